@@ -9,8 +9,8 @@ from pathlib import Path
 from emulator.board import BOOTLOADERS, EmulatedRig
 from emulator.build import SHIPPED_HEX, MissingToolError, built
 from emulator.terminal import Terminal
-from shaketable.errors import ShakeTableError
-from shaketable.files import writing
+from shaketable.core.errors import ShakeTableError
+from shaketable.core.files import writing
 from shaketable.rig import load_rig
 
 

@@ -16,15 +16,15 @@ from emulator.bus import Bus
 from emulator.chip import CPU_HZ, FLASH_BYTES, PLANT_STEP_S, POWER_ON, RESET_PIN, Chip
 from emulator.parts import Adxl345, Analog, Feel, I2cPart, Mpu6050, Part
 from emulator.trace import Trace
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
+from shaketable.core.units import TICK_HZ
+from shaketable.device.wire.codes import Command, StatusFlag
+from shaketable.device.wire.framing import Deframer
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.simulated import InjectedFault
 from shaketable.sim.as_built import SWITCH_MARGIN_M, built_steps_per_m
 from shaketable.sim.faults import Line, in_force
 from shaketable.sim.plant import Plant
-from shaketable.units import TICK_HZ
-from shaketable.wire.codes import Command, StatusFlag
-from shaketable.wire.framing import Deframer
 
 BOOTLOADERS = {"optiboot": 0x7E00, "old-nano": 0x7800}  # where each begins
 _LABEL = b"EMUL"  # in EEPROM; the firmware then calls itself emulated

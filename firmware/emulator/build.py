@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 
 FIRMWARE = Path(__file__).resolve().parents[1]
 SHIPPED_HEX = FIRMWARE / "prebuilt" / "shaketable-uno.hex"

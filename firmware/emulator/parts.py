@@ -5,8 +5,8 @@ import random
 import struct
 from collections.abc import Callable
 
+from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.sim.as_built import BuiltSensor
-from shaketable.units import G_M_S2, TICK_HZ
 
 # (time, window) -> acceleration along the travel: its mean over the window, or with none, behind the simulator's filter
 Feel = Callable[[float, float], float]

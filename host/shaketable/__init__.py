@@ -6,25 +6,25 @@ The names in ``__all__`` are the public interface; see docs/python.md. They load
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from shaketable.errors import InputError, RigError, ShakeTableError
+from shaketable.core.errors import InputError, RigError, ShakeTableError
 
 if TYPE_CHECKING:
     from shaketable.analysis.comparison import compare
-    from shaketable.experiment.calibrate import calibrate
-    from shaketable.experiment.changes import what_changed
-    from shaketable.experiment.importing import import_logs
-    from shaketable.experiment.listen import listen
-    from shaketable.experiment.pluck import pluck
-    from shaketable.experiment.predict import predict
-    from shaketable.experiment.shake import repeat, shake
-    from shaketable.experiment.tune import tune
     from shaketable.lessons.engine import lesson
     from shaketable.motion import make_motion
     from shaketable.motion.writers import write_motion
-    from shaketable.recording import open_run
-    from shaketable.report.export import export
-    from shaketable.report.run_report import write_report
+    from shaketable.present.export import export
+    from shaketable.present.html.run_report import write_report
     from shaketable.rig import load_rig
+    from shaketable.runs import open_run
+    from shaketable.workflows.calibrate import calibrate
+    from shaketable.workflows.changes import what_changed
+    from shaketable.workflows.importing import import_logs
+    from shaketable.workflows.listen import listen
+    from shaketable.workflows.pluck import pluck
+    from shaketable.workflows.predict import predict
+    from shaketable.workflows.shake import repeat, shake
+    from shaketable.workflows.tune import tune
 
 __version__ = "0.1.0"
 __all__ = [
@@ -51,23 +51,23 @@ __all__ = [
 ]
 
 _HOMES = {
-    "calibrate": "experiment.calibrate",
+    "calibrate": "workflows.calibrate",
     "compare": "analysis.comparison",
-    "export": "report.export",
-    "import_logs": "experiment.importing",
+    "export": "present.export",
+    "import_logs": "workflows.importing",
     "lesson": "lessons.engine",
-    "listen": "experiment.listen",
+    "listen": "workflows.listen",
     "load_rig": "rig",
     "make_motion": "motion",
-    "open_run": "recording",
-    "pluck": "experiment.pluck",
-    "predict": "experiment.predict",
-    "repeat": "experiment.shake",
-    "shake": "experiment.shake",
-    "tune": "experiment.tune",
-    "what_changed": "experiment.changes",
+    "open_run": "runs",
+    "pluck": "workflows.pluck",
+    "predict": "workflows.predict",
+    "repeat": "workflows.shake",
+    "shake": "workflows.shake",
+    "tune": "workflows.tune",
+    "what_changed": "workflows.changes",
     "write_motion": "motion.writers",
-    "write_report": "report.run_report",
+    "write_report": "present.html.run_report",
 }
 
 

@@ -5,12 +5,12 @@ import pytest
 from scipy import signal
 
 from shaketable.analysis.comparison import compare
-from shaketable.analysis.drift import filtered, noise_floor_m
 from shaketable.analysis.live import LiveComparison
 from shaketable.analysis.scores import nrmse
-from shaketable.errors import InputError
-from shaketable.recording import Manifest, RecordedChannel, open_run, store_run
+from shaketable.core.errors import InputError
 from shaketable.rig import load_rig
+from shaketable.runs import Manifest, RecordedChannel, open_run, store_run
+from shaketable.signals.drift import filtered, noise_floor_m
 from shaketable.sim.plant import Plant
 from support.rigs import as_built, faulty, shaken
 

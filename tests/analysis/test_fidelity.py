@@ -5,10 +5,10 @@ import pytest
 
 from shaketable.analysis.comparison import compare
 from shaketable.analysis.fidelity import table_spectra
-from shaketable.experiment.shake import shake
 from shaketable.motion import make_motion
-from shaketable.report.fidelity import fidelity_figure, save_fidelity
+from shaketable.present.figures.fidelity import fidelity_figure, save_fidelity
 from shaketable.rig import load_rig
+from shaketable.workflows.shake import shake
 
 
 @pytest.fixture(scope="module")

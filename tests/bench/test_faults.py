@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from shaketable.analysis.comparison import compare
-from shaketable.bench.messages import Block, Stopped
-from shaketable.errors import InputError
-from shaketable.experiment.connection import Connection
-from shaketable.link.port import SimulatedPort
+from shaketable.bench.process.messages import Block, Stopped
+from shaketable.core.errors import InputError
+from shaketable.device.link.port import SimulatedPort
 from shaketable.motion import make_motion, plan_motion
-from shaketable.recording import open_run
 from shaketable.rig import load_rig
+from shaketable.runs import open_run
+from shaketable.workflows.connection import Connection
 from support.rigs import faulty, shaken
 
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 import shearframe
-from shaketable.experiment.connection import Connection
 from shaketable.motion import make_motion, plan_motion
-from shaketable.recording import RunWriter, open_run
 from shaketable.rig import load_rig
+from shaketable.runs import RunWriter, open_run
 from shaketable.sim.as_built import built_frame
+from shaketable.workflows.connection import Connection
 from support.emulator import LockstepPort, emulated
 from support.guarding import LOSSES, losing, records_of, replayed, with_aborts
 from support.rigs import as_built, faulty, shaken

@@ -4,12 +4,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shaketable.analysis.comparison import compare
-from shaketable.bench.live_sine import SineDemand, SineState
-from shaketable.experiment.connection import Connection
-from shaketable.experiment.live_sine import live_sine
-from shaketable.link.port import SimulatedPort
+from shaketable.bench.jobs.live_sine import SineDemand, SineState
+from shaketable.device.link.port import SimulatedPort
 from shaketable.motion.live import LiveSine
 from shaketable.rig import load_rig
+from shaketable.workflows.connection import Connection
+from shaketable.workflows.live_sine import live_sine
 from shearframe import modes
 from support.rigs import as_built, faulty
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shaketable.recording import open_run
+from shaketable.runs import open_run
 from support.rigs import COMMAND, needs_pty, served, shaken
 
 HAND_CENTRED = 'extends = "classroom-3"\n[table]\nswitches = false\n'

@@ -14,7 +14,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from shaketable.analysis.comparison import compare
-from shaketable.experiment.changes import what_changed
+from shaketable.workflows.changes import what_changed
 from support.buildings import random_building
 from support.calibrating import calibrated, rig_for
 

@@ -14,9 +14,9 @@ from scipy.optimize import least_squares
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from shaketable.analysis.comparison import aligned_acceleration, compare
-from shaketable.experiment.calibrate import calibrate
-from shaketable.experiment.changes import what_changed
-from shaketable.experiment.pluck import pluck
+from shaketable.workflows.calibrate import calibrate
+from shaketable.workflows.changes import what_changed
+from shaketable.workflows.pluck import pluck
 from support.buildings import building
 from support.calibrating import lab_run
 

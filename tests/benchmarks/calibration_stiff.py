@@ -14,9 +14,9 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from shaketable.analysis.comparison import compare
-from shaketable.experiment.calibrate import calibrate
-from shaketable.experiment.importing import import_logs
 from shaketable.rig import Rig
+from shaketable.workflows.calibrate import calibrate
+from shaketable.workflows.importing import import_logs
 from support.buildings import measure, random_building
 from support.logs import csv
 

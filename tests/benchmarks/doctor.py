@@ -7,7 +7,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from shaketable.link.port import SimulatedPort
+from shaketable.device.link.port import SimulatedPort
 from shaketable.rig import load_rig
 from support.emulator import LockstepPort, emulated
 from support.miswired import DAMPED, EVERY_KIND, ISOLATED, examined, gain_errors, scrambled, true_wiring, wiring

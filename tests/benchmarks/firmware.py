@@ -12,9 +12,9 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from shaketable.analysis.comparison import compare
-from shaketable.experiment.connection import Connection
 from shaketable.motion import make_motion, plan_motion
 from shaketable.rig import load_rig
+from shaketable.workflows.connection import Connection
 from support.emulator import LockstepPort, built, emulated
 from support.firmware import DM542_S, six_sensors_at
 from support.rigs import as_built

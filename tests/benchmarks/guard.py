@@ -10,11 +10,11 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import shearframe
-from shaketable.experiment.connection import Connection
+from shaketable.core.units import G_M_S2
 from shaketable.motion import make_motion, plan_motion
 from shaketable.motion.check import HIGHEST, LOWEST
 from shaketable.rig import TABLE, load_rig, shipped_rigs
-from shaketable.units import G_M_S2
+from shaketable.workflows.connection import Connection
 from support.guarding import LOSSES, losing, records_of, replayed, with_aborts
 from support.miswired import DAMPED, ISOLATED
 from support.rigs import as_built

@@ -16,7 +16,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from shaketable.formats import read_logs, read_record
+from shaketable.records import read_logs, read_record
 from support import logs, records
 
 SIZES = (45_000, 180_000, 720_000)  # the last is an hour at 200 Hz

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from shaketable.experiment.shake import shake
 from shaketable.lessons import shipped_lessons
 from shaketable.lessons.engine import lesson
-from shaketable.recording import Manifest, RecordedChannel, claim_folder, store_run
-from shaketable.report.run_report import write_report
+from shaketable.present.html.run_report import write_report
 from shaketable.rig import load_rig
+from shaketable.runs import Manifest, RecordedChannel, claim_folder, store_run
+from shaketable.workflows.shake import shake
 
 
 def timed(label, write):

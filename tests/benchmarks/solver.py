@@ -22,8 +22,8 @@ import numpy as np
 import openseespy.opensees as ops
 
 import shearframe
-from shaketable.formats import read_record
 from shaketable.motion import make_motion
+from shaketable.records import read_record
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from support.oracles import PEER_PSA_G, PEER_RECORD, plain_newmark

@@ -15,15 +15,15 @@ import numpy as np
 from scipy.linalg import expm
 
 from shaketable.analysis.comparison import compare
-from shaketable.analysis.interpolation import between_samples
 from shaketable.analysis.scores import nrmse, table_in_band
-from shaketable.experiment.connection import Connection
-from shaketable.experiment.tune import tune_on
+from shaketable.core.units import TICK_HZ
 from shaketable.motion import make_motion, plan_motion
 from shaketable.motion.tuning import Shake, tune_drive
 from shaketable.rig import load_rig
+from shaketable.signals.interpolation import between_samples
 from shaketable.sim.plant import Plant
-from shaketable.units import TICK_HZ
+from shaketable.workflows.connection import Connection
+from shaketable.workflows.tune import tune_on
 from shearframe.recurrence import Recurrence
 
 UNTUNED_AT_LEAST, TUNED_AT_MOST = 0.25, 0.08

@@ -17,14 +17,14 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 
-from shaketable.bench.live_sine import SineState
-from shaketable.experiment.run_traces import LiveTraces
-from shaketable.ui.bars import Profile
-from shaketable.ui.launch import application, responsive
-from shaketable.ui.picture import BuildingPicture
-from shaketable.ui.plots import Trace
-from shaketable.ui.settings import Settings
-from shaketable.ui.window import Window
+from shaketable.bench.jobs.live_sine import SineState
+from shaketable.ui.app.launch import application, responsive
+from shaketable.ui.app.settings import Settings
+from shaketable.ui.app.window import Window
+from shaketable.ui.plots.bars import Profile
+from shaketable.ui.plots.base import Trace
+from shaketable.ui.plots.building_picture import BuildingPicture
+from shaketable.workflows.run_traces import LiveTraces
 
 RIG = """
 [building]

@@ -3,7 +3,7 @@ import inspect
 import pytest
 
 from shaketable.cli.motion_options import _OPTIONS, MotionOptions
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 from shaketable.motion import KINDS, RECORD, make_motion
 
 

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import pytest
 
-from shaketable.wire.codes import Command, Ending, Fault, Result, State, StatusFlag
-from shaketable.wire.reports import Sample
+from shaketable.device.wire.codes import Command, Ending, Fault, Result, State, StatusFlag
+from shaketable.device.wire.reports import Sample
 from support.conformance import ACCEL, TRAVEL, positions, swings
 
 RAMP = list(range(3, 31, 3))  # to full speed, 165 steps on

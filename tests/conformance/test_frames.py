@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import pytest
 
-from shaketable.wire.codes import PROTOCOL, Command, Result, State
-from shaketable.wire.commands import encode_command
-from shaketable.wire.framing import frame
-from shaketable.wire.reports import Identity, Reply, Sample, Status
+from shaketable.device.wire.codes import PROTOCOL, Command, Result, State
+from shaketable.device.wire.commands import encode_command
+from shaketable.device.wire.framing import frame
+from shaketable.device.wire.reports import Identity, Reply, Sample, Status
 
 
 def raw_reply(table, payload):

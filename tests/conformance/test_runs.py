@@ -2,9 +2,9 @@
 
 from itertools import pairwise
 
-from shaketable.link.feeder import Feeder
-from shaketable.wire.codes import Command, Ending, Fault, Result, State
-from shaketable.wire.reports import Sample, Status
+from shaketable.device.link.feeder import Feeder
+from shaketable.device.wire.codes import Command, Ending, Fault, Result, State
+from shaketable.device.wire.reports import Sample, Status
 from support.conformance import positions, swings
 
 

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from shaketable.wire.codes import NO_MUX, Command, Result
-from shaketable.wire.reports import Reply, Sample
+from shaketable.device.wire.codes import NO_MUX, Command, Result
+from shaketable.device.wire.reports import Reply, Sample
 from support.conformance import FIVE_FLOORS, swings
 
 MIXED = [

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from shaketable.wire.codes import Command, DriveFlag, Ending, Fault, Result, State, StatusFlag
+from shaketable.device.wire.codes import Command, DriveFlag, Ending, Fault, Result, State, StatusFlag
 from support.conformance import TRAVEL, swings
 
 HELD = StatusFlag.POSITION_KNOWN | StatusFlag.MOTOR_HELD

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from shaketable.link.device import Device
-from shaketable.link.serial_port import SerialPort
-from shaketable.recording import open_run
+from shaketable.device.link.device import Device
+from shaketable.device.link.serial_port import SerialPort
+from shaketable.device.wire.codes import Command, State
 from shaketable.rig import load_rig, save_rig
-from shaketable.wire.codes import Command, State
+from shaketable.runs import open_run
 from support.conformance import GENTLE
 from support.emulator import FIRMWARE, built
 from support.firmware import DM542_S

@@ -5,10 +5,10 @@ import subprocess
 
 from cobs import cobs
 
-from shaketable.wire.codes import Command, Ending, Fault, Result, State
-from shaketable.wire.commands import encode_command
-from shaketable.wire.framing import Deframer, frame
-from shaketable.wire.reports import Identity, Reply, Sample, Status, decode_report
+from shaketable.device.wire.codes import Command, Ending, Fault, Result, State
+from shaketable.device.wire.commands import encode_command
+from shaketable.device.wire.framing import Deframer, frame
+from shaketable.device.wire.reports import Identity, Reply, Sample, Status, decode_report
 from support.conformance import positions, swings
 from support.emulator import built
 

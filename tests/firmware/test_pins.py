@@ -5,9 +5,9 @@ import random
 import numpy as np
 import pytest
 
+from shaketable.device.wire.codes import Command, Ending, Fault, Result, State, StatusFlag
+from shaketable.device.wire.reports import Sample
 from shaketable.rig import load_rig
-from shaketable.wire.codes import Command, Ending, Fault, Result, State, StatusFlag
-from shaketable.wire.reports import Sample
 from support.conformance import FIVE_FLOORS, positions, swings
 from support.emulator import emulated
 from support.firmware import flat_out, latch_errors_us, six_sensors_at, too_short_for_a_dm542, traced

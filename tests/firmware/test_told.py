@@ -12,15 +12,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from shaketable.bench import session
-from shaketable.errors import RigError
-from shaketable.experiment import connection
-from shaketable.link.controller import Controller
-from shaketable.recording import open_run
+from shaketable.bench.process import session
+from shaketable.core.errors import RigError
+from shaketable.device.link.controller import Controller
+from shaketable.device.wire.codes import Command, StatusFlag
+from shaketable.device.wire.framing import Deframer
 from shaketable.rig import load_rig, save_rig
 from shaketable.rig.simulated import InjectedFault
-from shaketable.wire.codes import Command, StatusFlag
-from shaketable.wire.framing import Deframer
+from shaketable.runs import open_run
+from shaketable.workflows import connection
 from support.emulator import LockstepPort, emulated, on_pty
 from support.firmware import too_short_for_a_dm542
 

@@ -1,7 +1,7 @@
 import pytest
 
-from shaketable.link.controller import Controller
-from shaketable.wire.codes import Command
+from shaketable.device.link.controller import Controller
+from shaketable.device.wire.codes import Command
 
 
 @pytest.fixture(autouse=True)

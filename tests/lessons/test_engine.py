@@ -5,15 +5,15 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from shaketable.bench.messages import Began, Stopped
-from shaketable.errors import InputError, RigError
-from shaketable.experiment.connection import Connection
-from shaketable.experiment.pluck import pluck_live
+from shaketable.bench.process.messages import Began, Stopped
+from shaketable.core.errors import InputError, RigError
+from shaketable.device.link.port import SimulatedPort
 from shaketable.lessons import Prompt, load_lesson, run_lesson, shipped_lessons
 from shaketable.lessons.course import Course
 from shaketable.lessons.engine import lesson
-from shaketable.link.port import SimulatedPort
 from shaketable.rig import load_rig
+from shaketable.workflows.connection import Connection
+from shaketable.workflows.pluck import pluck_live
 from support.pages import Page
 
 JOLTS = Path(__file__).parents[1] / "fixtures" / "format1" / "lesson.toml"

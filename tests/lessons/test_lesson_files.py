@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 from shaketable.lessons import load_lesson
 from shaketable.lessons.formulas import evaluate
 from shaketable.lessons.measures import MEASURES

@@ -9,7 +9,7 @@ from pytest import approx
 from scipy import signal
 
 from shaketable.lessons import Homework, load_lesson
-from shaketable.recording import open_run
+from shaketable.runs import open_run
 from support.buildings import building
 from support.pages import Page
 

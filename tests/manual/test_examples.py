@@ -17,8 +17,8 @@ from PySide6.QtCore import QTimer
 
 from shaketable.cli.app import build_app
 from shaketable.rig import load_rig, save_rig
-from shaketable.ui import launch
-from shaketable.ui.settings import Settings
+from shaketable.ui.app import launch
+from shaketable.ui.app.settings import Settings
 from support import logs, records
 from support.emulator import emulated, on_pty
 from support.manual import PAGES, blocks, commands

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import shearframe
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 from shaketable.motion import Motion, make_motion, plan_data, plan_from_arrays, plan_motion, plan_text, still_plan
 from shaketable.motion.check import building_usages
 from shaketable.rig import load_rig, shipped_rigs

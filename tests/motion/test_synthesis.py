@@ -5,7 +5,7 @@ import pytest
 from scipy import signal
 from scipy.integrate import cumulative_trapezoid
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 from shaketable.motion import KINDS, make_motion
 
 G = 9.80665

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 from shaketable.motion import make_motion, plan_motion
 from shaketable.motion.correction import commanded_m_s2, correction_m
 from shaketable.motion.transfer import Transfer, estimate_transfer

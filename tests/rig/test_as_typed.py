@@ -2,7 +2,7 @@
 
 import pytest
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 from shaketable.rig import load_rig
 from support.records import saved
 

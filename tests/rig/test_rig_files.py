@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 from shaketable.rig import load_rig, save_rig, shipped_rigs
 from shearframe import modes
 

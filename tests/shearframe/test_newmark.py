@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from scipy import signal
 
 import shearframe as sf
-from shaketable.formats import read_record
+from shaketable.records import read_record
 from support.oracles import PEER_PSA_G, PEER_RECORD, plain_newmark
 
 BARE = sf.ShearFrame([0.35, 0.35, 0.3], [700, 600, 500], [0.02, 0.012, 0.008])

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from shaketable.experiment.pluck import pluck
 from shaketable.rig import Rig
+from shaketable.workflows.pluck import pluck
 
 MASS_KG, STIFFNESS_N_PER_M, RATIO = 0.5, 180.0, 0.005
 

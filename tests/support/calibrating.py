@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from shaketable.experiment.calibrate import calibrate_live
-from shaketable.experiment.connection import Connection
-from shaketable.experiment.importing import import_logs
-from shaketable.recording import open_run
 from shaketable.rig import Rig
+from shaketable.runs import open_run
+from shaketable.workflows.calibrate import calibrate_live
+from shaketable.workflows.connection import Connection
+from shaketable.workflows.importing import import_logs
 
 LAB_MASSES_KG = {"flexible_3_story": [0.1601, 0.1601, 0.1421], "stiff_1_story": [0.1795]}
 
@@ -28,7 +28,7 @@ def calibrated(rig, out, seed=0):
 
 def shorten_sweeps(monkeypatch):
     """Simulating takes most of a test's time. Shorter sweeps only make the fit's job harder."""
-    monkeypatch.setattr("shaketable.experiment.excitation.MAIN_S", 10.0)
+    monkeypatch.setattr("shaketable.workflows.excitation.MAIN_S", 10.0)
 
 
 def lab_run(data, name, out):

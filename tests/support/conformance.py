@@ -2,13 +2,13 @@
 
 from itertools import accumulate
 
-from shaketable.link.controller import sensor_setup
-from shaketable.link.device import Device
+from shaketable.device.link.controller import sensor_setup
+from shaketable.device.link.device import Device
+from shaketable.device.wire.codes import IN_MOTION, Command, DriveFlag, Result
+from shaketable.device.wire.commands import DriveSetup
+from shaketable.device.wire.framing import Deframer
+from shaketable.device.wire.reports import Sample, decode_report
 from shaketable.rig.simulated import InjectedFault
-from shaketable.wire.codes import IN_MOTION, Command, DriveFlag, Result
-from shaketable.wire.commands import DriveSetup
-from shaketable.wire.framing import Deframer
-from shaketable.wire.reports import Sample, decode_report
 
 # Gentle enough for a real table: 5 mm, 75 mm/s and 0.15 g on the reference rig.
 TRAVEL, SPEED, ACCEL = 400, 30, 3

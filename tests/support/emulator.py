@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from shaketable.device.wire.codes import BAUD_RATES
 from shaketable.rig import Rig, load_rig
-from shaketable.wire.codes import BAUD_RATES
 
 FIRMWARE = Path(__file__).resolve().parents[2] / "firmware"
 sys.path.append(str(FIRMWARE))

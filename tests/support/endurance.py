@@ -7,11 +7,11 @@ from typing import get_args
 import numpy as np
 
 from shaketable.analysis.comparison import compare
-from shaketable.experiment.connection import Connection
-from shaketable.link.port import SimulatedPort
+from shaketable.device.link.port import SimulatedPort
 from shaketable.motion import make_motion, plan_motion
 from shaketable.rig import load_rig
 from shaketable.rig.simulated import FaultKind
+from shaketable.workflows.connection import Connection
 
 MAY_COMPLETE = {"corrupt-bytes", "drop-bytes", "clipping-sensor"}
 STOPS_DEAD = {"board-reset", "stop-button", "stall-motor"}  # no firmware can brake a motor that has no drive

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shaketable.link.feeder import Feeder
+from shaketable.device.link.feeder import Feeder
+from shaketable.device.wire.codes import Command
 from shaketable.rig import load_rig
-from shaketable.wire.codes import Command
 from support.conformance import FIVE_FLOORS, Table, positions
 from support.emulator import LockstepPort, emulated
 

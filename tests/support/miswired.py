@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from shaketable.experiment.connection import Connection
-from shaketable.experiment.doctor import Doctor
 from shaketable.rig import load_rig
 from shaketable.sim.as_built import built_sensors
+from shaketable.workflows.connection import Connection
+from shaketable.workflows.doctor import Doctor
 
 ISOLATED = {"building": {"isolator": {"mass_kg": 0.3, "period_s": 1.0, "damping_ratio": 0.1}}}
 DAMPED = {"building": {"damper": {"mass_ratio": 0.05}}}

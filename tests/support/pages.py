@@ -63,5 +63,5 @@ def sketch_the_large_pictures(monkeypatch):
     def sketch(comparison):
         return Figure(figsize=(10, 0.1), facecolor="red")
 
-    monkeypatch.setattr("shaketable.report.run_report.overlay_figure", sketch)
-    monkeypatch.setattr("shaketable.report.run_figures.fidelity_figure", sketch)
+    monkeypatch.setattr("shaketable.present.html.run_report.overlay_figure", sketch)
+    monkeypatch.setattr("shaketable.present.figures.run.fidelity_figure", sketch)

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from shaketable.experiment.connection import Connection
 from shaketable.motion import make_motion, plan_motion
 from shaketable.rig import load_rig
+from shaketable.workflows.connection import Connection
 
 COMMAND = [sys.executable, "-m", "shaketable"]
 needs_pty = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pseudo-terminals")

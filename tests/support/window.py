@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QDropEvent, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMenu
 
-from shaketable.ui.widgets import Line
+from shaketable.ui.widgets.basic import Line
 
 
 def wait(condition, patience_s=200):

@@ -2,9 +2,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from shaketable.ui.launch import responsive
-from shaketable.ui.settings import Settings
-from shaketable.ui.window import Window
+from shaketable.ui.app.launch import responsive
+from shaketable.ui.app.settings import Settings
+from shaketable.ui.app.window import Window
 from support.window import Teacher, wait
 
 

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from shaketable.ui import display
+from shaketable.ui.app import display
 
 
 def test_the_rig_the_look_and_unsaved_edits_are_remembered(opened, tmp_path):

@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from shaketable.recording import open_run
-from shaketable.ui.theme import theme
+from shaketable.runs import open_run
+from shaketable.ui.widgets.theme import theme
 from support.rigs import faulty, needs_pty, served
 from support.window import focus, inked, wait
 

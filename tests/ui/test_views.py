@@ -5,9 +5,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from shaketable.recording import open_run
 from shaketable.rig import load_rig
-from shaketable.ui.theme import theme
+from shaketable.runs import open_run
+from shaketable.ui.widgets.theme import theme
 from support import logs
 from support.window import focus, inked, pixels, wait
 

@@ -7,7 +7,7 @@ import pytest
 
 from shaketable.analysis.comparison import compare
 from shaketable.rig import load_rig
-from shaketable.ui.theme import theme
+from shaketable.ui.widgets.theme import theme
 from support.window import inked, pixels, wait
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import fft
 
-from shaketable.analysis.drift import filtered
-from shaketable.analysis.interpolation import Array
-from shaketable.units import TICK_HZ
+from shaketable.core.arrays import Array
+from shaketable.core.units import TICK_HZ
+from shaketable.signals.drift import filtered
 
 _CLOCK_ERROR = 0.015  # two ceramic resonators, or a rate measured by the host
 

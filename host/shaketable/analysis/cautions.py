@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from shaketable.analysis.spans import level_name
 from shaketable.analysis.traces import DriftTrace
-from shaketable.recording import Run
 from shaketable.rig import TABLE, Rig
+from shaketable.rig.spans import level_name
+from shaketable.runs import Run
 
 _CUT_SHORT = {"stopped": "was stopped", "fault": "ended in a fault", "interrupted": "was interrupted"}
 

@@ -8,15 +8,16 @@ import numpy as np
 
 from shaketable.analysis.alignment import on_sensor_clock
 from shaketable.analysis.cautions import drift_cautions, run_cautions
-from shaketable.analysis.drift import filtered, noise_floor_m
-from shaketable.analysis.interpolation import Array, between_samples
-from shaketable.analysis.prediction import Predictor, forces_on
 from shaketable.analysis.scores import nrmse, peak, table_in_band
-from shaketable.analysis.spans import differences, spans_between
 from shaketable.analysis.traces import AccelerationTrace, DriftTrace, TableTrace
-from shaketable.errors import InputError
-from shaketable.recording import Run, open_run
+from shaketable.core.arrays import Array
+from shaketable.core.errors import InputError
+from shaketable.model.runner import Predictor, forces_on
 from shaketable.rig import TABLE, Rig, load_rig
+from shaketable.rig.spans import differences, spans_between
+from shaketable.runs import Run, open_run
+from shaketable.signals.drift import filtered, noise_floor_m
+from shaketable.signals.interpolation import between_samples
 from shearframe import modes
 
 

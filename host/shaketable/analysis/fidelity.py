@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from shaketable.analysis.comparison import Comparison
-from shaketable.analysis.interpolation import Array, between_samples
+from shaketable.core.arrays import Array
+from shaketable.signals.interpolation import between_samples
 from shearframe import response_spectrum
 
 DAMPING_RATIO = 0.05

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.analysis.drift import CausalDrift
-from shaketable.analysis.interpolation import LIVE_WIDTH, Array, Interpolator
-from shaketable.analysis.prediction import Predictor
-from shaketable.analysis.spans import differences, spans_between
-from shaketable.recording import Manifest
+from shaketable.core.arrays import Array
+from shaketable.model.runner import Predictor
 from shaketable.rig import TABLE
+from shaketable.rig.spans import differences, spans_between
+from shaketable.runs import Manifest
+from shaketable.signals.drift import CausalDrift
+from shaketable.signals.interpolation import LIVE_WIDTH, Interpolator
 
 _BIAS_S = 0.25
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from shaketable.analysis.drift import filtered
-from shaketable.analysis.interpolation import Array, between_samples
+from shaketable.core.arrays import Array
+from shaketable.signals.drift import filtered
+from shaketable.signals.interpolation import between_samples
 
 _LONGEST_LAG_S = 0.05
 

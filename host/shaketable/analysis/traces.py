@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from shaketable.analysis.interpolation import Array
 from shaketable.analysis.scores import nrmse, peak
-from shaketable.analysis.spans import Span
+from shaketable.core.arrays import Array
+from shaketable.rig.spans import Span
 
 _RESOLVED_AT = 10  # times the rms noise floor, whose own peaks reach about 3.5
 

@@ -27,8 +27,8 @@ from shaketable.cli import (
     verify,
 )
 from shaketable.cli.common import print_json, say
-from shaketable.errors import InputError, RigError, ShakeTableError
-from shaketable.units import DISCLAIMER
+from shaketable.core.errors import InputError, RigError, ShakeTableError
+from shaketable.core.units import DISCLAIMER
 
 INTERRUPTED = 130
 
@@ -60,7 +60,7 @@ def build_app() -> typer.Typer:
 
 
 def _default_command() -> list[str]:
-    from shaketable.ui.display import has_display
+    from shaketable.ui.app.display import has_display
 
     if has_display():
         return ["gui"]
@@ -98,8 +98,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     except Exception as raised:
         error = _as_ours(raised)
-        say(f"Error: {error}", stderr=True)
+        say("Error: " + error.message, stderr=True)
         if "--json" in arguments and isinstance(error, RigError):
-            print_json({"outcome": "fault", "error": str(error), "warnings": []})
+            print_json({"outcome": "fault", "error": error.message, "warnings": []})
         return error.exit_status
     return 0

@@ -20,7 +20,7 @@ from shaketable.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from shaketable.experiment.doctor import Doctor, Finding
+    from shaketable.workflows.doctor import Doctor, Finding
 
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 _READY = "Larger moves follow without another question, and Ctrl-C stops them. Ready?"
@@ -28,7 +28,7 @@ _READY = "Larger moves follow without another question, and Ctrl-C stops them. R
 
 def ports(as_json: JsonOption = False) -> None:
     """List the serial ports, and say which look like an Uno or a Nano. No port is opened."""
-    from shaketable.link.discovery import NO_BOARD_ADVICE, find_ports
+    from shaketable.device.link.discovery import NO_BOARD_ADVICE, find_ports
 
     found = find_ports()
     if as_json:
@@ -50,9 +50,9 @@ def flash(
     as_json: JsonOption = False,
 ) -> None:
     """Write the firmware to an Uno or a Nano. This replaces the sketch on the board."""
-    from shaketable.experiment.flash import FLASH_WARNING
-    from shaketable.experiment.flash import flash as write
-    from shaketable.link.discovery import resolve_port
+    from shaketable.device.flash import FLASH_WARNING
+    from shaketable.device.flash import flash as write
+    from shaketable.device.link.discovery import resolve_port
 
     name = resolve_port(port)
     say(FLASH_WARNING, stderr=True)
@@ -79,10 +79,10 @@ def doctor(
 ) -> None:
     """Check the wiring: find the sensors, their floors, axes and gains, and the steps per mm. The table moves."""
     from shaketable.cli.results import centring
-    from shaketable.experiment.connection import Connection
-    from shaketable.experiment.doctor import STEPS, Doctor
-    from shaketable.files import check_target
+    from shaketable.core.files import check_target
     from shaketable.rig import DEFAULT_RIG, load_rig
+    from shaketable.workflows.connection import Connection
+    from shaketable.workflows.doctor import STEPS, Doctor
 
     described = load_rig(rig)
     if save is not None:
@@ -122,7 +122,7 @@ def _show(finding: "Finding", stderr: bool) -> None:
 
 
 def _ruler_check(patient: "Doctor", asks: bool, as_json: bool) -> None:
-    from shaketable.experiment.doctor import RULER
+    from shaketable.workflows.doctor import RULER
 
     say(RULER.about, stderr=True)
     asks = asks and interactive()

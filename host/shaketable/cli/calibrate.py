@@ -22,8 +22,8 @@ from shaketable.cli.common import (
     warn,
 )
 from shaketable.cli.results import centring
-from shaketable.errors import InputError
-from shaketable.files import check_target
+from shaketable.core.errors import InputError
+from shaketable.core.files import check_target
 
 
 def calibrate(
@@ -44,9 +44,9 @@ def calibrate(
     as_json: JsonOption = False,
 ) -> None:
     """Measure each storey's stiffness and each mode's damping, from the known masses."""
-    from shaketable.experiment.calibrate import calibrate as fit
-    from shaketable.experiment.calibration import save_calibrated_rig
     from shaketable.rig.store import DEFAULT_RIG
+    from shaketable.runs.calibration import save_calibrated_rig
+    from shaketable.workflows.calibrate import calibrate as fit
 
     _check_save(save, force, "a rig", ".toml")
     rig = rig or (None if runs else DEFAULT_RIG)
@@ -99,8 +99,8 @@ def pluck(
     as_json: JsonOption = False,
 ) -> None:
     """Pull the roof aside and let go: frequency and damping from the free decay."""
-    from shaketable.experiment.pluck import pluck as measure
-    from shaketable.experiment.pluck import write_peaks
+    from shaketable.workflows.pluck import pluck as measure
+    from shaketable.workflows.pluck import write_peaks
 
     _check_save(save, force, "the table of peaks", ".csv")
     with progress("Starting") as report:
@@ -136,12 +136,12 @@ def changes(
     as_json: JsonOption = False,
 ) -> None:
     """Compare two calibrations: which storey lost stiffness, and by how much."""
-    from shaketable.experiment.changes import what_changed
+    from shaketable.workflows.changes import what_changed
 
     _check_save(save, force, "a picture", ".png", ".svg", ".pdf")
     result = what_changed(before, after)
     if save is not None:
-        from shaketable.report.calibration_figures import changes_figure, save_figure
+        from shaketable.present.figures.calibration import changes_figure, save_figure
 
         save_figure(changes_figure(result), save, force)
     if as_json:

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shaketable.cli.common import print_table, say, warn
-from shaketable.errors import InputError
-from shaketable.units import G_M_S2
+from shaketable.core.errors import InputError
+from shaketable.core.units import G_M_S2
 
 if TYPE_CHECKING:
-    from shaketable.experiment.calibration import Calibration
-    from shaketable.experiment.changes import Changes
-    from shaketable.experiment.pluck import Pluck
+    from shaketable.runs.calibration import Calibration
+    from shaketable.workflows.changes import Changes
+    from shaketable.workflows.pluck import Pluck
 
 PEAKS_SHOWN = 12
 
@@ -115,7 +115,7 @@ def show_changes(changes: "Changes") -> None:
 
 def keep_pictures(result: "Calibration | Pluck", quiet: bool) -> list[Path]:
     """Draw into the run's folder. A folder that cannot be written to costs only the pictures."""
-    from shaketable.report.calibration_figures import save_pictures
+    from shaketable.present.figures.calibration import save_pictures
 
     try:
         pictures = save_pictures(result)

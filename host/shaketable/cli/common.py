@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from shaketable.core.messages import Message, spell
+
 if TYPE_CHECKING:
     from rich.console import Console
 
@@ -56,17 +58,19 @@ def console(stderr: bool = False) -> "Console":
 
 
 def say(text: str = "", stderr: bool = False) -> None:
-    print(text, file=sys.stderr if stderr else sys.stdout, flush=True)
+    print(spell(text, "terminal"), file=sys.stderr if stderr else sys.stdout, flush=True)
 
 
 def warn(*warnings: str) -> None:
     for text in warnings:
-        say(f"Warning: {text}", stderr=True)
+        say("Warning: " + text, stderr=True)
 
 
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         value = value.tolist()
+    if isinstance(value, Message):
+        return spell(value, "terminal")
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -42,7 +42,7 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write a run's traces, its picture or its report."""
-    from shaketable.report.export import export as write
+    from shaketable.present.export import export as write
 
     write(run, file, rig, highpass_hz=highpass, overwrite=force)
     if as_json:

@@ -7,10 +7,10 @@ import typer
 
 from shaketable.cli.common import FastOption, ForceOption, JsonOption, RigOption, progress
 from shaketable.cli.model_output import OutFileOption, naming_flags, show_prediction
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:
-    from shaketable.recording import Run
+    from shaketable.runs import Run
 
 DurationOption = Annotated[float, typer.Option("--duration", metavar="S", help="Length in seconds.")]
 _WIND_FLAGS = {
@@ -41,9 +41,9 @@ def motor(
 ) -> None:
     """Run an unbalanced motor on a floor of the simulated rig, steadily or as a run-up."""
     from shaketable.cli.results import finish_run
-    from shaketable.experiment.connection import Connection
-    from shaketable.experiment.motor import motor_on, plan_motor
-    from shaketable.report.model_files import RESULT_ENDINGS
+    from shaketable.present.model_files import RESULT_ENDINGS
+    from shaketable.workflows.connection import Connection
+    from shaketable.workflows.motor import motor_on, plan_motor
 
     planned = plan_motor(rig, speed, to, duration)
     if model_only:
@@ -80,7 +80,7 @@ def wind(
     as_json: JsonOption = False,
 ) -> None:
     """Run the model alone under gusts of wind."""
-    from shaketable.experiment.predict import predict_wind
+    from shaketable.workflows.predict import predict_wind
 
     with naming_flags(_WIND_FLAGS):
         result = predict_wind(

@@ -16,10 +16,10 @@ def register(app: typer.Typer) -> None:
         port: PortOption = None,
     ) -> None:
         """Open the window. Nothing moves until you press a button in it."""
-        from shaketable.ui.display import require_display
+        from shaketable.ui.app.display import require_display
 
         if run is not None:
-            from shaketable.recording import open_run
+            from shaketable.runs import open_run
 
             run = open_run(run).folder
         if rig is not None:
@@ -28,6 +28,6 @@ def register(app: typer.Typer) -> None:
             load_rig(rig)
         require_display()
 
-        from shaketable.ui.launch import open_window
+        from shaketable.ui.app.launch import open_window
 
         raise typer.Exit(open_window(run, rig, port))

@@ -37,7 +37,7 @@ def import_logs(
     as_json: JsonOption = False,
 ) -> None:
     """Make a run from the logs of phones, Xsens DOT sensors or any logger that writes CSV."""
-    from shaketable.experiment import importing
+    from shaketable.workflows import importing
 
     with progress("Reading the logs") as report:
         imported = importing.import_logs(

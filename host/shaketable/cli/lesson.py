@@ -23,7 +23,7 @@ from shaketable.cli.common import (
     warn,
 )
 from shaketable.cli.results import centring
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:
     from shaketable.lessons import Lesson, LessonResult, Prompt
@@ -32,7 +32,7 @@ _PHRASE = typer.Option("--phrase", metavar="TEXT", help="For homework: the class
 
 
 def _tell(text: str, stderr: bool) -> None:
-    from shaketable.report.pages import paragraphs
+    from shaketable.present.html.pages import paragraphs
 
     for paragraph in paragraphs(text):
         say(f"\n{textwrap.fill(paragraph, 100)}", stderr)
@@ -118,12 +118,12 @@ def lesson(
     as_json: JsonOption = False,
 ) -> None:
     """List the lessons, or run one and write its handout."""
-    from shaketable.experiment.connection import Connection
     from shaketable.lessons import copy_lesson, load_lesson, run_lesson
     from shaketable.lessons.engine import prepare
     from shaketable.lessons.findings import prompt_of
     from shaketable.lessons.homework import homework_of
     from shaketable.rig import load_rig
+    from shaketable.workflows.connection import Connection
 
     if name is None:
         if out or copy or phrase or number or port or group or prediction:

@@ -17,7 +17,7 @@ from shaketable.cli.common import (
 from shaketable.cli.results import finish_run
 
 if TYPE_CHECKING:
-    from shaketable.recording import Run
+    from shaketable.runs import Run
 
 
 def listen(
@@ -35,8 +35,8 @@ def listen(
     as_json: JsonOption = False,
 ) -> None:
     """Record a table that something else moves, and compare it with the model."""
-    from shaketable.experiment.connection import Connection
-    from shaketable.experiment.listen import check_listening, listen_on
+    from shaketable.workflows.connection import Connection
+    from shaketable.workflows.listen import check_listening, listen_on
 
     check_listening(seconds, trigger)
 

@@ -8,7 +8,7 @@ import typer
 from shaketable.cli.common import ForceOption, JsonOption, RigOption, print_json, print_table, say
 from shaketable.cli.model_output import OutFileOption, finish, naming_flags, number_list, show_prediction, write_out
 from shaketable.cli.motion_options import MotionOptions, with_motion
-from shaketable.units import G_M_S2
+from shaketable.core.units import G_M_S2
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -35,7 +35,7 @@ def predict(
     as_json: JsonOption = False,
 ) -> None:
     """Run the model alone, on the motion exactly as given."""
-    from shaketable.experiment import predict as use_case
+    from shaketable.workflows import predict as use_case
 
     show_prediction(use_case.predict(motion.make().scaled(motion.time_scale), rig, step_s=step), out, force, as_json)
 
@@ -45,7 +45,7 @@ def modes(
 ) -> None:
     """Print the building's natural frequencies, mode shapes and participation."""
     import shearframe
-    from shaketable.report.model_files import modes_columns
+    from shaketable.present.model_files import modes_columns
     from shaketable.rig import load_rig
 
     described = load_rig(rig)
@@ -53,7 +53,7 @@ def modes(
     found = shearframe.modes(frame)
 
     def draw() -> "Figure":
-        from shaketable.report.mechanics_figures import modes_figure
+        from shaketable.present.figures.mechanics import modes_figure
 
         return modes_figure(described)
 
@@ -102,9 +102,9 @@ def spectrum(
     as_json: JsonOption = False,
 ) -> None:
     """Print and draw a motion's response spectrum, with the building's modes marked."""
-    from shaketable.experiment.spectrum import motion_spectrum
-    from shaketable.report.model_files import spectrum_columns
+    from shaketable.present.model_files import spectrum_columns
     from shaketable.rig import load_rig
+    from shaketable.workflows.spectrum import motion_spectrum
 
     asked = None if periods is None else number_list(periods, "--periods", "0.1,0.2,0.5")
     made, described = motion.make(), load_rig(rig)
@@ -113,7 +113,7 @@ def spectrum(
     curve, at_modes = result.curve, result.at_modes
 
     def draw() -> "Figure":
-        from shaketable.report.mechanics_figures import spectrum_figure
+        from shaketable.present.figures.mechanics import spectrum_figure
 
         return spectrum_figure(result)
 
@@ -141,7 +141,7 @@ def state_space(
     as_json: JsonOption = False,
 ) -> None:
     """Export the building as matrices A, B, C, D for scipy.signal, python-control or MATLAB."""
-    from shaketable.report.model_files import save_state_space, state_space_data
+    from shaketable.present.model_files import save_state_space, state_space_data
     from shaketable.rig import load_rig
 
     described = load_rig(rig)

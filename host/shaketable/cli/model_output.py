@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from shaketable.cli.common import print_json, print_table, say, warn
-from shaketable.errors import InputError
-from shaketable.units import DISCLAIMER, G_M_S2
+from shaketable.core.errors import InputError
+from shaketable.core.units import DISCLAIMER, G_M_S2
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from shaketable.experiment.predict import Prediction
+    from shaketable.workflows.predict import Prediction
 
 OutFileOption = Annotated[
     Path | None,
@@ -48,7 +48,7 @@ def write_out(
     out: Path | None, force: bool, columns: Mapping[str, Any], draw: Callable[[], "Figure"], default: str = ""
 ) -> Path | None:
     """Write --out, or without it a new picture named ``default`` if there is one."""
-    from shaketable.report.model_files import save_result, unused_picture
+    from shaketable.present.model_files import save_result, unused_picture
 
     if out is not None:
         save_result(out, columns, draw, force)
@@ -70,10 +70,10 @@ def finish(written: Path | None, *warnings: str) -> None:
 
 
 def show_prediction(prediction: "Prediction", out: Path | None, force: bool, as_json: bool) -> None:
-    from shaketable.report.model_files import prediction_columns
+    from shaketable.present.model_files import prediction_columns
 
     def draw() -> "Figure":
-        from shaketable.report.mechanics_figures import prediction_figure
+        from shaketable.present.figures.mechanics import prediction_figure
 
         return prediction_figure(prediction)
 

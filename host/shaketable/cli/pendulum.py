@@ -41,7 +41,8 @@ def pendulum(
     as_json: JsonOption = False,
 ) -> None:
     """Print an inverted pendulum's signature, and draw its swing and phase portrait."""
-    from shaketable.experiment.pendulum import (
+    from shaketable.present.model_files import swing_columns
+    from shaketable.workflows.pendulum import (
         FLAGS,
         choose_forcing,
         choose_pendulum,
@@ -49,7 +50,6 @@ def pendulum(
         signature,
         signature_lines,
     )
-    from shaketable.report.model_files import swing_columns
 
     body = {"mass_kg": mass, "length_m": length, "stiffness_n_m_per_rad": spring, "damping_n_m_s_per_rad": dashpot}
     push = {
@@ -66,7 +66,7 @@ def pendulum(
         result = sampled_swing(chosen, choose_forcing(forcing, push, chosen), angle, rate, duration)
 
     def draw() -> "Figure":
-        from shaketable.report.pendulum_figure import pendulum_figure
+        from shaketable.present.figures.pendulum import pendulum_figure
 
         return pendulum_figure(result)
 

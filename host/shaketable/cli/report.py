@@ -18,7 +18,7 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Write the report of a run, or of several side by side, as one HTML file."""
-    from shaketable.report import run_report
+    from shaketable.present.html import run_report
 
     run_report.write_report(runs, out, rig, highpass_hz=highpass, title=title, overwrite=force)
     if as_json:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from shaketable.cli.common import interactive, print_json, print_table, say, warn
-from shaketable.errors import InputError
-from shaketable.units import G_M_S2
+from shaketable.core.errors import InputError
+from shaketable.core.units import G_M_S2
 
 if TYPE_CHECKING:
     from shaketable.analysis.comparison import Comparison
-    from shaketable.recording import Run
+    from shaketable.runs import Run
 
 EXIT_STATUS = {"fault": 3, "interrupted": 130, "stopped": 130}
 
@@ -28,7 +28,7 @@ def centring(centred: bool) -> bool | Callable[[], bool]:
 
 def show_comparison(comparison: "Comparison", as_json: bool, extra: Mapping[str, Any] | None = None) -> None:
     from shaketable.analysis.fidelity import table_spectra
-    from shaketable.analysis.spans import level_name
+    from shaketable.rig.spans import level_name
 
     run, spectra = comparison.run, table_spectra(comparison)
     if as_json:
@@ -78,8 +78,8 @@ def show_comparison(comparison: "Comparison", as_json: bool, extra: Mapping[str,
 def finish_run(make: Callable[[], "Run"], as_json: bool, extra: Mapping[str, Any] | None = None) -> None:
     """Make a run, leave its picture in its folder, show it, and exit as its outcome requires."""
     from shaketable.analysis.comparison import compare
-    from shaketable.experiment.connection import Interrupted
-    from shaketable.recording import open_run
+    from shaketable.runs import open_run
+    from shaketable.workflows.connection import Interrupted
 
     try:
         run = make()
@@ -92,8 +92,8 @@ def finish_run(make: Callable[[], "Run"], as_json: bool, extra: Mapping[str, Any
     comparison = compare(run)
     show_comparison(comparison, as_json, extra)
 
-    from shaketable.report.fidelity import save_fidelity
-    from shaketable.report.overlay import save_overlay
+    from shaketable.present.figures.fidelity import save_fidelity
+    from shaketable.present.figures.overlay import save_overlay
 
     try:
         pictures = [path.name for path in (save_overlay(comparison), save_fidelity(comparison)) if path]

@@ -20,10 +20,10 @@ from shaketable.cli.common import (
 )
 from shaketable.cli.motion_options import MotionOptions, with_motion
 from shaketable.cli.results import centring, finish_run
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:
-    from shaketable.recording import Run
+    from shaketable.runs import Run
 
 FaultOption = Annotated[
     list[str] | None,
@@ -64,7 +64,7 @@ def run(
     plan.check.require()
 
     def shake() -> "Run":
-        from shaketable.experiment.connection import Connection
+        from shaketable.workflows.connection import Connection
 
         seed = plan.motion.recipe.get("seed", motion.seed or 0)
         with (
@@ -91,11 +91,11 @@ def repeat(
     as_json: JsonOption = False,
 ) -> None:
     """Play a stored run's motion again, step for step."""
-    from shaketable.experiment.connection import Connection
-    from shaketable.experiment.shake import repeat_on, stored_plan
     from shaketable.motion import plan_text
-    from shaketable.recording import open_run
     from shaketable.rig import load_rig
+    from shaketable.runs import open_run
+    from shaketable.workflows.connection import Connection
+    from shaketable.workflows.shake import repeat_on, stored_plan
 
     stored = open_run(run)
     described = stored.rig if rig is None else load_rig(rig)

@@ -20,10 +20,10 @@ from shaketable.cli.common import (
 )
 from shaketable.cli.motion_options import MotionOptions, with_motion
 from shaketable.cli.results import EXIT_STATUS, centring
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:
-    from shaketable.experiment.tune import TuneResult
+    from shaketable.workflows.tune import TuneResult
 
 _OUT_HELP = "The .npz to write, a MOTION for `run`. By default it goes into the best shake's folder."
 
@@ -41,10 +41,10 @@ def tune(
     as_json: JsonOption = False,
 ) -> None:
     """Correct the drive by repeated shakes until the table follows the motion."""
-    from shaketable.experiment.connection import Connection
-    from shaketable.experiment.tune import check_ready, check_tuned_name, tune_on
     from shaketable.motion import plan_text
     from shaketable.rig import load_rig
+    from shaketable.workflows.connection import Connection
+    from shaketable.workflows.tune import check_ready, check_tuned_name, tune_on
 
     if out:
         check_tuned_name(out, force)

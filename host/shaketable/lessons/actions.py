@@ -6,19 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from shaketable.analysis.cautions import run_cautions
-from shaketable.errors import InputError, RigError
-from shaketable.experiment.calibrate import calibrate_live
-from shaketable.experiment.changes import what_changed
-from shaketable.experiment.connection import Connection, Progress, completed
-from shaketable.experiment.motor import motor_on
-from shaketable.experiment.pluck import pluck_live, pluck_run
+from shaketable.core.errors import InputError, RigError
 from shaketable.lessons.course import MOTOR_S, Course
 from shaketable.lessons.description import Step
 from shaketable.lessons.measures import MOTOR_MARGIN_S, Observation
 from shaketable.motion import Plan, plan_from_arrays, still_plan
-from shaketable.recording import open_run
-from shaketable.recording.manifest import MANIFEST_FILE, default_highpass_hz
 from shaketable.rig import Rig
+from shaketable.runs import open_run
+from shaketable.runs.manifest import MANIFEST_FILE, default_highpass_hz
+from shaketable.workflows.calibrate import calibrate_live
+from shaketable.workflows.changes import what_changed
+from shaketable.workflows.connection import Connection, Progress, completed
+from shaketable.workflows.motor import motor_on
+from shaketable.workflows.pluck import pluck_live, pluck_run
 
 _SECONDS = {"calibrate": 62.0, "motor": MOTOR_S + MOTOR_MARGIN_S, "forecast": 0.5}
 

@@ -3,13 +3,13 @@
 import tempfile
 from pathlib import Path
 
-from shaketable.experiment.connection import Progress
 from shaketable.lessons.description import Lesson
 from shaketable.lessons.engine import measure_only
 from shaketable.lessons.homework import Homework
 from shaketable.lessons.store import load_lesson
-from shaketable.report.pages import Table, render, write_page
-from shaketable.report.run_report import html_target
+from shaketable.present.html.pages import Table, render, write_page
+from shaketable.present.html.run_report import html_target
+from shaketable.workflows.connection import Progress
 from shearframe import modes
 
 _COLUMNS = 6  # results in one table, to fit on paper

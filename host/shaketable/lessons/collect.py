@@ -8,11 +8,11 @@ from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from shaketable.errors import InputError
-from shaketable.files import check_target, writing
+from shaketable.core.errors import InputError
+from shaketable.core.files import check_target, writing
+from shaketable.core.text import read_text
 from shaketable.lessons.handout import HANDOUT_FORMAT, RECORD_ID
 from shaketable.rig.problems import refuse_newer
-from shaketable.text import read_text
 
 _LARGEST_BYTES = 50_000_000
 _RECORD = re.compile(rf"""<script\b[^<>]{{0,200}}\bid=["']?{RECORD_ID}[^<>]{{0,200}}>([^<]*)</script>""", re.IGNORECASE)

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from shaketable.errors import InputError
-from shaketable.experiment.calibrate import require_calibratable
-from shaketable.experiment.motor import MotorRun, plan_motor
+from shaketable.core.errors import InputError
 from shaketable.lessons.description import Lesson, LessonMotion, Step
 from shaketable.lessons.measures import Observation
 from shaketable.lessons.variants import BARE, PARTS, changes_by_hand, pinned, retuned, variant
 from shaketable.motion import KINDS, RECORD, Plan, make_motion, plan_motion
 from shaketable.rig import Rig
+from shaketable.workflows.calibrate import require_calibratable
+from shaketable.workflows.motor import MotorRun, plan_motor
 from shearframe import modes
 
 MOTOR_S = 14.0

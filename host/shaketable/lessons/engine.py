@@ -8,9 +8,8 @@ from datetime import datetime
 from itertools import count
 from pathlib import Path
 
-from shaketable.bench.messages import Stopped
-from shaketable.errors import InputError, RigError
-from shaketable.experiment.connection import Connection, Progress
+from shaketable.bench.process.messages import Stopped
+from shaketable.core.errors import InputError, RigError
 from shaketable.lessons.actions import MissedPluck, expected_s, perform
 from shaketable.lessons.course import PLUCK, Course
 from shaketable.lessons.description import Lesson, Step
@@ -20,8 +19,9 @@ from shaketable.lessons.homework import Homework, homework_of
 from shaketable.lessons.measures import Observation
 from shaketable.lessons.pictures import pictures_of
 from shaketable.lessons.store import load_lesson
-from shaketable.recording import claim_folder
 from shaketable.rig import Rig
+from shaketable.runs import claim_folder
+from shaketable.workflows.connection import Connection, Progress
 
 Ask = Callable[[Prompt], str | None]
 ByHand = Callable[[str], bool]

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 from shaketable.lessons.description import Lesson, Question
 from shaketable.lessons.formulas import evaluate, names_in
 from shaketable.lessons.measures import Observation
-from shaketable.recording import Run
-from shaketable.report.pages import Picture, fixed
+from shaketable.present.html.pages import Picture, fixed
+from shaketable.runs import Run
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from shaketable.lessons.findings import LessonResult, prompt_of
-from shaketable.report.pages import Table, render, write_page
+from shaketable.present.html.pages import Table, render, write_page
 
 HANDOUT_FORMAT = 1
 RECORD_ID = "shaketable-handout"

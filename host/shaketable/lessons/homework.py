@@ -8,7 +8,7 @@ import hashlib
 import unicodedata
 from dataclasses import dataclass, field
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 from shaketable.lessons.description import Lesson, Weakened
 from shaketable.rig import Rig
 

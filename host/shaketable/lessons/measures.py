@@ -9,18 +9,18 @@ from functools import cached_property
 import numpy as np
 
 from shaketable.analysis.comparison import Comparison, aligned_acceleration, compare
-from shaketable.analysis.interpolation import Array
 from shaketable.analysis.scores import nrmse, peak
 from shaketable.analysis.traces import DriftTrace
-from shaketable.experiment.calibration import Calibration
-from shaketable.experiment.changes import Changes
-from shaketable.experiment.pluck import Pluck
+from shaketable.core.arrays import Array
+from shaketable.core.units import G_M_S2
 from shaketable.lessons.description import Step
 from shaketable.motion import REST_AFTER_S
-from shaketable.recording import Run
-from shaketable.report.run_tables import table_peak_m_s2
+from shaketable.present.run_tables import table_peak_m_s2
 from shaketable.rig import TABLE, Rig
-from shaketable.units import G_M_S2
+from shaketable.runs import Run
+from shaketable.runs.calibration import Calibration
+from shaketable.workflows.changes import Changes
+from shaketable.workflows.pluck import Pluck
 
 NAN = math.nan
 MOTOR_MARGIN_S = 4.5  # at the end of its run, in which a simulated motor stops and the building rings

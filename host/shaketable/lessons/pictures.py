@@ -8,15 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import AutoMinorLocator, MaxNLocator
 
+from shaketable.core.units import G_M_S2
 from shaketable.lessons.description import FigureRule, Lesson
 from shaketable.lessons.findings import Findings
 from shaketable.lessons.measures import MEASURES, Observation
-from shaketable.report.calibration_figures import changes_figure
-from shaketable.report.overlay import MEASURED, PREDICTED
-from shaketable.report.pages import Picture, picture
-from shaketable.report.panels import grouped_bars, heading, legend_above, legend_room_in, panels, room_for
-from shaketable.report.run_figures import draw_close_up, draw_spectrum
-from shaketable.units import G_M_S2
+from shaketable.present.figures.calibration import changes_figure
+from shaketable.present.figures.overlay import MEASURED, PREDICTED
+from shaketable.present.figures.panels import grouped_bars, heading, legend_above, legend_room_in, panels, room_for
+from shaketable.present.figures.run import draw_close_up, draw_spectrum
+from shaketable.present.html.pages import Picture, picture
 
 Seen = Sequence[Observation]
 

@@ -5,15 +5,15 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from shaketable.errors import InputError
-from shaketable.files import writing
+from shaketable.core.errors import InputError
+from shaketable.core.files import writing
+from shaketable.core.text import read_text
 from shaketable.lessons.description import LESSON_FORMAT, FigureRule, Lesson
 from shaketable.lessons.findings import PLACEHOLDER
 from shaketable.lessons.formulas import names_in
 from shaketable.lessons.measures import MEASURES
 from shaketable.rig.problems import refuse_newer, validated
 from shaketable.rig.store import parse_toml
-from shaketable.text import read_text
 
 _LARGEST_BYTES = 200_000
 _RECORDED = ("shake", "pluck", "sweep", "motor", "calibrate")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 from shaketable.lessons.description import Step
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.building import Building

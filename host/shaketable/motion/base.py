@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.errors import InputError
-from shaketable.units import G_M_S2
+from shaketable.core.errors import InputError
+from shaketable.core.units import G_M_S2
 
 Floats = NDArray[np.float64]
 Steps = NDArray[np.int64]

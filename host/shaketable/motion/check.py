@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 import shearframe
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
+from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.motion.base import Floats, Motion, Steps
 from shaketable.motion.conditioning import TICK_S, energy_frequencies_hz, filtered, second_derivative
 from shaketable.rig import Rig
 from shaketable.rig.table import ROUNDING_STEPS, Table
-from shaketable.units import G_M_S2, TICK_HZ
 
 LOWEST, HIGHEST = "lowest frequency", "highest frequency"
 _FINER = 3  # Newmark steps a tick: its period error at a whole tick is wider than a light resonance

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from shaketable.core.units import TICK_HZ
 from shaketable.motion.base import Floats
-from shaketable.units import TICK_HZ
 
 Gain = Callable[[Floats], Floats]
 

@@ -4,6 +4,7 @@ import numpy as np
 from scipy import fft
 from scipy.ndimage import gaussian_filter1d
 
+from shaketable.core.units import TICK_HZ
 from shaketable.motion.base import Floats
 from shaketable.motion.check import drive_usages
 from shaketable.motion.conditioning import TICK_S, second_derivative
@@ -11,7 +12,6 @@ from shaketable.motion.fit import REST_AFTER_S, REST_BEFORE_S, to_steps
 from shaketable.motion.synthesis import ramp
 from shaketable.motion.transfer import Transfer
 from shaketable.rig.table import Table
-from shaketable.units import TICK_HZ
 
 POOR_COHERENCE, GOOD_COHERENCE = 0.6, 0.8  # no correction below the first, and all of it above the second
 _LEAD_S = 0.5  # for the drive to start ahead of the target

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from shaketable.core.units import G_M_S2
 from shaketable.motion.base import Motion
 from shaketable.motion.check import Check
 from shaketable.motion.plan import Plan
-from shaketable.units import G_M_S2
 
 _BAR = 20
 

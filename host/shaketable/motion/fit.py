@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
+from shaketable.core.units import TICK_HZ
 from shaketable.motion.base import Floats, Motion, Steps
 from shaketable.motion.check import band_usages, building_usages, drive_usages, rounded_down, tuned_elsewhere
 from shaketable.motion.conditioning import TICK_S, energy_frequencies_hz, integrate, second_derivative, to_ticks
 from shaketable.rig import Rig
 from shaketable.rig.table import Table
-from shaketable.units import TICK_HZ
 
 REST_BEFORE_S, REST_AFTER_S = 1, 2
 LONGEST_S = 2 * 3600

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
-from shaketable.errors import InputError
-from shaketable.units import ACCELERATION_UNITS
+from shaketable.core.errors import InputError
+from shaketable.core.units import ACCELERATION_UNITS
 
 
 def _between(value: Any, low: float, high: float) -> bool:

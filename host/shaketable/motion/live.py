@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.rig import Rig
-from shaketable.units import G_M_S2, TICK_HZ
 
 _TABLE_SHARE = 0.7  # the rest is for the ramps
 _ABORT_SHARE = 0.6  # the building is never quite as described

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
+from shaketable.core.units import G_M_S2
 from shaketable.motion import synthesis
 from shaketable.motion.base import Floats, Motion
 from shaketable.motion.kinds import KINDS, TUNED, Kind, checked_options, kind_of
 from shaketable.motion.tuned import read_tuned
-from shaketable.units import G_M_S2
 
 
 def make_motion(
@@ -98,7 +98,7 @@ def _name(kind: Kind, options: dict[str, Any], magnitude: float | None) -> str:
 
 
 def _recorded(path: Path, options: dict[str, Any]) -> Motion:
-    from shaketable.formats import read_record  # only files need the readers
+    from shaketable.records import read_record  # only files need the readers
 
     record = read_record(path, channel=options.get("channel"), dt_s=options.get("dt_s"), unit=options.get("unit"))
     recipe = {"kind": "file", "file": path.name, "format": record.format} | options

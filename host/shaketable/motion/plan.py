@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
+from shaketable.core.units import TICK_HZ
 from shaketable.motion.base import Floats, Motion, Steps
 from shaketable.motion.check import Check, check_motion, tuned_elsewhere
 from shaketable.motion.conditioning import TICK_S, second_derivative
 from shaketable.motion.fit import LONGEST_S, as_given, fitted, to_steps
 from shaketable.rig import Rig
-from shaketable.units import TICK_HZ
 
 
 @dataclass(frozen=True, eq=False)

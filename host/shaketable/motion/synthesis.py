@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
+from shaketable.core.units import G_M_S2
 from shaketable.motion.base import Floats
 from shaketable.motion.conditioning import Gain, band_gain, filtered, integrate, second_derivative
-from shaketable.units import G_M_S2
 
 DT_S = 0.002  # fine enough for Newmark to take one step a sample
 SOIL_DAMPING = 0.6

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from shaketable.errors import InputError
-from shaketable.files import writing
+from shaketable.core.errors import InputError
+from shaketable.core.files import writing
+from shaketable.core.units import TICK_HZ
 from shaketable.motion.base import Motion
-from shaketable.units import TICK_HZ
 
 FORMAT = 1
 _TUNED = ", tuned"

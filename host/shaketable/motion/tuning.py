@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 from shaketable.motion.base import Floats, Motion
 from shaketable.motion.check import check_motion
 from shaketable.motion.conditioning import TICK_S, energy_frequencies_hz

@@ -5,14 +5,14 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
+from shaketable.core.units import CLOCK_COLUMNS
 from shaketable.rig.building import Building, without_rivals
 from shaketable.rig.problems import validated
 from shaketable.rig.section import Positive, Section
 from shaketable.rig.sensors import TABLE, Channel, Sensors, check_channels, reference_channels
 from shaketable.rig.simulated import Simulated
 from shaketable.rig.table import Table
-from shaketable.units import CLOCK_COLUMNS
 
 RIG_FORMAT = 1
 

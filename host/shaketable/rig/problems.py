@@ -9,7 +9,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -6,8 +6,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from shaketable.core.units import ACCELERATION_UNITS, CLOCK_COLUMNS, G_M_S2
 from shaketable.rig.section import NonNegative, Positive, Section
-from shaketable.units import ACCELERATION_UNITS, CLOCK_COLUMNS, G_M_S2
 
 MAX_SENSORS = 6
 TABLE = "table"

@@ -9,12 +9,12 @@ import tomlkit
 from tomlkit.exceptions import ParseError, TOMLKitError
 from tomlkit.items import AoT
 
-from shaketable.errors import InputError
-from shaketable.files import bundled, writing
+from shaketable.core.errors import InputError
+from shaketable.core.files import bundled, writing
+from shaketable.core.text import read_text
 from shaketable.rig.building import without_rivals
 from shaketable.rig.description import RIG_FORMAT, Rig, merged
 from shaketable.rig.problems import refuse_newer, validated
-from shaketable.text import read_text
 
 DEFAULT_RIG = "classroom-3"
 # What word processors and web pages make of quotes, spaces and minus signs.

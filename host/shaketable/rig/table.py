@@ -5,8 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.rig.section import Positive, Section
-from shaketable.units import G_M_S2, TICK_HZ
 
 ROUNDING_STEPS = 2  # the most that rounding to whole steps adds to a second difference
 

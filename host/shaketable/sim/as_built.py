@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.rig import Channel, Rig
-from shaketable.units import G_M_S2, TICK_HZ
 from shearframe import ShearFrame
 
 SWITCH_MARGIN_M = 0.005  # the limit switches sit this far beyond the stroke

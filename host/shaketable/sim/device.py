@@ -3,11 +3,9 @@
 import struct
 from collections.abc import Callable
 
-from shaketable.sim.drive import MAX_SPEED, QUEUE, Drive
-from shaketable.sim.plant import Array
-from shaketable.sim.sensors import ANALOG, MUX_ADDRESS, SensorBank, read_time_us
-from shaketable.units import TICK_HZ
-from shaketable.wire.codes import (
+from shaketable.core.arrays import Array
+from shaketable.core.units import TICK_HZ
+from shaketable.device.wire.codes import (
     BAUD_RATES,
     IN_MOTION,
     NO_MUX,
@@ -19,9 +17,11 @@ from shaketable.wire.codes import (
     Result,
     State,
 )
-from shaketable.wire.commands import DriveSetup, SensorSetup, decode_fields
-from shaketable.wire.framing import Deframer
-from shaketable.wire.reports import Identity, Reply, Report, Sample, Status, encode_report
+from shaketable.device.wire.commands import DriveSetup, SensorSetup, decode_fields
+from shaketable.device.wire.framing import Deframer
+from shaketable.device.wire.reports import Identity, Reply, Report, Sample, Status, encode_report
+from shaketable.sim.drive import MAX_SPEED, QUEUE, Drive
+from shaketable.sim.sensors import ANALOG, MUX_ADDRESS, SensorBank, read_time_us
 
 IDENTITY = Identity(PROTOCOL, SOURCES.index("simulated"), 0, 1, 0, TICK_HZ, QUEUE, 192, MAX_SPEED, 6, 2)
 _SEARCH_TICKS = 2 * TICK_HZ

@@ -4,8 +4,8 @@ import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from shaketable.wire.codes import IN_MOTION, DriveFlag, Ending, Fault, Result, State, StatusFlag
-from shaketable.wire.commands import DriveSetup
+from shaketable.device.wire.codes import IN_MOTION, DriveFlag, Ending, Fault, Result, State, StatusFlag
+from shaketable.device.wire.commands import DriveSetup
 
 QUEUE = 256
 MAX_SPEED = 200

@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import get_args
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
 from shaketable.rig import Rig
 from shaketable.rig.simulated import FaultKind, InjectedFault
 

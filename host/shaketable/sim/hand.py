@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from shaketable.sim.plant import Array, Load
+from shaketable.core.arrays import Array
+from shaketable.sim.plant import Load
 
 _WAIT_S, _PUSH_S, _EVERY_S = 3.0, 6.0, 15.0
 _PUSH_M_S2 = 0.6  # of each of the push's three tones

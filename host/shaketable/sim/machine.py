@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from shaketable.core.units import G_M_S2, TICK_HZ
+from shaketable.device.wire.codes import BAUD_RATES, DriveFlag, StatusFlag
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.simulated import InjectedFault
 from shaketable.sim.as_built import SWITCH_MARGIN_M, built_steps_per_m
@@ -13,8 +15,6 @@ from shaketable.sim.nonlinear import nonlinear_loads
 from shaketable.sim.plant import Load, Plant
 from shaketable.sim.sensors import SensorBank
 from shaketable.sim.sketch import Sketch
-from shaketable.units import G_M_S2, TICK_HZ
-from shaketable.wire.codes import BAUD_RATES, DriveFlag, StatusFlag
 
 _LOW, _HIGH, _STOP = int(StatusFlag.LOW_SWITCH), int(StatusFlag.HIGH_SWITCH), int(StatusFlag.STOP_PRESSED)
 

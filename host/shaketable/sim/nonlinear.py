@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from shaketable.core.arrays import Array
 from shaketable.rig import Rig
 from shaketable.sim.as_built import built_frame
-from shaketable.sim.plant import Array, Load
+from shaketable.sim.plant import Load
 
 _HOLD_S = 0.001  # for which the plant holds a load
 

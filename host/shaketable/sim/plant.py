@@ -7,14 +7,13 @@ stay constant over a step, so a step is a single product with exp(A h). Nothing 
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import expm
 
+from shaketable.core.arrays import Array
+from shaketable.core.units import TICK_HZ
 from shaketable.rig import TABLE, Rig
 from shaketable.sim.as_built import built_frame, built_sensors
-from shaketable.units import TICK_HZ
 
-Array = NDArray[np.float64]
 # (time in the run, the levels' displacements and velocities relative to the table) -> the force on each level
 Load = Callable[[float, Array, Array], Array]
 

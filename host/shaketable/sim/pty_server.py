@@ -7,10 +7,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from shaketable.errors import InputError
+from shaketable.core.errors import InputError
+from shaketable.core.units import TICK_HZ
 from shaketable.rig import Rig
 from shaketable.sim.machine import SimulatedRig
-from shaketable.units import TICK_HZ
 
 _CATCH_UP_S = 0.05  # after a longer pause the clock slips, since racing ahead would look like a silent host
 

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from shaketable.sim.plant import Array, Plant
-from shaketable.units import G_M_S2
-from shaketable.wire.codes import NO_MUX, SENSOR_KINDS, SLOW_ADXL345
-from shaketable.wire.commands import SensorSetup
+from shaketable.core.arrays import Array
+from shaketable.core.units import G_M_S2
+from shaketable.device.wire.codes import NO_MUX, SENSOR_KINDS, SLOW_ADXL345
+from shaketable.device.wire.commands import SensorSetup
+from shaketable.sim.plant import Plant
 
 _IDENTITY = {"mpu6050": (0x75, 0x68), "adxl345": (0x00, 0xE5), "analog": (0, 0)}  # register, value
 MUX_ADDRESS = 0x70

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from shaketable.core.arrays import Array
+from shaketable.core.units import COUNTER, TICK_HZ, TIME_COLUMNS
+from shaketable.device.wire.text_lines import SIMULATED_BANNER
 from shaketable.rig.sensors import Sensors
-from shaketable.sim.plant import Array, Plant
-from shaketable.units import COUNTER, TICK_HZ, TIME_COLUMNS
-from shaketable.wire.text_lines import SIMULATED_BANNER
+from shaketable.sim.plant import Plant
 
 _EVERY = 2  # ticks, for 100 lines a second
 _BANNER_EVERY = 20  # lines: a host may start to listen at any time, and must learn that this is no real rig

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from shaketable.errors import InputError
-from shaketable.files import check_target, writing
+from shaketable.core.errors import InputError
+from shaketable.core.files import check_target, writing
 from shaketable.motion.base import Motion
 from shaketable.motion.conditioning import TICK_S
 from shaketable.motion.plan import Plan, plan_motion

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
+from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.motion.conditioning import TICK_S
 from shaketable.motion.plan import Plan
 from shaketable.motion.writers.text import origin
 from shaketable.rig import Rig
 from shaketable.rig.table import Table
-from shaketable.units import G_M_S2, TICK_HZ
 
 _FEWEST_STEPS = 6  # Marlin joins a shorter move to the next, and its time is lost (MIN_STEPS_PER_SEGMENT)
 _MOVE_TICKS = 4  # Marlin may slow a move of under 20 ms (DEFAULT_MINSEGMENTTIME)

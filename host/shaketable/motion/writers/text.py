@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
+from shaketable.core.units import G_M_S2
 from shaketable.motion.base import Motion
 from shaketable.motion.conditioning import TICK_S, second_derivative
 from shaketable.motion.plan import Plan
 from shaketable.rig import Rig
-from shaketable.units import G_M_S2
 
 
 def one_line(text: str) -> str:

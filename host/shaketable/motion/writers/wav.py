@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
+from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.motion.conditioning import TICK_S, filtered, second_derivative
 from shaketable.motion.plan import Plan
 from shaketable.rig import Rig
-from shaketable.units import G_M_S2, TICK_HZ
 
 RATE_HZ = 48_000
 _FINER = 10  # band-limited up to 2 kHz; the straight lines from there leave no buzz

@@ -1,0 +1,1 @@
+"""What the bench can be asked to do."""

@@ -1,0 +1,91 @@
+"""The job that records without driving."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaketable.bench.jobs.feeds import DeviceFeed, Feed, TextFeed
+from shaketable.bench.jobs.recorder import Label, Recorder
+from shaketable.bench.process.session import Job, Session
+from shaketable.core.errors import ShakeTableError
+from shaketable.core.units import G_M_S2
+from shaketable.rig import Rig
+from shaketable.runs import Manifest
+
+KEPT_BEFORE_S = 1.0
+_SIMULATED = "Nothing drives the simulated rig while it is listened to, so a simulated hand pushed it."
+
+
+@dataclass(frozen=True)
+class Listen(Job[Manifest]):
+    rig: Rig
+    folder: Path
+    seconds: float
+    label: Label
+    trigger_g: float | None = None
+    patience_s: float = 600.0  # for the trigger
+    noise_seed: int = 0
+
+    def run(self, session: Session) -> Manifest:
+        self.rig.require_model_scale()
+        session.prepare(self.rig)
+        if self.rig.sensors.kind == "firmware":
+            session.controller.set_up(self.rig, self.rig.channels, drive=False)
+        simulator = session.simulator
+        if simulator is not None:
+            simulator.machine.push_by_hand(self.noise_seed)
+        try:
+            with session.real_time():
+                kind = TextFeed if self.rig.sensors.kind == "text" else DeviceFeed
+                return self._record(session, kind(session, self.rig, self.label, self.noise_seed))
+        finally:
+            if simulator is not None:
+                simulator.machine.hand = None
+
+    def _record(self, session: Session, feed: Feed) -> Manifest:
+        records = feed.take() if self.trigger_g is None else self._await_trigger(session, feed, self.trigger_g)
+        first = int(records["index"][0]) if len(records) else 0
+        wanted = round((self.seconds + KEPT_BEFORE_S * (self.trigger_g is not None)) * feed.manifest.rate_hz)
+        recorder = Recorder(session, self.folder, feed.manifest, wanted)
+        if session.simulator is not None:
+            recorder.warn(_SIMULATED)
+        session.stage("Listening")
+        ending: Exception | None = None
+        try:
+            while True:
+                records["index"] -= first
+                recorder.add(records[records["index"] < wanted])
+                if len(records) and records["index"][-1] >= wanted - 1:
+                    break
+                session.check()
+                recorder.check_disk()
+                session.doze()
+                records = feed.poll()
+        except Exception as error:
+            ending = error
+        return recorder.finish(ending, None if ending else wanted, feed.closing())
+
+    def _await_trigger(self, session: Session, feed: Feed, level_g: float) -> NDArray[np.void]:
+        """The records from a second before the first that stands out from those before it."""
+        session.stage("Waiting for a shake")
+        manifest = feed.manifest
+        scale_g = np.array([channel.scale_m_s2 for channel in manifest.channels]) / G_M_S2
+        before = round(KEPT_BEFORE_S * manifest.rate_hz)
+        kept = feed.take()
+        while not len(kept) or kept["index"][-1] < self.patience_s * manifest.rate_hz:
+            session.check()
+            if not len(fresh := feed.poll()):
+                continue
+            kept = np.concatenate([kept, fresh])
+            whole = kept[kept["missing"] == 0]
+            if len(whole) >= before // 4:
+                swing_g = np.abs((whole["values"] - np.median(whole["values"], axis=0)) * scale_g).max(axis=1)
+                # Two samples running, so that one garbled line does not start the run.
+                if len(loud := np.flatnonzero((swing_g[1:] > level_g) & (swing_g[:-1] > level_g))):
+                    return kept[kept["index"].astype(int) >= int(whole["index"][loud[0]]) - before]
+            kept = kept[-before - 2 :]
+        raise ShakeTableError(
+            f"Nothing passed {level_g:g} g in {self.patience_s:g} s, so nothing was recorded.", "Lower --trigger."
+        )

@@ -1,0 +1,124 @@
+"""Jobs that connect to the table and put it in place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shaketable.bench.process.session import Job, Session
+from shaketable.core.errors import InputError
+from shaketable.core.units import G_M_S2, TICK_HZ
+from shaketable.device.wire.codes import Command
+from shaketable.rig import Rig
+
+_STILL_M_S2 = 0.06  # rms; about 0.2 mm at 3 Hz
+_SETTLE_S = 10.0
+
+
+class NotCentred(InputError):
+    """A table without switches does not know where it is."""
+
+
+@dataclass(frozen=True)
+class DeviceInfo:
+    port: str
+    source: str
+    firmware: str
+
+
+@dataclass(frozen=True)
+class Connect(Job[DeviceInfo]):
+    rig: Rig
+    port: str | None
+    fast: bool = False
+    sensor_port: str | None = None
+    watched: bool = True
+
+    def run(self, session: Session) -> DeviceInfo:
+        session.fast, session.watched = self.fast, self.watched
+        session.connect(self.rig, self.port, self.sensor_port)
+        return describe(session)
+
+
+@dataclass(frozen=True)
+class Home(Job[None]):
+    rig: Rig
+
+    def run(self, session: Session) -> None:
+        if not self.rig.table.switches:
+            raise InputError("this rig has no limit switches to home between.", "Centre the table by hand.")
+        session.use(self.rig).set_up(self.rig, ())
+        session.stage("Homing")
+        session.controller.home()
+
+
+@dataclass(frozen=True)
+class Centre(Job[None]):
+    """Call the place where the table stands its centre."""
+
+    rig: Rig
+
+    def run(self, session: Session) -> None:
+        session.use(self.rig).set_up(self.rig, ())
+        session.controller.command(Command.CENTRE)
+
+
+@dataclass(frozen=True)
+class Jog(Job[None]):
+    rig: Rig
+    distance_m: float
+
+    def run(self, session: Session) -> None:
+        controller, table = session.use(self.rig), self.rig.table
+        controller.set_up(self.rig, ())
+        if not controller.position_known:
+            raise NotCentred("the table does not know where it is.", "Home it, or centre it by hand, first.")
+        goal = session.device.status.position + self.distance_m * table.steps_per_m
+        if not abs(goal) <= table.travel_steps:
+            raise InputError(f"that would pass the stroke of ±{table.stroke_mm:g} mm.", "Jog the other way, or less.")
+        session.stage("Moving")
+        controller.move(round(goal))
+
+
+def describe(session: Session) -> DeviceInfo:
+    if not session.has_device:
+        return DeviceInfo(session.sketch.name, "hardware", "")
+    device, identity = session.device, session.device.identity
+    return DeviceInfo(device.port.name, device.source, f"{identity.major}.{identity.minor}.{identity.patch}")
+
+
+def go_to_centre(session: Session, rig: Rig, centred: bool) -> None:
+    """Bring a table that has been set up to its centre. ``centred`` is the user's word that it stands there."""
+    controller = session.controller
+    if not controller.position_known and rig.table.switches:
+        session.stage("Homing")
+        controller.home()
+    elif not controller.position_known:
+        if not centred and session.simulator is None:
+            raise NotCentred(
+                "this table has no limit switches, so it does not know where it is.",
+                "Slide it to the middle of its travel, and add --centred.",
+            )
+        controller.command(Command.CENTRE)
+    elif session.device.status.position:
+        session.stage("Returning to the centre")
+        controller.move(0)
+
+
+def let_settle(session: Session) -> bool:
+    """Wait for the ringing from the last move to die away, since the model starts from rest. False if it did not."""
+    controller, device = session.controller, session.device
+    channels = [sensor.channel for sensor in controller.sensors]
+    if session.simulator is not None or not channels:
+        return True  # the simulated building is put to rest when its run starts
+    noise_g = np.array([channel.typical.noise_g_rthz * (TICK_HZ / 2) ** 0.5 for channel in channels])
+    sensitivity = np.array([channel.sensitivity for channel in channels])
+    limit = np.hypot(np.hypot(_STILL_M_S2 / G_M_S2, 1.3 * noise_g) * sensitivity, 0.7)  # in counts
+    for attempt in range(round(2 * _SETTLE_S)):
+        device.take_samples()
+        controller.wait(lambda: len(device.samples) >= TICK_HZ // 2)
+        values = [sample.values for sample in device.take_samples() if not sample.missing]
+        if values and np.all(np.std(values, axis=0) <= limit):
+            return True
+        if attempt == 0:
+            session.stage("Waiting for the building to come to rest")
+    return False

@@ -1,0 +1,1 @@
+"""The bench process, and the pipe to it."""

@@ -1,0 +1,48 @@
+"""The bench as a process. The serial loop never touches a pipe, so a frozen window cannot hold it up."""
+
+import os
+import pickle
+import queue
+import signal
+import threading
+from contextlib import suppress
+from typing import BinaryIO
+
+from shaketable.bench.process.session import Session
+
+
+def main() -> None:
+    # The pipes move off the standard streams: a stray print would corrupt one, and on Windows a thread that waits on
+    # standard input can block the loading of a library.
+    inward, outward = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(nothing, 1)
+
+    events: queue.SimpleQueue[object] = queue.SimpleQueue()
+    session = Session(events.put)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process decides what Ctrl-C means
+    signal.signal(signal.SIGTERM, lambda *_: session.receive(None))
+    threading.Thread(target=_listen, args=(inward, session), daemon=True).start()
+    sender = threading.Thread(target=_send, args=(outward, events), daemon=True)
+    sender.start()
+    session.serve()
+    events.put(None)
+    sender.join(2.0)
+    os._exit(0)  # the listener may still be inside a read, which would stall a normal exit
+
+
+def _listen(pipe: BinaryIO, session: Session) -> None:
+    try:
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
+            while True:
+                session.receive(pickle.load(pipe))
+    finally:
+        session.receive(None)
+
+
+def _send(pipe: BinaryIO, events: "queue.SimpleQueue[object]") -> None:
+    with suppress(OSError):
+        while (event := events.get()) is not None:
+            pipe.write(pickle.dumps(event))
+            pipe.flush()

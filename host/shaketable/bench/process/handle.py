@@ -1,0 +1,145 @@
+"""The main process's hold on a bench."""
+
+import os
+import pickle
+import queue
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Any, TypeVar, cast
+
+from shaketable.bench.process.messages import Done, Health, Stop, Stopped
+from shaketable.bench.process.session import Job, Session
+from shaketable.core.errors import RigError
+from shaketable.device.link.port import Port
+
+Result = TypeVar("Result")
+
+# A fresh interpreter, not multiprocessing, which would run a user's unguarded script a second time.
+_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from shaketable.bench.process.child import main; main()"
+_WIND_DOWN_S = 10.0
+
+
+class Bench:
+    """One ``call`` at a time. ``stop`` and ``send`` may come from any thread.
+
+    With ``in_thread``, the bench is a thread: for a port whose time passes only when it is read, and so cannot starve.
+    """
+
+    def __init__(self, in_thread: bool = False, port: Port | None = None) -> None:
+        self.health = Health()
+        self._events: queue.SimpleQueue[object] = queue.SimpleQueue()
+        self._lock, self._calling = threading.RLock(), threading.Lock()
+        self._stopped = self._ended = False
+        self._process: subprocess.Popen[bytes] | None = None
+        self._post: Callable[[object], None]
+        if in_thread or port is not None:
+            session = Session(self._deliver, port)
+            self._post, self._thread = session.receive, threading.Thread(target=session.serve, daemon=True)
+        else:
+            self._process = _spawn()
+            self._post, self._thread = self._write, threading.Thread(target=self._read, daemon=True)
+        self._thread.start()
+
+    @property
+    def stopped(self) -> bool:
+        return self._stopped
+
+    def call(self, job: Job[Result], on_event: Callable[[Any], None] = lambda event: None) -> Result:
+        """Do a job and wait for it. Ctrl-C, or an error in ``on_event``, stops the table before it is raised."""
+        with self._calling:
+            try:
+                with self._lock:
+                    if self._stopped:
+                        raise Stopped("Stopped.")
+                    self._post(job)
+                while not isinstance(event := self._next_event(), Done):
+                    on_event(event)
+            except Stopped:
+                raise
+            except BaseException:
+                self.send(Stop("interrupted"))
+                with suppress(queue.Empty):
+                    while not self._ended and not isinstance(self._events.get(timeout=_WIND_DOWN_S), Done):
+                        pass
+                raise
+        if event.error is not None:
+            raise event.error
+        return cast(Result, event.result)
+
+    def send(self, message: object) -> None:
+        with self._lock:
+            self._post(message)
+
+    def stop(self) -> None:
+        """Stop the table, and refuse every job until ``resume``: the next shake of a series must not slip through."""
+        with self._lock:
+            self._stopped = True
+            self._post(Stop())
+
+    def resume(self) -> None:
+        self._stopped = False
+
+    def close(self) -> None:
+        self.send(None)
+        self._thread.join(_WIND_DOWN_S)
+        self._end()
+        if self._process is not None:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(1.0)
+            self._process.kill()
+            self._process.wait()
+            for pipe in (self._process.stdin, self._process.stdout):
+                with suppress(OSError):
+                    cast(IO[bytes], pipe).close()
+
+    def _next_event(self) -> object:
+        while True:
+            try:
+                return self._events.get(timeout=0.1)  # on Windows a wait without end does not see Ctrl-C
+            except queue.Empty:
+                if self._ended:
+                    lost = "The process that runs the table has ended. The table stops by itself within a second."
+                    return Done(error=RigError(lost, "Connect again."))
+
+    def _deliver(self, event: object) -> None:
+        if isinstance(event, Health):
+            self.health = event
+        else:
+            self._events.put(event)
+
+    def _end(self) -> None:
+        self._ended, self.health = True, Health()
+
+    def _write(self, message: object) -> None:
+        assert self._process is not None and self._process.stdin is not None
+        data = pickle.dumps(message)
+        with suppress(OSError, ValueError):  # its end is reported by the reader
+            self._process.stdin.write(data)
+            self._process.stdin.flush()
+
+    def _read(self) -> None:
+        assert self._process is not None and self._process.stdout is not None
+        try:
+            with suppress(EOFError, OSError, ValueError, pickle.UnpicklingError):
+                while True:
+                    self._deliver(pickle.load(self._process.stdout))
+        finally:
+            self._end()
+
+
+def _spawn() -> "subprocess.Popen[bytes]":
+    # Apart from the terminal's process group, so that it outlives Ctrl-C long enough to stop the table.
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+    return subprocess.Popen(
+        [sys.executable, "-c", _BOOT, *map(str, sys.path)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        start_new_session=sys.platform != "win32",
+        creationflags=flags,
+    )

@@ -1,0 +1,63 @@
+"""What crosses between the main process and the bench."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaketable.core.errors import ShakeTableError
+from shaketable.runs import Manifest
+
+
+class Stopped(ShakeTableError):
+    """The user stopped the work, or it was interrupted."""
+
+    exit_status = 130
+
+
+@dataclass(frozen=True)
+class Stop:
+    outcome: Literal["stopped", "interrupted"] = "stopped"
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What the bench is busy with: "Homing", "Shaking" and the like."""
+
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Began:
+    """A recording has started. ``manifest`` is all that a live comparison needs."""
+
+    folder: Path
+    manifest: Manifest
+    samples: int | None  # expected
+    force_n: NDArray[np.float64] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    records: NDArray[np.void]
+    arrived_s: float  # when they left the port, by time.monotonic
+
+
+@dataclass(frozen=True)
+class Health:
+    """Sent whenever it changes, at most five times a second."""
+
+    link_ok: bool = False
+    state: str = "unconfigured"  # the device's, in lower case
+    position_known: bool = False
+    position_steps: int = 0
+    bad_frames: int = 0
+    trouble: str = ""  # what happened and what to do
+
+
+@dataclass(frozen=True)
+class Done:
+    result: Any = None
+    error: BaseException | None = None

@@ -1,0 +1,1 @@
+"""What stops a run, and what follows a stop."""

@@ -1,0 +1,82 @@
+"""The drift abort. It fires when a storey is past its level by more than the measurement could be wrong."""
+
+import numpy as np
+
+from shaketable.bench.safety.symptoms import Abort, first_mode_hz
+from shaketable.core.arrays import Array
+from shaketable.core.units import G_M_S2
+from shaketable.rig import TABLE
+from shaketable.rig.sensors import PARTS
+from shaketable.rig.spans import differences, spans_between
+from shaketable.runs import Manifest
+
+_NOISE_M_S2_RTHZ = 2**0.5 * PARTS["mpu6050"].noise_g_rthz * G_M_S2  # of a pair of the noisiest part
+_NOISE_SIGMAS = 5
+_SLOWEST = np.sin(np.pi / 8)  # the filter's slowest decay, as a share of its corner
+_KICK = 0.45  # the peak of the filter's impulse response, times its corner
+_CHUNK = 64
+
+
+class DriftWatch:
+    """Drift is integrated here, because the analysis's filter needs scipy.signal, whose loading would stall the link.
+
+    The corner is lower than the analysis's too: a causal filter near the first mode would distort the peaks.
+    """
+
+    def __init__(self, manifest: Manifest) -> None:
+        rig, self._dt_s = manifest.rig, 1 / manifest.rate_hz
+        self._spans = [span for span in spans_between(manifest.levels, rig.building) if span.kind == "storey"]
+        if manifest.rate_hz < min(50, 2 * rig.table.band_hz[1]):
+            self._spans = []  # a slow sketch's aliases would look like large, slow drifts
+        self._ratio = rig.aborts.drift_ratio
+        self._limits_m = self._ratio * np.array([span.height_m for span in self._spans])
+        # With no sensor on the table, the commanded motion stands in for it.
+        self._across = differences(self._spans, (*manifest.levels, "" if TABLE in manifest.levels else TABLE))
+        self._mode = 2 * np.pi * first_mode_hz(manifest)
+        self._fastest = 2 * np.pi * rig.table.band_hz[1]
+
+        quiet = (20 * _noise_m(1.0) / self._limits_m.min(initial=1.0)) ** (2 / 3)  # noise is a twentieth of the level
+        self._corner = max(min(self._mode / 10, np.pi), min(quiet, self._mode / 2))
+        poles = self._corner * np.exp(1j * np.pi * np.array([5, 7, 9, 11]) / 8)  # Butterworth's
+        residues = [pole**2 / np.prod(pole - np.delete(poles, i)) for i, pole in enumerate(poles[:2])]
+        self._weights = 2 * self._dt_s * np.array(residues)
+        self._powers = np.exp(poles[:2] * self._dt_s * np.arange(1, _CHUNK + 1)[:, None])[:, None, :]
+        self._state = np.zeros((len(self._spans), 2), complex)
+        self._doubt_m: Array | None = None
+
+    def watch(self, rows: Array, gaps: Array, recent: Array) -> None:
+        """``rows`` are the new ones of ``recent``, and ``gaps`` the lengths of the bridges in them."""
+        if not self._spans:
+            return
+        relative = rows @ self._across
+        if self._doubt_m is None:  # a building that still rings has a speed, and spoils the biases
+            ringing = 1.4 * relative[: max(2, round(0.25 / self._dt_s))].std(axis=0) / self._mode
+            self._doubt_m = ringing * (_KICK + 4 / self._corner) / self._corner
+        if len(gaps):
+            # A straight line across a gap misses some change of speed, which the filter remembers for a while.
+            seconds = (gaps + 1) * self._dt_s
+            missed_s = np.minimum(1.5 * seconds, self._fastest**2 * seconds**3 / 12)
+            kick_m = np.abs(recent @ self._across).max(axis=0) * np.linalg.norm(missed_s) * _KICK / self._corner
+            self._doubt_m = np.hypot(self._doubt_m, 2 * kick_m)
+        peaks_m = np.max([self._peaks(relative[i : i + _CHUNK]) for i in range(0, len(rows), _CHUNK)], axis=0)
+        excess = (peaks_m - self._doubt_m - _NOISE_SIGMAS * _noise_m(self._corner)) / self._limits_m
+        self._doubt_m = self._doubt_m * np.exp(-_SLOWEST * self._corner * min(len(rows) * self._dt_s, 0.08))
+        if excess.max() > 1:
+            i = int(excess.argmax())
+            raise Abort(
+                f"Aborted: the drift of {self._spans[i].name.lower()} reached {1000 * peaks_m[i]:.3g} mm, past the "
+                f"abort level of {1000 * self._limits_m[i]:.3g} mm ({100 * self._ratio:g} % of its height).",
+                "Shake more gently or further from resonance. If the check had predicted less, tighten the building's "
+                "clamps and run `shaketable calibrate`.",
+            )
+
+    def _peaks(self, relative: Array) -> Array:
+        powers = self._powers[: len(relative)]
+        states = powers * (self._state + np.cumsum(relative[:, :, None] / powers, axis=0))
+        self._state = states[-1]
+        return np.asarray(np.abs((states @ self._weights).real).max(axis=0))
+
+
+def _noise_m(corner: float) -> float:
+    """The rms drift from the sensors' noise, behind a corner in rad/s."""
+    return float(_NOISE_M_S2_RTHZ * (0.425 / (2 * np.pi * corner**3)) ** 0.5)

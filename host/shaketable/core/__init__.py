@@ -1,0 +1,1 @@
+"""What every layer uses: errors, messages, units, files and text."""

@@ -1,0 +1,55 @@
+"""Finding the files that ship with the package, and writing users' files without loss."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from shaketable.core.errors import InputError
+from shaketable.core.messages import Message
+from shaketable.core.terms import REPLACE_FILE
+
+
+def bundled(relative: str) -> Path:
+    """A shipped folder such as ``rigs``: in the checkout when run from one, else inside the wheel."""
+    package = Path(__file__).parents[1]
+    packed = package / "_bundled" / relative
+    return packed if packed.exists() else package.parents[1] / relative
+
+
+def check_target(path: str | Path, overwrite: bool = False) -> Path:
+    """Refuse a file name that cannot or may not be written, so that it is known before any long work."""
+    path = Path(path)
+    if path.is_dir():
+        raise InputError("this is a folder.", "Give the name of a file.", path)
+    if path.exists() and not overwrite:
+        raise InputError("this file already exists.", Message("Choose another name, or ", REPLACE_FILE, "."), path)
+    return path
+
+
+def put_in_place(scratch: Path, path: Path) -> None:
+    """Replace a file in one step. On Windows that fails for a moment while a virus scanner has either one open."""
+    for _ in range(10):
+        with suppress(PermissionError):
+            scratch.replace(path)
+            return
+        time.sleep(0.05)
+    scratch.replace(path)
+
+
+@contextmanager
+def writing(path: str | Path, overwrite: bool = False) -> Iterator[Path]:
+    """Yield a scratch path with the same extension, which replaces ``path`` only once it is complete."""
+    path = check_target(path, overwrite)
+    scratch = path.with_name(f".{path.stem}.{os.getpid()}{path.suffix}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield scratch
+        put_in_place(scratch, path)
+    except OSError as error:
+        cure = "Close it in other programs, or choose a folder that you may write to and that has room."
+        raise InputError(f"cannot be written ({error.strerror or error}).", cure, path) from error
+    finally:
+        with suppress(OSError):
+            scratch.unlink()

@@ -1,0 +1,28 @@
+"""The parameters and actions that messages of several packages refer to. A term with one user stands beside it."""
+
+from shaketable.core.messages import Term, option
+
+RIG = option("rig", "--rig", "Rig")
+PORT = option("port", "--port", "Port")
+SENSOR_PORT = option("sensor_port", "--sensor-port", "Second port")
+CENTRED = option("centred", "--centred", "The table is centred")
+OUT = option("out", "--out", "Runs folder")
+FIT = option("fit=True", "--fit", "Fit to the table")
+PGA = option("pga_g", "--pga", "Peak")
+TIME_SCALE = option("time_scale", "--time-scale", "Time scale")
+HIGHPASS = option("highpass_hz", "--highpass", "High-pass")
+UNIT = option("unit", "--unit", "Unit")
+TIME_STEP = option("dt_s", "--dt", "Time step")
+LEVELS = option("levels", "--levels", "Levels")
+
+# Each action fits after "use" or "with".
+SHAKE = Term("shaketable.shake", "`shaketable run`", "“Shake”")
+LISTEN = Term("shaketable.listen", "`shaketable listen`", "“Listen” under Shake")
+IMPORT = Term("shaketable.import_logs", "`shaketable import`", "“Import” under Runs")
+CALIBRATE = Term("shaketable.calibrate", "`shaketable calibrate`", "“Calibrate”")
+TUNE = Term("shaketable.tune", "`shaketable tune`", "“Tune”")
+WIRING_CHECK = Term("`shaketable doctor`", "`shaketable doctor`", "the wiring check under Connect")
+FLASH = Term("`shaketable flash`", "`shaketable flash`", "“Write the firmware” under Connect")
+LIST_PORTS = Term("`shaketable ports`", "`shaketable ports`", "the list under Connect")
+
+REPLACE_FILE = Term("give overwrite=True to replace it", "add --force to replace it", "move that file")

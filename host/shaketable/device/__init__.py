@@ -1,0 +1,1 @@
+"""The board: its protocol, the link to it, and writing its firmware."""

@@ -1,0 +1,66 @@
+"""Keeps the device's queue of setpoints filled, and repeats what the line loses."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+
+from shaketable.device.link.device import ANSWER_S, Device
+from shaketable.device.wire.codes import SETPOINTS_PER_FRAME, Command
+
+_FRAME_BYTES = 12 + 2 * SETPOINTS_PER_FRAME
+
+
+class Feeder:
+    """``steps`` may grow while it plays. ``complete`` says that its last entry is the last of the run."""
+
+    def __init__(self, device: Device, run: int, steps: Iterable[int], complete: bool = True) -> None:
+        self.steps = list(steps)
+        self.complete = complete
+        self._device, self._run = device, run
+        self._next = 0
+        self._in_flight: deque[tuple[int, int]] = deque()  # a frame's number, and the index after it
+
+    @property
+    def primed(self) -> bool:
+        """Whether enough is queued to start."""
+        device = self._device
+        return device.status.received >= min(len(self.steps), device.identity.queue - SETPOINTS_PER_FRAME)
+
+    def feed(self) -> None:
+        device, status = self._device, self._device.status
+        expected = 0
+        while self._in_flight and self._in_flight[0][0] <= device.acknowledged:
+            expected = self._in_flight.popleft()[1]
+        if status.received < expected:  # the device ignores all that followed the lost frame
+            self._next = status.received
+            self._in_flight.clear()
+        while self._next < len(self.steps) and device.room >= _FRAME_BYTES:
+            end = min(self._next + SETPOINTS_PER_FRAME, len(self.steps))
+            if end > status.played + device.identity.queue:
+                return
+            last = self.complete and end == len(self.steps)
+            device.send(Command.SETPOINTS, self._run, self._next, last, *self.steps[self._next : end])
+            self._next = end
+            self._in_flight.append((device.sent, end))
+
+    def rewind(self, index: int, meanwhile: Callable[[], None] = lambda: None) -> bool:
+        """Drop the setpoints from ``index`` on, so that others can be appended. If False, nothing has changed."""
+        device = self._device
+        if index < self._next:
+            if device.room < _FRAME_BYTES:
+                return False
+            # The queue is now short, so there is no time to ask twice: any status that echoes either frame tells.
+            device.send(Command.REWIND, self._run, index)
+            asked, deadline = device.sent, device.port.now() + ANSWER_S
+            device.send(Command.HEARTBEAT)
+            while device.acknowledged < asked:
+                meanwhile()
+                if device.port.now() > deadline:
+                    raise device.silence()
+                device.poll()
+            self._next = device.status.received
+            self._in_flight.clear()
+            if self._next > index:
+                return False
+        del self.steps[index:]
+        self.complete = False
+        return True

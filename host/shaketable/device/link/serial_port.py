@@ -1,0 +1,85 @@
+"""A real serial port, or a pseudo-terminal."""
+
+import errno
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+import serial
+
+from shaketable.core.errors import InputError, RigError
+from shaketable.device.wire.codes import BAUD_RATES
+
+_POLL_S = 0.008  # few enough wake-ups to keep the host's load low
+_RESET_S = 0.1  # for the capacitor on the reset pin to recover
+
+
+class SerialPort:
+    def __init__(self, name: str, bauds: Sequence[int] = BAUD_RATES) -> None:
+        self.name = name
+        self._bauds = list(bauds)
+        while True:
+            try:
+                self._serial = serial.Serial(name, self._bauds.pop(0), timeout=0, write_timeout=0.05, exclusive=True)
+                return
+            except (OSError, ValueError) as error:
+                # Some drivers refuse the faster rate only when the port is opened.
+                if not self._bauds:
+                    raise port_advice(name, error) from None
+
+    def write(self, data: bytes) -> None:
+        try:
+            self._serial.write(data)
+        except serial.SerialTimeoutException:
+            pass  # lost bytes, which the protocol repeats
+        except OSError as error:
+            raise self._unplugged() from error
+
+    def read(self) -> bytes:
+        time.sleep(_POLL_S)
+        try:
+            return self._serial.read(65536)
+        except OSError as error:
+            raise self._unplugged() from error
+
+    def now(self) -> float:
+        return time.monotonic()
+
+    def next_baud(self) -> bool:
+        while self._bauds:
+            with suppress(OSError, ValueError):
+                self._serial.baudrate = self._bauds.pop(0)
+                return True
+        return False
+
+    def pulse_reset(self) -> None:
+        """Reset the board through DTR, which not every driver does on opening. RTS is for adapters wired that way."""
+        with suppress(OSError):  # a pseudo-terminal has neither line
+            self._serial.dtr = self._serial.rts = False
+            time.sleep(_RESET_S)
+            self._serial.dtr = self._serial.rts = True
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._serial.close()
+
+    def _unplugged(self) -> RigError:
+        return RigError(
+            f"The link to {self.name} was lost: the cable may be out. The table stops by itself within a second.",
+            "Plug the cable in, and connect again.",
+        )
+
+
+def port_advice(name: str, error: Exception) -> InputError:
+    """Why a port would not open. On Windows pyserial gives the cause only as text."""
+    code, text = getattr(error, "errno", None), str(error)
+    if code in (errno.ENOENT, errno.ENODEV, errno.ENXIO) or "FileNotFoundError" in text:
+        return InputError("there is no such port.", "Plug the table in, and see `shaketable ports`.", name)
+    if code in (errno.EBUSY, errno.EAGAIN) or (sys.platform == "win32" and "PermissionError" in text):
+        cure = "Close the program that has it, such as the Arduino serial monitor or another shaketable."
+        return InputError("this port is busy.", cure, name)
+    if code in (errno.EACCES, errno.EPERM):
+        cure = "On Linux, run `sudo usermod -aG dialout $USER` (uucp on Arch), then log out and in."
+        return InputError("you are not allowed to use this port.", cure, name)
+    return InputError(f"this cannot be opened as a serial port ({text}).", "See `shaketable ports`.", name)

@@ -1,0 +1,145 @@
+"""Gives each line from a sketch its place in time. No I/O."""
+
+import statistics
+from itertools import pairwise
+from typing import NamedTuple
+
+from shaketable.core.errors import InputError, RigError
+from shaketable.core.units import TIME_COLUMNS
+from shaketable.device.wire.text_lines import Line
+
+_MODULI = sorted([2.0**bits for bits in (8, 10, 12, 15, 16, 24, 31, 32)] + [10.0**digits for digits in range(2, 10)])
+_LEARN_LINES, _LEARN_S = 40, 1.0
+_RATES_HZ = (5.0, 5000.0)
+_LONGEST_GAP_S = 5.0
+
+
+class Placed(NamedTuple):
+    place: int  # counts lost samples too
+    time_s: float  # on the sketch's clock, or 0 if it prints none
+    values: tuple[float, ...]
+
+
+class _Slope:
+    """A running least-squares line."""
+
+    def __init__(self) -> None:
+        self._count = self._x = self._y = self._xx = self._xy = 0.0
+
+    def add(self, x: float, y: float) -> None:
+        self._count += 1
+        dx = x - self._x
+        self._x += dx / self._count
+        self._y += (y - self._y) / self._count
+        self._xx += dx * (x - self._x)
+        self._xy += dx * (y - self._y)
+
+    @property
+    def inverse(self) -> float:
+        return self._xx / self._xy if self._xy > 0 else float("inf")
+
+
+class TextClock:
+    """``clock`` is the name of the column of time or of a counter, and ``column`` its place; or both are None."""
+
+    def __init__(self, clock: str | None, column: int | None) -> None:
+        self.timed = clock in TIME_COLUMNS
+        self.ready = False
+        self._clock, self._column = clock, column
+        self._unit_s = TIME_COLUMNS.get(clock or "", 0.0)
+        self._early: list[Line] = []
+        self._step = 1.0  # of the column, from one sample to the next
+        self._place, self._elapsed = -1, 0.0
+        self._last: float | None = None
+        self._doubted: list[Line] = []
+        self._by_device, self._by_host = _Slope(), _Slope()
+
+    @property
+    def rate_hz(self) -> float:
+        """Measured, never the one that the sketch claims."""
+        return (self._by_device if self.timed else self._by_host).inverse
+
+    @property
+    def host_rate_hz(self) -> float:
+        return self._by_host.inverse
+
+    def feed(self, lines: list[Line]) -> list[Placed]:
+        """Nothing comes out until the rate is known, and then all that has waited."""
+        if self.ready:
+            return [placed for line in lines for placed in self._take(line)]
+        self._early += lines
+        good = [line for line in self._early if line.values]
+        if len(good) < _LEARN_LINES or (not self.timed and good[-1].arrived_s - good[0].arrived_s < _LEARN_S):
+            return []
+        if self._column is not None:
+            self._learn_step([line.values[self._column] for line in good if line.values])
+        self.ready = True
+        placed, self._early = self.feed(self._early[self._early.index(good[0]) :]), []
+        if not _RATES_HZ[0] <= self.rate_hz <= _RATES_HZ[1]:
+            raise InputError(
+                f"these lines give {self.rate_hz:.3g} samples a second; {_RATES_HZ[0]:g} to {_RATES_HZ[1]:g} will do.",
+                f"Check the unit of the time column ({', '.join(TIME_COLUMNS)}), and the sketch's delay.",
+                place="sensors.columns",
+            )
+        return placed
+
+    def _learn_step(self, stamps: list[float]) -> None:
+        steps = [later - earlier for earlier, later in pairwise(stamps)]
+        usual = statistics.median_low(steps)
+        if usual <= 0:
+            raise InputError(
+                f'the column "{self._clock}" does not rise from line to line.',
+                "Check the order of the columns, and print the time finely enough: micros() rather than millis().",
+                place="sensors.columns",
+            )
+        self._step = statistics.fmean(step for step in steps if 0 < step < 1.6 * usual + (usual == 1 and self.timed))
+
+    def _advance(self, earlier: float, later: float) -> float | None:
+        """How far the column has moved, through a wrap if need be. None if no clock could have done that."""
+        longest = _LONGEST_GAP_S / self._unit_s if self.timed else 1000 * self._step
+        if later > earlier:
+            return later - earlier if later - earlier <= longest else None
+        modulus = next((m for m in _MODULI if m > earlier and m > earlier - later), 0.0)
+        advance = later - earlier + modulus
+        return advance if 0 < advance <= min(longest, modulus / 8) else None
+
+    def _take(self, line: Line) -> list[Placed]:
+        if self._column is None:
+            self._place += line.worth
+            return [self._placed(line)] if line.values else []
+        if line.values is None:
+            return []  # the next stamp tells how much was lost
+        stamp = line.values[self._column]
+        advance = self._step if self._last is None else self._advance(self._last, stamp)
+        if advance is not None and advance < 1.6 * self._step:
+            self._doubted = []
+            return [self._accept(line, advance)]
+        # A garbled stamp looks like a gap, so a gap counts only when the lines after it agree.
+        before = self._doubted[-1].values if self._doubted else None
+        follows = before is not None and self._advance(before[self._column], stamp) is not None
+        self._doubted = [*self._doubted, line] if follows else [line]
+        if len(self._doubted) < 2:
+            return []
+        lines, placed = self._doubted, []
+        for doubted in lines:
+            assert doubted.values is not None and self._last is not None
+            if (advance := self._advance(self._last, doubted.values[self._column])) is not None:
+                placed.append(self._accept(doubted, advance))
+        if placed:
+            self._doubted = []
+        elif len(lines) > 5:
+            raise RigError("The sketch's clock jumped: its board may have been reset.", "Check its cable and power.")
+        return placed
+
+    def _accept(self, line: Line, advance: float) -> Placed:
+        assert line.values is not None and self._column is not None
+        self._elapsed += advance * (self._last is not None)
+        self._last = line.values[self._column]
+        self._place += 1 if advance < 1.6 * self._step else round(advance / self._step)
+        return self._placed(line)
+
+    def _placed(self, line: Line) -> Placed:
+        assert line.values is not None
+        self._by_device.add(self._place, self._elapsed * self._unit_s)
+        self._by_host.add(self._place, line.arrived_s)
+        return Placed(self._place, self._elapsed * self._unit_s, line.values)

@@ -1,0 +1,1 @@
+"""The interface of a model, and the one runner that steps it."""

@@ -1,0 +1,105 @@
+"""A run's traces as files for spreadsheets, MATLAB and numpy, or as a report."""
+
+import csv
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from shaketable.analysis.comparison import Comparison, aligned_acceleration, compare
+from shaketable.core.arrays import Array
+from shaketable.core.errors import InputError
+from shaketable.core.files import check_target, writing
+from shaketable.core.units import DISCLAIMER
+from shaketable.rig import Rig
+from shaketable.runs import Run
+
+
+def export(
+    run: Run | str | Path,
+    path: str | Path,
+    rig: Rig | str | Path | None = None,
+    *,
+    highpass_hz: float | None = None,
+    overwrite: bool = False,
+) -> Path:
+    """Write a run as .csv, .mat, .npz, .png (the overlay) or .html (the report)."""
+    path = Path(path)
+    writer = _WRITERS.get(path.suffix.lower())
+    if writer is None:
+        raise InputError("this kind of file cannot be written.", f"End the name with {', '.join(_WRITERS)}.", path)
+    check_target(path, overwrite)
+    comparison = compare(run, rig, highpass_hz=highpass_hz)
+    with writing(path, overwrite) as scratch:
+        writer(comparison, scratch)
+    return path
+
+
+def columns(comparison: Comparison) -> dict[str, Array]:
+    """A lost sample's acceleration is NaN, so that a bridged value cannot pass for a measured one."""
+    run = comparison.run
+    measured = np.where(run.missing, np.nan, aligned_acceleration(run))
+    table = {"time_s": run.time_s} | {f"{level}_m_s2": measured[:, i] for i, level in enumerate(run.levels)}
+    for drift in comparison.drifts:
+        table |= {f"{drift.span.key}_measured_m": drift.measured_m, f"{drift.span.key}_predicted_m": drift.predicted_m}
+    return table
+
+
+def _variables(comparison: Comparison) -> dict[str, Any]:
+    run = comparison.run
+    return {name.replace("-", "_"): values for name, values in columns(comparison).items()} | {
+        "lost": run.lost,
+        "rate_hz": run.rate_hz,
+        "highpass_hz": comparison.highpass_hz,
+        "source": run.source,
+        "outcome": run.outcome,
+        "name": run.name,
+        "notes": run.manifest.notes,
+        "warnings": "\n".join(comparison.warnings),
+        "disclaimer": DISCLAIMER,
+    }
+
+
+def _csv(comparison: Comparison, path: Path) -> None:
+    table, source = columns(comparison), comparison.run.source
+    with path.open("w", encoding="utf-8", newline="") as file:
+        rows = csv.writer(file)
+        rows.writerow([*table, "source"])
+        for row in np.column_stack(list(table.values())):
+            time_s, *values = row.tolist()
+            rows.writerow([f"{time_s:.12g}", *("" if math.isnan(v) else f"{v:.8g}" for v in values), source])
+
+
+def _mat(comparison: Comparison, path: Path) -> None:
+    from scipy.io import savemat
+
+    with path.open("wb") as file:
+        savemat(file, _variables(comparison), oned_as="column", do_compression=True)
+
+
+def _npz(comparison: Comparison, path: Path) -> None:
+    with path.open("wb") as file:
+        np.savez_compressed(file, **_variables(comparison))
+
+
+def _png(comparison: Comparison, path: Path) -> None:
+    from shaketable.present.figures.overlay import save_overlay
+
+    save_overlay(comparison, path)
+
+
+def _html(comparison: Comparison, path: Path) -> None:
+    from shaketable.present.html.run_report import report_html
+
+    path.write_text(report_html([comparison]), encoding="utf-8")
+
+
+_WRITERS: dict[str, Callable[[Comparison, Path], None]] = {
+    ".csv": _csv,
+    ".mat": _mat,
+    ".npz": _npz,
+    ".png": _png,
+    ".html": _html,
+}

@@ -1,0 +1,168 @@
+"""The pictures of a report, beside the overlay: the table's motion, spectra, and runs set against each other."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+
+from shaketable.analysis.comparison import Comparison
+from shaketable.analysis.fidelity import DAMPING_RATIO, table_spectra
+from shaketable.analysis.traces import DriftTrace
+from shaketable.core.arrays import Array
+from shaketable.core.units import G_M_S2
+from shaketable.present.figures.fidelity import fidelity_figure
+from shaketable.present.figures.panels import (
+    COLOURS,
+    cut,
+    grouped_bars,
+    heading,
+    legend_above,
+    legend_room_in,
+    line_style,
+    panels,
+    room_for,
+)
+from shaketable.present.html.pages import Picture, picture
+from shaketable.present.run_tables import captions, table_stood_still
+from shaketable.rig import TABLE
+from shaketable.rig.spans import level_name
+from shearframe import modes, response_spectrum
+
+_CLOSE_UP_SWINGS = 18
+_LEGIBLE_SWINGS = 80  # more than these across a page run together
+
+
+def draw_spectrum(axes: Axes, comparison: Comparison, label: str = "", index: int = 0) -> None:
+    """The response spectrum of the table's measured motion."""
+    run = comparison.run
+    low_hz, high_hz = run.rig.table.band_hz
+    shortest_s = max(1 / high_hz, 5 / run.rate_hz)
+    periods_s = np.geomspace(shortest_s, max(1 / low_hz, 10 * shortest_s), 60)
+    psa_g = response_spectrum(comparison.table_m_s2, 1 / run.rate_hz, periods_s, DAMPING_RATIO).psa_g
+    axes.plot(periods_s, psa_g, label=cut(label, 32), **line_style(index, 1.8))
+    axes.set(xscale="log", xlabel="Natural period, s", ylabel="Peak response, g", xmargin=0)
+    axes.update_datalim([(shortest_s, 0)])
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+
+
+def _axis_label(span: str) -> str:
+    return f"{span},\nmm" if len(span) > 9 else f"{span}, mm"
+
+
+def _first_mode_s(comparison: Comparison) -> float:
+    return float(modes(comparison.run.rig.building.frame()).periods_s[0])
+
+
+def draw_close_up(axes: Axes, comparison: Comparison, drift: DriftTrace) -> None:
+    """Measured against predicted, for a few swings around the largest measured one."""
+    time_s = comparison.time_s
+    reach_s = _CLOSE_UP_SWINGS / 2 * _first_mode_s(comparison)
+    close = np.abs(time_s - time_s[drift.window][np.abs(drift.measured_m[drift.window]).argmax()]) <= reach_s
+    axes.plot(time_s[close], 1000 * drift.measured_m[close], label="measured", **line_style(0, 2))
+    axes.plot(time_s[close], 1000 * drift.predicted_m[close], label="predicted", **line_style(1, 1.4))
+    axes.set(ylabel=_axis_label(drift.span.name), xmargin=0)
+
+
+def close_up_picture(comparison: Comparison) -> Picture | None:
+    """For a run so long that its swings run together in the overlay."""
+    run = comparison.run
+    if not comparison.drifts or run.samples / run.rate_hz < _LEGIBLE_SWINGS * _first_mode_s(comparison):
+        return None
+    figure, ((axes,),) = panels(1, 1.6)
+    draw_close_up(axes, comparison, max(comparison.drifts, key=lambda drift: drift.measured_peak_m))
+    axes.set_xlabel("Time, s")
+    legend_above(axes)
+    return picture(figure, "The swings around the largest measured drift, close up.")
+
+
+def table_picture(comparison: Comparison) -> Picture | None:
+    """Target against achieved motion, in time and as response spectra. With no target, the measured spectrum."""
+    if TABLE not in comparison.run.levels or table_stood_still(comparison):
+        return None
+    if (spectra := table_spectra(comparison)) and (figure := fidelity_figure(comparison)):
+        return picture(figure, f"What the table was asked to do, and what its sensor measured. {spectra.line}")
+    figure, ((axes,),) = panels(1, 2.1, top_in=0.1)
+    draw_spectrum(axes, comparison)
+    for period_s in modes(comparison.rig.building.frame()).periods_s:
+        axes.axvline(period_s, color="0.3", linewidth=0.8, linestyle=":")
+    caption = (
+        f"The response spectrum of the table's measured motion, at {100 * DAMPING_RATIO:g} % damping, with the model's "
+        "modes dotted. This run has no target motion to set against it."
+    )
+    return picture(figure, caption)
+
+
+def _fourier(values: Array, rate_hz: float) -> tuple[Array, Array]:
+    """Frequencies, and amplitudes in g s."""
+    return np.fft.rfftfreq(len(values), 1 / rate_hz).astype(float), np.abs(np.fft.rfft(values)) / rate_hz / G_M_S2
+
+
+def spectra_picture(comparison: Comparison) -> Picture | None:
+    traces, rate_hz = comparison.accelerations, comparison.run.rate_hz
+    if not traces:
+        return None
+    top_hz = min(1.3 * modes(comparison.rig.building.frame()).frequencies_hz[-1], rate_hz / 2)
+    top_hz = max(top_hz, min(comparison.run.rig.table.band_hz[1], rate_hz / 2))
+    figure, grid = panels(len(traces), 0.95, gap_in=0.15, sharex=True)
+    rows = grid[::-1, 0]
+    for axes, trace in zip(rows, traces, strict=True):
+        for i, (label, values) in enumerate((("measured", trace.measured_m_s2), ("predicted", trace.predicted_m_s2))):
+            frequency_hz, amplitude = _fourier(values[trace.window], rate_hz)
+            shown = frequency_hz <= top_hz
+            axes.plot(frequency_hz[shown], amplitude[shown], label=label, **line_style(i))
+        axes.set(ylabel=f"{level_name(trace.level).capitalize()}, g s", xlim=(0, top_hz), ylim=(0, None))
+    rows[0].set_xlabel("Frequency, Hz")
+    legend_above(rows[-1])
+    caption = (
+        "How much of each frequency there is in each level's acceleration (its Fourier amplitude). The peaks are the "
+        "building's modes. A predicted peak to the right of the measured one means that the model is too stiff or too "
+        "light."
+    )
+    return picture(figure, caption)
+
+
+def _span_names(comparisons: Sequence[Comparison]) -> list[str]:
+    kinds = {drift.span.name: drift.span.kind for comparison in comparisons for drift in comparison.drifts}
+    return sorted(kinds, key=lambda name: ("bearing", "storey", "damper").index(kinds[name]))
+
+
+def peaks_picture(comparisons: Sequence[Comparison]) -> Picture:
+    spans = _span_names(comparisons)
+    found = dict.fromkeys(trace.level for comparison in comparisons for trace in comparison.accelerations)
+    levels = sorted(found, key=lambda level: {"raft": -1, "damper": 1}.get(level, 0))
+    drifts, felt = [], []
+    for label, comparison in zip(captions(comparisons), comparisons, strict=True):
+        drift_mm = {drift.span.name: 1000 * drift.measured_peak_m for drift in comparison.drifts}
+        peak_g = {trace.level: trace.measured_peak_m_s2 / G_M_S2 for trace in comparison.accelerations}
+        drifts.append((label, [drift_mm.get(name, np.nan) for name in spans]))
+        felt.append((label, [peak_g.get(level, np.nan) for level in levels]))
+    count = len(comparisons)
+    names, left_in = room_for(spans)
+    height_in, top_in = len(spans) * (0.1 + 0.19 * count), legend_room_in(count)
+    figure, ((left, right),) = panels(1, height_in, 2, left_in=left_in, top_in=top_in, beside_in=0.9)
+    grouped_bars(left, names, drifts)
+    grouped_bars(right, [level_name(level).capitalize() for level in levels], felt)
+    left.set_xlabel("Peak drift, mm")
+    right.set_xlabel("Peak acceleration, g")
+    legend_above(right)
+    return picture(figure, "The measured peaks of each run.")
+
+
+def traces_picture(comparisons: Sequence[Comparison]) -> Picture:
+    spans = _span_names(comparisons)
+    figure, grid = panels(len(spans), 0.85, len(comparisons), gap_in=0.15, beside_in=0.25, sharex=True, sharey="row")
+    grid[0, 0].xaxis.set_major_locator(MaxNLocator(12 // len(comparisons), steps=[1, 2, 5, 10]))
+    for column, (label, comparison) in enumerate(zip(captions(comparisons), comparisons, strict=True)):
+        measured = {drift.span.name: drift.measured_m for drift in comparison.drifts}
+        for axes, name in zip(grid[::-1, column], spans, strict=True):
+            if name in measured:
+                axes.plot(comparison.time_s, 1000 * measured[name], color=COLOURS[column], linewidth=0.7)
+            else:
+                axes.text(0.5, 0.5, "not in this run", transform=axes.transAxes, ha="center", va="center", color="0.4")
+            axes.set(ylabel="" if column else _axis_label(name), xmargin=0)
+        heading(grid[0, column], label, 76 // len(comparisons))
+        grid[-1, column].set_xlabel("Time, s")
+    return picture(figure, "The measured drifts. Each row has one scale for all the runs.")

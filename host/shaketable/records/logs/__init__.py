@@ -1,0 +1,1 @@
+"""Sensor logs, brought on to one clock."""

@@ -1,0 +1,70 @@
+"""Finding the columns' headings among the lines above a table's data."""
+
+import re
+from collections.abc import Sequence
+
+from shaketable.records.providers.blocks import NUMBER
+from shaketable.records.tables.dialect import Dialect
+from shaketable.records.tables.headings import parse_heading, parse_unit
+
+_COUNT_AND_STEP = re.compile(r"\s*\d+[\s,;]+0?\.\d+\s*")
+_LABEL = r"([^\W\d]\w{0,30}) ?[:=] ?"
+_LABELLED_ROW = re.compile(rf"\s*(?:{_LABEL}{NUMBER}(?:[\s,;]+|$)){{2,}}")
+
+
+def without_labels(lines: Sequence[str]) -> tuple[Sequence[str], list[str]]:
+    """Rows such as ``t:120,table:0.5``, which Arduino's plotter takes, as plain rows and their headings."""
+    middle = lines[len(lines) // 2][:2000]
+    if not _LABELLED_ROW.fullmatch(middle) or not _LABELLED_ROW.fullmatch(lines[len(lines) // 2 - 1][:2000]):
+        return lines, []
+    labels = re.findall(_LABEL, middle)
+    # A row with other labels keeps them, and is reported as a bad one.
+    return [re.sub(_LABEL, "", line) if re.findall(_LABEL, line) == labels else line for line in lines], labels
+
+
+def find_headings(above: Sequence[str], dialect: Dialect, width: int, used: list[int]) -> tuple[list[str], str]:
+    """A heading for each column, and the last line of headings. A row of units joins the row of names above it."""
+    rows = [(line, cells) for line in above[-4:] if (cells := _heading_cells(line, dialect, width, used))]
+    if not rows:
+        return [""] * width, ""
+    line, lower = rows[-1]
+    if len(rows) == 1:
+        return lower, line
+    upper = rows[-2][1]
+    stated = [cell.strip("()[]-") for cell in lower]
+    units = [parse_unit(stated[i]) for i in used if stated[i]]
+    if sum(map(bool, units)) > len(units) / 2:
+        return [f"{name} ({unit})" if unit else name for name, unit in zip(upper, stated, strict=True)], line
+
+    def meaning(cells: list[str]) -> int:
+        return sum(parse_heading(cells[i]).quantity is not None for i in used)
+
+    return upper if meaning(upper) == len(used) > 1 and not meaning(lower) else lower, line
+
+
+def _heading_cells(line: str, dialect: Dialect, width: int, used: list[int]) -> list[str] | None:
+    line = line[: 200 * width]
+    if re.match(r"\s*(#|%|//|!)\s*\w", line):
+        line = line.lstrip().lstrip("#%/!")
+    if line.startswith("DataSequence:"):  # Taiwan's weather administration
+        line = line.partition(":")[2].replace("(+)", "").replace(";", " ")
+    if re.search(r"[=:][\s,;]*[-+.]?\d", line) or line.lower().startswith("sep=") or _COUNT_AND_STEP.fullmatch(line):
+        return None  # a setting such as "dt = 0.02"
+    if width == 1:
+        return [line.strip(' \t",;')]
+    splits = [dialect.split(line)]
+    if dialect.separator is None:
+        # A space may part two headings, or a name from its unit.
+        words = re.findall(r'"[^"]*"|[^\s(\[]+(?:\s?[(\[][^)\]]*[)\]])?|[(\[][^)\]]*[)\]]', line)
+        phrases = re.findall(r"\s*([^()\[\]]+[(\[][^)\]]*[)\]])", line) if line.rstrip()[-1:] in ")]" else []
+        splits = [re.split(r"\s{2,}|\t", line.strip()), words, phrases, *splits]
+    splits += [Dialect(separator).split(line) for separator in ",;\t"]
+    for cells in splits:
+        cells = [cell.strip(' "') for cell in cells]
+        while len(cells) > width and not cells[-1]:
+            cells.pop()
+        if used[-1] < len(cells) <= width or (len(cells) > width and dialect.separator and cells == splits[0]):
+            cells = (cells + [""] * width)[:width]
+            if sum(bool(cells[i]) for i in used) >= min(2, len(used)) or parse_heading(cells[used[-1]]).unit:
+                return cells
+    return None

@@ -1,0 +1,138 @@
+"""Units, and what a column's heading says that it holds."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from shaketable.core.errors import InputError
+from shaketable.core.units import ACCELERATION_UNITS, G_M_S2
+from shaketable.records.trace import Quantity, Unit
+
+_LENGTHS_M = {"m": 1.0, "cm": 0.01, "mm": 1e-3, "um": 1e-6, "nm": 1e-9, "in": 0.0254, "inch": 0.0254, "ft": 0.3048}
+TIMES_S = {
+    **dict.fromkeys(("s", "sec", "secs", "second", "seconds", "seg", "sek"), 1.0),
+    **dict.fromkeys(("ms", "msec", "millis", "millisecond", "milliseconds"), 1e-3),
+    **dict.fromkeys(("us", "usec", "micros", "microsecond", "microseconds"), 1e-6),
+    **dict.fromkeys(("ns", "nanos", "nanoseconds"), 1e-9),
+    **dict.fromkeys(("min", "minutes"), 60.0),
+    "hours": 3600.0,
+}
+_GRAVITIES = {
+    **dict.fromkeys(("g", "gs", "g's", "gn"), G_M_S2),
+    **dict.fromkeys(("mg", "millig", "milli-g"), G_M_S2 / 1000),
+    **dict.fromkeys(("gal", "gals"), 0.01),
+    "%g": G_M_S2 / 100,
+    "g/10": G_M_S2 / 10,
+    "ug": G_M_S2 / 1e6,
+    "mgal": 1e-5,
+}
+_SECOND = r"(?:seconds?|secs?|seg|s)"
+_LENGTH = "(" + "|".join(sorted(_LENGTHS_M, key=len, reverse=True)) + ")"
+_PER_S2 = re.compile(rf"{_LENGTH}(?:(?:/|_per_|_|p)?{_SECOND}(?:2|[/_*]?s|[/_*]sec)|[._*]?{_SECOND}-2)")
+_PER_S = re.compile(rf"{_LENGTH}(?:(?:/|_per_|_){_SECOND}|[._*]?{_SECOND}-1)")
+_BRACKETS = re.compile(r"[(\[{<]([^()\[\]{}<>]*)[)\]}>]")
+
+_QUANTITY_WORDS: tuple[tuple[Quantity, re.Pattern[str]], ...] = (
+    ("other", re.compile(r"\b(gyr|euler|quat|mag\b|magnet|temp\b|temperat|absolute acc|status|angular|rotation)")),
+    ("acceleration", re.compile(r"\b(acc|acel|beschl|versnel|g ?force|ускор)|加速度")),
+    ("velocity", re.compile(r"\b(vel|vitesse|geschw|speed)")),
+    ("displacement", re.compile(r"\b(dis\b|disp|depl|despl|drift|position|weg\b)")),
+    (
+        "time",
+        re.compile(
+            r"^t$|^t |\b(time|zeit|temps|tiempo|tempo|tijd|tid\b|czas|cas\b|zaman|aika|elapsed|datetime)"
+            r"|время|时间|時間"
+        ),
+    ),
+)
+_AXIS = re.compile(r"(?:(?<![a-z])|(?<=acc)|(?<=accel)|(?<=\bgf)|(?<=\b[ag]))([xyz])(?![a-z])")
+_COUNTER = re.compile(r"#|n|i|no\.?|nr\.?|id|idx|index|row|step|tick|point|count(er)?|samples?( ?(no\.?|number|#))?")
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    name: str  # plain lower-case words, without the unit
+    quantity: Quantity | None
+    unit: Unit | None
+
+    @property
+    def is_counter(self) -> bool:
+        return bool(_COUNTER.fullmatch(self.name)) or self.name.startswith(("unnamed", "packet"))
+
+
+def parse_unit(text: str) -> Unit | None:
+    """The unit that ``text`` spells, in any of the usual ways: ``cm/s²``, ``CM/SEC/SEC``, ``m s^-2``, ``gal``."""
+    key = re.sub(r"\*\*|[\s^{}]", "", plain_words(text[:40])).rstrip(".,;:")
+    key = key.replace("см", "cm").replace("м", "m").replace("с", "s")  # in Cyrillic
+    if key in _GRAVITIES:
+        return Unit("acceleration", _GRAVITIES[key], key)
+    if key in TIMES_S:
+        return Unit("time", TIMES_S[key], key)
+    if key in _LENGTHS_M:
+        return Unit("displacement", _LENGTHS_M[key], key)
+    if match := _PER_S2.fullmatch(key):
+        return Unit("acceleration", _LENGTHS_M[match[1]], f"{match[1]}/s2")
+    if match := _PER_S.fullmatch(key):
+        return Unit("velocity", _LENGTHS_M[match[1]], f"{match[1]}/s")
+    return None
+
+
+def option_unit(text: str) -> Unit:
+    """The acceleration unit that a user gave."""
+    unit = parse_unit(text)
+    if unit is None or unit.quantity != "acceleration":
+        raise InputError(f"{text!r} is not a unit of acceleration.", f"Use one of {', '.join(ACCELERATION_UNITS)}.")
+    return unit
+
+
+def parse_heading(text: str) -> Heading:
+    text = " ".join(text[:200].split())
+    plain = plain_words(re.sub(r"(?<=[a-z]{2})(?=[A-Z])(?!Gal)", " ", text))
+    name, unit = _split_unit(plain)
+    name = " ".join(re.sub(r"[_:,/()\[\]-]", " ", name).split())
+    named = next((quantity for quantity, words in _QUANTITY_WORDS if words.search(name)), None)
+    if (
+        len(name.split()) > 3 and plain[-1] not in ")]" and "_" not in plain
+    ):  # a title, such as "Site at a depth of 30 m"
+        unit = unit if unit and unit.quantity in ("acceleration", "time") else None
+        named = None if named in ("velocity", "displacement") else named
+    if unit is None or named == "other":
+        return Heading(text, name, named, None)
+    if named not in (None, "time", unit.quantity):
+        # "acc (m/s)" may be a slip, or a lost superscript: it is safer to ask.
+        return Heading(text, name, named, None)
+    return Heading(text, name, unit.quantity, unit)
+
+
+def axis_of(name: str) -> tuple[str, str] | None:
+    """The axis in a heading's name, and the rest of the name."""
+    match = _AXIS.search(name)
+    return (match[1], " ".join(_AXIS.sub(" ", name, count=1).split())) if match else None
+
+
+def plain_words(text: str) -> str:
+    """Lower case, with no accents or superscripts."""
+    text = text.replace("Â", "")  # UTF-8 that a spreadsheet took for Windows text
+    text = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return text.lower().translate({ord("μ"): "u", ord("−"): "-", ord("·"): ".", ord("⋅"): "."}).strip()
+
+
+def _split_unit(plain: str) -> tuple[str, Unit | None]:
+    brackets = list(_BRACKETS.finditer(plain))
+    for match in reversed(brackets):
+        if unit := parse_unit(match[1].removeprefix("in ").removeprefix("en ")):
+            rest = plain[: match.start()] + plain[match.end() :]
+            # "acc (g) x 1000" and "acc (g) /100" are not in g.
+            return rest, None if re.search(r"[x*×/]\s*10|\de-\d", rest) else unit
+    if brackets and brackets[-1].end() == len(plain):
+        return plain, None
+    # The longest ending that is a unit, so that "table_m_s2" is in m/s².
+    for start in [0, *(match.end() for match in re.finditer(r"[\s_,/:]+", plain))]:
+        unit = parse_unit(plain[start:])
+        if unit and not re.search(r"(?:[x*×/]\s*10+|0\.\d+|\de-\d)\s*$", plain[:start]):
+            # "EW S" or "acc in" end in a word, not in a unit.
+            name = re.sub(r" (in|en)$", "", plain[:start].rstrip(" _,/:"))
+            if unit.name != "in" and (unit.name not in ("ns", "min") or _QUANTITY_WORDS[-1][1].search(name)):
+                return name, unit
+    return plain, None

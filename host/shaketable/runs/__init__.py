@@ -1,0 +1,9 @@
+"""The run folder: a manifest, raw samples, and the motion that was played. See docs/run-folder.md."""
+
+from shaketable.runs.manifest import Manifest as Manifest
+from shaketable.runs.manifest import RecordedChannel as RecordedChannel
+from shaketable.runs.run import Run as Run
+from shaketable.runs.run import open_run as open_run
+from shaketable.runs.writer import RunWriter as RunWriter
+from shaketable.runs.writer import claim_folder as claim_folder
+from shaketable.runs.writer import store_run as store_run

@@ -1,0 +1,215 @@
+"""A calibration: its stored form in a run's folder, and the rig file that it gives."""
+
+import json
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from shaketable import __version__
+from shaketable.core.errors import InputError
+from shaketable.core.files import writing
+from shaketable.core.text import read_text
+from shaketable.rig import Rig, save_rig
+from shaketable.rig.problems import refuse_newer, validated
+from shaketable.rig.section import NonNegative, Positive
+from shaketable.runs.manifest import MANIFEST_FILE, Source, without_secrets
+from shearframe import modes
+
+CALIBRATION_FORMAT = 1
+CALIBRATION_FILE = "calibration.json"
+PROBE_FOLDER, SWEEPS_FOLDER = "probe", "sweeps"
+
+Rows = tuple[tuple[float, ...], ...]
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class MeasuredPeak(_Stored):
+    """A resonance read straight off the FFT. The signed shape has a value for each sensor."""
+
+    mode: int = Field(ge=1)
+    frequency_hz: Positive
+    shape: tuple[float, ...]
+
+
+class Curve(_Stored):
+    """One floor's acceleration over the table's."""
+
+    floor: int = Field(ge=1)
+    measured: tuple[tuple[float, float], ...]  # real and imaginary parts
+    fitted: tuple[tuple[float, float], ...]
+    coherence: tuple[float, ...]
+
+
+class Transfer(_Stored):
+    """The arrays are (lines, sensors)."""
+
+    frequency_hz: tuple[float, ...] = Field(min_length=1)
+    curves: tuple[Curve, ...] = Field(min_length=1)
+    peaks: tuple[MeasuredPeak, ...]
+
+    @model_validator(mode="after")
+    def _lengths_agree(self) -> Self:
+        lengths = {len(values) for curve in self.curves for values in (curve.measured, curve.fitted, curve.coherence)}
+        if lengths != {len(self.frequency_hz)} or any(len(peak.shape) != len(self.curves) for peak in self.peaks):
+            raise ValueError("the curves do not have a value at each frequency, or the peaks one at each sensor")
+        return self
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(f"Floor {curve.floor}" for curve in self.curves)
+
+    @property
+    def measured(self) -> NDArray[np.complex128]:
+        return np.asarray(np.array([curve.measured for curve in self.curves]) @ [1, 1j]).T
+
+    @property
+    def fitted(self) -> NDArray[np.complex128]:
+        return np.asarray(np.array([curve.fitted for curve in self.curves]) @ [1, 1j]).T
+
+    @property
+    def coherence(self) -> NDArray[np.float64]:
+        return np.array([curve.coherence for curve in self.curves]).T
+
+    @property
+    def peaks_hz(self) -> tuple[float, ...]:
+        return tuple(peak.frequency_hz for peak in self.peaks)
+
+
+class SensorFit(_Stored):
+    """Against the table's sensor."""
+
+    floor: int = Field(ge=1)
+    gain: Positive
+    delay_s: float
+
+
+class Calibration(_Stored):
+    """Lists run from the lowest floor or mode, and each ``ci95`` is a half-width. Storeys and modes count from 1."""
+
+    format: int = Field(CALIBRATION_FORMAT, ge=1)
+    created: str = Field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
+    version: str = __version__
+    source: Source
+    run_dirs: tuple[Path, ...] = Field(min_length=1)
+    from_s: float | None = None
+    to_s: float | None = None
+    mass_kg: tuple[Positive, ...]
+    stiffness_n_per_m: tuple[Positive, ...]
+    stiffness_ci95_n_per_m: tuple[NonNegative, ...]
+    frequencies_hz: tuple[Positive, ...]
+    frequencies_ci95_hz: tuple[NonNegative, ...]
+    damping_ratios: tuple[Positive, ...]
+    damping_ci95: tuple[NonNegative, ...]
+    shapes: Rows  # (modes, floors), largest value +1
+    undetermined: tuple[int, ...] = ()  # storeys whose stiffness is only one of several that fit
+    unexcited_modes: tuple[int, ...] = ()
+    misfit: NonNegative = 0.0  # the share of the worst storey's drift that the fit misses, beyond the noise
+    refined: bool = False  # for drift, because a linear shear frame did not fit to within the noise
+    likeliest_n_per_m: tuple[Positive, ...]  # before any refining
+    likeliest_ci95_n_per_m: tuple[NonNegative, ...]
+    sway_m_s2: Positive  # a typical amplitude of the highest sensor
+    sensors: tuple[SensorFit, ...]
+    warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    rig: Rig  # as described, before the calibration
+    transfer: Transfer
+
+    @model_validator(mode="after")
+    def _one_value_a_floor(self) -> Self:
+        lists = (self.mass_kg, self.stiffness_n_per_m, self.stiffness_ci95_n_per_m, self.shapes, *self.shapes)
+        modal = (self.frequencies_hz, self.frequencies_ci95_hz, self.damping_ratios, self.damping_ci95)
+        if {len(values) for values in (*lists, *modal, self.likeliest_n_per_m, self.likeliest_ci95_n_per_m)} != {
+            self.rig.building.floors
+        }:
+            raise ValueError(f"every list needs a value for each of the {self.rig.building.floors} floors")
+        return self
+
+    @property
+    def run_dir(self) -> Path:
+        """The run that the calibration is kept with."""
+        return self.run_dirs[-1]
+
+    @property
+    def calibrated_rig(self) -> Rig:
+        """The rig with the fitted values. They are effective ones, so columns and a soft storey give way to them."""
+        stiffness = [float(f"{value:.6g}") for value in self.stiffness_n_per_m]
+        damping = [float(f"{value:.4g}") for value in self.damping_ratios]
+        building = self.rig.building.model_copy(update={"damping_model": "modal"})
+        rig = self.rig.model_copy(update={"building": building.with_storeys(None, stiffness, damping)})
+        if self.source not in ("simulated", "emulated") or rig.simulated.secret:
+            return rig
+        # A simulated building that was built as described must not change along with its description.
+        frame = self.rig.building.frame()
+        built = {"stiffness_n_per_m": frame.stiffness_n_per_m, "damping_ratio": modes(frame).damping_ratios.round(12)}
+        unstated = {key: values.tolist() for key, values in built.items() if getattr(rig.simulated, key) is None}
+        return rig.updated({"simulated": unstated})
+
+    def summary(self) -> dict[str, Any]:
+        """What ``--json`` prints."""
+        inner = {"format", "created", "version", "rig", "transfer", "likeliest_n_per_m", "likeliest_ci95_n_per_m"}
+        data = self.model_dump(mode="json", exclude=inner)
+        peaks = [peak.model_dump(mode="json") for peak in self.transfer.peaks]
+        return {"run_dir": str(self.run_dir), "rig": self.rig.name, **data, "measured_peaks": peaks}
+
+
+def store_calibration(calibration: Calibration) -> None:
+    """It is derived from the samples, so a newer one replaces an older."""
+    public = calibration.model_copy(update={"rig": without_secrets(calibration.rig)})
+    with writing(calibration.run_dir / CALIBRATION_FILE, overwrite=True) as scratch:
+        scratch.write_text(public.model_dump_json(exclude_none=True) + "\n", encoding="utf-8")
+
+
+def _find(path: str | Path) -> Path | None:
+    path = Path(path)
+    places = (path, path / CALIBRATION_FILE, path / SWEEPS_FOLDER / CALIBRATION_FILE)
+    return next((place for place in places if place.is_file()), None)
+
+
+def runs_in(path: str | Path) -> list[Path]:
+    """The runs that a live calibration left under its ``--out``. Any other folder stands for itself."""
+    parts = [Path(path) / name for name in (PROBE_FOLDER, SWEEPS_FOLDER)]
+    return [part for part in parts if (part / MANIFEST_FILE).is_file()] or [Path(path)]
+
+
+def has_calibration(run_dir: str | Path) -> bool:
+    return _find(run_dir) is not None
+
+
+def load_calibration(path: Calibration | str | Path) -> Calibration:
+    """From a calibrated run's folder, or from its calibration.json wherever that has been copied to."""
+    if isinstance(path, Calibration):
+        return path
+    cure = f"Give the folder of a run that `calibrate` has been used on, or its {CALIBRATION_FILE}."
+    if (file := _find(path)) is None:
+        raise InputError("there is no calibration here.", cure, path)
+    try:
+        data = json.loads(read_text(file))
+    except (json.JSONDecodeError, RecursionError):
+        data = None
+    if isinstance(data, dict):
+        refuse_newer(data, CALIBRATION_FORMAT, file)
+    if not isinstance(data, dict) or "stiffness_ci95_n_per_m" not in data:
+        raise InputError("this is not a calibration, or it is damaged.", cure, file)
+    calibration = validated(Calibration, data, file)
+    # The folder may have been moved or handed in since.
+    return calibration.model_copy(update={"run_dirs": (*calibration.run_dirs[:-1], file.parent)})
+
+
+def save_calibrated_rig(
+    calibration: Calibration, path: str | Path, *, like: str | Path | None = None, force: bool = False
+) -> None:
+    """Write the rig file. It keeps the comments of the file that it replaces, or else those of the rig ``like``."""
+    rig = calibration.calibrated_rig
+    if force and Path(path).is_file():
+        try:
+            return save_rig(rig, path, like=Path(path).resolve(), overwrite=True)
+        except InputError:
+            pass  # it was no rig file; a failure to write shows again below
+    return save_rig(rig, path, like=like, overwrite=force)

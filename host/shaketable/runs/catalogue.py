@@ -1,0 +1,56 @@
+"""The runs in a folder, for choosing among them without opening their samples."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
+
+from shaketable.core.errors import InputError
+from shaketable.runs.calibration import CALIBRATION_FILE
+from shaketable.runs.manifest import MANIFEST_FILE, read_manifest
+
+_DEEPEST = 3  # a lesson or a calibration keeps its runs in a folder of its own
+
+
+@dataclass(frozen=True)
+class Entry:
+    folder: Path
+    name: str
+    created: datetime
+    facts: str  # its source and rig, and how it ended if not well
+    calibrated: bool = False
+
+
+def catalogue(folder: Path, others: Iterable[Path] = ()) -> list[Entry]:
+    """The runs under ``folder`` and ``others``, newest first. A damaged one is listed too: opening it says why."""
+    found = {}
+    for run in (run for root in (folder, *others) for run in _run_folders(root.absolute(), _DEEPEST)):
+        with suppress(OSError):
+            written_s = (run / MANIFEST_FILE).stat().st_mtime
+            found[run] = written_s, replace(_entry(run, written_s), calibrated=(run / CALIBRATION_FILE).is_file())
+    return [entry for _, entry in sorted(found.values(), key=lambda pair: (pair[1].created, pair[0]), reverse=True)]
+
+
+def _run_folders(folder: Path, depth: int) -> Iterator[Path]:
+    with suppress(OSError):
+        if (folder / MANIFEST_FILE).is_file():
+            yield folder
+        elif depth:
+            for child in filter(Path.is_dir, folder.iterdir()):
+                yield from _run_folders(child, depth - 1)
+
+
+@lru_cache(maxsize=4096)
+def _entry(folder: Path, written_s: float) -> Entry:
+    created = datetime.fromtimestamp(written_s).astimezone()
+    try:
+        manifest = read_manifest(folder)
+    except InputError:
+        return Entry(folder, folder.name, created, "cannot be opened")
+    with suppress(ValueError, OverflowError, OSError):
+        created = datetime.fromisoformat(manifest.created).astimezone()
+    name = manifest.title or (manifest.motion.name if manifest.motion else folder.name)
+    ending = "" if manifest.outcome == "completed" else f"{manifest.outcome}, "
+    return Entry(folder, name, created, f"{ending}{manifest.source}, {manifest.rig.name}")

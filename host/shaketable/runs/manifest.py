@@ -1,0 +1,122 @@
+"""What a run was: everything but its samples."""
+
+import json
+import os
+import platform
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import scipy
+from pydantic import BaseModel, ConfigDict, Field
+
+from shaketable import __version__
+from shaketable.core.errors import InputError
+from shaketable.core.files import put_in_place
+from shaketable.core.text import read_text
+from shaketable.rig import Rig
+from shaketable.rig.problems import refuse_newer, validated
+from shaketable.rig.section import Positive
+from shaketable.rig.simulated import Simulated
+from shearframe import modes
+
+RUN_FORMAT = 1
+MANIFEST_FILE = "manifest.json"
+SAMPLES_FILE = "samples.bin"
+MOTION_FILE = "motion.npz"
+
+Source = Literal["simulated", "emulated", "hardware", "imported"]
+Outcome = Literal["completed", "stopped", "fault", "interrupted"]
+
+
+class _Stored(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class RecordedChannel(_Stored):
+    level: str
+    part: str = ""
+    scale_m_s2: float = 1.0  # for one unit of the raw value, with the sensor's sign and gain
+    offset_s: float = Field(0.0, ge=-1, le=1)  # a sample holds the acceleration this long after its tick
+    clips_at: tuple[float, float] | None = None  # raw values
+
+
+class RecordedMotion(_Stored):
+    name: str
+    recipe: dict[str, Any] = {}
+    time_scale: float = 1.0
+    amplitude_scale: float = 1.0
+    notes: tuple[str, ...] = ()
+
+
+def _versions() -> dict[str, str]:
+    libraries = {"numpy": np.__version__, "scipy": scipy.__version__}
+    return {"shaketable": __version__, "python": platform.python_version(), "system": platform.system(), **libraries}
+
+
+class Manifest(_Stored):
+    format: int = Field(RUN_FORMAT, ge=1)
+    created: str = Field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
+    versions: dict[str, str] = Field(default_factory=_versions)
+    source: Source
+    outcome: Outcome = "interrupted"  # until the run has ended in some better way
+    reason: str = ""
+    title: str = ""
+    notes: str = ""
+    rate_hz: Positive
+    timebase: Literal["ticks", "stamps", "lines"] = "ticks"  # the last two: a sketch with and without a time column
+    highpass_hz: Positive
+    samples: int | None = Field(None, ge=0)  # lost ones included; unknown if the run was cut off
+    channels: tuple[RecordedChannel, ...] = Field(min_length=1, max_length=32)
+    motion: RecordedMotion | None = None
+    noise_seed: int | None = None
+    warnings: tuple[str, ...] = ()
+    rig: Rig
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return tuple(channel.level for channel in self.channels)
+
+    @property
+    def record_type(self) -> np.dtype[np.void]:
+        values = ("values", "<f4", (len(self.channels),))
+        stamp = [("time_s", "<f8")] * (self.timebase == "stamps")
+        return np.dtype([("index", "<u4"), ("position", "<i4"), ("missing", "<u4"), values, *stamp])
+
+
+def default_highpass_hz(rig: Rig) -> float:
+    """A third of the described first mode: far enough below it to spare it, high enough to tame the noise."""
+    return float(f"{modes(rig.building.frame()).frequencies_hz[0] / 3:.2g}")
+
+
+def without_secrets(rig: Rig) -> Rig:
+    return rig.model_copy(update={"simulated": Simulated(secret=True)}) if rig.simulated.secret else rig
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    """Replace the manifest in one step, so that a crash leaves the old one or the new one."""
+    manifest = manifest.model_copy(update={"rig": without_secrets(manifest.rig)})
+    scratch = folder / f".{MANIFEST_FILE}"
+    with scratch.open("w", encoding="utf-8") as file:
+        file.write(manifest.model_dump_json(indent=2, exclude_none=True) + "\n")
+        file.flush()
+        os.fsync(file.fileno())
+    put_in_place(scratch, folder / MANIFEST_FILE)
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST_FILE
+    if not path.is_file():
+        if inside := sorted(found.parent.name for found in folder.glob(f"*/{MANIFEST_FILE}")):
+            raise InputError("this is a folder of runs.", f"Give one of them, such as {folder / inside[-1]}.", folder)
+        problem = "this is not a run: it has no manifest.json." if folder.exists() else "there is no such folder."
+        raise InputError(problem, "Give a folder made by `run`, `listen` or `import`.", folder)
+    try:
+        data = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        cure = "Undo any edit, or restore it from a copy."
+        raise InputError(f"this is damaged ({error.msg}).", cure, path, f"line {error.lineno}") from None
+    if isinstance(data, dict):
+        refuse_newer(data, RUN_FORMAT, path)
+    return validated(Manifest, data, path)

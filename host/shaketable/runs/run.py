@@ -1,0 +1,171 @@
+"""A stored run, opened. Only raw values are stored; all else is worked out here."""
+
+import zipfile
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaketable.core.errors import InputError
+from shaketable.rig import Rig
+from shaketable.runs.manifest import MANIFEST_FILE, MOTION_FILE, SAMPLES_FILE, Manifest, read_manifest
+
+_LONGEST_GAP = 1_000_000  # samples; an index further ahead is damage
+_SHORT_GAP = 3
+_ROUNDING_S = 0.00075  # even samples stamped in whole milliseconds stray this far, and are best left alone
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Arrays are (samples, sensors), from the table upward, with a row for every tick, lost or not."""
+
+    folder: Path
+    manifest: Manifest
+    raw: NDArray[np.float32]
+    missing: NDArray[np.bool_]
+    position_steps: NDArray[np.float64]  # where the device believed the table to be
+    motion: Mapping[str, NDArray[Any]]  # of a driven run: target_m_s2, displacement_m, steps, and any forces
+    warnings: tuple[str, ...] = ()
+    stamps_s: NDArray[np.float64] | None = None  # when each sample was taken, if they were not evenly spaced
+
+    @property
+    def rig(self) -> Rig:
+        return self.manifest.rig
+
+    @property
+    def source(self) -> str:
+        return self.manifest.source
+
+    @property
+    def outcome(self) -> str:
+        return self.manifest.outcome
+
+    @property
+    def rate_hz(self) -> float:
+        return self.manifest.rate_hz
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return self.manifest.levels
+
+    @property
+    def name(self) -> str:
+        motion = self.manifest.motion
+        return self.manifest.title or (motion.name if motion else self.folder.name)
+
+    @property
+    def samples(self) -> int:
+        return len(self.raw)
+
+    @property
+    def time_s(self) -> NDArray[np.float64]:
+        return np.arange(self.samples) / self.rate_hz
+
+    @property
+    def lost(self) -> NDArray[np.bool_]:
+        """The samples that lack any sensor's value."""
+        return np.asarray(self.missing.any(axis=1))
+
+    @property
+    def samples_lost(self) -> int:
+        return int(self.lost.sum())
+
+    @cached_property
+    def clipped(self) -> NDArray[np.bool_]:
+        low, high = np.array([channel.clips_at or (-np.inf, np.inf) for channel in self.manifest.channels]).T
+        return np.asarray(((self.raw <= low) | (self.raw >= high)) & ~self.missing)
+
+    @cached_property
+    def acceleration_m_s2(self) -> NDArray[np.float64]:
+        """In SI, less each sensor's mean, with lost samples bridged. Read offsets are not yet corrected."""
+        columns = []
+        for channel, raw, missing in zip(self.manifest.channels, self.raw.T, self.missing.T, strict=True):
+            values = raw.astype(float) * channel.scale_m_s2
+            good = values[~missing]
+            columns.append(_bridged(values - good.mean(), missing) if len(good) else np.zeros_like(values))
+        if self.stamps_s is None:
+            return np.column_stack(columns)
+        from scipy.interpolate import CubicSpline
+
+        even_s = self.time_s.clip(self.stamps_s[0], self.stamps_s[-1])
+        return np.asarray(CubicSpline(self.stamps_s, np.column_stack(columns))(even_s))
+
+
+def _bridged(values: NDArray[np.float64], missing: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """Short gaps get a cubic, which follows a vibration; long ones a line, which cannot overshoot."""
+    good, gaps = np.flatnonzero(~missing), np.flatnonzero(missing)
+    if len(gaps) and len(good) >= 4:
+        from scipy.interpolate import CubicSpline
+
+        values[gaps] = np.interp(gaps, good, values[good], left=0, right=0)
+        after = np.searchsorted(good, gaps).clip(1, len(good) - 1)
+        inside = (good[0] < gaps) & (gaps < good[-1])
+        short = gaps[inside & (good[after] - good[after - 1] <= _SHORT_GAP + 1)]
+        values[short] = CubicSpline(good, values[good])(short)
+    else:
+        values[gaps] = 0
+    return values
+
+
+def open_run(run: Run | str | Path) -> Run:
+    """Open a run folder, whatever its outcome."""
+    if isinstance(run, Run):
+        return run
+    folder = Path(run)
+    if folder.name == MANIFEST_FILE:
+        folder = folder.parent
+    manifest = read_manifest(folder)
+    records, warnings = _read_records(folder / SAMPLES_FILE, manifest)
+    index = records["index"]
+    count = int(index[-1]) + 1 if len(index) else 0
+    if manifest.samples is not None and count < manifest.samples <= count + _LONGEST_GAP:
+        count = manifest.samples
+    raw = np.zeros((count, len(manifest.channels)), np.float32)
+    missing = np.ones(raw.shape, bool)
+    flagged = records["missing"][:, None] >> np.arange(raw.shape[1], dtype=np.uint32) & 1
+    missing[index] = flagged.astype(bool) | ~np.isfinite(records["values"])
+    raw[index] = np.where(missing[index], 0, records["values"])
+    position = np.interp(np.arange(count), index, records["position"]) if len(index) else np.zeros(count)
+
+    motion = {}
+    try:
+        with np.load(folder / MOTION_FILE, allow_pickle=False) as stored:
+            motion = dict(stored)
+    except (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error):
+        if manifest.motion is not None:
+            warnings.append(f"{MOTION_FILE} is missing or damaged, so the motion that was asked for is not known.")
+    return Run(
+        folder, manifest, raw, missing, position, motion, tuple(warnings), _uneven_stamps(records, manifest, count)
+    )
+
+
+def _uneven_stamps(records: NDArray[np.void], manifest: Manifest, count: int) -> NDArray[np.float64] | None:
+    if manifest.timebase != "stamps" or len(records) < 4 or not np.all(np.diff(records["time_s"]) > 0):
+        return None
+    late_s = records["time_s"] - records["index"] / manifest.rate_hz
+    late_s -= late_s[0]
+    if np.abs(late_s - np.polyval(np.polyfit(records["index"], late_s, 1), records["index"])).max() <= _ROUNDING_S:
+        return None
+    index = np.arange(count)
+    return np.asarray(index / manifest.rate_hz + np.interp(index, records["index"], late_s))
+
+
+def _read_records(path: Path, manifest: Manifest) -> tuple[NDArray[np.void], list[str]]:
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        if manifest.samples:
+            raise InputError(f"cannot be read ({error.strerror}).", "Copy a run's whole folder.", path) from None
+        data = b""
+    # A torn last record is what a crash leaves; it is dropped without a word.
+    records = np.frombuffer(data, manifest.record_type, len(data) // manifest.record_type.itemsize)
+    advance = np.diff(records["index"].astype(np.int64), prepend=-1)
+    damaged = np.flatnonzero((advance < 1) | (advance > _LONGEST_GAP))
+    if len(damaged):
+        return records[: damaged[0]], [f"{SAMPLES_FILE} is damaged after {damaged[0]} samples; the rest is left out."]
+    return records, []

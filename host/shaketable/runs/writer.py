@@ -1,0 +1,93 @@
+"""Writes a run as it happens, so that whatever cuts it short, what came before can be opened."""
+
+import os
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaketable.core.errors import InputError
+from shaketable.core.files import put_in_place
+from shaketable.runs.manifest import MOTION_FILE, SAMPLES_FILE, Manifest, write_manifest
+
+RUNS_FOLDER = Path("runs")
+_RESERVE_BYTES = 32_768
+_SYNC_S = 2.0
+
+
+def claim_folder(out: str | Path | None, label: str = "run", parent: Path = RUNS_FOLDER) -> Path:
+    """Make the empty folder ``out``, or else one in ``parent`` that is named for the time and ``label``."""
+    stem = f"{datetime.now():%Y-%m-%d_%H%M%S}_{re.sub(r'[^0-9A-Za-z]+', '-', label).strip('-')[:40] or 'run'}"
+    folder = parent / stem if out is None else Path(out)
+    try:
+        if out is None:
+            parent.mkdir(parents=True, exist_ok=True)
+            for number in count(2):
+                with suppress(FileExistsError):
+                    folder.mkdir()
+                    break
+                folder = parent / f"{stem}_{number}"
+        elif folder.is_file() or (folder.exists() and any(folder.iterdir())):
+            raise InputError("this already exists, and a run never replaces anything.", "Name a new folder.", folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / SAMPLES_FILE).touch()
+        (folder / SAMPLES_FILE).unlink()
+    except OSError as error:
+        cure = "Give --out a folder that you may write to and that has room."
+        raise InputError(f"the run cannot be stored here ({error.strerror}).", cure, folder) from None
+    return folder
+
+
+class RunWriter:
+    """Every method may raise OSError."""
+
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.folder = folder
+        self._reserve = folder / ".reserve"  # room for the closing manifest, should the disk fill
+        self._reserve.write_bytes(os.urandom(_RESERVE_BYTES))
+        write_manifest(folder, manifest)
+        self._samples = (folder / SAMPLES_FILE).open("xb", buffering=0)
+        self._synced = time.monotonic()
+
+    def store_motion(self, arrays: Mapping[str, Any]) -> None:
+        if arrays:
+            scratch = self.folder / f".{MOTION_FILE}"
+            np.savez_compressed(scratch, **arrays)
+            put_in_place(scratch, self.folder / MOTION_FILE)
+
+    def append(self, records: NDArray[np.void]) -> None:
+        data = records.tobytes()
+        while data:
+            data = data[self._samples.write(data) :]
+        if time.monotonic() - self._synced > _SYNC_S:
+            os.fsync(self._samples.fileno())
+            self._synced = time.monotonic()
+
+    def finish(self, manifest: Manifest) -> None:
+        with self._samples, suppress(OSError):
+            os.fsync(self._samples.fileno())
+        self._reserve.unlink(missing_ok=True)
+        write_manifest(self.folder, manifest)
+
+
+def store_run(
+    folder: Path, manifest: Manifest, values: NDArray[np.float64], lost: NDArray[np.bool_] | None = None
+) -> None:
+    """Store a whole run from even samples (samples, channels) in a claimed folder; ``lost`` has the same shape."""
+    records = np.zeros(len(values), manifest.record_type)
+    records["index"], records["values"] = np.arange(len(values)), values
+    if lost is not None:
+        records["missing"] = lost @ (1 << np.arange(lost.shape[1], dtype=np.uint32))
+    try:
+        writer = RunWriter(folder, manifest.model_copy(update={"outcome": "interrupted"}))
+        writer.append(records)
+        writer.finish(manifest.model_copy(update={"samples": len(values)}))
+    except OSError as error:
+        raise InputError(f"the run cannot be stored ({error.strerror}).", "Make room on the disk.", folder) from None

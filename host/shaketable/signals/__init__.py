@@ -1,0 +1,1 @@
+"""Signal processing on plain arrays. It knows nothing of rigs or runs."""

@@ -1,0 +1,106 @@
+"""The motion that Shake will play, which several views show and change."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QComboBox
+
+from shaketable.core.errors import InputError
+from shaketable.motion import KINDS, Plan
+from shaketable.records import MissingOption
+from shaketable.runs import Run
+from shaketable.ui.app.rig_session import Station
+from shaketable.ui.app.tasks import Latest
+from shaketable.ui.widgets.basic import choice
+from shaketable.ui.widgets.dialogs import open_files
+from shaketable.ui.widgets.notices import explain, missing_words
+from shaketable.workflows.connection import Connection
+from shaketable.workflows.preview import MotionPreview, MotionRequest, preview_motion
+
+_SETTLE_MS = 300  # after a building's slider, so that this does not compete with its prediction
+
+
+def past_limits(plan: Plan) -> str:
+    return f"Past the rig's limits: {', '.join(usage.label for usage in plan.check.usages if not usage.ok)}."
+
+
+class ChosenMotion(QObject):
+    source_changed = Signal()
+    previewed = Signal()
+    file_chosen = Signal()
+
+    def __init__(self, station: Station) -> None:
+        super().__init__(station)
+        self.station = station
+        self.request = MotionRequest()
+        self.preview: MotionPreview | None = None
+        self.problem = ""
+        self._latest = Latest(station.tasks, self._previewed, self._refused)
+        self._later = QTimer(self, singleShot=True, interval=_SETTLE_MS)
+        self._later.timeout.connect(self.refresh)
+        station.rig_changed.connect(self._later.start)
+
+    def choose(self, source: str | Path) -> None:
+        # A full-scale record almost never suits a classroom table as it is. The notes say what fitting did.
+        self.request = MotionRequest(source, fit=isinstance(source, Path))
+        self.source_changed.emit()
+        self.refresh()
+        if isinstance(source, Path):
+            self.file_chosen.emit()
+
+    def change(self, **fields: Any) -> None:
+        self.request = replace(self.request, **fields)
+        self.refresh()
+
+    def set_options(self, **options: Any) -> None:
+        both = {**self.request.options, **options}
+        self.change(options={name: value for name, value in both.items() if value is not None})
+
+    def refresh(self) -> None:
+        request, rig = self.request, self.station.rig
+        self._latest.ask(lambda: preview_motion(request, rig))
+
+    def shake(self) -> None:
+        request, station = self.request, self.station
+
+        def work(connection: Connection) -> Run:
+            station.plan = request.plan(connection.rig)  # afresh: the preview may be a slider behind
+            if not station.plan.check.ok:
+                raise InputError(f"{past_limits(station.plan)} Nothing has moved.", station.plan.check.cure)
+            return connection.shake(station.plan, progress=station.progress)
+
+        station.drive("Shaking", work)
+
+    def picker(self) -> QComboBox:
+        """A list of the kinds that keeps in step with the choice."""
+
+        def picked(index: int) -> None:
+            if index < len(KINDS):
+                self.choose(list(KINDS)[index])
+            elif index == len(KINDS):
+                follow()
+                open_files(box, self.station, "Open a ground motion", lambda paths: self.choose(paths[0]))
+
+        def follow() -> None:
+            source = self.request.source
+            box.removeItem(len(KINDS) + 1)
+            if isinstance(source, Path):
+                box.addItem(source.name)
+            box.setCurrentIndex(box.count() - 1 if isinstance(source, Path) else list(KINDS).index(source))
+
+        box = choice([*(kind.label for kind in KINDS.values()), "From a file…"], picked, letters=9)
+        box.setAccessibleName("Motion")
+        self.source_changed.connect(follow)
+        follow()
+        return box
+
+    def _previewed(self, preview: MotionPreview) -> None:
+        self.preview, self.problem = preview, ""
+        self.previewed.emit()
+
+    def _refused(self, error: Exception) -> None:
+        self.preview = None
+        self.problem = missing_words(error.needs) if isinstance(error, MissingOption) else explain(error).text
+        self.previewed.emit()

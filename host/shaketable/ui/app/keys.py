@@ -1,0 +1,52 @@
+"""Esc, Space and a click on Stop stop the table, whatever has the focus, in any window, dialog or menu."""
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QLineEdit,
+    QPushButton,
+    QRadioButton,
+    QWidget,
+)
+
+from shaketable.ui.app.rig_session import Station
+
+_WATCHED = frozenset(
+    (QEvent.Type.KeyPress, QEvent.Type.KeyRelease, QEvent.Type.ShortcutOverride, QEvent.Type.MouseButtonPress)
+)
+
+
+class StopKeys(QObject):
+    def __init__(self, station: Station, stop: QWidget) -> None:
+        super().__init__(station)
+        self._station, self._stop = station, stop
+
+    def listen(self, on: bool) -> None:
+        if (application := QApplication.instance()) is not None:
+            (application.installEventFilter if on else application.removeEventFilter)(self)
+
+    def eventFilter(self, target: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent | QMouseEvent) or event.type() not in _WATCHED:
+            return False
+        if isinstance(event, QKeyEvent):
+            return self._key(target, event)
+        # An open menu or list takes the first click outside it for itself.
+        popup, place = QApplication.activePopupWidget(), event.globalPosition().toPoint()
+        if popup is not None and self._stop.rect().contains(self._stop.mapFromGlobal(place)):
+            self._station.stop()
+        return False
+
+    def _key(self, target: QObject, event: QKeyEvent) -> bool:
+        """True keeps the key from the widget: Space must never press a button that starts something."""
+        space = event.key() == Qt.Key.Key_Space
+        if not space and event.key() != Qt.Key.Key_Escape:
+            return False
+        station, focus = self._station, QApplication.focusWidget()
+        typing = isinstance(focus, QLineEdit | QAbstractSpinBox)
+        if space and station.waiting and (typing or isinstance(focus, QRadioButton)):
+            return False  # the table is at rest until the answer that is being entered has been given
+        if event.type() != QEvent.Type.KeyRelease:
+            station.stop()
+        return space and target.isWidgetType() and not typing and (isinstance(target, QPushButton) or bool(station.job))

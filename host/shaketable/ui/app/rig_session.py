@@ -1,0 +1,297 @@
+"""The rig as the views share it: its description, the connection, and the one job that may use the table."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from shaketable.analysis.comparison import Comparison, compare
+from shaketable.bench.jobs.live_sine import SineState
+from shaketable.bench.process.messages import Began, Block, Health, Stage, Stopped
+from shaketable.core.errors import InputError, RigError
+from shaketable.motion import Plan
+from shaketable.rig import Rig, load_rig, shipped_rigs
+from shaketable.runs import Run
+from shaketable.ui.app.settings import Settings
+from shaketable.ui.app.tasks import Tasks
+from shaketable.ui.widgets.notices import Notice, explain
+from shaketable.workflows.connection import Connection
+from shaketable.workflows.run_traces import LiveTraces, RunTraces, StoredTraces
+
+Result = TypeVar("Result")
+Reply = Callable[[Any], None]
+
+
+class Station(QObject):
+    changed = Signal()  # the job, or the connection
+    rig_changed = Signal()
+    traces_changed = Signal()
+    runs_changed = Signal()
+    sine_changed = Signal(object)
+    told = Signal(object)  # a Notice, or None
+
+    def __init__(self, parent: QObject, settings: Settings, rig: Rig, origin: str, fast: bool = False) -> None:
+        super().__init__(parent)
+        self.settings, self.tasks = settings, Tasks(self, self.complain)
+        self.rig = self.saved_rig = rig
+        self.origin = origin  # a shipped rig's name, or a file
+        self.runs_folder = settings.runs_folder
+        self.port: str | None = None
+        self.sensor_port: str | None = None
+        self.connection: Connection | None = None
+        self.traces: RunTraces | None = None
+        self.job = self.stage = ""  # both empty while the table is free
+        self.fraction = 0.0
+        self.cancel = threading.Event()
+        self.troubled = False  # a fault is on show
+        self.waiting = False  # for the user, with the table at rest
+        self.plan: Plan | None = None  # of the next run, if it is known
+        self._fast = fast
+        self._opening, self._answered, self._drawing = threading.Lock(), threading.Event(), threading.Lock()
+        self._live: list[LiveTraces] = []
+        self._question: Notice | None = None
+        self._closed = False
+
+    @property
+    def health(self) -> Health:
+        connection = self.connection
+        return Health() if connection is None else connection.health
+
+    def tell(self, notice: Notice | None) -> None:
+        notice = notice or self._question  # a job waits for its answer, so it comes back when another notice goes
+        self.troubled = notice is not None and notice.tone == "danger"
+        self.told.emit(notice)
+
+    def complain(self, error: BaseException) -> None:
+        self.tell(explain(error))
+
+    def set_rig(self, rig: Rig) -> None:
+        if not self.job and rig.building.levels != self.rig.building.levels:
+            self.traces = None  # the last run is of another building now, and stays under Runs
+        self.rig = rig
+        self.rig_changed.emit()
+
+    def open_rig(self, origin: str | Path) -> None:
+        try:
+            rig = load_rig(origin)
+        except InputError as error:
+            self.complain(error)
+            self.rig_changed.emit()  # so that a list of rigs goes back to the one in use
+            return
+        self.origin = str(origin) if origin in shipped_rigs() else str(Path(origin).absolute())
+        self.settings.set("rig", self.origin)
+        if not self.job and rig.building != self.rig.building:
+            self.traces = None
+        self.saved_rig = rig
+        self.tell(None)
+        self.set_rig(rig)
+
+    def warm_up(self) -> None:
+        """Start the simulated rig, and load what a live run needs, so that the first Shake does not wait."""
+
+        def work() -> None:
+            self._ready(self.rig)
+            import scipy.signal  # noqa: F401
+
+        self.tasks.run(work, lambda _: self.changed.emit())
+
+    def connect_to(self, port: str | None, sensor_port: str | None = None) -> None:
+        """Nothing moves."""
+        rig = self.rig
+
+        def work() -> None:
+            self.hang_up()
+            self._ready(rig)
+
+        if not self.job:
+            self.port, self.sensor_port = port, sensor_port
+            self.occupy("Connecting", work)
+
+    def hang_up(self) -> None:
+        """For a job's thread."""
+        with self._opening:
+            self._drop()
+
+    def drive(
+        self, job: str, work: Callable[[Connection], Result], done: Callable[[Result], object] = lambda result: None
+    ) -> None:
+        """Start work that uses the table. Only a press by the user may lead here."""
+        rig = self.rig
+
+        def attempt() -> Result:
+            connection = self._ready(rig)
+            if self.cancel.is_set():
+                raise Stopped("Stopped.")
+            connection.rig, connection.runs_folder = rig, self.runs_folder
+            return work(connection)
+
+        self.occupy(job, attempt, done)
+
+    def occupy(
+        self, job: str, work: Callable[[], Result], done: Callable[[Result], object] = lambda result: None
+    ) -> None:
+        if self.job:
+            self.tell(Notice(f"Busy: {self.job.lower()}. Wait for it to end, or press Stop."))
+            return
+        self.job, self.stage, self.fraction, self.plan = job, job, 0.0, None
+        self.cancel.clear()
+        if (connection := self.connection) is not None:
+            connection.resume()
+        self.tell(None)
+
+        def succeeded(result: Result) -> None:
+            self._finish()
+            if isinstance(result, Run) and result.outcome == "fault":
+                self._failed(RigError(result.manifest.reason, "The samples up to then are kept."))
+            elif isinstance(result, Run) and result.outcome != "completed" and not self.troubled:
+                self.tell(Notice("Stopped. The samples up to then are kept."))
+            done(result)
+
+        def failed(error: Exception) -> None:
+            self._finish()
+            self._failed(error)
+
+        self.tasks.run(work, succeeded, failed)
+        self.changed.emit()
+
+    def progress(self, stage: str, fraction: float) -> None:
+        self.stage, self.fraction = stage, fraction
+
+    def stop(self) -> None:
+        self.cancel.set()
+        if (connection := self.connection) is not None:
+            connection.stop()
+        self._answered.set()
+
+    def send(self, message: object) -> None:
+        if (connection := self.connection) is not None:
+            connection.send(message)
+
+    def ask(self, show: Callable[[Reply], object]) -> Any:
+        """For a job's thread: put a question in the window and wait for the reply. None if the user stops instead."""
+        answers: list[object] = []
+
+        def reply(answer: object) -> None:
+            if self.waiting and not answers:
+                answers.append(answer)
+                self._answered.set()
+
+        self._answered.clear()
+        stage, self.stage, self.waiting = self.stage, "Waiting for you", True
+        if not self.cancel.is_set():
+            self.tasks.post(lambda: show(reply))
+            self._answered.wait()
+        self.stage, self.waiting = stage, False
+        return answers[0] if answers and not self.cancel.is_set() else None
+
+    def confirm(self, words: str, verb: str) -> bool:
+        """For a job's thread: wait until the user has done something at the rig."""
+
+        def put(question: Notice | None) -> None:
+            self._question = question
+            self.tell(None)
+
+        agreed = self.ask(lambda reply: put(Notice(words, "warning", verb, lambda: reply(True), self.stop)))
+        self.tasks.post(lambda: put(None))
+        return bool(agreed)
+
+    def close(self) -> None:
+        self.stop()
+        self._closed = True
+        self.tasks.close()
+        self.hang_up()
+
+    def keep_pictures(self, comparison: Comparison) -> None:
+        """For any thread but the window's: leave a run's pictures in its folder, as the command line does."""
+        from shaketable.present.figures.fidelity import save_fidelity
+        from shaketable.present.figures.overlay import save_overlay
+
+        with self._drawing:
+            for save in (save_overlay, save_fidelity):
+                with suppress(InputError):  # it is there already, or the disk is full, which the run has reported
+                    save(comparison)
+
+    def _ready(self, rig: Rig) -> Connection:
+        with self._opening:
+            old = self.connection
+            if old is not None and (not old.health.link_ok or _wiring(old.rig) != _wiring(rig)):
+                self._drop()
+            if self._closed:
+                raise Stopped("Stopped.")
+            if self.connection is None:
+                self.connection = Connection(
+                    rig,
+                    self.port,
+                    sensor_port=self.sensor_port,
+                    fast=self._fast and self.port is None,
+                    centred=self._ask_if_centred,
+                    on_event=self._heard,
+                )
+            return self.connection
+
+    def _drop(self) -> None:
+        connection, self.connection = self.connection, None
+        if connection is not None:
+            connection.close()
+
+    def _ask_if_centred(self) -> bool:
+        words = "This table has no limit switches. Slide it to the middle of its travel, and take your hands away."
+        if not self.confirm(words, "It is centred: go"):
+            raise Stopped("Stopped.")
+        return True
+
+    def _heard(self, event: object) -> None:
+        if isinstance(event, Block):
+            self._live[-1].push(event)
+        elif isinstance(event, Began):
+            traces = LiveTraces(event, self.plan)
+            self._live.append(traces)
+            self.tasks.post(lambda: self.show(traces))
+        elif isinstance(event, SineState):
+            self.tasks.post(lambda: self.sine_changed.emit(event))
+        elif isinstance(event, Stage) and not self.fraction:
+            self.stage = event.name
+
+    def show(self, traces: RunTraces | None) -> None:
+        self.traces = traces
+        self.traces_changed.emit()
+
+    def _failed(self, error: Exception) -> None:
+        notice = explain(error)
+        if not self.health.link_ok and (isinstance(error, RigError) or (self.port and self.connection is None)):
+            notice = Notice(notice.text, notice.tone, "Connect again", self.reconnect)
+        if not (self.troubled and isinstance(error, Stopped)):  # the reason for the stop must stay on show
+            self.tell(notice)
+
+    def reconnect(self) -> None:
+        self.connect_to(self.port, self.sensor_port)
+
+    def _finish(self) -> None:
+        watched, self._live = self._live, []
+        self.job = self.stage = ""
+        self.changed.emit()
+
+        def work() -> None:
+            for live in reversed(watched):
+                live.catch_up()
+                if live.count and live.folder.is_dir():
+                    comparison = compare(live.folder)
+                    self.tasks.post(partial(settle, live, StoredTraces(comparison)))
+                    self.keep_pictures(comparison)
+
+        def settle(live: LiveTraces, stored: StoredTraces) -> None:
+            if self.traces is live:
+                self.show(stored)
+
+        if watched:
+            self.runs_changed.emit()
+            self.tasks.run(work)
+
+
+def _wiring(rig: Rig) -> tuple[object, ...]:
+    """What a port is opened for."""
+    return rig.sensors.kind, rig.sensors.baud, rig.sensors.columns, rig.sensors.unit

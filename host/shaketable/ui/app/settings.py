@@ -1,0 +1,34 @@
+"""What the window remembers from one day to the next."""
+
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+
+from shaketable.runs.writer import RUNS_FOLDER
+
+
+class Settings:
+    """In the user's own settings folder, unless a file is given."""
+
+    def __init__(self, file: Path | None = None) -> None:
+        ini = QSettings.Format.IniFormat
+        if file is None:
+            self._store = QSettings(ini, QSettings.Scope.UserScope, "shaketable", "window")
+        else:
+            self._store = QSettings(str(file), ini)
+
+    def get(self, key: str) -> str:
+        value = self._store.value(key, "")
+        return value if isinstance(value, str) else ""
+
+    def set(self, key: str, value: object) -> None:
+        self._store.setValue(key, str(value or ""))
+        self._store.sync()
+
+    @property
+    def runs_folder(self) -> Path:
+        """The one last chosen, or else where the command line keeps runs, if that may be written to."""
+        if (chosen := self.get("runs_folder")) and Path(chosen).is_dir():
+            return Path(chosen)
+        return RUNS_FOLDER.absolute() if os.access(Path(), os.W_OK) else Path.home() / "shaketable-runs"

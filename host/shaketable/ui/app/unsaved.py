@@ -1,0 +1,44 @@
+"""Changes to a rig that were never saved are offered back, so that dropping them needs no question first."""
+
+import json
+from contextlib import suppress
+
+from PySide6.QtCore import QObject
+
+from shaketable.core.errors import InputError
+from shaketable.rig import Rig
+from shaketable.rig.problems import validated
+from shaketable.ui.app.rig_session import Station
+from shaketable.ui.widgets.notices import Notice
+
+_KEY = "unsaved_rig"
+
+
+class UnsavedEdits(QObject):
+    def __init__(self, station: Station) -> None:
+        super().__init__(station)
+        self._station = station
+        self._edits: tuple[str, Rig] | None = None
+        station.rig_changed.connect(self._follow)
+
+    def offer_last_time(self) -> None:
+        with suppress(ValueError, TypeError, InputError):  # none, or not of this version
+            origin, data = json.loads(self._station.settings.get(_KEY))
+            self._offer(origin, validated(Rig, data), "last time")
+
+    def remember(self) -> None:
+        self._station.settings.set(_KEY, self._edits and json.dumps([self._edits[0], self._edits[1].as_data()]))
+
+    def _follow(self) -> None:
+        station, before = self._station, self._edits
+        self._edits = None if station.rig == station.saved_rig else (station.origin, station.rig)
+        if before is not None and station.rig is station.saved_rig:
+            self._offer(*before, "just now")
+
+    def _offer(self, origin: str, rig: Rig, when: str) -> None:
+        def restore() -> None:
+            self._station.open_rig(origin)
+            self._station.set_rig(rig)
+
+        words = f"The changes made to {rig.name} {when} were not saved, and are not in use."
+        self._station.tell(Notice(words, "info", "Bring them back", restore))

@@ -1,0 +1,246 @@
+"""The main window: the views, Stop, the notices and the status bar."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import (
+    QAction,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QIcon,
+    QKeySequence,
+    QResizeEvent,
+    QShortcut,
+)
+from PySide6.QtWidgets import QApplication, QDialog, QFrame, QMainWindow, QMenu, QWidget
+
+from shaketable.rig import DEFAULT_RIG, load_rig
+from shaketable.runs.manifest import MANIFEST_FILE
+from shaketable.ui.app.chosen_motion import ChosenMotion
+from shaketable.ui.app.keys import StopKeys
+from shaketable.ui.app.rig_session import Station
+from shaketable.ui.app.settings import Settings
+from shaketable.ui.app.status_bar import StatusBar
+from shaketable.ui.app.unsaved import UnsavedEdits
+from shaketable.ui.views.building_view import BuildingView
+from shaketable.ui.views.calibrate_view import CalibrateView
+from shaketable.ui.views.connect_view import ConnectView
+from shaketable.ui.views.lessons_view import LessonsView
+from shaketable.ui.views.motion_view import MotionView
+from shaketable.ui.views.pendulum_view import PendulumView
+from shaketable.ui.views.runs_view import RunsView
+from shaketable.ui.views.shake_view import MOTION, ShakeView
+from shaketable.ui.widgets import theme
+from shaketable.ui.widgets.basic import Tabs, button, column, group, menu_button, pages, row
+from shaketable.ui.widgets.notices import Notice, NoticeStrip, explain
+
+VIEWS = ("shake", "motion", "building", "calibrate", "runs", "lessons", "pendulum", "setup")
+
+
+class Window(QMainWindow):
+    """Each view is made when it is first wanted. ``fast`` is for tests: the simulated rig ignores the clock."""
+
+    def __init__(self, settings: Settings, rig: str | None = None, port: str | None = None, fast: bool = False) -> None:
+        super().__init__()
+        self.settings = settings
+        self.setWindowTitle("shaketable")
+        self.setWindowIcon(QIcon(str(theme.ICONS / "window.svg")))
+        self.setAcceptDrops(True)
+        self.setMinimumSize(QSize(1000, 560))
+        self.resize(1366, 700)
+        self.dark, self.projector = self._switch("Dark", "Ctrl+D"), self._switch("Projector", "Ctrl+P")
+        theme.use(self._look())
+
+        self.station = station = Station(self, settings, load_rig(), DEFAULT_RIG, fast)
+        self.chosen, self.notices, self.status = (
+            ChosenMotion(station),
+            NoticeStrip(lambda: station.tell(None)),
+            StatusBar(station),
+        )
+        station.told.connect(self.notices.tell)
+        if origin := rig or settings.get("rig"):
+            station.open_rig(origin)
+        self._unsaved = UnsavedEdits(station)
+        if rig is None and self.notices.notice is None:
+            self._unsaved.offer_last_time()
+        self.tabs = Tabs([name.capitalize().replace("Setup", "Connect") for name in VIEWS], "view")
+        self.stop = button("■  STOP", station.stop, "stop", "Stop the table. Esc and Space do the same.")
+        self.stop.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.stop.pressed.connect(station.stop)  # without waiting for the mouse button to come up
+        self._pages = pages()
+        self._frame = self._lay_out(), self.notices, self.status
+        self.tabs.chosen.connect(self._turn_to)
+        for i in range(len(VIEWS)):
+            QShortcut(QKeySequence(f"Ctrl+{i + 1}"), self).activated.connect(lambda i=i: self.tabs.choose(i))
+        self.chosen.file_chosen.connect(lambda: self.go_to("motion"))
+        self._keys = StopKeys(station, self.stop)
+        self._keys.listen(True)
+        self._resized = QTimer(self, singleShot=True, interval=150)
+        self._resized.timeout.connect(self.restyle)
+        self.go_to("shake")
+        self.restyle()
+        self.setFocus()
+        self.chosen.refresh()
+        if port is None:
+            station.warm_up()
+        else:
+            station.connect_to(port)
+
+    @cached_property
+    def shake(self) -> ShakeView:
+        return ShakeView(self.station, self.chosen)
+
+    @cached_property
+    def motion(self) -> MotionView:
+        return MotionView(self.chosen, lambda: self._watch(self.chosen.shake))
+
+    @cached_property
+    def building(self) -> BuildingView:
+        return BuildingView(self.station, self.chosen)
+
+    @cached_property
+    def calibrate(self) -> CalibrateView:
+        return CalibrateView(self.station)
+
+    @cached_property
+    def runs(self) -> RunsView:
+        view = RunsView(self.station, self._watch)
+        view.calibration_wanted.connect(lambda folders: self.calibrate.fit_runs(folders))
+        view.pluck_wanted.connect(lambda folder: self.calibrate.pluck_from(folder))
+        for wanted in (view.calibration_wanted, view.pluck_wanted):
+            wanted.connect(lambda _: self.go_to("calibrate"))
+        return view
+
+    @cached_property
+    def lessons(self) -> LessonsView:
+        return LessonsView(self.station)
+
+    @cached_property
+    def pendulum(self) -> PendulumView:
+        return PendulumView(self.station.tasks)
+
+    @cached_property
+    def setup(self) -> ConnectView:
+        return ConnectView(self.station)
+
+    def prepare_views(self) -> None:
+        """From now on, ready the hidden views while the table is idle. Doing it in mid-run would hold up Stop."""
+
+        def prepare_one() -> None:
+            if self.station.job or self.station.tasks.pending or QApplication.mouseButtons():
+                return
+            waiting = [name for name in VIEWS if name not in vars(self) or not theme.dressed(getattr(self, name))]
+            if waiting:
+                self._prepared(waiting[0])
+            else:
+                for view in (self.calibrate, self.runs, self.lessons):
+                    if view.stage.overlay.reserve(len(self.station.rig.channels)):
+                        break
+
+        timer = QTimer(self, interval=400)
+        timer.timeout.connect(prepare_one)
+        timer.start()
+
+    def go_to(self, view: str) -> None:
+        self.tabs.choose(VIEWS.index(view))
+
+    def open_path(self, path: Path) -> None:
+        """A run's folder, a rig, a lesson, or a ground motion."""
+        if path.is_dir() or path.name == MANIFEST_FILE:
+            self.go_to("runs")
+            self.runs.open_folder(path if path.is_dir() else path.parent)
+        elif path.suffix.lower() == ".toml":
+            self.station.open_rig(path)
+        else:
+            self.chosen.choose(path)
+
+    def restyle(self) -> None:
+        if (look := self._look()) != theme.theme():
+            theme.use(look)
+        for part in (*self._frame, getattr(self, VIEWS[self.tabs.index])):
+            theme.dress(part)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._resized.start()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        files = [path for path in paths if path.is_file() and path.name != MANIFEST_FILE and path.suffix != ".toml"]
+        if len(files) > 1 or (files and VIEWS[self.tabs.index] == "runs"):
+            self.go_to("runs")
+            self.runs.import_logs(files)
+        elif paths and paths[0].suffix == ".toml" and VIEWS[self.tabs.index] == "lessons":
+            self.lessons.open_lesson(paths[0])
+        elif paths:
+            self.open_path(paths[0])
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.station.stop()
+        for dialog in self.findChildren(QDialog):
+            dialog.close()
+        self.hide()
+        self._keys.listen(False)
+        self._unsaved.remember()
+        self.station.close()
+
+    def defect(self, error: BaseException) -> None:
+        """Whatever goes wrong in the window, the table must not be left to carry on unwatched."""
+        moving = bool(self.station.job)
+        self.station.stop()
+        self.station.tell(Notice(explain(error).text + " The table was stopped." * moving, "danger"))
+
+    def _look(self) -> theme.Theme:
+        return theme.choose(self.dark.isChecked(), self.projector.isChecked(), self.width(), self.height())
+
+    def _switch(self, name: str, keys: str) -> QAction:
+        action = QAction(name, self, checkable=True, checked=bool(self.settings.get(name.lower())))
+        action.setShortcut(QKeySequence(keys))
+        action.toggled.connect(lambda on: self.settings.set(name.lower(), on))
+        action.toggled.connect(self.restyle)
+        self.addAction(action)
+        return action
+
+    def _lay_out(self) -> QFrame:
+        """Returns the top bar."""
+        full = QAction("Full screen", self, checkable=True)
+        full.setShortcut(QKeySequence("F11"))
+        full.toggled.connect(lambda on: self.showFullScreen() if on else self.showMaximized())
+        self.addAction(full)
+        display = menu_button("Display", {})
+        display.findChildren(QMenu)[0].addActions([self.projector, self.dark, full])
+        top, bar = QFrame(), row((group(row(self.tabs, None)), 1), display, self.stop)
+        top.setProperty("role", "bar")
+        top.setLayout(bar)
+        bar.setContentsMargins(8, 3, 8, 3)
+        body = column(self.notices, (self._pages, 1))
+        body.setContentsMargins(8, 8, 8, 4)
+        # What does not fit a small window is cut off. It must not push Stop or the status bar out of sight.
+        views, tabs = group(body), self.tabs.parentWidget()
+        for part in (views, tabs):
+            if part is not None:
+                part.setMinimumSize(1, 1 if part is views else 0)
+        self.setCentralWidget(group(column(top, (views, 1), self.status, gap=0)))
+        return top
+
+    def _turn_to(self, index: int) -> None:
+        self._pages.setCurrentWidget(self._prepared(VIEWS[index]))
+
+    def _prepared(self, name: str) -> QWidget:
+        view: QWidget = getattr(self, name)
+        if self._pages.indexOf(view) < 0:
+            self._pages.addWidget(view)
+        theme.dress(view)
+        return view
+
+    def _watch(self, start: Callable[[], object]) -> None:
+        self.go_to("shake")
+        if not self.station.job:  # a live sine must keep its dials
+            self.shake.mode.choose(MOTION)
+        start()

@@ -1,0 +1,140 @@
+"""Traces stacked as the storeys are, on one time axis, with a playhead and two cursors."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from shaketable.ui.plots.base import Plot
+from shaketable.ui.widgets.basic import Line, column, label, row, say, scrolling
+from shaketable.ui.widgets.theme import theme
+
+
+class Strip(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.name, self.figures = label(role="heading", wrap=False), Line(ink="ink")
+        self.figures.align = Qt.AlignmentFlag.AlignRight
+        self.plot = Plot(numbers_below=False)
+        self.plot.view.setMouseEnabled(x=True)
+        self.measured, self.predicted = self.plot.trace("measured"), self.plot.trace("predicted")
+        self.playhead = self.plot.upright("cursor", movable=True)
+        self.cursors = [self.plot.upright("other", name, movable=True) for name in "AB"]
+        for line in (self.playhead, *self.cursors):
+            line.hide()
+        self.setLayout(column(row(self.name, (self.figures, 1)), (self.plot, 1), gap=0))
+
+    def reach(self, most: float) -> None:
+        most = 1.06 * most if most > 0 else 1.0
+        self.plot.span(y=(-most, most))
+
+
+class Overlay(QWidget):
+    """``strips`` run from the bottom up. The wheel zooms in time, a drag pans, and a double click shows it all."""
+
+    scrubbed = Signal(float)
+    cursors_moved = Signal()
+    zoomed = Signal(object)  # by the user, to this stretch of time
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.strips: list[Strip] = []
+        self.cursors_s: list[float] = []
+        self.whole_s = (0.0, 1.0)
+        self._made: list[Strip] = []
+        self._layout = column(gap=2)
+        self.invitation = label(role="invitation", wrap=False)
+        self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.invitation.hide()
+        self.zoomed.connect(self.zoom)
+        layers = QGridLayout(self)
+        layers.setContentsMargins(0, 0, 0, 0)
+        layers.addWidget(scrolling(self._layout), 0, 0)
+        layers.addWidget(self.invitation, 0, 0, Qt.AlignmentFlag.AlignCenter)
+
+    def invite(self, words: str) -> None:
+        """Words over the empty axes."""
+        say(self.invitation, words)
+
+    def reserve(self, count: int) -> bool:
+        """Make this many strips, which is slow. False if they were there already."""
+        missing = count - len(self._made)
+        for _ in range(missing):
+            self._add()
+        return missing > 0
+
+    def arrange(self, names: Sequence[str]) -> None:
+        self.reserve(len(names))
+        self.strips = self._made[: len(names)]
+        for strip, name in zip(self.strips, names, strict=True):
+            strip.name.setText(name)
+        for i, strip in enumerate(self._made):
+            strip.setVisible(i < len(names))
+        self.restyle()
+        self.place_cursors(self.cursors_s)
+
+    def restyle(self) -> None:
+        # The lowest strip also holds the axis, so it needs more room for the same height of trace.
+        if self._made:
+            self._made[0].plot.setMinimumHeight(34 + round(1.25 * theme().em))
+            self._layout.setStretchFactor(self._made[0], 100 + 4 * min(len(self.strips), 6))
+
+    def set_time(self, start_s: float, end_s: float) -> None:
+        self.whole_s = (start_s, end_s)
+        for strip in self.strips:
+            strip.plot.view.setLimits(xMin=0, xMax=end_s, minXRange=min(0.2, end_s))
+        self.zoom(self.whole_s)
+
+    def zoom(self, times_s: tuple[float, float]) -> None:
+        for strip in self.strips:
+            strip.plot.span(x=times_s)
+
+    @property
+    def shown_s(self) -> tuple[float, float]:
+        low, high = self.strips[0].plot.view.viewRange()[0]
+        return low, high
+
+    def place_playhead(self, time_s: float | None) -> None:
+        for strip in self.strips:
+            strip.playhead.setVisible(time_s is not None)
+            strip.playhead.setPos(time_s or 0.0)
+
+    def place_cursors(self, times_s: Sequence[float]) -> None:
+        self.cursors_s = list(times_s)
+        for strip in self.strips:
+            for i, line in enumerate(strip.cursors):
+                line.setVisible(bool(times_s))
+                line.setPos(times_s[i] if times_s else 0.0)
+        self.cursors_moved.emit()
+
+    def _add(self) -> None:
+        strip = Strip()
+        strip.plot.getAxis("bottom").suffix = " s"
+        if not self._made:
+            strip.plot.numbers_below = True
+            strip.plot.restyle()
+        strip.plot.view.sigRangeChangedManually.connect(partial(self._follow, strip))
+        strip.plot.scene().sigMouseClicked.connect(self._clicked)
+        strip.playhead.sigDragged.connect(self._playhead_dragged)
+        for i, line in enumerate(strip.cursors):
+            line.sigDragged.connect(partial(self._cursor_dragged, i))
+        strip.hide()
+        self._made.append(strip)
+        self._layout.insertWidget(0, strip, 100)
+
+    def _follow(self, leader: Strip, *_: object) -> None:
+        self.zoomed.emit(leader.plot.view.viewRange()[0])
+
+    def _clicked(self, click: Any) -> None:
+        if click.double():
+            self.zoomed.emit(self.whole_s)
+
+    def _playhead_dragged(self, line: Any) -> None:
+        self.scrubbed.emit(line.value())
+
+    def _cursor_dragged(self, which: int, line: Any) -> None:
+        times_s = list(self.cursors_s)
+        times_s[which] = min(max(line.value(), self.whole_s[0]), self.whole_s[1])
+        self.place_cursors(times_s)

@@ -1,0 +1,172 @@
+"""The sliders that describe a building."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, get_args
+
+import numpy as np
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from shaketable.core.errors import InputError
+from shaketable.rig import Rig, editing
+from shaketable.rig.building import Building
+from shaketable.rig.parts import Material
+from shaketable.ui.app.rig_session import Station
+from shaketable.ui.widgets.basic import Tabs, choice, column, group, label, pages, row, say, scrolling, tip
+from shaketable.ui.widgets.dial import Dial
+from shaketable.ui.widgets.notices import explain
+from shearframe import ModelError
+from shearframe.arguments import MAX_STOREYS
+
+_MATERIALS = [name for name in get_args(Material) if name != "aluminum"]
+_ANY = (1e-4, 1e11)
+# key: name, unit, from SI to that unit, the slider's span (None: around the rig's own value), what may be typed
+_DIALS: dict[str, tuple[str, str, float, tuple[float, float] | None, tuple[float, float]]] = {
+    "mass_kg": ("Floor mass", "kg", 1, None, _ANY),
+    "stiffness_n_per_m": ("Stiffness", "N/m", 1, None, _ANY),
+    "height_m": ("Height", "mm", 1000, None, _ANY),
+    "damping_ratio": ("Damping", "%", 100, (0.2, 20), (0, 90)),
+    "columns.width_m": ("Column width", "mm", 1000, None, _ANY),
+    "columns.thickness_m": ("Thickness", "mm", 1000, None, _ANY),
+    "columns.diameter_m": ("Diameter", "mm", 1000, None, _ANY),
+    "columns.count": ("Columns", "", 1, (1, 8), (1, 10_000)),
+    "soft_storey.storey": ("Storey", "", 1, (1, 3), (1, MAX_STOREYS)),
+    "soft_storey.stiffness_ratio": ("Stiffness left", "%", 100, (15, 100), (1, 100)),
+    "isolator.period_s": ("Period", "s", 1, (0.3, 4), (0.01, 100)),
+    "isolator.damping_ratio": ("Damping", "%", 100, (1, 50), (0, 100)),
+    "isolator.mass_kg": ("Raft mass", "kg", 1, None, _ANY),
+    "damper.mass_ratio": ("Mass ratio", "%", 100, (0.5, 20), (0.01, 100)),
+    "damper.frequency_hz": ("Tuned to", "Hz", 1, None, (0.01, 100)),
+    "damper.damping_ratio": ("Damping", "%", 100, (1, 50), (0, 100)),
+}
+_PARTS = {"soft_storey": "Soft storey", "isolator": "Base isolator", "damper": "Tuned mass damper"}
+
+
+class BuildingEditor(QWidget):
+    def __init__(self, station: Station) -> None:
+        super().__init__()
+        self._station = station
+        self._shown: Rig | None = None
+        self.floors = Dial("Storeys", "", (1, 10), 3, (1, MAX_STOREYS), whole=True)
+        self.floors.turned.connect(lambda count: self._edit(lambda b: editing.floors_change(b, round(count))))
+        self.storey = choice((), lambda _: self._show(recentre=True))
+        self.material = choice(_MATERIALS, lambda i: self._edit(lambda _: {"columns": {"material": _MATERIALS[i]}}))
+        self.dials: dict[str, Dial] = {}
+        for key, (name, unit, _, usual, allowed) in _DIALS.items():
+            self.dials[key] = Dial(name, unit, usual or (1, 10), 1, allowed, whole=not unit)
+            self.dials[key].turned.connect(partial(self._turned, key))
+        self.ticks = {part: QCheckBox(name) for part, name in (_PARTS | {"columns": "Stiffness from columns"}).items()}
+        for part, tick in self.ticks.items():
+            tick.clicked.connect(lambda on=False, part=part: self._ticked(part, self.ticks[part].isChecked()))
+        self.rebuild = QCheckBox("Edit the simulated building too")
+        self.rebuild.setChecked(True)
+        tip(self.rebuild, "Untick this to change only the model, and match it to the simulated building by hand.")
+        self.problem, self.tabs = label(role="error"), Tabs(["Frame", "Soft storey, devices"])
+        self.problem.hide()
+
+        def of(part: str) -> list[Dial]:
+            return [dial for key, dial in self.dials.items() if key.startswith(f"{part}.")]
+
+        self._groups = {part: group(column(*of(part))) for part in _PARTS}
+        self._groups["columns"] = group(column(self.material, *of("columns")))
+        mass, stiffness, height, damping = list(self.dials.values())[:4]
+        which = row(label("Change", wrap=False), (self.storey, 1))
+        frame = column(
+            self.floors, which, mass, stiffness, height, damping, self.ticks["columns"], self._groups["columns"], None
+        )
+        parts = column(*(each for part in _PARTS for each in (self.ticks[part], self._groups[part])), None)
+        for layout in (frame, parts):
+            layout.setContentsMargins(0, 2, 6, 0)
+        stack = pages(scrolling(frame), scrolling(parts))
+        self.tabs.chosen.connect(stack.setCurrentIndex)
+        self.setLayout(column(self.tabs, (stack, 1), self.problem, self.rebuild, gap=4))
+        station.rig_changed.connect(self._follow)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+
+    def _follow(self) -> None:
+        if self.isVisible() and self._station.rig is not self._shown:
+            self._show(recentre=True)
+
+    def _values(self, building: Building) -> dict[str, Any]:
+        """By the dials' keys, in SI: one number, or one for each storey."""
+        plain, parts = editing.written_out(building), {}
+        if building.isolator or building.damper:
+            parts = editing.part_values(building)
+        values = {
+            "mass_kg": plain.mass_kg,
+            "stiffness_n_per_m": plain.stiffness_n_per_m or editing.bare_stiffness_n_per_m(plain),
+            "height_m": plain.heights_m,
+            "damping_ratio": np.ravel(plain.damping_ratio)[0],
+        }
+        for part in ("columns", "soft_storey"):
+            parts[part] = section.model_dump(exclude_none=True) if (section := getattr(plain, part)) else {}
+        return values | {f"{part}.{key}": value for part, table in parts.items() for key, value in table.items()}
+
+    def _show(self, recentre: bool) -> None:
+        self._shown = self._station.rig
+        building = self._shown.building
+        if self.storey.count() != building.floors + 1:
+            self.storey.clear()
+            self.storey.addItems(["all storeys", *(f"storey {i + 1}" for i in range(building.floors))])
+        self.floors.set(building.floors)
+        soft = self.dials["soft_storey.storey"]
+        soft.usual = (1, building.floors)
+        soft.slider.blockSignals(True)
+        soft.slider.setMaximum(building.floors - 1)
+        soft.slider.blockSignals(False)
+        values = self._values(building)
+        for key, dial in self.dials.items():
+            dial.setVisible(key in values)
+            if key in values:
+                each = np.broadcast_to(values[key], building.floors)
+                value = _DIALS[key][2] * float(each[max(0, self.storey.currentIndex() - 1)])
+                if _DIALS[key][3] is None and (recentre or not dial.usual[0] <= value <= dial.usual[1]):
+                    dial.usual = (value / 4, value * 4)
+                dial.set(value)
+        for part, tick in self.ticks.items():
+            tick.setChecked(getattr(building, part) is not None)
+            self._groups[part].setVisible(tick.isChecked())
+        self.dials["stiffness_n_per_m"].setEnabled(building.columns is None)
+        material = building.columns and building.columns.material
+        self.material.setCurrentIndex(self.material.findText((material or "").replace("aluminum", "aluminium")))
+        self.rebuild.setVisible(self._station.port is None)
+        say(self.problem)
+
+    def _turned(self, key: str, shown: float) -> None:
+        part, _, name = key.rpartition(".")
+        value = round(shown) if not _DIALS[key][1] else float(f"{shown / _DIALS[key][2]:.9g}")
+        storey = self.storey.currentIndex() - 1
+
+        def changes(building: Building) -> dict[str, Any]:
+            new: Any = value
+            if part in ("", "columns") and name != "damping_ratio":
+                new = editing.with_value(
+                    self._values(building)[key], building.floors, None if storey < 0 else storey, value
+                )
+            return {part: {name: new}} if part else {name: new}
+
+        self._edit(changes)
+
+    def _ticked(self, part: str, on: bool) -> None:
+        def changes(building: Building) -> dict[str, Any]:
+            if part == "columns":
+                stiffness = [float(f"{value:.4g}") for value in editing.bare_stiffness_n_per_m(building)]
+                return editing.columns_change(building) if on else {"stiffness_n_per_m": stiffness}
+            usual = editing.part_values(building) | {"soft_storey": {"storey": 1, "stiffness_ratio": 0.4}}
+            return {part: usual[part] if on else None}
+
+        self._edit(changes)
+        self.ticks[part].setChecked(getattr(self._station.rig.building, part) is not None)
+
+    def _edit(self, changes: Callable[[Building], dict[str, Any]]) -> None:
+        station = self._station
+        try:
+            self._shown = editing.edited(station.rig, changes(station.rig.building), self.rebuild.isChecked())
+        except (InputError, ModelError) as error:
+            say(self.problem, f"Not changed. {explain(error).text}")
+            return
+        station.set_rig(self._shown)
+        self._show(recentre=False)

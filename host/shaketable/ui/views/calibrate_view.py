@@ -1,0 +1,101 @@
+"""Finding out what the building really is: its stiffness, its free decay, and what has changed."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from shaketable.ui.app.rig_session import Station
+from shaketable.ui.views.calibration_panel import Calibrated, CalibrationPanel
+from shaketable.ui.views.changes_panel import ChangesPanel
+from shaketable.ui.views.pluck_panel import PluckPanel
+from shaketable.ui.views.run_display import LiveStage
+from shaketable.ui.widgets.basic import Tabs, button, card, column, group, label, pages, row
+from shaketable.ui.widgets.notices import Notice
+from shaketable.workflows.calibrate import calibrate_live, calibrate_runs
+from shaketable.workflows.connection import Connection
+from shaketable.workflows.pluck import Pluck, pluck_live, pluck_run
+
+STIFFNESS, PLUCK, CHANGES = range(3)
+_ABOUT = (
+    "A gentle probe, then sweeps through the modes: about a minute. Each storey's stiffness follows from the FFT.",
+    "The table stays still. Pull the top floor aside, and let go; a simulated building is plucked for you.",
+    "Which storey lost stiffness between two calibrations, and is that more than the uncertainty?",
+)
+
+
+class CalibrateView(QWidget):
+    def __init__(self, station: Station) -> None:
+        super().__init__()
+        self._station = station
+        self._jobs = {"Calibrating": STIFFNESS, "Plucking": PLUCK}
+        self.go, self._about = button("", self._pressed, "go"), label(role="note")
+        self.mode = Tabs(["Stiffness", "Pluck test", "What changed"])
+        self.stage = LiveStage(station, "The run will be drawn here\nas it happens.")
+        self.stiffness, self.pluck, self.changes = CalibrationPanel(station), PluckPanel(station), ChangesPanel(station)
+        self._pages = pages(self.stage, self.stiffness, self.pluck, self.changes)
+        bar = card(row(self.go, (self._about, 1), group(column(None, self.mode, None)), gap=14))
+        self.setLayout(column(bar, (self._pages, 1)))
+        self.mode.chosen.connect(self._refresh)
+        station.changed.connect(self._refresh)
+        self._refresh()
+
+    def fit_runs(self, folders: Sequence[Path]) -> None:
+        station = self._station
+        self.mode.choose(STIFFNESS)
+        station.occupy(
+            "Fitting",
+            lambda: Calibrated.of(calibrate_runs(folders, progress=station.progress, cancel=station.cancel)),
+            self._calibrated,
+        )
+
+    def pluck_from(self, folder: Path) -> None:
+        self.mode.choose(PLUCK)
+        self._station.tasks.run(lambda: pluck_run(folder), self._plucked)
+
+    def _refresh(self) -> None:
+        job, mode = self._station.job, self.mode.index
+        self.go.setText("▶  Pluck" if mode == PLUCK else "▶  Calibrate")
+        self.go.setEnabled(not job)
+        self._about.setText(_ABOUT[mode])
+        answered = (self.stiffness.result, self.pluck.result, True)[mode] and self._jobs.get(job) != mode
+        self._pages.setCurrentIndex(mode + 1 if answered else 0)
+
+    def _pressed(self) -> None:
+        if self.mode.index == PLUCK:
+            self._start_pluck()
+        else:
+            self.mode.choose(STIFFNESS)
+            self._start_calibration()
+
+    def _start_calibration(self) -> None:
+        station = self._station
+        rig, last = station.rig, station.traces
+        # The run just watched makes the fairer picture of before and after, since the fit never sees it.
+        fair = last is not None and last.manifest.rig == rig and last.manifest.outcome == "completed"
+        watched = last.folder if last is not None and fair and last.spectra is not None else None
+
+        def work(connection: Connection) -> Calibrated:
+            other = watched if last is not None and last.manifest.source == connection.source else None
+            return Calibrated.of(calibrate_live(connection, progress=station.progress, cancel=station.cancel), other)
+
+        def done(result: Calibrated) -> None:
+            self._calibrated(result)
+            if station.rig == rig and not result.calibration.undetermined:
+                self.stiffness.adopt()
+
+        station.drive("Calibrating", work, done)
+
+    def _start_pluck(self) -> None:
+        station = self._station
+        station.drive("Plucking", lambda link: pluck_live(link, progress=station.progress), self._plucked)
+        if station.port is not None:
+            station.tell(Notice("Once the traces start: pull the top floor aside, let go, and leave it alone."))
+
+    def _calibrated(self, result: Calibrated) -> None:
+        self.stiffness.show_result(result)
+        self._refresh()
+
+    def _plucked(self, pluck: Pluck) -> None:
+        self.pluck.show_result(pluck)
+        self._refresh()

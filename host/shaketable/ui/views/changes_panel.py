@@ -1,0 +1,72 @@
+"""What changed between two calibrations."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from shaketable.runs.catalogue import Entry, catalogue
+from shaketable.ui.app.rig_session import Station
+from shaketable.ui.app.tasks import Latest
+from shaketable.ui.plots.bars import Profile, figures
+from shaketable.ui.widgets.basic import Line, card, choice, column, heading, label, row, say
+from shaketable.ui.widgets.notices import explain
+from shaketable.ui.widgets.table import Table
+from shaketable.workflows.changes import Changes, what_changed
+
+_TOO_FEW = "This needs two calibrations. Calibrate, change the building, and calibrate again."
+
+
+class ChangesPanel(QWidget):
+    def __init__(self, station: Station) -> None:
+        super().__init__()
+        self._station = station
+        self._entries: list[Entry] = []
+        self.result: Changes | None = None
+        self.before, self.after = (choice((), lambda index: self._compare()) for _ in range(2))
+        self.verdict, self._warnings, self._title = label(role="title"), label(role="warning"), heading()
+        self.table, self._profile = Table("Storey", "Before", "After", "Change, %", "Significant"), Profile()
+        pickers = row(label("Before", wrap=False), (self.before, 1), label("After", wrap=False), (self.after, 1))
+        chart = card(self._title, Line("Hatched: before. Solid: after."), (self._profile, 1), gap=2)
+        self.setLayout(column(card(pickers, self.verdict, self._warnings), (row((card(self.table), 1), (chart, 1)), 1)))
+        self._latest = Latest(station.tasks, self._compared, lambda error: self._blank(explain(error).text))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        folder = self._station.runs_folder
+        self._station.tasks.run(lambda: [entry for entry in catalogue(folder) if entry.calibrated], self._listed)
+
+    def _listed(self, entries: list[Entry]) -> None:
+        if entries != self._entries:
+            self._entries = entries
+            for box, first in ((self.before, 1), (self.after, 0)):
+                box.clear()
+                box.addItems([f"{entry.created:%d %b %H:%M:%S}, {entry.facts}" for entry in entries])
+                box.setCurrentIndex(first)
+        self._compare()
+
+    def _compare(self) -> None:
+        if len(self._entries) < 2:
+            self._blank(_TOO_FEW)
+        else:
+            before, after = (self._entries[box.currentIndex()].folder for box in (self.before, self.after))
+            self._latest.ask(lambda: what_changed(before, after))
+
+    def _blank(self, why: str) -> None:
+        self.result = None
+        say(self.verdict, why)
+        say(self._warnings)
+        self._title.set("Stiffness, N/m")
+        self.table.fill([])
+        self._profile.set([])
+
+    def _compared(self, changes: Changes) -> None:
+        self.result = changes
+        before, after = changes.before.stiffness_n_per_m, changes.after.stiffness_n_per_m
+        say(self.verdict, changes.verdict)
+        say(self._warnings, *(f"⚠ {warning}" for warning in changes.warnings))
+        self._title.set(f"Stiffness, N/m ({changes.source})")
+        rows = []
+        for each, old, new in zip(changes.storeys, before, after, strict=True):
+            change = f"{100 * each.change:+z.1f} ± {100 * each.ci95:.2g}"
+            counts = "?" if each.storey in changes.undetermined else "yes" if each.significant else "no"
+            rows.append((str(each.storey), figures(old), figures(new), change, counts))
+        self.table.fill(rows[::-1])
+        self._profile.set([f"Storey {each.storey}" for each in changes.storeys], predicted=before, measured=after)

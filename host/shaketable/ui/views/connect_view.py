@@ -1,0 +1,173 @@
+"""The guided set-up: choose the table, write its firmware, centre it, and check its wiring."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from shaketable.device.flash import FLASH_WARNING, Flashed, flash
+from shaketable.device.link.discovery import NO_BOARD_ADVICE, PortInfo, find_ports
+from shaketable.ui.app.rig_session import Station
+from shaketable.ui.app.tasks import Latest
+from shaketable.ui.views.building_view import RigPicker
+from shaketable.ui.views.wiring_panel import WiringPanel
+from shaketable.ui.widgets.basic import Line, button, card, choice, column, label, row, say, scrolling
+from shaketable.ui.widgets.dialogs import Form
+from shaketable.ui.widgets.notices import Notice
+from shaketable.workflows.connection import Connection
+
+_JOGS_MM = (-10, -1, 1, 10)
+
+
+def _port_box(hint: str) -> QComboBox:
+    box = choice((), lambda index: None)
+    box.setEditable(True)
+    box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+    box.setAccessibleName(hint)
+    if (line := box.lineEdit()) is not None:
+        line.setPlaceholderText(hint)
+    return box
+
+
+def _port_name(box: QComboBox) -> str | None:
+    at = box.findText(box.currentText())
+    return str(box.itemData(at)) if at >= 0 else box.currentText().strip() or None
+
+
+class ConnectView(QWidget):
+    def __init__(self, station: Station) -> None:
+        super().__init__()
+        self._station = station
+        self._ports: list[PortInfo] | None = None
+        self.port, self.sensor_port = _port_box("The board's port"), _port_box("Second port, for text sensors")
+        self.port.setEditText(station.port or "")
+        self.port.editTextChanged.connect(self._refresh)
+        self.connect_button = button("Connect", self._connect, "primary")
+        self.simulate = button("Use the simulated table", lambda: station.connect_to(None))
+        self.advice, self.state = label(role="note"), label()
+        choose = card(
+            label("1  Choose the table", "title"),
+            RigPicker(station),
+            row(label("Port", wrap=False), (self.port, 1), self.connect_button),
+            self.sensor_port,
+            self.advice,
+            row((self.state, 1), self.simulate),
+        )
+        self.flash = button("Write the firmware…", self._ask_to_flash)
+        firmware = card(
+            label("2  Firmware", "title"),
+            row((label("Only for a new board, or after an update.", "note"), 1), self.flash),
+        )
+
+        self.home = button(
+            "Home", lambda: self._move("Homing", Connection.home), hint="Finds both limit switches; the table moves"
+        )
+        self.centre = button("This is the centre", lambda: self._move("Centring", Connection.centre))
+        self.jogs = [
+            button(f"{mm:+} mm".replace("-", "−"), lambda mm=mm: self._move("Moving", lambda link: link.jog(mm / 1000)))  # type: ignore[misc]
+            for mm in _JOGS_MM
+        ]
+        self.position, self._how = Line(ink="ink", scale=1.0), label(role="note")
+        centring = card(
+            label("3  Centre the table", "title"),
+            self._how,
+            row(self.home, self.centre, (self.position, 1)),
+            row(label("Jog", wrap=False), *((jog, 1) for jog in self.jogs)),
+        )
+        self.wiring = WiringPanel(station)
+        self.setLayout(row((scrolling(column(choose, firmware, centring, None)), 1), (self.wiring, 1)))
+        self._finding = Latest(station.tasks, self._found)
+        self._looking, self._watching = QTimer(self, interval=2000), QTimer(self, interval=200)
+        self._looking.timeout.connect(lambda: self._finding.ask(find_ports))
+        for signal in (self._watching.timeout, station.changed, station.rig_changed):
+            signal.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._finding.ask(find_ports)
+        self._looking.start()
+        self._watching.start()
+        self._refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._looking.stop()
+        self._watching.stop()
+
+    def _found(self, ports: list[PortInfo]) -> None:
+        if ports == self._ports:
+            return
+        self._ports = ports
+        boards = [port.name for port in ports if port.board]
+        last = self._station.settings.get("port")
+        likely = last if last in (port.name for port in ports) else boards[0] if boards else None
+        for box, default in ((self.port, likely), (self.sensor_port, None)):
+            name = _port_name(box) or default
+            with QSignalBlocker(box):
+                box.clear()
+                for port in ports:
+                    box.addItem(f"{port.name}: {port.board or port.description}".rstrip(": "), port.name)
+                box.setCurrentIndex(box.findData(name))
+                if box.currentIndex() < 0:
+                    box.setEditText(name or "")
+        say(self.advice, "" if boards else NO_BOARD_ADVICE)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        station, health, connection = self._station, self._station.health, self._station.connection
+        free, table, named = not station.job, station.rig.table, _port_name(self.port) is not None
+        self.connect_button.setEnabled(free and named)
+        self.flash.setEnabled(free and named)
+        self.simulate.setEnabled(free)
+        self.simulate.setVisible(station.port is not None)
+        self.sensor_port.setVisible(station.rig.sensors.kind == "text")
+        if station.port is None:
+            self.state.setText("The simulated table is in use. It needs no set-up.")
+        elif connection is not None and health.link_ok:
+            board = f"{connection.source.capitalize()}, firmware {connection.info.firmware}"
+            self.state.setText(f"✓ {board if connection.info.firmware else 'A sketch that prints text: use Listen'}")
+        else:
+            self.state.setText("Not connected." if free else f"{station.stage}…")
+        self._how.setText(
+            "This rig has limit switches, and homes itself before its first shake."
+            if table.switches
+            else "This rig has no limit switches. Slide the table to the middle of its travel, then say so."
+        )
+        ready = free and health.link_ok
+        self.home.setEnabled(ready and table.switches)
+        self.centre.setEnabled(ready and not table.switches)
+        for jog in self.jogs:
+            jog.setEnabled(ready and health.position_known)
+        place = (
+            f"At {health.position_steps / table.steps_per_mm:+z.1f} mm" if health.position_known else "Place not known"
+        )
+        self.position.set(place)
+
+    def _connect(self) -> None:
+        name, second = _port_name(self.port), _port_name(self.sensor_port) if self.sensor_port.isVisible() else None
+        self._station.settings.set("port", name)
+        self._station.connect_to(name, second)
+
+    def _move(self, job: str, work: Callable[[Connection], None]) -> None:
+        self._station.drive(job, work)
+
+    def _ask_to_flash(self) -> None:
+        station, name = self._station, _port_name(self.port) or ""
+
+        def work() -> Flashed:
+            station.hang_up()
+            return flash(name, progress=station.progress)
+
+        def done(flashed: Flashed) -> None:
+            station.connect_to(flashed.port)
+            station.tell(Notice(flashed.text, "good"))
+
+        words = f"{FLASH_WARNING}\n\nWrite it to {name}?"
+        Form(
+            self,
+            station,
+            "Write the firmware",
+            words,
+            {},
+            "Write it",
+            lambda: station.occupy("Writing the firmware", work, done),
+        )

@@ -1,0 +1,211 @@
+"""The pages of a lesson: its introduction, its question, and its results."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFrame, QLayout, QLineEdit, QRadioButton, QSizePolicy, QWidget
+
+from shaketable.core.errors import InputError
+from shaketable.lessons import Lesson, LessonResult, Prompt, Result, save_handout
+from shaketable.present.html.pages import Picture
+from shaketable.ui.app.rig_session import Reply, Station
+from shaketable.ui.widgets.basic import Item, button, card, clear, column, group, label, numbered, row, say, scrolling
+from shaketable.ui.widgets.dial import NumberBox
+from shaketable.ui.widgets.dialogs import save_file, show_file
+from shaketable.ui.widgets.notices import explain, in_window_words
+
+
+def _flowing(text: str) -> str:
+    """Lines are broken for the file's sake; only a blank one ends a paragraph."""
+    return "\n\n".join(" ".join(paragraph.split()) for paragraph in text.strip().split("\n\n"))
+
+
+def _page(*parts: Item) -> QLayout:
+    layout = column(*parts, None, gap=14)
+    layout.setContentsMargins(12, 8, 14, 8)
+    return layout
+
+
+class Figure(QWidget):
+    """A picture as wide as there is room for."""
+
+    def __init__(self, png: bytes) -> None:
+        super().__init__()
+        self.image = QImage.fromData(png)
+        self._scaled = self.image
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        ratio = self.devicePixelRatioF()
+        self._scaled = self.image.scaledToWidth(round(ratio * self.width()), Qt.TransformationMode.SmoothTransformation)
+        self._scaled.setDevicePixelRatio(ratio)
+        self.setFixedHeight(round(self._scaled.height() / ratio))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawImage(0, 0, self._scaled)
+
+
+class Evidence(QWidget):
+    """Figures and pictures, in a column that scrolls."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._parts = column()
+        self._parts.setContentsMargins(0, 0, 6, 0)
+        self.setLayout(column(card(scrolling(column(self._parts, None)))))
+
+    def fill(self, results: Sequence[Result], pictures: Sequence[Picture]) -> None:
+        clear(self._parts)
+        for picture in pictures:
+            self._parts.addWidget(Figure(picture.png))
+            self._parts.addWidget(label(picture.caption, "note"))
+        for result in results:
+            self._parts.addWidget(group(row((label(result.label), 1), label(result.text, "heading", wrap=False))))
+        self.setVisible(bool(results or pictures))
+
+
+class Introduction(QWidget):
+    def __init__(self, start: Callable[[], object]) -> None:
+        super().__init__()
+        self.title, self.text, self.steps = label(role="title"), label(role="lead"), column(gap=12)
+        self.group = QLineEdit(placeholderText="Your group's name, for the handout")
+        self.homework, self.phrase = QCheckBox("Homework"), QLineEdit(placeholderText="Class phrase")
+        self.number = NumberBox(1, 999, whole=True)
+        self.go = button("▶  Start", start, "go")
+        own = group(row((self.phrase, 1), label("Group number", wrap=False), self.number))
+        own.setEnabled(False)
+        self.homework.toggled.connect(own.setEnabled)
+        words = scrolling(_page(self.title, self.text, self.steps))
+        foot = row(self.go, (column(self.group, row(self.homework, (own, 1)), gap=4), 1), gap=14)
+        self.setLayout(column((card(words), 1), card(foot)))
+
+    def show_lesson(self, lesson: Lesson) -> None:
+        self.title.setText(f"{lesson.title} ({lesson.minutes:g} minutes)")
+        self.text.setText(_flowing(lesson.introduction))
+        clear(self.steps)
+        for i, step in enumerate(lesson.steps):
+            if i == lesson.steps_before_question:
+                self.steps.addWidget(numbered("?", label("You predict", "heading"), label("The table waits for you.")))
+            self.steps.addWidget(numbered(str(i + 1), label(step.title, "heading"), label(_flowing(step.text))))
+
+
+class Option(QFrame):
+    """A radio button whose words wrap, and take a click too."""
+
+    def __init__(self, text: str, among: QButtonGroup) -> None:
+        super().__init__()
+        self.radio = QRadioButton()
+        self.radio.setAccessibleName(text)
+        among.addButton(self.radio)
+        layout = row(self.radio, (label(text, "lead"), 1))
+        layout.setContentsMargins(12, 10, 12, 10)
+        self.setProperty("role", "card")
+        self.setLayout(layout)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.radio.setChecked(True)
+
+
+class Question(QWidget):
+    def __init__(self, leave: Callable[[], object]) -> None:
+        super().__init__()
+        self._prompt: Prompt | None = None
+        self._reply: Reply = lambda answer: None
+        self.text, self.problem, self._unit = label(role="title"), label(role="error"), label(wrap=False)
+        self.answer, self.evidence = QLineEdit(placeholderText="Your prediction"), Evidence()
+        self.choices: list[QRadioButton] = []
+        self._choices, self._among = column(), QButtonGroup(self)
+        self.commit = button("Commit, and go on", self._commit, "primary", "The lesson carries on, and the table moves")
+        self.answer.returnPressed.connect(self.commit.setFocus)  # a second Enter moves the table
+        self.skip = button("Go on without one", lambda: self._reply(""))
+        asked = _page(
+            label("Predict first", "note"),
+            self.text,
+            self._choices,
+            row((self.answer, 1), self._unit),
+            self.problem,
+            row(self.commit, self.skip, None),
+        )
+        self._margins = [QWidget() for _ in range(2)]  # they centre a question that has no evidence beside it
+        page = card((scrolling(asked), 1), row(None, button("Leave the lesson", leave)))
+        self.setLayout(row((self._margins[0], 1), (page, 5), (self.evidence, 5), (self._margins[1], 1)))
+
+    def ask(self, prompt: Prompt, reply: Reply) -> None:
+        self._prompt, self._reply = prompt, reply
+        self.text.setText(_flowing(prompt.text))
+        clear(self._choices)
+        options = [Option(text, self._among) for text in prompt.choices]
+        self.choices = [each.radio for each in options]
+        for each in options:
+            self._choices.addWidget(each)
+        self.answer.clear()
+        self.answer.setVisible(not prompt.choices)
+        self.answer.setFocus()
+        say(self._unit, "" if prompt.choices else prompt.unit or "")
+        say(self.problem)
+        self.evidence.fill(prompt.results, prompt.pictures)
+        for margin in self._margins:
+            margin.setVisible(self.evidence.isHidden())
+
+    def _commit(self) -> None:
+        if (prompt := self._prompt) is None:
+            return
+        picked = [text for text, each in zip(prompt.choices, self.choices, strict=True) if each.isChecked()]
+        text = "".join(picked) if prompt.choices else self.answer.text().strip()
+        try:
+            if not text:
+                raise InputError("Give a prediction, or go on without one.")
+            self._reply(prompt.checked(text))
+        except InputError as error:
+            say(self.problem, explain(error).text)
+
+
+class Results(QWidget):
+    def __init__(self, station: Station, back: Callable[[], object]) -> None:
+        super().__init__()
+        self._station = station
+        self.result: LessonResult | None = None
+        self.title, self.verdict, self.answer = label(role="title"), label(role="lead"), label(role="heading")
+        self._question, self._discuss = label(role="note"), (label("To discuss", "heading"), label())
+        self.explanation, self.warnings, self.evidence = label(), label(role="warning"), Evidence()
+        self.save = button("Save it as…", self._ask_to_save)
+        show = button("Open the handout", lambda: show_file(self.result.handout) if self.result else None, "primary")
+        words = scrolling(
+            _page(
+                self.title,
+                column(self._question, self.answer, gap=2),
+                self.verdict,
+                self.warnings,
+                self.explanation,
+                column(*self._discuss, gap=2),
+            )
+        )
+        self.setLayout(
+            row((card((words, 1), row(show, self.save, None, button("All lessons", back))), 1), (self.evidence, 1))
+        )
+
+    def show_result(self, result: LessonResult) -> None:
+        self.result = result
+        self.title.setText(f"{result.lesson.title} ({result.source})")
+        say(self.verdict, result.prediction and f"You predicted: {result.prediction}", result.verdict)
+        say(self._question, _flowing(result.lesson.question.text))
+        say(self.answer, result.answer and f"Answer: {_flowing(result.answer)}")
+        say(self.warnings, *(f"⚠ {in_window_words(each)}" for each in (*result.warnings, result.afterwards) if each))
+        say(self.explanation, _flowing(result.explanation))
+        self._discuss[0].setVisible(bool(result.discuss))
+        say(self._discuss[1], *(f"• {_flowing(each)}" for each in result.discuss))
+        self.evidence.fill(result.results, result.pictures)
+
+    def _ask_to_save(self) -> None:
+        if (result := self.result) is not None:
+            name, kinds = result.handout.name, "Handout (*.html)"
+            save_file(
+                self,
+                self._station,
+                "Save the handout",
+                name,
+                kinds,
+                lambda path: save_handout(result, path, overwrite=True),
+            )

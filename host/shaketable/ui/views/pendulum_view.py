@@ -1,0 +1,185 @@
+"""The inverted pendulum: its animation, time series and phase portrait, moving together."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+
+from shaketable.analysis.scores import peak
+from shaketable.core.errors import InputError
+from shaketable.ui.app.tasks import Latest, Tasks
+from shaketable.ui.plots.base import Key, Plot
+from shaketable.ui.plots.pendulum_picture import PendulumPicture
+from shaketable.ui.widgets.basic import (
+    Line,
+    Side,
+    Tabs,
+    card,
+    choice,
+    column,
+    group,
+    heading,
+    label,
+    pages,
+    row,
+    say,
+    scrolling,
+)
+from shaketable.ui.widgets.dial import Dial
+from shaketable.ui.widgets.notices import explain
+from shaketable.ui.widgets.playback_bar import Transport
+from shaketable.workflows.pendulum import sampled_swing, signature_lines
+from shearframe import PENDULUM_CASES, Forcing, Pendulum, Swing
+from shearframe.pendulum.forcing import KINDS
+
+_WIDE = (-1e6, 1e6)
+# field: name, unit, the slider's span, what may be typed
+_BODY = {
+    "mass_kg": ("Mass", "kg", (0.2, 5), (1e-3, 1e6)),
+    "length_m": ("Length", "m", (0.2, 3), (1e-3, 1e3)),
+    "stiffness_n_m_per_rad": ("Spring", "N·m/rad", (0, 60), (0, 1e9)),
+    "damping_n_m_s_per_rad": ("Dashpot", "N·m·s", (0, 20), (0, 1e9)),
+}
+_START = {
+    "angle_rad": ("Start angle", "rad", (-1.5, 1.5), (-3.14, 3.14)),
+    "rate_rad_s": ("Start rate", "rad/s", (-4, 4), (-100, 100)),
+    "duration_s": ("Duration", "s", (2, 60), (0.1, 600)),
+}
+_FORCE = {
+    "amplitude_n": ("Force", "N", (-5, 5), _WIDE),
+    "frequency_hz": ("Frequency", "Hz", (0.05, 3), (1e-3, 100)),
+    "start_s": ("Starts at", "s", (0, 10), (0, 600)),
+    "width_s": ("Lasts", "s", (0.05, 5), (1e-3, 600)),
+    "rate_per_s": ("Growth", "/s", (-3, 1), (-100, 100)),
+    "impulse_n_s": ("Impulse", "N·s", (-2, 2), _WIDE),
+}
+_FACTS = ("Roots", "Natural frequency", "Damping ratio", "Practical resonance", "Steady amplitude", "Phase lag")
+_PORTRAIT_POINTS = 1500
+
+
+class PendulumView(QWidget):
+    def __init__(self, tasks: Tasks) -> None:
+        super().__init__()
+        self.swing: Swing | None = None
+        self._values = asdict(Pendulum()) | {"angle_rad": 0.3, "rate_rad_s": 0.0, "duration_s": 10.0}
+        self._values |= {name: getattr(Forcing(), name) for name in _FORCE} | {"frequency_hz": 0.5}
+        self.dials: dict[str, Dial] = {}
+        for name, (words, unit, usual, allowed) in (_BODY | _START | _FORCE).items():
+            self.dials[name] = Dial(words, unit, usual, self._values[name], allowed)
+            self.dials[name].turned.connect(lambda value, name=name: self._change({name: value}))
+        self.case = choice([name.capitalize() for name in PENDULUM_CASES], self._preset)
+        self.kind = choice(
+            ["No force", *(name.capitalize() for name in list(KINDS)[1:])], lambda index: self._change({})
+        )
+        self.coefficients = QLineEdit("0, 0.1")
+        self._polynomial = group(column(label("Coefficients: N, N/s, N/s², …"), self.coefficients, gap=2))
+        self.coefficients.editingFinished.connect(lambda: self._change({}))
+        self.parts, tabs = QCheckBox("Show the two linear parts"), Tabs(["Pendulum", "Force"])
+        self.parts.toggled.connect(self._draw)
+        body = column(*(self.dials[name] for name in _BODY | _START), None)
+        force = column(self.kind, self._polynomial, *(self.dials[name] for name in _FORCE), self.parts, None)
+        for layout in (body, force):
+            layout.setContentsMargins(0, 2, 6, 0)
+        stack = pages(scrolling(body), scrolling(force))
+        tabs.chosen.connect(stack.setCurrentIndex)
+        side = Side(row(label("Case", wrap=False), (self.case, 1)), tabs, (stack, 1), ems=19)
+
+        self.picture, self.transport = PendulumPicture(), Transport("Play", loop=True)
+        self.facts = {name: (label(name, "note"), label()) for name in _FACTS}
+        self.warnings, self._portrait_name = label(role="warning"), Line()
+        self.series, self.portrait = Plot("Time, s", "Angle, rad"), Plot("Angle, rad", "Rate, rad/s")
+        self._traces = [self.series.trace(kind) for kind in ("measured", "model", "other", "table")]
+        self._paths = self.portrait.curve("measured"), self.portrait.curve("model")
+        self.playhead, self.dot = self.series.upright("cursor", movable=True), self.portrait.dots("cursor")
+        self.playhead.sigDragged.connect(lambda line: self.transport.scrub(line.value()))
+        self._parts_key = Key(other="Homogeneous", table="Particular")
+        keys = row(None, self._parts_key, Key(measured="Exact", model="Linear"))
+        portrait = card(heading("Phase portrait"), self._portrait_name, (self.portrait, 1), gap=0)
+        pairs = (column(*pair, gap=0) for pair in self.facts.values())
+        facts = card(heading("Linear theory"), scrolling(column(self.warnings, *pairs, None, gap=5)))
+        upper = row((card(heading("Inverted pendulum"), (self.picture, 1)), 4), (portrait, 5), (facts, 4))
+        self.setLayout(row(side, (column((upper, 1), (card(keys, (self.series, 1), self.transport, gap=2), 1)), 1)))
+        self._latest = Latest(tasks, self._swung, lambda error: say(self.warnings, explain(error).text))
+        self.transport.moved.connect(self._move)
+        self._change({})
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.transport.set_playing(True)
+
+    def _preset(self, index: int) -> None:
+        values = asdict(list(PENDULUM_CASES.values())[index])  # kept exact: the borderline cases are single points
+        for name, value in values.items():
+            self.dials[name].set(value)
+        self._change(values)
+        self.transport.go(0.0)
+        self.transport.set_playing(True)
+
+    def _change(self, changes: dict[str, float]) -> None:
+        values = self._values = self._values | changes
+        kind, typed = list(KINDS)[self.kind.currentIndex()], self.coefficients.text()
+        for name in _FORCE:
+            self.dials[name].setVisible(name in KINDS[kind])
+        self._polynomial.setVisible(kind == "polynomial")
+
+        def work() -> Swing:
+            given: dict[str, Any] = {
+                name: _numbers(typed) if name == "coefficients" else values[name] for name in KINDS[kind]
+            }
+            pendulum = Pendulum(**{name: values[name] for name in _BODY})
+            return sampled_swing(pendulum, Forcing(kind, **given), *(values[name] for name in _START))
+
+        self._latest.ask(work)
+
+    def _swung(self, swing: Swing) -> None:
+        self.swing, lines = swing, dict(signature_lines(swing))
+        self.case.setCurrentText(swing.pendulum.case.capitalize())
+        for name, (title, value) in self.facts.items():
+            title.setVisible(name in lines)
+            say(value, lines.get(name, "").replace("+/-", "±"))
+        say(self.warnings, *(f"⚠ {warning}" for warning in swing.warnings))
+        self._portrait_name.set(
+            f"Linear: {lines['Linear phase portrait']}"
+            if "Linear phase portrait" in lines
+            else "The force varies, so the path may cross itself"
+        )
+        self.picture.widest_rad = peak(swing.exact_angle_rad)
+        self.transport.set_length(float(swing.time_s[-1]))
+        self._draw()
+        self.transport.go(self.transport.time_s)
+
+    def _draw(self) -> None:
+        if (swing := self.swing) is None:
+            return
+        # A linear solution that runs away leaves the picture, or nothing else could be seen.
+        reach = 2 * max(peak(swing.exact_angle_rad), 1e-3)
+        gone = ~(np.abs(swing.angle_rad) <= reach)
+        count = int(gone.argmax()) if gone.any() else len(gone)
+        parts = [part[: count * self.parts.isChecked()] for part in (swing.homogeneous_rad, swing.particular_rad)]
+        series = (swing.exact_angle_rad, swing.angle_rad[:count], *parts)
+        for trace, values in zip(self._traces, series, strict=True):
+            trace.set(values, 1 / swing.time_s[1])
+        self._parts_key.setVisible(self.parts.isChecked())
+        most = 1.15 * max(1e-3, *map(peak, series))
+        self.series.span((0, swing.time_s[-1]), (-most, most))
+        rates, every = (swing.exact_rate_rad_s, swing.rate_rad_s[:count]), 1 + len(gone) // _PORTRAIT_POINTS
+        for path, angle, rate in zip(self._paths, series, rates, strict=False):
+            path.setData(angle[::every], rate[::every])
+        wide, high = (1.2 * max(1e-3, *map(peak, pair)) for pair in (series[:2], rates))
+        self.portrait.span((-wide, wide), (-high, high))
+
+    def _move(self, time_s: float) -> None:
+        if (swing := self.swing) is None:
+            return
+        i = min(round(time_s / swing.time_s[1]), len(swing.time_s) - 1)
+        self.picture.stand(swing.exact_angle_rad[i], swing.angle_rad[i], swing.force_n[i] / (peak(swing.force_n) or 1))
+        self.playhead.setPos(time_s)
+        self.dot.setData([swing.exact_angle_rad[i]], [swing.exact_rate_rad_s[i]])
+
+
+def _numbers(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, text.replace(",", " ").split()))
+    except ValueError:
+        raise InputError("The coefficients are not all numbers.", "Write them as in: 0, 0.1") from None

@@ -1,0 +1,105 @@
+"""The wiring check, a step at a time, each begun by a press."""
+
+from PySide6.QtWidgets import QWidget
+
+from shaketable.rig import Rig
+from shaketable.ui.app.rig_session import Station
+from shaketable.ui.views.building_view import ask_to_save_rig
+from shaketable.ui.widgets.basic import button, card, clear, column, label, row, say, scrolling
+from shaketable.ui.widgets.dial import NumberBox
+from shaketable.ui.widgets.dialogs import Form
+from shaketable.ui.widgets.notices import in_window_words
+from shaketable.workflows.connection import Connection
+from shaketable.workflows.doctor import RULER, STEPS, Doctor, Finding, Swing
+
+_MARKS = {"ok": "✓", "warning": "⚠", "corrected": "✎", "failed": "✕", "skipped": "–"}
+_ROLES = {"warning": "caution", "corrected": "caution", "failed": "error", "skipped": "note"}
+
+
+class WiringPanel(QWidget):
+    def __init__(self, station: Station) -> None:
+        super().__init__()
+        self._station = station
+        self.doctor: Doctor | None = None
+        self.step = 0
+        self._examined: tuple[Connection, Rig] | None = None
+        self.title, self.about = label(role="heading"), label()
+        self._ahead = label()
+        self.go, self.again = button("", self._pressed, "primary"), button("Start again", self._reset)
+        self.keep = button("Save the corrections…", self._keep)
+        self._findings = column(gap=4)
+        self._list = scrolling(column(self._findings, self._ahead, None))
+        self._list.verticalScrollBar().rangeChanged.connect(
+            lambda low, high: self._list.verticalScrollBar().setValue(high)
+        )
+        buttons = row(self.go, self.again, None)
+        self.setLayout(
+            column(
+                card(label("4  Check the wiring", "title"), self.title, self.about, buttons, (self._list, 1), self.keep)
+            )
+        )
+        station.changed.connect(self._refresh)
+        station.rig_changed.connect(self._refresh)
+        self._refresh()
+
+    def _reset(self) -> None:
+        self.doctor, self._examined, self.step = None, None, 0
+        clear(self._findings)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        station = self._station
+        if not station.job and self._examined not in (None, (station.connection, station.rig)):
+            self._reset()  # what it found was true of another board, or another rig
+            return
+        step = (*STEPS, RULER)[min(self.step, len(STEPS))]
+        place = f"Step {self.step + 1} of {len(STEPS)}" if self.step < len(STEPS) else "Done. Optional"
+        self.title.setText(f"{place}: {step.title}")
+        say(self.about, in_window_words(step.about))
+        later = [f"○  {each.title}{' (the table moves)' * each.moves}" for each in STEPS[self.step + 1 :]]
+        say(self._ahead, *(["Still to come:", *later] if later else []))
+        self.go.setText("▶  Check: the table moves" if step.moves else "Check")
+        self.go.setEnabled(not station.job)
+        self.again.setEnabled(self.step > 0 and not station.job)
+        self.keep.setVisible(self.doctor is not None and not station.job and self.doctor.changed)
+
+    def _pressed(self) -> None:
+        station, index = self._station, self.step
+
+        def doctor(connection: Connection) -> Doctor:
+            if self.doctor is None or self._examined != (connection, connection.rig):
+                self.doctor, self._examined = Doctor(connection), (connection, connection.rig)
+            return self.doctor
+
+        if index < len(STEPS):
+            station.drive("Checking", lambda link: doctor(link).do(STEPS[index].key, station.progress), self._found)
+        else:
+            station.drive("Swinging", lambda link: doctor(link).swing(station.progress), self._ask_for_the_ruler)
+
+    def _found(self, findings: tuple[Finding, ...]) -> None:
+        for finding in findings:
+            words = f"{_MARKS[finding.verdict]}  {finding.check.capitalize()}: {finding.text} {finding.cure}"
+            self._findings.addWidget(label(in_window_words(words), _ROLES.get(finding.verdict, "")))
+        if all(finding.verdict != "failed" for finding in findings):  # else the same step is offered again
+            self.step = min(self.step + 1, len(STEPS))
+        self._refresh()
+
+    def _ask_for_the_ruler(self, swing: Swing) -> None:
+        doctor, table, top = self.doctor, NumberBox(0.1, 2000, "mm"), NumberBox(0.1, 2000, "mm")
+        if doctor is not None:
+            fields: dict[str, QWidget] = {"The table's travel": table, "The top floor's travel": top}
+            words = "What did you read off the ruler, from one end of the swing to the other?"
+            Form(
+                self,
+                self._station,
+                RULER.title,
+                words,
+                fields,
+                "Compare",
+                lambda: self._found((doctor.judge_ruler(table.value(), top.value()),)),
+            )
+
+    def _keep(self) -> None:
+        if self.doctor is not None:
+            self._station.set_rig(self.doctor.rig)
+            ask_to_save_rig(self, self._station)

@@ -1,0 +1,222 @@
+"""The small parts that every view is made of. All text is plain: names and notes are the user's own."""
+
+import html
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QButtonGroup,
+    QComboBox,
+    QFrame,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from shaketable.ui.widgets.theme import SMALL, theme
+
+Part = QWidget | QLayout | None
+Item = Part | tuple[Part, int]  # None is empty space; a pair gives the share of spare room
+GAP = 8
+
+
+def _box(direction: QBoxLayout.Direction, items: Iterable[Item], gap: int) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setContentsMargins(0, 0, 0, 0)
+    box.setSpacing(gap)
+    for item in items:
+        part, stretch = item if isinstance(item, tuple) else (item, 0)
+        if part is None:
+            box.addStretch(stretch or 1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part, stretch)
+        else:
+            box.addWidget(part, stretch)
+    return box
+
+
+def row(*items: Item, gap: int = GAP) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, items, gap)
+
+
+def column(*items: Item, gap: int = GAP) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, gap)
+
+
+def group(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def card(*items: Item, gap: int = 6) -> QFrame:
+    frame, layout = QFrame(), column(*items, gap=gap)
+    frame.setProperty("role", "card")
+    layout.setContentsMargins(10, 8, 10, 8)
+    frame.setLayout(layout)
+    return frame
+
+
+def pages(*widgets: QWidget) -> QStackedWidget:
+    stack = QStackedWidget()
+    for widget in widgets:
+        stack.addWidget(widget)
+    return stack
+
+
+def clear(layout: QLayout) -> None:
+    while (item := layout.takeAt(0)) is not None:
+        if (widget := item.widget()) is not None:
+            widget.hide()
+            widget.deleteLater()
+
+
+def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    widget.setProperty("role", role)
+    if wrap:
+        widget.setMinimumWidth(1)  # one long word, such as a path, must not widen the window
+    return widget
+
+
+def numbered(mark: str, *parts: Item) -> QWidget:
+    """A step of a list: its mark in a disc, and its words beside it."""
+    badge = label(mark, "badge", wrap=False)
+    badge.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    layout = row(badge, (column(*parts, gap=2), 1), gap=12)
+    layout.setAlignment(badge, Qt.AlignmentFlag.AlignTop)
+    return group(layout)
+
+
+def say(widget: QLabel, *lines: str) -> None:
+    """Set a label that takes no room while it has nothing to say."""
+    widget.setText("\n".join(line for line in lines if line))
+    widget.setVisible(any(lines))
+
+
+def tip(widget: QWidget, text: str) -> None:
+    widget.setToolTip(f"<p>{html.escape(text).replace(chr(10), '<br>')}</p>" if text else "")
+
+
+def button(text: str, action: Callable[[], object], role: str = "", hint: str = "") -> QPushButton:
+    widget = QPushButton(text)
+    widget.setProperty("role", role)
+    widget.setAutoDefault(True)  # Enter presses it, since Space is for Stop
+    widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.clicked.connect(lambda: action())
+    tip(widget, hint)
+    return widget
+
+
+def menu_button(text: str, actions: Mapping[str, Callable[[], object]]) -> QPushButton:
+    widget = button(f"{text} ▾", lambda: menu.popup(widget.mapToGlobal(widget.rect().bottomLeft())))
+    menu = QMenu(widget)
+    for name, action in actions.items():
+        menu.addAction(name).triggered.connect(lambda checked=False, action=action: action())
+    return widget
+
+
+def choice(names: Iterable[str], chosen: Callable[[int], object], letters: int = 8) -> QComboBox:
+    """``chosen`` hears only the user's choices."""
+    box = QComboBox()
+    box.addItems(list(names))
+    box.setMaxVisibleItems(16)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setMinimumContentsLength(letters)
+    box.activated.connect(lambda index: chosen(index))
+    return box
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area, inner = QScrollArea(), group(layout)
+    inner.setProperty("role", "inner")
+    area.setWidget(inner)
+    area.setWidgetResizable(True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    return area
+
+
+class Side(QFrame):
+    """A card of controls beside a view, as wide as its type needs."""
+
+    def __init__(self, *items: Item, ems: float = 21) -> None:
+        super().__init__()
+        self._ems = ems
+        self.setProperty("role", "card")
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(10, 10, 10, 10)
+        layout.addLayout(column(*items))
+        self.restyle()
+
+    def restyle(self) -> None:
+        self.setFixedWidth(round(self._ems * theme().em))
+
+
+class Line(QWidget):
+    """One line of text that may change many times a second without laying out the window again."""
+
+    def __init__(self, text: str = "", ink: str = "faint", scale: float = SMALL, bold: bool = False) -> None:
+        super().__init__()
+        self.text, self.ink, self._scale, self._bold = "", ink, scale, bold
+        self.align = Qt.AlignmentFlag.AlignLeft
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.set(text)
+
+    def set(self, text: str, ink: str | None = None) -> None:
+        if (text, ink or self.ink) != (self.text, self.ink):
+            self.text, self.ink = text, ink or self.ink
+            self.setAccessibleName(text)
+            tip(self, text)
+            self.update()
+
+    def restyle(self) -> None:
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, QFontMetrics(theme().font(self._scale)).height() + 1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setFont(theme().font(self._scale, self._bold))
+            painter.setPen(QColor(getattr(theme(), self.ink)))
+            text = painter.fontMetrics().elidedText(" ".join(self.text.split("\n")), _CUT, self.width())
+            painter.drawText(self.rect(), self.align | Qt.AlignmentFlag.AlignVCenter, text)
+
+
+_CUT = Qt.TextElideMode.ElideRight
+
+
+def heading(text: str = "") -> Line:
+    return Line(text, "ink", 1.0, bold=True)
+
+
+class Tabs(QWidget):
+    chosen = Signal(int)
+
+    def __init__(self, names: Sequence[str], role: str = "tab") -> None:
+        super().__init__()
+        self._group = QButtonGroup(self)
+        self.buttons = [button(name, lambda: None, role) for name in names]
+        for index, each in enumerate(self.buttons):
+            each.setCheckable(True)
+            self._group.addButton(each, index)
+        self.buttons[0].setChecked(True)
+        self._group.idClicked.connect(self.chosen)
+        self.setLayout(row(*self.buttons, gap=0))
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    @property
+    def index(self) -> int:
+        return self._group.checkedId()
+
+    def choose(self, index: int) -> None:
+        self.buttons[index].setChecked(True)
+        self.chosen.emit(index)

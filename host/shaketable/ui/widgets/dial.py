@@ -1,0 +1,121 @@
+"""A slider with its name, and a box for typing the same number."""
+
+import math
+
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QValidator
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSlider, QWidget
+
+from shaketable.ui.widgets.basic import column, label, row
+from shaketable.ui.widgets.theme import theme
+
+_STEPS = 1000
+
+
+class NumberBox(QDoubleSpinBox):
+    """Shows no more figures than the number has, and takes a point or a comma for decimals."""
+
+    def __init__(self, low: float, high: float, unit: str = "", whole: bool = False) -> None:
+        super().__init__()
+        self.setDecimals(0 if whole else 7)
+        self.setRange(low, high)
+        self.setSuffix(f" {unit}" if unit else "")
+        self.setKeyboardTracking(False)
+        self.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        if not whole:
+            self.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
+        self.restyle()
+
+    def restyle(self) -> None:
+        digits = max(5, len(self.cleanText()))
+        self.setFixedWidth(round((2 + 0.64 * digits + 0.55 * len(self.suffix())) * theme().em))
+
+    def textFromValue(self, value: float) -> str:
+        return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.7f}".rstrip("0").rstrip(".")
+
+    def valueFromText(self, text: str) -> float:
+        return super().valueFromText(self._local(text))
+
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
+        return super().validate(self._local(text), position)[0], text, position
+
+    def _local(self, text: str) -> str:
+        point = self.locale().decimalPoint()
+        return text.replace(",", ".").replace(".", point)
+
+
+class Dial(QWidget):
+    """The slider covers ``usual``; the box takes anything ``allowed``. ``turned`` tells only of the user's changes."""
+
+    turned = Signal(float)
+
+    def __init__(
+        self,
+        name: str,
+        unit: str,
+        usual: tuple[float, float],
+        value: float,
+        allowed: tuple[float, float] | None = None,
+        *,
+        whole: bool = False,
+        tick: QCheckBox | None = None,
+    ) -> None:
+        super().__init__()
+        self.usual, self._whole = usual, whole
+        title = tick or label(name, wrap=False)
+        title.setMinimumWidth(1)
+        self.box = NumberBox(*(allowed or usual), unit, whole)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(0, round(usual[1] - usual[0]) if whole else _STEPS)
+        self.slider.setSingleStep(1 if whole else 3)
+        self.slider.setPageStep(1 if whole else 50)
+        for control in (self.box, self.slider):
+            control.setAccessibleName(name)
+            control.installEventFilter(self)
+        self.setLayout(column(row((title, 1), self.box), self.slider, gap=0))
+        if tick is not None:  # a number that is not in use must not be on show
+            for control in (self.box, self.slider):
+                control.setVisible(tick.isChecked())
+                tick.toggled.connect(control.setVisible)
+        self.set(value)
+        self.slider.valueChanged.connect(self._slid)
+        self.box.valueChanged.connect(self._typed)
+
+    @property
+    def value(self) -> float:
+        return round(self.box.value()) if self._whole else self.box.value()
+
+    def set(self, value: float) -> None:
+        with QSignalBlocker(self.box), QSignalBlocker(self.slider):
+            self.box.setValue(value if self._whole else float(f"{value:.4g}"))
+            self.box.restyle()
+            if not self.slider.isSliderDown():
+                low, high = map(self._spread, self.usual)
+                share = (self._spread(min(max(value, self.usual[0]), self.usual[1])) - low) / ((high - low) or 1)
+                self.slider.setValue(round(share * self.slider.maximum()))
+
+    def eventFilter(self, control: QObject, event: QEvent) -> bool:
+        # Scrolling down a column of dials must not turn the ones that pass under the pointer.
+        if event.type() == QEvent.Type.Wheel and isinstance(control, QWidget) and not control.hasFocus():
+            event.ignore()
+            return True
+        return False
+
+    @property
+    def _logarithmic(self) -> bool:
+        return not self._whole and self.usual[1] >= 8 * self.usual[0] > 0
+
+    def _spread(self, value: float) -> float:
+        return math.log(value) if self._logarithmic else value
+
+    def _slid(self, step: int) -> None:
+        low, high = map(self._spread, self.usual)
+        value = low + (high - low) * step / max(1, self.slider.maximum())
+        with QSignalBlocker(self.box):
+            self.box.setValue(value if self._whole else float(f"{math.exp(value) if self._logarithmic else value:.3g}"))
+        self.turned.emit(self.value)
+
+    def _typed(self) -> None:
+        self.set(self.value)
+        self.turned.emit(self.value)

@@ -1,0 +1,131 @@
+"""File dialogs and small forms. None of them waits, and none stands between the user and Stop."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QWidget
+
+from shaketable.ui.app.rig_session import Station
+from shaketable.ui.widgets.basic import button, column, label, row
+from shaketable.ui.widgets.notices import Notice
+from shaketable.ui.widgets.theme import dress, theme
+
+RIG_FILES = "Rig files (*.toml);;All files (*)"
+
+
+def _present(dialog: QDialog, station: Station) -> None:
+    # A modal dialog keeps clicks from Stop, so it may be modal only when nothing is running and nothing can start.
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dress(dialog)
+    if station.job:
+        dialog.show()
+    else:
+        dialog.open()
+
+
+def _file_dialog(parent: QWidget, station: Station, title: str, kinds: str) -> QFileDialog:
+    dialog = QFileDialog(parent.window(), title, station.settings.get("last_folder"), kinds)
+    dialog.setOption(QFileDialog.Option.DontUseNativeDialog, bool(station.job))  # the system's own would keep the keys
+    dialog.accepted.connect(lambda: station.settings.set("last_folder", Path(dialog.selectedFiles()[0]).parent))
+    return dialog
+
+
+def open_files(
+    parent: QWidget,
+    station: Station,
+    title: str,
+    chosen: Callable[[list[Path]], object],
+    kinds: str = "",
+    many: bool = False,
+) -> None:
+    dialog = _file_dialog(parent, station, title, kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile)
+    dialog.accepted.connect(lambda: chosen([Path(name) for name in dialog.selectedFiles()]))
+    _present(dialog, station)
+
+
+def open_folder(parent: QWidget, station: Station, title: str, chosen: Callable[[Path], object]) -> None:
+    dialog = _file_dialog(parent, station, title, "")
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))
+    _present(dialog, station)
+
+
+def save_file(
+    parent: QWidget,
+    station: Station,
+    title: str,
+    name: str,
+    kinds: str,
+    write: Callable[[Path], object],
+    saved: Callable[[Path], object] = lambda path: None,
+) -> None:
+    """``write`` runs off the window's thread and may replace the file: the user has been asked about that.
+
+    If it returns text, that is shown.
+    """
+    dialog = _file_dialog(parent, station, title, kinds)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(Path(name).suffix[1:])
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.rpartition("*.")[2].rstrip(")")))
+    dialog.selectFile(name)
+    unasked = bool(station.job)  # the dialog's own question is modal, and would keep clicks from Stop
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, unasked)
+
+    def accepted() -> None:
+        path = Path(dialog.selectedFiles()[0])
+        if unasked and path.exists():
+            station.tell(Notice(f"{path} is there already.", "warning", "Replace it", lambda: save(path)))
+        else:
+            save(path)
+
+    def save(path: Path) -> None:
+        def written(remark: object) -> None:
+            saved(path)
+            words = remark if isinstance(remark, str) else f"Saved {path}"
+            station.tell(
+                Notice(words, "good", *(("Open it", lambda: show_file(path)) if path.suffix == ".html" else ()))
+            )
+
+        station.tell(Notice(f"Writing {path.name}…"))
+        station.tasks.run(lambda: write(path), written)
+
+    dialog.accepted.connect(accepted)
+    _present(dialog, station)
+
+
+def show_file(path: Path) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(str(path.absolute())))
+
+
+class Form(QDialog):
+    """A few named fields, and a button that acts on them."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        station: Station,
+        title: str,
+        words: str,
+        fields: dict[str, QWidget],
+        verb: str,
+        act: Callable[[], object] = lambda: None,
+    ) -> None:
+        super().__init__(parent.window())
+        self.fields, self.problem = fields, label(role="error")
+        self.problem.hide()
+        self.setWindowTitle(title)
+        form = QFormLayout()
+        for name, field in fields.items():
+            field.setAccessibleName(name)
+            form.addRow(label(name, wrap=False), field)
+        self.go = button(verb, self.accept, "primary")
+        self.go.setDefault(True)
+        layout = column(label(words), form, self.problem, row(None, button("Cancel", self.reject), self.go), gap=12)
+        layout.setContentsMargins(16, 16, 16, 16)
+        self.setLayout(layout)
+        self.setMinimumWidth(36 * theme().em)
+        self.accepted.connect(lambda: act())
+        _present(self, station)

@@ -1,0 +1,118 @@
+"""Judges which sensors answer, and what they read while nothing moves."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from shaketable.bench.jobs.survey import Found, place_of
+from shaketable.core.arrays import Array
+from shaketable.core.units import TICK_HZ
+from shaketable.rig import Channel, Rig
+from shaketable.rig.sensors import MAX_SENSORS, PARTS
+from shaketable.rig.spans import level_name
+from shaketable.workflows.doctor.findings import Finding, listed
+
+PART_NAMES = {"mpu6050": "MPU-6050", "adxl345": "ADXL345", "analog": "analog sensor"}
+_GRAVITY_TOLERANCE = {"mpu6050": 0.15, "adxl345": 0.35}  # the datasheets' gain error plus the z axis's offset
+_WORKING_G = (0.62, 1.6)  # a wrong range gives a half or twice
+_TILT_DEGREES = {"mpu6050": 12, "adxl345": 20}  # their offsets alone look like 4 and 12 degrees
+_NOISY, _USELESS = 2.5, 8.0  # times the datasheet's noise
+
+
+@dataclass(frozen=True)
+class Sensor:
+    """``channel`` is named for its place. ``described`` is what the rig file has there, if anything."""
+
+    channel: Channel
+    described: Channel | None
+    axes: tuple[int, ...] = (0,)  # those that lie level
+    noise_g: float = 0.0
+
+    @property
+    def name(self) -> str:
+        return f"the {PART_NAMES[self.channel.part]} on {self.channel.level}"
+
+
+def judge_found(rig: Rig, found: Sequence[Found]) -> tuple[list[Sensor], list[Finding]]:
+    described = {place_of(channel): channel for channel in rig.channels}
+    sensors = []
+    for one in found:
+        own = described.get(one.channel.level)
+        sensors.append(Sensor(own.model_copy(update={"level": one.channel.level}) if own else one.channel, own))
+    if not sensors:
+        cure = "Check the sensors' power, and SDA to A4 and SCL to A5. A mux's RESET pin goes to A3."
+        return [], [Finding("sensors", "failed", "No sensor answers.", cure)]
+    while len(sensors) > MAX_SENSORS and sensors[-1].channel.part == "analog" and not sensors[-1].described:
+        sensors.pop()  # an open pin can pass for a sensor
+    if len(sensors) > MAX_SENSORS:
+        text = f"{len(sensors)} sensors answer, and the firmware reads at most {MAX_SENSORS}."
+        return [], [Finding("sensors", "failed", text, "Unplug some.")]
+
+    findings = [Finding("sensors", "ok", f"Found {listed(sensor.name for sensor in sensors)}.")]
+    absent = [own for own in described.values() if own not in [sensor.described for sensor in sensors]]
+    places = listed([f"{level_name(own.level)} ({place_of(own)})" for own in absent] or [""])
+    if len(sensors) < len(described):
+        cure = (
+            "Check each cable and plug. If the rig really has fewer sensors, save the rig file that this check makes."
+        )
+        text = f"The rig has {len(described)} sensors, but only {len(sensors)} answer. Nothing is there for {places}."
+        findings.append(Finding("sensors", "failed", text, cure))
+    for sensor, one in zip(sensors, found, strict=False):
+        if one.channel.part == "mpu6050" and one.identity != 0x68:
+            text = f"{_start(sensor.name)} is a look-alike: it answers 0x{one.identity:02X}, not 0x68."
+            findings.append(Finding("sensors", "warning", text, "It will serve if it passes the other checks."))
+    return sensors, findings
+
+
+def judge_rest(sensors: Sequence[Sensor], readings_g: Sequence[Array]) -> tuple[list[Sensor], list[Finding]]:
+    gravity: list[Finding] = []
+    noise: list[Finding] = []
+    known, weights_g = [], []
+    for sensor, reading in zip(sensors, readings_g, strict=True):
+        mean_g, digital = reading.mean(axis=0), sensor.channel.part != "analog"
+        axes = tuple(sorted(np.argsort(np.abs(mean_g))[:2].tolist()))
+        # The quietest quarter second, so that a footstep or a building that still rings does not count.
+        noise_g = min(float(part[:, axes].std(axis=0).max()) for part in np.array_split(reading, 8))
+        known.append(Sensor(sensor.channel, sensor.described, axes, noise_g))
+        if digital and not mean_g.any():
+            cure = "Check its power wires. If they are sound, replace it."
+            gravity.append(Finding("gravity", "failed", f"{_start(sensor.name)} reads nothing but zero.", cure))
+        elif digital:
+            weights_g.append(float(np.linalg.norm(mean_g)))
+            gravity += _gravity_trouble(sensor, mean_g)
+        noise += _noise_trouble(sensor, noise_g)
+    if not gravity and weights_g:
+        gravity = [Finding("gravity", "ok", f"The sensors feel {min(weights_g):.2f} to {max(weights_g):.2f} g.")]
+    elif not gravity:
+        gravity = [Finding("gravity", "skipped", "An analog sensor has no upright axis to feel gravity with.")]
+    loudest = 1000 * max(sensor.noise_g for sensor in known)
+    return known, gravity + (noise or [Finding("noise", "ok", f"At most {loudest:.1f} mg rms, as these parts should.")])
+
+
+def _gravity_trouble(sensor: Sensor, mean_g: Array) -> Iterator[Finding]:
+    size_g, part = float(np.linalg.norm(mean_g)), sensor.channel.part
+    text = f"{_start(sensor.name)} feels {size_g:.2f} g at rest, not 1 g."
+    if not _WORKING_G[0] < size_g < _WORKING_G[1]:
+        yield Finding("gravity", "failed", text, "It is faulty, or a copy with other ranges. Replace it.")
+    elif abs(size_g - 1) > _GRAVITY_TOLERANCE[part]:
+        yield Finding("gravity", "warning", text, "If its gain passes, that is an offset, which does no harm.")
+    elif (tilt := np.degrees(np.arccos(np.abs(mean_g).max() / size_g))) > _TILT_DEGREES[part]:
+        text = f"{_start(sensor.name)} is tilted by about {tilt:.0f} degrees."
+        yield Finding("gravity", "warning", text, "Fix it flat, with one edge along the table's travel.")
+
+
+def _noise_trouble(sensor: Sensor, noise_g: float) -> Iterator[Finding]:
+    channel = sensor.channel
+    usual_g = float(np.hypot(PARTS[channel.part].noise_g_rthz * (TICK_HZ / 2) ** 0.5, 0.3 / channel.sensitivity))
+    if noise_g > _NOISY * usual_g:
+        yield Finding(
+            "noise",
+            "failed" if noise_g > _USELESS * usual_g else "warning",
+            f"{_start(sensor.name)} shows {1000 * noise_g:.0f} mg rms at rest, where {1000 * usual_g:.0f} is usual.",
+            "Let the building come to rest, move fans off the desk, and keep its wires away from the motor's.",
+        )
+
+
+def _start(text: str) -> str:
+    return text[0].upper() + text[1:]

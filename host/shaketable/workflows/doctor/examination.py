@@ -1,0 +1,217 @@
+"""The doctor's steps in order, and the rig that they arrive at."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from shaketable.bench.jobs.positioning import NotCentred
+from shaketable.bench.jobs.survey import FindSensors, ReadAtRest
+from shaketable.bench.jobs.trial import TrialHome
+from shaketable.core.errors import InputError, RigError
+from shaketable.rig import Rig, save_rig
+from shaketable.workflows.connection import Connection, Progress
+from shaketable.workflows.doctor import ruler, scale
+from shaketable.workflows.doctor.at_rest import Sensor, judge_found, judge_rest
+from shaketable.workflows.doctor.findings import STEPS, Finding
+from shaketable.workflows.doctor.trials import Trials
+from shaketable.workflows.doctor.wiring import Wiring, judge_direction, judge_wiring, read_wiring
+
+_KEYS = [step.key for step in STEPS]
+_HOMED_MM, _CENTRED_MM = 30.0, 10.0  # the stroke in the file is believed only once the switches have proved it
+_ROUGH = 0.1
+
+
+@dataclass(frozen=True)
+class _Known:
+    """What the steps so far have shown."""
+
+    reverse: bool
+    sensors: tuple[Sensor, ...] = ()
+    wiring: Wiring | None = None
+    steps_per_mm: float = 0.0  # only a cautious bound until the table has been homed
+    gain_doubt: float | None = None  # two standard errors; known once the scale has been measured
+
+
+_Outcome = tuple[_Known | None, Iterable[Finding]]  # None: the later steps have nothing to stand on
+
+
+class Doctor:
+    """Examines ``connection.rig`` and leaves it as it is: ``rig`` is the corrected one."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection, self.described = connection, connection.rig
+        if self.described.sensors.kind == "text":
+            raise InputError(
+                "the doctor checks the sensors that the shaketable firmware reads, and this rig's come from a sketch.",
+                "Use `shaketable listen` to try a sketch.",
+                place="sensors.kind",
+            )
+        self._done: list[tuple[_Known | None, tuple[Finding, ...]]] = []
+        self._swing: ruler.Swing | None = None
+        self._ruler: tuple[Finding, ...] = ()
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        kept: list[Finding] = []
+        reverse = self.described.table.reverse
+        for known, findings in self._done:
+            if known is not None and known.reverse != reverse:  # the axes were judged by a motor that ran backwards
+                reverse = known.reverse
+                kept = [one for one in kept if one.check != "direction" or one.verdict in ("warning", "failed")]
+            kept += findings
+        return (*kept, *self._ruler)
+
+    @property
+    def ok(self) -> bool:
+        return not any(finding.verdict in ("failed", "corrected") for finding in self.findings)
+
+    @property
+    def can_go_on(self) -> bool:
+        """False once a step has failed so that the later ones will be skipped."""
+        return not self._done or self._done[-1][0] is not None
+
+    @property
+    def gain_doubt(self) -> float | None:
+        """The share by which a measured gain may be off."""
+        return next((known.gain_doubt for known, _ in reversed(self._done) if known), None)
+
+    @property
+    def changed(self) -> bool:
+        return self.rig != self.described
+
+    @property
+    def rig(self) -> Rig:
+        known = next((known for known, _ in reversed(self._done) if known), None)
+        if known is None or known.wiring is None:
+            return self.described
+        rig, channels = self.described, [sensor.channel for sensor in known.wiring.sensors]
+        table = {"reverse": known.reverse} | ({"steps_per_mm": known.steps_per_mm} if known.gain_doubt else {})
+        changes: dict[str, Any] = {"table": table}
+        if tuple(channels) != rig.channels:
+            changes["sensors"] = {"channels": [channel.model_dump(exclude_none=True) for channel in channels]}
+        if rig.simulated.faults and rig.simulated.channels is None:  # they name sensors that may now be left out
+            changes["simulated"] = {"channels": [channel.model_dump(exclude_none=True) for channel in rig.channels]}
+        return rig.updated(changes)
+
+    def do(self, key: str, progress: Progress | None = None) -> tuple[Finding, ...]:
+        """Do a step, and any before it that are not done. Doing one again forgets the later ones."""
+        index = _KEYS.index(key)
+        if len(self._done) < index:
+            self.do(_KEYS[index - 1], progress)
+        del self._done[index:]
+        self._swing, self._ruler = None, ()
+        step, known = STEPS[index], self._done[-1][0] if index else _Known(self.described.table.reverse)
+        findings: Iterable[Finding] = [Finding(step.title.lower(), "skipped", "It needs the checks before it.")]
+        if known is not None:
+            trials = self._trials(known, progress)
+            trials.progress(step.title, 0.0)
+            work: Callable[[Trials, _Known], _Outcome] = getattr(self, f"_{key}")
+            try:
+                known, findings = work(trials, known)
+            except (RigError, InputError) as error:
+                if isinstance(error, NotCentred) or not self.connection.health.link_ok:
+                    raise
+                problem = error.problem[0].upper() + error.problem[1:]
+                known, findings = None, [Finding(step.title.lower(), "failed", problem, error.cure)]
+        self._done.append((known, tuple(findings)))
+        return self._done[-1][1]
+
+    def do_all(self, progress: Progress | None = None) -> tuple[Finding, ...]:
+        for key in _KEYS:
+            self.do(key, progress)
+        return self.findings
+
+    @property
+    def can_swing(self) -> bool:
+        known = self._done[-1][0] if len(self._done) == len(STEPS) else None
+        return known is not None and known.wiring is not None and len(known.wiring.sensors) > 1
+
+    def swing(self, progress: Progress | None = None) -> ruler.Swing:
+        known = self._done[-1][0] if self.can_swing else None
+        if known is None or known.wiring is None:
+            raise InputError("the ruler check needs a sensor on a floor, and every other check.", "Do those first.")
+        self._swing = ruler.swing(self._trials(known, progress), known.wiring, known.steps_per_mm)
+        return self._swing
+
+    def judge_ruler(self, table_mm: float, top_mm: float) -> Finding:
+        if self._swing is None:
+            raise InputError("the table has not swung for the ruler yet.", "Call swing first.")
+        self._ruler = (ruler.judge_ruler(self._swing, table_mm, top_mm),)
+        return self._ruler[0]
+
+    @property
+    def can_save(self) -> bool:
+        """Whether the shake has shown where the sensors are."""
+        return any(known and known.wiring for known, _ in self._done)
+
+    def save(self, path: str | Path, like: str | Path | None = None, force: bool = False) -> None:
+        save_rig(self.rig, path, like=like, overwrite=force)
+
+    def summary(self) -> dict[str, Any]:
+        rig, info = self.rig, self.connection.info
+        return {
+            "ok": self.ok,
+            "source": info.source,
+            "port": info.port,
+            "firmware": info.firmware,
+            "checks": [asdict(finding) for finding in self.findings],
+            "steps_per_mm": rig.table.steps_per_mm,
+            "channels": [channel.model_dump(exclude_none=True) for channel in rig.channels],
+            "gain_doubt": self.gain_doubt,
+            "ruler": self._swing and asdict(self._swing),
+            "warnings": [finding.text for finding in self.findings if finding.verdict == "warning"],
+        }
+
+    def _trials(self, known: _Known, progress: Progress | None) -> Trials:
+        return Trials(self.connection, self.described, progress or (lambda stage, fraction: None), known.reverse)
+
+    def _board(self, trials: Trials, known: _Known) -> _Outcome:
+        info = self.connection.info
+        return known, [Finding("board", "ok", f"Firmware {info.firmware} answers on {info.port} ({info.source}).")]
+
+    def _sensors(self, trials: Trials, known: _Known) -> _Outcome:
+        sensors, findings = judge_found(self.described, trials.call(lambda _: FindSensors(self.described), moves=False))
+        return replace(known, sensors=tuple(sensors)) if sensors else None, findings
+
+    def _rest(self, trials: Trials, known: _Known) -> _Outcome:
+        job = ReadAtRest(self.described, tuple(sensor.channel for sensor in known.sensors))
+        sensors, findings = judge_rest(known.sensors, trials.call(lambda _: job, moves=False))
+        # The shakes are sized by what the sensors say, so they must first be believable.
+        trusted = not any(finding.verdict == "failed" for finding in findings)
+        return replace(known, sensors=tuple(sensors)) if trusted else None, findings
+
+    def _shake(self, trials: Trials, known: _Known) -> _Outcome:
+        cautious = trials.feel_the_way(known.sensors)
+        wiring = read_wiring(trials, known.sensors, cautious)
+        return replace(known, wiring=wiring, steps_per_mm=cautious), judge_wiring(wiring)
+
+    def _travel(self, trials: Trials, known: _Known) -> _Outcome:
+        table, wiring = self.described.table, known.wiring
+        assert wiring is not None
+        rough = scale.rough_steps_per_mm(trials, wiring, known.steps_per_mm)
+        steps_per_mm = scale.settled_steps_per_mm(table.steps_per_mm, rough, wiring, _ROUGH)
+        known = replace(known, steps_per_mm=steps_per_mm)
+        if not table.switches:
+            text = "The rig has no limit switches, so its stroke is not checked."
+            return known, [Finding("travel", "skipped", text, "Measure the free travel, and set stroke_mm below it.")]
+        job = TrialHome(self.described, table.model_copy(update={"steps_per_mm": steps_per_mm}))
+        reverse = trials.call(lambda _: job)
+        text = f"Both limit switches work, and leave room for the stroke of ±{table.stroke_mm:g} mm."
+        if reverse == table.reverse:
+            return known, [Finding("travel", "ok", text)]
+        text += f" The motor runs the other way, so reverse is {str(reverse).lower()} and each axis changes sign."
+        wiring = wiring.turned()
+        findings = [Finding("travel", "corrected", text), *judge_direction(wiring)]
+        return replace(known, reverse=reverse, wiring=wiring), findings
+
+    def _scale(self, trials: Trials, known: _Known) -> _Outcome:
+        table, wiring = self.described.table, known.wiring
+        assert wiring is not None
+        measured = scale.measure_scale(trials, wiring, known.steps_per_mm, _HOMED_MM if table.switches else _CENTRED_MM)
+        settled = scale.settled_steps_per_mm(
+            table.steps_per_mm, 1 / measured.mm_per_step[0], wiring, 0.03 + 3 * measured.errors[0]
+        )
+        wiring, gains = scale.match_gains(wiring, settled, measured)
+        known = replace(known, wiring=wiring, steps_per_mm=settled, gain_doubt=measured.doubt)
+        return known, [scale.judge_steps(table.steps_per_mm, settled, measured), gains]

@@ -1,0 +1,62 @@
+"""A steady sway that a ruler can measure: the one check of drift that owes nothing to the sensors or the motor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shaketable.core.errors import InputError
+from shaketable.rig.spans import level_name
+from shaketable.workflows.doctor.findings import Finding
+from shaketable.workflows.doctor.scale import NO_MODE_HZ
+from shaketable.workflows.doctor.signals import reach_mm
+from shaketable.workflows.doctor.trials import Trials
+from shaketable.workflows.doctor.wiring import Wiring
+
+_RATIO, _STEADY_S = 0.65, 20.0
+_READING_MM, _SHARE = 1.0, 0.04  # how far a reading may be off
+
+
+@dataclass(frozen=True)
+class Swing:
+    """End-to-end travel by the sensors. Below the first mode both move together, so the difference is drift."""
+
+    table_mm: float
+    top_mm: float
+    level: str
+    frequency_hz: float
+
+    @property
+    def sway_mm(self) -> float:
+        return self.top_mm - self.table_mm
+
+    @property
+    def text(self) -> str:
+        return (
+            f"By the sensors, the table travelled {self.table_mm:.1f} mm from end to end and {level_name(self.level)} "
+            f"{self.top_mm:.1f} mm, a drift of {self.sway_mm:.1f} mm."
+        )
+
+
+def swing(trials: Trials, wiring: Wiring, steps_per_mm: float) -> Swing:
+    sensors = wiring.sensors
+    top = max(i for i, sensor in enumerate(sensors) if sensor.channel.level != "damper")
+    frequency_hz = _RATIO * min(wiring.first_mode_hz or NO_MODE_HZ, NO_MODE_HZ)
+    steps = round(float(reach_mm(trials.rig.table, steps_per_mm, frequency_hz, 10.0, 0.15)) * steps_per_mm)
+    moved, _ = trials.tone("Swaying for the ruler", sensors, steps, frequency_hz, _STEADY_S, ramp_cycles=4.0)
+    travel_mm = 2 * steps * np.abs(moved) * [sensor.channel.gain for sensor in sensors]
+    return Swing(float(travel_mm[0]), float(travel_mm[top]), sensors[top].channel.level, frequency_hz)
+
+
+def judge_ruler(measured: Swing, table_mm: float, top_mm: float) -> Finding:
+    if not (0 < table_mm < 1000 and 0 < top_mm < 1000):
+        raise InputError("a ruler's reading must be a length in millimetres.", "Give the travel from end to end.")
+    text = f"{measured.text} The ruler says {table_mm:g} and {top_mm:g} mm, a drift of {top_mm - table_mm:.3g} mm."
+    if abs(table_mm - measured.table_mm) > _READING_MM + _SHARE * measured.table_mm:
+        cure = "Read the ruler again. If it holds, steps_per_mm and the table's sensor are both off, or the belt slips."
+        return Finding("ruler", "failed", text, cure)
+    if abs(top_mm - table_mm - measured.sway_mm) > 1.5 * _READING_MM + _SHARE * measured.sway_mm:
+        cure = (
+            "Read the ruler again. If it holds, a sensor is loose, or its floor tilts as it sways: stiffen the floors."
+        )
+        return Finding("ruler", "failed", text, cure)
+    return Finding("ruler", "ok", text)

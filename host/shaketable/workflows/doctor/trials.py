@@ -1,0 +1,103 @@
+"""Plays the doctor's motions, and learns how far a step moves the table before it trusts any distance."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaketable.bench.jobs.trial import Advance, Felt, Trial
+from shaketable.bench.process.messages import Stage
+from shaketable.bench.process.session import Job
+from shaketable.core.arrays import Array
+from shaketable.core.errors import RigError
+from shaketable.rig import Rig
+from shaketable.workflows.connection import Connection, Progress
+from shaketable.workflows.doctor.at_rest import Sensor
+from shaketable.workflows.doctor.signals import Steps, mm_per_g, response, tone
+
+Result = TypeVar("Result")
+
+GENTLE_G = 1.0
+_QUICK_HZ, _QUICK_STEPS = 6.0, (2, 6, 18)  # felt at up to 1600 steps/mm, and 3.6 mm at the coarsest, 5 steps/mm
+_SLOW_HZ, _ENOUGH_G, _PLENTY_G = 1.5, 0.012, 0.03
+_MOST_MM, _MOST_STEPS = 8.0, 2500
+_SIGMAS = 5
+
+
+@dataclass
+class Trials:
+    connection: Connection
+    rig: Rig
+    progress: Progress
+    reverse: bool
+
+    def call(self, job: Callable[[bool], Job[Result]], moves: bool = True) -> Result:
+        connection, others = self.connection, self.connection.on_event
+
+        def follow(event: object) -> None:
+            if isinstance(event, Stage):
+                self.progress(event.name, event.fraction if isinstance(event, Advance) else 0.0)
+            if not isinstance(event, Advance):
+                others(event)
+
+        connection.on_event = follow
+        try:
+            return connection.drive(job) if moves else connection.call(job(False))
+        finally:
+            connection.on_event = others
+
+    def play(self, stage: str, sensors: Sequence[Sensor], steps: Steps, limit_g: float = GENTLE_G) -> Felt:
+        channels, axes = tuple(s.channel for s in sensors), tuple(s.axes for s in sensors)
+        return self.call(lambda centred: Trial(self.rig, stage, steps, channels, axes, limit_g, self.reverse, centred))
+
+    def tone(
+        self,
+        stage: str,
+        sensors: Sequence[Sensor],
+        amplitude_steps: float,
+        frequency_hz: float,
+        steady_s: float = 0.0,
+        limit_g: float = GENTLE_G,
+        ramp_cycles: float = 2.0,
+    ) -> tuple[NDArray[np.complex128], Array]:
+        """Each streamed axis's millimetres for a step, and the standard error."""
+        felt = self.play(stage, sensors, tone(amplitude_steps, frequency_hz, steady_s, ramp_cycles), limit_g)
+        return response(felt, 0.5 * frequency_hz, 1.5 * frequency_hz, column_noise_g(sensors))
+
+    def feel_the_way(self, sensors: Sequence[Sensor]) -> float:
+        """A cautious steps per mm, from nudges that are counted in steps and grow only while they are too small."""
+        for steps in _QUICK_STEPS:
+            least_mm, most_mm = self._nudge(sensors, steps, _QUICK_HZ, 3.0)
+            if most_mm:
+                break
+        else:
+            raise RigError(
+                "The motor was driven, but no sensor felt it.",
+                "Check the motor's power, the driver's current, the motor's plug and the belt, and that the sensors "
+                "are on the table and the building.",
+            )
+        # A quick nudge is easy to feel. But only in a slow one does all that stands on the table move at least as far.
+        cap, estimate = min(_MOST_STEPS, _MOST_MM / most_mm), most_mm
+        while 3 * steps <= cap:
+            steps *= 3
+            least_mm, most_mm = self._nudge(sensors, steps, _SLOW_HZ, 2.0)
+            estimate = least_mm or estimate
+            if max(least_mm / _ENOUGH_G, most_mm / _PLENTY_G) * steps > mm_per_g(_SLOW_HZ):
+                break
+        return 1 / estimate
+
+    def _nudge(self, sensors: Sequence[Sensor], steps: int, frequency_hz: float, cycles: float) -> tuple[float, float]:
+        """The least and the most millimetres for a step among the sensors that felt it; zeros if none did."""
+        moved, error = self.tone("Nudging the table", sensors, steps, frequency_hz, ramp_cycles=cycles)
+        starts = np.cumsum([0] + [len(sensor.axes) for sensor in sensors[:-1]])
+        size = np.sqrt(np.add.reduceat(np.abs(moved) ** 2, starts))
+        felt = (size + 2 * error[starts])[size > _SIGMAS * error[starts]]
+        return (float(felt.min()), float(felt.max())) if len(felt) else (0.0, 0.0)
+
+
+def column_noise_g(sensors: Sequence[Sensor]) -> Array:
+    """A quiet part is still no better than its counts."""
+    noise_g = [max(sensor.noise_g, 0.001, 0.4 / sensor.channel.sensitivity) for sensor in sensors]
+    return np.repeat(noise_g, [len(sensor.axes) for sensor in sensors])

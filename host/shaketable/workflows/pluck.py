@@ -1,0 +1,168 @@
+"""The pluck test: pull the roof aside, let go, and measure the ringing."""
+
+import csv
+from collections.abc import Callable
+from dataclasses import asdict, astuple, dataclass, fields
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaketable.analysis.comparison import scored_window
+from shaketable.core.errors import InputError, RigError
+from shaketable.core.files import writing
+from shaketable.core.units import G_M_S2, TICK_HZ
+from shaketable.motion import still_plan
+from shaketable.rig import TABLE, Rig, load_rig
+from shaketable.rig.spans import level_name
+from shaketable.runs import Run, open_run
+from shaketable.workflows.connection import Connection, Progress, completed
+from shaketable.workflows.listen import listen_on
+from shaketable.workflows.measured import refuse_unused, sample_warnings, trusted_acceleration
+from shearframe import ModelError
+from shearframe.identify import Decay, free_decay
+from shearframe.identify.decay import DecayPeak
+
+PLUCK_S = 15.0
+PULL_S, RELEASE_S = 1.5, 2.0
+PULL_SHARE = 0.25  # of the drift at which a run aborts
+PULL_G = 1.0  # the jolt that the release gives the roof
+
+
+@dataclass(frozen=True, eq=False)
+class Pluck:
+    source: str
+    run_dir: Path
+    level: str
+    decay: Decay
+    warnings: tuple[str, ...]
+
+    def summary(self) -> dict[str, Any]:
+        """What ``--json`` prints."""
+        keys = ("frequency_hz", "frequency_ci95_hz", "damping_ratio", "damping_ci95")
+        return {
+            "run_dir": str(self.run_dir),
+            "source": self.source,
+            "level": self.level,
+            **{key: getattr(self.decay, key) for key in keys},
+            "peaks": [asdict(peak) for peak in self.decay.peaks],
+            "by_amplitude": [asdict(point) for point in self.decay.by_amplitude],
+            "warnings": list(self.warnings),
+        }
+
+
+def pluck(
+    run: Run | str | Path | None = None,
+    *,
+    rig: Rig | str | Path | None = None,
+    floor: int | None = None,
+    from_s: float | None = None,
+    to_s: float | None = None,
+    seconds: float | None = None,
+    port: str | None = None,
+    fast: bool = False,
+    centred: bool | Callable[[], bool] = False,
+    out: str | Path | None = None,
+    progress: Progress | None = None,
+) -> Pluck:
+    """Frequency and damping from the free decay in a stored run. With none, record one: simulated, or on ``port``."""
+    live: dict[str, object] = {"--out": out, "--port": port, "--seconds": seconds}
+    refuse_unused(run is not None, stored={"--from": from_s, "--to": to_s}, live=live)
+    level = None if floor is None else f"floor{floor}"
+    if run is not None:
+        return pluck_run(run, level=level, from_s=from_s, to_s=to_s)
+    seconds = PLUCK_S if seconds is None else seconds
+    (described := load_rig(rig)).require_model_scale()
+    with Connection(described, port, fast=fast, centred=centred) as connection:
+        return pluck_live(connection, seconds=seconds, level=level, out=out, progress=progress)
+
+
+def pluck_run(
+    run: Run | str | Path, *, level: str | None = None, from_s: float | None = None, to_s: float | None = None
+) -> Pluck:
+    """Measure the strongest free decay in a run, on the highest floor that has a sensor unless ``level`` is given."""
+    run = open_run(run)
+    level = _level(run.levels, level, run.folder)
+    window = scored_window(run, from_s, to_s)
+    acceleration = trusted_acceleration(run)[window]
+    warnings = sample_warnings(run, window)
+    try:
+        decay = free_decay(
+            acceleration[:, run.levels.index(level)],
+            1 / run.rate_hz,
+            table_m_s2=acceleration[:, run.levels.index(TABLE)] if TABLE in run.levels else None,
+            start_s=window.start / run.rate_hz,
+        )
+    except ModelError as error:
+        raise InputError(str(error), "\n".join(warnings), run.folder) from None
+    return Pluck(run.source, run.folder, level, decay, (*warnings, *decay.warnings))
+
+
+def pluck_live(
+    session: Connection,
+    *,
+    seconds: float = PLUCK_S,
+    level: str | None = None,
+    out: str | Path | None = None,
+    progress: Progress | None = None,
+    cancel: Event | None = None,
+) -> Pluck:
+    """Record with the table still. A person plucks a real building; the simulator plucks its own."""
+    rig = session.rig
+    level = _level(tuple(channel.level for channel in rig.channels), level, rig.name)
+    if not seconds >= 2 * RELEASE_S:
+        raise InputError(
+            f"{seconds:g} s is too short for a pluck.", f"Give {2 * RELEASE_S:g} or more.", place="--seconds"
+        )
+    plan = still_plan(rig, seconds)
+    forces = {"hand_force_n": pulling_force_n(rig, len(plan.steps))} if session.in_process else None
+    doing = "Plucking the simulated building" if session.in_process else "Pull the top floor aside, and let go"
+
+    def follow(stage: str, fraction: float) -> None:
+        if cancel is not None and cancel.is_set() and not session.stopped:
+            session.stop()
+        if progress is not None:
+            progress(doing if stage in ("Shaking", "Listening") else stage, fraction)
+
+    if rig.sensors.kind == "text" and not session.in_process:
+        run = completed(listen_on(session, seconds, out, title="pluck", progress=follow))
+    else:  # a run that goes nowhere, so that the motor holds the table against the pull
+        run = completed(session.shake(plan, out, title="pluck", forces=forces, progress=follow))
+    try:
+        return pluck_run(run, level=level)
+    except InputError as error:
+        raise RigError(error.problem, error.cure, error.file) from None
+
+
+def pulling_force_n(rig: Rig, samples: int) -> NDArray[np.float64]:
+    """A finger on the roof, (samples, levels): a slow pull, a pause, and a clean release."""
+    frame, roof = rig.building.frame(), f"floor{rig.building.floors}"
+    aborts_n = frame.stiffness_n_per_m * rig.aborts.drift_ratio * np.array(rig.building.heights_m)
+    pull_n = min(PULL_SHARE * aborts_n.min(), PULL_G * G_M_S2 * frame.mass_kg[-1])
+    time_s = np.arange(samples) / TICK_HZ
+    force_n = np.zeros((samples, len(frame.levels)))
+    force_n[:, frame.levels.index(roof)] = pull_n * np.sin(np.pi / 2 * np.minimum(time_s / PULL_S, 1)) ** 2
+    force_n[time_s >= RELEASE_S] = 0
+    return force_n
+
+
+def write_peaks(result: Pluck, path: str | Path, *, force: bool = False) -> None:
+    """The table of peaks, for a spreadsheet."""
+    with writing(path, force) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file)
+        table.writerow([*(field.name for field in fields(DecayPeak)), "source"])
+        for peak in result.decay.peaks:
+            table.writerow([*("" if value is None else f"{value:.6g}" for value in astuple(peak)), result.source])
+
+
+def _level(levels: tuple[str, ...], wanted: str | None, where: str | Path) -> str:
+    choices = [level for level in levels if level != TABLE]
+    floors = [level for level in choices if level.startswith("floor")] or choices
+    if not choices:
+        raise InputError("there is no sensor on the building.", "Put one on the roof.", where)
+    if wanted is not None and wanted not in choices:
+        cure = f"There are sensors on {', '.join(map(level_name, choices))}."
+        raise InputError(f"there is no sensor on {level_name(wanted)}.", cure, where)
+    return wanted or floors[-1]

@@ -1,0 +1,73 @@
+"""What a motion and a building would do, worked out before anything moves."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import shearframe
+from shaketable.core.arrays import Array
+from shaketable.model.runner import Predictor
+from shaketable.motion import Plan, make_motion, plan_motion
+from shaketable.rig import Rig
+from shaketable.rig.spans import Span, differences, spans_between
+from shaketable.workflows.run_traces import Pose
+
+SPECTRUM_DAMPING = 0.05
+
+
+@dataclass(frozen=True)
+class MotionRequest:
+    source: str | Path = "quake"
+    options: Mapping[str, Any] = field(default_factory=dict)
+    fit: bool = False
+    time_scale: float = 1.0
+
+    def plan(self, rig: Rig) -> Plan:
+        return plan_motion(make_motion(self.source, **self.options), rig, fit=self.fit, time_scale=self.time_scale)
+
+
+@dataclass(frozen=True, eq=False)
+class MotionPreview:
+    plan: Plan
+    spectrum: shearframe.Spectrum
+    modes: shearframe.Modes
+
+
+def preview_motion(request: MotionRequest, rig: Rig) -> MotionPreview:
+    """The spectrum is of the motion as it would be played, over periods that take in every mode."""
+    plan, modes = request.plan(rig), shearframe.modes(rig.building.frame())
+    shortest_s = max(0.02, min(0.05, 0.8 * modes.periods_s[-1]))
+    periods_s = np.geomspace(shortest_s, max(3 * plan.time_scale, 1.5 * modes.periods_s[0]), 120)
+    spectrum = shearframe.response_spectrum(plan.target_m_s2, 1 / plan.rate_hz, periods_s, SPECTRUM_DAMPING)
+    return MotionPreview(plan, spectrum, modes)
+
+
+@dataclass(frozen=True, eq=False)
+class BuildingPreview:
+    rig: Rig
+    plan: Plan
+    modes: shearframe.Modes
+    spans: tuple[Span, ...]
+    drift_m: Array  # (samples, spans)
+    peak_drift_m: Array
+
+    def mode_pose(self, mode: int, phase: float) -> Pose:
+        """The shape at a phase of its cycle, as large as is good to look at, with the predicted drift bands."""
+        shape, building = self.modes.shapes[mode], self.rig.building
+        size_m = min(
+            0.12 * sum(building.heights_m) / np.abs(shape).max(),
+            0.3 * min(building.heights_m) / np.abs(np.diff(shape, prepend=0)).max(),
+        )
+        storeys = [span.kind == "storey" for span in self.spans]
+        return Pose(size_m * math.sin(phase) * shape, building.drift_band(self.peak_drift_m[storeys]))
+
+
+def preview_building(rig: Rig, plan: Plan) -> BuildingPreview:
+    frame = rig.building.frame()
+    spans = spans_between(frame.levels, rig.building)
+    drift_m = Predictor(frame, plan.rate_hz).whole(plan.target_m_s2)[1] @ differences(spans, frame.levels)
+    return BuildingPreview(rig, plan, shearframe.modes(frame), spans, drift_m, np.abs(drift_m).max(axis=0))

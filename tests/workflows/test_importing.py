@@ -1,0 +1,97 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from shaketable.core.errors import InputError
+from shaketable.workflows.importing import import_logs
+from support.logs import building, csv
+from support.records import saved
+
+T = np.arange(0, 22, 0.01)
+FRAME = "[building]\nmass_kg = [0.1601, 0.1601, 0.1421]\nstiffness_n_per_m = [450, 450, 450]\nheight_m = 0.1524\n"
+
+
+def files(*columns):
+    return [saved(csv("time (s),acc (m/s2)", T, building()(T)[:, i]), f"log{i}.csv") for i in columns]
+
+
+def test_logs_of_the_described_building_match_its_model(cli):
+    files(0, 1, 2, 3)
+    rig = "[building]\nmass_kg = [0.35, 0.35, 0.3]\nstiffness_n_per_m = [650, 650, 650]\ndamping_ratio = 0.015\n"
+    result = cli("import", "log*.csv", "--rig", saved(rig, "rig.toml"), "--out", "run", "--json")
+    found = result.json
+    assert (result.status, found["source"], found["outcome"], found["warnings"]) == (0, "imported", "completed", [])
+    assert (found["run_dir"], found["samples"], found["samples_lost"], found["rate_hz"]) == ("run", len(T), 0, 100)
+    assert len(found["storeys"]) == 3 and all(storey["nrmse"] < 0.03 for storey in found["storeys"])
+    assert "floor3 is log3.csv" in found["assumptions"][0] and Path("run/overlay.png").exists()
+
+
+def test_an_exported_run_comes_back_with_the_same_drift():
+    from shaketable.analysis.comparison import compare
+    from shaketable.motion import make_motion
+    from shaketable.present.export import export
+    from shaketable.workflows.shake import shake
+
+    first = shake(make_motion("quake", duration_s=8), fast=True)
+    export(first.run, "run.csv")
+    again = compare(import_logs("run.csv").run)
+    assert any("simulated" in words for words in again.warnings)
+    for before, after in zip(first.storeys, again.storeys, strict=True):
+        np.testing.assert_allclose(after.measured_m, before.measured_m, atol=1e-3 * before.measured_peak_m)
+
+
+def test_columns_go_by_their_headings_and_gaps_are_counted():
+    kept = (T < 9) | (T > 9.095)
+    accel = building()(T)
+    path = saved(csv("Floor 3 (m/s2),time,Table (m/s2)", accel[kept, 3], T[kept], accel[kept, 0]))
+    run = import_logs(path, "classroom-3").run
+    assert (run.levels, run.samples, run.samples_lost) == (("table", "floor3"), len(T), 10)
+    np.testing.assert_allclose(run.raw[kept], accel[kept][:, [0, 3]], atol=1e-5)
+
+
+def test_the_roof_and_floors_in_words_are_placed():
+    accel = building()(T)
+    run = import_logs(saved(csv("t,Roof,2nd floor,First floor,Base", T, accel[:, ::-1])), unit="m/s2").run
+    np.testing.assert_allclose(run.raw, accel, atol=1e-5)
+
+
+def test_a_tables_log_that_a_wildcard_put_last_is_named():
+    paths = [path.rename(name) for path, name in zip(files(1, 0), ("floor1.csv", "table.csv"), strict=True)]
+    assert any("table.csv was taken as floor1" in words for words in import_logs(paths).run.manifest.warnings)
+
+
+def test_fewer_sensors_than_levels_must_be_placed():
+    with pytest.raises(InputError, match="--levels"):
+        import_logs(files(0, 3), "classroom-3")
+    assert not Path("runs").exists()
+    assert import_logs(files(0, 3), "classroom-3", levels=["table", "Floor 3"]).run.levels == ("table", "floor3")
+    assert "lowest levels" in import_logs(files(0, 1)).run.manifest.warnings[0]
+    assert import_logs(files(3), levels=["floor3"]).run.levels == ("floor3",)
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "words"),
+    [
+        ((0, 1), ("--levels", "table,table"), "a different level"),
+        ((0, 1), ("--levels", "table,floor9"), "floor9"),
+        ((0,), (), "1 sensor"),
+        ((0,), ("--levels", "table"), "none on the building"),
+        ((0, 0), (), "named twice"),
+        ((0, 1), ("--out", "log0.csv"), "already exists"),
+    ],
+)
+def test_mistakes_get_status_2(cli, columns, options, words):
+    result = cli("import", *files(*columns), *options)
+    assert result.status == 2 and words in result.err
+
+
+def test_the_real_bonus_event_imports_and_the_swapped_floors_are_named(cli, data):
+    paths = sorted(data.glob("lab/mdof/flexible_3_story/bonus_event_*"))
+    rig = saved(FRAME, "frame.toml")
+    result = cli("import", *paths, "--rig", rig, "--json")
+    assert result.status == 0
+    assert any("floor 1 and floor 2" in words and "swapped" in words for words in result.json["warnings"])
+    assert any(words.endswith("--axis=x,x,x,-x") for words in result.json["warnings"])
+    mended = import_logs([paths[i] for i in (0, 2, 1, 3)], rig, axis="x,x,x,-x")
+    assert mended.run.manifest.warnings == ()
