@@ -36,7 +36,8 @@ def soften_by_gravity(stiffness_n_per_m: ArrayLike, mass_kg: ArrayLike, height_m
         i = int(np.argmax(loss / stiffness))
         raise ModelError(
             f"storey {i + 1} would buckle: the weight above it takes {loss[i]:.4g} N/m off a stiffness_n_per_m of "
-            f"{stiffness[i]:.4g}. Use thicker or shorter columns, or lighter floors."
+            f"{stiffness[i]:.4g}. Use thicker or shorter columns, or lighter floors.",
+            "stiffness_n_per_m",
         )
     return stiffness - loss
 
@@ -72,7 +73,7 @@ def design_isolator(
     elif stiffness_n_per_m is not None and period_s is None:
         stiffness = number("stiffness_n_per_m", stiffness_n_per_m, "positive")
     else:
-        raise ModelError("give either period_s or stiffness_n_per_m.")
+        raise ModelError("give either period_s or stiffness_n_per_m.", "period_s", "stiffness_n_per_m")
     ratio = number("damping_ratio", damping_ratio, "non-negative")
     return Isolator(mass_kg, stiffness, 2 * ratio * math.sqrt(stiffness * total))
 
@@ -93,7 +94,7 @@ def design_damper(
     elif mass_kg is not None and mass_ratio is None:
         mass = number("mass_kg", mass_kg, "positive")
     else:
-        raise ModelError("give either mass_ratio or mass_kg.")
+        raise ModelError("give either mass_ratio or mass_kg.", "mass_ratio", "mass_kg")
     mu = mass / float(first.modal_mass_kg[0])
     if stiffness_n_per_m is None:
         tuned_hz = float(first.frequencies_hz[0]) / (1 + mu) if frequency_hz is None else frequency_hz
@@ -101,6 +102,6 @@ def design_damper(
     elif frequency_hz is None:
         stiffness = number("stiffness_n_per_m", stiffness_n_per_m, "positive")
     else:
-        raise ModelError("give frequency_hz or stiffness_n_per_m, not both.")
+        raise ModelError("give frequency_hz or stiffness_n_per_m, not both.", "frequency_hz", "stiffness_n_per_m")
     ratio = math.sqrt(3 * mu / (8 * (1 + mu) ** 3)) if damping_ratio is None else damping_ratio
     return Damper(mass, stiffness, 2 * number("damping_ratio", ratio, "non-negative") * math.sqrt(stiffness * mass))

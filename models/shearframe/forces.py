@@ -16,9 +16,13 @@ def unbalance_force(unbalance_kg_m: float, speed_hz: ArrayLike, dt_s: float) -> 
     omega = 2 * np.pi * series("speed_hz", speed_hz, "non-negative")
     step = time_step(dt_s)
     if omega.size < 2:
-        raise ModelError("speed_hz needs a speed for every sample, and at least two.")
+        raise ModelError("speed_hz needs a speed for every sample, and at least two.", "speed_hz")
     if omega.max() * step >= np.pi:
-        raise ModelError(f"speed_hz must stay below half the sampling rate, {0.5 / step:g} Hz. Use a smaller dt_s.")
+        raise ModelError(
+            f"speed_hz must stay below half the sampling rate, {0.5 / step:g} Hz. Use a smaller dt_s.",
+            "speed_hz",
+            "dt_s",
+        )
     angle = np.concatenate([[0.0], np.cumsum(omega[1:] + omega[:-1]) * step / 2])
     force: Array = unbalance * (omega**2 * np.sin(angle) - np.gradient(omega, step) * np.cos(angle))
     return force
@@ -46,9 +50,11 @@ def wind_force(
     width = number("bandwidth", bandwidth, "positive")
     duration, step = number("duration_s", duration_s, "positive"), time_step(dt_s)
     if centre * step >= 0.25:
-        raise ModelError(f"frequency_hz must be below a quarter of the sampling rate, {0.25 / step:g} Hz.")
+        raise ModelError(
+            f"frequency_hz must be below a quarter of the sampling rate, {0.25 / step:g} Hz.", "frequency_hz"
+        )
     if duration < (least_s := 1 / centre / min(width, 0.5)):
-        raise ModelError(f"duration_s is too short for so narrow a band: it needs {least_s:.3g} s.")
+        raise ModelError(f"duration_s is too short for so narrow a band: it needs {least_s:.3g} s.", "duration_s")
     samples = round(duration / step) + 1
     frequencies = np.fft.rfftfreq(samples, step)
     phases = np.random.default_rng(whole("seed", seed, 0, 2**63 - 1)).uniform(0, 2 * np.pi, frequencies.size)

@@ -64,19 +64,21 @@ class ShearFrame:
         mass = series("mass_kg", mass_kg, "positive")
         floors = mass.size
         if floors > MAX_STOREYS:
-            raise ModelError(f"mass_kg has {floors} values, but a frame has at most {MAX_STOREYS} floors.")
+            raise ModelError(f"mass_kg has {floors} values, but a frame has at most {MAX_STOREYS} floors.", "mass_kg")
         stiffness = one_each("stiffness_n_per_m", stiffness_n_per_m, floors, "floor in mass_kg")
         ratios = one_each("damping_ratio", damping_ratio, floors, "mode", "non-negative")
         if ratios.max() >= 1:
-            raise ModelError(f"damping_ratio must be below 1, not {ratios.max():g}: write 0.02 for 2 %.")
+            raise ModelError(
+                f"damping_ratio must be below 1, not {ratios.max():g}: write 0.02 for 2 %.", "damping_ratio"
+            )
         if damping_model not in ("modal", "rayleigh"):
-            raise ModelError(f"damping_model must be 'modal' or 'rayleigh', not {damping_model!r}.")
+            raise ModelError(f"damping_model must be 'modal' or 'rayleigh', not {damping_model!r}.", "damping_model")
         for name, part, kind in (("isolator", isolator, Isolator), ("damper", damper, Damper)):
             if part is not None and not isinstance(part, kind):
-                raise ModelError(f"{name} must be a shearframe.{kind.__name__}, not {part!r:.60}.")
+                raise ModelError(f"{name} must be a shearframe.{kind.__name__}, not {part!r:.60}.", name)
         anchors = (1, min(3, floors)) if rayleigh_modes is None else rayleigh_modes
         if np.shape(anchors) != (2,):
-            raise ModelError(f"rayleigh_modes must be two mode numbers, not {anchors!r}.")
+            raise ModelError(f"rayleigh_modes must be two mode numbers, not {anchors!r}.", "rayleigh_modes")
         vars(self).update(
             mass_kg=frozen(mass),
             stiffness_n_per_m=frozen(stiffness),
@@ -146,7 +148,9 @@ class ShearFrame:
         if np.any(on_mass / omega + on_stiffness * omega < -1e-12):
             raise ModelError(
                 "damping_ratio: Rayleigh damping through these ratios is negative in another mode. "
-                "Use damping_model 'modal'."
+                "Use damping_model 'modal'.",
+                "damping_ratio",
+                "damping_model",
             )
         return on_mass, on_stiffness
 
@@ -175,4 +179,8 @@ def eigenpairs(mass_kg: Array, stiffness_matrix: Array) -> tuple[Array, Array]:
         squares, vectors = np.linalg.eigh(symmetric)
         if squares[0] > 1e-14 * squares[-1]:
             return np.sqrt(squares), scale[:, None] * vectors
-    raise ModelError("mass_kg and stiffness_n_per_m span too many orders of magnitude to solve. Check their units.")
+    raise ModelError(
+        "mass_kg and stiffness_n_per_m span too many orders of magnitude to solve. Check their units.",
+        "mass_kg",
+        "stiffness_n_per_m",
+    )

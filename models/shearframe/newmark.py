@@ -104,14 +104,14 @@ def respond(
     )
     response = stepper.advance(accel_m_s2, force_n)
     if not response.time_s.size:
-        raise ModelError("accel_m_s2 is empty.")
+        raise ModelError("accel_m_s2 is empty.", "accel_m_s2")
     return response
 
 
 def time_step(dt_s: float) -> float:
     step = number("dt_s", dt_s, "positive")
     if not 1e-9 <= step <= 1e6:
-        raise ModelError(f"dt_s must be a time step in seconds, from 1e-9 to 1e6, not {step:g}.")
+        raise ModelError(f"dt_s must be a time step in seconds, from 1e-9 to 1e6, not {step:g}.", "dt_s")
     return step
 
 
@@ -124,7 +124,9 @@ def level_forces(frame: ShearFrame, force_n: ArrayLike, samples: int) -> Array:
     if force.shape != (samples, frame.floors):
         raise ModelError(
             f"force_n has shape {force.shape}, but needs a row per sample of accel_m_s2 and a column per floor "
-            f"or level: {(samples, levels)}."
+            f"or level: {(samples, levels)}.",
+            "force_n",
+            "accel_m_s2",
         )
     padded = np.zeros((samples, levels))
     padded[:, frame.floor_slice] = force

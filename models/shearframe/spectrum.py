@@ -41,9 +41,9 @@ def response_spectrum(
     periods = series("periods_s", periods_s, "positive")
     ratio = number("damping_ratio", damping_ratio, "non-negative")
     if ratio >= 1:
-        raise ModelError(f"damping_ratio must be below 1, not {ratio:g}: write 0.05 for 5 %.")
+        raise ModelError(f"damping_ratio must be below 1, not {ratio:g}: write 0.05 for 5 %.", "damping_ratio")
     if not 1e-6 <= periods.min() <= periods.max() <= 1e4:
-        raise ModelError("periods_s must lie between 1e-6 and 1e4 s.")
+        raise ModelError("periods_s must lie between 1e-6 and 1e4 s.", "periods_s")
     peaks = np.empty(periods.size)
     for i, period in enumerate(periods):
         parts = min(_MOST_SUBSTEPS, math.ceil(_SAMPLES_PER_PERIOD * step / period - 1e-9))

@@ -54,5 +54,7 @@ def frequency_response(frame: ShearFrame, frequencies_hz: ArrayLike) -> NDArray[
     try:
         relative = np.linalg.solve(dynamic, omega**2 * frame.level_mass_kg[:, None])
     except np.linalg.LinAlgError:
-        raise ModelError("frequencies_hz holds an undamped resonance, which has no steady response.") from None
+        raise ModelError(
+            "frequencies_hz holds an undamped resonance, which has no steady response.", "frequencies_hz"
+        ) from None
     return np.asarray(1 + relative[:, :, 0], dtype=np.complex128)

@@ -62,7 +62,9 @@ def free_decay(
     raw = np.asarray(accel_m_s2, dtype=float)
     table = np.zeros_like(raw) if table_m_s2 is None else np.asarray(table_m_s2, dtype=float)
     if raw.ndim != 1 or table.shape != raw.shape:
-        raise ModelError("accel_m_s2 must be one row of samples, and table_m_s2 as long as it.")
+        raise ModelError(
+            "accel_m_s2 must be one row of samples, and table_m_s2 as long as it.", "accel_m_s2", "table_m_s2"
+        )
     if np.isfinite(raw).sum() < 64:
         raise ModelError("There are too few samples for a pluck test. Record for longer, or widen the window.")
     floor, table = _filled(raw), _filled(table)

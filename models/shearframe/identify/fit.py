@@ -98,14 +98,20 @@ def _check(shakings: Sequence[Shaking], mass: Floats, floors: Sequence[int], des
         raise ModelError("There is no shaking to calibrate from.")
     for name, values in (("mass_kg", mass), ("described_n_per_m", mass if described is None else described)):
         if values.shape != (len(mass),) or not (np.isfinite(values) & (values > 0)).all():
-            raise ModelError(f"{name} must have one positive value for each floor.")
+            raise ModelError(f"{name} must have one positive value for each floor.", name)
     if not floors or list(floors) != sorted(set(floors)) or floors[0] < 0 or floors[-1] >= len(mass):
-        raise ModelError(f"sensor_floors must rise from 1 to at most {len(mass)}, with no floor twice.")
+        raise ModelError(
+            f"sensor_floors must rise from 1 to at most {len(mass)}, with no floor twice.", "sensor_floors"
+        )
     for shaking in shakings:
         if np.shape(shaking.floors_m_s2) != (len(shaking.table_m_s2), len(floors)) or not shaking.dt_s > 0:
             raise ModelError(
                 f"A shaking needs a positive dt_s, and floors_m_s2 of shape (samples, {len(floors)}) beside "
-                "table_m_s2. Use sensor_floors if some floors have no sensor."
+                "table_m_s2. Use sensor_floors if some floors have no sensor.",
+                "dt_s",
+                "floors_m_s2",
+                "table_m_s2",
+                "sensor_floors",
             )
 
 

@@ -64,7 +64,7 @@ class Forcing:
 
     def __post_init__(self) -> None:
         if self.kind not in KINDS:
-            raise ModelError(f"kind of forcing must be one of {', '.join(KINDS)}, not {self.kind!r}.")
+            raise ModelError(f"kind of forcing must be one of {', '.join(KINDS)}, not {self.kind!r}.", "kind")
         for name in ("amplitude_n", "rate_per_s", "impulse_n_s"):
             number(name, getattr(self, name))
         number("frequency_hz", self.frequency_hz, "positive")
@@ -72,7 +72,9 @@ class Forcing:
         number("start_s", self.start_s, "non-negative")
         coefficients = series("coefficients", self.coefficients, empty=self.kind != "polynomial")
         if coefficients.size > _MOST_COEFFICIENTS:
-            raise ModelError(f"coefficients holds at most {_MOST_COEFFICIENTS} numbers, not {coefficients.size}.")
+            raise ModelError(
+                f"coefficients holds at most {_MOST_COEFFICIENTS} numbers, not {coefficients.size}.", "coefficients"
+            )
         vars(self)["coefficients"] = tuple(coefficients.tolist())
 
     @property

@@ -32,10 +32,10 @@ class Pendulum:
     def __post_init__(self) -> None:
         for name in ("mass_kg", "length_m"):
             if not 1e-9 <= number(name, getattr(self, name), "positive") <= 1e12:
-                raise ModelError(f"{name} must lie between 1e-9 and 1e12, not {getattr(self, name):g}.")
+                raise ModelError(f"{name} must lie between 1e-9 and 1e12, not {getattr(self, name):g}.", name)
         for name in ("stiffness_n_m_per_rad", "damping_n_m_s_per_rad"):
             if number(name, getattr(self, name), "non-negative") > 1e30:
-                raise ModelError(f"{name} must be at most 1e30, not {getattr(self, name):g}.")
+                raise ModelError(f"{name} must be at most 1e30, not {getattr(self, name):g}.", name)
 
     @property
     def inertia_kg_m2(self) -> float:

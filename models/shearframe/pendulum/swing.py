@@ -54,14 +54,18 @@ def swing(
     start = np.array([number("angle_rad", angle_rad), number("rate_rad_s", rate_rad_s)])
     duration, step = number("duration_s", duration_s, "positive"), number("dt_s", dt_s, "positive")
     if duration < 1e-9:
-        raise ModelError(f"duration_s must be at least 1e-9, not {duration:g}.")
+        raise ModelError(f"duration_s must be at least 1e-9, not {duration:g}.", "duration_s")
     if not 1 <= duration / step <= _MOST_SAMPLES:
-        raise ModelError(f"duration_s must be from 1 to {_MOST_SAMPLES:,} times dt_s, not {duration / step:.3g}.")
+        raise ModelError(
+            f"duration_s must be from 1 to {_MOST_SAMPLES:,} times dt_s, not {duration / step:.3g}.",
+            "duration_s",
+            "dt_s",
+        )
     if abs(angle_rad) > math.pi:
-        raise ModelError(f"angle_rad must lie between -π and π, not {angle_rad:g}. Is it in degrees?")
+        raise ModelError(f"angle_rad must lie between -π and π, not {angle_rad:g}. Is it in degrees?", "angle_rad")
     time_s = np.arange(round(duration / step) + 1, dtype=np.float64) * step
     driven_hz = forcing.frequency_hz if "frequency_hz" in KINDS[forcing.kind] else 0.0
-    _refuse_too_many_cycles(driven_hz * duration, "frequency_hz")
+    _refuse_too_many_cycles(driven_hz * duration, "frequency_hz", "frequency_hz")
     pieces = forcing.pieces(float(time_s[-1]))
 
     # An unstable pendulum's linear solution may overflow, which the warnings then say.
@@ -72,7 +76,9 @@ def swing(
         turning += pendulum.length_m * max(np.abs(force).max(), *(abs(piece.polynomial[0]) for piece in pieces))
         kick = max(abs(piece.impulse_n_s) for piece in pieces) / (pendulum.mass_kg * pendulum.length_m)
         fastest_rad_s = math.sqrt(turning / pendulum.inertia_kg_m2) + abs(rate_rad_s) + kick
-        _refuse_too_many_cycles(fastest_rad_s * duration / (2 * math.pi), "the stiffness, the force or rate_rad_s")
+        _refuse_too_many_cycles(
+            fastest_rad_s * duration / (2 * math.pi), "the stiffness, the force or rate_rad_s", "rate_rad_s"
+        )
         linear = linear_motion(pendulum, pieces, start, time_s)
         particular, its_start = particular_motion(pendulum, forcing, time_s)
         rest = start - its_start
@@ -88,9 +94,13 @@ def swing(
     return Swing(pendulum, forcing, time_s, force, *histories, resonant, amplitude, lag, warnings)
 
 
-def _refuse_too_many_cycles(cycles: float, cause: str) -> None:
+def _refuse_too_many_cycles(cycles: float, cause: str, parameter: str) -> None:
     if not cycles <= _MOST_CYCLES:
-        raise ModelError(f"duration_s spans more than {_MOST_CYCLES:,} cycles. Shorten it, or lower {cause}.")
+        raise ModelError(
+            f"duration_s spans more than {_MOST_CYCLES:,} cycles. Shorten it, or lower {cause}.",
+            "duration_s",
+            parameter,
+        )
 
 
 def _resonant(pendulum: Pendulum, forcing: Forcing) -> bool:
