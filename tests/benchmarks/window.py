@@ -20,9 +20,9 @@ from PySide6.QtTest import QTest
 from shaketable.bench.jobs.live_sine import SineState
 from shaketable.ui.app.launch import application, responsive
 from shaketable.ui.app.settings import Settings
-from shaketable.ui.app.window import Window
-from shaketable.ui.plots.bars import Profile
-from shaketable.ui.plots.base import Trace
+from shaketable.ui.app.window import MainWindow
+from shaketable.ui.plots.bars import StoreyBars
+from shaketable.ui.plots.base import TraceItem
 from shaketable.ui.plots.building_picture import BuildingPicture
 from shaketable.workflows.run_traces import LiveTraces
 
@@ -58,7 +58,8 @@ def after(kind, method, hear):
 
 
 def run_until(condition):
-    loop, timer = QEventLoop(), QTimer(interval=20)
+    loop = QEventLoop()
+    timer = QTimer(interval=20)
     timer.timeout.connect(lambda: condition() and loop.quit())
     timer.start()
     loop.exec()
@@ -70,23 +71,26 @@ def rest(seconds):
     run_until(lambda: now() > end_s)
 
 
-class Watched(Window):
+class Watched(MainWindow):
     """Notes when each thing painted reaches the display, and how long the window's thread is ever busy."""
 
     def __init__(self, *arguments):
-        self.painted, self.shown, self.arrivals, self.beats = [], [], [], []
+        self.painted = []
+        self.shown = []
+        self.arrivals = []
+        self.beats = []
         super().__init__(*arguments)
         after(LiveTraces, "push", lambda traces, block: self.arrivals.append((block.records["index"], block.arrived_s)))
-        after(BuildingPicture, "paintEvent", lambda picture, _: self.painted.append(("pose", self.shake.stage.index)))
-        after(Profile, "paintEvent", self._profile_painted)
-        after(Trace, "paint", self._trace_painted)
+        after(BuildingPicture, "paintEvent", lambda picture, _: self.painted.append(("pose", self.shake.display.index)))
+        after(StoreyBars, "paintEvent", self._profile_painted)
+        after(TraceItem, "paint", self._trace_painted)
         self._pulse = QTimer(self, interval=10, timerType=Qt.TimerType.PreciseTimer)
         self._pulse.timeout.connect(lambda: self.beats.append(now()))
         self._pulse.start()
 
     def _trace_painted(self, trace, painter, option, widget):
-        top = self.shake.stage.overlay.strips[-1]
-        if trace is top.measured and isinstance(self.shake.stage.traces, LiveTraces):
+        top = self.shake.display.overlay.strips[-1]
+        if trace is top.measured and isinstance(self.shake.display.traces, LiveTraces):
             self.painted.append(("samples", min(len(trace._values), option.exposedRect.right() * trace._rate)))
 
     def _profile_painted(self, profile, event):
@@ -105,7 +109,7 @@ class Watched(Window):
             log.clear()
 
     def settle(self):
-        run_until(lambda: not self.station.tasks.pending)
+        run_until(lambda: not self.session.tasks.pending)
 
     def longest_pause_ms(self):
         return 1000 * np.diff(self.beats).max()
@@ -115,22 +119,25 @@ def shake(window, least_frames):
     window.go_to("shake")
     rest(0.5)
     window.forget()
-    cpu_s, start_s = time.process_time(), now()
+    cpu_s = time.process_time()
+    start_s = now()
     window.shake.go.click()
-    run_until(lambda: not window.station.job)
+    run_until(lambda: not window.session.job)
     load = (time.process_time() - cpu_s) / (now() - start_s)
     moving_ms = window.longest_pause_ms()
     del window.beats[:-1]
     window.settle()
-    traces = window.station.traces
+    traces = window.session.traces
     assert traces.manifest.outcome == "completed" and len(traces.spans) == 5, window.notices.text.text()
 
-    first_s, last_s = window.arrivals[0][1], window.arrivals[-1][1]
+    first_s = window.arrivals[0][1]
+    last_s = window.arrivals[-1][1]
     poses = {index for kind, index, at_s in window.shown if kind == "pose" and first_s <= at_s <= last_s}
     report("frames a second", len(poses) / (last_s - first_s), least_frames, at_least=True)
     counts, shown_s = np.transpose([(count, at_s) for kind, count, at_s in window.shown if kind == "samples"])
     live = shown_s > first_s
-    counts, shown_s = np.maximum.accumulate(counts[live]), shown_s[live]
+    counts = np.maximum.accumulate(counts[live])
+    shown_s = shown_s[live]
     samples = np.concatenate([indices for indices, _ in window.arrivals])
     arrived_s = np.concatenate([np.full(len(indices), at_s) for indices, at_s in window.arrivals])
     waits_ms = 1000 * (shown_s[np.searchsorted(counts, samples + 1).clip(max=len(counts) - 1)] - arrived_s)
@@ -144,13 +151,14 @@ def shake(window, least_frames):
 def slider(window):
     window.go_to("building")
     window.settle()
-    dial, waits_ms = window.building.editor.dials["stiffness_n_per_m"], []
+    dial = window.building.editor.dials["stiffness_n_per_m"]
+    waits_ms = []
     for step in range(400, 640, 4):
         rest(0.05)
         window.forget()
         start_s = now()
         dial.slider.setValue(step)
-        rig = window.station.rig
+        rig = window.session.rig
 
         def drawn_s(rig=rig):
             return [at_s for kind, what, at_s in window.shown if kind == "prediction" and what is rig]
@@ -159,23 +167,26 @@ def slider(window):
         waits_ms.append(1000 * (drawn_s()[0] - start_s))
     report("ms from a slider to the new prediction, median", np.median(waits_ms), 50)
     report("ms from a slider to the new prediction, 95 %", np.percentile(waits_ms, 95), 50)
-    window.station.set_rig(window.station.saved_rig)
+    window.session.set_rig(window.session.saved_rig)
 
 
 def sine(window):
     window.go_to("shake")
     window.shake.mode.choose(1)
     window.shake.go.click()
-    station, states, waits_ms = window.station, [], []
-    tell = station.connection.on_event
-    station.connection.on_event = lambda event: (
+    session = window.session
+    states = []
+    waits_ms = []
+    tell = session.connection.on_event
+    session.connection.on_event = lambda event: (
         isinstance(event, SineState) and states.append((now(), event)),
         tell(event),
     )
     run_until(lambda: states)
     for frequency_hz in (3, 2, 4, 2.5, 3.5):
         rest(1.5)
-        was_hz, start_s = states[-1][1].frequency_hz, now()
+        was_hz = states[-1][1].frequency_hz
+        start_s = now()
         window.shake.sine.frequency.box.setValue(frequency_hz)
         rest(1)
         heard_s = next(at_s for at_s, state in states if at_s > start_s and abs(state.frequency_hz - was_hz) > 1e-3)
@@ -189,7 +200,7 @@ def sine(window):
     report("longest pause on opening each view in mid-run, ms", window.longest_pause_ms())
     start_s = now()
     QTest.keyClick(window, Qt.Key.Key_Escape)
-    run_until(lambda: not station.job)
+    run_until(lambda: not session.job)
     report("ms from Esc until the run has ended", 1000 * (now() - start_s))
     window.settle()
     window.shake.mode.choose(0)
@@ -199,7 +210,7 @@ def calibrate(window):
     window.go_to("calibrate")
     rest(0.5)
     window.forget()
-    window.calibrate.fit_runs([window.station.traces.folder])
+    window.calibrate.fit_runs([window.session.traces.folder])
     window.settle()
     assert window.calibrate.stiffness.result, window.notices.text.text()
     report("longest pause in a calibration's fit, ms", window.longest_pause_ms())
@@ -209,7 +220,8 @@ def main():
     qt = application()
     print(f"{platform.processor() or platform.machine()}, {os.cpu_count()} cores, Qt platform {qt.platformName()}")
     with tempfile.TemporaryDirectory() as folder, responsive():
-        rig, settings = Path(folder, "five.toml"), Settings(Path(folder, "window.ini"))
+        rig = Path(folder, "five.toml")
+        settings = Settings(Path(folder, "window.ini"))
         rig.write_text(RIG)
         settings.set("runs_folder", folder)
         window = Watched(settings, str(rig))

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QDropEvent, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMenu
 
-from shaketable.ui.widgets.basic import Line
+from shaketable.ui.widgets.basic import TextLine
 
 
 def wait(condition, patience_s=200):
@@ -42,7 +42,8 @@ def inked(widget, colour):
 
 class Teacher:
     def __init__(self, window):
-        self.window, self.station = window, window.station
+        self.window = window
+        self.session = window.session
 
     @property
     def dialog(self):
@@ -54,14 +55,14 @@ class Teacher:
 
     def settle(self):
         """Wait until no work is left."""
-        wait(lambda: not self.station.tasks.pending)
+        wait(lambda: not self.session.tasks.pending)
         assert "has a defect" not in self.notice
 
     def reads(self, within=None):
         """Every word on show."""
         within = within or self.window
         labels = [each.text() for each in within.findChildren(QLabel) if each.isVisible()]
-        return "\n".join(labels + [each.text for each in within.findChildren(Line) if each.isVisible()])
+        return "\n".join(labels + [each.text for each in within.findChildren(TextLine) if each.isVisible()])
 
     def button(self, words):
         """The one on show with these words. A view's tab is for ``go``."""
@@ -83,7 +84,7 @@ class Teacher:
     def go(self, view):
         tab = next(each for each in self.window.tabs.buttons if each.text() == view)
         QTest.mouseClick(tab, Qt.MouseButton.LeftButton)
-        if not self.station.job:
+        if not self.session.job:
             self.settle()
 
     def pick(self, box, words):
@@ -103,7 +104,7 @@ class Teacher:
         box.selectAll()
         QTest.keyClicks(box, str(value))
         QTest.keyClick(box, Qt.Key.Key_Tab)
-        if not self.station.job:
+        if not self.session.job:
             self.settle()
 
     def file(self, path):

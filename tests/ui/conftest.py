@@ -4,7 +4,7 @@ import pytest
 
 from shaketable.ui.app.launch import responsive
 from shaketable.ui.app.settings import Settings
-from shaketable.ui.app.window import Window
+from shaketable.ui.app.window import MainWindow
 from support.window import Teacher, wait
 
 
@@ -19,8 +19,8 @@ def opened(qapp):
         settings.set("runs_folder", folder)
         settings.set("last_folder", folder)
         with responsive():
-            window = Window(settings, fast=fast, **options)
-            window.station.keep_pictures = lambda comparison: None  # they cost more than the runs
+            window = MainWindow(settings, fast=fast, **options)
+            window.session.keep_pictures = lambda comparison: None  # they cost more than the runs
             try:
                 window.show()
                 teacher = Teacher(window)

@@ -7,14 +7,14 @@ from shaketable.ui.app import display
 
 def test_the_rig_the_look_and_unsaved_edits_are_remembered(opened, tmp_path):
     with opened(tmp_path) as teacher:
-        teacher.station.open_rig("damper-3")
-        edited = teacher.station.rig.updated({"building": {"damping_ratio": 0.07}})
-        teacher.station.set_rig(edited)
+        teacher.session.open_rig("damper-3")
+        edited = teacher.session.rig.updated({"building": {"damping_ratio": 0.07}})
+        teacher.session.set_rig(edited)
         teacher.window.dark.trigger()
     with opened(tmp_path) as teacher:
-        assert teacher.window.dark.isChecked() and "damper-3" in teacher.reads() and teacher.station.rig != edited
+        assert teacher.window.dark.isChecked() and "damper-3" in teacher.reads() and teacher.session.rig != edited
         teacher.press("Bring them back")
-        assert teacher.station.rig == edited
+        assert teacher.session.rig == edited
 
 
 @pytest.fixture

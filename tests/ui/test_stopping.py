@@ -10,27 +10,29 @@ from shaketable.ui.widgets.theme import theme
 from support.rigs import faulty, needs_pty, served
 from support.window import focus, inked, wait
 
-ESC, SPACE = Qt.Key.Key_Escape, Qt.Key.Key_Space
+ESC = Qt.Key.Key_Escape
+SPACE = Qt.Key.Key_Space
 
 
 def shaking(teacher):
     """Start two minutes of sine, and wait until the table moves."""
-    station, last = teacher.station, teacher.station.traces and teacher.station.traces.folder
+    session = teacher.session
+    last = teacher.session.traces and teacher.session.traces.folder
     teacher.window.chosen.choose("sine")
     teacher.window.chosen.set_options(duration_s=120)
     teacher.go("Shake")
     teacher.press("Motion", settle=False)
     teacher.press("Shake", settle=False)
-    wait(lambda: not station.job or (station.traces and station.traces.folder != last and station.traces.table_m.any()))
-    assert station.job, teacher.notice
-    return station.traces
+    wait(lambda: not session.job or (session.traces and session.traces.folder != last and session.traces.table_m.any()))
+    assert session.job, teacher.notice
+    return session.traces
 
 
 def assert_stopped(teacher, traces):
     teacher.settle()
     run = open_run(traces.folder)
     assert run.outcome == "stopped" and 0 < run.samples < traces.expected
-    assert "Stopped" in teacher.notice and not teacher.station.job
+    assert "Stopped" in teacher.notice and not teacher.session.job
 
 
 @pytest.fixture(scope="module")
@@ -41,8 +43,8 @@ def live(opened, tmp_path_factory):
 
 def test_stop_acts_as_the_mouse_goes_down_and_the_overlay_was_drawn_live(live):
     traces = shaking(live)
-    wait(lambda: inked(live.window.shake.stage.overlay.strips[1].plot, theme().measured).sum() > 10)
-    assert live.station.traces is traces and "Shaking…" in live.reads()
+    wait(lambda: inked(live.window.shake.display.overlay.strips[1].plot, theme().measured).sum() > 10)
+    assert live.session.traces is traces and "Shaking…" in live.reads()
     QTest.mousePress(live.window.stop, Qt.MouseButton.LeftButton)
     assert_stopped(live, traces)
     QTest.mouseRelease(live.window.stop, Qt.MouseButton.LeftButton)
@@ -79,14 +81,14 @@ def test_a_key_stops_a_run(live, key):
 @pytest.fixture
 def busy(live):
     """The table is taken until Stop reaches its bench. This costs far less than a run for each case."""
-    station = live.station
-    station.drive("Shaking", lambda connection: station.cancel.wait())
-    assert not station.connection.stopped
+    session = live.session
+    session.start_table_job("Shaking", lambda connection: session.cancel.wait())
+    assert not session.connection.stopped
     yield live
     for left_open in (QApplication.activePopupWidget(), live.dialog):
         if left_open is not None:
             left_open.close()
-    station.stop()
+    session.stop()
     live.settle()
 
 
@@ -96,15 +98,16 @@ def test_the_keys_stop_whatever_has_the_focus(busy, place, key):
     widget = place(busy)
     if widget is not QApplication.activePopupWidget():
         focus(widget)
-    assert not busy.station.connection.stopped
+    assert not busy.session.connection.stopped
     QTest.keyClick(widget, key)
-    assert busy.station.connection.stopped
+    assert busy.session.connection.stopped
 
 
 def test_one_click_on_stop_is_enough_while_a_menu_is_open(busy):
-    menu, stop = an_open_menu(busy), busy.window.stop
+    menu = an_open_menu(busy)
+    stop = busy.window.stop
     QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.mapFromGlobal(stop.mapToGlobal(stop.rect().center())))
-    assert busy.station.connection.stopped
+    assert busy.session.connection.stopped
 
 
 def test_saving_over_a_file_in_mid_run_asks_without_blocking_stop(busy, tmp_path):
@@ -116,20 +119,21 @@ def test_saving_over_a_file_in_mid_run_asks_without_blocking_stop(busy, tmp_path
 
 
 def test_stop_drops_the_rest_of_a_calibration(live):
-    station, rig = live.station, live.station.rig
+    session = live.session
+    rig = live.session.rig
     live.go("Calibrate")
     live.press("Calibrate", settle=False)
-    wait(lambda: station.traces and "probe" in station.traces.name)
+    wait(lambda: session.traces and "probe" in session.traces.name)
     live.press("STOP")
-    assert "stopped" in live.notice and "probe" in station.traces.name and station.rig is rig
+    assert "stopped" in live.notice and "probe" in session.traces.name and session.rig is rig
 
 
 def test_space_never_presses_shake(live):
     live.go("Shake")
-    last = live.station.traces
+    last = live.session.traces
     focus(live.window.shake.go)
     QTest.keyClick(live.window.shake.go, SPACE)
-    assert not live.station.job and live.station.traces is last
+    assert not live.session.job and live.session.traces is last
 
 
 def test_the_live_sine_follows_its_dial_is_capped_and_finishes(live):
@@ -142,7 +146,7 @@ def test_the_live_sine_follows_its_dial_is_capped_and_finishes(live):
     live.type(sine.frequency.box, 2.2)
     wait(lambda: "Playing 2.20 Hz" in live.reads() and "Capped by" in live.reads())
     live.press("Finish")
-    run = open_run(live.station.traces.folder)
+    run = open_run(live.session.traces.folder)
     assert run.outcome == "completed" and run.position_steps.any() and run.position_steps[-1] == 0
 
 
@@ -155,22 +159,22 @@ def test_closing_the_window_stops_the_table(teacher):
 
 def test_a_defect_in_the_window_stops_the_table(busy):
     busy.window.defect(ZeroDivisionError("in a view"))
-    assert busy.station.connection.stopped
-    wait(lambda: not busy.station.job)
+    assert busy.session.connection.stopped
+    wait(lambda: not busy.session.job)
     assert "ZeroDivisionError" in busy.notice and "The table was stopped" in busy.notice
     busy.press("Close")
 
 
 def test_a_fault_says_what_happened_and_keeps_the_samples(live):
-    station = live.station
-    station.set_rig(faulty({"kind": "stop-button", "at_s": 0.6}))
+    session = live.session
+    session.set_rig(faulty({"kind": "stop-button", "at_s": 0.6}))
     live.go("Shake")
     live.press("Motion")
     live.press("Shake")
-    assert station.traces.manifest.outcome == "fault" and station.traces.count > 100
+    assert session.traces.manifest.outcome == "fault" and session.traces.count > 100
     assert "stop" in live.notice.lower() and "samples up to then are kept" in live.notice
     assert inked(live.window.notices, theme().danger).any()
-    station.set_rig(station.saved_rig)
+    session.set_rig(session.saved_rig)
 
 
 @needs_pty

@@ -45,15 +45,16 @@ def shared(opened, tmp_path_factory):
 @pytest.fixture
 def teacher(shared):
     """One window serves them all, with the default rig and motion."""
-    shared.station.open_rig("classroom-3")
-    shared.station.tell(None)
+    shared.session.open_rig("classroom-3")
+    shared.session.notify(None)
     shared.window.chosen.choose("quake")
     return shared
 
 
 def test_modes_and_drift_follow_the_buildings_dials(teacher):
     teacher.go("Building")
-    view, dials = teacher.window.building, teacher.window.building.editor.dials
+    view = teacher.window.building
+    dials = teacher.window.building.editor.dials
     teacher.type(view.editor.floors.box, 5)
     teacher.type(dials["mass_kg"].box, "0,4")
     teacher.type(dials["stiffness_n_per_m"].box, 2000)
@@ -77,28 +78,28 @@ def test_modes_and_drift_follow_the_buildings_dials(teacher):
 def test_columns_start_at_the_same_stiffness_and_thickness_counts_cubed(teacher):
     teacher.go("Building")
     teacher.press("Stiffness from columns")
-    assert teacher.station.rig.building.frame().stiffness_n_per_m == pytest.approx([650] * 3, rel=0.005)
+    assert teacher.session.rig.building.frame().stiffness_n_per_m == pytest.approx([650] * 3, rel=0.005)
     thickness = teacher.window.building.editor.dials["columns.thickness_m"]
     teacher.type(thickness.box, 2 * thickness.value)
-    assert teacher.station.rig.building.frame().stiffness_n_per_m == pytest.approx([8 * 650] * 3, rel=0.12)
-    stands = teacher.station.rig
+    assert teacher.session.rig.building.frame().stiffness_n_per_m == pytest.approx([8 * 650] * 3, rel=0.12)
+    stands = teacher.session.rig
     teacher.type(thickness.box, 0.01)  # it would buckle
-    assert teacher.station.rig is stands and "Not changed" in teacher.reads()
+    assert teacher.session.rig is stands and "Not changed" in teacher.reads()
 
 
 def test_dropped_edits_are_offered_back(teacher):
     teacher.go("Building")
     teacher.type(teacher.window.building.editor.floors.box, 2)
     teacher.pick(teacher.window.building.rigs.box, "isolated-3")
-    assert teacher.station.rig.building.isolator and "were not saved" in teacher.notice
+    assert teacher.session.rig.building.isolator and "were not saved" in teacher.notice
     teacher.press("Bring them back")
-    assert teacher.station.rig.building.floors == 2 and "classroom-3 (edited)" in teacher.reads()
+    assert teacher.session.rig.building.floors == 2 and "classroom-3 (edited)" in teacher.reads()
 
 
 def test_a_bad_rig_file_changes_nothing(teacher, tmp_path):
     (tmp_path / "bad.toml").write_text("[building]\nmas_kg = [1]\n")
     teacher.drop(tmp_path / "bad.toml")
-    assert "bad.toml" in teacher.notice and teacher.station.rig == load_rig()
+    assert "bad.toml" in teacher.notice and teacher.session.rig == load_rig()
 
 
 def test_a_motion_past_the_limits_is_refused_until_it_is_fitted(teacher):
@@ -108,11 +109,11 @@ def test_a_motion_past_the_limits_is_refused_until_it_is_fitted(teacher):
     teacher.type(view.controls["pga_g"].box, 1.5)
     assert not view.go.isEnabled() and inked(view.bars, theme().danger).sum() > 500
     assert "--" not in teacher.reads()
-    last = teacher.station.traces
+    last = teacher.session.traces
     teacher.go("Shake")
     teacher.press("Motion")
     teacher.press("Shake")
-    assert teacher.station.traces is last and "Fit to the table" in teacher.notice
+    assert teacher.session.traces is last and "Fit to the table" in teacher.notice
     teacher.press("Fit to the table")
     assert view.go.isEnabled() and "within the limits" in teacher.reads()
 
@@ -145,10 +146,10 @@ def test_listening_waits_for_a_jolt_and_never_drives(teacher):
     teacher.press("Wait for a jolt of")
     QTest.mouseClick(shake.go, Qt.MouseButton.LeftButton)
     teacher.settle()
-    traces = teacher.station.traces
+    traces = teacher.session.traces
     assert traces.manifest.outcome == "completed" and np.ptp(open_run(traces.folder).position_steps) == 0
     assert np.abs(traces.table_g[:100]).max() < 0.05 < np.abs(traces.table_g).max()
-    assert inked(shake.stage.overlay.strips[1].plot, theme().measured).sum() > 200
+    assert inked(shake.display.overlay.strips[1].plot, theme().measured).sum() > 200
 
 
 def test_logs_dropped_on_runs_are_imported(teacher, tmp_path):
@@ -160,7 +161,7 @@ def test_logs_dropped_on_runs_are_imported(teacher, tmp_path):
     teacher.drop(tmp_path / "phones.csv")
     teacher.press("Import")
     shown = teacher.window.runs.shown[0]
-    assert shown.manifest.source == "imported" and "Imported" in teacher.window.runs.stage.title.text
+    assert shown.manifest.source == "imported" and "Imported" in teacher.window.runs.display.title.text
     assert shown.scores[0].measured_peak_m == pytest.approx(1 / 12**2, rel=0.1)
 
 
@@ -172,7 +173,7 @@ def test_the_pendulums_three_pictures_move_together(teacher):
     teacher.pick(view.case, "Underdamped")
     lowest = view.swing.exact_angle_rad.argmin()
     for index, side in ((0, 1), (lowest, -1)):
-        view.transport.scrub(view.swing.time_s[index])
+        view.playback.scrub(view.swing.time_s[index])
         bob = np.nonzero(inked(view.picture, theme().measured))[1].mean() - view.picture.width() / 2
         assert np.sign(bob) == np.sign(view.dot.getData()[0][0]) == side
         assert view.playhead.value() == view.swing.time_s[index]
@@ -191,7 +192,7 @@ def test_a_lesson_takes_the_prediction_before_it_shows_the_answer(teacher, tmp_p
     assert "Give a prediction" in teacher.reads() and "carries" not in teacher.reads()
     focus(view.question.choices[1])
     QTest.keyClick(view.question.choices[1], Qt.Key.Key_Space)  # it chooses, and does not end the lesson
-    assert teacher.station.waiting and teacher.station.traces is None
+    assert teacher.session.waiting and teacher.session.traces is None
     teacher.press("Commit, and go on")
     result = view.results.result
     assert (result.prediction, result.matched) == ("The highest", False) and "carries" in teacher.reads()
@@ -201,10 +202,11 @@ def test_a_lesson_takes_the_prediction_before_it_shows_the_answer(teacher, tmp_p
 
 @pytest.mark.parametrize(("answer", "agreed"), [("Done", True), ("Cancel", False)])
 def test_a_step_by_hand_waits_even_after_another_notice(teacher, tmp_path, answer, agreed):
-    station, answers = teacher.station, []
-    station.occupy("Lesson", lambda: station.confirm("Clamp the raft.", "Done"), answers.append)
+    session = teacher.session
+    answers = []
+    session.start_job("Lesson", lambda: session.confirm("Clamp the raft.", "Done"), answers.append)
     wait(lambda: teacher.notice == "Clamp the raft.")
-    station.complain(OSError(2, "No such file", "x"))
+    session.notify_error(OSError(2, "No such file", "x"))
     teacher.press("Close", settle=False)
     assert teacher.notice == "Clamp the raft." and not answers
     teacher.press(answer)

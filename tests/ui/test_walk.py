@@ -15,7 +15,8 @@ def apart(strip):
     """How far the drawn prediction lies from the drawn measurement: the share of its pixels with none near."""
     from scipy.ndimage import binary_dilation
 
-    trace, shown = strip.predicted, strip.predicted.isVisible()
+    trace = strip.predicted
+    shown = strip.predicted.isVisible()
     predicted = inked(strip.plot, theme().predicted)
     trace.hide()
     measured = inked(strip.plot, theme().measured)
@@ -28,15 +29,17 @@ def apart(strip):
 def sitting(opened, tmp_path_factory):
     """The window after connect, shake, calibrate and shake again, with what it showed on the way."""
     with opened(tmp_path_factory.mktemp("sitting")) as teacher:
-        window, seen = teacher.window, {}
+        window = teacher.window
+        seen = {}
 
         def note(name):
-            strips, traces = window.shake.stage.overlay.strips, teacher.station.traces
+            strips = window.shake.display.overlay.strips
+            traces = teacher.session.traces
             seen[name] = {"traces": traces, "apart": apart(strips[1]), "words": teacher.reads()}
 
         teacher.go("Connect")
         teacher.press("Home")
-        seen["homed"] = teacher.station.health.position_known
+        seen["homed"] = teacher.session.health.position_known
         teacher.go("Motion")
         teacher.type(window.motion.controls["duration_s"].box, 6)
         teacher.press("Shake")
@@ -66,7 +69,7 @@ def test_the_first_shake_shows_a_mismatch_and_points_to_calibration(sitting):
 def test_calibration_finds_the_building_and_ends_with_before_and_after(sitting):
     teacher, seen = sitting
     truth = load_rig().simulated.stiffness_n_per_m
-    assert teacher.station.rig.building.stiffness_n_per_m == pytest.approx(truth, rel=0.01)
+    assert teacher.session.rig.building.stiffness_n_per_m == pytest.approx(truth, rel=0.01)
     shown = teacher.window.calibrate.stiffness.storeys
     assert [float(shown.item(i, 2).text().split()[0]) for i in range(3)] == pytest.approx(truth, rel=0.01)
     assert "which the fit never saw" in seen["calibration"]
@@ -98,22 +101,23 @@ def test_the_last_run_is_exported(sitting, tmp_path):
 def test_scrubbing_leans_the_drawn_building_the_way_it_drifted(sitting):
     teacher, seen = sitting
     teacher.go("Shake")
-    stage, traces = teacher.window.shake.stage, seen["after"]["traces"]
+    display = teacher.window.shake.display
+    traces = seen["after"]["traces"]
 
     def lean(index):
-        stage.transport.slider.setValue(round(1000 * index / traces.rate_hz))
-        rows, columns = np.nonzero(inked(stage.picture, theme().measured)[stage.picture.height() // 6 :])
+        display.playback.slider.setValue(round(1000 * index / traces.rate_hz))
+        rows, columns = np.nonzero(inked(display.picture, theme().measured)[display.picture.height() // 6 :])
         return columns[rows < np.quantile(rows, 0.2)].mean() - columns[rows > np.quantile(rows, 0.8)].mean()
 
     sway_m = traces.measured_m.sum(axis=1)
     assert lean(sway_m.argmin()) + 5 < lean(0) < lean(sway_m.argmax()) - 5
     teacher.press("Cursors")
-    stage.overlay.place_cursors([2.0, 2.25])
+    display.overlay.place_cursors([2.0, 2.25])
     assert "0.250 s apart, or 4 Hz" in teacher.reads()
-    assert f"A {1000 * traces.measured_m[400, 0]:.3g}," in stage.overlay.strips[1].figures.text
+    assert f"A {1000 * traces.measured_m[400, 0]:.3g}," in display.overlay.strips[1].figures.text
     teacher.press("Replay", settle=False)
-    start_s = stage.transport.time_s
-    wait(lambda: stage.transport.time_s > start_s)
+    start_s = display.playback.time_s
+    wait(lambda: display.playback.time_s > start_s)
 
 
 def test_a_stored_run_takes_another_model_or_a_second_run_beside_it(sitting):
@@ -128,7 +132,7 @@ def test_a_stored_run_takes_another_model_or_a_second_run_beside_it(sitting):
     assert np.array_equal(runs.shown[0].measured_m, own.measured_m)
     teacher.pick(runs.beside, "quake")
     assert [each.folder for each in runs.shown] == [own.folder, seen["after"]["traces"].folder]
-    assert inked(runs.pair.overlay, theme().measured).sum() > 100 and "peak A" in teacher.reads()
+    assert inked(runs.run_pair.overlay, theme().measured).sum() > 100 and "peak A" in teacher.reads()
     teacher.pick(runs.beside, "nothing")
 
 

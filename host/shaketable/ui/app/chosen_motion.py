@@ -11,8 +11,8 @@ from shaketable.core.errors import InputError
 from shaketable.motion import KINDS, Plan
 from shaketable.records import MissingOption
 from shaketable.runs import Run
-from shaketable.ui.app.rig_session import Station
-from shaketable.ui.app.tasks import Latest
+from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.app.tasks import LatestTask
 from shaketable.ui.widgets.basic import choice
 from shaketable.ui.widgets.dialogs import open_files
 from shaketable.ui.widgets.notices import explain, missing_words
@@ -31,16 +31,16 @@ class ChosenMotion(QObject):
     previewed = Signal()
     file_chosen = Signal()
 
-    def __init__(self, station: Station) -> None:
-        super().__init__(station)
-        self.station = station
+    def __init__(self, session: RigSession) -> None:
+        super().__init__(session)
+        self.session = session
         self.request = MotionRequest()
         self.preview: MotionPreview | None = None
         self.problem = ""
-        self._latest = Latest(station.tasks, self._previewed, self._refused)
+        self._latest = LatestTask(session.tasks, self._previewed, self._refused)
         self._later = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._later.timeout.connect(self.refresh)
-        station.rig_changed.connect(self._later.start)
+        session.rig_changed.connect(self._later.start)
 
     def choose(self, source: str | Path) -> None:
         # A full-scale record almost never suits a classroom table as it is. The notes say what fitting did.
@@ -59,19 +59,21 @@ class ChosenMotion(QObject):
         self.change(options={name: value for name, value in both.items() if value is not None})
 
     def refresh(self) -> None:
-        request, rig = self.request, self.station.rig
+        request = self.request
+        rig = self.session.rig
         self._latest.ask(lambda: preview_motion(request, rig))
 
     def shake(self) -> None:
-        request, station = self.request, self.station
+        request = self.request
+        session = self.session
 
         def work(connection: Connection) -> Run:
-            station.plan = request.plan(connection.rig)  # afresh: the preview may be a slider behind
-            if not station.plan.check.ok:
-                raise InputError(f"{past_limits(station.plan)} Nothing has moved.", station.plan.check.cure)
-            return connection.shake(station.plan, progress=station.progress)
+            session.plan = request.plan(connection.rig)  # afresh: the preview may be a slider behind
+            if not session.plan.check.ok:
+                raise InputError(f"{past_limits(session.plan)} Nothing has moved.", session.plan.check.cure)
+            return connection.shake(session.plan, progress=session.progress)
 
-        station.drive("Shaking", work)
+        session.start_table_job("Shaking", work)
 
     def picker(self) -> QComboBox:
         """A list of the kinds that keeps in step with the choice."""
@@ -81,7 +83,7 @@ class ChosenMotion(QObject):
                 self.choose(list(KINDS)[index])
             elif index == len(KINDS):
                 follow()
-                open_files(box, self.station, "Open a ground motion", lambda paths: self.choose(paths[0]))
+                open_files(box, self.session, "Open a ground motion", lambda paths: self.choose(paths[0]))
 
         def follow() -> None:
             source = self.request.source
@@ -97,7 +99,8 @@ class ChosenMotion(QObject):
         return box
 
     def _previewed(self, preview: MotionPreview) -> None:
-        self.preview, self.problem = preview, ""
+        self.preview = preview
+        self.problem = ""
         self.previewed.emit()
 
     def _refused(self, error: Exception) -> None:

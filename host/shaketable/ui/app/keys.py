@@ -11,7 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from shaketable.ui.app.rig_session import Station
+from shaketable.ui.app.rig_session import RigSession
 
 _WATCHED = frozenset(
     (QEvent.Type.KeyPress, QEvent.Type.KeyRelease, QEvent.Type.ShortcutOverride, QEvent.Type.MouseButtonPress)
@@ -19,9 +19,10 @@ _WATCHED = frozenset(
 
 
 class StopKeys(QObject):
-    def __init__(self, station: Station, stop: QWidget) -> None:
-        super().__init__(station)
-        self._station, self._stop = station, stop
+    def __init__(self, session: RigSession, stop: QWidget) -> None:
+        super().__init__(session)
+        self._session = session
+        self._stop = stop
 
     def listen(self, on: bool) -> None:
         if (application := QApplication.instance()) is not None:
@@ -33,9 +34,10 @@ class StopKeys(QObject):
         if isinstance(event, QKeyEvent):
             return self._key(target, event)
         # An open menu or list takes the first click outside it for itself.
-        popup, place = QApplication.activePopupWidget(), event.globalPosition().toPoint()
+        popup = QApplication.activePopupWidget()
+        place = event.globalPosition().toPoint()
         if popup is not None and self._stop.rect().contains(self._stop.mapFromGlobal(place)):
-            self._station.stop()
+            self._session.stop()
         return False
 
     def _key(self, target: QObject, event: QKeyEvent) -> bool:
@@ -43,10 +45,11 @@ class StopKeys(QObject):
         space = event.key() == Qt.Key.Key_Space
         if not space and event.key() != Qt.Key.Key_Escape:
             return False
-        station, focus = self._station, QApplication.focusWidget()
+        session = self._session
+        focus = QApplication.focusWidget()
         typing = isinstance(focus, QLineEdit | QAbstractSpinBox)
-        if space and station.waiting and (typing or isinstance(focus, QRadioButton)):
+        if space and session.waiting and (typing or isinstance(focus, QRadioButton)):
             return False  # the table is at rest until the answer that is being entered has been given
         if event.type() != QEvent.Type.KeyRelease:
-            station.stop()
-        return space and target.isWidgetType() and not typing and (isinstance(target, QPushButton) or bool(station.job))
+            session.stop()
+        return space and target.isWidgetType() and not typing and (isinstance(target, QPushButton) or bool(session.job))

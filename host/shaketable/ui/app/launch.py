@@ -45,7 +45,8 @@ def responsive() -> Iterator[None]:
     # Qt's objects must be destroyed on its own thread, so garbage is collected only from there.
     gc.disable()
     gc.freeze()
-    collector, ticks = QTimer(interval=250), itertools.count(1)
+    collector = QTimer(interval=250)
+    ticks = itertools.count(1)
     collector.timeout.connect(lambda: gc.collect(1 if next(ticks) % 240 else 2))
     collector.start()  # it also lets Python see Ctrl-C
     try:
@@ -60,10 +61,10 @@ def responsive() -> Iterator[None]:
 def open_window(run: Path | None = None, rig: str | None = None, port: str | None = None) -> int:
     """Returns the exit status."""
     qt = application()
-    from shaketable.ui.app.window import Window
+    from shaketable.ui.app.window import MainWindow
 
     with responsive():
-        window = Window(Settings(), rig, port)
+        window = MainWindow(Settings(), rig, port)
         if run is not None:
             window.open_path(run)
         status = 0
@@ -74,7 +75,8 @@ def open_window(run: Path | None = None, rig: str | None = None, port: str | Non
             window.close()
             qt.quit()
 
-        hook, sys.excepthook = sys.excepthook, lambda kind, error, trace: window.defect(error)
+        hook = sys.excepthook
+        sys.excepthook = lambda kind, error, trace: window.defect(error)
         handler = signal.signal(signal.SIGINT, interrupted)
         try:
             window.showMaximized()

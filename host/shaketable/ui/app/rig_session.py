@@ -26,17 +26,18 @@ Result = TypeVar("Result")
 Reply = Callable[[Any], None]
 
 
-class Station(QObject):
+class RigSession(QObject):
     changed = Signal()  # the job, or the connection
     rig_changed = Signal()
     traces_changed = Signal()
     runs_changed = Signal()
     sine_changed = Signal(object)
-    told = Signal(object)  # a Notice, or None
+    notified = Signal(object)  # a Notice, or None
 
     def __init__(self, parent: QObject, settings: Settings, rig: Rig, origin: str, fast: bool = False) -> None:
         super().__init__(parent)
-        self.settings, self.tasks = settings, Tasks(self, self.complain)
+        self.settings = settings
+        self.tasks = Tasks(self, self.notify_error)
         self.rig = self.saved_rig = rig
         self.origin = origin  # a shipped rig's name, or a file
         self.runs_folder = settings.runs_folder
@@ -47,11 +48,13 @@ class Station(QObject):
         self.job = self.stage = ""  # both empty while the table is free
         self.fraction = 0.0
         self.cancel = threading.Event()
-        self.troubled = False  # a fault is on show
+        self.fault_shown = False  # a fault is on show
         self.waiting = False  # for the user, with the table at rest
         self.plan: Plan | None = None  # of the next run, if it is known
         self._fast = fast
-        self._opening, self._answered, self._drawing = threading.Lock(), threading.Event(), threading.Lock()
+        self._opening = threading.Lock()
+        self._answered = threading.Event()
+        self._saving_pictures = threading.Lock()
         self._live: list[LiveTraces] = []
         self._question: Notice | None = None
         self._closed = False
@@ -61,13 +64,13 @@ class Station(QObject):
         connection = self.connection
         return Health() if connection is None else connection.health
 
-    def tell(self, notice: Notice | None) -> None:
+    def notify(self, notice: Notice | None) -> None:
         notice = notice or self._question  # a job waits for its answer, so it comes back when another notice goes
-        self.troubled = notice is not None and notice.tone == "danger"
-        self.told.emit(notice)
+        self.fault_shown = notice is not None and notice.tone == "danger"
+        self.notified.emit(notice)
 
-    def complain(self, error: BaseException) -> None:
-        self.tell(explain(error))
+    def notify_error(self, error: BaseException) -> None:
+        self.notify(explain(error))
 
     def set_rig(self, rig: Rig) -> None:
         if not self.job and rig.building.levels != self.rig.building.levels:
@@ -79,7 +82,7 @@ class Station(QObject):
         try:
             rig = load_rig(origin)
         except InputError as error:
-            self.complain(error)
+            self.notify_error(error)
             self.rig_changed.emit()  # so that a list of rigs goes back to the one in use
             return
         self.origin = str(origin) if origin in shipped_rigs() else str(Path(origin).absolute())
@@ -87,7 +90,7 @@ class Station(QObject):
         if not self.job and rig.building != self.rig.building:
             self.traces = None
         self.saved_rig = rig
-        self.tell(None)
+        self.notify(None)
         self.set_rig(rig)
 
     def warm_up(self) -> None:
@@ -104,19 +107,20 @@ class Station(QObject):
         rig = self.rig
 
         def work() -> None:
-            self.hang_up()
+            self.close_connection()
             self._ready(rig)
 
         if not self.job:
-            self.port, self.sensor_port = port, sensor_port
-            self.occupy("Connecting", work)
+            self.port = port
+            self.sensor_port = sensor_port
+            self.start_job("Connecting", work)
 
-    def hang_up(self) -> None:
+    def close_connection(self) -> None:
         """For a job's thread."""
         with self._opening:
             self._drop()
 
-    def drive(
+    def start_table_job(
         self, job: str, work: Callable[[Connection], Result], done: Callable[[Result], object] = lambda result: None
     ) -> None:
         """Start work that uses the table. Only a press by the user may lead here."""
@@ -126,29 +130,33 @@ class Station(QObject):
             connection = self._ready(rig)
             if self.cancel.is_set():
                 raise Stopped("Stopped.")
-            connection.rig, connection.runs_folder = rig, self.runs_folder
+            connection.rig = rig
+            connection.runs_folder = self.runs_folder
             return work(connection)
 
-        self.occupy(job, attempt, done)
+        self.start_job(job, attempt, done)
 
-    def occupy(
+    def start_job(
         self, job: str, work: Callable[[], Result], done: Callable[[Result], object] = lambda result: None
     ) -> None:
         if self.job:
-            self.tell(Notice(f"Busy: {self.job.lower()}. Wait for it to end, or press Stop."))
+            self.notify(Notice(f"Busy: {self.job.lower()}. Wait for it to end, or press Stop."))
             return
-        self.job, self.stage, self.fraction, self.plan = job, job, 0.0, None
+        self.job = job
+        self.stage = job
+        self.fraction = 0.0
+        self.plan = None
         self.cancel.clear()
         if (connection := self.connection) is not None:
             connection.resume()
-        self.tell(None)
+        self.notify(None)
 
         def succeeded(result: Result) -> None:
             self._finish()
             if isinstance(result, Run) and result.outcome == "fault":
                 self._failed(RigError(result.manifest.reason, "The samples up to then are kept."))
-            elif isinstance(result, Run) and result.outcome != "completed" and not self.troubled:
-                self.tell(Notice("Stopped. The samples up to then are kept."))
+            elif isinstance(result, Run) and result.outcome != "completed" and not self.fault_shown:
+                self.notify(Notice("Stopped. The samples up to then are kept."))
             done(result)
 
         def failed(error: Exception) -> None:
@@ -159,7 +167,8 @@ class Station(QObject):
         self.changed.emit()
 
     def progress(self, stage: str, fraction: float) -> None:
-        self.stage, self.fraction = stage, fraction
+        self.stage = stage
+        self.fraction = fraction
 
     def stop(self) -> None:
         self.cancel.set()
@@ -181,11 +190,14 @@ class Station(QObject):
                 self._answered.set()
 
         self._answered.clear()
-        stage, self.stage, self.waiting = self.stage, "Waiting for you", True
+        stage = self.stage
+        self.stage = "Waiting for you"
+        self.waiting = True
         if not self.cancel.is_set():
             self.tasks.post(lambda: show(reply))
             self._answered.wait()
-        self.stage, self.waiting = stage, False
+        self.stage = stage
+        self.waiting = False
         return answers[0] if answers and not self.cancel.is_set() else None
 
     def confirm(self, words: str, verb: str) -> bool:
@@ -193,7 +205,7 @@ class Station(QObject):
 
         def put(question: Notice | None) -> None:
             self._question = question
-            self.tell(None)
+            self.notify(None)
 
         agreed = self.ask(lambda reply: put(Notice(words, "warning", verb, lambda: reply(True), self.stop)))
         self.tasks.post(lambda: put(None))
@@ -203,14 +215,14 @@ class Station(QObject):
         self.stop()
         self._closed = True
         self.tasks.close()
-        self.hang_up()
+        self.close_connection()
 
     def keep_pictures(self, comparison: Comparison) -> None:
         """For any thread but the window's: leave a run's pictures in its folder, as the command line does."""
         from shaketable.present.figures.fidelity import save_fidelity
         from shaketable.present.figures.overlay import save_overlay
 
-        with self._drawing:
+        with self._saving_pictures:
             for save in (save_overlay, save_fidelity):
                 with suppress(InputError):  # it is there already, or the disk is full, which the run has reported
                     save(comparison)
@@ -218,7 +230,7 @@ class Station(QObject):
     def _ready(self, rig: Rig) -> Connection:
         with self._opening:
             old = self.connection
-            if old is not None and (not old.health.link_ok or _wiring(old.rig) != _wiring(rig)):
+            if old is not None and (not old.health.link_ok or _port_settings(old.rig) != _port_settings(rig)):
                 self._drop()
             if self._closed:
                 raise Stopped("Stopped.")
@@ -229,12 +241,13 @@ class Station(QObject):
                     sensor_port=self.sensor_port,
                     fast=self._fast and self.port is None,
                     centred=self._ask_if_centred,
-                    on_event=self._heard,
+                    on_event=self._on_event,
                 )
             return self.connection
 
     def _drop(self) -> None:
-        connection, self.connection = self.connection, None
+        connection = self.connection
+        self.connection = None
         if connection is not None:
             connection.close()
 
@@ -244,7 +257,7 @@ class Station(QObject):
             raise Stopped("Stopped.")
         return True
 
-    def _heard(self, event: object) -> None:
+    def _on_event(self, event: object) -> None:
         if isinstance(event, Block):
             self._live[-1].push(event)
         elif isinstance(event, Began):
@@ -264,14 +277,15 @@ class Station(QObject):
         notice = explain(error)
         if not self.health.link_ok and (isinstance(error, RigError) or (self.port and self.connection is None)):
             notice = Notice(notice.text, notice.tone, "Connect again", self.reconnect)
-        if not (self.troubled and isinstance(error, Stopped)):  # the reason for the stop must stay on show
-            self.tell(notice)
+        if not (self.fault_shown and isinstance(error, Stopped)):  # the reason for the stop must stay on show
+            self.notify(notice)
 
     def reconnect(self) -> None:
         self.connect_to(self.port, self.sensor_port)
 
     def _finish(self) -> None:
-        watched, self._live = self._live, []
+        watched = self._live
+        self._live = []
         self.job = self.stage = ""
         self.changed.emit()
 
@@ -292,6 +306,6 @@ class Station(QObject):
             self.tasks.run(work)
 
 
-def _wiring(rig: Rig) -> tuple[object, ...]:
+def _port_settings(rig: Rig) -> tuple[object, ...]:
     """What a port is opened for."""
     return rig.sensors.kind, rig.sensors.baud, rig.sensors.columns, rig.sensors.unit

@@ -42,9 +42,11 @@ class Tasks(QObject):
             hear: Callable[[Any], object]
             answer: object
             try:
-                hear, answer = done, work()
+                hear = done
+                answer = work()
             except Exception as error:
-                hear, answer = failed or self.failed, error
+                hear = failed or self.failed
+                answer = error
             self.post(lambda: finish(hear, answer))
 
         self.pending += 1
@@ -63,11 +65,13 @@ class Tasks(QObject):
             call()
 
 
-class Latest:
+class LatestTask:
     """For sliders and lists: one piece of work at a time, and of those that wait, only the newest."""
 
     def __init__(self, tasks: Tasks, done: Callable[[Any], object], failed: Failed | None = None) -> None:
-        self._tasks, self._done, self._failed = tasks, done, failed or tasks.failed
+        self._tasks = tasks
+        self._done = done
+        self._failed = failed or tasks.failed
         self._waiting: Callable[[], object] | None = None
         self.working = False
 
@@ -88,6 +92,8 @@ class Latest:
             self._failed(error)
 
     def _next(self) -> None:
-        work, self._waiting, self.working = self._waiting, None, False
+        work = self._waiting
+        self._waiting = None
+        self.working = False
         if work is not None:
             self.ask(work)

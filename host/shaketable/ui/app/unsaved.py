@@ -8,37 +8,38 @@ from PySide6.QtCore import QObject
 from shaketable.core.errors import InputError
 from shaketable.rig import Rig
 from shaketable.rig.problems import validated
-from shaketable.ui.app.rig_session import Station
+from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.notices import Notice
 
 _KEY = "unsaved_rig"
 
 
 class UnsavedEdits(QObject):
-    def __init__(self, station: Station) -> None:
-        super().__init__(station)
-        self._station = station
+    def __init__(self, session: RigSession) -> None:
+        super().__init__(session)
+        self._session = session
         self._edits: tuple[str, Rig] | None = None
-        station.rig_changed.connect(self._follow)
+        session.rig_changed.connect(self._follow)
 
     def offer_last_time(self) -> None:
         with suppress(ValueError, TypeError, InputError):  # none, or not of this version
-            origin, data = json.loads(self._station.settings.get(_KEY))
+            origin, data = json.loads(self._session.settings.get(_KEY))
             self._offer(origin, validated(Rig, data), "last time")
 
     def remember(self) -> None:
-        self._station.settings.set(_KEY, self._edits and json.dumps([self._edits[0], self._edits[1].as_data()]))
+        self._session.settings.set(_KEY, self._edits and json.dumps([self._edits[0], self._edits[1].as_data()]))
 
     def _follow(self) -> None:
-        station, before = self._station, self._edits
-        self._edits = None if station.rig == station.saved_rig else (station.origin, station.rig)
-        if before is not None and station.rig is station.saved_rig:
+        session = self._session
+        before = self._edits
+        self._edits = None if session.rig == session.saved_rig else (session.origin, session.rig)
+        if before is not None and session.rig is session.saved_rig:
             self._offer(*before, "just now")
 
     def _offer(self, origin: str, rig: Rig, when: str) -> None:
         def restore() -> None:
-            self._station.open_rig(origin)
-            self._station.set_rig(rig)
+            self._session.open_rig(origin)
+            self._session.set_rig(rig)
 
         words = f"The changes made to {rig.name} {when} were not saved, and are not in use."
-        self._station.tell(Notice(words, "info", "Bring them back", restore))
+        self._session.notify(Notice(words, "info", "Bring them back", restore))

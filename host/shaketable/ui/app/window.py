@@ -21,7 +21,7 @@ from shaketable.rig import DEFAULT_RIG, load_rig
 from shaketable.runs.manifest import MANIFEST_FILE
 from shaketable.ui.app.chosen_motion import ChosenMotion
 from shaketable.ui.app.keys import StopKeys
-from shaketable.ui.app.rig_session import Station
+from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.settings import Settings
 from shaketable.ui.app.status_bar import StatusBar
 from shaketable.ui.app.unsaved import UnsavedEdits
@@ -40,7 +40,7 @@ from shaketable.ui.widgets.notices import Notice, NoticeStrip, explain
 VIEWS = ("shake", "motion", "building", "calibrate", "runs", "lessons", "pendulum", "setup")
 
 
-class Window(QMainWindow):
+class MainWindow(QMainWindow):
     """Each view is made when it is first wanted. ``fast`` is for tests: the simulated rig ignores the clock."""
 
     def __init__(self, settings: Settings, rig: str | None = None, port: str | None = None, fast: bool = False) -> None:
@@ -51,32 +51,31 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.setMinimumSize(QSize(1000, 560))
         self.resize(1366, 700)
-        self.dark, self.projector = self._switch("Dark", "Ctrl+D"), self._switch("Projector", "Ctrl+P")
+        self.dark = self._switch("Dark", "Ctrl+D")
+        self.projector = self._switch("Projector", "Ctrl+P")
         theme.use(self._look())
 
-        self.station = station = Station(self, settings, load_rig(), DEFAULT_RIG, fast)
-        self.chosen, self.notices, self.status = (
-            ChosenMotion(station),
-            NoticeStrip(lambda: station.tell(None)),
-            StatusBar(station),
-        )
-        station.told.connect(self.notices.tell)
+        self.session = session = RigSession(self, settings, load_rig(), DEFAULT_RIG, fast)
+        self.chosen = ChosenMotion(session)
+        self.notices = NoticeStrip(lambda: session.notify(None))
+        self.status = StatusBar(session)
+        session.notified.connect(self.notices.notify)
         if origin := rig or settings.get("rig"):
-            station.open_rig(origin)
-        self._unsaved = UnsavedEdits(station)
+            session.open_rig(origin)
+        self._unsaved = UnsavedEdits(session)
         if rig is None and self.notices.notice is None:
             self._unsaved.offer_last_time()
         self.tabs = Tabs([name.capitalize().replace("Setup", "Connect") for name in VIEWS], "view")
-        self.stop = button("■  STOP", station.stop, "stop", "Stop the table. Esc and Space do the same.")
+        self.stop = button("■  STOP", session.stop, "stop", "Stop the table. Esc and Space do the same.")
         self.stop.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.stop.pressed.connect(station.stop)  # without waiting for the mouse button to come up
+        self.stop.pressed.connect(session.stop)  # without waiting for the mouse button to come up
         self._pages = pages()
         self._frame = self._lay_out(), self.notices, self.status
         self.tabs.chosen.connect(self._turn_to)
         for i in range(len(VIEWS)):
             QShortcut(QKeySequence(f"Ctrl+{i + 1}"), self).activated.connect(lambda i=i: self.tabs.choose(i))
         self.chosen.file_chosen.connect(lambda: self.go_to("motion"))
-        self._keys = StopKeys(station, self.stop)
+        self._keys = StopKeys(session, self.stop)
         self._keys.listen(True)
         self._resized = QTimer(self, singleShot=True, interval=150)
         self._resized.timeout.connect(self.restyle)
@@ -85,13 +84,13 @@ class Window(QMainWindow):
         self.setFocus()
         self.chosen.refresh()
         if port is None:
-            station.warm_up()
+            session.warm_up()
         else:
-            station.connect_to(port)
+            session.connect_to(port)
 
     @cached_property
     def shake(self) -> ShakeView:
-        return ShakeView(self.station, self.chosen)
+        return ShakeView(self.session, self.chosen)
 
     @cached_property
     def motion(self) -> MotionView:
@@ -99,15 +98,15 @@ class Window(QMainWindow):
 
     @cached_property
     def building(self) -> BuildingView:
-        return BuildingView(self.station, self.chosen)
+        return BuildingView(self.session, self.chosen)
 
     @cached_property
     def calibrate(self) -> CalibrateView:
-        return CalibrateView(self.station)
+        return CalibrateView(self.session)
 
     @cached_property
     def runs(self) -> RunsView:
-        view = RunsView(self.station, self._watch)
+        view = RunsView(self.session, self._watch)
         view.calibration_wanted.connect(lambda folders: self.calibrate.fit_runs(folders))
         view.pluck_wanted.connect(lambda folder: self.calibrate.pluck_from(folder))
         for wanted in (view.calibration_wanted, view.pluck_wanted):
@@ -116,28 +115,28 @@ class Window(QMainWindow):
 
     @cached_property
     def lessons(self) -> LessonsView:
-        return LessonsView(self.station)
+        return LessonsView(self.session)
 
     @cached_property
     def pendulum(self) -> PendulumView:
-        return PendulumView(self.station.tasks)
+        return PendulumView(self.session.tasks)
 
     @cached_property
     def setup(self) -> ConnectView:
-        return ConnectView(self.station)
+        return ConnectView(self.session)
 
     def prepare_views(self) -> None:
         """From now on, ready the hidden views while the table is idle. Doing it in mid-run would hold up Stop."""
 
         def prepare_one() -> None:
-            if self.station.job or self.station.tasks.pending or QApplication.mouseButtons():
+            if self.session.job or self.session.tasks.pending or QApplication.mouseButtons():
                 return
-            waiting = [name for name in VIEWS if name not in vars(self) or not theme.dressed(getattr(self, name))]
+            waiting = [name for name in VIEWS if name not in vars(self) or not theme.is_styled(getattr(self, name))]
             if waiting:
                 self._prepared(waiting[0])
             else:
                 for view in (self.calibrate, self.runs, self.lessons):
-                    if view.stage.overlay.reserve(len(self.station.rig.channels)):
+                    if view.display.overlay.reserve(len(self.session.rig.channels)):
                         break
 
         timer = QTimer(self, interval=400)
@@ -153,7 +152,7 @@ class Window(QMainWindow):
             self.go_to("runs")
             self.runs.open_folder(path if path.is_dir() else path.parent)
         elif path.suffix.lower() == ".toml":
-            self.station.open_rig(path)
+            self.session.open_rig(path)
         else:
             self.chosen.choose(path)
 
@@ -161,7 +160,7 @@ class Window(QMainWindow):
         if (look := self._look()) != theme.theme():
             theme.use(look)
         for part in (*self._frame, getattr(self, VIEWS[self.tabs.index])):
-            theme.dress(part)
+            theme.apply_style(part)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resized.start()
@@ -182,19 +181,19 @@ class Window(QMainWindow):
             self.open_path(paths[0])
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.station.stop()
+        self.session.stop()
         for dialog in self.findChildren(QDialog):
             dialog.close()
         self.hide()
         self._keys.listen(False)
         self._unsaved.remember()
-        self.station.close()
+        self.session.close()
 
     def defect(self, error: BaseException) -> None:
         """Whatever goes wrong in the window, the table must not be left to carry on unwatched."""
-        moving = bool(self.station.job)
-        self.station.stop()
-        self.station.tell(Notice(explain(error).text + " The table was stopped." * moving, "danger"))
+        moving = bool(self.session.job)
+        self.session.stop()
+        self.session.notify(Notice(explain(error).text + " The table was stopped." * moving, "danger"))
 
     def _look(self) -> theme.Theme:
         return theme.choose(self.dark.isChecked(), self.projector.isChecked(), self.width(), self.height())
@@ -215,14 +214,16 @@ class Window(QMainWindow):
         self.addAction(full)
         display = menu_button("Display", {})
         display.findChildren(QMenu)[0].addActions([self.projector, self.dark, full])
-        top, bar = QFrame(), row((group(row(self.tabs, None)), 1), display, self.stop)
+        top = QFrame()
+        bar = row((group(row(self.tabs, None)), 1), display, self.stop)
         top.setProperty("role", "bar")
         top.setLayout(bar)
         bar.setContentsMargins(8, 3, 8, 3)
         body = column(self.notices, (self._pages, 1))
         body.setContentsMargins(8, 8, 8, 4)
         # What does not fit a small window is cut off. It must not push Stop or the status bar out of sight.
-        views, tabs = group(body), self.tabs.parentWidget()
+        views = group(body)
+        tabs = self.tabs.parentWidget()
         for part in (views, tabs):
             if part is not None:
                 part.setMinimumSize(1, 1 if part is views else 0)
@@ -236,11 +237,11 @@ class Window(QMainWindow):
         view: QWidget = getattr(self, name)
         if self._pages.indexOf(view) < 0:
             self._pages.addWidget(view)
-        theme.dress(view)
+        theme.apply_style(view)
         return view
 
     def _watch(self, start: Callable[[], object]) -> None:
         self.go_to("shake")
-        if not self.station.job:  # a live sine must keep its dials
+        if not self.session.job:  # a live sine must keep its dials
             self.shake.mode.choose(MOTION)
         start()

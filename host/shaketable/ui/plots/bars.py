@@ -19,7 +19,7 @@ def figures(value: float) -> str:
     return "–" if value != value else f"{value:.{0 if abs(value) >= 99.95 else 1 if abs(value) >= 0.995 else 2}f}"
 
 
-class Profile(QWidget):
+class StoreyBars(QWidget):
     """A row for each storey, the lowest at the bottom. Measured bars are solid and predicted ones hatched."""
 
     def __init__(self) -> None:
@@ -31,14 +31,16 @@ class Profile(QWidget):
         self.setMinimumHeight(70)
 
     def set(self, names: Sequence[str], most: float = 0.0, **series: Sequence[float]) -> None:
-        self._names, self._series = names, series
+        self._names = names
+        self._series = series
         self._most = round_up(max([most, *(value for values in series.values() for value in values)]))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._names or not self._series:
             return
-        look, pitch = theme(), self.height() / len(self._names)
+        look = theme()
+        pitch = self.height() / len(self._names)
         thick = min(0.84 * pitch / len(self._series), 1.7 * look.em)
         with QPainter(self) as painter:
             painter.setFont(look.font(min(SMALL, pitch / look.em)))

@@ -50,7 +50,7 @@ def round_up(value: float) -> float:
     return decade * next(step for step in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if step * decade >= value * (1 - 1e-9))
 
 
-class Axis(pg.AxisItem):  # type: ignore[misc]
+class PlotAxis(pg.AxisItem):  # type: ignore[misc]
     """As many round numbers as there is room for, in plain figures."""
 
     suffix = ""
@@ -87,10 +87,12 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self, x_name: str = "", y_name: str = "", numbers_below: bool = True) -> None:
-        super().__init__(axisItems={side: Axis(side) for side in ("left", "bottom")}, enableMenu=False)
-        self.names, self.numbers_below, self.left_ems = {"bottom": x_name, "left": y_name}, numbers_below, 2.9
+        super().__init__(axisItems={side: PlotAxis(side) for side in ("left", "bottom")}, enableMenu=False)
+        self.names = {"bottom": x_name, "left": y_name}
+        self.numbers_below = numbers_below
+        self.left_ems = 2.9
         self.view = self.plotItem.vb
-        self._inked: list[tuple[Any, str]] = []
+        self._styled_items: list[tuple[Any, str]] = []
         self._marks: list[Any] = []
         self.plotItem.hideButtons()
         self.plotItem.showGrid(x=True, y=True, alpha=0.16)
@@ -104,7 +106,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.restyle()
 
     def curve(self, kind: str) -> Any:
-        """For up to a few hundred points; a Trace is for more."""
+        """For up to a few hundred points; a TraceItem is for more."""
         item = pg.PlotCurveItem(pen=pen(kind), antialias=True, connect="finite")
         item.setSegmentedLineMode("auto" if pen(kind).style() == Qt.PenStyle.SolidLine else "off")
         return self._keep(item, kind)
@@ -112,26 +114,26 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def dots(self, kind: str) -> Any:
         return self._keep(pg.ScatterPlotItem(), kind)
 
-    def upright(self, kind: str, text: str | None = None, movable: bool = False) -> Any:
+    def vertical_line(self, kind: str, text: str | None = None, movable: bool = False) -> Any:
         options = {"position": 1.0, "anchors": [(0, 0), (0, 0)]}
         return self._keep(pg.InfiniteLine(0, pen=pen(kind), movable=movable, label=text, labelOpts=options), kind)
 
-    def trace(self, kind: str) -> "Trace":
-        item = Trace(kind)
+    def trace(self, kind: str) -> "TraceItem":
+        item = TraceItem(kind)
         self.view.addItem(item, ignoreBounds=True)
         return item
 
     def mark(self, places: Sequence[float] | Array, texts: Sequence[str]) -> None:
         """Dotted uprights with their names, in place of the last ones."""
         while len(self._marks) < len(places):
-            self._marks.append(self.upright("mark", " "))
+            self._marks.append(self.vertical_line("mark", " "))
         for i, line in enumerate(self._marks):
             line.setVisible(i < len(places))
             if i < len(places):
                 line.setPos(places[i])
                 line.label.setFormat(texts[i])
 
-    def span(self, x: tuple[float, float] | None = None, y: tuple[float, float] | None = None) -> None:
+    def set_range(self, x: tuple[float, float] | None = None, y: tuple[float, float] | None = None) -> None:
         for wanted, now, setter in zip((x, y), self.view.viewRange(), (self.setXRange, self.setYRange), strict=True):
             if wanted is not None and list(wanted) != now:
                 setter(*wanted, padding=0)
@@ -151,16 +153,16 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         below.setStyle(showValues=self.numbers_below)
         below.setHeight(look.em * (1.25 + 1.35 * bool(self.names["bottom"])) if self.numbers_below else 2)
         self.plotItem.getAxis("left").setWidth(look.em * (self.left_ems + 1.1 * bool(self.names["left"])))
-        for item, kind in self._inked:
-            self._ink(item, kind)
+        for item, kind in self._styled_items:
+            self._style_item(item, kind)
 
     def _keep(self, item: Any, kind: str) -> Any:
         self.view.addItem(item, ignoreBounds=True)
-        self._inked.append((item, kind))
-        self._ink(item, kind)
+        self._styled_items.append((item, kind))
+        self._style_item(item, kind)
         return item
 
-    def _ink(self, item: Any, kind: str) -> None:
+    def _style_item(self, item: Any, kind: str) -> None:
         look = theme()
         if isinstance(item, pg.ScatterPlotItem):
             item.setBrush(pen(kind).color())
@@ -173,25 +175,31 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             item.label.setFont(look.font(0.8))
 
 
-class Trace(pg.GraphicsObject):  # type: ignore[misc]
+class TraceItem(pg.GraphicsObject):  # type: ignore[misc]
     """Evenly spaced values that repaint only where they have grown, or where a cursor has passed over them."""
 
     def __init__(self, kind: str) -> None:
         super().__init__()
         self.kind = kind
         self._values: Array = np.zeros(0)
-        self._rate, self._scale = 1.0, 1.0
-        self._bounds, self._pixel = QRectF(), 1.0
+        self._rate = 1.0
+        self._scale = 1.0
+        self._bounds = QRectF()
+        self._pixel = 1.0
         self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemUsesExtendedStyleOption)
 
     def set(self, values: Array, rate: float = 1.0, scale: float = 1.0, grown: bool = False) -> None:
         """``grown`` promises that the values given last time are the first of these."""
-        before, self._values, self._rate, self._scale = len(self._values), values, rate, scale
+        before = len(self._values)
+        self._values = values
+        self._rate = rate
+        self._scale = scale
         if not grown:
             self.update()
         elif len(values) > before:
             margin = 2 * self._stride() / rate + 4 * self._pixel
-            left, right = before / rate - margin, len(values) / rate + margin
+            left = before / rate - margin
+            right = len(values) / rate + margin
             self.update(QRectF(left, self._bounds.top(), right - left, self._bounds.height()))
 
     def viewRangeChanged(self, *_: object) -> None:
@@ -208,8 +216,11 @@ class Trace(pg.GraphicsObject):  # type: ignore[misc]
         return self._bounds
 
     def paint(self, painter: QPainter, option: QStyleOptionGraphicsItem, widget: QWidget | None = None) -> None:
-        values, stride, exposed = self._values, self._stride(), option.exposedRect
-        piece, margin = _PIECE * stride, 4 * self._pixel
+        values = self._values
+        stride = self._stride()
+        exposed = option.exposedRect
+        piece = _PIECE * stride
+        margin = 4 * self._pixel
         first = max(0, math.floor((exposed.left() - margin) * self._rate / piece) * piece)
         last = min(len(values), math.ceil((exposed.right() + margin) * self._rate / piece) * piece + stride)
         count = (last - first) // stride
@@ -236,7 +247,7 @@ class Trace(pg.GraphicsObject):  # type: ignore[misc]
         return per_pixel if per_pixel > 2 else 1
 
 
-class Key(QWidget):
+class Legend(QWidget):
     """A legend: a sample of each line, and its name."""
 
     def __init__(self, **names: str) -> None:
@@ -253,7 +264,9 @@ class Key(QWidget):
         return QSize(round(width), metrics.height() + 1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look, x, y = theme(), 0.0, self.height() / 2
+        look = theme()
+        x = 0.0
+        y = self.height() / 2
         with QPainter(self) as painter:
             painter.setFont(look.font(SMALL))
             for kind, name in self._names.items():

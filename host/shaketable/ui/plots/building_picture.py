@@ -13,14 +13,19 @@ from shaketable.ui.widgets.theme import BANDS, SMALL, theme
 from shaketable.workflows.run_traces import Pose
 
 # The drawing's unit of length is the building's height.
-_YAW, _EYE_HEIGHT, _EYE_DISTANCE = math.radians(22), 1.65, 4.5
-_COS, _SIN = math.cos(_YAW), math.sin(_YAW)
-_PLATE, _BEARING, _SWAY = 0.045, 0.07, 0.15
+_YAW = math.radians(22)
+_EYE_HEIGHT = 1.65
+_EYE_DISTANCE = 4.5
+_COS = math.cos(_YAW)
+_SIN = math.sin(_YAW)
+_PLATE = 0.045
+_BEARING = 0.07
+_SWAY = 0.15
 _FACTORS = (1, 2, 3, 5, 10, 20, 50, 100)
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
-def _seen(x: float, y: float, z: float) -> tuple[float, float]:
+def _project(x: float, y: float, z: float) -> tuple[float, float]:
     """In two-point perspective: uprights stay upright, so any lean is drift."""
     near = _EYE_DISTANCE / (_EYE_DISTANCE + z * _COS - x * _SIN)
     return (x * _COS + z * _SIN) * near, (_EYE_HEIGHT - y) * near
@@ -31,32 +36,37 @@ class BuildingPicture(QWidget):
         """One name for each building on the table. The second is the ghost."""
         super().__init__()
         self.names = names
-        self.caption, self.legend = "", "Peak drift, % of storey height"
-        self.exaggeration, self.ink = 1, "measured"
+        self.caption = ""
+        self.legend = "Peak drift, % of storey height"
+        self.exaggeration = 1
+        self.ink = "measured"
         self._building: Building | None = None
         self._heights_m: tuple[float, ...] = (1.0,)
         self._table_m = 0.0
         self._poses: Sequence[Pose] = ()
-        self._scale, self._origin = 1.0, (0.0, 0.0)
+        self._scale = 1.0
+        self._origin = (0.0, 0.0)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumSize(150, 150)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     def set_building(self, building: Building) -> None:
         if building is not self._building:
-            self._building, self._heights_m = building, building.heights_m
+            self._building = building
+            self._heights_m = building.heights_m
             self.update()
-        self.stand(())
+        self.set_poses(())
 
-    def make_room(self, sway_m: float) -> None:
+    def scale_for_sway(self, sway_m: float) -> None:
         """Choose the exaggeration at which this much sway fills the room beside the building."""
         most = _SWAY * sum(self._heights_m) / max(sway_m, 1e-9)
         self.exaggeration = max(factor for factor in _FACTORS if factor <= max(1, most))
         self.caption = f"Motion exaggerated ×{self.exaggeration}" if self.exaggeration > 1 else "Motion true to scale"
         self.update()
 
-    def stand(self, poses: Sequence[Pose], table_m: float = 0.0) -> None:
-        self._poses, self._table_m = poses, table_m
+    def set_poses(self, poses: Sequence[Pose], table_m: float = 0.0) -> None:
+        self._poses = poses
+        self._table_m = table_m
         self.update(QRectF(0, 0, self.width(), self.height() - self._foot).toRect())
 
     @property
@@ -101,7 +111,9 @@ class BuildingPicture(QWidget):
         return 1 + _BEARING * ("raft" in levels) + 0.08 * ("damper" in levels)
 
     def _fit(self, reach: float, half: float) -> None:
-        corners = [_seen(x, y, z) for x in (-reach, reach) for y in (-2.4 * _PLATE, self._top) for z in (-half, half)]
+        corners = [
+            _project(x, y, z) for x in (-reach, reach) for y in (-2.4 * _PLATE, self._top) for z in (-half, half)
+        ]
         (left, *_, right), (top, *_, bottom) = (sorted(values) for values in zip(*corners, strict=True))
         room = QRectF(0, 1.7 * theme().em, self.width(), self.height() - self._foot - 1.9 * theme().em)
         self._scale = max(1.0, min(room.width() / (right - left), room.height() / (bottom - top)))
@@ -111,13 +123,15 @@ class BuildingPicture(QWidget):
         )
 
     def _at(self, x: float, y: float, z: float) -> QPointF:
-        across, down = _seen(x, y, z)
+        across, down = _project(x, y, z)
         return QPointF(self._origin[0] + across * self._scale, self._origin[1] + down * self._scale)
 
     def _upright(self, x: float, z: float, *heights: float) -> list[QPointF]:
         """Points above one another, for the price of one."""
-        across, down = _seen(x, _EYE_HEIGHT - 1, z)
-        left, top, unit = self._origin[0] + across * self._scale, self._origin[1], down * self._scale
+        across, down = _project(x, _EYE_HEIGHT - 1, z)
+        left = self._origin[0] + across * self._scale
+        top = self._origin[1]
+        unit = down * self._scale
         return [QPointF(left, top + (_EYE_HEIGHT - y) * unit) for y in heights]
 
     def _draw_box(
@@ -130,7 +144,8 @@ class BuildingPicture(QWidget):
             painter.drawConvexPolygon([corners[i] for i in face])
 
     def _draw_table(self, painter: QPainter, x: float, reach: float) -> None:
-        look, deep = theme(), 0.75 * self._half + 0.05
+        look = theme()
+        deep = 0.75 * self._half + 0.05
         painter.setPen(Qt.PenStyle.NoPen)
         for z in (deep - 0.04, -deep):
             rail = QColor(look.tint(look.faint, 0.75))
@@ -140,11 +155,15 @@ class BuildingPicture(QWidget):
     def _draw_building(
         self, painter: QPainter, building: Building, x: float, pose: Pose | None, unit: float, ghost: bool
     ) -> None:
-        look, half, levels = theme(), self._half, building.levels
-        deep, ink = 0.75 * half, QColor(look.predicted if ghost else getattr(look, self.ink))
+        look = theme()
+        half = self._half
+        levels = building.levels
+        deep = 0.75 * half
+        ink = QColor(look.predicted if ghost else getattr(look, self.ink))
         storeys = [height / sum(self._heights_m) for height in self._heights_m]
         rises = [_BEARING] * ("raft" in levels) + storeys + [0.08] * ("damper" in levels)
-        tops, thick = [0.0, *accumulate(rises)], min(0.028, 0.2 * min(storeys))
+        tops = [0.0, *accumulate(rises)]
+        thick = min(0.028, 0.2 * min(storeys))
         moved = [0.0] * len(levels) if pose is None else pose.displacement_m.tolist()
         places = [x, *(x + min(max(unit * each, -2.0), 2.0) for each in moved)]
         columns = QPen(ink, look.line * (1.0 if ghost else 1.6), c=Qt.PenCapStyle.FlatCap)
@@ -152,7 +171,10 @@ class BuildingPicture(QWidget):
             columns.setDashPattern([3, 2])
         slab = QColor(look.tint(ink.name(), 0.15 if ghost else 0.7))
         for i, level in enumerate(levels):
-            below, above, low, high = places[i], places[i + 1], tops[i], tops[i + 1] - thick
+            below = places[i]
+            above = places[i + 1]
+            low = tops[i]
+            high = tops[i + 1] - thick
             if level == "damper":
                 painter.strokePath(
                     self._spring(below - 0.9 * half, above - 0.25 * half, low + 0.035), QPen(ink, look.line)
@@ -167,7 +189,8 @@ class BuildingPicture(QWidget):
             if level != "raft":
                 band = 0 if pose is None else int(pose.bands[int(level.removeprefix("floor")) - 1])
                 for one, other, shade in ((posts[2], posts[3], 100), (posts[3], posts[1], 120)):
-                    wall, fill = QPainterPath(one), QColor(BANDS[band]).darker(shade)
+                    wall = QPainterPath(one)
+                    fill = QColor(BANDS[band]).darker(shade)
                     wall.connectPath(other.toReversed())
                     fill.setAlpha(85 if ghost else 205)
                     painter.fillPath(wall, fill)
@@ -192,7 +215,8 @@ class BuildingPicture(QWidget):
 
     def _draw_foot(self, painter: QPainter, building: Building) -> None:
         look = theme()
-        line, top = 1.2 * look.em, self.height() - self._foot + 0.1 * look.em
+        line = 1.2 * look.em
+        top = self.height() - self._foot + 0.1 * look.em
         width = min(self.width() - 4, 20 * look.em) / len(BANDS)
         left = (self.width() - width * len(BANDS)) / 2
         painter.setPen(QColor(look.ink))

@@ -8,27 +8,29 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from shaketable.ui.plots.base import Plot
-from shaketable.ui.widgets.basic import Line, column, label, row, say, scrolling
+from shaketable.ui.widgets.basic import TextLine, column, label, row, scrolling, set_lines
 from shaketable.ui.widgets.theme import theme
 
 
-class Strip(QWidget):
+class TraceStrip(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.name, self.figures = label(role="heading", wrap=False), Line(ink="ink")
+        self.name = label(role="heading", wrap=False)
+        self.figures = TextLine(ink="ink")
         self.figures.align = Qt.AlignmentFlag.AlignRight
         self.plot = Plot(numbers_below=False)
         self.plot.view.setMouseEnabled(x=True)
-        self.measured, self.predicted = self.plot.trace("measured"), self.plot.trace("predicted")
-        self.playhead = self.plot.upright("cursor", movable=True)
-        self.cursors = [self.plot.upright("other", name, movable=True) for name in "AB"]
+        self.measured = self.plot.trace("measured")
+        self.predicted = self.plot.trace("predicted")
+        self.playhead = self.plot.vertical_line("cursor", movable=True)
+        self.cursors = [self.plot.vertical_line("other", name, movable=True) for name in "AB"]
         for line in (self.playhead, *self.cursors):
             line.hide()
         self.setLayout(column(row(self.name, (self.figures, 1)), (self.plot, 1), gap=0))
 
-    def reach(self, most: float) -> None:
+    def set_amplitude(self, most: float) -> None:
         most = 1.06 * most if most > 0 else 1.0
-        self.plot.span(y=(-most, most))
+        self.plot.set_range(y=(-most, most))
 
 
 class Overlay(QWidget):
@@ -40,10 +42,10 @@ class Overlay(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.strips: list[Strip] = []
+        self.strips: list[TraceStrip] = []
         self.cursors_s: list[float] = []
         self.whole_s = (0.0, 1.0)
-        self._made: list[Strip] = []
+        self._made: list[TraceStrip] = []
         self._layout = column(gap=2)
         self.invitation = label(role="invitation", wrap=False)
         self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -56,7 +58,7 @@ class Overlay(QWidget):
 
     def invite(self, words: str) -> None:
         """Words over the empty axes."""
-        say(self.invitation, words)
+        set_lines(self.invitation, words)
 
     def reserve(self, count: int) -> bool:
         """Make this many strips, which is slow. False if they were there already."""
@@ -89,7 +91,7 @@ class Overlay(QWidget):
 
     def zoom(self, times_s: tuple[float, float]) -> None:
         for strip in self.strips:
-            strip.plot.span(x=times_s)
+            strip.plot.set_range(x=times_s)
 
     @property
     def shown_s(self) -> tuple[float, float]:
@@ -110,7 +112,7 @@ class Overlay(QWidget):
         self.cursors_moved.emit()
 
     def _add(self) -> None:
-        strip = Strip()
+        strip = TraceStrip()
         strip.plot.getAxis("bottom").suffix = " s"
         if not self._made:
             strip.plot.numbers_below = True
@@ -124,7 +126,7 @@ class Overlay(QWidget):
         self._made.append(strip)
         self._layout.insertWidget(0, strip, 100)
 
-    def _follow(self, leader: Strip, *_: object) -> None:
+    def _follow(self, leader: TraceStrip, *_: object) -> None:
         self.zoomed.emit(leader.plot.view.viewRange()[0])
 
     def _clicked(self, click: Any) -> None:

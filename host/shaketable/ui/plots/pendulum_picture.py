@@ -17,15 +17,19 @@ class PendulumPicture(QWidget):
         self.widest_rad = 0.0  # of the whole swing, to leave room for
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
-    def stand(self, exact_rad: float, linear_rad: float, push: float) -> None:
+    def set_poses(self, exact_rad: float, linear_rad: float, push: float) -> None:
         """``push`` is the force as a share of its largest."""
-        self.exact_rad, self._linear_rad, self._push = exact_rad, linear_rad, push
+        self.exact_rad = exact_rad
+        self._linear_rad = linear_rad
+        self._push = push
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         look = theme()
-        bob, widest = 0.9 * look.em, min(self.widest_rad, math.pi)
-        below, aside = max(0.0, -math.cos(widest)), math.sin(min(max(widest, 0.4), math.pi / 2))
+        bob = 0.9 * look.em
+        widest = min(self.widest_rad, math.pi)
+        below = max(0.0, -math.cos(widest))
+        aside = math.sin(min(max(widest, 0.4), math.pi / 2))
         length = min((self.height() - 3.4 * bob) / (1 + below), (self.width() / 2 - 1.5 * bob) / aside)
         foot = QPointF(self.width() / 2, (self.height() + length * (1 - below)) / 2)
 

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from shaketable.core.units import G_M_S2
-from shaketable.ui.plots.bars import Profile
-from shaketable.ui.plots.base import Key, Plot, round_up
-from shaketable.ui.widgets.basic import Line, column, heading, row
+from shaketable.ui.plots.bars import StoreyBars
+from shaketable.ui.plots.base import Legend, Plot, round_up
+from shaketable.ui.widgets.basic import TextLine, column, heading, row
 from shaketable.workflows.run_traces import FFT_S, RECENT_S, RunTraces
 
 _FFT_POINTS = 200
@@ -15,7 +15,8 @@ _FFT_POINTS = 200
 class PeakChart(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.title, self.profile = heading("Peak drift, mm"), Profile()
+        self.title = heading("Peak drift, mm")
+        self.profile = StoreyBars()
         self.setLayout(column(self.title, (self.profile, 1), gap=4))
 
     def draw(self, traces: RunTraces, index: int, most_mm: float) -> None:
@@ -27,16 +28,21 @@ class PeakChart(QWidget):
 class FftChart(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.title, self.plot = heading("FFT, g"), Plot("Hz; dotted: modes")
-        self.table, self.top = self.plot.curve("table"), self.plot.curve("measured")
-        self._most, self._top_hz, self.strongest = 0.0, 16.0, Line(ink="ink")
-        self.plot.span((0, self._top_hz), (0, 0.1))
-        self.setLayout(column(self.title, self.strongest, Key(measured="Top", table="Table"), (self.plot, 1), gap=0))
+        self.title = heading("FFT, g")
+        self.plot = Plot("Hz; dotted: modes")
+        self.table = self.plot.curve("table")
+        self.top = self.plot.curve("measured")
+        self._most = 0.0
+        self._top_hz = 16.0
+        self.strongest = TextLine(ink="ink")
+        self.plot.set_range((0, self._top_hz), (0, 0.1))
+        self.setLayout(column(self.title, self.strongest, Legend(measured="Top", table="Table"), (self.plot, 1), gap=0))
 
     def begin(self, traces: RunTraces) -> None:
         modes_hz = traces.modes_hz[:5]
-        self._most, self._top_hz = 0.0, min(traces.rate_hz / 2, 1.2 * max(modes_hz[-1], 5.0))
-        self.plot.span(x=(0, self._top_hz))
+        self._most = 0.0
+        self._top_hz = min(traces.rate_hz / 2, 1.2 * max(modes_hz[-1], 5.0))
+        self.plot.set_range(x=(0, self._top_hz))
         self.plot.mark(modes_hz, [""] * len(modes_hz))
 
     def clear(self) -> None:
@@ -59,7 +65,7 @@ class FftChart(QWidget):
         most = max(top_g[:lines].max(), table_g[:lines].max(), 0.01)
         if index is None or most > self._most:
             self._most = round_up(most * (1.05 if index is None else 1.5))
-            self.plot.span(y=(0, self._most))
+            self.plot.set_range(y=(0, self._most))
         self.title.set("FFT of the run, g" if index is None else f"FFT of the last {FFT_S:g} s, g")
 
 
@@ -68,17 +74,21 @@ class TableChart(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.score, self.verdict = Line(ink="ink"), Line(ink="ink")
-        self.in_time, self.by_period = Plot("Time, s", "Table, g"), Plot("Period, s", "Spectrum, g")
+        self.score = TextLine(ink="ink")
+        self.verdict = TextLine(ink="ink")
+        self.in_time = Plot("Time, s", "Table, g")
+        self.by_period = Plot("Period, s", "Spectrum, g")
         self.in_time.view.setMouseEnabled(x=True)
         self.by_period.getAxis("bottom").setLogMode(True)
-        self.achieved, self.target = self.in_time.trace("measured"), self.in_time.trace("predicted")
+        self.achieved = self.in_time.trace("measured")
+        self.target = self.in_time.trace("predicted")
         self._spectra = self.by_period.curve("measured"), self.by_period.curve("model")
-        top = row((self.score, 1), Key(measured="Achieved", predicted="Target"))
+        top = row((self.score, 1), Legend(measured="Achieved", predicted="Target"))
         self.setLayout(column(top, (self.in_time, 1), self.verdict, (self.by_period, 1), gap=2))
 
     def draw(self, traces: RunTraces) -> None:
-        table, spectra = traces.comparison.table if traces.comparison else None, traces.spectra
+        table = traces.comparison.table if traces.comparison else None
+        spectra = traces.spectra
         if table is None or spectra is None:
             return
         self.score.set(f"nrmse {table.nrmse:.2f}, within the table's band")
@@ -86,10 +96,11 @@ class TableChart(QWidget):
         self.achieved.set(table.achieved_m_s2, traces.rate_hz, 1 / G_M_S2)
         self.target.set(table.target_m_s2, traces.rate_hz, 1 / G_M_S2)
         most = 1.1 * round_up(np.abs([table.achieved_m_s2, table.target_m_s2]).max() / G_M_S2)
-        length_s, periods = len(table.target_m_s2) / traces.rate_hz, np.log10(spectra.periods_s)
+        length_s = len(table.target_m_s2) / traces.rate_hz
+        periods = np.log10(spectra.periods_s)
         self.in_time.view.setLimits(xMin=0, xMax=length_s, minXRange=min(0.2, length_s))
-        self.in_time.span((0, length_s), (-most, most))
+        self.in_time.set_range((0, length_s), (-most, most))
         for curve, psa_g in zip(self._spectra, (spectra.achieved_psa_g, spectra.target_psa_g), strict=True):
             curve.setData(periods, psa_g)
         highest = max(spectra.achieved_psa_g.max(), spectra.target_psa_g.max())
-        self.by_period.span((periods.min(), periods.max()), (0, round_up(1.05 * highest)))
+        self.by_period.set_range((periods.min(), periods.max()), (0, round_up(1.05 * highest)))

@@ -12,8 +12,19 @@ from shaketable.core.errors import InputError
 from shaketable.rig import Rig, editing
 from shaketable.rig.building import Building
 from shaketable.rig.parts import Material
-from shaketable.ui.app.rig_session import Station
-from shaketable.ui.widgets.basic import Tabs, choice, column, group, label, pages, row, say, scrolling, tip
+from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.widgets.basic import (
+    Tabs,
+    choice,
+    column,
+    group,
+    label,
+    pages,
+    row,
+    scrolling,
+    set_lines,
+    set_tooltip,
+)
 from shaketable.ui.widgets.dial import Dial
 from shaketable.ui.widgets.notices import explain
 from shearframe import ModelError
@@ -44,9 +55,9 @@ _PARTS = {"soft_storey": "Soft storey", "isolator": "Base isolator", "damper": "
 
 
 class BuildingEditor(QWidget):
-    def __init__(self, station: Station) -> None:
+    def __init__(self, session: RigSession) -> None:
         super().__init__()
-        self._station = station
+        self._session = session
         self._shown: Rig | None = None
         self.floors = Dial("Storeys", "", (1, 10), 3, (1, MAX_STOREYS), whole=True)
         self.floors.turned.connect(lambda count: self._edit(lambda b: editing.floors_change(b, round(count))))
@@ -61,8 +72,11 @@ class BuildingEditor(QWidget):
             tick.clicked.connect(lambda on=False, part=part: self._ticked(part, self.ticks[part].isChecked()))
         self.rebuild = QCheckBox("Edit the simulated building too")
         self.rebuild.setChecked(True)
-        tip(self.rebuild, "Untick this to change only the model, and match it to the simulated building by hand.")
-        self.problem, self.tabs = label(role="error"), Tabs(["Frame", "Soft storey, devices"])
+        set_tooltip(
+            self.rebuild, "Untick this to change only the model, and match it to the simulated building by hand."
+        )
+        self.problem = label(role="error")
+        self.tabs = Tabs(["Frame", "Soft storey, devices"])
         self.problem.hide()
 
         def of(part: str) -> list[Dial]:
@@ -81,18 +95,19 @@ class BuildingEditor(QWidget):
         stack = pages(scrolling(frame), scrolling(parts))
         self.tabs.chosen.connect(stack.setCurrentIndex)
         self.setLayout(column(self.tabs, (stack, 1), self.problem, self.rebuild, gap=4))
-        station.rig_changed.connect(self._follow)
+        session.rig_changed.connect(self._follow)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
 
     def _follow(self) -> None:
-        if self.isVisible() and self._station.rig is not self._shown:
+        if self.isVisible() and self._session.rig is not self._shown:
             self._show(recentre=True)
 
     def _values(self, building: Building) -> dict[str, Any]:
         """By the dials' keys, in SI: one number, or one for each storey."""
-        plain, parts = editing.written_out(building), {}
+        plain = editing.written_out(building)
+        parts = {}
         if building.isolator or building.damper:
             parts = editing.part_values(building)
         values = {
@@ -106,7 +121,7 @@ class BuildingEditor(QWidget):
         return values | {f"{part}.{key}": value for part, table in parts.items() for key, value in table.items()}
 
     def _show(self, recentre: bool) -> None:
-        self._shown = self._station.rig
+        self._shown = self._session.rig
         building = self._shown.building
         if self.storey.count() != building.floors + 1:
             self.storey.clear()
@@ -132,8 +147,8 @@ class BuildingEditor(QWidget):
         self.dials["stiffness_n_per_m"].setEnabled(building.columns is None)
         material = building.columns and building.columns.material
         self.material.setCurrentIndex(self.material.findText((material or "").replace("aluminum", "aluminium")))
-        self.rebuild.setVisible(self._station.port is None)
-        say(self.problem)
+        self.rebuild.setVisible(self._session.port is None)
+        set_lines(self.problem)
 
     def _turned(self, key: str, shown: float) -> None:
         part, _, name = key.rpartition(".")
@@ -159,14 +174,14 @@ class BuildingEditor(QWidget):
             return {part: usual[part] if on else None}
 
         self._edit(changes)
-        self.ticks[part].setChecked(getattr(self._station.rig.building, part) is not None)
+        self.ticks[part].setChecked(getattr(self._session.rig.building, part) is not None)
 
     def _edit(self, changes: Callable[[Building], dict[str, Any]]) -> None:
-        station = self._station
+        session = self._session
         try:
-            self._shown = editing.edited(station.rig, changes(station.rig.building), self.rebuild.isChecked())
+            self._shown = editing.edited(session.rig, changes(session.rig.building), self.rebuild.isChecked())
         except (InputError, ModelError) as error:
-            say(self.problem, f"Not changed. {explain(error).text}")
+            set_lines(self.problem, f"Not changed. {explain(error).text}")
             return
-        station.set_rig(self._shown)
+        session.set_rig(self._shown)
         self._show(recentre=False)

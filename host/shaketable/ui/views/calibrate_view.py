@@ -5,11 +5,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from shaketable.ui.app.rig_session import Station
+from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.calibration_panel import Calibrated, CalibrationPanel
 from shaketable.ui.views.changes_panel import ChangesPanel
 from shaketable.ui.views.pluck_panel import PluckPanel
-from shaketable.ui.views.run_display import LiveStage
+from shaketable.ui.views.run_display import LiveRunDisplay
 from shaketable.ui.widgets.basic import Tabs, button, card, column, group, label, pages, row
 from shaketable.ui.widgets.notices import Notice
 from shaketable.workflows.calibrate import calibrate_live, calibrate_runs
@@ -25,36 +25,40 @@ _ABOUT = (
 
 
 class CalibrateView(QWidget):
-    def __init__(self, station: Station) -> None:
+    def __init__(self, session: RigSession) -> None:
         super().__init__()
-        self._station = station
+        self._session = session
         self._jobs = {"Calibrating": STIFFNESS, "Plucking": PLUCK}
-        self.go, self._about = button("", self._pressed, "go"), label(role="note")
+        self.go = button("", self._pressed, "go")
+        self._about = label(role="note")
         self.mode = Tabs(["Stiffness", "Pluck test", "What changed"])
-        self.stage = LiveStage(station, "The run will be drawn here\nas it happens.")
-        self.stiffness, self.pluck, self.changes = CalibrationPanel(station), PluckPanel(station), ChangesPanel(station)
-        self._pages = pages(self.stage, self.stiffness, self.pluck, self.changes)
+        self.display = LiveRunDisplay(session, "The run will be drawn here\nas it happens.")
+        self.stiffness = CalibrationPanel(session)
+        self.pluck = PluckPanel(session)
+        self.changes = ChangesPanel(session)
+        self._pages = pages(self.display, self.stiffness, self.pluck, self.changes)
         bar = card(row(self.go, (self._about, 1), group(column(None, self.mode, None)), gap=14))
         self.setLayout(column(bar, (self._pages, 1)))
         self.mode.chosen.connect(self._refresh)
-        station.changed.connect(self._refresh)
+        session.changed.connect(self._refresh)
         self._refresh()
 
     def fit_runs(self, folders: Sequence[Path]) -> None:
-        station = self._station
+        session = self._session
         self.mode.choose(STIFFNESS)
-        station.occupy(
+        session.start_job(
             "Fitting",
-            lambda: Calibrated.of(calibrate_runs(folders, progress=station.progress, cancel=station.cancel)),
+            lambda: Calibrated.of(calibrate_runs(folders, progress=session.progress, cancel=session.cancel)),
             self._calibrated,
         )
 
     def pluck_from(self, folder: Path) -> None:
         self.mode.choose(PLUCK)
-        self._station.tasks.run(lambda: pluck_run(folder), self._plucked)
+        self._session.tasks.run(lambda: pluck_run(folder), self._plucked)
 
     def _refresh(self) -> None:
-        job, mode = self._station.job, self.mode.index
+        job = self._session.job
+        mode = self.mode.index
         self.go.setText("▶  Pluck" if mode == PLUCK else "▶  Calibrate")
         self.go.setEnabled(not job)
         self._about.setText(_ABOUT[mode])
@@ -69,28 +73,29 @@ class CalibrateView(QWidget):
             self._start_calibration()
 
     def _start_calibration(self) -> None:
-        station = self._station
-        rig, last = station.rig, station.traces
+        session = self._session
+        rig = session.rig
+        last = session.traces
         # The run just watched makes the fairer picture of before and after, since the fit never sees it.
         fair = last is not None and last.manifest.rig == rig and last.manifest.outcome == "completed"
         watched = last.folder if last is not None and fair and last.spectra is not None else None
 
         def work(connection: Connection) -> Calibrated:
             other = watched if last is not None and last.manifest.source == connection.source else None
-            return Calibrated.of(calibrate_live(connection, progress=station.progress, cancel=station.cancel), other)
+            return Calibrated.of(calibrate_live(connection, progress=session.progress, cancel=session.cancel), other)
 
         def done(result: Calibrated) -> None:
             self._calibrated(result)
-            if station.rig == rig and not result.calibration.undetermined:
+            if session.rig == rig and not result.calibration.undetermined:
                 self.stiffness.adopt()
 
-        station.drive("Calibrating", work, done)
+        session.start_table_job("Calibrating", work, done)
 
     def _start_pluck(self) -> None:
-        station = self._station
-        station.drive("Plucking", lambda link: pluck_live(link, progress=station.progress), self._plucked)
-        if station.port is not None:
-            station.tell(Notice("Once the traces start: pull the top floor aside, let go, and leave it alone."))
+        session = self._session
+        session.start_table_job("Plucking", lambda link: pluck_live(link, progress=session.progress), self._plucked)
+        if session.port is not None:
+            session.notify(Notice("Once the traces start: pull the top floor aside, let go, and leave it alone."))
 
     def _calibrated(self, result: Calibrated) -> None:
         self.stiffness.show_result(result)

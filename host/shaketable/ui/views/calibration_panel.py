@@ -11,16 +11,16 @@ from shaketable.analysis.comparison import Comparison, compare
 from shaketable.analysis.scores import peak
 from shaketable.rig.editing import with_building
 from shaketable.runs.calibration import Calibration
-from shaketable.ui.app.rig_session import Station
+from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.plots.bars import figures
-from shaketable.ui.plots.base import Key, Plot
+from shaketable.ui.plots.base import Legend, Plot
 from shaketable.ui.plots.overlay import Overlay
 from shaketable.ui.views.building_view import ask_to_save_rig
 from shaketable.ui.views.captions import interval
 from shaketable.ui.widgets.basic import (
-    Line,
-    Side,
+    SidePanel,
     Tabs,
+    TextLine,
     button,
     card,
     choice,
@@ -30,11 +30,11 @@ from shaketable.ui.widgets.basic import (
     label,
     pages,
     row,
-    say,
     scrolling,
+    set_lines,
 )
 from shaketable.ui.widgets.notices import in_window_words
-from shaketable.ui.widgets.table import Table
+from shaketable.ui.widgets.table import TableWidget
 
 _ZOOMING = "The strongest part is shown. The wheel zooms, a drag pans, and a double click shows the whole run."
 _SWINGS = 16  # more would merge into a block of colour
@@ -55,18 +55,22 @@ class Calibrated:
 
 
 class CalibrationPanel(QWidget):
-    def __init__(self, station: Station) -> None:
+    def __init__(self, session: RigSession) -> None:
         super().__init__()
-        self._station = station
+        self._session = session
         self.result: Calibrated | None = None
-        self.storeys = Table("Storey", "Before", "Calibrated", rows_shown=30)
-        self.modes = Table("Mode", "Frequency, Hz", "Damping, %", rows_shown=30)
-        self._title, self.warnings, self._notes = heading(), label(role="warning"), label(role="note")
-        self.use, save = button("Use this model", self.adopt, "primary"), button("Save rig…", self._save)
+        self.storeys = TableWidget("Storey", "Before", "Calibrated", rows_shown=30)
+        self.modes = TableWidget("Mode", "Frequency, Hz", "Damping, %", rows_shown=30)
+        self._title = heading()
+        self.warnings = label(role="warning")
+        self._notes = label(role="note")
+        self.use = button("Use this model", self.adopt, "primary")
+        save = button("Save rig…", self._save)
         values = column(self.storeys, self.modes, self.warnings, self._notes, None)
-        side = Side(self._title, (scrolling(values), 1), row((self.use, 1), save), ems=22)
+        side = SidePanel(self._title, (scrolling(values), 1), row((self.use, 1), save), ems=22)
 
-        self.tabs, self._about = Tabs(["Before and after", "Transfer functions"]), Line()
+        self.tabs = Tabs(["Before and after", "Transfer functions"])
+        self._about = TextLine()
         self.overlays = Overlay(), Overlay()
         for one, other in (self.overlays, self.overlays[::-1]):
             one.zoomed.connect(other.zoom)
@@ -74,31 +78,30 @@ class CalibrationPanel(QWidget):
             (column(label(name, "title", wrap=False), (each, 1), gap=2), 1)
             for name, each in zip(("Before calibration", "After"), self.overlays, strict=True)
         ]
-        top = row((self._about, 1), Key(measured="Measured", predicted="Predicted"))
+        top = row((self._about, 1), Legend(measured="Measured", predicted="Predicted"))
         self.sensor = choice((), lambda index: self._draw_transfer())
-        self._gain, self._coherence = (
-            Plot("", "Floor over table", numbers_below=False),
-            Plot("Frequency, Hz", "Coherence"),
-        )
+        self._gain = Plot("", "Floor over table", numbers_below=False)
+        self._coherence = Plot("Frequency, Hz", "Coherence")
         self._gain.getAxis("left").setLogMode(True)
         self._curves = self._gain.curve("measured"), self._gain.curve("model"), self._coherence.curve("measured")
         fit = column(
-            row(self.sensor, None, Key(measured="Measured", model="Fitted")), (self._gain, 5), (self._coherence, 3)
+            row(self.sensor, None, Legend(measured="Measured", model="Fitted")), (self._gain, 5), (self._coherence, 3)
         )
-        stack = pages(group(column(top, (row(*halves, gap=16), 1), Line(_ZOOMING), gap=2)), group(fit))
+        stack = pages(group(column(top, (row(*halves, gap=16), 1), TextLine(_ZOOMING), gap=2)), group(fit))
         self.tabs.chosen.connect(stack.setCurrentIndex)
         self.setLayout(row(side, (card(self.tabs, (stack, 1)), 1)))
-        station.rig_changed.connect(self._offer)
+        session.rig_changed.connect(self._offer)
 
     def show_result(self, result: Calibrated) -> None:
-        self.result, found = result, result.calibration
+        self.result = result
+        found = result.calibration
         self._title.set(f"Stiffness, N/m ({found.source})")
         described = found.rig.building.frame().stiffness_n_per_m
         values = zip(described, found.stiffness_n_per_m, found.stiffness_ci95_n_per_m, strict=True)
         self.storeys.fill(
             [
-                (str(i), figures(old), "?" if i in found.undetermined else interval(new, doubt))
-                for i, (old, new, doubt) in enumerate(values, 1)
+                (str(i), figures(old), "?" if i in found.undetermined else interval(new, uncertainty))
+                for i, (old, new, uncertainty) in enumerate(values, 1)
             ]
         )
         modes = zip(
@@ -106,12 +109,16 @@ class CalibrationPanel(QWidget):
         )
         self.modes.fill(
             [
-                (str(i), f"{hz:.3f} ± {max(hz_doubt, 0.001):.3f}", f"{100 * ratio:.2f} ± {max(100 * doubt, 0.01):.2f}")
-                for i, (hz, hz_doubt, ratio, doubt) in enumerate(modes, 1)
+                (
+                    str(i),
+                    f"{hz:.3f} ± {max(hz_uncertainty, 0.001):.3f}",
+                    f"{100 * ratio:.2f} ± {max(100 * uncertainty, 0.01):.2f}",
+                )
+                for i, (hz, hz_uncertainty, ratio, uncertainty) in enumerate(modes, 1)
             ]
         )
-        say(self.warnings, *(f"⚠ {in_window_words(warning)}" for warning in found.warnings))
-        say(self._notes, "Intervals are 95 %.", *map(in_window_words, found.notes))
+        set_lines(self.warnings, *(f"⚠ {in_window_words(warning)}" for warning in found.warnings))
+        set_lines(self._notes, "Intervals are 95 %.", *map(in_window_words, found.notes))
         run = result.after.run
         self._about.set(
             f"{run.name}, {'which the fit never saw' if result.blind else 'which was used in the fit'}; "
@@ -128,7 +135,7 @@ class CalibrationPanel(QWidget):
             overlay.set_time(0, length_s)
             overlay.zoom((start_s, start_s + shown_s))
             for strip, drift in zip(overlay.strips, comparison.drifts, strict=True):
-                strip.reach(most_mm)
+                strip.set_amplitude(most_mm)
                 strip.measured.set(drift.measured_m, run.rate_hz, 1000)
                 strip.predicted.set(drift.predicted_m, run.rate_hz, 1000)
                 strip.figures.set(f"nrmse {drift.nrmse:.2f}" if drift.resolved else "unresolved")
@@ -142,26 +149,27 @@ class CalibrationPanel(QWidget):
     def adopt(self) -> None:
         """The table and sensors in use stay as they are, whatever the calibrated run was made with."""
         if self.result is not None:
-            self._station.set_rig(with_building(self._station.rig, self.result.calibration.calibrated_rig.building))
+            self._session.set_rig(with_building(self._session.rig, self.result.calibration.calibrated_rig.building))
 
     def _save(self) -> None:
         self.adopt()
-        ask_to_save_rig(self, self._station)
+        ask_to_save_rig(self, self._session)
 
     def _offer(self) -> None:
         if self.result is not None:
-            in_use = self._station.rig.building == self.result.after.rig.building
+            in_use = self._session.rig.building == self.result.after.rig.building
             self.use.setEnabled(not in_use)
             self.use.setText("✓ In use" if in_use else "Use this model")
 
     def _draw_transfer(self) -> None:
         if self.result is None:
             return
-        found, sensor = self.result.calibration, self.sensor.currentIndex()
+        found = self.result.calibration
+        sensor = self.sensor.currentIndex()
         hz = np.array(found.transfer.frequency_hz)
         gains = np.log10(np.abs([found.transfer.measured[:, sensor], found.transfer.fitted[:, sensor]]).clip(1e-3))
         for curve, values in zip(self._curves, (*gains, found.transfer.coherence[:, sensor]), strict=True):
             curve.setData(hz, values)
-        self._gain.span((0, hz[-1]), (max(gains.min(), -2) - 0.1, gains.max() + 0.3))
+        self._gain.set_range((0, hz[-1]), (max(gains.min(), -2) - 0.1, gains.max() + 0.3))
         self._gain.mark(found.frequencies_hz, [f"{each:.2f} Hz" for each in found.frequencies_hz])
-        self._coherence.span((0, hz[-1]), (0, 1.1))
+        self._coherence.set_range((0, hz[-1]), (0, 1.1))

@@ -20,13 +20,13 @@ def score(of: Score) -> str:
 
 
 def filtering(traces: RunTraces) -> str:
-    unfelt = [each.resolved and each.predicted_peak_m < 0.1 * each.measured_peak_m for each in traces.scores]
+    unpredicted = [each.resolved and each.predicted_peak_m < 0.1 * each.measured_peak_m for each in traces.scores]
     kind = "zero-phase" if traces.comparison else "causal"
     words = f"Model: {traces.rig.name}. Both traces pass a {traces.highpass_hz:g} Hz high-pass, {kind}"
     if floors_m := [each.noise_floor_m for each in traces.scores if each.noise_floor_m >= 0]:
         words += f"; noise floor {1000 * max(floors_m):.2g} mm rms"
     words += f". {traces.samples_lost or 'No'} samples lost."
-    if traces.manifest.motion is None and unfelt and all(unfelt):
+    if traces.manifest.motion is None and unpredicted and all(unpredicted):
         return f"The model feels only the table, so it cannot foresee a push on the building. {words}"
     return words
 
@@ -35,12 +35,12 @@ def warnings(traces: RunTraces) -> Sequence[str]:
     return traces.comparison.warnings if traces.comparison else traces.manifest.warnings
 
 
-def interval(value: float, doubt: float) -> str:
-    """To the places that the doubt's first two figures have, and never with an exponent."""
-    if not 0 < doubt < math.inf:
+def interval(value: float, uncertainty: float) -> str:
+    """To the places that the uncertainty's first two figures have, and never with an exponent."""
+    if not 0 < uncertainty < math.inf:
         return figures(value)
-    places = min(3, max(0, 1 - math.floor(math.log10(doubt))))
-    return f"{value:.{places}f} ± {max(doubt, 10**-places):.{places}f}"
+    places = min(3, max(0, 1 - math.floor(math.log10(uncertainty))))
+    return f"{value:.{places}f} ± {max(uncertainty, 10**-places):.{places}f}"
 
 
 def cursors(times_s: Sequence[float]) -> str:

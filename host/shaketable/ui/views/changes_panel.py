@@ -4,34 +4,37 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from shaketable.runs.catalogue import Entry, catalogue
-from shaketable.ui.app.rig_session import Station
-from shaketable.ui.app.tasks import Latest
-from shaketable.ui.plots.bars import Profile, figures
-from shaketable.ui.widgets.basic import Line, card, choice, column, heading, label, row, say
+from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.app.tasks import LatestTask
+from shaketable.ui.plots.bars import StoreyBars, figures
+from shaketable.ui.widgets.basic import TextLine, card, choice, column, heading, label, row, set_lines
 from shaketable.ui.widgets.notices import explain
-from shaketable.ui.widgets.table import Table
+from shaketable.ui.widgets.table import TableWidget
 from shaketable.workflows.changes import Changes, what_changed
 
 _TOO_FEW = "This needs two calibrations. Calibrate, change the building, and calibrate again."
 
 
 class ChangesPanel(QWidget):
-    def __init__(self, station: Station) -> None:
+    def __init__(self, session: RigSession) -> None:
         super().__init__()
-        self._station = station
+        self._session = session
         self._entries: list[Entry] = []
         self.result: Changes | None = None
         self.before, self.after = (choice((), lambda index: self._compare()) for _ in range(2))
-        self.verdict, self._warnings, self._title = label(role="title"), label(role="warning"), heading()
-        self.table, self._profile = Table("Storey", "Before", "After", "Change, %", "Significant"), Profile()
+        self.verdict = label(role="title")
+        self._warnings = label(role="warning")
+        self._title = heading()
+        self.table = TableWidget("Storey", "Before", "After", "Change, %", "Significant")
+        self._profile = StoreyBars()
         pickers = row(label("Before", wrap=False), (self.before, 1), label("After", wrap=False), (self.after, 1))
-        chart = card(self._title, Line("Hatched: before. Solid: after."), (self._profile, 1), gap=2)
+        chart = card(self._title, TextLine("Hatched: before. Solid: after."), (self._profile, 1), gap=2)
         self.setLayout(column(card(pickers, self.verdict, self._warnings), (row((card(self.table), 1), (chart, 1)), 1)))
-        self._latest = Latest(station.tasks, self._compared, lambda error: self._blank(explain(error).text))
+        self._latest = LatestTask(session.tasks, self._compared, lambda error: self._blank(explain(error).text))
 
     def showEvent(self, event: QShowEvent) -> None:
-        folder = self._station.runs_folder
-        self._station.tasks.run(lambda: [entry for entry in catalogue(folder) if entry.calibrated], self._listed)
+        folder = self._session.runs_folder
+        self._session.tasks.run(lambda: [entry for entry in catalogue(folder) if entry.calibrated], self._listed)
 
     def _listed(self, entries: list[Entry]) -> None:
         if entries != self._entries:
@@ -51,17 +54,18 @@ class ChangesPanel(QWidget):
 
     def _blank(self, why: str) -> None:
         self.result = None
-        say(self.verdict, why)
-        say(self._warnings)
+        set_lines(self.verdict, why)
+        set_lines(self._warnings)
         self._title.set("Stiffness, N/m")
         self.table.fill([])
         self._profile.set([])
 
     def _compared(self, changes: Changes) -> None:
         self.result = changes
-        before, after = changes.before.stiffness_n_per_m, changes.after.stiffness_n_per_m
-        say(self.verdict, changes.verdict)
-        say(self._warnings, *(f"⚠ {warning}" for warning in changes.warnings))
+        before = changes.before.stiffness_n_per_m
+        after = changes.after.stiffness_n_per_m
+        set_lines(self.verdict, changes.verdict)
+        set_lines(self._warnings, *(f"⚠ {warning}" for warning in changes.warnings))
         self._title.set(f"Stiffness, N/m ({changes.source})")
         rows = []
         for each, old, new in zip(changes.storeys, before, after, strict=True):

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from shaketable.device.flash import FLASH_WARNING, Flashed, flash
 from shaketable.device.link.discovery import NO_BOARD_ADVICE, PortInfo, find_ports
-from shaketable.ui.app.rig_session import Station
-from shaketable.ui.app.tasks import Latest
+from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.app.tasks import LatestTask
 from shaketable.ui.views.building_view import RigPicker
 from shaketable.ui.views.wiring_panel import WiringPanel
-from shaketable.ui.widgets.basic import Line, button, card, choice, column, label, row, say, scrolling
-from shaketable.ui.widgets.dialogs import Form
+from shaketable.ui.widgets.basic import TextLine, button, card, choice, column, label, row, scrolling, set_lines
+from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.ui.widgets.notices import Notice
 from shaketable.workflows.connection import Connection
 
@@ -36,19 +36,21 @@ def _port_name(box: QComboBox) -> str | None:
 
 
 class ConnectView(QWidget):
-    def __init__(self, station: Station) -> None:
+    def __init__(self, session: RigSession) -> None:
         super().__init__()
-        self._station = station
+        self._session = session
         self._ports: list[PortInfo] | None = None
-        self.port, self.sensor_port = _port_box("The board's port"), _port_box("Second port, for text sensors")
-        self.port.setEditText(station.port or "")
+        self.port = _port_box("The board's port")
+        self.sensor_port = _port_box("Second port, for text sensors")
+        self.port.setEditText(session.port or "")
         self.port.editTextChanged.connect(self._refresh)
         self.connect_button = button("Connect", self._connect, "primary")
-        self.simulate = button("Use the simulated table", lambda: station.connect_to(None))
-        self.advice, self.state = label(role="note"), label()
+        self.simulate = button("Use the simulated table", lambda: session.connect_to(None))
+        self.advice = label(role="note")
+        self.state = label()
         choose = card(
             label("1  Choose the table", "title"),
-            RigPicker(station),
+            RigPicker(session),
             row(label("Port", wrap=False), (self.port, 1), self.connect_button),
             self.sensor_port,
             self.advice,
@@ -68,19 +70,21 @@ class ConnectView(QWidget):
             button(f"{mm:+} mm".replace("-", "−"), lambda mm=mm: self._move("Moving", lambda link: link.jog(mm / 1000)))  # type: ignore[misc]
             for mm in _JOGS_MM
         ]
-        self.position, self._how = Line(ink="ink", scale=1.0), label(role="note")
+        self.position = TextLine(ink="ink", scale=1.0)
+        self._how = label(role="note")
         centring = card(
             label("3  Centre the table", "title"),
             self._how,
             row(self.home, self.centre, (self.position, 1)),
             row(label("Jog", wrap=False), *((jog, 1) for jog in self.jogs)),
         )
-        self.wiring = WiringPanel(station)
+        self.wiring = WiringPanel(session)
         self.setLayout(row((scrolling(column(choose, firmware, centring, None)), 1), (self.wiring, 1)))
-        self._finding = Latest(station.tasks, self._found)
-        self._looking, self._watching = QTimer(self, interval=2000), QTimer(self, interval=200)
+        self._finding = LatestTask(session.tasks, self._found)
+        self._looking = QTimer(self, interval=2000)
+        self._watching = QTimer(self, interval=200)
         self._looking.timeout.connect(lambda: self._finding.ask(find_ports))
-        for signal in (self._watching.timeout, station.changed, station.rig_changed):
+        for signal in (self._watching.timeout, session.changed, session.rig_changed):
             signal.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -98,7 +102,7 @@ class ConnectView(QWidget):
             return
         self._ports = ports
         boards = [port.name for port in ports if port.board]
-        last = self._station.settings.get("port")
+        last = self._session.settings.get("port")
         likely = last if last in (port.name for port in ports) else boards[0] if boards else None
         for box, default in ((self.port, likely), (self.sensor_port, None)):
             name = _port_name(box) or default
@@ -109,24 +113,28 @@ class ConnectView(QWidget):
                 box.setCurrentIndex(box.findData(name))
                 if box.currentIndex() < 0:
                     box.setEditText(name or "")
-        say(self.advice, "" if boards else NO_BOARD_ADVICE)
+        set_lines(self.advice, "" if boards else NO_BOARD_ADVICE)
         self._refresh()
 
     def _refresh(self) -> None:
-        station, health, connection = self._station, self._station.health, self._station.connection
-        free, table, named = not station.job, station.rig.table, _port_name(self.port) is not None
+        session = self._session
+        health = self._session.health
+        connection = self._session.connection
+        free = not session.job
+        table = session.rig.table
+        named = _port_name(self.port) is not None
         self.connect_button.setEnabled(free and named)
         self.flash.setEnabled(free and named)
         self.simulate.setEnabled(free)
-        self.simulate.setVisible(station.port is not None)
-        self.sensor_port.setVisible(station.rig.sensors.kind == "text")
-        if station.port is None:
+        self.simulate.setVisible(session.port is not None)
+        self.sensor_port.setVisible(session.rig.sensors.kind == "text")
+        if session.port is None:
             self.state.setText("The simulated table is in use. It needs no set-up.")
         elif connection is not None and health.link_ok:
             board = f"{connection.source.capitalize()}, firmware {connection.info.firmware}"
             self.state.setText(f"✓ {board if connection.info.firmware else 'A sketch that prints text: use Listen'}")
         else:
-            self.state.setText("Not connected." if free else f"{station.stage}…")
+            self.state.setText("Not connected." if free else f"{session.stage}…")
         self._how.setText(
             "This rig has limit switches, and homes itself before its first shake."
             if table.switches
@@ -143,31 +151,33 @@ class ConnectView(QWidget):
         self.position.set(place)
 
     def _connect(self) -> None:
-        name, second = _port_name(self.port), _port_name(self.sensor_port) if self.sensor_port.isVisible() else None
-        self._station.settings.set("port", name)
-        self._station.connect_to(name, second)
+        name = _port_name(self.port)
+        second = _port_name(self.sensor_port) if self.sensor_port.isVisible() else None
+        self._session.settings.set("port", name)
+        self._session.connect_to(name, second)
 
     def _move(self, job: str, work: Callable[[Connection], None]) -> None:
-        self._station.drive(job, work)
+        self._session.start_table_job(job, work)
 
     def _ask_to_flash(self) -> None:
-        station, name = self._station, _port_name(self.port) or ""
+        session = self._session
+        name = _port_name(self.port) or ""
 
         def work() -> Flashed:
-            station.hang_up()
-            return flash(name, progress=station.progress)
+            session.close_connection()
+            return flash(name, progress=session.progress)
 
         def done(flashed: Flashed) -> None:
-            station.connect_to(flashed.port)
-            station.tell(Notice(flashed.text, "good"))
+            session.connect_to(flashed.port)
+            session.notify(Notice(flashed.text, "good"))
 
         words = f"{FLASH_WARNING}\n\nWrite it to {name}?"
-        Form(
+        FormDialog(
             self,
-            station,
+            session,
             "Write the firmware",
             words,
             {},
             "Write it",
-            lambda: station.occupy("Writing the firmware", work, done),
+            lambda: session.start_job("Writing the firmware", work, done),
         )

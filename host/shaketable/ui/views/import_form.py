@@ -12,10 +12,10 @@ from shiboken6 import isValid
 from shaketable.core.units import ACCELERATION_UNITS
 from shaketable.records import MissingOption
 from shaketable.runs import Run, claim_folder
-from shaketable.ui.app.rig_session import Station
-from shaketable.ui.widgets.basic import choice, say
+from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.widgets.basic import choice, set_lines
 from shaketable.ui.widgets.dial import NumberBox
-from shaketable.ui.widgets.dialogs import Form
+from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.ui.widgets.notices import Notice, explain, in_window_words, missing_words
 from shaketable.workflows.importing import Imported, import_logs
 
@@ -27,11 +27,14 @@ def _table_first(path: Path) -> tuple[bool, str]:
     return not re.search("table|ground|base", name), re.sub(r"\d+", lambda number: number[0].zfill(9), name)
 
 
-class ImportForm(Form):
+class ImportForm(FormDialog):
     """It stays open until the logs have been read, so that a refusal can be mended in place."""
 
-    def __init__(self, parent: QWidget, station: Station, paths: Sequence[Path], made: Callable[[Run], object]) -> None:
-        self._station, self._made = station, made
+    def __init__(
+        self, parent: QWidget, session: RigSession, paths: Sequence[Path], made: Callable[[Run], object]
+    ) -> None:
+        self._session = session
+        self._made = made
         self.files = QListWidget()
         self.files.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         for path in sorted(paths, key=_table_first):
@@ -46,11 +49,11 @@ class ImportForm(Form):
         fields = {"Files": self.files, "Levels": self.levels, "Axis": self.axis, "Unit": self.unit}
         words = (
             "One file with a column for each level, or a file for each level: the table first, then upward. Drag the "
-            f"files into order. The model is {station.rig.name}; describe your own building under Building first."
+            f"files into order. The model is {session.rig.name}; describe your own building under Building first."
         )
         super().__init__(
             parent,
-            station,
+            session,
             "Import sensor logs",
             words,
             {**fields, "Time step": self.step, "": self.same_clock},
@@ -58,16 +61,15 @@ class ImportForm(Form):
         )
 
     def accept(self) -> None:
-        station = self._station
+        session = self._session
         paths = [Path(self.files.item(i).data(_PATH)) for i in range(self.files.count())]
         levels = [level for level in self.levels.text().split(",") if level.strip()] or None
-        axis, unit = self.axis.text().strip() or None, self.unit.currentText() if self.unit.currentIndex() else None
-        dt_s, same_clock, rig, parent = (
-            self.step.value() or None,
-            self.same_clock.isChecked(),
-            station.rig,
-            station.runs_folder,
-        )
+        axis = self.axis.text().strip() or None
+        unit = self.unit.currentText() if self.unit.currentIndex() else None
+        dt_s = self.step.value() or None
+        same_clock = self.same_clock.isChecked()
+        rig = session.rig
+        parent = session.runs_folder
 
         def work() -> Imported:
             folder = claim_folder(None, paths[0].stem, parent)
@@ -84,17 +86,17 @@ class ImportForm(Form):
                 self.close()
             warnings = result.run.manifest.warnings
             words = in_window_words(" ".join(("Imported.", *warnings, *result.assumptions)))
-            station.tell(Notice(words, "warning" if warnings else "good"))
+            session.notify(Notice(words, "warning" if warnings else "good"))
             self._made(result.run)
 
         def refused(error: Exception) -> None:
             if isValid(self):
                 self.go.setEnabled(True)
-                say(
+                set_lines(
                     self.problem,
                     missing_words(error.needs) if isinstance(error, MissingOption) else explain(error).text,
                 )
                 self.adjustSize()
 
         self.go.setEnabled(False)
-        station.tasks.run(work, imported, refused)
+        session.tasks.run(work, imported, refused)

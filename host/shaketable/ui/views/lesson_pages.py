@@ -9,8 +9,20 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFrame, QLayout, QLineEdi
 from shaketable.core.errors import InputError
 from shaketable.lessons import Lesson, LessonResult, Prompt, Result, save_handout
 from shaketable.present.html.pages import Picture
-from shaketable.ui.app.rig_session import Reply, Station
-from shaketable.ui.widgets.basic import Item, button, card, clear, column, group, label, numbered, row, say, scrolling
+from shaketable.ui.app.rig_session import Reply, RigSession
+from shaketable.ui.widgets.basic import (
+    Item,
+    button,
+    card,
+    clear,
+    column,
+    group,
+    label,
+    numbered,
+    row,
+    scrolling,
+    set_lines,
+)
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import save_file, show_file
 from shaketable.ui.widgets.notices import explain, in_window_words
@@ -27,7 +39,7 @@ def _page(*parts: Item) -> QLayout:
     return layout
 
 
-class Figure(QWidget):
+class ScaledPicture(QWidget):
     """A picture as wide as there is room for."""
 
     def __init__(self, png: bytes) -> None:
@@ -47,7 +59,7 @@ class Figure(QWidget):
             painter.drawImage(0, 0, self._scaled)
 
 
-class Evidence(QWidget):
+class EvidenceColumn(QWidget):
     """Figures and pictures, in a column that scrolls."""
 
     def __init__(self) -> None:
@@ -59,19 +71,22 @@ class Evidence(QWidget):
     def fill(self, results: Sequence[Result], pictures: Sequence[Picture]) -> None:
         clear(self._parts)
         for picture in pictures:
-            self._parts.addWidget(Figure(picture.png))
+            self._parts.addWidget(ScaledPicture(picture.png))
             self._parts.addWidget(label(picture.caption, "note"))
         for result in results:
             self._parts.addWidget(group(row((label(result.label), 1), label(result.text, "heading", wrap=False))))
         self.setVisible(bool(results or pictures))
 
 
-class Introduction(QWidget):
+class IntroductionPage(QWidget):
     def __init__(self, start: Callable[[], object]) -> None:
         super().__init__()
-        self.title, self.text, self.steps = label(role="title"), label(role="lead"), column(gap=12)
+        self.title = label(role="title")
+        self.text = label(role="lead")
+        self.steps = column(gap=12)
         self.group = QLineEdit(placeholderText="Your group's name, for the handout")
-        self.homework, self.phrase = QCheckBox("Homework"), QLineEdit(placeholderText="Class phrase")
+        self.homework = QCheckBox("Homework")
+        self.phrase = QLineEdit(placeholderText="Class phrase")
         self.number = NumberBox(1, 999, whole=True)
         self.go = button("▶  Start", start, "go")
         own = group(row((self.phrase, 1), label("Group number", wrap=False), self.number))
@@ -91,7 +106,7 @@ class Introduction(QWidget):
             self.steps.addWidget(numbered(str(i + 1), label(step.title, "heading"), label(_flowing(step.text))))
 
 
-class Option(QFrame):
+class ChoiceCard(QFrame):
     """A radio button whose words wrap, and take a click too."""
 
     def __init__(self, text: str, among: QButtonGroup) -> None:
@@ -108,15 +123,19 @@ class Option(QFrame):
         self.radio.setChecked(True)
 
 
-class Question(QWidget):
+class QuestionPage(QWidget):
     def __init__(self, leave: Callable[[], object]) -> None:
         super().__init__()
         self._prompt: Prompt | None = None
         self._reply: Reply = lambda answer: None
-        self.text, self.problem, self._unit = label(role="title"), label(role="error"), label(wrap=False)
-        self.answer, self.evidence = QLineEdit(placeholderText="Your prediction"), Evidence()
+        self.text = label(role="title")
+        self.problem = label(role="error")
+        self._unit = label(wrap=False)
+        self.answer = QLineEdit(placeholderText="Your prediction")
+        self.evidence = EvidenceColumn()
         self.choices: list[QRadioButton] = []
-        self._choices, self._among = column(), QButtonGroup(self)
+        self._choices = column()
+        self._among = QButtonGroup(self)
         self.commit = button("Commit, and go on", self._commit, "primary", "The lesson carries on, and the table moves")
         self.answer.returnPressed.connect(self.commit.setFocus)  # a second Enter moves the table
         self.skip = button("Go on without one", lambda: self._reply(""))
@@ -133,18 +152,19 @@ class Question(QWidget):
         self.setLayout(row((self._margins[0], 1), (page, 5), (self.evidence, 5), (self._margins[1], 1)))
 
     def ask(self, prompt: Prompt, reply: Reply) -> None:
-        self._prompt, self._reply = prompt, reply
+        self._prompt = prompt
+        self._reply = reply
         self.text.setText(_flowing(prompt.text))
         clear(self._choices)
-        options = [Option(text, self._among) for text in prompt.choices]
+        options = [ChoiceCard(text, self._among) for text in prompt.choices]
         self.choices = [each.radio for each in options]
         for each in options:
             self._choices.addWidget(each)
         self.answer.clear()
         self.answer.setVisible(not prompt.choices)
         self.answer.setFocus()
-        say(self._unit, "" if prompt.choices else prompt.unit or "")
-        say(self.problem)
+        set_lines(self._unit, "" if prompt.choices else prompt.unit or "")
+        set_lines(self.problem)
         self.evidence.fill(prompt.results, prompt.pictures)
         for margin in self._margins:
             margin.setVisible(self.evidence.isHidden())
@@ -159,17 +179,22 @@ class Question(QWidget):
                 raise InputError("Give a prediction, or go on without one.")
             self._reply(prompt.checked(text))
         except InputError as error:
-            say(self.problem, explain(error).text)
+            set_lines(self.problem, explain(error).text)
 
 
-class Results(QWidget):
-    def __init__(self, station: Station, back: Callable[[], object]) -> None:
+class ResultsPage(QWidget):
+    def __init__(self, session: RigSession, back: Callable[[], object]) -> None:
         super().__init__()
-        self._station = station
+        self._session = session
         self.result: LessonResult | None = None
-        self.title, self.verdict, self.answer = label(role="title"), label(role="lead"), label(role="heading")
-        self._question, self._discuss = label(role="note"), (label("To discuss", "heading"), label())
-        self.explanation, self.warnings, self.evidence = label(), label(role="warning"), Evidence()
+        self.title = label(role="title")
+        self.verdict = label(role="lead")
+        self.answer = label(role="heading")
+        self._question = label(role="note")
+        self._discuss = (label("To discuss", "heading"), label())
+        self.explanation = label()
+        self.warnings = label(role="warning")
+        self.evidence = EvidenceColumn()
         self.save = button("Save it as…", self._ask_to_save)
         show = button("Open the handout", lambda: show_file(self.result.handout) if self.result else None, "primary")
         words = scrolling(
@@ -189,21 +214,24 @@ class Results(QWidget):
     def show_result(self, result: LessonResult) -> None:
         self.result = result
         self.title.setText(f"{result.lesson.title} ({result.source})")
-        say(self.verdict, result.prediction and f"You predicted: {result.prediction}", result.verdict)
-        say(self._question, _flowing(result.lesson.question.text))
-        say(self.answer, result.answer and f"Answer: {_flowing(result.answer)}")
-        say(self.warnings, *(f"⚠ {in_window_words(each)}" for each in (*result.warnings, result.afterwards) if each))
-        say(self.explanation, _flowing(result.explanation))
+        set_lines(self.verdict, result.prediction and f"You predicted: {result.prediction}", result.verdict)
+        set_lines(self._question, _flowing(result.lesson.question.text))
+        set_lines(self.answer, result.answer and f"Answer: {_flowing(result.answer)}")
+        set_lines(
+            self.warnings, *(f"⚠ {in_window_words(each)}" for each in (*result.warnings, result.afterwards) if each)
+        )
+        set_lines(self.explanation, _flowing(result.explanation))
         self._discuss[0].setVisible(bool(result.discuss))
-        say(self._discuss[1], *(f"• {_flowing(each)}" for each in result.discuss))
+        set_lines(self._discuss[1], *(f"• {_flowing(each)}" for each in result.discuss))
         self.evidence.fill(result.results, result.pictures)
 
     def _ask_to_save(self) -> None:
         if (result := self.result) is not None:
-            name, kinds = result.handout.name, "Handout (*.html)"
+            name = result.handout.name
+            kinds = "Handout (*.html)"
             save_file(
                 self,
-                self._station,
+                self._session,
                 "Save the handout",
                 name,
                 kinds,

@@ -17,13 +17,13 @@ from shaketable.lessons import (
     shipped_lessons,
     write_answer_key,
 )
-from shaketable.ui.app.rig_session import Reply, Station
-from shaketable.ui.views.lesson_pages import Introduction, Question, Results
-from shaketable.ui.views.run_display import LiveStage
-from shaketable.ui.widgets.basic import Side, card, column, group, label, menu_button, pages, row, say
+from shaketable.ui.app.rig_session import Reply, RigSession
+from shaketable.ui.views.lesson_pages import IntroductionPage, QuestionPage, ResultsPage
+from shaketable.ui.views.run_display import LiveRunDisplay
+from shaketable.ui.widgets.basic import SidePanel, card, column, group, label, menu_button, pages, row, set_lines
 from shaketable.ui.widgets.dial import NumberBox
-from shaketable.ui.widgets.dialogs import Form, open_files, open_folder, save_file
-from shaketable.ui.widgets.listing import Listing
+from shaketable.ui.widgets.dialogs import FormDialog, open_files, open_folder, save_file
+from shaketable.ui.widgets.listing import TwoLineList
 from shaketable.workflows.connection import Connection
 
 CHOOSING, WATCHING, ASKING, ANSWERED = range(4)
@@ -32,39 +32,42 @@ _FILES = "Lessons (*.toml)"
 
 
 class LessonsView(QWidget):
-    def __init__(self, station: Station) -> None:
+    def __init__(self, session: RigSession) -> None:
         super().__init__()
-        self._station = station
+        self._session = session
         self.lessons: list[tuple[str | Path, Lesson]] = []
-        self.list = Listing("Lessons")
+        self.list = TwoLineList("Lessons")
         tools = {
             "Open a lesson file…": lambda: open_files(
-                self, station, "Open a lesson", lambda paths: self.open_lesson(paths[0]), _FILES
+                self, session, "Open a lesson", lambda paths: self.open_lesson(paths[0]), _FILES
             ),
             "Save a copy to edit…": self._ask_to_copy,
             "Answer key for homework…": self._ask_for_key,
             "Collect handouts into a CSV…": lambda: open_folder(
-                self, station, "The folder of handouts", self._ask_to_collect
+                self, session, "The folder of handouts", self._ask_to_collect
             ),
         }
         self.tools = menu_button("For the teacher", tools)
-        self.introduction, self.question = Introduction(self._start), Question(station.stop)
+        self.introduction = IntroductionPage(self._start)
+        self.question = QuestionPage(session.stop)
         self.list.currentRowChanged.connect(lambda at: self.introduction.show_lesson(self.lessons[at][1]))
-        self.results = Results(station, self._back)
-        self.step, self._step_text, self.stage = label(role="heading"), label(), LiveStage(station)
+        self.results = ResultsPage(session, self._back)
+        self.step = label(role="heading")
+        self._step_text = label()
+        self.display = LiveRunDisplay(session)
         self.pages = pages(
-            group(row(Side((self.list, 1), self.tools, ems=21), (self.introduction, 1))),
-            group(column(card(self.step, self._step_text, gap=2), (self.stage, 1))),
+            group(row(SidePanel((self.list, 1), self.tools, ems=21), (self.introduction, 1))),
+            group(column(card(self.step, self._step_text, gap=2), (self.display, 1))),
             self.question,
             self.results,
         )
         self.setLayout(column(self.pages))
-        station.changed.connect(self._refresh)
-        station.tasks.run(lambda: [(name, load_lesson(name)) for name in shipped_lessons()], self._add)
+        session.changed.connect(self._refresh)
+        session.tasks.run(lambda: [(name, load_lesson(name)) for name in shipped_lessons()], self._add)
         self._refresh()
 
     def open_lesson(self, path: Path) -> None:
-        self._station.tasks.run(lambda: [(path, load_lesson(path))], self._add)
+        self._session.tasks.run(lambda: [(path, load_lesson(path))], self._add)
 
     def _add(self, lessons: Sequence[tuple[str | Path, Lesson]]) -> None:
         first = len(self.lessons)
@@ -82,17 +85,17 @@ class LessonsView(QWidget):
         self.pages.setCurrentIndex(CHOOSING)
 
     def _refresh(self) -> None:
-        self.introduction.go.setEnabled(bool(self.lessons) and not self._station.job)
+        self.introduction.go.setEnabled(bool(self.lessons) and not self._session.job)
         self.tools.setEnabled(bool(self.lessons))
-        if not self._station.job and self.pages.currentIndex() in (WATCHING, ASKING):
+        if not self._session.job and self.pages.currentIndex() in (WATCHING, ASKING):
             self.pages.setCurrentIndex(CHOOSING)
 
     def _start(self) -> None:
-        station, form, origin = self._station, self.introduction, self.lessons[self.list.currentRow()][0]
-        name, own = (
-            form.group.text().strip(),
-            form.homework.isChecked() and (form.phrase.text(), round(form.number.value())),
-        )
+        session = self._session
+        form = self.introduction
+        origin = self.lessons[self.list.currentRow()][0]
+        name = form.group.text().strip()
+        own = form.homework.isChecked() and (form.phrase.text(), round(form.number.value()))
 
         def work(connection: Connection) -> LessonResult:
             lesson = load_lesson(origin)  # again, since a teacher's file may have been edited since
@@ -101,14 +104,14 @@ class LessonsView(QWidget):
                 connection,
                 group=name,
                 homework=Homework(*own) if own else None,
-                ask=lambda prompt: station.ask(lambda reply: self._ask(prompt, reply)),
-                by_hand=lambda instruction: station.confirm(instruction, "Done, hands clear"),
-                on_step=lambda index: station.tasks.post(lambda: self._show_step(lesson, index)),
-                progress=station.progress,
+                ask=lambda prompt: session.ask(lambda reply: self._ask(prompt, reply)),
+                by_hand=lambda instruction: session.confirm(instruction, "Done, hands clear"),
+                on_step=lambda index: session.tasks.post(lambda: self._show_step(lesson, index)),
+                progress=session.progress,
             )
 
-        station.show(None)  # the last run is no part of this lesson
-        station.drive(_JOB, work, self._finished)
+        session.show(None)  # the last run is no part of this lesson
+        session.start_table_job(_JOB, work, self._finished)
 
     def _ask(self, prompt: Prompt, reply: Reply) -> None:
         def answered(text: str) -> None:
@@ -120,7 +123,7 @@ class LessonsView(QWidget):
 
     def _show_step(self, lesson: Lesson, index: int) -> None:
         self.step.setText(f"{lesson.title}, step {index + 1} of {len(lesson.steps)}: {lesson.steps[index].title}")
-        say(self._step_text, " ".join(lesson.steps[index].text.split()))
+        set_lines(self._step_text, " ".join(lesson.steps[index].text.split()))
         self.pages.setCurrentIndex(WATCHING)
 
     def _finished(self, result: LessonResult) -> None:
@@ -134,19 +137,21 @@ class LessonsView(QWidget):
             copy_lesson(str(origin), path, overwrite=True)
             return f"Saved {path}. Change it in any text editor: it is read afresh each time it starts."
 
-        save_file(self, self._station, "Save a copy", f"my-{lesson.name}.toml", _FILES, write, self.open_lesson)
+        save_file(self, self._session, "Save a copy", f"my-{lesson.name}.toml", _FILES, write, self.open_lesson)
 
     def _ask_for_key(self) -> None:
         lesson = self.lessons[self.list.currentRow()][1]
-        phrase, groups = QLineEdit(self.introduction.phrase.text()), NumberBox(1, 999, whole=True)
+        phrase = QLineEdit(self.introduction.phrase.text())
+        groups = NumberBox(1, 999, whole=True)
         worked = QCheckBox("Add this lesson's results (slower)")
         groups.setValue(10)
 
         def choose_file() -> None:
-            given, chosen = (phrase.text(), round(groups.value())), lesson if worked.isChecked() else None
+            given = (phrase.text(), round(groups.value()))
+            chosen = lesson if worked.isChecked() else None
             save_file(
                 self,
-                self._station,
+                self._session,
                 "Save the answer key",
                 "answer-key.html",
                 "Answer key (*.html)",
@@ -155,7 +160,7 @@ class LessonsView(QWidget):
 
         words = "Each group's building follows from the class phrase and the group's number."
         fields: dict[str, QWidget] = {"Class phrase": phrase, "Groups": groups, "": worked}
-        Form(self, self._station, "Answer key", words, fields, "Save…", choose_file)
+        FormDialog(self, self._session, "Answer key", words, fields, "Save…", choose_file)
 
     def _ask_to_collect(self, folder: Path) -> None:
         def write(path: Path) -> str:
@@ -163,4 +168,4 @@ class LessonsView(QWidget):
             skipped = f" Skipped: {'; '.join(found.skipped)}" if found.skipped else ""
             return f"{found.handouts} handouts are in {found.path}.{skipped}"
 
-        save_file(self, self._station, "Save the class's results", "results.csv", "Spreadsheet (*.csv)", write)
+        save_file(self, self._session, "Save the class's results", "results.csv", "Spreadsheet (*.csv)", write)

@@ -14,7 +14,7 @@ from shaketable.ui.app.chosen_motion import ChosenMotion
 from shaketable.ui.plots.bars import LimitBars, figures
 from shaketable.ui.plots.base import Plot, round_up
 from shaketable.ui.widgets.basic import (
-    Side,
+    SidePanel,
     button,
     card,
     choice,
@@ -24,15 +24,15 @@ from shaketable.ui.widgets.basic import (
     heading,
     label,
     row,
-    say,
     scrolling,
+    set_lines,
 )
 from shaketable.ui.widgets.dial import Dial
 from shaketable.ui.widgets.dialogs import save_file
 from shaketable.ui.widgets.notices import in_window_words
 from shaketable.workflows.preview import SPECTRUM_DAMPING, MotionPreview
 
-_RIVALS = {"magnitude": "pga_g", "pga_g": "magnitude"}
+_EXCLUSIVE = {"magnitude": "pga_g", "pga_g": "magnitude"}
 _FIRST_VALUES = {"magnitude": 6.0, "pga_g": 0.3, "dt_s": 0.01, "channel": 1, "start_s": 0.0, "duration_s": 20.0}
 _FILES = "Displacement (*.csv);;PEER record (*.at2);;Sound for a shaker (*.wav);;G-code for a printer (*.gcode)"
 
@@ -43,21 +43,27 @@ class MotionView(QWidget):
         self._motion = motion
         self.controls: dict[str, QWidget] = {}
         self.ticks: dict[str, QCheckBox] = {}
-        self.picker, self._about, self.problem = motion.picker(), label(role="note"), label(role="error")
+        self.picker = motion.picker()
+        self._about = label(role="note")
+        self.problem = label(role="error")
         self.fit = QCheckBox("Fit to the table")
         self.fit.clicked.connect(lambda on: motion.change(fit=on))
         self.time_scale = Dial("Time scale", "", (0.1, 2), 1.0, (0.01, 100))
         self.time_scale.turned.connect(lambda value: motion.change(time_scale=value))
-        self.go, self._save = button("▶  Shake", shake, "primary"), button("Save…", self._ask_to_save)
+        self.go = button("▶  Shake", shake, "primary")
+        self._save = button("Save…", self._ask_to_save)
         self._options = column(gap=10)
         self._options.setContentsMargins(0, 0, 6, 0)
         controls = scrolling(column(self._about, self._options, self.time_scale, None, gap=10))
-        side = Side(self.picker, (controls, 1), self.fit, row((self.go, 1), self._save))
+        side = SidePanel(self.picker, (controls, 1), self.fit, row((self.go, 1), self._save))
 
-        self.title, self.notes = heading(), label(role="note")
-        self._acceleration, self._travel = Plot("", "g", numbers_below=False), Plot("Time, s", "mm")
+        self.title = heading()
+        self.notes = label(role="note")
+        self._acceleration = Plot("", "g", numbers_below=False)
+        self._travel = Plot("Time, s", "mm")
         self._traces = self._acceleration.trace("measured"), self._travel.trace("measured")
-        self.spectrum, self.bars = Plot("Period, s; dotted: the building's modes", "g"), LimitBars()
+        self.spectrum = Plot("Period, s; dotted: the building's modes", "g")
+        self.bars = LimitBars()
         self.spectrum.getAxis("bottom").setLogMode(True)
         self._psa = self.spectrum.curve("measured")
         in_time = card(self.title, (self._acceleration, 4), heading("Table travel"), (self._travel, 5), gap=0)
@@ -65,11 +71,11 @@ class MotionView(QWidget):
         plots = column((in_time, 1), (card(caption, (self.spectrum, 1)), 1))
         self._limits_name = heading()
         words = scrolling(column(self.problem, self.notes, None))
-        limits = Side(self._limits_name, (self.bars, 7), (words, 3), ems=19)
+        limits = SidePanel(self._limits_name, (self.bars, 7), (words, 3), ems=19)
         self.setLayout(row(side, (plots, 1), limits))
         motion.source_changed.connect(self._build)
         motion.previewed.connect(self._previewed)
-        motion.station.changed.connect(self._enable)
+        motion.session.changed.connect(self._enable)
         self._build()
         self._previewed()
 
@@ -78,7 +84,8 @@ class MotionView(QWidget):
         kind = kind_of(request.source)
         self._about.setText(f"{kind.summary} You can drop a record on this window.")
         self.time_scale.set(request.time_scale)
-        self.controls, self.ticks = {}, {}
+        self.controls = {}
+        self.ticks = {}
         clear(self._options)
         for option in kind.options:
             self._options.addWidget(self._control(option, request.options.get(option.name, option.default)))
@@ -108,14 +115,14 @@ class MotionView(QWidget):
         return dial
 
     def _set(self, name: str, value: float | str | None) -> None:
-        rival = {_RIVALS[name]: None} if name in _RIVALS and value is not None else {}
-        self._motion.set_options(**{name: value}, **rival)
+        excluded = {_EXCLUSIVE[name]: None} if name in _EXCLUSIVE and value is not None else {}
+        self._motion.set_options(**{name: value}, **excluded)
         for each, tick in self.ticks.items():
             tick.setChecked(each in self._motion.request.options)
 
     def _enable(self) -> None:
         preview = self._motion.preview
-        self.go.setEnabled(preview is not None and preview.plan.check.ok and not self._motion.station.job)
+        self.go.setEnabled(preview is not None and preview.plan.check.ok and not self._motion.session.job)
         self._save.setEnabled(preview is not None)
 
     def _previewed(self) -> None:
@@ -132,39 +139,42 @@ class MotionView(QWidget):
         self._psa.setData([], [])
         for trace in self._traces:
             trace.set(np.zeros(0))
-        say(self.problem, self._motion.problem)
-        say(self.notes)
+        set_lines(self.problem, self._motion.problem)
+        set_lines(self.notes)
 
     def _draw(self, preview: MotionPreview) -> None:
-        plan, check = preview.plan, preview.plan.check
+        plan = preview.plan
+        check = preview.plan.check
         self.title.set(f"Table acceleration: {plan.motion.name}")
         series = (plan.target_m_s2, 1 / G_M_S2), (plan.displacement_m, 1000)
         for plot, trace, (values, scale) in zip((self._acceleration, self._travel), self._traces, series, strict=True):
             most = 1.1 * round_up(scale * peak(values))
-            plot.span((0, plan.duration_s), (-most, most))
+            plot.set_range((0, plan.duration_s), (-most, most))
             trace.set(values, plan.rate_hz, scale)
-        periods, psa_g = np.log10(preview.spectrum.periods_s), preview.spectrum.psa_g
+        periods = np.log10(preview.spectrum.periods_s)
+        psa_g = preview.spectrum.psa_g
         self._psa.setData(periods, psa_g)
-        self.spectrum.span((periods[0], periods[-1]), (0, round_up(1.15 * psa_g.max())))
+        self.spectrum.set_range((periods[0], periods[-1]), (0, round_up(1.15 * psa_g.max())))
         marked = preview.modes.periods_s[:5]
         self.spectrum.mark(np.log10(marked), [f"1: {marked[0]:.2f} s", *map(str, range(2, len(marked) + 1))])
         self.bars.set(check.usages)
-        say(self.problem, "" if check.ok else f"Past the limits. {in_window_words(check.cure)}")
+        set_lines(self.problem, "" if check.ok else f"Past the limits. {in_window_words(check.cure)}")
         drifts = ", ".join(figures(1000 * drift) for drift in check.peak_drift_m)
         parts = {"The bearing": check.peak_bearing_travel_m, "The damper": check.peak_damper_stroke_m}
         travels = (f"{part} travels {figures(1000 * most_m)} mm." for part, most_m in parts.items() if most_m)
         predicted = f"Predicted peak drift, from the lowest storey: {drifts} mm."
-        say(self.notes, *map(in_window_words, plan.notes), predicted, *travels)
+        set_lines(self.notes, *map(in_window_words, plan.notes), predicted, *travels)
         if "magnitude" in self._motion.request.options and isinstance(dial := self.controls.get("pga_g"), Dial):
             dial.set(plan.motion.pga_m_s2 / G_M_S2)
 
     def _ask_to_save(self) -> None:
-        request, station = self._motion.request, self._motion.station
-        rig = station.rig
+        request = self._motion.request
+        session = self._motion.session
+        rig = session.rig
 
         def write(path: Path) -> str:
             motion = make_motion(request.source, **request.options)
             holds = write_motion(motion, rig, path, fit=request.fit, time_scale=request.time_scale, overwrite=True)
             return f"Saved {path}: {in_window_words(holds)}"
 
-        save_file(self, station, "Save the motion for another table", "motion.csv", _FILES, write)
+        save_file(self, session, "Save the motion for another table", "motion.csv", _FILES, write)

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from shaketable.analysis.scores import peak
 from shaketable.core.errors import InputError
-from shaketable.ui.app.tasks import Latest, Tasks
-from shaketable.ui.plots.base import Key, Plot
+from shaketable.ui.app.tasks import LatestTask, Tasks
+from shaketable.ui.plots.base import Legend, Plot
 from shaketable.ui.plots.pendulum_picture import PendulumPicture
 from shaketable.ui.widgets.basic import (
-    Line,
-    Side,
+    SidePanel,
     Tabs,
+    TextLine,
     card,
     choice,
     column,
@@ -24,12 +24,12 @@ from shaketable.ui.widgets.basic import (
     label,
     pages,
     row,
-    say,
     scrolling,
+    set_lines,
 )
 from shaketable.ui.widgets.dial import Dial
 from shaketable.ui.widgets.notices import explain
-from shaketable.ui.widgets.playback_bar import Transport
+from shaketable.ui.widgets.playback_bar import PlaybackBar
 from shaketable.workflows.pendulum import sampled_swing, signature_lines
 from shearframe import PENDULUM_CASES, Forcing, Pendulum, Swing
 from shearframe.pendulum.forcing import KINDS
@@ -76,7 +76,8 @@ class PendulumView(QWidget):
         self.coefficients = QLineEdit("0, 0.1")
         self._polynomial = group(column(label("Coefficients: N, N/s, N/s², …"), self.coefficients, gap=2))
         self.coefficients.editingFinished.connect(lambda: self._change({}))
-        self.parts, tabs = QCheckBox("Show the two linear parts"), Tabs(["Pendulum", "Force"])
+        self.parts = QCheckBox("Show the two linear parts")
+        tabs = Tabs(["Pendulum", "Force"])
         self.parts.toggled.connect(self._draw)
         body = column(*(self.dials[name] for name in _BODY | _START), None)
         force = column(self.kind, self._polynomial, *(self.dials[name] for name in _FORCE), self.parts, None)
@@ -84,41 +85,46 @@ class PendulumView(QWidget):
             layout.setContentsMargins(0, 2, 6, 0)
         stack = pages(scrolling(body), scrolling(force))
         tabs.chosen.connect(stack.setCurrentIndex)
-        side = Side(row(label("Case", wrap=False), (self.case, 1)), tabs, (stack, 1), ems=19)
+        side = SidePanel(row(label("Case", wrap=False), (self.case, 1)), tabs, (stack, 1), ems=19)
 
-        self.picture, self.transport = PendulumPicture(), Transport("Play", loop=True)
+        self.picture = PendulumPicture()
+        self.playback = PlaybackBar("Play", loop=True)
         self.facts = {name: (label(name, "note"), label()) for name in _FACTS}
-        self.warnings, self._portrait_name = label(role="warning"), Line()
-        self.series, self.portrait = Plot("Time, s", "Angle, rad"), Plot("Angle, rad", "Rate, rad/s")
+        self.warnings = label(role="warning")
+        self._portrait_name = TextLine()
+        self.series = Plot("Time, s", "Angle, rad")
+        self.portrait = Plot("Angle, rad", "Rate, rad/s")
         self._traces = [self.series.trace(kind) for kind in ("measured", "model", "other", "table")]
         self._paths = self.portrait.curve("measured"), self.portrait.curve("model")
-        self.playhead, self.dot = self.series.upright("cursor", movable=True), self.portrait.dots("cursor")
-        self.playhead.sigDragged.connect(lambda line: self.transport.scrub(line.value()))
-        self._parts_key = Key(other="Homogeneous", table="Particular")
-        keys = row(None, self._parts_key, Key(measured="Exact", model="Linear"))
+        self.playhead = self.series.vertical_line("cursor", movable=True)
+        self.dot = self.portrait.dots("cursor")
+        self.playhead.sigDragged.connect(lambda line: self.playback.scrub(line.value()))
+        self._parts_key = Legend(other="Homogeneous", table="Particular")
+        keys = row(None, self._parts_key, Legend(measured="Exact", model="Linear"))
         portrait = card(heading("Phase portrait"), self._portrait_name, (self.portrait, 1), gap=0)
         pairs = (column(*pair, gap=0) for pair in self.facts.values())
         facts = card(heading("Linear theory"), scrolling(column(self.warnings, *pairs, None, gap=5)))
         upper = row((card(heading("Inverted pendulum"), (self.picture, 1)), 4), (portrait, 5), (facts, 4))
-        self.setLayout(row(side, (column((upper, 1), (card(keys, (self.series, 1), self.transport, gap=2), 1)), 1)))
-        self._latest = Latest(tasks, self._swung, lambda error: say(self.warnings, explain(error).text))
-        self.transport.moved.connect(self._move)
+        self.setLayout(row(side, (column((upper, 1), (card(keys, (self.series, 1), self.playback, gap=2), 1)), 1)))
+        self._latest = LatestTask(tasks, self._swung, lambda error: set_lines(self.warnings, explain(error).text))
+        self.playback.moved.connect(self._move)
         self._change({})
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.transport.set_playing(True)
+        self.playback.set_playing(True)
 
     def _preset(self, index: int) -> None:
         values = asdict(list(PENDULUM_CASES.values())[index])  # kept exact: the borderline cases are single points
         for name, value in values.items():
             self.dials[name].set(value)
         self._change(values)
-        self.transport.go(0.0)
-        self.transport.set_playing(True)
+        self.playback.go(0.0)
+        self.playback.set_playing(True)
 
     def _change(self, changes: dict[str, float]) -> None:
         values = self._values = self._values | changes
-        kind, typed = list(KINDS)[self.kind.currentIndex()], self.coefficients.text()
+        kind = list(KINDS)[self.kind.currentIndex()]
+        typed = self.coefficients.text()
         for name in _FORCE:
             self.dials[name].setVisible(name in KINDS[kind])
         self._polynomial.setVisible(kind == "polynomial")
@@ -133,21 +139,22 @@ class PendulumView(QWidget):
         self._latest.ask(work)
 
     def _swung(self, swing: Swing) -> None:
-        self.swing, lines = swing, dict(signature_lines(swing))
+        self.swing = swing
+        lines = dict(signature_lines(swing))
         self.case.setCurrentText(swing.pendulum.case.capitalize())
         for name, (title, value) in self.facts.items():
             title.setVisible(name in lines)
-            say(value, lines.get(name, "").replace("+/-", "±"))
-        say(self.warnings, *(f"⚠ {warning}" for warning in swing.warnings))
+            set_lines(value, lines.get(name, "").replace("+/-", "±"))
+        set_lines(self.warnings, *(f"⚠ {warning}" for warning in swing.warnings))
         self._portrait_name.set(
             f"Linear: {lines['Linear phase portrait']}"
             if "Linear phase portrait" in lines
             else "The force varies, so the path may cross itself"
         )
         self.picture.widest_rad = peak(swing.exact_angle_rad)
-        self.transport.set_length(float(swing.time_s[-1]))
+        self.playback.set_length(float(swing.time_s[-1]))
         self._draw()
-        self.transport.go(self.transport.time_s)
+        self.playback.go(self.playback.time_s)
 
     def _draw(self) -> None:
         if (swing := self.swing) is None:
@@ -162,18 +169,21 @@ class PendulumView(QWidget):
             trace.set(values, 1 / swing.time_s[1])
         self._parts_key.setVisible(self.parts.isChecked())
         most = 1.15 * max(1e-3, *map(peak, series))
-        self.series.span((0, swing.time_s[-1]), (-most, most))
-        rates, every = (swing.exact_rate_rad_s, swing.rate_rad_s[:count]), 1 + len(gone) // _PORTRAIT_POINTS
+        self.series.set_range((0, swing.time_s[-1]), (-most, most))
+        rates = (swing.exact_rate_rad_s, swing.rate_rad_s[:count])
+        every = 1 + len(gone) // _PORTRAIT_POINTS
         for path, angle, rate in zip(self._paths, series, rates, strict=False):
             path.setData(angle[::every], rate[::every])
         wide, high = (1.2 * max(1e-3, *map(peak, pair)) for pair in (series[:2], rates))
-        self.portrait.span((-wide, wide), (-high, high))
+        self.portrait.set_range((-wide, wide), (-high, high))
 
     def _move(self, time_s: float) -> None:
         if (swing := self.swing) is None:
             return
         i = min(round(time_s / swing.time_s[1]), len(swing.time_s) - 1)
-        self.picture.stand(swing.exact_angle_rad[i], swing.angle_rad[i], swing.force_n[i] / (peak(swing.force_n) or 1))
+        self.picture.set_poses(
+            swing.exact_angle_rad[i], swing.angle_rad[i], swing.force_n[i] / (peak(swing.force_n) or 1)
+        )
         self.playhead.setPos(time_s)
         self.dot.setData([swing.exact_angle_rad[i]], [swing.exact_rate_rad_s[i]])
 

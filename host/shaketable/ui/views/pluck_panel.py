@@ -6,25 +6,28 @@ from PySide6.QtWidgets import QWidget
 from shaketable.analysis.scores import peak
 from shaketable.core.units import G_M_S2
 from shaketable.rig.spans import level_name
-from shaketable.ui.app.rig_session import Station
+from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.plots.base import Plot, round_up
-from shaketable.ui.widgets.basic import Side, button, card, column, heading, label, row, say
+from shaketable.ui.widgets.basic import SidePanel, button, card, column, heading, label, row, set_lines
 from shaketable.ui.widgets.dialogs import save_file
 from shaketable.ui.widgets.notices import in_window_words
-from shaketable.ui.widgets.table import Table
+from shaketable.ui.widgets.table import TableWidget
 from shaketable.workflows.pluck import Pluck, write_peaks
 
 
 class PluckPanel(QWidget):
-    def __init__(self, station: Station) -> None:
+    def __init__(self, session: RigSession) -> None:
         super().__init__()
-        self._station = station
+        self._session = session
         self.result: Pluck | None = None
-        self.answer, self._warnings, self._title = label(role="heading"), label(role="warning"), heading()
-        self.peaks = Table("Peak", "Time, s", "g", "Period, s", "Decrement")
+        self.answer = label(role="heading")
+        self._warnings = label(role="warning")
+        self._title = heading()
+        self.peaks = TableWidget("Peak", "Time, s", "g", "Period, s", "Decrement")
         self.save = button("Save the table of peaks…", self._ask_to_save)
         self._decay = Plot("Time, s", "g")
-        self._curve, self._dots = self._decay.trace("measured"), self._decay.dots("model")
+        self._curve = self._decay.trace("measured")
+        self._dots = self._decay.dots("model")
         self._trends = [Plot("Amplitude, g") for _ in range(2)]
         self._points = [plot.dots("measured") for plot in self._trends]
         for plot in self._trends:
@@ -35,16 +38,17 @@ class PluckPanel(QWidget):
             for name, plot in zip(("Frequency, Hz", "Damping, %"), self._trends, strict=True)
         )
         plots = column((card(self._title, (self._decay, 1)), 5), (row(*((each, 1) for each in trends)), 4))
-        self.setLayout(row(Side(self.answer, self._warnings, (self.peaks, 1), self.save, ems=25), (plots, 1)))
+        self.setLayout(row(SidePanel(self.answer, self._warnings, (self.peaks, 1), self.save, ems=25), (plots, 1)))
 
     def show_result(self, pluck: Pluck) -> None:
-        self.result, decay = pluck, pluck.decay
-        say(
+        self.result = pluck
+        decay = pluck.decay
+        set_lines(
             self.answer,
             f"Frequency {decay.frequency_hz:.3f} ± {max(decay.frequency_ci95_hz, 0.001):.3f} Hz",
             f"Damping {100 * decay.damping_ratio:.2f} ± {max(100 * decay.damping_ci95, 0.01):.2f} %",
         )
-        say(self._warnings, *(f"⚠ {in_window_words(warning)}" for warning in pluck.warnings))
+        set_lines(self._warnings, *(f"⚠ {in_window_words(warning)}" for warning in pluck.warnings))
         self._title.set(f"Free decay of {level_name(pluck.level)}, with its peaks ({pluck.source})")
         rows = [(p.time_s, p.amplitude_m_s2 / G_M_S2, p.period_s, p.log_decrement) for p in decay.peaks]
         self.peaks.fill(
@@ -54,7 +58,7 @@ class PluckPanel(QWidget):
         self._curve.set(np.pad(decay.signal_m_s2, (round(decay.time_s[0] / step_s), 0)), 1 / step_s, 1 / G_M_S2)
         self._dots.setData([cells[0] for cells in rows], [cells[1] for cells in rows])
         most = 1.15 * peak(decay.signal_m_s2) / G_M_S2
-        self._decay.span((decay.time_s[0], decay.time_s[-1]), (-most, most))
+        self._decay.set_range((decay.time_s[0], decay.time_s[-1]), (-most, most))
         amplitudes_g = [point.amplitude_m_s2 / G_M_S2 for point in decay.by_amplitude]
         hz = [point.frequency_hz for point in decay.by_amplitude]
         percent = [100 * point.damping_ratio for point in decay.by_amplitude]
@@ -65,14 +69,14 @@ class PluckPanel(QWidget):
         )
         for plot, dots, values, span in zip(self._trends, self._points, (hz, percent), spans, strict=True):
             dots.setData(amplitudes_g, values)
-            plot.span((0, 1.1 * max(amplitudes_g, default=most)), span)
+            plot.set_range((0, 1.1 * max(amplitudes_g, default=most)), span)
 
     def _ask_to_save(self) -> None:
         if (pluck := self.result) is not None:
             kinds = "Spreadsheet (*.csv)"
             save_file(
                 self,
-                self._station,
+                self._session,
                 "Save the peaks",
                 "peaks.csv",
                 kinds,

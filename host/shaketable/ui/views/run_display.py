@@ -12,48 +12,56 @@ from shaketable.analysis.scores import peak
 from shaketable.core.arrays import Array
 from shaketable.rig import Rig
 from shaketable.rig.spans import level_name, spans_between
-from shaketable.ui.app.rig_session import Station
+from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.plots.bars import figures
-from shaketable.ui.plots.base import Key
+from shaketable.ui.plots.base import Legend
 from shaketable.ui.plots.building_picture import BuildingPicture
 from shaketable.ui.plots.overlay import Overlay
 from shaketable.ui.plots.run_charts import FftChart, PeakChart, TableChart
 from shaketable.ui.views import captions
-from shaketable.ui.widgets.basic import Line, Tabs, button, card, column, group, pages, row, tip
-from shaketable.ui.widgets.notices import Warnings
-from shaketable.ui.widgets.playback_bar import Transport, frame_timer
+from shaketable.ui.widgets.basic import Tabs, TextLine, button, card, column, group, pages, row, set_tooltip
+from shaketable.ui.widgets.notices import WarningsLine
+from shaketable.ui.widgets.playback_bar import PlaybackBar, frame_timer
 from shaketable.workflows.run_traces import RunTraces
 
 DRIFT, ACCELERATION, TABLE, CHARTS = range(4)
 _PAGE_S = 20.0  # of a run with no set end; the axis turns a page instead of scrolling
 _LONGEST_PAGE_S = 120.0
-_CHORE_S = 0.09
+_CHART_INTERVAL_S = 0.09
 _HEADROOM = 1.5
 
 
-class Stage(QWidget):
+class RunDisplay(QWidget):
     """With ``compact``, the charts are on a tab instead of beside the overlay."""
 
     def __init__(self, compact: bool = False) -> None:
         super().__init__()
         self.traces: RunTraces | None = None
         self.index = 0
-        self._count, self._chore, self._chore_due_s = 0, 0, 0.0
+        self._count = 0
+        self._next_chart = 0
+        self._chart_due_s = 0.0
         self._reach: dict[object, float] = {}
         self._sway_m = 0.0
-        self.title, self.picture = Line(ink="ink", bold=True), BuildingPicture("Measured", "Predicted")
-        self.overlay, self.table_chart, self.peaks, self.fft = Overlay(), TableChart(), PeakChart(), FftChart()
+        self.title = TextLine(ink="ink", bold=True)
+        self.picture = BuildingPicture("Measured", "Predicted")
+        self.overlay = Overlay()
+        self.table_chart = TableChart()
+        self.peaks = PeakChart()
+        self.fft = FftChart()
         self.tabs = Tabs(["Drift", "Acceleration", "Table", "Peaks, FFT"][: 3 + compact])
         self.cursors = button("Cursors", self._toggle_cursors, "tab", "Two lines to drag, for reading times and values")
         self.cursors.setCheckable(True)
-        self.transport, self.filtering, self.warnings = Transport(), Line(), Warnings()
-        key = Key(measured="Measured", predicted="Predicted")
-        tip(self.overlay, captions.NRMSE)
+        self.playback = PlaybackBar()
+        self.filtering = TextLine()
+        self.warnings = WarningsLine()
+        key = Legend(measured="Measured", predicted="Predicted")
+        set_tooltip(self.overlay, captions.NRMSE)
         self._pages = pages(
             group(column(*([row(None, key)] if compact else []), (self.overlay, 1), gap=0)), self.table_chart
         )
         top = row(self.tabs, None, *([] if compact else [key]), self.cursors)
-        middle = card(top, (self._pages, 1), self.transport, gap=3)
+        middle = card(top, (self._pages, 1), self.playback, gap=3)
         self._pages.currentChanged.connect(lambda page: key.setVisible(page == 0))
         cards = row((card(self.title, (self.picture, 1)), 32), (middle, 52))
         if compact:
@@ -64,8 +72,8 @@ class Stage(QWidget):
         self._timer = frame_timer(self)
         self._timer.timeout.connect(self._follow)
         self.tabs.chosen.connect(self._lay_out)
-        self.transport.moved.connect(self._replay)
-        self.overlay.scrubbed.connect(self.transport.scrub)
+        self.playback.moved.connect(self._replay)
+        self.overlay.scrubbed.connect(self.playback.scrub)
         self.overlay.cursors_moved.connect(self._write_figures)
 
     def show_empty(self, rig: Rig, words: str) -> None:
@@ -77,7 +85,7 @@ class Stage(QWidget):
         self.overlay.arrange(["Table, g", *(f"{span.name}, mm" for span in spans)])
         self.overlay.set_time(0, _PAGE_S)
         for i, strip in enumerate(self.overlay.strips):
-            strip.reach(16 if i else 0.4)
+            strip.set_amplitude(16 if i else 0.4)
             strip.figures.set("")
             for trace in (strip.measured, strip.predicted):
                 trace.set(np.zeros(0))
@@ -91,14 +99,15 @@ class Stage(QWidget):
         self._begin(traces, traces.rig)
         self.title.set(captions.title(traces))
         self.fft.begin(traces)
-        self.picture.make_room(traces.sway_m or 0.01)
-        self._count, self.index = traces.count, max(0, traces.count - 1)
+        self.picture.scale_for_sway(traces.sway_m or 0.01)
+        self._count = traces.count
+        self.index = max(0, traces.count - 1)
         self._sway_m = _HEADROOM * traces.sway_m
-        self.transport.set_length(traces.count / traces.rate_hz if traces.comparison else 0.0)
+        self.playback.set_length(traces.count / traces.rate_hz if traces.comparison else 0.0)
         self._lay_out()
         if traces.comparison:
             self.table_chart.draw(traces)
-            self.transport.go(self.transport.length_s)
+            self.playback.go(self.playback.length_s)
         elif self.isVisible():
             self._timer.start()
 
@@ -113,9 +122,9 @@ class Stage(QWidget):
         self._timer.stop()
         self.traces = None
         stored = traces is not None and traces.comparison is not None
-        self.transport.set_length(0.0)
-        self.transport.scrub(0.0)
-        self.transport.setEnabled(stored)
+        self.playback.set_length(0.0)
+        self.playback.scrub(0.0)
+        self.playback.setEnabled(stored)
         self.cursors.setEnabled(traces is not None)
         self.cursors.setChecked(False)
         self.overlay.place_cursors(())
@@ -159,14 +168,15 @@ class Stage(QWidget):
         return start_s, start_s + page_s
 
     def _feed(self, traces: RunTraces, before: int, count: int) -> None:
-        series, reach = self._series(traces), self._reach
+        series = self._series(traces)
+        reach = self._reach
         for _, shared, scale, *pair in series:
             most = scale * max(peak(values[before:count]) for values in pair if values is not None)
             most = max(most, 0.0 if traces.comparison else 0.02 if scale == 1 else 1.0)
             if most > reach.get(shared, 0.0):
                 reach[shared] = most * (1.0 if traces.comparison else _HEADROOM)
         for strip, (_, shared, scale, *pair) in zip(self.overlay.strips, series, strict=True):
-            strip.reach(reach.get(shared, 0.0))
+            strip.set_amplitude(reach.get(shared, 0.0))
             for trace, values in zip((strip.measured, strip.predicted), pair, strict=True):
                 trace.set(np.zeros(0) if values is None else values[:count], traces.rate_hz, scale, grown=before > 0)
 
@@ -177,13 +187,15 @@ class Stage(QWidget):
         traces.catch_up()
         if (count := traces.count) == self._count:
             return
-        before, self._count, self.index = self._count, count, count - 1
+        before = self._count
+        self._count = count
+        self.index = count - 1
         if (page := self._page(traces)) != self.overlay.whole_s:
             self.overlay.set_time(*page)
         self._feed(traces, before, count)
         if traces.sway_m > self._sway_m:
             self._sway_m = _HEADROOM * traces.sway_m
-            self.picture.make_room(traces.sway_m)
+            self.picture.scale_for_sway(traces.sway_m)
         self._pose(traces)
 
     def _replay(self, time_s: float) -> None:
@@ -195,35 +207,41 @@ class Stage(QWidget):
 
     @property
     def _at_the_end(self) -> bool:
-        return 0 < self.transport.length_s <= self.transport.time_s
+        return 0 < self.playback.length_s <= self.playback.time_s
 
     def _pose(self, traces: RunTraces) -> None:
-        self.picture.stand(traces.poses(self.index), traces.table_m[self.index] if traces.count else 0.0)
-        chores: tuple[Callable[[], None], ...] = (
+        self.picture.set_poses(traces.poses(self.index), traces.table_m[self.index] if traces.count else 0.0)
+        charts: tuple[Callable[[], None], ...] = (
             lambda: self.fft.draw(traces, None if self._at_the_end else self.index),
             lambda: self.peaks.draw(traces, self.index, self._reach.get("storey", 0.0)),
             self._write_figures,
         )
-        if traces.comparison and not self.transport.playing:
-            for chore in chores:
-                chore()
-        elif time.monotonic() >= self._chore_due_s:  # in turn, so that no frame has them all
-            self._chore, self._chore_due_s = (self._chore + 1) % len(chores), time.monotonic() + _CHORE_S
-            chores[self._chore]()
+        if traces.comparison and not self.playback.playing:
+            for draw_chart in charts:
+                draw_chart()
+        elif time.monotonic() >= self._chart_due_s:  # in turn, so that no frame has them all
+            self._next_chart = (self._next_chart + 1) % len(charts)
+            self._chart_due_s = time.monotonic() + _CHART_INTERVAL_S
+            charts[self._next_chart]()
 
     def _toggle_cursors(self) -> None:
         low, high = self.overlay.shown_s
-        shares = (0.35, 0.65) if self.cursors.isChecked() else ()
-        self.overlay.place_cursors([low + share * (high - low) for share in shares])
+        fractions = (0.35, 0.65) if self.cursors.isChecked() else ()
+        self.overlay.place_cursors([low + fraction * (high - low) for fraction in fractions])
 
     def _write_figures(self) -> None:
         if (traces := self.traces) is None:
             return
-        times_s, comparison, count = self.overlay.cursors_s, traces.comparison, traces.count
+        times_s = self.overlay.cursors_s
+        comparison = traces.comparison
+        count = traces.count
         if comparison is None:
-            self.transport.show_time(count / traces.rate_hz)
+            self.playback.show_time(count / traces.rate_hz)
         for i, (strip, series) in enumerate(zip(self.overlay.strips, self._series(traces), strict=False)):
-            scale, measured, words, ink = series[2], series[3], "", "ink"
+            scale = series[2]
+            measured = series[3]
+            words = ""
+            ink = "ink"
             if times_s:
                 rows = [round(time_s * traces.rate_hz) for time_s in times_s]
                 words = "A {}, B {}".format(*(f"{scale * measured[at]:.3g}" if at < count else "–" for at in rows))
@@ -232,19 +250,22 @@ class Stage(QWidget):
                 scored = comparison and (comparison.accelerations[i - 1] if i else comparison.table)
                 words += f" · nrmse {scored.nrmse:.2f}{'' if i else ' against its target'}" if scored else ""
             elif traces.scores:
-                words, ink = captions.score(traces.scores[i - 1]), "ink" if traces.scores[i - 1].resolved else "warning"
+                words = captions.score(traces.scores[i - 1])
+                ink = "ink" if traces.scores[i - 1].resolved else "warning"
             strip.figures.set(words, ink)
         self.filtering.set(*((captions.cursors(times_s), "ink") if times_s else (captions.filtering(traces), "faint")))
 
 
-class LiveStage(Stage):
+class LiveRunDisplay(RunDisplay):
     """Shows whatever the table is doing, or did last."""
 
-    def __init__(self, station: Station, words: str = "") -> None:
+    def __init__(self, session: RigSession, words: str = "") -> None:
         super().__init__()
-        self._station, self._words, self._stale = station, words, True
-        station.traces_changed.connect(self._refresh)
-        station.rig_changed.connect(self._rig_changed)
+        self._session = session
+        self._words = words
+        self._stale = True
+        session.traces_changed.connect(self._refresh)
+        session.rig_changed.connect(self._rig_changed)
 
     def invite(self, words: str) -> None:
         """What the empty axes say."""
@@ -258,14 +279,14 @@ class LiveStage(Stage):
         super().showEvent(event)
 
     def _rig_changed(self) -> None:
-        if self._station.traces is None:
+        if self._session.traces is None:
             self._refresh()
 
     def _refresh(self) -> None:
         self._stale = not self.isVisible()
         if self._stale:
             return
-        if self._station.traces is None:
-            self.show_empty(self._station.rig, self._words)
+        if self._session.traces is None:
+            self.show_empty(self._session.rig, self._words)
         else:
-            self.show_traces(self._station.traces)
+            self.show_traces(self._session.traces)

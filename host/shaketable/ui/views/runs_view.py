@@ -12,15 +12,27 @@ from shaketable.rig import Rig
 from shaketable.runs import Run, open_run
 from shaketable.runs.calibration import load_calibration
 from shaketable.runs.catalogue import Entry, catalogue
-from shaketable.ui.app.rig_session import Station
-from shaketable.ui.app.tasks import Latest
+from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.app.tasks import LatestTask
 from shaketable.ui.views.import_form import ImportForm
-from shaketable.ui.views.run_display import Stage
-from shaketable.ui.views.run_pair import Pair
-from shaketable.ui.widgets.basic import Line, Side, button, card, choice, column, label, menu_button, pages, row, say
+from shaketable.ui.views.run_display import RunDisplay
+from shaketable.ui.views.run_pair import RunPair
+from shaketable.ui.widgets.basic import (
+    SidePanel,
+    TextLine,
+    button,
+    card,
+    choice,
+    column,
+    label,
+    menu_button,
+    pages,
+    row,
+    set_lines,
+)
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import RIG_FILES, open_files, open_folder, save_file, show_file
-from shaketable.ui.widgets.listing import Listing
+from shaketable.ui.widgets.listing import TwoLineList
 from shaketable.ui.widgets.notices import Notice, explain
 from shaketable.workflows.run_traces import StoredTraces
 from shaketable.workflows.shake import repeat_on
@@ -37,9 +49,10 @@ class RunsView(QWidget):
     calibration_wanted = Signal(object)  # folders
     pluck_wanted = Signal(object)
 
-    def __init__(self, station: Station, watch: Callable[[Callable[[], object]], object]) -> None:
+    def __init__(self, session: RigSession, watch: Callable[[Callable[[], object]], object]) -> None:
         super().__init__()
-        self._station, self._watch = station, watch
+        self._session = session
+        self._watch = watch
         self.entries: list[Entry] = []
         self.shown: list[StoredTraces] = []
         self._elsewhere: list[Path] = []
@@ -47,17 +60,20 @@ class RunsView(QWidget):
         self._model_file: Path | None = None
         self._corner_hz: float | None = None
 
-        self.list, self._place, self.notes = Listing("Runs"), Line(), Line()
+        self.list = TwoLineList("Runs")
+        self._place = TextLine()
+        self.notes = TextLine()
         self.list.currentRowChanged.connect(self._selected)
         folders = {
-            "Open runs from elsewhere…": lambda: open_folder(self, station, "Open a run's folder", self.open_folder),
-            "Keep new runs in…": lambda: open_folder(self, station, "Keep new runs in", self._keep_in),
-            "Show this run's folder": lambda: show_file(self.shown[0].folder if self.shown else station.runs_folder),
+            "Open runs from elsewhere…": lambda: open_folder(self, session, "Open a run's folder", self.open_folder),
+            "Keep new runs in…": lambda: open_folder(self, session, "Keep new runs in", self._keep_in),
+            "Show this run's folder": lambda: show_file(self.shown[0].folder if self.shown else session.runs_folder),
         }
-        self.importer = button("Import…", lambda: open_files(self, station, "Sensor logs", self.import_logs, many=True))
-        side = Side((self.list, 1), self._place, row(self.importer, menu_button("Folder", folders)), ems=16)
+        self.importer = button("Import…", lambda: open_files(self, session, "Sensor logs", self.import_logs, many=True))
+        side = SidePanel((self.list, 1), self._place, row(self.importer, menu_button("Folder", folders)), ems=16)
 
-        self.model, self.beside = choice(_MODELS, self._model_chosen), choice((), lambda index: self._load())
+        self.model = choice(_MODELS, self._model_chosen)
+        self.beside = choice((), lambda index: self._load())
         self.corner = NumberBox(0.01, 25, "Hz")
         self.corner.valueChanged.connect(self._corner_chosen)
         self.export = button("Export…", self._ask_to_export, "primary")
@@ -70,13 +86,15 @@ class RunsView(QWidget):
         names = (label(name, wrap=False) for name in ("Model", "High-pass", "Beside"))
         settings = (next(names), (self.model, 3), next(names), self.corner, next(names), (self.beside, 3))
         self._bar = card(row(*settings, self.use, self.export, gap=6))
-        self.stage, self.pair, self.message = Stage(compact=True), Pair(), label(_NONE_YET)
+        self.display = RunDisplay(compact=True)
+        self.run_pair = RunPair()
+        self.message = label(_NONE_YET)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._pages = pages(card((self.message, 1)), self.stage, self.pair)
+        self._pages = pages(card((self.message, 1)), self.display, self.run_pair)
         self.setLayout(row(side, (column(self._bar, (self._pages, 1), self.notes), 1)))
-        self._listing = Latest(station.tasks, self._listed)
-        self._loading = Latest(station.tasks, self._loaded, lambda error: self._show_nothing(explain(error).text))
-        station.runs_changed.connect(self._run_added)
+        self._listing = LatestTask(session.tasks, self._listed)
+        self._loading = LatestTask(session.tasks, self._loaded, lambda error: self._show_nothing(explain(error).text))
+        session.runs_changed.connect(self._run_added)
         self._show_nothing("")
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -85,7 +103,8 @@ class RunsView(QWidget):
             self._load()
 
     def refresh(self) -> None:
-        folder, others = self._station.runs_folder, tuple(self._elsewhere)
+        folder = self._session.runs_folder
+        others = tuple(self._elsewhere)
         self._place.set(f"In {folder}")
         self._listing.ask(lambda: catalogue(folder, others))
 
@@ -97,17 +116,18 @@ class RunsView(QWidget):
     def import_logs(self, paths: Sequence[Path]) -> None:
         def made(run: Run) -> None:
             self.open_folder(run.folder)
-            self._station.tasks.run(lambda: self._station.keep_pictures(compare(run)))
+            self._session.tasks.run(lambda: self._session.keep_pictures(compare(run)))
 
-        ImportForm(self, self._station, paths, made)
+        ImportForm(self, self._session, paths, made)
 
     def _keep_in(self, folder: Path) -> None:
-        self._station.runs_folder = folder
-        self._station.settings.set("runs_folder", folder)
+        self._session.runs_folder = folder
+        self._session.settings.set("runs_folder", folder)
         self.refresh()
 
     def _run_added(self) -> None:
-        self._wanted, self.entries = self._station.runs_folder, []
+        self._wanted = self._session.runs_folder
+        self.entries = []
         if self.isVisible():
             self.refresh()
 
@@ -118,7 +138,7 @@ class RunsView(QWidget):
         wanted = self._wanted or (before[row_now].folder if 0 <= row_now < len(before) else None)
         at = next((i for i, entry in enumerate(entries) if wanted in (entry.folder, *entry.folder.parents)), None)
         if at is None and self._wanted in self._elsewhere:
-            self._station.tell(Notice(f"There is no run in {self._wanted}.", "warning"))
+            self._session.notify(Notice(f"There is no run in {self._wanted}.", "warning"))
         self._wanted = None
         with QSignalBlocker(self.list):
             self.list.clear()
@@ -143,7 +163,7 @@ class RunsView(QWidget):
 
         if index == FROM_FILE:
             self.model.setCurrentIndex(OWN)
-            open_files(self, self._station, "The rig to try on this run", chosen, RIG_FILES)
+            open_files(self, self._session, "The rig to try on this run", chosen, RIG_FILES)
         self._load()
 
     def _corner_chosen(self, corner_hz: float) -> None:
@@ -155,8 +175,10 @@ class RunsView(QWidget):
             self._show_nothing(_NONE_YET)
             return
         rows = [self.list.currentRow(), self.beside.currentIndex() - 1]
-        folders, corner_hz = [self.entries[at].folder for at in rows if at >= 0], self._corner_hz
-        which, given = self.model.currentIndex(), {CURRENT: self._station.rig, FROM_FILE: self._model_file}
+        folders = [self.entries[at].folder for at in rows if at >= 0]
+        corner_hz = self._corner_hz
+        which = self.model.currentIndex()
+        given = {CURRENT: self._session.rig, FROM_FILE: self._model_file}
 
         def model(folder: Path) -> Rig | Path | None:
             if which != CALIBRATED:
@@ -172,9 +194,9 @@ class RunsView(QWidget):
         self.shown = shown
         self._pages.setCurrentIndex(len(shown))
         if len(shown) == 1:
-            self.stage.show_traces(shown[0])
+            self.display.show_traces(shown[0])
         else:
-            self.pair.show_runs(*shown)
+            self.run_pair.show_runs(*shown)
         with QSignalBlocker(self.corner):
             self.corner.setValue(shown[0].highpass_hz)
         self.notes.set(shown[0].manifest.notes)
@@ -182,7 +204,7 @@ class RunsView(QWidget):
 
     def _show_nothing(self, why: str) -> None:
         self.shown = []
-        say(self.message, why)
+        set_lines(self.message, why)
         self.notes.set("")
         self._pages.setCurrentIndex(0)
         self._enable()
@@ -196,9 +218,12 @@ class RunsView(QWidget):
         again.setEnabled(bool(self.shown) and self.shown[0].manifest.motion is not None)
 
     def _repeat(self) -> None:
-        folder, station = self.shown[0].folder, self._station
+        folder = self.shown[0].folder
+        session = self._session
         self._watch(
-            lambda: station.drive("Shaking", lambda link: repeat_on(link, open_run(folder), progress=station.progress))
+            lambda: session.start_table_job(
+                "Shaking", lambda link: repeat_on(link, open_run(folder), progress=session.progress)
+            )
         )
 
     def _ask_to_export(self) -> None:
@@ -215,4 +240,4 @@ class RunsView(QWidget):
                 export(first.run, path, first.rig, highpass_hz=first.highpass_hz, overwrite=True)
 
         kinds = _EXPORTS if len(comparisons) == 1 else _EXPORTS.partition(";;")[0]
-        save_file(self, self._station, "Export", f"{first.run.folder.name}.html", kinds, write)
+        save_file(self, self._session, "Export", f"{first.run.folder.name}.html", kinds, write)

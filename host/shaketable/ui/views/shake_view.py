@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from shaketable.bench.jobs.live_sine import SineDemand, SineState
 from shaketable.ui.app.chosen_motion import ChosenMotion, past_limits
-from shaketable.ui.app.rig_session import Station
-from shaketable.ui.views.run_display import LiveStage
-from shaketable.ui.widgets.basic import Line, Tabs, button, card, column, group, label, pages, row
+from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.views.run_display import LiveRunDisplay
+from shaketable.ui.widgets.basic import Tabs, TextLine, button, card, column, group, label, pages, row
 from shaketable.ui.widgets.dial import Dial, NumberBox
 from shaketable.workflows.listen import LONGEST_S, listen_on
 from shaketable.workflows.live_sine import live_sine
@@ -26,23 +26,25 @@ _INVITATIONS = (
 class MotionControls(QWidget):
     def __init__(self, motion: ChosenMotion) -> None:
         super().__init__()
-        self._motion, self.summary = motion, Line(ink="ink", scale=1.0)
+        self._motion = motion
+        self.summary = TextLine(ink="ink", scale=1.0)
         self.picker = motion.picker()
         self.fit = button("Fit to the table", lambda: motion.change(fit=True))
         self.fit.hide()
-        self.advice = Line()
+        self.advice = TextLine()
         self.advice.hide()
         self.setLayout(row(self.picker, self.fit, (column(None, self.summary, self.advice, None, gap=0), 1)))
-        motion.station.traces_changed.connect(self._advise)
-        motion.station.rig_changed.connect(self._advise)
+        motion.session.traces_changed.connect(self._advise)
+        motion.session.rig_changed.connect(self._advise)
         motion.previewed.connect(self._previewed)
 
     def _advise(self) -> None:
-        station, traces = self._motion.station, self._motion.station.traces
+        session = self._motion.session
+        traces = self._motion.session.traces
         scores = traces.scores if traces and traces.comparison and traces.manifest.motion else ()
         if traces is None or not any(score.resolved and score.nrmse > _FAR_OFF for score in scores):
             self.advice.set("")
-        elif traces.rig.building == station.rig.building:
+        elif traces.rig.building == session.rig.building:
             self.advice.set("The prediction was far off. Calibrate to find the building's true stiffness.")
         else:
             self.advice.set("The model has changed since this run. Shake again to test it.")
@@ -53,7 +55,7 @@ class MotionControls(QWidget):
         self.fit.setVisible(preview is not None and not preview.plan.check.ok and not self._motion.request.fit)
         if preview is None:
             self.summary.set(self._motion.problem, "danger")
-        elif self._motion.station.rig.building.full_scale:
+        elif self._motion.session.rig.building.full_scale:
             self.summary.set(
                 "A full-scale building cannot be shaken. Its drift is predicted under Building.", "warning"
             )
@@ -68,26 +70,30 @@ class MotionControls(QWidget):
 class SineControls(QWidget):
     """The window only asks: the bench makes the sine, and ramps it down if this falls silent."""
 
-    def __init__(self, station: Station) -> None:
+    def __init__(self, session: RigSession) -> None:
         super().__init__()
-        self._station, self._finishing = station, False
-        self.frequency = Dial("Frequency", "Hz", station.rig.table.band_hz, 2.0)
+        self._session = session
+        self._finishing = False
+        self.frequency = Dial("Frequency", "Hz", session.rig.table.band_hz, 2.0)
         self.amplitude = Dial("Amplitude", "g", (0.005, 0.5), 0.03, (0.0, 2.0))
-        self.playing, self.cap = Line(ink="ink"), Line()
+        self.playing = TextLine(ink="ink")
+        self.cap = TextLine()
         self._heartbeat = QTimer(self, interval=_HEARTBEAT_MS)
         for signal in (self._heartbeat.timeout, self.frequency.turned, self.amplitude.turned):
             signal.connect(self._send)
-        station.sine_changed.connect(self._heard)
-        station.rig_changed.connect(self._follow_rig)
+        session.sine_changed.connect(self._on_event)
+        session.rig_changed.connect(self._follow_rig)
         self._follow_rig()
         self.setLayout(
             row((self.frequency, 8), (self.amplitude, 7), (column(self.playing, self.cap, gap=0), 11), gap=12)
         )
 
     def start(self) -> None:
-        station, frequency_hz, amplitude_g = self._station, self.frequency.value, self.amplitude.value
+        session = self._session
+        frequency_hz = self.frequency.value
+        amplitude_g = self.amplitude.value
         self._finishing = False
-        station.drive(
+        session.start_table_job(
             _SINE_JOB,
             lambda connection: live_sine(connection, frequency_hz=frequency_hz, amplitude_g=amplitude_g),
         )
@@ -98,72 +104,78 @@ class SineControls(QWidget):
         self._send()
 
     def _follow_rig(self) -> None:
-        self.frequency.usual = self._station.rig.table.band_hz
+        self.frequency.usual = self._session.rig.table.band_hz
         self.frequency.box.setRange(*self.frequency.usual)
         self.frequency.set(self.frequency.value)
 
     def _send(self) -> None:
-        if self._station.job == _SINE_JOB:
-            self._station.send(SineDemand(self.frequency.value, self.amplitude.value, self._finishing))
+        if self._session.job == _SINE_JOB:
+            self._session.send(SineDemand(self.frequency.value, self.amplitude.value, self._finishing))
         elif self._heartbeat.isActive():
             self._heartbeat.stop()
             self.playing.set("")
             self.cap.set("")
 
-    def _heard(self, state: SineState) -> None:
+    def _on_event(self, state: SineState) -> None:
         self.playing.set(f"Playing {state.frequency_hz:.2f} Hz at {state.amplitude_g:.3f} g")
         self.cap.set(state.capped_by and f"Capped by {state.capped_by}", "warning")
 
 
 class ListenControls(QWidget):
-    def __init__(self, station: Station) -> None:
+    def __init__(self, session: RigSession) -> None:
         super().__init__()
-        self._station = station
-        self.seconds, self.level = NumberBox(1, LONGEST_S, "s", whole=True), NumberBox(0.001, 8, "g")
+        self._session = session
+        self.seconds = NumberBox(1, LONGEST_S, "s", whole=True)
+        self.level = NumberBox(0.001, 8, "g")
         self.trigger = QCheckBox("Wait for a jolt of")
         self.seconds.setValue(30)
         self.level.setValue(0.05)
         self.level.setEnabled(False)
         self.trigger.toggled.connect(self.level.setEnabled)
-        about = Line("The motor stays still.")
+        about = TextLine("The motor stays still.")
         self.setLayout(row(label("Record", wrap=False), self.seconds, self.trigger, self.level, (about, 1)))
 
     def start(self) -> None:
-        station, seconds = self._station, self.seconds.value()
+        session = self._session
+        seconds = self.seconds.value()
         trigger_g = self.level.value() if self.trigger.isChecked() else None
-        station.drive(
+        session.start_table_job(
             "Listening",
-            lambda connection: listen_on(connection, seconds, trigger_g=trigger_g, progress=station.progress),
+            lambda connection: listen_on(connection, seconds, trigger_g=trigger_g, progress=session.progress),
         )
 
 
 class ShakeView(QWidget):
-    def __init__(self, station: Station, motion: ChosenMotion) -> None:
+    def __init__(self, session: RigSession, motion: ChosenMotion) -> None:
         super().__init__()
-        self._station, self._motion = station, motion
+        self._session = session
+        self._motion = motion
         self.go = button("", self._pressed, "go")
         self.mode = Tabs(["Motion", "Live sine", "Listen"])
-        self.motion, self.sine, self.listen = MotionControls(motion), SineControls(station), ListenControls(station)
+        self.motion = MotionControls(motion)
+        self.sine = SineControls(session)
+        self.listen = ListenControls(session)
         self._controls = pages(self.motion, self.sine, self.listen)
-        self.stage = LiveStage(station)
+        self.display = LiveRunDisplay(session)
         bar = card(row(self.go, (self._controls, 1), group(column(None, self.mode, None)), gap=14))
-        self.setLayout(column(bar, (self.stage, 1)))
+        self.setLayout(column(bar, (self.display, 1)))
         self.mode.chosen.connect(self._refresh)
-        station.changed.connect(self._suit_the_rig)
-        station.rig_changed.connect(self._suit_the_rig)
+        session.changed.connect(self._suit_the_rig)
+        session.rig_changed.connect(self._suit_the_rig)
         self._suit_the_rig()
 
     def _suit_the_rig(self) -> None:
-        station = self._station
-        undriven = station.rig.sensors.kind == "text" and station.port is not None and station.sensor_port is None
-        if undriven and not station.job:
+        session = self._session
+        undriven = session.rig.sensors.kind == "text" and session.port is not None and session.sensor_port is None
+        if undriven and not session.job:
             self.mode.choose(LISTEN)
         self._refresh()
 
     def _refresh(self) -> None:
-        job, mode = self._station.job, self.mode.index
+        job = self._session.job
+        mode = self.mode.index
         self._controls.setCurrentIndex(mode)
-        self.stage.invite("" if job else _INVITATIONS[mode])
+        self.display.invite("" if job else _INVITATIONS[mode])
         self.mode.setEnabled(not job)
         self.motion.setEnabled(not job)
         self.listen.setEnabled(not job)
@@ -171,7 +183,7 @@ class ShakeView(QWidget):
         self.go.setEnabled(job in ("", _SINE_JOB))
 
     def _pressed(self) -> None:
-        if self._station.job == _SINE_JOB:
+        if self._session.job == _SINE_JOB:
             self.sine.finish()
         else:
             (self._motion.shake, self.sine.start, self.listen.start)[self.mode.index]()

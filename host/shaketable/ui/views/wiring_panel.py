@@ -3,11 +3,11 @@
 from PySide6.QtWidgets import QWidget
 
 from shaketable.rig import Rig
-from shaketable.ui.app.rig_session import Station
+from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.building_view import ask_to_save_rig
-from shaketable.ui.widgets.basic import button, card, clear, column, label, row, say, scrolling
+from shaketable.ui.widgets.basic import button, card, clear, column, label, row, scrolling, set_lines
 from shaketable.ui.widgets.dial import NumberBox
-from shaketable.ui.widgets.dialogs import Form
+from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.ui.widgets.notices import in_window_words
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.doctor import RULER, STEPS, Doctor, Finding, Swing
@@ -17,15 +17,17 @@ _ROLES = {"warning": "caution", "corrected": "caution", "failed": "error", "skip
 
 
 class WiringPanel(QWidget):
-    def __init__(self, station: Station) -> None:
+    def __init__(self, session: RigSession) -> None:
         super().__init__()
-        self._station = station
+        self._session = session
         self.doctor: Doctor | None = None
         self.step = 0
         self._examined: tuple[Connection, Rig] | None = None
-        self.title, self.about = label(role="heading"), label()
+        self.title = label(role="heading")
+        self.about = label()
         self._ahead = label()
-        self.go, self.again = button("", self._pressed, "primary"), button("Start again", self._reset)
+        self.go = button("", self._pressed, "primary")
+        self.again = button("Start again", self._reset)
         self.keep = button("Save the corrections…", self._keep)
         self._findings = column(gap=4)
         self._list = scrolling(column(self._findings, self._ahead, None))
@@ -38,43 +40,51 @@ class WiringPanel(QWidget):
                 card(label("4  Check the wiring", "title"), self.title, self.about, buttons, (self._list, 1), self.keep)
             )
         )
-        station.changed.connect(self._refresh)
-        station.rig_changed.connect(self._refresh)
+        session.changed.connect(self._refresh)
+        session.rig_changed.connect(self._refresh)
         self._refresh()
 
     def _reset(self) -> None:
-        self.doctor, self._examined, self.step = None, None, 0
+        self.doctor = None
+        self._examined = None
+        self.step = 0
         clear(self._findings)
         self._refresh()
 
     def _refresh(self) -> None:
-        station = self._station
-        if not station.job and self._examined not in (None, (station.connection, station.rig)):
+        session = self._session
+        if not session.job and self._examined not in (None, (session.connection, session.rig)):
             self._reset()  # what it found was true of another board, or another rig
             return
         step = (*STEPS, RULER)[min(self.step, len(STEPS))]
         place = f"Step {self.step + 1} of {len(STEPS)}" if self.step < len(STEPS) else "Done. Optional"
         self.title.setText(f"{place}: {step.title}")
-        say(self.about, in_window_words(step.about))
+        set_lines(self.about, in_window_words(step.about))
         later = [f"○  {each.title}{' (the table moves)' * each.moves}" for each in STEPS[self.step + 1 :]]
-        say(self._ahead, *(["Still to come:", *later] if later else []))
+        set_lines(self._ahead, *(["Still to come:", *later] if later else []))
         self.go.setText("▶  Check: the table moves" if step.moves else "Check")
-        self.go.setEnabled(not station.job)
-        self.again.setEnabled(self.step > 0 and not station.job)
-        self.keep.setVisible(self.doctor is not None and not station.job and self.doctor.changed)
+        self.go.setEnabled(not session.job)
+        self.again.setEnabled(self.step > 0 and not session.job)
+        self.keep.setVisible(self.doctor is not None and not session.job and self.doctor.changed)
 
     def _pressed(self) -> None:
-        station, index = self._station, self.step
+        session = self._session
+        index = self.step
 
         def doctor(connection: Connection) -> Doctor:
             if self.doctor is None or self._examined != (connection, connection.rig):
-                self.doctor, self._examined = Doctor(connection), (connection, connection.rig)
+                self.doctor = Doctor(connection)
+                self._examined = (connection, connection.rig)
             return self.doctor
 
         if index < len(STEPS):
-            station.drive("Checking", lambda link: doctor(link).do(STEPS[index].key, station.progress), self._found)
+            session.start_table_job(
+                "Checking", lambda link: doctor(link).do(STEPS[index].key, session.progress), self._found
+            )
         else:
-            station.drive("Swinging", lambda link: doctor(link).swing(station.progress), self._ask_for_the_ruler)
+            session.start_table_job(
+                "Swinging", lambda link: doctor(link).swing(session.progress), self._ask_for_the_ruler
+            )
 
     def _found(self, findings: tuple[Finding, ...]) -> None:
         for finding in findings:
@@ -85,13 +95,15 @@ class WiringPanel(QWidget):
         self._refresh()
 
     def _ask_for_the_ruler(self, swing: Swing) -> None:
-        doctor, table, top = self.doctor, NumberBox(0.1, 2000, "mm"), NumberBox(0.1, 2000, "mm")
+        doctor = self.doctor
+        table = NumberBox(0.1, 2000, "mm")
+        top = NumberBox(0.1, 2000, "mm")
         if doctor is not None:
             fields: dict[str, QWidget] = {"The table's travel": table, "The top floor's travel": top}
             words = "What did you read off the ruler, from one end of the swing to the other?"
-            Form(
+            FormDialog(
                 self,
-                self._station,
+                self._session,
                 RULER.title,
                 words,
                 fields,
@@ -101,5 +113,5 @@ class WiringPanel(QWidget):
 
     def _keep(self) -> None:
         if self.doctor is not None:
-            self._station.set_rig(self.doctor.rig)
-            ask_to_save_rig(self, self._station)
+            self._session.set_rig(self.doctor.rig)
+            ask_to_save_rig(self, self._session)

@@ -58,7 +58,8 @@ def group(layout: QLayout) -> QWidget:
 
 
 def card(*items: Item, gap: int = 6) -> QFrame:
-    frame, layout = QFrame(), column(*items, gap=gap)
+    frame = QFrame()
+    layout = column(*items, gap=gap)
     frame.setProperty("role", "card")
     layout.setContentsMargins(10, 8, 10, 8)
     frame.setLayout(layout)
@@ -96,13 +97,13 @@ def numbered(mark: str, *parts: Item) -> QWidget:
     return group(layout)
 
 
-def say(widget: QLabel, *lines: str) -> None:
+def set_lines(widget: QLabel, *lines: str) -> None:
     """Set a label that takes no room while it has nothing to say."""
     widget.setText("\n".join(line for line in lines if line))
     widget.setVisible(any(lines))
 
 
-def tip(widget: QWidget, text: str) -> None:
+def set_tooltip(widget: QWidget, text: str) -> None:
     widget.setToolTip(f"<p>{html.escape(text).replace(chr(10), '<br>')}</p>" if text else "")
 
 
@@ -112,7 +113,7 @@ def button(text: str, action: Callable[[], object], role: str = "", hint: str = 
     widget.setAutoDefault(True)  # Enter presses it, since Space is for Stop
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     widget.clicked.connect(lambda: action())
-    tip(widget, hint)
+    set_tooltip(widget, hint)
     return widget
 
 
@@ -136,7 +137,8 @@ def choice(names: Iterable[str], chosen: Callable[[int], object], letters: int =
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
-    area, inner = QScrollArea(), group(layout)
+    area = QScrollArea()
+    inner = group(layout)
     inner.setProperty("role", "inner")
     area.setWidget(inner)
     area.setWidgetResizable(True)
@@ -144,7 +146,7 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
-class Side(QFrame):
+class SidePanel(QFrame):
     """A card of controls beside a view, as wide as its type needs."""
 
     def __init__(self, *items: Item, ems: float = 21) -> None:
@@ -160,21 +162,25 @@ class Side(QFrame):
         self.setFixedWidth(round(self._ems * theme().em))
 
 
-class Line(QWidget):
+class TextLine(QWidget):
     """One line of text that may change many times a second without laying out the window again."""
 
     def __init__(self, text: str = "", ink: str = "faint", scale: float = SMALL, bold: bool = False) -> None:
         super().__init__()
-        self.text, self.ink, self._scale, self._bold = "", ink, scale, bold
+        self.text = ""
+        self.ink = ink
+        self._scale = scale
+        self._bold = bold
         self.align = Qt.AlignmentFlag.AlignLeft
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.set(text)
 
     def set(self, text: str, ink: str | None = None) -> None:
         if (text, ink or self.ink) != (self.text, self.ink):
-            self.text, self.ink = text, ink or self.ink
+            self.text = text
+            self.ink = ink or self.ink
             self.setAccessibleName(text)
-            tip(self, text)
+            set_tooltip(self, text)
             self.update()
 
     def restyle(self) -> None:
@@ -194,8 +200,8 @@ class Line(QWidget):
 _CUT = Qt.TextElideMode.ElideRight
 
 
-def heading(text: str = "") -> Line:
-    return Line(text, "ink", 1.0, bold=True)
+def heading(text: str = "") -> TextLine:
+    return TextLine(text, "ink", 1.0, bold=True)
 
 
 class Tabs(QWidget):

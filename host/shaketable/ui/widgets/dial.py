@@ -62,7 +62,8 @@ class Dial(QWidget):
         tick: QCheckBox | None = None,
     ) -> None:
         super().__init__()
-        self.usual, self._whole = usual, whole
+        self.usual = usual
+        self._whole = whole
         title = tick or label(name, wrap=False)
         title.setMinimumWidth(1)
         self.box = NumberBox(*(allowed or usual), unit, whole)
@@ -92,8 +93,8 @@ class Dial(QWidget):
             self.box.restyle()
             if not self.slider.isSliderDown():
                 low, high = map(self._spread, self.usual)
-                share = (self._spread(min(max(value, self.usual[0]), self.usual[1])) - low) / ((high - low) or 1)
-                self.slider.setValue(round(share * self.slider.maximum()))
+                fraction = (self._spread(min(max(value, self.usual[0]), self.usual[1])) - low) / ((high - low) or 1)
+                self.slider.setValue(round(fraction * self.slider.maximum()))
 
     def eventFilter(self, control: QObject, event: QEvent) -> bool:
         # Scrolling down a column of dials must not turn the ones that pass under the pointer.

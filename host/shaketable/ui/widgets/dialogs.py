@@ -7,55 +7,55 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QWidget
 
-from shaketable.ui.app.rig_session import Station
+from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import button, column, label, row
 from shaketable.ui.widgets.notices import Notice
-from shaketable.ui.widgets.theme import dress, theme
+from shaketable.ui.widgets.theme import apply_style, theme
 
 RIG_FILES = "Rig files (*.toml);;All files (*)"
 
 
-def _present(dialog: QDialog, station: Station) -> None:
+def _present(dialog: QDialog, session: RigSession) -> None:
     # A modal dialog keeps clicks from Stop, so it may be modal only when nothing is running and nothing can start.
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dress(dialog)
-    if station.job:
+    apply_style(dialog)
+    if session.job:
         dialog.show()
     else:
         dialog.open()
 
 
-def _file_dialog(parent: QWidget, station: Station, title: str, kinds: str) -> QFileDialog:
-    dialog = QFileDialog(parent.window(), title, station.settings.get("last_folder"), kinds)
-    dialog.setOption(QFileDialog.Option.DontUseNativeDialog, bool(station.job))  # the system's own would keep the keys
-    dialog.accepted.connect(lambda: station.settings.set("last_folder", Path(dialog.selectedFiles()[0]).parent))
+def _file_dialog(parent: QWidget, session: RigSession, title: str, kinds: str) -> QFileDialog:
+    dialog = QFileDialog(parent.window(), title, session.settings.get("last_folder"), kinds)
+    dialog.setOption(QFileDialog.Option.DontUseNativeDialog, bool(session.job))  # the system's own would keep the keys
+    dialog.accepted.connect(lambda: session.settings.set("last_folder", Path(dialog.selectedFiles()[0]).parent))
     return dialog
 
 
 def open_files(
     parent: QWidget,
-    station: Station,
+    session: RigSession,
     title: str,
     chosen: Callable[[list[Path]], object],
     kinds: str = "",
     many: bool = False,
 ) -> None:
-    dialog = _file_dialog(parent, station, title, kinds)
+    dialog = _file_dialog(parent, session, title, kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile)
     dialog.accepted.connect(lambda: chosen([Path(name) for name in dialog.selectedFiles()]))
-    _present(dialog, station)
+    _present(dialog, session)
 
 
-def open_folder(parent: QWidget, station: Station, title: str, chosen: Callable[[Path], object]) -> None:
-    dialog = _file_dialog(parent, station, title, "")
+def open_folder(parent: QWidget, session: RigSession, title: str, chosen: Callable[[Path], object]) -> None:
+    dialog = _file_dialog(parent, session, title, "")
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))
-    _present(dialog, station)
+    _present(dialog, session)
 
 
 def save_file(
     parent: QWidget,
-    station: Station,
+    session: RigSession,
     title: str,
     name: str,
     kinds: str,
@@ -66,18 +66,18 @@ def save_file(
 
     If it returns text, that is shown.
     """
-    dialog = _file_dialog(parent, station, title, kinds)
+    dialog = _file_dialog(parent, session, title, kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(Path(name).suffix[1:])
     dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.rpartition("*.")[2].rstrip(")")))
     dialog.selectFile(name)
-    unasked = bool(station.job)  # the dialog's own question is modal, and would keep clicks from Stop
+    unasked = bool(session.job)  # the dialog's own question is modal, and would keep clicks from Stop
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, unasked)
 
     def accepted() -> None:
         path = Path(dialog.selectedFiles()[0])
         if unasked and path.exists():
-            station.tell(Notice(f"{path} is there already.", "warning", "Replace it", lambda: save(path)))
+            session.notify(Notice(f"{path} is there already.", "warning", "Replace it", lambda: save(path)))
         else:
             save(path)
 
@@ -85,28 +85,28 @@ def save_file(
         def written(remark: object) -> None:
             saved(path)
             words = remark if isinstance(remark, str) else f"Saved {path}"
-            station.tell(
+            session.notify(
                 Notice(words, "good", *(("Open it", lambda: show_file(path)) if path.suffix == ".html" else ()))
             )
 
-        station.tell(Notice(f"Writing {path.name}…"))
-        station.tasks.run(lambda: write(path), written)
+        session.notify(Notice(f"Writing {path.name}…"))
+        session.tasks.run(lambda: write(path), written)
 
     dialog.accepted.connect(accepted)
-    _present(dialog, station)
+    _present(dialog, session)
 
 
 def show_file(path: Path) -> None:
     QDesktopServices.openUrl(QUrl.fromLocalFile(str(path.absolute())))
 
 
-class Form(QDialog):
+class FormDialog(QDialog):
     """A few named fields, and a button that acts on them."""
 
     def __init__(
         self,
         parent: QWidget,
-        station: Station,
+        session: RigSession,
         title: str,
         words: str,
         fields: dict[str, QWidget],
@@ -114,7 +114,8 @@ class Form(QDialog):
         act: Callable[[], object] = lambda: None,
     ) -> None:
         super().__init__(parent.window())
-        self.fields, self.problem = fields, label(role="error")
+        self.fields = fields
+        self.problem = label(role="error")
         self.problem.hide()
         self.setWindowTitle(title)
         form = QFormLayout()
@@ -128,4 +129,4 @@ class Form(QDialog):
         self.setLayout(layout)
         self.setMinimumWidth(36 * theme().em)
         self.accepted.connect(lambda: act())
-        _present(self, station)
+        _present(self, session)

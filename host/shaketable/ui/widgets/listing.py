@@ -10,13 +10,13 @@ _Index = QModelIndex | QPersistentModelIndex
 _PAD = 6
 
 
-class Listing(QListWidget):
+class TwoLineList(QListWidget):
     """The first line of an item's text is its name."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setItemDelegate(_Entry(self))
+        self.setItemDelegate(_TwoLineDelegate(self))
         self.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -25,8 +25,8 @@ class Listing(QListWidget):
         self.scheduleDelayedItemsLayout()
 
 
-class _Entry(QStyledItemDelegate):
-    def __init__(self, listing: Listing) -> None:
+class _TwoLineDelegate(QStyledItemDelegate):
+    def __init__(self, listing: TwoLineList) -> None:
         super().__init__(listing)
         self._listing = listing
 
@@ -34,7 +34,8 @@ class _Entry(QStyledItemDelegate):
         return QSize(1, sum(box.height() for box in self._boxes(index)) + 2 * _PAD)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
-        look, top = theme(), option.rect.top() + _PAD
+        look = theme()
+        top = option.rect.top() + _PAD
         chosen = option.state & QStyle.StateFlag.State_Selected
         painter.fillRect(option.rect, QColor(look.tint(look.accent, 0.2) if chosen else look.card))
         painter.setPen(QColor(look.tint(look.faint, 0.15)))

@@ -14,8 +14,8 @@ from shaketable.bench.process.messages import Stopped
 from shaketable.core.errors import InputError, ShakeTableError
 from shaketable.core.messages import spell
 from shaketable.motion import KINDS, RECORD
-from shaketable.ui.widgets.basic import Line, button, column, label, row, scrolling
-from shaketable.ui.widgets.theme import dress, theme
+from shaketable.ui.widgets.basic import TextLine, button, column, label, row, scrolling
+from shaketable.ui.widgets.theme import apply_style, theme
 from shearframe import ModelError
 
 _LONGEST = 420  # letters; the rest is behind a button
@@ -87,26 +87,28 @@ def explain(error: BaseException) -> Notice:
     return Notice(f"shaketable has a defect ({type(error).__name__}: {error}). Please report it.", "danger")
 
 
-def read_out(parent: QWidget, text: str) -> None:
+def show_text(parent: QWidget, text: str) -> None:
     """Show words that have no room where they belong. The dialog is not modal, so Stop stays in reach."""
-    dialog, words = QDialog(parent.window()), label(text)
+    dialog = QDialog(parent.window())
+    words = label(text)
     words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     layout = column((scrolling(column(words, None)), 1), row(None, button("Close", dialog.close)))
     layout.setContentsMargins(16, 16, 16, 16)
     dialog.setLayout(layout)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.resize(44 * theme().em, 22 * theme().em)
-    dress(dialog)
+    apply_style(dialog)
     dialog.show()
 
 
-class Warnings(QWidget):
+class WarningsLine(QWidget):
     """A run's warnings on one line, which takes no room while there are none."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.line, self._said = Line(ink="warning"), ""
-        self.setLayout(row((self.line, 1), button("Read all", lambda: read_out(self, self._said), "link")))
+        self.line = TextLine(ink="warning")
+        self._said = ""
+        self.setLayout(row((self.line, 1), button("Read all", lambda: show_text(self, self._said), "link")))
         self.hide()
 
     def set(self, said: Sequence[str]) -> None:
@@ -123,13 +125,13 @@ class NoticeStrip(QFrame):
         self.text = label()
         self.action = button("", self._act, "primary")
         self._close = button("", self._closed)
-        self._more = button("Read all", lambda: read_out(self, self.notice.text if self.notice else ""))
+        self._more = button("Read all", lambda: show_text(self, self.notice.text if self.notice else ""))
         layout = row((self.text, 1), self._more, self.action, self._close)
         layout.setContentsMargins(10, 4, 6, 4)
         self.setLayout(layout)
         self.hide()
 
-    def tell(self, notice: Notice | None) -> None:
+    def notify(self, notice: Notice | None) -> None:
         self.notice = notice
         if notice is not None:
             whole = len(notice.text) <= _LONGEST or notice.tone == "danger" or notice.refuse

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from shaketable.ui.widgets.basic import Line, button, choice, row
+from shaketable.ui.widgets.basic import TextLine, button, choice, row
 from shaketable.ui.widgets.theme import theme
 
 FRAME_MS = 25
@@ -19,13 +19,14 @@ def frame_timer(parent: QWidget) -> QTimer:
     return timer
 
 
-class Transport(QWidget):
+class PlaybackBar(QWidget):
     moved = Signal(float)
 
     def __init__(self, verb: str = "Replay", loop: bool = False) -> None:
         super().__init__()
         self.time_s = self.length_s = self._ticked_s = 0.0
-        self._verb, self._loop = verb, loop
+        self._verb = verb
+        self._loop = loop
         self.play = button(verb, lambda: self.set_playing(not self.playing))
         self.speed = choice(_SPEEDS, lambda index: None, letters=7)
         self.slider = QSlider(Qt.Orientation.Horizontal)
@@ -33,7 +34,7 @@ class Transport(QWidget):
         self.slider.setSingleStep(10)
         self.slider.setPageStep(1000)
         self.slider.valueChanged.connect(lambda ms: self.scrub(ms / 1000))
-        self._clock = Line(ink="ink", scale=1.0)
+        self._clock = TextLine(ink="ink", scale=1.0)
         self._timer = frame_timer(self)
         self._timer.timeout.connect(self._tick)
         self.setLayout(row(self.play, self.speed, (self.slider, 1), self._clock))
@@ -80,7 +81,8 @@ class Transport(QWidget):
         self.set_playing(False)
 
     def _tick(self) -> None:
-        before_s, self._ticked_s = self._ticked_s, time.monotonic()
+        before_s = self._ticked_s
+        self._ticked_s = time.monotonic()
         time_s = self.time_s + (self._ticked_s - before_s) * _SPEEDS[self.speed.currentText()]
         if time_s >= self.length_s and self._loop:
             time_s = 0.0

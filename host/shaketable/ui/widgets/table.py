@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 from shaketable.ui.widgets.theme import SMALL, theme
 
 
-class Table(QTableWidget):
+class TableWidget(QTableWidget):
     """Figures to read. With ``rows_shown`` it is as tall as its rows, up to that many."""
 
     def __init__(self, *headings: str, rows_shown: int = 0) -> None:
         super().__init__(0, len(headings))
-        self._rows_shown, self._headings = rows_shown, headings
+        self._rows_shown = rows_shown
+        self._headings = headings
         self._longest = [""] * len(headings)
         self.setHorizontalHeaderLabels(headings)
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
@@ -47,13 +48,13 @@ class Table(QTableWidget):
         self.horizontalHeader().setFixedHeight(height)
         if self._rows_shown:
             self.setFixedHeight(height * (1 + min(self.rowCount(), self._rows_shown)) + 2)
-        self._share_width()
+        self._fit_columns()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._share_width()
+        self._fit_columns()
 
-    def _share_width(self) -> None:
+    def _fit_columns(self) -> None:
         """Each column gets what its words need, and an equal share of the rest."""
         plain, small = (QFontMetrics(theme().font(scale)).horizontalAdvance for scale in (1, SMALL))
         needs = [max(plain(cell), small(name)) for cell, name in zip(self._longest, self._headings, strict=True)]

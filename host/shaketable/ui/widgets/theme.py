@@ -30,10 +30,10 @@ class Theme:
         font.setBold(bold)
         return font
 
-    def tint(self, colour: str, share: float) -> str:
+    def tint(self, colour: str, fraction: float) -> str:
         """A colour thinned with the card's."""
         pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(self.card[1:]), strict=True)
-        return "#" + bytes(round(share * a + (1 - share) * b) for a, b in pairs).hex()
+        return "#" + bytes(round(fraction * a + (1 - fraction) * b) for a, b in pairs).hex()
 
 
 LIGHT = Theme(
@@ -89,16 +89,16 @@ def use(look: Theme) -> None:
     QApplication.setPalette(_palette(look))
 
 
-def dressed(part: QWidget) -> bool:
+def is_styled(part: QWidget) -> bool:
     return part.styleSheet() == _style_sheet(_current)
 
 
-def dress(part: QWidget) -> None:
+def apply_style(part: QWidget) -> None:
     """Bring a part of the window into the current look. A widget that draws for itself has a ``restyle`` method.
 
     Qt is slow at this, and Stop must not wait for it, so the window is dressed a part at a time.
     """
-    if dressed(part):
+    if is_styled(part):
         return
     part.setStyleSheet(_style_sheet(_current))
     for widget in part.findChildren(QWidget):
@@ -126,8 +126,13 @@ def _palette(look: Theme) -> QPalette:
 
 @cache
 def _style_sheet(look: Theme) -> str:
-    em, soft, dim = look.em, look.tint(look.faint, 0.08), look.tint(look.faint, 0.55)
-    pad, knob, badge, arrow = round(0.36 * em), 2 * round(0.55 * em), 2 * round(0.9 * em), round(0.7 * em)
+    em = look.em
+    soft = look.tint(look.faint, 0.08)
+    dim = look.tint(look.faint, 0.55)
+    pad = round(0.36 * em)
+    knob = 2 * round(0.55 * em)
+    badge = 2 * round(0.9 * em)
+    arrow = round(0.7 * em)
     tick, up, down = (f'url("{(ICONS / name).as_posix()}.svg")' for name in ("tick", "up", "down"))
     tones = {"info": look.accent, "good": look.good, "warning": look.warning, "danger": look.danger}
     notices = "".join(
