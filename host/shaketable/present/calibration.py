@@ -1,0 +1,201 @@
+"""A calibration, a pluck test, and the change between two calibrations."""
+
+from dataclasses import dataclass
+
+from shaketable.core.units import G_M_S2
+from shaketable.present.values import NOT_MEASURED, Cell, Estimate, Reading, ResultTable, Verdict
+from shaketable.rig.spans import level_name
+from shaketable.runs.calibration import Calibration
+from shaketable.workflows.changes import Changes
+from shaketable.workflows.pluck import Pluck
+from shearframe import modes
+
+# The columns that a narrow place keeps, for ResultTable.only
+DESCRIBED_STIFFNESS = "Described, N/m"
+FITTED_STIFFNESS = "Fitted, N/m"
+FITTED_FREQUENCY = "Fitted, Hz"
+FITTED_DAMPING = "Damping, %"
+
+_INTERVALS = "Each ± is a 95 % interval."
+
+
+@dataclass(frozen=True)
+class CalibrationResults:
+    """What every front end shows of a calibration.
+
+    Attributes:
+        title: The rig and the source of the data.
+        storeys: Each storey's stiffness, as described and as fitted.
+        modes: Each mode's frequency, damping and shape.
+        verdict: "measured", or "partial" if a stiffness or a damping is only a guess.
+        notes: How to read the tables.
+        warnings: What to know before trusting them.
+    """
+
+    title: str
+    storeys: ResultTable
+    modes: ResultTable
+    verdict: Verdict
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def calibration_results(calibration: Calibration) -> CalibrationResults:
+    """Present a calibration. A value that was not measured is never given an interval."""
+    verdict = Verdict("measured")
+    if calibration.undetermined or calibration.unexcited_modes:
+        verdict = Verdict("partial", "What could not be measured stands in the fitted model as a guess.")
+    return CalibrationResults(
+        title=f"Calibration of {calibration.rig.name} ({calibration.source})",
+        storeys=_stiffness_table(calibration),
+        modes=_modes_table(calibration),
+        verdict=verdict,
+        notes=(_INTERVALS, *calibration.notes),
+        warnings=calibration.warnings,
+    )
+
+
+def damping_cell(ratio: float, ci95: float) -> Cell:
+    """A damping ratio in percent. It is never negative, so a wide interval is given by its top."""
+    if ci95 < ratio:
+        return Estimate(100 * ratio, 100 * ci95)
+    return Reading(100 * ratio, ".2g", f" (up to {100 * min(ratio + ci95, 1):.1f})")
+
+
+def _stiffness_table(calibration: Calibration) -> ResultTable:
+    rows: list[list[Cell]] = []
+    for i, described in enumerate(calibration.rig.building.frame().stiffness_n_per_m):
+        fitted = calibration.stiffness_n_per_m[i]
+        row: list[Cell] = [f"Storey {i + 1}", Reading(described, ".6g")]
+        if i + 1 in calibration.undetermined:
+            row += ["undetermined", NOT_MEASURED]
+        else:
+            row.append(Estimate(fitted, calibration.stiffness_ci95_n_per_m[i]))
+            row.append(Reading(100 * (fitted / described - 1), "+z.1f", " %"))
+        rows.append(row)
+    return ResultTable(("Stiffness", DESCRIBED_STIFFNESS, FITTED_STIFFNESS, "Change"), rows)
+
+
+def _modes_table(calibration: Calibration) -> ResultTable:
+    described_hz = modes(calibration.rig.building.frame()).frequencies_hz
+    peaks = {peak.mode: Reading(peak.frequency_hz) for peak in calibration.transfer.peaks}
+    rows: list[list[Cell]] = []
+    for i, shape in enumerate(calibration.shapes):
+        damping: Cell = "not excited"
+        if i + 1 not in calibration.unexcited_modes:
+            damping = damping_cell(calibration.damping_ratios[i], calibration.damping_ci95[i])
+        rows.append(
+            [
+                f"Mode {i + 1}",
+                Reading(described_hz[i], ".3f"),
+                peaks.get(i + 1, "none"),
+                Estimate(calibration.frequencies_hz[i], calibration.frequencies_ci95_hz[i]),
+                damping,
+                " ".join(f"{value:+.2f}" for value in shape),
+            ]
+        )
+    headings = (
+        "Modes",
+        "Described, Hz",
+        "FFT peak, Hz",
+        FITTED_FREQUENCY,
+        FITTED_DAMPING,
+        "Shape, from floor 1",
+    )
+    return ResultTable(headings, rows)
+
+
+@dataclass(frozen=True)
+class PluckResults:
+    """What every front end shows of a pluck test.
+
+    Attributes:
+        title: The sensor and the source of the data.
+        answer: The frequency and the damping with their intervals, a line each.
+        peaks: Every peak of the decay.
+        by_amplitude: Frequency and damping as the swing dies away.
+        notes: How to read the answer.
+        warnings: What to know before trusting it.
+    """
+
+    title: str
+    answer: tuple[str, str]
+    peaks: ResultTable
+    by_amplitude: ResultTable
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def pluck_results(pluck: Pluck) -> PluckResults:
+    """Present a pluck test."""
+    decay = pluck.decay
+    peaks: list[list[Cell]] = [
+        [
+            str(peak.number),
+            Reading(peak.time_s, ".3f"),
+            Reading(peak.amplitude_m_s2 / G_M_S2, ".4f"),
+            "" if peak.period_s is None else Reading(peak.period_s, ".4f"),
+            "" if peak.log_decrement is None else Reading(peak.log_decrement, ".4f"),
+        ]
+        for peak in decay.peaks
+    ]
+    trend = [
+        [
+            Reading(point.amplitude_m_s2 / G_M_S2, ".3f"),
+            Reading(point.frequency_hz, ".3f"),
+            Reading(100 * point.damping_ratio),
+        ]
+        for point in decay.by_amplitude
+    ]
+    return PluckResults(
+        title=f"Pluck test on {level_name(pluck.level)} ({pluck.source})",
+        answer=(
+            f"Frequency {Estimate(decay.frequency_hz, decay.frequency_ci95_hz)} Hz",
+            f"Damping {damping_cell(decay.damping_ratio, decay.damping_ci95)} %",
+        ),
+        peaks=ResultTable(("Peak", "Time, s", "Amplitude, g", "Period, s", "ln(this / next)"), peaks),
+        by_amplitude=ResultTable(("Amplitude, g", "Frequency, Hz", "Damping, %"), trend),
+        notes=(_INTERVALS,),
+        warnings=pluck.warnings,
+    )
+
+
+@dataclass(frozen=True)
+class ChangesResults:
+    """What every front end shows of two calibrations of one building.
+
+    Attributes:
+        title: With the source of the data.
+        storeys: Each storey's stiffness before and after, lowest first.
+        verdict: "changed" if a storey changed by more than the uncertainty, else "no change found".
+        warnings: What to know before trusting it.
+    """
+
+    title: str
+    storeys: ResultTable
+    verdict: Verdict
+    warnings: tuple[str, ...]
+
+
+def changes_results(changes: Changes) -> ChangesResults:
+    """Present what changed."""
+    rows: list[list[Cell]] = []
+    for i, storey in enumerate(changes.storeys):
+        significant = "yes" if storey.significant else "no"
+        rows.append(
+            [
+                str(storey.storey),
+                Reading(changes.before.stiffness_n_per_m[i], ".5g"),
+                Reading(changes.after.stiffness_n_per_m[i], ".5g"),
+                Estimate(100 * storey.change, 100 * storey.ci95, signed=True),
+                "unknown" if storey.storey in changes.undetermined else significant,
+            ]
+        )
+    headings = ("Storey", "Before, N/m", "After, N/m", "Change, %", "Significant")
+    changed = any(storey.significant for storey in changes.storeys)
+    return ChangesResults(
+        title=f"What changed ({changes.source})",
+        storeys=ResultTable(headings, rows),
+        verdict=Verdict("changed" if changed else "no change found", changes.verdict),
+        warnings=changes.warnings,
+    )

@@ -1,0 +1,107 @@
+"""The types that every result is made of: numbers, estimates, tables and verdicts."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+NOT_MEASURED = "–"
+
+
+def fixed(value: float, decimals: int = 2) -> str:
+    """``value`` to so many decimal places, or a dash if it is not finite."""
+    return f"{value:z.{decimals}f}" if math.isfinite(value) else NOT_MEASURED
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A number with the precision that it is shown to.
+
+    Attributes:
+        value: In the unit that its column's heading names.
+        spec: A format specification, such as ".2f".
+        suffix: What follows the digits, such as " %".
+    """
+
+    value: float
+    spec: str = "z.2f"
+    suffix: str = ""
+
+    def __str__(self) -> str:
+        if not math.isfinite(self.value):
+            return NOT_MEASURED
+        return f"{self.value:{self.spec}}{self.suffix}"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A value with its 95 % interval.
+
+    It is shown to the second figure of the uncertainty, with five figures at most, and the
+    uncertainty never reads as zero.
+
+    Attributes:
+        value: In the unit that its column's heading names.
+        ci95: The interval's half-width, in the same unit.
+        signed: Whether a positive value is shown with its sign, as a change is.
+    """
+
+    value: float
+    ci95: float
+    signed: bool = False
+
+    def __str__(self) -> str:
+        if not math.isfinite(self.value):
+            return NOT_MEASURED
+        sign = "+" if self.signed else ""
+        if not math.isfinite(self.ci95):
+            return f"{self.value:{sign}.3g} ± ?"
+        resolution = max(self.ci95, 1e-3 * abs(self.value), 1e-5)
+        decimals = max(1 - math.floor(math.log10(resolution)), 0)
+        ci95 = max(self.ci95, 10**-decimals)
+        return f"{self.value:{sign}z.{decimals}f} ± {ci95:.{decimals}f}"
+
+
+Cell = str | Reading | Estimate
+
+
+@dataclass(frozen=True)
+class ResultTable:
+    """A table to read. A front end draws each cell as ``str(cell)``.
+
+    Attributes:
+        headings: One for each column, with its unit. Empty for a table of labels and words.
+        rows: The first cell of each is its label.
+        title: What the table is of, or "".
+    """
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    title: str = ""
+
+    @property
+    def texts(self) -> list[list[str]]:
+        """Every cell as it is shown."""
+        return [[str(cell) for cell in row] for row in self.rows]
+
+    def only(self, *headings: str) -> Self:
+        """The labels and the named columns, for a place with little room."""
+        kept = [0, *(self.headings.index(heading) for heading in headings)]
+        return replace(
+            self,
+            headings=[self.headings[i] for i in kept],
+            rows=[[row[i] for i in kept] for row in self.rows],
+        )
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A judgement of a result.
+
+    Attributes:
+        kind: Which judgement it is, as a word that a program can test.
+        text: The same for a person, or "" where there is nothing to say. It may be a ``Message``.
+    """
+
+    kind: str
+    text: str = ""
