@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING
 from shaketable.core.errors import InputError, RigError, ShakeTableError
 
 if TYPE_CHECKING:
-    from shaketable.analysis.comparison import compare
+    from shaketable.analysis.comparison import Comparison, compare
     from shaketable.lessons.engine import lesson
-    from shaketable.motion import make_motion
+    from shaketable.motion import Motion, make_motion
     from shaketable.motion.writers import write_motion
     from shaketable.present.export import export
     from shaketable.present.html.run_report import write_report
-    from shaketable.rig import load_rig
-    from shaketable.runs import open_run
+    from shaketable.rig import Rig, load_rig
+    from shaketable.runs import Run, open_run
+    from shaketable.runs.calibration import Calibration
     from shaketable.workflows.calibrate import calibrate
     from shaketable.workflows.changes import what_changed
+    from shaketable.workflows.connection import Connection
     from shaketable.workflows.importing import import_logs
     from shaketable.workflows.listen import listen
     from shaketable.workflows.pluck import pluck
@@ -28,8 +30,14 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Calibration",
+    "Comparison",
+    "Connection",
     "InputError",
+    "Motion",
+    "Rig",
     "RigError",
+    "Run",
     "ShakeTableError",
     "calibrate",
     "compare",
@@ -51,6 +59,12 @@ __all__ = [
 ]
 
 _HOMES = {
+    "Calibration": "runs.calibration",
+    "Comparison": "analysis.comparison",
+    "Connection": "workflows.connection",
+    "Motion": "motion",
+    "Rig": "rig",
+    "Run": "runs",
     "calibrate": "workflows.calibrate",
     "compare": "analysis.comparison",
     "export": "present.export",

@@ -28,28 +28,41 @@ def check_target(path: str | Path, overwrite: bool = False) -> Path:
     return path
 
 
-def put_in_place(scratch: Path, path: Path) -> None:
-    """Replace a file in one step. On Windows that fails for a moment while a virus scanner has either one open."""
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path with the same extension, which replaces ``path`` in one step once it is complete.
+
+    A crash leaves the old file or the new one, never a part of either. Failures raise OSError.
+    """
+    scratch = path.with_name(f".{path.stem}.{os.getpid()}{path.suffix}")
+    try:
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        _rename(scratch, path)
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+@contextmanager
+def writing(path: str | Path, overwrite: bool = False) -> Iterator[Path]:
+    """`replacing` for a file that the user named: its folder is made, and failures raise InputError."""
+    path = check_target(path, overwrite)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as scratch:
+            yield scratch
+    except OSError as error:
+        cure = "Close it in other programs, or choose a folder that you may write to and that has room."
+        raise InputError(f"cannot be written ({error.strerror or error}).", cure, path) from error
+
+
+def _rename(scratch: Path, path: Path) -> None:
+    """On Windows, renaming fails for a moment while a virus scanner has either file open."""
     for _ in range(10):
         with suppress(PermissionError):
             scratch.replace(path)
             return
         time.sleep(0.05)
     scratch.replace(path)
-
-
-@contextmanager
-def writing(path: str | Path, overwrite: bool = False) -> Iterator[Path]:
-    """Yield a scratch path with the same extension, which replaces ``path`` only once it is complete."""
-    path = check_target(path, overwrite)
-    scratch = path.with_name(f".{path.stem}.{os.getpid()}{path.suffix}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield scratch
-        put_in_place(scratch, path)
-    except OSError as error:
-        cure = "Close it in other programs, or choose a folder that you may write to and that has room."
-        raise InputError(f"cannot be written ({error.strerror or error}).", cure, path) from error
-    finally:
-        with suppress(OSError):
-            scratch.unlink()

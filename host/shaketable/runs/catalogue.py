@@ -16,6 +16,8 @@ _DEEPEST = 3  # a lesson or a calibration keeps its runs in a folder of its own
 
 @dataclass(frozen=True)
 class Entry:
+    """One run in the catalogue."""
+
     folder: Path
     name: str
     created: datetime
@@ -25,12 +27,15 @@ class Entry:
 
 def catalogue(folder: Path, others: Iterable[Path] = ()) -> list[Entry]:
     """The runs under ``folder`` and ``others``, newest first. A damaged one is listed too: opening it says why."""
-    found = {}
-    for run in (run for root in (folder, *others) for run in _run_folders(root.absolute(), _DEEPEST)):
-        with suppress(OSError):
-            written_s = (run / MANIFEST_FILE).stat().st_mtime
-            found[run] = written_s, replace(_entry(run, written_s), calibrated=(run / CALIBRATION_FILE).is_file())
-    return [entry for _, entry in sorted(found.values(), key=lambda pair: (pair[1].created, pair[0]), reverse=True)]
+    written_s = {}
+    entries = {}
+    for root in (folder, *others):
+        for run in _run_folders(root.absolute(), _DEEPEST):
+            with suppress(OSError):
+                written_s[run] = (run / MANIFEST_FILE).stat().st_mtime
+                calibrated = (run / CALIBRATION_FILE).is_file()
+                entries[run] = replace(_entry(run, written_s[run]), calibrated=calibrated)
+    return sorted(entries.values(), key=lambda entry: (entry.created, written_s[entry.folder]), reverse=True)
 
 
 def _run_folders(folder: Path, depth: int) -> Iterator[Path]:

@@ -1,7 +1,6 @@
 """What a run was: everything but its samples."""
 
 import json
-import os
 import platform
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +12,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from shaketable import __version__
 from shaketable.core.errors import InputError
-from shaketable.core.files import put_in_place
+from shaketable.core.files import replacing
+from shaketable.core.messages import Message
+from shaketable.core.terms import IMPORT, LISTEN, SHAKE
 from shaketable.core.text import read_text
 from shaketable.rig import Rig
 from shaketable.rig.problems import refuse_newer, validated
@@ -35,6 +36,8 @@ class _Stored(BaseModel):
 
 
 class RecordedChannel(_Stored):
+    """One sensor of a run, and how its raw values become accelerations."""
+
     level: str
     part: str = ""
     scale_m_s2: float = 1.0  # for one unit of the raw value, with the sensor's sign and gain
@@ -43,6 +46,8 @@ class RecordedChannel(_Stored):
 
 
 class RecordedMotion(_Stored):
+    """How the motion of a driven run was made and scaled."""
+
     name: str
     recipe: dict[str, Any] = {}
     time_scale: float = 1.0
@@ -56,6 +61,8 @@ def _versions() -> dict[str, str]:
 
 
 class Manifest(_Stored):
+    """The contents of manifest.json. See docs/run-folder.md."""
+
     format: int = Field(RUN_FORMAT, ge=1)
     created: str = Field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
     versions: dict[str, str] = Field(default_factory=_versions)
@@ -80,8 +87,9 @@ class Manifest(_Stored):
 
     @property
     def record_type(self) -> np.dtype[np.void]:
+        """The layout of one sample in samples.bin."""
         values = ("values", "<f4", (len(self.channels),))
-        stamp = [("time_s", "<f8")] * (self.timebase == "stamps")
+        stamp = [("time_s", "<f8")] if self.timebase == "stamps" else []
         return np.dtype([("index", "<u4"), ("position", "<i4"), ("missing", "<u4"), values, *stamp])
 
 
@@ -91,27 +99,26 @@ def default_highpass_hz(rig: Rig) -> float:
 
 
 def without_secrets(rig: Rig) -> Rig:
+    """The rig as it may be stored: a simulated building that students must find out is left out."""
     return rig.model_copy(update={"simulated": Simulated(secret=True)}) if rig.simulated.secret else rig
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Replace the manifest in one step, so that a crash leaves the old one or the new one."""
     manifest = manifest.model_copy(update={"rig": without_secrets(manifest.rig)})
-    scratch = folder / f".{MANIFEST_FILE}"
-    with scratch.open("w", encoding="utf-8") as file:
-        file.write(manifest.model_dump_json(indent=2, exclude_none=True) + "\n")
-        file.flush()
-        os.fsync(file.fileno())
-    put_in_place(scratch, folder / MANIFEST_FILE)
+    with replacing(folder / MANIFEST_FILE) as scratch:
+        scratch.write_text(manifest.model_dump_json(indent=2, exclude_none=True) + "\n", encoding="utf-8")
 
 
 def read_manifest(folder: Path) -> Manifest:
+    """The manifest of a run folder. Raises InputError for a folder that is no run, or a damaged one."""
     path = folder / MANIFEST_FILE
     if not path.is_file():
         if inside := sorted(found.parent.name for found in folder.glob(f"*/{MANIFEST_FILE}")):
             raise InputError("this is a folder of runs.", f"Give one of them, such as {folder / inside[-1]}.", folder)
         problem = "this is not a run: it has no manifest.json." if folder.exists() else "there is no such folder."
-        raise InputError(problem, "Give a folder made by `run`, `listen` or `import`.", folder)
+        cure = Message("Give a folder made with ", SHAKE, ", ", LISTEN, " or ", IMPORT, ".")
+        raise InputError(problem, cure, folder)
     try:
         data = json.loads(read_text(path))
     except json.JSONDecodeError as error:

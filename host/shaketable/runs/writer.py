@@ -14,7 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaketable.core.errors import InputError
-from shaketable.core.files import put_in_place
+from shaketable.core.files import replacing
+from shaketable.core.messages import Message
+from shaketable.core.terms import OUT
 from shaketable.runs.manifest import MOTION_FILE, SAMPLES_FILE, Manifest, write_manifest
 
 RUNS_FOLDER = Path("runs")
@@ -24,7 +26,8 @@ _SYNC_S = 2.0
 
 def claim_folder(out: str | Path | None, label: str = "run", parent: Path = RUNS_FOLDER) -> Path:
     """Make the empty folder ``out``, or else one in ``parent`` that is named for the time and ``label``."""
-    stem = f"{datetime.now():%Y-%m-%d_%H%M%S}_{re.sub(r'[^0-9A-Za-z]+', '-', label).strip('-')[:40] or 'run'}"
+    safe_label = re.sub(r"[^0-9A-Za-z]+", "-", label).strip("-")[:40] or "run"
+    stem = f"{datetime.now():%Y-%m-%d_%H%M%S}_{safe_label}"
     folder = parent / stem if out is None else Path(out)
     try:
         if out is None:
@@ -40,13 +43,13 @@ def claim_folder(out: str | Path | None, label: str = "run", parent: Path = RUNS
         (folder / SAMPLES_FILE).touch()
         (folder / SAMPLES_FILE).unlink()
     except OSError as error:
-        cure = "Give --out a folder that you may write to and that has room."
+        cure = Message("For ", OUT, ", choose a folder that you may write to and that has room.")
         raise InputError(f"the run cannot be stored here ({error.strerror}).", cure, folder) from None
     return folder
 
 
 class RunWriter:
-    """Every method may raise OSError."""
+    """Writes one run into a claimed folder. Every method may raise OSError."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder = folder
@@ -58,9 +61,8 @@ class RunWriter:
 
     def store_motion(self, arrays: Mapping[str, Any]) -> None:
         if arrays:
-            scratch = self.folder / f".{MOTION_FILE}"
-            np.savez_compressed(scratch, **arrays)
-            put_in_place(scratch, self.folder / MOTION_FILE)
+            with replacing(self.folder / MOTION_FILE) as scratch:
+                np.savez_compressed(scratch, **arrays)
 
     def append(self, records: NDArray[np.void]) -> None:
         data = records.tobytes()
@@ -82,7 +84,8 @@ def store_run(
 ) -> None:
     """Store a whole run from even samples (samples, channels) in a claimed folder; ``lost`` has the same shape."""
     records = np.zeros(len(values), manifest.record_type)
-    records["index"], records["values"] = np.arange(len(values)), values
+    records["index"] = np.arange(len(values))
+    records["values"] = values
     if lost is not None:
         records["missing"] = lost @ (1 << np.arange(lost.shape[1], dtype=np.uint32))
     try:

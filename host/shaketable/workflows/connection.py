@@ -1,7 +1,7 @@
 """An open rig, simulated or on a port, for as many runs as are wanted."""
 
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -16,16 +16,23 @@ from shaketable.bench.process.handle import Bench
 from shaketable.bench.process.messages import Began, Block, Health, Stage, Stopped
 from shaketable.bench.process.session import Job
 from shaketable.core.errors import InputError, RigError
+from shaketable.core.messages import Message, Term, option
+from shaketable.core.terms import CENTRED, PORT, SENSOR_PORT
 from shaketable.device.link.discovery import resolve_port
 from shaketable.device.link.port import Port
-from shaketable.motion import Plan
+from shaketable.motion import Motion, Plan, make_motion, plan_motion
 from shaketable.rig import Rig, load_rig
 from shaketable.runs import Manifest, Run, claim_folder, open_run
 from shaketable.runs.manifest import RecordedMotion
 from shaketable.runs.writer import RUNS_FOLDER
 
 Progress = Callable[[str, float], None]
+Centred = bool | Callable[[], bool]
 Result = TypeVar("Result")
+
+FAST = option("fast=True", "--fast", "Fast")
+_TEXT_KIND = 'kind = "text" under [sensors]'
+TEXT_SENSORS = Term(_TEXT_KIND, _TEXT_KIND, "sensors that a sketch prints as text")
 
 
 class Interrupted(KeyboardInterrupt):
@@ -37,11 +44,36 @@ class Interrupted(KeyboardInterrupt):
 
 
 class Connection:
-    """Calls block, so a window makes them from a worker thread; ``stop`` and ``health`` are for any thread.
+    """An open rig, simulated or on a port, for as many runs as are wanted.
 
-    ``rig`` may be replaced between runs. ``centred`` is the user's word that a table without switches stands at its
-    centre, or a function that asks. ``on_event`` hears every event of every job: Stage, Began, Block.
-    Without it, samples are handed on in larger blocks, which costs the computer less.
+    The port is opened once and the table is homed once. Use it in a ``with`` block, and give it in place of the rig
+    to `shake`, `repeat`, `listen`, `tune`, `calibrate`, `pluck` or `lesson`::
+
+        with shaketable.Connection("classroom-3", port="auto") as table:
+            for seed in (1, 2, 3):
+                shaketable.shake(shaketable.make_motion("quake", seed=seed), table)
+
+    Calls block until their work is done. `stop` may be called from any thread. The attributes below and `shake`,
+    `stop`, `resume`, `home`, `centre`, `jog` and `close` are public. The other members serve the workflows.
+
+    Args:
+        rig: A shipped rig's name, a rig file or a `Rig`. By default classroom-3.
+        port: The table's serial port, or "auto" to find it. Without it, the rig is simulated.
+        sensor_port: The port of a second board, whose sketch prints the sensors as text.
+        fast: Run the simulated rig without waiting for the clock.
+        centred: For a table without limit switches: True if it has been slid to its centre, or a function that asks.
+        seed: Picks the noise of the simulated sensors.
+        on_event: Hears every stage and block of samples, for a live display. Its events are not public.
+
+    Attributes:
+        rig: The rig in use. It may be replaced between runs.
+        source: "simulated", "emulated" or "hardware".
+        runs_folder: Where runs go that are given no folder of their own.
+        stopped: Whether `stop` has been called since the last `resume`.
+
+    Raises:
+        InputError: The rig or an option cannot be used.
+        RigError: No table answers on the port.
     """
 
     def __init__(
@@ -51,25 +83,25 @@ class Connection:
         *,
         sensor_port: str | None = None,
         fast: bool = False,
-        centred: bool | Callable[[], bool] = False,
+        centred: Centred = False,
         seed: int = 0,
         on_event: Callable[[Any], None] | None = None,
     ) -> None:
         if fast and isinstance(port, str):
-            raise InputError(
-                "a table on a port keeps to its own clock.", "Leave out --fast, or --port.", place="--fast"
-            )
+            cure = Message("Leave out ", FAST, ", or ", PORT, ".")
+            raise InputError("a table on a port keeps to its own clock.", cure, place=FAST)
         self.rig = load_rig(rig)
         if sensor_port is not None and (port is None or self.rig.sensors.kind != "text"):
             raise InputError(
                 "this is for a sketch that prints text beside the table's own board.",
-                'Give --port too, and a rig with kind = "text" under [sensors].',
-                place="--sensor-port",
+                Message("Give ", PORT, " too, and a rig with ", TEXT_SENSORS, "."),
+                place=SENSOR_PORT,
             )
         name = resolve_port(port) if isinstance(port, str) else None
         self.runs_folder = RUNS_FOLDER
         self.on_event: Callable[[Any], None] = on_event or (lambda event: None)
-        self._centred, self._seeds = centred, np.random.default_rng([seed % 2**32, 1])
+        self._centred = centred
+        self._seeds = np.random.default_rng([seed % 2**32, 1])
         self._bench = Bench(in_thread=fast, port=None if isinstance(port, str) else port)
         try:
             self.info = self._bench.call(Connect(self.rig, name, fast, sensor_port, on_event is not None))
@@ -86,37 +118,45 @@ class Connection:
 
     @property
     def source(self) -> str:
+        """Where its data comes from: "simulated", "emulated" or "hardware"."""
         return self.info.source
 
     @property
     def health(self) -> Health:
+        """The latest state of the link and the table. Any thread may read it."""
         return self._bench.health
 
     @property
     def stopped(self) -> bool:
+        """Whether `stop` has been called since the last `resume`."""
         return self._bench.stopped
 
     def stop(self) -> None:
-        """Stop now. Every later job raises Stopped, until ``resume``."""
+        """Stop the table now, from any thread. Whatever would move it next raises an error, until `resume`."""
         self._bench.stop()
 
     def resume(self) -> None:
+        """Allow the table to move again after `stop`."""
         self._bench.resume()
 
     def close(self) -> None:
+        """Stop the table and let go of the port. The end of a ``with`` block does this."""
         self._bench.close()
 
     def send(self, message: object) -> None:
-        """Reach the job that is running."""
+        """Hand ``message`` to the job that is running."""
         self._bench.send(message)
 
     def home(self) -> None:
+        """Find both limit switches and go to the middle. The first shake does this by itself."""
         self.call(Home(self.rig))
 
     def centre(self) -> None:
+        """Take the place where the table stands as its centre."""
         self.call(Centre(self.rig))
 
     def jog(self, distance_m: float) -> None:
+        """Move a homed or centred table slowly by ``distance_m``, in metres, within its stroke."""
         self.call(Jog(self.rig, distance_m))
 
     def fresh_seed(self) -> int:
@@ -124,7 +164,10 @@ class Connection:
         return int(self._seeds.integers(2**31))
 
     def call(self, job: Job[Result], progress: Progress | None = None) -> Result:
-        stage, expected, fraction = "", None, 0.0
+        """Do ``job`` in the bench and wait for its result, telling ``progress`` how far it is."""
+        stage = ""
+        expected = None
+        fraction = 0.0
 
         def follow(event: object) -> None:
             nonlocal stage, expected, fraction
@@ -141,7 +184,10 @@ class Connection:
         return self._bench.call(job, follow)
 
     def drive(self, job: Callable[[bool], Job[Result]], progress: Progress | None = None) -> Result:
-        """Call ``job(centred)``. The user's word holds once: after a lost position it must be given again."""
+        """`call` for ``job(centred)``, which moves the table, with ``progress`` as there.
+
+        The user's word that the table is centred holds once: after a lost position it must be given again.
+        """
         centred = self._centred is True
         if centred:
             self._centred = False
@@ -153,7 +199,10 @@ class Connection:
         return self.call(job(True), progress)
 
     def record(self, out: str | Path | None, name: str, work: Callable[[Path], Manifest]) -> Run:
-        """Claim a folder, let ``work`` record into it, and open the run. A folder left empty is removed."""
+        """Claim ``out`` or a folder called after ``name``, let ``work`` record into it, and open the run.
+
+        A folder that is left empty is removed.
+        """
         existed = out is not None and Path(out).exists()
         folder = claim_folder(out, name, self.runs_folder)
         try:
@@ -173,9 +222,11 @@ class Connection:
 
     def shake(
         self,
-        plan: Plan,
+        motion: Plan | Motion | str | Path = "quake",
         out: str | Path | None = None,
         *,
+        fit: bool = False,
+        time_scale: float = 1.0,
         title: str = "",
         notes: str = "",
         highpass_hz: float | None = None,
@@ -183,17 +234,37 @@ class Connection:
         noise_seed: int | None = None,
         progress: Progress | None = None,
     ) -> Run:
-        """Play a plan and record it. A run that began is returned whatever its outcome: see ``completed``."""
+        """Play a motion and record it, without comparing it with the model.
+
+        Args:
+            motion: A `Motion`, a kind such as "quake", or a record's file. The workflows give a finished plan.
+            out: A new folder for the run. By default one in `runs_folder`.
+            fit: Bring the motion within the rig's limits instead of refusing it.
+            time_scale: Multiplies the motion's length and keeps its accelerations.
+            title: A name for the run.
+            notes: Notes to store with the run.
+            highpass_hz: The corner of the run's drift filter, in Hz. By default the rig decides it.
+            forces: For the workflows: forces on a simulated building, in N.
+            noise_seed: For the workflows: repeats the noise of the simulated sensors.
+            progress: Called with the stage in words and the fraction done.
+
+        Returns:
+            The run, whatever cut it short once it had begun, so look at its ``outcome``.
+
+        Raises:
+            InputError: The motion passes a limit. Nothing has moved.
+        """
         rig = self.rig
+        plan = motion if isinstance(motion, Plan) else planned(motion, rig, fit, time_scale)
         plan.check.require()
-        motion = RecordedMotion(
+        recorded = RecordedMotion(
             name=plan.motion.name,
             recipe=dict(plan.motion.recipe),
             time_scale=plan.time_scale,
             amplitude_scale=plan.amplitude_scale,
             notes=plan.notes,
         )
-        label = Label(title, notes, highpass_hz, motion)
+        label = Label(title, notes, highpass_hz, recorded)
         arrays = {"target_m_s2": plan.target_m_s2, "displacement_m": plan.displacement_m, "steps": plan.steps}
         arrays |= forces or {}
         seed = self.fresh_seed() if noise_seed is None else noise_seed
@@ -201,7 +272,43 @@ class Connection:
         def work(folder: Path) -> Manifest:
             return self.drive(lambda centred: Shake(rig, folder, arrays, label, seed, centred), progress)
 
-        return self.record(out, title or motion.name, work)
+        return self.record(out, title or recorded.name, work)
+
+
+RigOrConnection = Rig | str | Path | Connection | None
+
+
+def rig_of(rig: RigOrConnection) -> Rig:
+    """The rig that was named, or the one that an open connection has."""
+    return rig.rig if isinstance(rig, Connection) else load_rig(rig)
+
+
+@contextmanager
+def connected(
+    rig: RigOrConnection,
+    port: str | None = None,
+    *,
+    sensor_port: str | None = None,
+    fast: bool = False,
+    centred: Centred = False,
+    seed: int = 0,
+) -> Iterator[Connection]:
+    """The caller's own connection, which stays open, or else a new one for the length of the block."""
+    if not isinstance(rig, Connection):
+        with Connection(rig, port, sensor_port=sensor_port, fast=fast, centred=centred, seed=seed) as connection:
+            yield connection
+        return
+    for term, given in ((PORT, port), (SENSOR_PORT, sensor_port), (FAST, fast), (CENTRED, centred)):
+        if given:
+            raise InputError("the connection is open already.", "Give this to Connection instead.", place=term)
+    yield rig
+
+
+def planned(motion: Motion | str | Path, rig: Rig, fit: bool, time_scale: float) -> Plan:
+    """The setpoints and the check of a motion, which is made first if it is only named."""
+    if not isinstance(motion, Motion):
+        motion = make_motion(motion)
+    return plan_motion(motion, rig, fit=fit, time_scale=time_scale)
 
 
 def completed(run: Run) -> Run:

@@ -19,8 +19,10 @@ def live_sine(
     notes: str = "",
     progress: Progress | None = None,
 ) -> Run:
-    """Blocks until the sine ends. Steer it from another thread with ``connection.send(SineDemand(...))``."""
-    rig, first, seed = connection.rig, SineDemand(frequency_hz, amplitude_g), connection.fresh_seed()
+    """Play and record a sine until it ends. Another thread steers it with ``connection.send(SineDemand(...))``."""
+    rig = connection.rig
+    first = SineDemand(frequency_hz, amplitude_g)
+    seed = connection.fresh_seed()
     label = Label(title, notes, motion=RecordedMotion(name="live sine", recipe={"kind": "live sine"}))
 
     def work(folder: Path) -> Manifest:

@@ -13,42 +13,75 @@ from shaketable.analysis.comparison import Comparison, aligned_acceleration, com
 from shaketable.bench.process.messages import Stopped
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.files import check_target
-from shaketable.motion import Motion, Plan, make_motion, plan_motion
+from shaketable.core.messages import Message, Term, joined
+from shaketable.motion import Motion, Plan
 from shaketable.motion.tuned import write_tuned
 from shaketable.motion.tuning import DEFAULT_SHAKES, ENDINGS, Shake, Tuning, check_tunable, tune_drive
-from shaketable.rig import TABLE, Rig, load_rig
-from shaketable.workflows.connection import Connection, Progress
+from shaketable.rig import TABLE, Rig
+from shaketable.workflows.connection import (
+    TEXT_SENSORS,
+    Centred,
+    Connection,
+    Progress,
+    RigOrConnection,
+    connected,
+    planned,
+    rig_of,
+)
 
 _RIG_TROUBLE = ("incoherent", "reversed")
+_CHANNEL = 'a channel with level = "table"'
+_TABLE_CHANNEL = Term(_CHANNEL, _CHANNEL, "one under Connect")
 
 
 @dataclass(frozen=True, eq=False)
 class TuneResult:
-    """``comparisons`` has one for each of ``tuning.shakes``. ``motion`` is the best drive, if any was measured."""
+    """What `tune` found.
+
+    Attributes:
+        tuning: Each shake's drive and error, and why tuning ended.
+        comparisons: One for each shake.
+        motion: The best drive, for `shake`, or None if none was measured.
+        source: "simulated", "emulated" or "hardware".
+        outcome: As a run's: "completed", "stopped", "fault" or "interrupted".
+        reason: Why it ended, in words.
+        warnings: What to know before trusting the drive.
+    """
 
     tuning: Tuning
     comparisons: tuple[Comparison, ...]
     motion: Motion | None
     source: str
-    outcome: str  # as a run's: completed, stopped, fault or interrupted
+    outcome: str
     reason: str
     warnings: tuple[str, ...]
 
     @property
     def best(self) -> Comparison | None:
+        """The shake in which the table followed its target most closely."""
         best = self.tuning.best
         return self.comparisons[self.tuning.shakes.index(best)] if best else None
 
     @property
     def table_nrmse(self) -> float | None:
+        """The table's rms error with the best drive, over the target's rms."""
         return self.tuning.best.table_nrmse if self.tuning.best else None
 
     @property
     def untuned_table_nrmse(self) -> float | None:
+        """The same before any correction."""
         return self.tuning.untuned.table_nrmse if self.tuning.untuned else None
 
     def save(self, path: str | Path | None = None, overwrite: bool = False) -> Path:
-        """Write the tuned motion; by default into the folder of the shake that played it."""
+        """Write the tuned motion.
+
+        Args:
+            path: The .npz file. By default tuned.npz in the folder of the shake that played it.
+            overwrite: Replace the file if it exists.
+
+        Returns:
+            The file that was written.
+        """
         if self.motion is None or self.best is None:
             raise InputError("Tuning ended before the motion was played, so there is nothing to save.", self.reason)
         path = check_tuned_name(path or self.best.run.folder / "tuned.npz", overwrite)
@@ -56,7 +89,7 @@ class TuneResult:
         return path
 
     def summary(self) -> dict[str, Any]:
-        """What ``--json`` prints."""
+        """The result as plain data, as the command prints it in JSON."""
         shakes = [
             {"role": shake.role, "table_nrmse": shake.table_nrmse, "run_dir": str(comparison.run.folder)}
             for shake, comparison in zip(self.tuning.shakes, self.comparisons, strict=True)
@@ -79,16 +112,16 @@ def check_tuned_name(path: str | Path, overwrite: bool = False) -> Path:
 
 
 def check_ready(plan: Plan, rig: Rig, shakes: int) -> None:
-    """Everything that can be refused before the port is opened."""
+    """Refuse a plan or a rig that cannot be tuned, before the port is opened."""
     rig.require_model_scale()
     if rig.sensors.kind == "text":
         raise InputError(
             "tuning needs the table's sensor on the board that drives it: a sketch's lines are on another clock.",
-            'Wire the sensors to that board, and take kind = "text" out of [sensors].',
+            Message("Wire the sensors to that board, and use a rig without ", TEXT_SENSORS, "."),
             rig.name,
         )
     if TABLE not in (channel.level for channel in rig.channels):
-        raise InputError("tuning needs a sensor on the table.", 'Add a channel with level = "table".', rig.name)
+        raise InputError("tuning needs a sensor on the table.", Message("Add ", _TABLE_CHANNEL, "."), rig.name)
     check_tunable(plan, shakes)
 
 
@@ -100,11 +133,12 @@ def tune_on(
     on_shake: Callable[[Shake, Comparison], None] = lambda shake, comparison: None,
     progress: Progress | None = None,
 ) -> TuneResult:
-    """Each shake is stored as a run. ``connection.stop()`` cancels; what was learnt by then is returned."""
+    """`tune` on an open connection. ``connection.stop()`` cancels; what was learnt by then is returned."""
     rig = connection.rig
     check_ready(plan, rig, shakes)
     comparisons: list[Comparison] = []
-    outcome, reason = "completed", ""
+    outcome = "completed"
+    reason = ""
 
     def play(role: str, trial: Plan) -> Shake | None:
         nonlocal outcome, reason
@@ -117,21 +151,24 @@ def tune_on(
         try:
             run = connection.shake(trial, title=f"tune {number} {role}", progress=report)
             if run.outcome != "completed":
-                outcome, reason = run.outcome, f"{run.manifest.reason} Its samples are in {run.folder}.".strip()
+                outcome = run.outcome
+                reason = f"{run.manifest.reason} Its samples are in {run.folder}.".strip()
                 return None
             comparison = compare(run)
         except (Stopped, KeyboardInterrupt) as stop:
             outcome = "stopped" if isinstance(stop, Stopped) else "interrupted"
             return None
         except RigError as error:
-            outcome, reason = "fault", str(error)
+            outcome = "fault"
+            reason = error.message
             return None
         # At the tick of sample n, the table stands at setpoint n - 1.
-        felt = aligned_acceleration(run)[1 : len(trial.steps) + 1, run.levels.index(TABLE)]
-        error_share = comparison.table_nrmse
-        if error_share is None or math.isnan(error_share):
-            error_share = math.inf
-        shake = Shake(role, trial, np.pad(felt - felt.mean(), (0, len(trial.steps) - len(felt))), error_share)
+        measured = aligned_acceleration(run)[1 : len(trial.steps) + 1, run.levels.index(TABLE)]
+        table_nrmse = comparison.table_nrmse
+        if table_nrmse is None or math.isnan(table_nrmse):
+            table_nrmse = math.inf
+        padded = np.pad(measured - measured.mean(), (0, len(trial.steps) - len(measured)))
+        shake = Shake(role, trial, padded, table_nrmse)
         comparisons.append(comparison)
         on_shake(shake, comparison)
         return shake
@@ -146,29 +183,48 @@ def tune_on(
         )
     cautions = (caution for comparison in comparisons for caution in run_cautions(comparison.run, rig))
     warnings = tuple(dict.fromkeys((*tuning.warnings, *cautions)))
-    reason = f"{ENDINGS[tuning.ending]} {reason}".strip()
+    reason = joined(" ", filter(None, (ENDINGS[tuning.ending], reason)))
     return TuneResult(tuning, tuple(comparisons), motion, connection.source, outcome, reason, warnings)
 
 
 def tune(
     motion: Motion | str | Path = "quake",
-    rig: Rig | str | Path | None = None,
+    rig: RigOrConnection = None,
     *,
     port: str | None = None,
     shakes: int = DEFAULT_SHAKES,
     fit: bool = False,
     time_scale: float = 1.0,
     fast: bool = False,
-    centred: bool = False,
+    centred: Centred = False,
+    seed: int | None = None,
     progress: Progress | None = None,
 ) -> TuneResult:
-    """Tune a motion on a rig, simulated unless ``port`` is given. Play ``.motion`` with ``shake``, or ``.save()`` it.
+    """Correct a motion's drive by repeated shakes, until the loaded table follows it. Each is stored as a run.
 
-    The result is returned whatever cut tuning short, so look at ``.outcome``.
+    Args:
+        motion: A `Motion`, a kind such as "quake", or a record's file.
+        rig: A shipped rig's name, a rig file, a `Rig` or an open `Connection`. By default classroom-3.
+        port: The table's serial port, or "auto" to find it. Without it, the rig is simulated.
+        shakes: The most shakes to use, the probe included.
+        fit: Bring the motion within the rig's limits instead of refusing it.
+        time_scale: Multiplies the motion's length and keeps its accelerations: 0.5 is twice as fast.
+        fast: Run the simulated rig without waiting for the clock.
+        centred: For a table without limit switches: True if it has been slid to its centre, or a function that asks.
+        seed: Picks the noise of the simulated sensors. By default the motion's own seed, or 0.
+        progress: Called with the stage in words and the fraction done.
+
+    Returns:
+        What was learnt, whatever cut tuning short, so look at ``.outcome``. Play ``.motion`` with `shake`, or
+        ``.save()`` it.
+
+    Raises:
+        InputError: The motion passes a limit, or the rig has no table sensor to tune by. Nothing has moved.
     """
-    rig = load_rig(rig)
-    motion = motion if isinstance(motion, Motion) else make_motion(motion)
-    plan = plan_motion(motion, rig, fit=fit, time_scale=time_scale)
-    check_ready(plan, rig, shakes)
-    with Connection(rig, port, fast=fast, centred=centred, seed=motion.recipe.get("seed", 0)) as connection:
+    described = rig_of(rig)
+    plan = planned(motion, described, fit, time_scale)
+    check_ready(plan, described, shakes)
+    if seed is None:
+        seed = plan.motion.recipe.get("seed", 0)
+    with connected(rig, port, fast=fast, centred=centred, seed=seed) as connection:
         return tune_on(connection, plan, shakes=shakes, progress=progress)
