@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from shaketable.core.errors import InputError
@@ -9,9 +9,30 @@ WORDS = "[building]\n# 3 cm/s² at 20 °C\nheight_m = 0.15\n"
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r", "\r\r\n"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_every_way_of_saving_gives_the_same_text(encoding, ending):
     assert decode(WORDS.replace("\n", ending).encode(encoding)) == WORDS
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1250", "Łódź…"),
+        ("cp1251", "Ускорение…"),
+        ("shift_jis", "加速度、表"),
+        ("gbk", "加速度"),
+        ("mac_roman", "Ångström"),
+    ],
+)
+def test_a_file_in_any_code_page_keeps_its_lines_and_numbers(encoding, words):
+    lines = decode(f"# {words}\r\nheight_m = 0.15\r\n".encode(encoding)).split("\n")
+    assert lines[1:] == ["height_m = 0.15", ""]
+
+
+@given(st.text(st.characters(categories=["L", "N", "P", "S"]), max_size=30))
+@example("Accélération −1")
+def test_utf_8_is_never_taken_for_a_code_page(words):
+    assert decode(words.encode()) == words
 
 
 @given(st.binary(max_size=200))

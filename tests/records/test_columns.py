@@ -123,9 +123,9 @@ def test_what_is_not_stated_is_asked_for(content, needs):
 def test_an_option_that_contradicts_the_file_is_refused():
     path = saved(write.columns(A))
     for option, words in (
-        ({"unit": "g"}, "--unit says g"),
-        ({"dt_s": 0.01}, "--dt says"),
-        ({"dt_s": float("nan")}, "--dt"),
+        ({"unit": "g"}, "unit says g"),
+        ({"dt_s": 0.01}, "dt_s says"),
+        ({"dt_s": float("nan")}, "dt_s"),
     ):
         with pytest.raises(InputError, match=words):
             read_record(path, **option)
@@ -194,7 +194,7 @@ def test_an_empty_line_in_one_column_may_be_a_missing_value():
 
 
 def test_a_velocity_is_not_differentiated_against_the_users_word():
-    with pytest.raises(InputError, match="in m/s, but --unit says m/s2"):
+    with pytest.raises(InputError, match="in m/s, but unit says m/s2"):
         read_record(saved("t,a (m/s)\n" + PLAIN), unit="m/s2")
 
 

@@ -83,5 +83,5 @@ def test_gravity_shows_a_wrong_unit(scale, unit):
 
 
 def test_an_earthquake_record_is_sent_to_run():
-    with pytest.raises(InputError, match="shaketable run"):
+    with pytest.raises(InputError, match="To play it"):
         read_logs([saved(peer(A))])

@@ -99,7 +99,7 @@ def test_axes_are_found_beside_gyros_and_can_be_told():
     path = saved(csv("t,ax,ay,az,gx,gy,gz,temp", T, values, 50 * values, T * 0 + 21))
     np.testing.assert_allclose(read_logs([path], unit="m/s2").accel_m_s2, values[:, [2]], atol=1e-6)
     np.testing.assert_allclose(read_logs([path], unit="m/s2", axis="-Y").accel_m_s2, -values[:, [1]], atol=1e-6)
-    with pytest.raises(InputError, match="--axis"):
+    with pytest.raises(InputError, match="axis x,y"):
         read_logs([path], unit="m/s2", axis="x,y")
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from shaketable.core.errors import InputError
+from shaketable.core.messages import spell
 from shaketable.records import MissingOption, read_record
 from support import records as write
 from support.records import DT_S, G, saved, shaking
@@ -99,7 +100,7 @@ def test_channels_of_unequal_length_are_listed_and_the_vertical_is_not_the_defau
     path = saved(content)
     default = read_record(path)
     assert (default.channel, len(default.channels)) == (2, 3)
-    assert "vertical" in default.channels[0] and "--channel" in default.notes[0]
+    assert "vertical" in default.channels[0] and "--channel" in spell(default.notes[0], "terminal")
     assert_is(default, A)
     assert_is(read_record(path, channel=3), B)
     assert_is(read_record(path, channel=1), UP)

@@ -62,7 +62,7 @@ def test_a_tables_log_that_a_wildcard_put_last_is_named():
 
 
 def test_fewer_sensors_than_levels_must_be_placed():
-    with pytest.raises(InputError, match="--levels"):
+    with pytest.raises(InputError, match="was with levels"):
         import_logs(files(0, 3), "classroom-3")
     assert not Path("runs").exists()
     assert import_logs(files(0, 3), "classroom-3", levels=["table", "Floor 3"]).run.levels == ("table", "floor3")
@@ -92,6 +92,6 @@ def test_the_real_bonus_event_imports_and_the_swapped_floors_are_named(cli, data
     result = cli("import", *paths, "--rig", rig, "--json")
     assert result.status == 0
     assert any("floor 1 and floor 2" in words and "swapped" in words for words in result.json["warnings"])
-    assert any(words.endswith("--axis=x,x,x,-x") for words in result.json["warnings"])
+    assert any(words.endswith(" x,x,x,-x") for words in result.json["warnings"])
     mended = import_logs([paths[i] for i in (0, 2, 1, 3)], rig, axis="x,x,x,-x")
     assert mended.run.manifest.warnings == ()

@@ -1,37 +1,27 @@
 """Reading users' text files, whichever program or system saved them."""
 
-import codecs
+import re
 import stat
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from shaketable.core.errors import InputError
 
 MAX_FILE_BYTES = 500_000_000  # an hour of the wordiest log that we read is about 140 MB
 
-# UTF-32 first: its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+# Any bytes are Latin-1, and other code pages differ from it only in names, not in numbers.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 # CR CR LF is what a Windows file becomes when it is converted for Windows once more.
-_LINE_ENDS = ("\r\r\n", "\r\n", "\r", "\x85", "\u2028", "\u2029")
+_LINE_END = re.compile("\r\r\n|\r\n?|[\u2028\u2029]")
 
 
 def decode(data: bytes) -> str:
     """The text in ``data``, with LF line ends and no byte order mark. Never raises."""
-    wide = _wide_encoding(data)
-    if wide:
-        text = data.decode(wide, errors="replace")
-    else:
-        data = data.removeprefix(codecs.BOM_UTF8)
-        try:
-            text = data.decode("utf-8")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", errors="replace")  # other code pages differ only in names, not in numbers
-    for ending in _LINE_ENDS:
-        text = text.replace(ending, "\n")
+    # Numbers and units look like noise to the library. If it may judge more than one character
+    # by how much it resembles prose, it takes some valid UTF-8 for cp1252.
+    found = from_bytes(data, steps=1, chunk_size=1, threshold=99, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    text = _LINE_END.sub("\n", str(found.best()))
     return text.replace("\ufeff", "").rstrip("\x00\x1a")  # padding and the end mark of DOS
 
 
@@ -58,15 +48,3 @@ def read_bytes(path: str | Path, limit_bytes: int = MAX_FILE_BYTES) -> bytes:
 def read_text(path: str | Path, limit_bytes: int = MAX_FILE_BYTES) -> str:
     """The decoded text of a file."""
     return decode(read_bytes(path, limit_bytes))
-
-
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # With no mark, UTF-16 shows itself by the zero half of each ASCII character.
-    head = data[:4096]
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 4 and min(even, odd) < len(head) / 20:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None

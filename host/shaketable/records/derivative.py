@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from shaketable.records.trace import Floats
+from shaketable.core.arrays import Array
 
 
-def differentiate(values: Floats, dt_s: float, order: int, by_trapezoids: bool) -> Floats:
+def differentiate(values: Array, dt_s: float, order: int, by_trapezoids: bool) -> Array:
     """The first or second derivative."""
     if by_trapezoids:
         return _undo_trapezoids(values, dt_s, order)
@@ -15,7 +15,7 @@ def differentiate(values: Floats, dt_s: float, order: int, by_trapezoids: bool) 
     return np.asarray(CubicSpline(times_s, values)(times_s, order))
 
 
-def _undo_trapezoids(values: Floats, dt_s: float, order: int) -> Floats:
+def _undo_trapezoids(values: Array, dt_s: float, order: int) -> Array:
     """Recover the acceleration that the provider integrated.
 
     Differences of a trapezoidal integral are the acceleration averaged over neighbours, which at 50 Hz has lost a

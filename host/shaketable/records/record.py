@@ -7,17 +7,25 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message, joined
+from shaketable.core.terms import TIME_SCALE, TIME_STEP, UNIT
 from shaketable.core.units import ACCELERATION_UNITS, G_M_S2
 from shaketable.records.derivative import differentiate
 from shaketable.records.detect import read_traces
+from shaketable.records.options import CHANNEL
 from shaketable.records.tables.headings import option_unit
-from shaketable.records.trace import Floats, Trace, Unit, naming
+from shaketable.records.trace import Trace, Unit, naming
 
 _STEP_RANGE_S = (1e-6, 1.0)
 _LONGEST_UNSTATED_STEP_S = 0.5  # 0, 1, 2 under "time" are milliseconds or sample numbers
 _LARGEST_G = 1e4
-_DOUBTFUL_G = 5.0  # the strongest ground shaking on record is a little over 4 g
+_IMPLAUSIBLE_G = 5.0  # the strongest ground shaking on record is a little over 4 g
+
+STATE_TIME_UNIT = Message(
+    "If the times are not in seconds, put their unit in the heading, as in 'time (ms)', or give ", TIME_STEP, "."
+)
 
 
 class MissingOption(InputError):
@@ -28,19 +36,42 @@ class MissingOption(InputError):
 
 @dataclass(frozen=True)
 class Record:
+    """One channel of an earthquake record.
+
+    Attributes:
+        accel_m_s2: The acceleration, evenly sampled.
+        dt_s: The time between samples.
+        name: The file's name.
+        format: Such as "peer" or "columns".
+        channel: The channel that was read, from 1.
+        channels: The label of every channel in the file.
+        notes: What the user should be told.
+    """
+
     accel_m_s2: NDArray[np.float64]
     dt_s: float
     name: str
     format: str
-    channel: int  # from 1
-    channels: tuple[str, ...]  # the label of every channel in the file
-    notes: tuple[str, ...]  # what the user should be told
+    channel: int
+    channels: tuple[str, ...]
+    notes: tuple[str, ...]
 
 
 def read_record(
     path: str | Path, *, channel: int | None = None, dt_s: float | None = None, unit: str | None = None
 ) -> Record:
-    """Read a record as acceleration. ``dt_s`` and ``unit`` supply what the file does not state."""
+    """Read one channel of a record as acceleration.
+
+    Args:
+        path: A provider's file, a table, or an archive of them.
+        channel: Which channel, from 1. The default is the first horizontal acceleration.
+        dt_s: The time step, for a file that does not state it.
+        unit: The unit of acceleration, for a file that does not state it.
+
+    Raises:
+        InputError: The file is damaged, or contradicts an option.
+        MissingOption: It needs ``unit`` or ``dt_s``.
+    """
     path = Path(path)
     given_unit = None if unit is None else option_unit(unit)
     check_step_option(dt_s)
@@ -62,20 +93,27 @@ def read_record(
 def check_step_option(dt_s: float | None) -> None:
     if dt_s is not None and not _STEP_RANGE_S[0] <= dt_s <= _STEP_RANGE_S[1]:
         problem = f"a time step of {dt_s:g} s is outside {_STEP_RANGE_S[0]:g} to {_STEP_RANGE_S[1]:g} s."
-        raise InputError(problem, "Give --dt in seconds: 0.01 for 100 samples a second.")
+        raise InputError(problem, Message("Give ", TIME_STEP, " in seconds: 0.01 for 100 samples a second."))
 
 
 def require_stated(has_unit: bool, has_step: bool) -> None:
     """Ask for whatever is unknown, both things at once."""
-    wanted = {
-        "unit": (has_unit, "the unit of acceleration", f"--unit ({', '.join(ACCELERATION_UNITS)})"),
-        "dt_s": (has_step, "the time step", "--dt (in seconds, such as 0.02)"),
-    }
-    missing = {key: words for key, (known, *words) in wanted.items() if not known}
-    if missing:
-        things, options = zip(*missing.values(), strict=True)
-        error = MissingOption(f"the file does not state {' or '.join(things)}.", f"Give {' and '.join(options)}.")
-        error.needs = tuple(missing)
+    needs = []
+    things = []
+    options = []
+    if not has_unit:
+        needs.append("unit")
+        things.append("the unit of acceleration")
+        options.append(Message(UNIT, f" ({', '.join(ACCELERATION_UNITS)})"))
+    if not has_step:
+        needs.append("dt_s")
+        things.append("the time step")
+        options.append(Message(TIME_STEP, " (in seconds, such as 0.02)"))
+    if needs:
+        error = MissingOption(
+            f"the file does not state {' or '.join(things)}.", "Give " + joined(" and ", options) + "."
+        )
+        error.needs = tuple(needs)
         raise error
 
 
@@ -83,8 +121,8 @@ def agreed_unit(stated: Unit | None, given: Unit | None) -> Unit | None:
     if not stated or not given or stated.quantity == "other":
         return stated or given
     if stated.quantity != given.quantity or not math.isclose(stated.to_si, given.to_si):
-        problem = f"the file says that it is in {stated.name}, but --unit says {given.name}."
-        raise InputError(problem, "Leave out --unit, or correct the file's heading.")
+        problem = Message(f"the file says that it is in {stated.name}, but ", UNIT, f" says {given.name}.")
+        raise InputError(problem, Message("Leave out ", UNIT, ", or correct the file's heading."))
     return stated
 
 
@@ -95,7 +133,7 @@ def _label(trace: Trace, number: int) -> str:
 
 def _choose(traces: list[Trace], labels: tuple[str, ...], channel: int | None) -> tuple[int, list[str]]:
     listing = "; ".join(f"{number}: {label}" for number, label in enumerate(labels, 1))
-    notes = []
+    notes: list[str] = []
     if channel is None:
 
         def rank(index: int) -> tuple[bool, ...]:
@@ -105,7 +143,8 @@ def _choose(traces: list[Trace], labels: tuple[str, ...], channel: int | None) -
 
         channel = min(range(len(traces)), key=rank) + 1
         if len(traces) > 1:
-            notes.append(f"Channel {channel} of {len(traces)} was read. Choose another with --channel. {listing}.")
+            read = f"Channel {channel} of {len(traces)} was read."
+            notes.append(Message(read, " Choose another with ", CHANNEL, f". {listing}."))
     elif not 1 <= channel <= len(traces):
         raise InputError(f"there is no channel {channel}.", f"Choose from {listing}.")
     if traces[channel - 1].vertical:
@@ -116,23 +155,24 @@ def _choose(traces: list[Trace], labels: tuple[str, ...], channel: int | None) -
 def _settle(trace: Trace, dt_s: float | None, given: Unit | None) -> tuple[float, Unit]:
     unit = agreed_unit(trace.unit, given)
     if dt_s and trace.dt_s and trace.dt_stated and not math.isclose(dt_s, trace.dt_s, rel_tol=1e-3):
-        problem = f"the file has a time step of {trace.dt_s:g} s, but --dt says {dt_s:g} s."
-        raise InputError(problem, "Leave out --dt. To play a record faster or slower, use --time-scale.")
+        problem = Message(f"the file has a time step of {trace.dt_s:g} s, but ", TIME_STEP, f" says {dt_s:g} s.")
+        cure = Message("Leave out ", TIME_STEP, ". To play a record faster or slower, use ", TIME_SCALE, ".")
+        raise InputError(problem, cure)
     step_s = trace.dt_s if trace.dt_s and trace.dt_stated else dt_s or trace.dt_s
     require_stated(unit is not None, step_s is not None)
     assert unit is not None and step_s is not None
     longest_s = _STEP_RANGE_S[1] if trace.dt_stated or dt_s else _LONGEST_UNSTATED_STEP_S
     if not _STEP_RANGE_S[0] <= step_s <= longest_s:
-        cure = "If the times are not in seconds, put their unit in the heading, as in 'time (ms)', or give --dt."
-        raise InputError(f"the time step comes to {step_s:g} s, which no record of shaking has.", cure)
+        raise InputError(f"the time step comes to {step_s:g} s, which no record of shaking has.", STATE_TIME_UNIT)
     return step_s, unit
 
 
-def _acceleration(trace: Trace, dt_s: float, unit: Unit) -> tuple[Floats, list[str]]:
+def _acceleration(trace: Trace, dt_s: float, unit: Unit) -> tuple[Array, list[str]]:
     if unit.quantity in ("other", "time"):
-        cure = "Choose another with --channel, or put the unit in its heading, as in 'displacement (mm)'."
+        cure = Message("Choose another with ", CHANNEL, ", or put the unit in its heading, as in 'displacement (mm)'.")
         raise InputError(f"the channel '{trace.label}' is not an acceleration, or a motion in a known unit.", cure)
-    values, notes = trace.values * unit.to_si, []
+    values = trace.values * unit.to_si
+    notes = []
     if not np.abs(values).max() < _LARGEST_G * G_M_S2:
         raise InputError(f"it holds a value of {np.abs(trace.values).max():g} {unit.name}.", "Check the data's unit.")
     if unit.quantity != "acceleration":
@@ -142,6 +182,6 @@ def _acceleration(trace: Trace, dt_s: float, unit: Unit) -> tuple[Floats, list[s
         notes.append(f"The file holds {unit.quantity}; the acceleration was derived from it.")
     if trace.raw:
         notes.append("This is the provider's uncorrected data. Prefer the corrected (V2) file if there is one.")
-    if (peak_g := float(np.abs(values).max()) / G_M_S2) > _DOUBTFUL_G:
+    if (peak_g := float(np.abs(values).max()) / G_M_S2) > _IMPLAUSIBLE_G:
         notes.append(f"The peak is {peak_g:.3g} g, more than any earthquake. Is the unit really {unit.name}?")
     return values, notes

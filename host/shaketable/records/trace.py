@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 
-Floats = NDArray[np.floating[Any]]
 Quantity = Literal["acceleration", "velocity", "displacement", "time", "other"]
 
 MAX_SAMPLES = 20_000_000  # a channel; more than five hours at 1 kHz
@@ -39,7 +38,7 @@ class Unit:
 class Trace:
     """One channel as the file has it. A unit or step of None is one that the file does not state."""
 
-    values: Floats
+    values: Array
     unit: Unit | None
     dt_s: float | None
     format: str
@@ -80,7 +79,7 @@ def names_vertical(label: str) -> bool:
     return _VERTICAL.search(label.lower()) is not None
 
 
-def check_peak(values: Floats, stated: float | None, line: int, rounding: float = 0.0) -> tuple[str, ...]:
+def check_peak(values: Array, stated: float | None, line: int, rounding: float = 0.0) -> tuple[str, ...]:
     """Compare the data with its header's peak: a note if they differ a little, an error if they cannot both be right.
 
     Some providers take the peak before they resample, so a few per cent is no sign of damage.

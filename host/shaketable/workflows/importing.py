@@ -8,7 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message, joined, spell
+from shaketable.core.terms import LEVELS, RIG, SHAKE
 from shaketable.records import Logs, read_logs
+from shaketable.records.options import AXIS
 from shaketable.rig import TABLE, Rig, load_rig
 from shaketable.runs import Run, open_run
 from shaketable.runs.manifest import Manifest, RecordedChannel, default_highpass_hz
@@ -20,8 +23,16 @@ _TABLE_FILE = re.compile(r"(.*[\W_])?(table|base|ground)\.\w+", re.I)  # *.csv p
 
 @dataclass(frozen=True)
 class Imported:
+    """The result of `import_logs`.
+
+    Attributes:
+        run: The stored run. Its manifest holds the warnings.
+        assumptions: What was taken for granted, such as each sensor's level and axis. The run's
+            notes keep them too.
+    """
+
     run: Run
-    assumptions: tuple[str, ...]  # also kept in the run's notes
+    assumptions: tuple[str, ...]
 
 
 def import_logs(
@@ -40,8 +51,26 @@ def import_logs(
 ) -> Imported:
     """Store sensor logs as a run: one file with a column for each level, or a file for each level, table first.
 
-    ``levels`` says where each sensor was, if not every level had one: ``["table", "floor3"]``. Sensors that seem
-    swapped or reversed are named in the run's warnings, and are stored as given.
+    Sensors that seem swapped or reversed are named in the run's warnings, and are stored as given.
+
+    Args:
+        files: The logs.
+        rig: The building that they were made on: a rig, its file or its name.
+        out: The folder for the run. The default is a new one under ``runs``.
+        levels: Where each sensor was, if not every level had one: ``["table", "floor3"]``.
+        axis: The shaking axis of all sensors, such as "y", or of each, such as "x,x,-y".
+        unit: "g", "m/s2", "cm/s2" or "mm/s2", for columns that do not state theirs.
+        dt_s: The time step, for a log with no times or with times in no stated unit.
+        same_clock: Trust the time stamps, and do not line the files up by the shaking.
+        title: The run's title. The default is the first file's name.
+        notes: Text to keep with the run.
+        progress: Called with what is being done and the fraction that is done.
+
+    Returns:
+        The run, and what was assumed to make it.
+
+    Raises:
+        InputError: A log cannot be read, or its sensors cannot be placed. Nothing is stored.
     """
     paths = [Path(files)] if isinstance(files, str | Path) else [Path(file) for file in files]
     described = load_rig(rig)
@@ -52,7 +81,7 @@ def import_logs(
         *logs.assumptions,
     ]
     if rig is None:
-        assumptions.append(f"The model is {described.name}. Describe your own building with --rig.")
+        assumptions.append(Message(f"The model is {described.name}. Describe your own building with ", RIG, "."))
     upward = np.argsort([(TABLE, *described.building.levels).index(level) for level in placed])
     placed, accel_m_s2, lost = [placed[i] for i in upward], logs.accel_m_s2[:, upward], logs.lost[:, upward]
     decided, findings, backwards = _check_order(np.where(lost, np.nan, accel_m_s2), placed, logs.rate_hz)
@@ -63,11 +92,11 @@ def import_logs(
         source="imported",
         outcome="completed",
         title=title or paths[0].name,
-        notes="\n".join(filter(None, (notes, *assumptions))),
+        notes=spell(joined("\n", filter(None, (notes, *assumptions))), "window"),
         rate_hz=logs.rate_hz,
         highpass_hz=min(default_highpass_hz(described), logs.rate_hz / 5),
         channels=tuple(RecordedChannel(level=level) for level in placed),
-        warnings=(*logs.warnings, *warnings),
+        warnings=tuple(spell(warning, "window") for warning in (*logs.warnings, *warnings)),
         rig=described,
     )
     folder = claim_folder(out, paths[0].stem)
@@ -85,32 +114,34 @@ def _place(
     headed = [level for level in headings if level]
     found = f"there {'is 1 sensor' if count == 1 else f'are {count} sensors'}"
     has = f"the rig {rig.name} has the levels {', '.join(known)}"
-    describe = "Describe your building with --rig, or say where each sensor was, as in --levels table,floor2."
-    warnings = []
+    describe = Message(
+        "Describe your building with ", RIG, ", or say where each sensor was with ", LEVELS, ", as in table,floor2."
+    )
+    warnings: list[str] = []
     if told is not None:
         placed = ["".join(level.lower().split()) for level in told]
         if len(placed) != count or len(set(placed)) < count:
             cure = "Name a different level for each sensor, in the order of the files and their columns."
-            raise InputError(f"{found}, but the levels are {', '.join(placed)}.", cure, place="--levels")
+            raise InputError(f"{found}, but the levels are {', '.join(placed)}.", cure, place=LEVELS)
     elif len(set(headed)) == count:
         placed = headed
     else:
         plans = [known, tuple(channel.level for channel in rig.channels)]
         if not rig_given and 1 < count < len(known):
             plans.append(known[:count])
-            warnings.append(f"The sensors were taken as the lowest levels: {found}, but {has}. {describe}")
+            warnings.append(f"The sensors were taken as the lowest levels: {found}, but {has}. " + describe)
         placed = next((list(plan) for plan in plans if len(plan) == count), [])
         if not placed:
             raise InputError(f"{found}, but {has}.", describe, file)
         for name, level, heading in zip(logs.names, placed, headings, strict=True):
             if heading not in (None, level) and headed.count(heading) == 1:
-                warnings.append(f"{name} is headed {heading}, but by its place it was taken as {level}. {describe}")
+                warnings.append(f"{name} is headed {heading}, but by its place it was taken as {level}. " + describe)
             elif level != TABLE and _TABLE_FILE.fullmatch(name) and not _TABLE_FILE.fullmatch(logs.names[0]):
                 warnings.append(f"{name} was taken as {level}, by its place. If it is the table's log, name it first.")
     if strangers := [level for level in placed if level not in known]:
         raise InputError(f"there is a sensor on {strangers[0]}, but {has}.", describe, file)
     if placed == [TABLE]:
-        cure = "Add a floor's log. To play this one on the table, give it to `shaketable run`."
+        cure = Message("Add a floor's log. To play this one on the table, use ", SHAKE, ".")
         raise InputError("there is a sensor on the table, but none on the building.", cure, file)
     if count > _MOST_SENSORS:
         raise InputError(f"{found}, and a run holds {_MOST_SENSORS}.", "Leave some columns out.", file)
@@ -133,4 +164,6 @@ def _check_order(accel_m_s2: np.ndarray, levels: list[str], rate_hz: float) -> t
 
 def _reversing(axes: Sequence[str], backwards: list[int]) -> str:
     turned = [f"-{axis}".removeprefix("--") if i in backwards else axis for i, axis in enumerate(axes)]
-    return f"To reverse what faces backwards, import the same files in the same order with --axis={','.join(turned)}"
+    return Message(
+        "To reverse what faces backwards, import the same files in the same order with ", AXIS, " ", ",".join(turned)
+    )

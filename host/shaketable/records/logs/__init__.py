@@ -1,1 +1,1 @@
-"""Sensor logs, brought on to one clock."""
+"""LoggedSensor logs, brought on to one clock."""

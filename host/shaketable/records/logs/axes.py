@@ -6,12 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message
 from shaketable.core.units import G_M_S2
+from shaketable.records.options import AXIS
 from shaketable.records.record import agreed_unit
 from shaketable.records.tables.headings import Heading, axis_of
-from shaketable.records.tables.table import Table
-from shaketable.records.trace import Floats, Unit
+from shaketable.records.tables.table import DataTable
+from shaketable.records.trace import Unit
 
 _DERIVED = re.compile(r"target|predict|command|model|absolute|magnitude|resultant|total|^at$|^tg ?f$|^lost$")
 _FLOOR = r"(?:floor|level|stor(?:e)?y|etage|piso|piano)"
@@ -26,11 +29,11 @@ _LARGEST_M_S2 = 1000 * G_M_S2
 
 
 @dataclass(frozen=True)
-class Sensor:
+class LoggedSensor:
     label: str  # its heading, or the part that its axes' headings share
     level: str | None  # "table", "floor2", "roof" and so on, if the heading says
     axes: str  # the axis of each column, such as "xyz"; empty for a single unnamed one
-    accel_m_s2: Floats  # (samples, axes)
+    accel_m_s2: Array  # (samples, axes)
     column: int  # its first in the table
 
 
@@ -39,12 +42,12 @@ class Direction:
     column: int
     sign: int
     words: str  # for the user; empty where there was no choice to make
-    doubt: str = ""
+    warning: str = ""
 
 
 def find_sensors(
-    table: Table, columns: Sequence[int], fallback: Unit | None, given: Unit | None
-) -> tuple[list[Sensor] | None, list[str]]:
+    table: DataTable, columns: Sequence[int], fallback: Unit | None, given: Unit | None
+) -> tuple[list[LoggedSensor] | None, list[str]]:
     """The sensors (None if a unit is unknown) and the headings of the columns that were not used."""
     usable = [c for c in columns if table.headings[c].quantity in (None, "acceleration")]
     usable = [c for c in usable if not _DERIVED.search(table.headings[c].name)]
@@ -76,16 +79,18 @@ def find_sensors(
             cure = "Check the unit. Raw counts must be turned into g first."
             raise InputError("an acceleration is more than 1,000 g.", cure, place=f"line {line}")
         label = label or f"column {members[0][1] + 1}"
-        sensors.append(Sensor(label, level_named(label), "".join(axis for axis, _ in members), values, members[0][1]))
+        sensors.append(
+            LoggedSensor(label, level_named(label), "".join(axis for axis, _ in members), values, members[0][1])
+        )
     return sensors, [table.headings[c].text or f"column {c + 1}" for c in columns if c not in usable]
 
 
-def find_direction(sensor: Sensor, wanted: str | None) -> Direction:
+def find_direction(sensor: LoggedSensor, wanted: str | None) -> Direction:
     """The axis that the user named, such as "-y", or else the level one that moves most."""
     sign = -1 if wanted and wanted.startswith("-") else 1
     letter = (wanted or "").lstrip("+-")
     if letter and sensor.axes and letter not in sensor.axes:
-        raise InputError(f"it has no {letter} axis.", f"Give --axis as one of {', '.join(sensor.axes)}.")
+        raise InputError(f"it has no {letter} axis.", Message("Give ", AXIS, f" as one of {', '.join(sensor.axes)}."))
     if len(sensor.axes) < 2:
         return Direction(0, sign, "reversed, as told" if sign < 0 else "")
     if letter:
@@ -93,20 +98,22 @@ def find_direction(sensor: Sensor, wanted: str | None) -> Direction:
     values = sensor.accel_m_s2[np.isfinite(sensor.accel_m_s2).all(axis=1)]
     spread = np.where(np.abs(np.median(values, axis=0)) > 0.7 * G_M_S2, -1.0, values.std(axis=0))
     best, second = np.argsort(-spread, kind="stable")[:2]
-    doubt = ""
+    warning = ""
     if spread[best] <= _CLEARLY * spread[second]:
-        doubt = (
+        warning = Message(
             f"it moves almost as much along {sensor.axes[second]} as along {sensor.axes[best]}."
-            " Mount it square to the shaking, or name the axis with --axis."
+            " Mount it square to the shaking, or name the axis with ",
+            AXIS,
+            ".",
         )
     elif spread[second] > 0:
         (along, across), _ = np.cov(values[:, best], values[:, second])
         if (angle_deg := abs(np.degrees(np.arctan2(across, along)))) > 20:
-            doubt = f"it moves about {angle_deg:.0f}° off its {sensor.axes[best]} axis, so it reads too little."
-    return Direction(int(best), sign, f"axis {sensor.axes[best]}, which moves most", doubt)
+            warning = f"it moves about {angle_deg:.0f}° off its {sensor.axes[best]} axis, so it reads too little."
+    return Direction(int(best), sign, f"axis {sensor.axes[best]}, which moves most", warning)
 
 
-def unit_doubt(sensor: Sensor) -> str:
+def unit_warning(sensor: LoggedSensor) -> str:
     """Three axes at rest read 1 g between them, or nothing if gravity was taken out."""
     rest_g = float(np.linalg.norm(np.nanmedian(sensor.accel_m_s2, axis=0))) / G_M_S2
     if len(sensor.axes) < 3 or not (rest_g > 2 or abs(rest_g * G_M_S2 - 1) < 0.08):
@@ -124,7 +131,7 @@ def _is_plainly_acceleration(heading: Heading) -> bool:
     return heading.quantity is not None or bool(level_named(heading.name) or re.match(_PLAIN, heading.name))
 
 
-def _is_magnitude(table: Table, column: int, usable: list[int]) -> bool:
+def _is_magnitude(table: DataTable, column: int, usable: list[int]) -> bool:
     """Whether it is the length of the three axes before it, in whatever language it is headed."""
     axes = [column - 3, column - 2, column - 1]
     if axis_of(table.headings[column].name) or not all(c in usable and axis_of(table.headings[c].name) for c in axes):

@@ -1,4 +1,4 @@
-"""Sensor logs, in one file or a file for each level, brought on to one clock and one even grid."""
+"""LoggedSensor logs, in one file or a file for each level, brought on to one clock and one even grid."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -8,14 +8,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
-from shaketable.records.logs.axes import find_direction, unit_doubt
+from shaketable.core.messages import Message
+from shaketable.records.logs.axes import find_direction, unit_warning
 from shaketable.records.logs.clocks import find_lag
 from shaketable.records.logs.resample import resample, usual_step_s
 from shaketable.records.logs.sensorlog import MIN_SAMPLES, SensorLog, read_log
+from shaketable.records.options import AXIS, SAME_CLOCK
 from shaketable.records.record import check_step_option
 from shaketable.records.tables.headings import option_unit
-from shaketable.records.trace import MAX_SAMPLES, Floats, naming
+from shaketable.records.trace import MAX_SAMPLES, naming
 
 _CLIPPED_SAMPLES = 8  # so many at the very same extreme do not come by chance
 
@@ -37,17 +40,17 @@ class _Series:
     """A file's shaking axes."""
 
     log: SensorLog
-    times_s: Floats
-    accel_m_s2: Floats
+    times_s: Array
+    accel_m_s2: Array
     axes: tuple[str, ...]
 
-    def evenly(self, column: int, step_s: float) -> Floats:
+    def evenly(self, column: int, step_s: float) -> Array:
         grid_s = self.times_s[0] + step_s * np.arange(int((self.times_s[-1] - self.times_s[0]) / step_s + 1e-6) + 1)
         return resample(self.times_s, self.accel_m_s2[:, column], grid_s)[0]
 
 
 @dataclass(frozen=True)
-class _Words:
+class _Remarks:
     assumptions: list[str]
     warnings: list[str]
 
@@ -65,7 +68,7 @@ def read_logs(
     files = _distinct(paths)
     given_unit = None if unit is None else option_unit(unit)
     check_step_option(dt_s)
-    words = _Words([], [])
+    remarks = _Remarks([], [])
     with np.errstate(all="ignore"):
         logs = []
         for done, file in enumerate(files):
@@ -74,20 +77,22 @@ def read_logs(
             logs += read_log(file, given_unit, dt_s)
         logs = _told_apart(logs)
         names = [name for log in logs for name in _names(log)]
-        series = _shaking(logs, names, _axes(axis, len(names)), words)
-        step_s = _common_step_s(series, words)
+        series = _shaking(logs, names, _axes(axis, len(names)), remarks)
+        step_s = _common_step_s(series, remarks)
         for index in range(1, len(series)):
-            series[index] = _aligned(series[index], series[0], step_s, same_clock, words)
-        grid_s = _shared_grid_s(series, step_s, words)
+            series[index] = _aligned(series[index], series[0], step_s, same_clock, remarks)
+        grid_s = _shared_grid_s(series, step_s, remarks)
         columns = [resample(one.times_s, column, grid_s) for one in series for column in one.accel_m_s2.T]
     accel_m_s2, lost = (np.column_stack(part) for part in zip(*columns, strict=True))
     for name, count in zip(names, lost.sum(axis=0), strict=True):
         if count:
-            words.warnings.append(f"{name} has gaps: {count} samples ({count * step_s:.3g} s) are marked as lost.")
+            remarks.warnings.append(f"{name} has gaps: {count} samples ({count * step_s:.3g} s) are marked as lost.")
     levels = tuple(sensor.level for log in logs for sensor in log.sensors)
     rate_hz = float(f"{1 / step_s:.9g}")
     axes = tuple(axis for one in series for axis in one.axes)
-    return Logs(accel_m_s2, rate_hz, lost, tuple(names), levels, axes, tuple(words.assumptions), tuple(words.warnings))
+    return Logs(
+        accel_m_s2, rate_hz, lost, tuple(names), levels, axes, tuple(remarks.assumptions), tuple(remarks.warnings)
+    )
 
 
 def _distinct(paths: Sequence[str | Path]) -> list[Path]:
@@ -118,30 +123,30 @@ def _axes(option: str | None, count: int) -> Sequence[str | None]:
     axes = [part.strip() for part in option.lower().split(",")]
     if not all(re.fullmatch("[-+]?[xyz]", axis) for axis in axes) or len(axes) not in (1, count):
         cure = f"Give x, y or z, with a minus sign to reverse it: one for all sensors, or {count} with commas between."
-        raise InputError(f"--axis {option} cannot be used.", cure)
+        raise InputError(Message(AXIS, f" {option} cannot be used."), cure)
     return axes * count if len(axes) == 1 else axes
 
 
-def _shaking(logs: list[SensorLog], names: list[str], axes: Sequence[str | None], words: _Words) -> list[_Series]:
+def _shaking(logs: list[SensorLog], names: list[str], axes: Sequence[str | None], remarks: _Remarks) -> list[_Series]:
     series, wanted = [], zip(names, axes, strict=True)
     for log in logs:
-        words.assumptions.extend(log.assumptions)
-        words.warnings.extend(log.warnings)
+        remarks.assumptions.extend(log.assumptions)
+        remarks.warnings.extend(log.warnings)
         columns, used = [], []
         for sensor, (name, axis) in zip(log.sensors, wanted, strict=False):
             with naming(log.file):
                 direction = find_direction(sensor, axis)
             columns.append(direction.sign * sensor.accel_m_s2[:, direction.column])
             if direction.words:
-                words.assumptions.append(f"{name} ({log.format}): {direction.words}.")
-            used.append("-" * (direction.sign < 0) + (sensor.axes or "x")[direction.column])
-            doubts = direction.doubt, unit_doubt(sensor), _health(columns[-1])
-            words.warnings.extend(f"{name}: {doubt}" for doubt in doubts if doubt)
+                remarks.assumptions.append(f"{name} ({log.format}): {direction.words}.")
+            used.append(("-" if direction.sign < 0 else "") + (sensor.axes or "x")[direction.column])
+            warnings = direction.warning, unit_warning(sensor), _health(columns[-1])
+            remarks.warnings.extend(f"{name}: " + warning for warning in warnings if warning)
         series.append(_Series(log, log.times_s - logs[0].times_s[0], np.column_stack(columns), tuple(used)))
     return series
 
 
-def _health(accel_m_s2: Floats) -> str:
+def _health(accel_m_s2: Array) -> str:
     values = accel_m_s2[np.isfinite(accel_m_s2)]
     if np.ptp(values) == 0:
         return "it never changes, so the sensor may be dead."
@@ -152,14 +157,14 @@ def _health(accel_m_s2: Floats) -> str:
     return ""
 
 
-def _common_step_s(series: list[_Series], words: _Words) -> float:
+def _common_step_s(series: list[_Series], remarks: _Remarks) -> float:
     """The table's step, or the fastest sensor's if that is much shorter, so that nothing is aliased."""
     steps_s = [usual_step_s(one.times_s) for one in series]
     step_s = steps_s[0] if min(steps_s) > 0.95 * steps_s[0] else min(steps_s)
     for one, own_s in zip(series, steps_s, strict=True):
         steps = np.diff(one.times_s) / own_s
         if np.abs(steps - np.round(steps)).max() > 0.01 or abs(own_s / step_s - 1) > 1e-4:
-            words.assumptions.append(
+            remarks.assumptions.append(
                 f"{one.log.name}: its time stamps, about {1 / own_s:.4g} a second, were trusted,"
                 f" and it was resampled evenly at {1 / step_s:.4g} Hz."
             )
@@ -170,11 +175,11 @@ def _common_step_s(series: list[_Series], words: _Words) -> float:
     return step_s
 
 
-def _aligned(one: _Series, table: _Series, step_s: float, same_clock: bool, words: _Words) -> _Series:
+def _aligned(one: _Series, table: _Series, step_s: float, same_clock: bool, remarks: _Remarks) -> _Series:
     """The series on the first file's clock."""
     name = one.log.name
     if same_clock:
-        words.assumptions.append(f"{name}: on the same clock as {table.log.name}, as told.")
+        remarks.assumptions.append(f"{name}: on the same clock as {table.log.name}, as told.")
         return one
     start_s = float(one.times_s[0] - table.times_s[0])
     overlap = one.times_s[0] < table.times_s[-1] and table.times_s[0] < one.times_s[-1]
@@ -187,21 +192,21 @@ def _aligned(one: _Series, table: _Series, step_s: float, same_clock: bool, word
     own_origin = one.log.format == "phyphox"
     if lag is None:
         basis = "its time stamps were trusted" if overlap else "it was taken to start at the same moment"
-        said = words.assumptions if overlap and not own_origin else words.warnings
+        said = remarks.assumptions if overlap and not own_origin else remarks.warnings
         said.append(
             f"{name}: the shaking does not show how its clock stands to that of {table.log.name}, so {basis}."
             " If that is wrong, so is the drift. A quake, a sweep or a few taps on the table would show it."
         )
-    elif overlap and not own_origin and lag.stamps == "doubtful":
-        words.warnings.append(
+    elif overlap and not own_origin and lag.stamps == "uncertain":
+        remarks.warnings.append(
             f"{name}: its time stamps were trusted, but it lags {table.log.name} by about {lag.seconds:.2f} s."
             " That is heavy damping, or else the clocks differ and the drift is wrong."
         )
     elif overlap and not own_origin and lag.stamps == "fit":
-        words.assumptions.append(f"{name}: taken to share the clock of {table.log.name}, as its stamps say.")
+        remarks.assumptions.append(f"{name}: taken to share the clock of {table.log.name}, as its stamps say.")
     else:
         from_s = pad * step_s - lag.seconds
-        (words.assumptions if lag.sharp else words.warnings).append(
+        (remarks.assumptions if lag.sharp else remarks.warnings).append(
             f"{name}: its clock is not that of {table.log.name}. Lined up by the shaking, it starts"
             f" {abs(from_s):.3f} s {'later' if from_s > 0 else 'earlier'}."
             + ("" if lag.sharp else " The match is rough, from weak shaking or heavy damping, so the drift may be too.")
@@ -209,18 +214,18 @@ def _aligned(one: _Series, table: _Series, step_s: float, same_clock: bool, word
     return replace(one, times_s=one.times_s + (from_s - start_s))
 
 
-def _shared_grid_s(series: list[_Series], step_s: float, words: _Words) -> Floats:
+def _shared_grid_s(series: list[_Series], step_s: float, remarks: _Remarks) -> Array:
     """Even times, in step with the first file's, over the stretch that every sensor recorded."""
     spans = [one.times_s[np.isfinite(column)][[0, -1]] for one in series for column in one.accel_m_s2.T]
     starts, ends = np.array(spans).T
     first, last = int(np.ceil(starts.max() / step_s - 0.01)), int(np.floor(ends.min() / step_s + 0.01))
     if last - first + 1 < MIN_SAMPLES:
-        cure = "Check that they are of the same shake. If their clocks differ, leave out --same-clock."
+        cure = Message("Check that they are of the same shake. If their clocks differ, leave out ", SAME_CLOCK, ".")
         raise InputError("the logs have almost no time in common.", cure, series[-1].log.file)
     longest_s, shared_s = float((ends - starts).max()), (last - first) * step_s
     if longest_s - shared_s > 2.5 * step_s:
-        said = words.warnings if shared_s < 0.7 * longest_s else words.assumptions
+        said = remarks.warnings if shared_s < 0.7 * longest_s else remarks.assumptions
         said.append(
             f"Only the {shared_s:.2f} s that every sensor recorded were kept; the longest has {longest_s:.2f} s."
         )
-    return step_s * np.arange(first, last + 1)
+    return np.arange(first, last + 1, dtype=float) * step_s

@@ -3,19 +3,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.records.trace import Floats
+from shaketable.core.arrays import Array
 
 _GAP_STEPS = 1.75  # a longer step than this has a sample missing from it
 _SPLINE_GAP_STEPS = 3.5  # over a longer gap a spline would swing
 
 
-def usual_step_s(times_s: Floats) -> float:
+def usual_step_s(times_s: Array) -> float:
     """The mean step, gaps aside."""
     steps = np.diff(times_s)
     return float(steps[steps <= _GAP_STEPS * np.median(steps)].mean())
 
 
-def resample(times_s: Floats, values: Floats, grid_s: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+def resample(times_s: Array, values: Array, grid_s: Array) -> tuple[Array, NDArray[np.bool_]]:
     """The values at the grid's times, and which of them fall in a gap."""
     step_s = usual_step_s(times_s)
     kept = np.isfinite(values)

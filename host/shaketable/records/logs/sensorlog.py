@@ -6,16 +6,19 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message
+from shaketable.core.terms import SHAKE, TIME_STEP
 from shaketable.records.detect import provider_reader
 from shaketable.records.documents import Document, open_documents
 from shaketable.records.logs import xsens
-from shaketable.records.logs.axes import Sensor, find_sensors
-from shaketable.records.record import agreed_unit, require_stated
-from shaketable.records.tables.table import Table, read_table
-from shaketable.records.tables.timebase import check_forwards, even_step, find_layout
+from shaketable.records.logs.axes import LoggedSensor, find_sensors
+from shaketable.records.record import STATE_TIME_UNIT, agreed_unit, require_stated
+from shaketable.records.tables.table import DataTable, read_table
+from shaketable.records.tables.timebase import check_forwards, even_step, find_time_columns
 from shaketable.records.tables.titles import stated_step_s, stated_unit
-from shaketable.records.trace import Floats, Unit, at_line, naming
+from shaketable.records.trace import Unit, at_line, naming
 
 MIN_SAMPLES = 16
 _LONGEST_STEP_S = 0.2
@@ -27,8 +30,8 @@ class SensorLog:
     file: Path
     name: str  # the file's, and the sensor's too if the file has several clocks
     format: str  # "Xsens DOT", "phyphox" or "CSV"
-    times_s: Floats  # rising
-    sensors: tuple[Sensor, ...]
+    times_s: Array  # rising
+    sensors: tuple[LoggedSensor, ...]
     assumptions: tuple[str, ...]
     warnings: tuple[str, ...]
 
@@ -46,7 +49,7 @@ def read_log(path: Path, unit: Unit | None, dt_s: float | None) -> list[SensorLo
             table = replace(table, values=table.values[:-1], lines=table.lines[:-1])
         if origin := re.search(r"\b(simulated|emulated)\b", last_line):
             warnings.append(f"{path.name} says that its data is {origin[1]}, not measured on a real building.")
-        layout = find_layout(table)
+        layout = find_time_columns(table)
         fallback, step_s = agreed_unit(_titles_unit(table), unit), dt_s or stated_step_s(table.titles)
         sensors, unused = find_sensors(table, layout.data, fallback, unit)
         require_stated(sensors is not None, layout.time is not None or step_s is not None)
@@ -60,7 +63,8 @@ def read_log(path: Path, unit: Unit | None, dt_s: float | None) -> list[SensorLo
             name = path.name if len(own) == len(sensors) else f"'{own[0].label}' in {path.name}"
             if clock is None:
                 assert step_s is not None
-                times_s, rows = step_s * np.arange(len(table.values)), np.arange(len(table.values))
+                rows = np.arange(len(table.values))
+                times_s: Array = rows.astype(float) * step_s
             else:
                 times_s, rows, notes = _clock(table, clock, dt_s)
                 assumptions += [f"{name}: {note}" for note in notes]
@@ -72,12 +76,12 @@ def read_log(path: Path, unit: Unit | None, dt_s: float | None) -> list[SensorLo
     return logs
 
 
-def _open(path: Path) -> tuple[str | Path, Table, str]:
+def _open(path: Path) -> tuple[str | Path, DataTable, str]:
     document = _choose(open_documents(path), path)
     with naming(document.where):
         lines = document.lines()
         if provider_reader(lines):
-            cure = "To play it on the table, give it to `shaketable run`."
+            cure = Message("To play it on the table, use ", SHAKE, ".")
             raise InputError("this is an earthquake record, not the log of a sensor on a model.", cure)
         table = read_table(lines)
     return document.where, table, lines[table.lines[-1] - 1] if len(table.lines) else ""
@@ -100,14 +104,14 @@ def _choose(documents: list[Document], path: Path) -> Document:
     return first
 
 
-def _is_phyphox(table: Table) -> bool:
+def _is_phyphox(table: DataTable) -> bool:
     """Its names differ between Android, iOS and languages, but its way of writing the units does not."""
     texts = [heading.text.lower() for heading in table.headings[:4]]
     patterns = (r".*\(s\)", *(rf".*{axis} \(m/s\^2\)" for axis in "xyz"))
     return len(texts) == 4 and all(map(re.fullmatch, patterns, texts))
 
 
-def _titles_unit(table: Table) -> Unit | None:
+def _titles_unit(table: DataTable) -> Unit | None:
     unit = stated_unit(table.titles)
     return unit if unit and unit.quantity == "acceleration" else None
 
@@ -117,7 +121,7 @@ def _check_enough(samples: int) -> None:
         raise InputError(f"a sensor has only {samples} samples.", "Check that the file is complete.")
 
 
-def _clock(table: Table, column: int, dt_s: float | None) -> tuple[Floats, np.ndarray, list[str]]:
+def _clock(table: DataTable, column: int, dt_s: float | None) -> tuple[Array, np.ndarray, list[str]]:
     """Rising times in seconds, the rows that they belong to, and what was done to them."""
     notes = []
     repeated = np.r_[False, (np.diff(table.values, axis=0) == 0).all(axis=1)]
@@ -137,23 +141,28 @@ def _clock(table: Table, column: int, dt_s: float | None) -> tuple[Floats, np.nd
         times = _spread(times)
         notes.append("rows that share a time stamp were spread evenly up to the next one.")
     usual = float(np.median(np.diff(times)))
-    to_s = unit.to_si if unit else dt_s / usual if dt_s else 1.0
+    to_s = dt_s / usual if dt_s else 1.0
+    if unit:
+        to_s = unit.to_si
     if unit and dt_s and abs(usual * to_s / dt_s - 1) > 0.02:
-        raise InputError(f"its time step is {usual * to_s:g} s, but --dt says {dt_s:g} s.", "Leave out --dt.")
+        problem = Message(f"its time step is {usual * to_s:g} s, but ", TIME_STEP, f" says {dt_s:g} s.")
+        raise InputError(problem, Message("Leave out ", TIME_STEP, "."))
     if unit is None:
-        notes.append(f"the times have no unit, and were taken {'to step by --dt' if dt_s else 'as seconds'}.")
+        taken = f"to be {dt_s:g} s apart, as told" if dt_s else "as seconds"
+        notes.append(f"the times have no unit, and were taken {taken}.")
         to_s = next((s for s in (1.0, 1e-3, 1e-6, 1e-9) if abs(to_s / s - 1) < 0.02), to_s)
     if not 1e-6 <= usual * to_s <= _LONGEST_STEP_S:
-        cure = "If the times are not in seconds, put their unit in the heading, as in 'time (ms)', or give --dt."
-        raise at_line(lines[1], f"the samples are {usual * to_s:g} s apart, which cannot show shaking.", cure)
+        raise at_line(
+            lines[1], f"the samples are {usual * to_s:g} s apart, which cannot show shaking.", STATE_TIME_UNIT
+        )
     row = int(np.argmax(np.diff(times)))
     if times[-1] - times[0] > 5 * usual * len(times):
-        problem = f"time jumps by {(times[row + 1] - times[row]) * to_s:g} s here, and most of the log is gaps."
-        raise at_line(lines[row + 1], problem, "Correct the time, or keep only the part before or after the gap.")
+        jump = f"time jumps by {(times[row + 1] - times[row]) * to_s:g} s here, and most of the log is gaps."
+        raise at_line(lines[row + 1], jump, "Correct the time, or keep only the part before or after the gap.")
     return times * to_s, rows, notes
 
 
-def _spread(times: Floats) -> Floats:
+def _spread(times: Array) -> Array:
     """Times for samples that arrived in bursts."""
     stamps, firsts = np.unique(times, return_index=True)
     step = (stamps[-1] - stamps[0]) / firsts[-1]

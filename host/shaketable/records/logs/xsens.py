@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from shaketable.records.tables.table import Table
+from shaketable.records.tables.table import DataTable
 from shaketable.records.trace import Unit, at_line
 
 
-def matches(table: Table) -> bool:
+def matches(table: DataTable) -> bool:
     return any(heading.name.replace(" ", "") == "sampletimefine" for heading in table.headings)
 
 
-def completed(table: Table) -> Table:
+def completed(table: DataTable) -> DataTable:
     """The table with its units, without the rows of zeros that a sensor writes while it starts."""
     # MT Manager, for the maker's other sensors, writes the same headings under "//" titles, with a slower clock.
     tick_s = 1e-4 if any(title.startswith("//") for title in table.titles) else 1e-6

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shaketable.records.trace import MAX_SAMPLES, Floats, at_line, shown
+from shaketable.core.arrays import Array
+from shaketable.records.trace import MAX_SAMPLES, at_line, shown
 
 NUMBER = r"[-+]?(?:\d{1,30}(?:\.\d{0,60})?|\.\d{1,60})(?:[eEdD][-+]?\d{1,3})?"
 
@@ -60,7 +61,7 @@ def numbers_in(line: str, width: int | None = None) -> list[float] | None:
     return _all_numbers(_SIGN_AFTER_DIGIT.sub(" ", line).split())
 
 
-def read_block(lines: Sequence[str], start: int, count: int, width: int | None, claim: int) -> tuple[Floats, int]:
+def read_block(lines: Sequence[str], start: int, count: int, width: int | None, claim: int) -> tuple[Array, int]:
     """``count`` numbers from ``lines[start]`` on, and the index of the next line. ``lines[claim]`` gave the count."""
     if not 0 < count <= MAX_SAMPLES:
         raise at_line(claim + 1, f"the header claims {count:,} values; a record may have from 2 to {MAX_SAMPLES:,}.")

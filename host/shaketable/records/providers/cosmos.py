@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2
 from shaketable.records.providers.blocks import NUMBER, check_block_ended, field_width, read_block
 from shaketable.records.tables.headings import parse_unit
-from shaketable.records.trace import Floats, NotAMotion, Trace, Unit, at_line, check_peak, names_vertical, shown
+from shaketable.records.trace import NotAMotion, Trace, Unit, at_line, check_peak, names_vertical, shown
 
 _START = re.compile(r"\(format +v[\d.]+ +with +\d+ +text +lines\)", re.I)
 _INTEGERS = re.compile(r"\s*(\d{1,20}) +integer.header", re.I)
@@ -83,7 +84,7 @@ def _count_unit(integers: dict[int, float], reals: dict[int, float], index: int)
     return Unit("acceleration", reals[_MICROVOLTS_A_COUNT] * 1e-6 / volts_a_g * G_M_S2, "counts")
 
 
-def _step_s(values: Floats, reals: dict[int, float], line: str, index: int) -> float | None:
+def _step_s(values: Array, reals: dict[int, float], line: str, index: int) -> float | None:
     """The series' own step. The recorder's may differ, so it serves only if the stated length bears it out."""
     own_s, recorders_s = reals.get(_STEP_MS, 0) / 1000, reals.get(_RAW_STEP_S, 0)
     duration = _DURATION.search(line)

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.text import read_bytes
 from shaketable.records.documents import Document
 from shaketable.records.tables.headings import parse_unit
-from shaketable.records.trace import DOWNLOAD_AGAIN, Floats, Trace, Unit
+from shaketable.records.trace import DOWNLOAD_AGAIN, Trace, Unit
 
 _MSEED = re.compile(rb"[\d \x00]{6}[DRQM][ \x00][\w \x00-]{12}(?:[\x07\x08].|.[\x07\x08])", re.S)  # ends with the year
 _SAC_HEADER_BYTES = 632
@@ -104,7 +105,7 @@ def _inventories(document: Document, beside: Sequence[Document], stations: set[s
             yield name, inventory
 
 
-def _scaled(pieces: list[Any], inventories: list[tuple[str, Any]]) -> tuple[Floats, Unit | None, tuple[str, ...], bool]:
+def _scaled(pieces: list[Any], inventories: list[tuple[str, Any]]) -> tuple[Array, Unit | None, tuple[str, ...], bool]:
     stats = pieces[0].stats
     if len(pieces) > 1:
         problem = f"channel {pieces[0].id} has a gap or an overlap after {stats.npts * stats.delta:g} s."

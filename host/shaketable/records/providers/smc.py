@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from shaketable.core.arrays import Array
 from shaketable.records.providers.blocks import check_block_ended, first_filled, read_block
 from shaketable.records.tables.headings import parse_unit
-from shaketable.records.trace import MAX_SAMPLES, Floats, NotAMotion, Trace, at_line, check_peak, names_vertical
+from shaketable.records.trace import MAX_SAMPLES, NotAMotion, Trace, at_line, check_peak, names_vertical
 
 _START = re.compile(r"\s*(\d) +(unknown|(un)?corrected accelerogram|velocity|displacement|response spec|fourier)", re.I)
 _UNITS = {"1": "cm/s2", "2": "cm/s2", "3": "cm/s", "4": "cm"}
@@ -66,7 +67,7 @@ def _channel(lines: Sequence[str], start: int, kind: str) -> tuple[Trace, int]:
     return Trace(values, unit, step_s, "smc", label, bool(vertical), notes, raw=kind == "1"), end
 
 
-def _from_pairs(pairs: Floats, index: int) -> Floats:
+def _from_pairs(pairs: Array, index: int) -> Array:
     """With no sampling rate, times and values alternate. Hand digitising lets time slip back by a hair."""
     times_s = np.maximum.accumulate(pairs[0::2])
     slip_s, span_s = (times_s - pairs[0::2]).max(), times_s[-1] - times_s[0]

@@ -6,15 +6,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message
 from shaketable.core.units import G_M_S2
 from shaketable.records.logs import xsens
+from shaketable.records.options import CHANNEL
 from shaketable.records.providers.blocks import NUMBER, number
 from shaketable.records.tables.headings import axis_of
-from shaketable.records.tables.table import MAX_COLUMNS, Table, read_table
-from shaketable.records.tables.timebase import check_forwards, even_step, find_layout
+from shaketable.records.tables.table import MAX_COLUMNS, DataTable, read_table
+from shaketable.records.tables.timebase import check_forwards, even_step, find_time_columns
 from shaketable.records.tables.titles import check_count, stated_step_s, stated_unit, states_vertical
-from shaketable.records.trace import MAX_SAMPLES, Floats, Trace, Unit, at_line, names_vertical
+from shaketable.records.trace import MAX_SAMPLES, Trace, Unit, at_line, names_vertical
 
 _LONGEST_BRIDGE = 10  # usual steps; a longer gap would be invention
 
@@ -32,8 +35,8 @@ def read(lines: Sequence[str], channel_given: bool = False) -> list[Trace]:
     return traces
 
 
-def _traces(table: Table, channel_given: bool) -> list[Trace]:
-    layout = find_layout(table)
+def _traces(table: DataTable, channel_given: bool) -> list[Trace]:
+    layout = find_time_columns(table)
     if not layout.data or (table.values.shape[1] == 1 and _climbs_evenly(table.values[:, 0])):
         raise InputError("there are times but no column of values.", "Save the accelerations beside the times.")
     base = Trace(np.empty(0), stated_unit(table.titles), stated_step_s(table.titles), "columns", notes=table.notes)
@@ -77,7 +80,7 @@ def _with_directions(traces: list[Trace], names: list[str]) -> list[Trace]:
     ]
 
 
-def _read(lines: Sequence[str]) -> Table:
+def _read(lines: Sequence[str]) -> DataTable:
     """The table, turned into a column if it is one long row, as MATLAB and NumPy save a vector."""
     filled = [index for index, line in enumerate(lines[:3]) if line]
     if _runs_along_rows(lines):
@@ -99,12 +102,12 @@ def _runs_along_rows(lines: Sequence[str]) -> bool:
     return _climbs_evenly(np.array([number(time) or 0.0 for time in re.findall(NUMBER, lines[0][:1000])[:-1]]))
 
 
-def _climbs_evenly(values: Floats) -> bool:
+def _climbs_evenly(values: Array) -> bool:
     steps = np.diff(values)
     return len(steps) > 20 and bool(steps.min() > 0.9 * steps.max() > 0)
 
 
-def _from_pairs(table: Table) -> Table:
+def _from_pairs(table: DataTable) -> DataTable:
     """Old records put several pairs of time and value in each row."""
     width = len(table.headings)
     if width < 4 or width % 2 or len(table.values) < 3 or table.has_headings:
@@ -116,7 +119,7 @@ def _from_pairs(table: Table) -> Table:
     return replace(table, values=pairs[filled], lines=lines[filled], headings=table.headings[:2], last_row_short=False)
 
 
-def _channel(table: Table, column: int, base: Trace) -> Trace:
+def _channel(table: DataTable, column: int, base: Trace) -> Trace:
     heading, values = table.headings[column], table.values[:, column]
     filled = np.flatnonzero(np.isfinite(values))
     values = values[: filled[-1] + 1 if filled.size else 1]  # channels may end at different rows
@@ -132,13 +135,13 @@ def _channel(table: Table, column: int, base: Trace) -> Trace:
     return replace(base, values=values, unit=unit, label=heading.text, vertical=bool(vertical))
 
 
-def _check_filled(values: Floats, lines: np.ndarray) -> None:
+def _check_filled(values: Array, lines: np.ndarray) -> None:
     empty = np.flatnonzero(np.isnan(values))
     if empty.size:
         raise at_line(lines[empty[0]], "a value is missing or is not a number (NaN).", "Fill it in.")
 
 
-def _timed(trace: Trace, table: Table, column: int) -> Trace:
+def _timed(trace: Trace, table: DataTable, column: int) -> Trace:
     count = len(trace.values)
     if count < 2:
         return trace
@@ -166,7 +169,7 @@ def _timed(trace: Trace, table: Table, column: int) -> Trace:
     return replace(trace, values=np.interp(even, times, trace.values), dt_s=step * to_s, notes=(*trace.notes, note))
 
 
-def _is_wrapped(table: Table, channel_given: bool) -> bool:
+def _is_wrapped(table: DataTable, channel_given: bool) -> bool:
     """Whether rows with no time column hold consecutive samples of one channel, or one sample of each of several."""
     if sum(h.quantity is not None or names_vertical(h.name) for h in table.headings) == len(table.headings):
         return False
@@ -182,11 +185,12 @@ def _is_wrapped(table: Table, channel_given: bool) -> bool:
     if channel_given or table.has_headings or down < 0.8 * along:
         return False
     problem = f"each row has {rows.shape[1]} numbers and no time: they could be as many channels, or one channel."
-    cure = "If they are channels, choose one with --channel. If not, save the file with one number in each row."
+    cure = Message("If they are channels, choose one with ", CHANNEL, ".")
+    cure += " If not, save the file with one number in each row."
     raise at_line(table.lines[0], problem, cure)
 
 
-def _unwrapped(table: Table, base: Trace) -> Trace:
+def _unwrapped(table: DataTable, base: Trace) -> Trace:
     width = len(table.headings)
     filled = np.isfinite(table.values)
     for row in (0, -1):  # a count may stand alone in the first row, and the last row need not be full
@@ -199,7 +203,7 @@ def _unwrapped(table: Table, base: Trace) -> Trace:
     return replace(base, values=values, format="wrapped", notes=(*base.notes, note))
 
 
-def _leading_count(values: Floats) -> int:
+def _leading_count(values: Array) -> int:
     """How many of the first numbers are a bare header: the count of the rest, alone or beside a time step."""
     for size in (1, 2):
         if (

@@ -10,13 +10,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.records.tables.dialect import Dialect, clock_s, find_dialect
 from shaketable.records.tables.heading_rows import find_headings, without_labels
 from shaketable.records.tables.headings import Heading, parse_heading, parse_unit
 from shaketable.records.tables.misfits import check_comment, check_is_a_series
 from shaketable.records.tables.titles import scale_notes
-from shaketable.records.trace import MAX_SAMPLES, Floats, Unit, at_line, shown
+from shaketable.records.trace import MAX_SAMPLES, Unit, at_line, shown
 
 MAX_COLUMNS = 256
 MAX_TITLE_LINES = 1000
@@ -31,10 +32,10 @@ _Kind = Literal["number", "clock", "text"]
 
 
 @dataclass(frozen=True)
-class Table:
+class DataTable:
     """The columns that hold numbers or clock times. An empty cell is NaN."""
 
-    values: Floats
+    values: Array
     lines: NDArray[np.int64]  # each row's line in the file, from 1
     headings: tuple[Heading, ...]
     titles: tuple[str, ...]  # the lines above the data
@@ -46,7 +47,7 @@ class Table:
         return any(heading.text for heading in self.headings)
 
 
-def read_table(lines: Sequence[str]) -> Table:
+def read_table(lines: Sequence[str]) -> DataTable:
     lines, labels = without_labels(lines)
     sample = _sample(lines)
     dialect = find_dialect(sample)
@@ -78,7 +79,7 @@ def read_table(lines: Sequence[str]) -> Table:
     trailer = next((i for i in range(stop, len(lines)) if lines[i] and re.search(r"\w", lines[i])), None)
     if trailer and not re.match(r"\W*end\b", lines[trailer], re.I):
         notes.append(f"The text from line {trailer + 1} on was not read as data.")
-    return Table(
+    return DataTable(
         values=values,
         lines=np.concatenate([numbers for _, numbers in chunks]),
         headings=tuple(headings),
@@ -159,7 +160,7 @@ class _Rows:
                 return index
         raise _no_numbers()
 
-    def read(self, start: int, stop: int) -> tuple[Floats, NDArray[np.int64]]:
+    def read(self, start: int, stop: int) -> tuple[Array, NDArray[np.int64]]:
         quick = self._read_quickly(self.lines[start:stop])
         if quick is not None:
             return quick, np.arange(start + 1, stop + 1)
@@ -237,7 +238,7 @@ class _Rows:
         numbers = [value for value in values if value is not None and not math.isnan(value)]
         return len(self.dialect.split(line)) == len(self.kinds) and len(numbers) == len(self.used) - 1 > 0
 
-    def _read_quickly(self, chunk: Sequence[str]) -> Floats | None:
+    def _read_quickly(self, chunk: Sequence[str]) -> Array | None:
         if self.dialect.padded or not self._is_data(chunk[0]):
             return None
         separator = self.dialect.separator

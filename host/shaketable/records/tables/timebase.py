@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shaketable.records.tables.table import Table
-from shaketable.records.trace import Floats, at_line
+from shaketable.core.arrays import Array
+from shaketable.records.tables.table import DataTable
+from shaketable.records.trace import at_line
 
 
 @dataclass(frozen=True)
-class Layout:
+class TimeColumns:
     time: int | None
     data: tuple[int, ...]  # the columns that are neither times nor row numbers
     times: tuple[int, ...]
@@ -25,7 +26,7 @@ class Layout:
         return ahead[0]
 
 
-def find_layout(table: Table) -> Layout:
+def find_time_columns(table: DataTable) -> TimeColumns:
     times: list[int] = []
     counters: list[int] = []
     for column, heading in enumerate(table.headings):
@@ -47,10 +48,10 @@ def find_layout(table: Table) -> Layout:
         return int((np.diff(values) > 0).sum()), table.headings[column].unit is not None, -float(np.nanmax(abs(values)))
 
     time = max(times, key=merit, default=None)
-    return Layout(time, tuple(c for c in range(len(table.headings)) if c not in times + counters), tuple(times))
+    return TimeColumns(time, tuple(c for c in range(len(table.headings)) if c not in times + counters), tuple(times))
 
 
-def check_forwards(times: Floats, lines: np.ndarray) -> None:
+def check_forwards(times: Array, lines: np.ndarray) -> None:
     back = np.flatnonzero(np.diff(times) < 0)
     if back.size:
         row = back[0] + 1
@@ -60,7 +61,7 @@ def check_forwards(times: Floats, lines: np.ndarray) -> None:
         raise at_line(lines[-1], "time stands still: every row has the same time.", "Save the times with more digits.")
 
 
-def even_step(times: Floats) -> float | None:
+def even_step(times: Array) -> float | None:
     """The step, if the times are even but for the rounding with which they were printed."""
     step = float(times[-1] - times[0]) / (len(times) - 1)
     error = float(np.abs(times - times[0] - step * np.arange(len(times))).max())
@@ -77,7 +78,7 @@ def even_step(times: Floats) -> float | None:
     return None
 
 
-def _rises(values: Floats) -> bool:
+def _rises(values: Array) -> bool:
     """Whether a column climbs like a time, allowing for a few faults that will be reported later."""
     steps = np.diff(values[np.isfinite(values)])
     if steps.size == 0:
