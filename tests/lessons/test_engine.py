@@ -9,8 +9,8 @@ from shaketable.bench.process.messages import Began, Stopped
 from shaketable.core.errors import InputError, RigError
 from shaketable.device.link.port import SimulatedPort
 from shaketable.lessons import Prompt, load_lesson, run_lesson, shipped_lessons
-from shaketable.lessons.course import Course
 from shaketable.lessons.engine import lesson
+from shaketable.lessons.planner import Planner
 from shaketable.rig import load_rig
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.pluck import pluck_live
@@ -134,13 +134,13 @@ def test_with_nobody_to_ask_nothing_moves(cli):
     ],
 )
 def test_every_change_to_a_physical_building_is_asked_for(name, rig, wanted, afterwards):
-    course = Course(load_lesson(name), load_rig(rig), physical=True)
-    steps = [step for step in course.lesson.steps if course.possible(step)]
-    told = [course.by_hand(step, was) for was, step in zip([None, *steps], steps, strict=False)]
-    for text, words in zip([*told, course.afterwards(steps[-1])], [*wanted, afterwards], strict=True):
+    planner = Planner(load_lesson(name), load_rig(rig), physical=True)
+    steps = [step for step in planner.lesson.steps if planner.possible(step)]
+    told = [planner.by_hand(step, was) for was, step in zip([None, *steps], steps, strict=False)]
+    for text, words in zip([*told, planner.afterwards(steps[-1])], [*wanted, afterwards], strict=True):
         assert words in text if words else text == ""
     for step in steps:
-        assert set(course.rig(step).channels) <= set(load_rig(rig).channels)
+        assert set(planner.rig(step).channels) <= set(load_rig(rig).channels)
 
 
 def test_a_fault_ends_the_lesson_and_keeps_the_run():

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from shaketable.analysis.cautions import run_cautions
 from shaketable.core.errors import InputError, RigError
-from shaketable.lessons.course import MOTOR_S, Course
 from shaketable.lessons.description import Step
 from shaketable.lessons.measures import MOTOR_MARGIN_S, Observation
+from shaketable.lessons.planner import MOTOR_S, Planner
 from shaketable.motion import Plan, plan_from_arrays, still_plan
 from shaketable.rig import Rig
 from shaketable.runs import open_run
@@ -28,8 +28,11 @@ class MissedPluck(RigError):
 
 
 def expected_s(step: Step) -> float:
-    """Roughly, for the progress bar."""
-    return _SECONDS.get(step.do) or 3 + ((step.motion and step.motion.duration_s) or 20)
+    """Roughly how long a step takes, for the progress bar."""
+    if step.do in _SECONDS:
+        return _SECONDS[step.do]
+    duration_s = step.motion.duration_s if step.motion else None
+    return 3 + (duration_s or 20)
 
 
 def _checked_for(rig: Rig, plan: Plan) -> Plan:
@@ -38,79 +41,90 @@ def _checked_for(rig: Rig, plan: Plan) -> Plan:
 
 
 def perform(
-    step: Step, course: Course, connection: Connection, out: Path, earlier: Mapping[str, Observation], tell: Progress
+    step: Step,
+    planner: Planner,
+    connection: Connection,
+    out: Path,
+    earlier: Mapping[str, Observation],
+    progress: Progress,
 ) -> Observation:
-    rig = course.rig(step)
-    seen = Observation(step, course.rig(step, described=True))
+    """Carry out ``step`` and store its runs in ``out``. ``earlier`` holds what the steps before it found."""
+    rig = planner.rig(step)
+    observed = Observation(step, planner.rig(step, described=True))
     if step.do == "forecast":
-        assert seen.described is not None
-        now, before = (max(_checked_for(r, course.plan(step)).check.peak_drift_m) for r in (rig, seen.described))
-        seen.forecasts_m = (now, before)
-        return seen
+        assert observed.described is not None
+        plan = planner.plan(step)
+        observed.forecast_m = max(_checked_for(rig, plan).check.peak_drift_m)
+        observed.described_forecast_m = max(_checked_for(observed.described, plan).check.peak_drift_m)
+        return observed
     connection.rig = rig
     if step.do == "calibrate":
-        seen.calibration = calibrate_live(connection, out=out, progress=tell)
-        seen.run = open_run(seen.calibration.run_dir)
-        seen.warnings += seen.calibration.warnings
+        observed.calibration = calibrate_live(connection, out=out, progress=progress)
+        observed.run = open_run(observed.calibration.run_dir)
+        observed.warnings += observed.calibration.warnings
         alike = (other.calibration for other in earlier.values() if other.step.floors == step.floors)
         if first := next(filter(None, alike), None):
-            seen.changes = what_changed(first, seen.calibration)
-            seen.warnings += seen.changes.warnings
+            observed.changes = what_changed(first, observed.calibration)
+            observed.warnings += observed.changes.warnings
     elif step.do == "motor":
-        _spin(seen, course, connection, out, tell)
+        _spin(observed, planner, connection, out, progress)
     elif step.plucked_by_hand:
         try:
-            seen.pluck = pluck_live(connection, out=out, progress=tell)
+            observed.pluck = pluck_live(connection, out=out, progress=progress)
         except RigError as error:
             if not connection.in_process and (out / MANIFEST_FILE).exists() and open_run(out).outcome == "completed":
                 raise MissedPluck(*error.args) from None
             raise
-        seen.run = open_run(seen.pluck.run_dir)
+        observed.run = open_run(observed.pluck.run_dir)
     else:
-        _shake(seen, _checked_for(rig, course.plan(step)), connection, out, tell)
-    if seen.pluck:
-        seen.warnings += seen.pluck.decay.warnings
-    assert seen.run is not None
+        _shake(observed, _checked_for(rig, planner.plan(step)), connection, out, progress)
+    if observed.pluck:
+        observed.warnings += observed.pluck.decay.warnings
+    assert observed.run is not None
     # A real motor is already running when its recording begins, as it should be.
-    seen.warnings += [text for text in run_cautions(seen.run, rig) if not (step.speed_ratio and "from rest" in text)]
-    return seen
+    observed.warnings += [
+        text for text in run_cautions(observed.run, rig) if not (step.speed_ratio and "from rest" in text)
+    ]
+    return observed
 
 
-def _shake(seen: Observation, plan: Plan, connection: Connection, out: Path, tell: Progress) -> None:
-    step = seen.step
+def _shake(observed: Observation, plan: Plan, connection: Connection, out: Path, progress: Progress) -> None:
+    step = observed.step
     frequency_hz = plan.motion.recipe.get("frequency_hz", math.inf) / plan.time_scale
     # The usual filter would hide half of a slow pulse from a stiff building's traces, and so flatter that building.
     corner_hz = min(default_highpass_hz(connection.rig), float(f"{frequency_hz / 3:.2g}"))
-    seen.run = completed(connection.shake(plan, out, title=step.title, highpass_hz=corner_hz, progress=tell))
-    seen.band_hz = plan.band_hz
-    seen.drive_hz = frequency_hz if plan.motion.recipe["kind"] == "sine" else None
+    observed.run = completed(connection.shake(plan, out, title=step.title, highpass_hz=corner_hz, progress=progress))
+    observed.band_hz = plan.band_hz
+    observed.drive_hz = frequency_hz if plan.motion.recipe["kind"] == "sine" else None
     if plan.amplitude_scale != 1:
-        seen.warnings.append(
+        observed.warnings.append(
             f"The motion was cut to {100 * plan.amplitude_scale:.0f} %, to stay within the rig's limits."
         )
     if step.motion and plan.time_scale != step.motion.time_scale:
-        seen.warnings.append(f"The motion's time was scaled by {plan.time_scale:.2g}, to stay within the rig's limits.")
+        observed.warnings.append(
+            f"The motion's time was scaled by {plan.time_scale:.2g}, to stay within the rig's limits."
+        )
     cure = f"Check that the table moves and that the sensors are fixed. The samples are in {out}."
     if step.do == "pluck":
         try:
-            seen.pluck = pluck_run(seen.run)
+            observed.pluck = pluck_run(observed.run)
         except InputError as error:  # the table has moved, so this is no longer a matter of bad input
             raise RigError(error.problem, cure) from None
     if step.do == "sweep":
-        swept_hz, gain = seen.response
-        if not (gain.max() > 2 and swept_hz[0] < seen.natural_hz < swept_hz[-1]):
+        swept_hz, gain = observed.response
+        if not (gain.max() > 2 and swept_hz[0] < observed.natural_hz < swept_hz[-1]):
             raise RigError(
                 f"The building has no clear resonance from {swept_hz[0]:.1f} to {swept_hz[-1]:.1f} Hz.",
                 f"If the rig file is far from the building, calibrate it first. {cure}",
             )
 
 
-def _spin(seen: Observation, course: Course, connection: Connection, out: Path, tell: Progress) -> None:
+def _spin(observed: Observation, planner: Planner, connection: Connection, out: Path, progress: Progress) -> None:
     """A real motor is run by hand, and only recorded."""
-    planned = course.motor(seen.step)
-    seen.drive_hz = planned.speed_hz
+    planned = planner.motor(observed.step)
+    observed.drive_hz = planned.speed_hz
     if connection.in_process:
-        seen.run = completed(motor_on(connection, planned, out, tell))
+        observed.run = completed(motor_on(connection, planned, out, progress))
     else:
         plan = still_plan(connection.rig, MOTOR_S + MOTOR_MARGIN_S)
-        seen.run = completed(connection.shake(plan, out, title=seen.step.title, progress=tell))
+        observed.run = completed(connection.shake(plan, out, title=observed.step.title, progress=progress))

@@ -49,7 +49,8 @@ def _buildings(everyone: list[Homework]) -> Table:
     rows = []
     for homework in everyone:
         frame = homework.rig().building.with_storeys(None, homework.stiffness_n_per_m).frame()
-        frequency_hz, weakened = modes(frame).frequencies_hz[0], homework.weakened
+        frequency_hz = modes(frame).frequencies_hz[0]
+        weakened = homework.weakened
         rows.append(
             [
                 str(homework.number),
@@ -67,7 +68,8 @@ def _buildings(everyone: list[Homework]) -> Table:
 
 def _answers(lesson: Lesson, everyone: list[Homework], progress: Progress | None) -> tuple[Table | None, list[Table]]:
     """Each group's answer to the question, if it has one, and its results."""
-    answers, results = [], []
+    answers = []
+    results = []
     for homework in everyone:
         if progress is not None:
             progress(f"Running group {homework.number} of {len(everyone)}", (homework.number - 1) / len(everyone))
@@ -75,7 +77,8 @@ def _answers(lesson: Lesson, everyone: list[Homework], progress: Progress | None
             findings = measure_only(lesson, homework, Path(runs))
         answers.append([str(homework.number), findings.judge(lesson.question, "")[0]])
         results.append([result.text for result in findings.results.values()])
-    tables, labels = [], [rule.label for rule in lesson.results]
+    tables = []
+    labels = [rule.label for rule in lesson.results]
     for start in range(0, len(labels), _COLUMNS):
         part = slice(start, start + _COLUMNS)
         tables.append(Table(["Group", *labels[part]], [[str(i), *row[part]] for i, row in enumerate(results, 1)]))

@@ -72,6 +72,8 @@ class LessonMotion(Section):
 
 
 class Weakened(Section):
+    """A storey that has lost a fraction of its stiffness, which the model is not told."""
+
     storey: Storey
     stiffness_lost: float = Field(gt=0, le=0.8)
 
@@ -114,6 +116,8 @@ class Step(Section):
 
 
 class Choice(Section):
+    """One answer to choose, which is the right one if its condition holds."""
+
     text: Words
     when: Formula
 
@@ -125,7 +129,7 @@ class Question(Section):
     after: Name | None = None
     choices: tuple[Choice, ...] = ()
     answer: Name | None = None
-    within: NonNegative = 0.1  # the share by which a number may miss and still count as right
+    within: NonNegative = 0.1  # the fraction by which a number may miss and still count as right
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -137,6 +141,8 @@ class Question(Section):
 
 
 class ResultRule(Section):
+    """How a result is worked out and shown."""
+
     name: Name
     label: Words
     value: Formula
@@ -145,6 +151,8 @@ class ResultRule(Section):
 
 
 class FigureRule(Section):
+    """A figure that the lesson asks for."""
+
     kind: FigureKind
     caption: str = ""
     steps: tuple[Name, ...] = Field((), max_length=12)
@@ -161,6 +169,8 @@ class FigureRule(Section):
 
 
 class Lesson(Section):
+    """A lesson's file. See docs/lessons.md for its keys."""
+
     format: int = Field(ge=1, le=LESSON_FORMAT)
     title: Words
     summary: str = ""
@@ -200,8 +210,11 @@ class Lesson(Section):
     def answering_steps(self) -> set[str]:
         """The steps without which the question has no answer."""
         formulas = {rule.name: rule.value for rule in self.results}
-        question, seen = self.question, set()
-        waiting = [question.answer] if question.answer else [n for c in question.choices for n in names_in(c.when)]
+        question = self.question
+        seen: set[str] = set()
+        waiting = [name for choice in question.choices for name in names_in(choice.when)]
+        if question.answer:
+            waiting.append(question.answer)
         while waiting:
             if (name := waiting.pop()) not in seen:
                 seen.add(name)
@@ -209,5 +222,7 @@ class Lesson(Section):
         return {name.partition(".")[0] for name in seen if "." in name}
 
     def found_at(self, file: Path, name: str, shipped: bool) -> Self:
-        self._file, self._name, self._shipped = file, name, shipped
+        self._file = file
+        self._name = name
+        self._shipped = shipped
         return self

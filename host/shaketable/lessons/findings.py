@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from shaketable.core.errors import InputError
+from shaketable.core.messages import spell
 from shaketable.lessons.description import Lesson, Question
 from shaketable.lessons.formulas import evaluate, names_in
 from shaketable.lessons.measures import Observation
@@ -15,10 +16,14 @@ from shaketable.present.html.pages import Picture, fixed
 from shaketable.runs import Run
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_NUMBER = re.compile(r"[-+]?(\d{1,12}[.,]?\d*|[.,]\d+)")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")  # 1,200 could be either of two numbers
 
 
 @dataclass(frozen=True)
 class Result:
+    """One of a lesson's results, as measured."""
+
     name: str
     label: str
     value: float  # NaN if it was not measured
@@ -27,9 +32,9 @@ class Result:
 
     @property
     def text(self) -> str:
-        return (
-            f"{fixed(self.value, self.decimals)} {self.unit}".strip() if math.isfinite(self.value) else "not measured"
-        )
+        if not math.isfinite(self.value):
+            return "not measured"
+        return f"{fixed(self.value, self.decimals)} {self.unit}".strip()
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,10 +66,9 @@ class Prompt:
             return known[typed.casefold()]
         if typed and self.unit is not None:
             number = typed.casefold().removesuffix(self.unit.casefold()).strip()
-            if not re.fullmatch(r"[-+]?(\d{1,12}[.,]?\d*|[.,]\d+)", number) or re.fullmatch(
-                r"[1-9]\d{0,2},\d{3}", number
-            ):
-                cure = f"Give a number{f' in {self.unit}' if self.unit else ''}, written like 2 or 2.5."
+            if not _NUMBER.fullmatch(number) or _THOUSANDS.fullmatch(number):
+                wanted = f"a number in {self.unit}" if self.unit else "a number"
+                cure = f"Give {wanted}, written like 2 or 2.5."
                 raise InputError(f'"{typed[:60]}" is not a plain number.', cure)
             return f"{number.replace(',', '.')} {self.unit}".strip()
         return typed
@@ -77,21 +81,24 @@ def prompt_of(lesson: Lesson) -> Prompt:
 
 
 class Findings:
-    """The results that the steps in ``seen`` are enough for."""
+    """The results that the steps in ``observations`` are enough for."""
 
-    def __init__(self, lesson: Lesson, seen: Mapping[str, Observation]) -> None:
-        self.seen = seen
+    def __init__(self, lesson: Lesson, observations: Mapping[str, Observation]) -> None:
+        self.observations = observations
         self.results: dict[str, Result] = {}
         for rule in lesson.results:
-            if all(name.partition(".")[0] in (seen if "." in name else self.results) for name in names_in(rule.value)):
-                self.results[rule.name] = Result(
-                    rule.name, rule.label, self.value(rule.value), rule.unit, rule.decimals
-                )
+            if all(map(self._is_known, names_in(rule.value))):
+                value = self.value(rule.value)
+                self.results[rule.name] = Result(rule.name, rule.label, value, rule.unit, rule.decimals)
+
+    def _is_known(self, name: str) -> bool:
+        step, _, measure = name.partition(".")
+        return step in self.observations if measure else name in self.results
 
     def value(self, formula: str) -> float:
         def look_up(name: str) -> float:
             step, _, measure = name.partition(".")
-            return self.seen[step].measure(measure) if measure else self.results[name].value
+            return self.observations[step].measure(measure) if measure else self.results[name].value
 
         return evaluate(formula, look_up)
 
@@ -99,6 +106,7 @@ class Findings:
         return abs(self.value(formula)) > 0
 
     def filled(self, text: str) -> str:
+        """``text`` with each {name} replaced by that result."""
         return PLACEHOLDER.sub(lambda name: self.results[name[1]].text if name[1] in self.results else "…", text)
 
     def judge(self, question: Question, prediction: str) -> tuple[str, bool | None, str]:
@@ -117,8 +125,9 @@ class Findings:
         matched = abs(miss) <= question.within * abs(result.value) or round(result.value, result.decimals) == guess
         if not (question.within and result.value):
             return result.text, matched, _VERDICTS[matched]
-        share = f"{abs(100 * miss / result.value):.0f} % {'above' if miss > 0 else 'below'}"
-        return result.text, matched, f"Your prediction was {share} the measurement{': a good match' * matched}."
+        side = "above" if miss > 0 else "below"
+        verdict = f"Your prediction was {abs(100 * miss / result.value):.0f} % {side} the measurement"
+        return result.text, matched, f"{verdict}: a good match." if matched else f"{verdict}."
 
 
 _VERDICTS = {
@@ -129,11 +138,35 @@ _VERDICTS = {
 
 @dataclass(frozen=True, eq=False)
 class LessonResult:
+    """A lesson that has been done.
+
+    Attributes:
+        lesson: The lesson's file, as read.
+        source: "simulated", "emulated" or "hardware".
+        rig: The rig's name.
+        group: The group's name, or "".
+        homework: For homework, the group's number and the class's code.
+        prediction: What the group predicted, or "".
+        answer: What the measurements gave, in words.
+        matched: Whether the two agree, or None if that cannot be judged.
+        verdict: The same in a sentence.
+        results: Each result with its label and unit. `values` has the numbers alone.
+        explanation: The lesson's explanation, with the results filled in.
+        discuss: Further questions.
+        warnings: What to know before trusting the results.
+        pictures: The handout's figures.
+        motions: What each step played, in words.
+        runs: The runs that were recorded.
+        afterwards: What to put back on a physical rig, or "".
+        handout: The HTML file.
+        created: When it ended, in ISO 8601.
+    """
+
     lesson: Lesson
     source: str
     rig: str
     group: str
-    homework: tuple[int, str] | None  # the group's number, and the class's code
+    homework: tuple[int, str] | None
     prediction: str
     answer: str
     matched: bool | None
@@ -143,7 +176,7 @@ class LessonResult:
     discuss: tuple[str, ...]
     warnings: tuple[str, ...]
     pictures: tuple[Picture, ...]
-    motions: Sequence[str]  # what each step played
+    motions: Sequence[str]
     runs: tuple[Run, ...]
     afterwards: str
     handout: Path
@@ -169,9 +202,13 @@ class LessonResult:
             "answer": self.answer,
             "matched": self.matched,
             "results": {name: value if math.isfinite(value) else None for name, value in self.values.items()},
-            "warnings": list(self.warnings),
+            "warnings": [spell(text, "window") for text in self.warnings],
         }
 
     def summary(self) -> dict[str, Any]:
-        """What ``--json`` prints."""
-        return self.record() | {"handout": str(self.handout), "run_dirs": [str(run.folder) for run in self.runs]}
+        """The result as plain data, as the command prints it in JSON."""
+        return self.record() | {
+            "warnings": list(self.warnings),
+            "handout": str(self.handout),
+            "run_dirs": [str(run.folder) for run in self.runs],
+        }

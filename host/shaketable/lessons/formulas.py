@@ -53,7 +53,8 @@ def evaluate(formula: str, look_up: Callable[[str], float]) -> float:
 
 def _value(node: ast.expr, look_up: Callable[[str], float]) -> float:
     def apply(sign: ast.AST, *operands: ast.expr) -> float:
-        work, values = _OPERATORS[type(sign)], [_value(operand, look_up) for operand in operands]
+        work = _OPERATORS[type(sign)]
+        values = [_value(operand, look_up) for operand in operands]
         try:
             return float(work(*values)) if all(map(math.isfinite, values)) else math.nan
         except (ArithmeticError, ValueError):

@@ -10,6 +10,7 @@ RECORD_ID = "shaketable-handout"
 
 
 def save_handout(result: LessonResult, path: str | Path, overwrite: bool = False) -> Path:
+    """Write the handout of ``result`` to ``path``."""
     html = render(
         "handout.html",
         kind="Shake table lesson",

@@ -9,10 +9,14 @@ import unicodedata
 from dataclasses import dataclass, field
 
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message, option
+from shaketable.core.terms import RIG
 from shaketable.lessons.description import Lesson, Weakened
 from shaketable.rig import Rig
 
 MOST_GROUPS = 999
+PHRASE = option("phrase", "--phrase", "Class phrase")
+NUMBER = option("number", "--number", "Group number")
 _DESCRIBED = {
     "mass_kg": [0.35, 0.35, 0.30],
     "stiffness_n_per_m": [650, 650, 650],
@@ -82,11 +86,12 @@ class Homework:
 
 
 def homework_of(phrase: str | None, number: int | None, with_rig: bool) -> Homework | None:
-    """From options that a user may have half given."""
+    """The homework that the options ask for, or None. Options that are half given are refused."""
     if phrase is None and number is None:
         return None
     if phrase is None or number is None:
-        raise InputError("Homework needs the class phrase and the group's number.", "Give both --phrase and --number.")
+        cure = Message("Give both ", PHRASE, " and ", NUMBER, ".")
+        raise InputError("Homework needs the class phrase and the group's number.", cure)
     if with_rig:
-        raise InputError("homework runs on the group's own building.", "Leave it out.", place="--rig")
+        raise InputError("homework runs on the group's own building.", "Leave it out.", place=RIG)
     return Homework(phrase, number)

@@ -24,7 +24,7 @@ from shaketable.workflows.pluck import Pluck
 
 NAN = math.nan
 MOTOR_MARGIN_S = 4.5  # at the end of its run, in which a simulated motor stops and the building rings
-_HUNT = 0.3  # how far from the speed asked for a motor that is set by hand may run
+_SPEED_TOLERANCE = 0.3  # how far from the speed asked for a motor that is set by hand may run
 
 
 @dataclass(eq=False)
@@ -39,7 +39,8 @@ class Observation:
     pluck: Pluck | None = None
     calibration: Calibration | None = None
     changes: Changes | None = None
-    forecasts_m: tuple[float, float] = (NAN, NAN)  # by the present model, and by the described one
+    forecast_m: float = NAN  # the largest drift, by the present model
+    described_forecast_m: float = NAN
     warnings: list[str] = field(default_factory=list)
 
     @cached_property
@@ -72,34 +73,39 @@ class Observation:
 
     @cached_property
     def steady(self) -> tuple[float, float]:
-        """The frequency and amplitude of the sway late in a sine or a motor's run, from one line of its spectrum."""
+        """The frequency and amplitude of the sway late in a sine or a motor's run, from one FFT bin."""
         if self.drive_hz is None:
             return NAN, NAN
-        (table, roof), rate_hz = self._unfiltered, self.comparison.run.rate_hz
+        table, roof = self._unfiltered
+        rate_hz = self.comparison.run.rate_hz
         by_motor = self.step.do == "motor"
         end = len(roof) - round((MOTOR_MARGIN_S if by_motor else REST_AFTER_S + 2 / self.drive_hz) * rate_hz)
         late = (roof - table)[end // 2 : end]
-        window, size = np.hanning(len(late)), 32 * len(late)
-        frequency_hz, lines = np.fft.rfftfreq(size, 1 / rate_hz), np.abs(np.fft.rfft(late * window, size))
+        window = np.hanning(len(late))
+        size = 32 * len(late)
+        frequency_hz = np.fft.rfftfreq(size, 1 / rate_hz)
+        magnitude = np.abs(np.fft.rfft(late * window, size))
         off = np.abs(frequency_hz / self.drive_hz - 1)
-        line = np.argmax(lines * (off < _HUNT)) if by_motor else np.argmin(off)
-        found_hz = float(frequency_hz[line])
-        return found_hz, float(2 * lines[line] / window.sum() / (2 * np.pi * found_hz) ** 2)
+        fft_bin = np.argmax(np.where(off < _SPEED_TOLERANCE, magnitude, 0)) if by_motor else np.argmin(off)
+        found_hz = float(frequency_hz[fft_bin])
+        return found_hz, float(2 * magnitude[fft_bin] / window.sum() / (2 * np.pi * found_hz) ** 2)
 
     @cached_property
     def response(self) -> tuple[Array, Array]:
         """A sweep's frequencies, and the roof's acceleration over the table's at each."""
         assert self.band_hz is not None
-        (table, roof), run = self._unfiltered, self.comparison.run
+        table, roof = self._unfiltered
+        run = self.comparison.run
         if TABLE not in run.levels:
             table = run.motion["target_m_s2"]
         size = 8 * len(roof)
         frequency_hz = np.fft.rfftfreq(size, 1 / run.rate_hz)
         inside = (self.band_hz[0] <= frequency_hz) & (frequency_hz <= self.band_hz[1])
-        given, taken = (np.abs(np.fft.rfft(values, size))[inside] for values in (table, roof))
+        table_fft = np.abs(np.fft.rfft(table, size))[inside]
+        roof_fft = np.abs(np.fft.rfft(roof, size))[inside]
         # Over less than a resonance's width, to quieten the noise where the building hardly answers.
         blur = np.hanning(15)
-        gain = np.convolve(given * taken, blur, "same") / np.convolve(given**2, blur, "same")
+        gain = np.convolve(table_fft * roof_fft, blur, "same") / np.convolve(table_fft**2, blur, "same")
         return frequency_hz[inside].astype(float), gain
 
     @property
@@ -137,21 +143,26 @@ class Observation:
 
 @dataclass(frozen=True)
 class Measure:
+    """A quantity that formulas can name: the kinds of step that give it, and how it is read from one."""
+
     label: str
     actions: tuple[str, ...]
     read: Callable[[Observation, int], float]
 
 
 def _span(key: str) -> Callable[[Observation, int], float]:
-    return lambda seen, n: seen.peak_mm([d for d in seen.comparison.drifts if d.span.key == key.format(n)])
+    return lambda observed, n: observed.peak_mm([d for d in observed.comparison.drifts if d.span.key == key.format(n)])
 
 
-def _ringing_s(seen: Observation, _: int) -> float:
+def _ringing_s(observed: Observation, _: int) -> float:
     """From the largest sway until it stays below a quarter of that."""
-    sway, rate_hz = np.abs(seen.sway_m), seen.comparison.run.rate_hz
+    sway = np.abs(observed.sway_m)
+    rate_hz = observed.comparison.run.rate_hz
     last = np.flatnonzero(sway >= sway.max() / 4)[-1]
     if last > len(sway) - rate_hz:
-        seen.warnings.append("The building was still ringing when the recording ended, so it rang for longer still.")
+        observed.warnings.append(
+            "The building was still ringing when the recording ended, so it rang for longer still."
+        )
     return float((last - sway.argmax()) / rate_hz)
 
 
@@ -160,66 +171,68 @@ def _misfit(comparison: Comparison) -> float:
     return nrmse(*np.hstack(traces)) if traces else NAN
 
 
-def _damping(seen: Observation) -> float:
-    return (
-        seen.pluck.decay.damping_ratio
-        if seen.pluck
-        else seen.calibration.damping_ratios[0]
-        if seen.calibration
-        else NAN
-    )
+def _damping(observed: Observation) -> float:
+    if observed.pluck:
+        return observed.pluck.decay.damping_ratio
+    if observed.calibration:
+        return observed.calibration.damping_ratios[0]
+    return NAN
 
 
-def _swing_s(seen: Observation, part: int) -> float:
+def _swing_s(observed: Observation, part: int) -> float:
     """The mean period in the first (0) or the last (-1) third of a decay."""
-    assert seen.pluck is not None
-    periods_s = [peak.period_s for peak in seen.pluck.decay.peaks if peak.period_s]
+    assert observed.pluck is not None
+    periods_s = [peak.period_s for peak in observed.pluck.decay.peaks if peak.period_s]
     return float(np.array_split(periods_s, min(3, len(periods_s)))[part].mean())
 
 
-def _stiffness(seen: Observation, storey: int) -> float:
-    found = seen.calibration
+def _stiffness(observed: Observation, storey: int) -> float:
+    found = observed.calibration
     known = found and 1 <= storey <= len(found.stiffness_n_per_m) and storey not in found.undetermined
     return found.stiffness_n_per_m[storey - 1] if found and known else NAN
 
 
-def _weak_storey(seen: Observation, _: int) -> float:
-    return seen.changes.weakened[0] if seen.changes and seen.changes.weakened else NAN
+def _weak_storey(observed: Observation, _: int) -> float:
+    return observed.changes.weakened[0] if observed.changes and observed.changes.weakened else NAN
 
 
-def _lost_percent(seen: Observation, _: int) -> float:
-    changes = seen.changes
+def _lost_percent(observed: Observation, _: int) -> float:
+    changes = observed.changes
     return -100 * changes.storeys[changes.weakened[0] - 1].change if changes and changes.weakened else NAN
 
 
-def _table_g(seen: Observation, _: int) -> float:
-    return table_peak_m_s2(seen.comparison) / G_M_S2 if TABLE in seen.comparison.run.levels else NAN
+def _table_g(observed: Observation, _: int) -> float:
+    return table_peak_m_s2(observed.comparison) / G_M_S2 if TABLE in observed.comparison.run.levels else NAN
 
 
 _ANY = ("shake", "pluck", "sweep", "motor", "calibrate")
-_FINDS, _DECAYS, _STEADY = ("pluck", "sweep", "calibrate"), ("pluck", "calibrate"), ("shake", "motor")
+_FINDS = ("pluck", "sweep", "calibrate")
+_DECAYS = ("pluck", "calibrate")
+_STEADY = ("shake", "motor")
 MEASURES = {
-    "floors": Measure("Storeys", _ANY, lambda seen, _: seen.comparison.rig.building.floors),
+    "floors": Measure("Storeys", _ANY, lambda observed, _: observed.comparison.rig.building.floors),
     "table_g": Measure("Table's peak, g", _ANY, _table_g),
-    "roof_g": Measure("Roof's peak, g", _ANY, lambda seen, _: peak(seen.roof_m_s2) / G_M_S2),
-    "sway_mm": Measure("Largest sway, mm", _ANY, lambda seen, _: 1000 * peak(seen.sway_m)),
-    "drift_mm": Measure("Largest drift, mm", _ANY, lambda seen, _: seen.peak_mm(seen.comparison.storeys)),
+    "roof_g": Measure("Roof's peak, g", _ANY, lambda observed, _: peak(observed.roof_m_s2) / G_M_S2),
+    "sway_mm": Measure("Largest sway, mm", _ANY, lambda observed, _: 1000 * peak(observed.sway_m)),
+    "drift_mm": Measure("Largest drift, mm", _ANY, lambda observed, _: observed.peak_mm(observed.comparison.storeys)),
     "driftN_mm": Measure("Storey's drift, mm", _ANY, _span("drift{}")),
     "bearing_mm": Measure("Bearing's travel, mm", _ANY, _span("bearing")),
     "damper_mm": Measure("Damper's stroke, mm", _ANY, _span("damper")),
     "ringing_s": Measure("Ringing time, s", ("shake", "pluck"), _ringing_s),
-    "steady_hz": Measure("Frequency, Hz", _STEADY, lambda seen, _: seen.steady[0]),
-    "steady_sway_mm": Measure("Steady sway, mm", _STEADY, lambda seen, _: 1000 * seen.steady[1]),
-    "nrmse": Measure("Model's error", ("shake",), lambda seen, _: _misfit(seen.comparison)),
-    "described_nrmse": Measure("Model's error", ("shake",), lambda seen, _: _misfit(seen.described_comparison)),
-    "frequency_hz": Measure("Natural frequency, Hz", _FINDS, lambda seen, _: seen.natural_hz),
-    "period_s": Measure("Natural period, s", _FINDS, lambda seen, _: 1 / seen.natural_hz),
-    "early_period_s": Measure("Period, s", ("pluck",), lambda seen, _: _swing_s(seen, 0)),
-    "late_period_s": Measure("Period, s", ("pluck",), lambda seen, _: _swing_s(seen, -1)),
-    "damping_percent": Measure("Damping, %", _DECAYS, lambda seen, _: 100 * _damping(seen)),
+    "steady_hz": Measure("Frequency, Hz", _STEADY, lambda observed, _: observed.steady[0]),
+    "steady_sway_mm": Measure("Steady sway, mm", _STEADY, lambda observed, _: 1000 * observed.steady[1]),
+    "nrmse": Measure("Model's error", ("shake",), lambda observed, _: _misfit(observed.comparison)),
+    "described_nrmse": Measure("Model's error", ("shake",), lambda observed, _: _misfit(observed.described_comparison)),
+    "frequency_hz": Measure("Natural frequency, Hz", _FINDS, lambda observed, _: observed.natural_hz),
+    "period_s": Measure("Natural period, s", _FINDS, lambda observed, _: 1 / observed.natural_hz),
+    "early_period_s": Measure("Period, s", ("pluck",), lambda observed, _: _swing_s(observed, 0)),
+    "late_period_s": Measure("Period, s", ("pluck",), lambda observed, _: _swing_s(observed, -1)),
+    "damping_percent": Measure("Damping, %", _DECAYS, lambda observed, _: 100 * _damping(observed)),
     "stiffnessN_n_per_m": Measure("Stiffness, N/m", ("calibrate",), _stiffness),
     "weak_storey": Measure("Weakened storey", ("calibrate",), _weak_storey),
     "stiffness_lost_percent": Measure("Stiffness lost, %", ("calibrate",), _lost_percent),
-    "forecast_mm": Measure("Forecast drift, mm", ("forecast",), lambda seen, _: 1000 * seen.forecasts_m[0]),
-    "described_forecast_mm": Measure("Forecast drift, mm", ("forecast",), lambda seen, _: 1000 * seen.forecasts_m[1]),
+    "forecast_mm": Measure("Forecast drift, mm", ("forecast",), lambda observed, _: 1000 * observed.forecast_m),
+    "described_forecast_mm": Measure(
+        "Forecast drift, mm", ("forecast",), lambda observed, _: 1000 * observed.described_forecast_m
+    ),
 }

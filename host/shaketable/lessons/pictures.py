@@ -18,16 +18,16 @@ from shaketable.present.figures.panels import grouped_bars, heading, legend_abov
 from shaketable.present.figures.run import draw_close_up, draw_spectrum
 from shaketable.present.html.pages import Picture, picture
 
-Seen = Sequence[Observation]
+Observations = Sequence[Observation]
 
 
 def pictures_of(lesson: Lesson, findings: Findings) -> tuple[Picture, ...]:
-    """Those whose steps have all had their turn."""
+    """The lesson's figures whose steps have all been done."""
     pictures = []
     for rule in lesson.figures:
-        if set(rule.steps) <= findings.seen.keys() and set(rule.results) <= findings.results.keys():
-            seen = [findings.seen[name] for name in rule.steps if findings.seen[name].described]
-            if (seen or rule.results) and (figure := _DRAWERS[rule.kind](rule, seen, findings)):
+        if set(rule.steps) <= findings.observations.keys() and set(rule.results) <= findings.results.keys():
+            observed = [findings.observations[name] for name in rule.steps if findings.observations[name].described]
+            if (observed or rule.results) and (figure := _DRAWERS[rule.kind](rule, observed, findings)):
                 pictures.append(picture(figure, " ".join(findings.filled(rule.caption).split())))
     return tuple(pictures)
 
@@ -38,9 +38,9 @@ def _rows(count: int, each_in: float, **margins: float) -> tuple[Figure, list[Ax
     return figure, list(grid[:, 0])
 
 
-def _traces(rule: FigureRule, seen: Seen, _: Findings) -> Figure:
-    figure, rows = _rows(len(seen), 0.9)
-    for axes, found in zip(rows, seen, strict=True):
+def _traces(rule: FigureRule, observed: Observations, _: Findings) -> Figure:
+    figure, rows = _rows(len(observed), 0.9)
+    for axes, found in zip(rows, observed, strict=True):
         comparison = found.comparison
         if rule.kind == "sway":
             axes.plot(comparison.time_s, 1000 * found.sway_m, color=MEASURED, linewidth=1)
@@ -58,7 +58,7 @@ def _traces(rule: FigureRule, seen: Seen, _: Findings) -> Figure:
     return figure
 
 
-def _bars(rule: FigureRule, _: Seen, findings: Findings) -> Figure:
+def _bars(rule: FigureRule, _: Observations, findings: Findings) -> Figure:
     results = [findings.results[name] for name in reversed(rule.results)]
     labels, left_in = room_for([result.label for result in results])
     figure, (axes,) = _rows(1, 0.36 * len(results), left_in=left_in, top_in=0.05)
@@ -72,9 +72,9 @@ def _bars(rule: FigureRule, _: Seen, findings: Findings) -> Figure:
     return figure
 
 
-def _graph(rule: FigureRule, seen: Seen, _: Findings) -> Figure:
+def _graph(rule: FigureRule, observed: Observations, _: Findings) -> Figure:
     names = (rule.x or "", rule.y or "")
-    x, y = (np.array([found.measure(name) for found in seen]) for name in names)
+    x, y = (np.array([found.measure(name) for found in observed]) for name in names)
     figure, (axes,) = _rows(1, 2.0, top_in=0.1)
     axes.plot(np.sort(x), y[np.argsort(x)], "o-", color=MEASURED, markersize=8)
     for point in (point for point in zip(x, y, strict=True) if np.isfinite(point).all()):
@@ -86,29 +86,29 @@ def _graph(rule: FigureRule, seen: Seen, _: Findings) -> Figure:
     return figure
 
 
-def _response(_: FigureRule, seen: Seen, __: Findings) -> Figure:
-    frequency_hz, gain = seen[0].response
+def _response(_: FigureRule, observed: Observations, __: Findings) -> Figure:
+    frequency_hz, gain = observed[0].response
     figure, (axes,) = _rows(1, 2.0)
     axes.plot(frequency_hz, gain, color=MEASURED, linewidth=2)
     axes.axhline(1, color="0.3", linewidth=1, linestyle=":", label="as hard as the table")
-    top = (seen[0].natural_hz, gain.max())
+    top = (observed[0].natural_hz, gain.max())
     axes.annotate(f"resonance at {top[0]:.2f} Hz", top, (14, -8), textcoords="offset points", fontsize=11)
     axes.set(xlabel="The table's frequency, Hz", ylabel="Roof's shaking ÷ table's", ylim=(0, None), xmargin=0)
     legend_above(axes)
     return figure
 
 
-def _decay(_: FigureRule, seen: Seen, __: Findings) -> Figure:
-    assert seen[0].pluck is not None
-    decay = seen[0].pluck.decay
+def _decay(_: FigureRule, observed: Observations, __: Findings) -> Figure:
+    assert observed[0].pluck is not None
+    decay = observed[0].pluck.decay
     peaks_s, peaks_g = np.array([(peak.time_s, peak.amplitude_m_s2 / G_M_S2) for peak in decay.peaks]).T
     figure, (axes,) = _rows(1, 2.6)
     axes.plot(decay.time_s, decay.signal_m_s2 / G_M_S2, color=MEASURED, linewidth=1.1)
     axes.plot(peaks_s, peaks_g, "o", color=PREDICTED, markersize=4, label="each swing's peak")
     for swing in range(0, len(peaks_s), 5):
         axes.annotate(str(swing), (peaks_s[swing], peaks_g[swing]), (2, 6), textcoords="offset points")
-    for share, style, label in ((1 / 2, "--", "half of peak 0"), (1 / 4, ":", "a quarter")):
-        axes.axhline(share * peaks_g[0], color="0.3", linewidth=1, linestyle=style, label=label)
+    for fraction, style, label in ((1 / 2, "--", "half of peak 0"), (1 / 4, ":", "a quarter")):
+        axes.axhline(fraction * peaks_g[0], color="0.3", linewidth=1, linestyle=style, label=label)
     axes.set(xlabel="Time, s", ylabel="Roof's shaking, g", xmargin=0, ymargin=0.1)
     axes.xaxis.set_minor_locator(AutoMinorLocator(10))  # students read times off this one
     axes.grid(which="minor", axis="x", alpha=0.12)
@@ -116,11 +116,11 @@ def _decay(_: FigureRule, seen: Seen, __: Findings) -> Figure:
     return figure
 
 
-def _spectra(_: FigureRule, seen: Seen, findings: Findings) -> Figure:
-    figure, (axes,) = _rows(1, 2.1, top_in=legend_room_in(len(seen) + 1))
-    for index, found in enumerate(seen):
+def _spectra(_: FigureRule, observed: Observations, findings: Findings) -> Figure:
+    figure, (axes,) = _rows(1, 2.1, top_in=legend_room_in(len(observed) + 1))
+    for index, found in enumerate(observed):
         draw_spectrum(axes, found.comparison, found.step.title, index)
-    periods_s = (found.measure("period_s") for found in findings.seen.values() if found.step.do != "forecast")
+    periods_s = (found.measure("period_s") for found in findings.observations.values() if found.step.do != "forecast")
     if period_s := next(filter(np.isfinite, periods_s), None):
         axes.axvline(period_s, color="0.2", linestyle=":", label="our building")
     axes.set(xlabel="A building's natural period, s", ylabel="How hard it would shake, g", ylim=(0, None))
@@ -128,25 +128,27 @@ def _spectra(_: FigureRule, seen: Seen, findings: Findings) -> Figure:
     return figure
 
 
-def _drifts(_: FigureRule, seen: Seen, __: Findings) -> Figure:
-    peaks = [{drift.span.name: 1000 * drift.measured_peak_m for drift in found.comparison.drifts} for found in seen]
+def _drifts(_: FigureRule, observed: Observations, __: Findings) -> Figure:
+    peaks = [{drift.span.name: 1000 * drift.measured_peak_m for drift in found.comparison.drifts} for found in observed]
     names = list(dict.fromkeys(name for each in sorted(peaks, key=len, reverse=True) for name in each))
     labels, left_in = room_for(names)
-    height_in = len(names) * (0.1 + 0.2 * len(seen))
-    figure, (axes,) = _rows(1, height_in, left_in=left_in, top_in=legend_room_in(len(seen)))
-    series = [(found.step.title, [each.get(n, np.nan) for n in names]) for found, each in zip(seen, peaks, strict=True)]
+    height_in = len(names) * (0.1 + 0.2 * len(observed))
+    figure, (axes,) = _rows(1, height_in, left_in=left_in, top_in=legend_room_in(len(observed)))
+    series = [
+        (found.step.title, [each.get(n, np.nan) for n in names]) for found, each in zip(observed, peaks, strict=True)
+    ]
     grouped_bars(axes, labels, series)
     axes.set_xlabel("Largest drift, mm")
     legend_above(axes)
     return figure
 
 
-def _models(_: FigureRule, seen: Seen, __: Findings) -> Figure:
+def _models(_: FigureRule, observed: Observations, __: Findings) -> Figure:
     comparisons = {
-        "The model as described": seen[0].described_comparison,
-        "The model after measuring": seen[0].comparison,
+        "The model as described": observed[0].described_comparison,
+        "The model after measuring": observed[0].comparison,
     }
-    index = int(np.argmax([drift.measured_peak_m for drift in seen[0].comparison.drifts]))
+    index = int(np.argmax([drift.measured_peak_m for drift in observed[0].comparison.drifts]))
     figure, rows = _rows(2, 1.2)
     for axes, (title, comparison) in zip(rows, comparisons.items(), strict=True):
         draw_close_up(axes, comparison, comparison.drifts[index])
@@ -156,7 +158,7 @@ def _models(_: FigureRule, seen: Seen, __: Findings) -> Figure:
     return figure
 
 
-_DRAWERS: dict[str, Callable[[FigureRule, Seen, Findings], Figure | None]] = {
+_DRAWERS: dict[str, Callable[[FigureRule, Observations, Findings], Figure | None]] = {
     "sway": _traces,
     "acceleration": _traces,
     "bars": _bars,
@@ -166,5 +168,5 @@ _DRAWERS: dict[str, Callable[[FigureRule, Seen, Findings], Figure | None]] = {
     "spectra": _spectra,
     "drifts": _drifts,
     "models": _models,
-    "changes": lambda _, seen, __: changes_figure(seen[0].changes) if seen[0].changes else None,
+    "changes": lambda _, observed, __: changes_figure(observed[0].changes) if observed[0].changes else None,
 }

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from shaketable.core.errors import InputError
 from shaketable.core.files import writing
+from shaketable.core.messages import Message, Term
 from shaketable.core.text import read_text
 from shaketable.lessons.description import LESSON_FORMAT, FigureRule, Lesson
 from shaketable.lessons.findings import PLACEHOLDER
@@ -16,6 +17,8 @@ from shaketable.rig.problems import refuse_newer, validated
 from shaketable.rig.store import parse_toml
 
 _LARGEST_BYTES = 200_000
+_COPY_COMMAND = "shaketable lesson pluck --copy mine.toml"
+_COPY = Term(_COPY_COMMAND, _COPY_COMMAND, "use “Save a copy to edit” under Lessons.")
 _RECORDED = ("shake", "pluck", "sweep", "motor", "calibrate")
 _DRAWN_FROM = {"response": ("sweep",), "decay": ("pluck",), "changes": ("calibrate",), "models": ("shake",)}
 
@@ -31,7 +34,8 @@ def shipped_lessons() -> list[str]:
 
 
 def _find(lesson: str | Path) -> tuple[Path, str]:
-    name, path = str(lesson).lower(), Path(lesson)
+    name = str(lesson).lower()
+    path = Path(lesson)
     if name in _shipped():
         return _shipped()[name], name
     if path.is_file():
@@ -40,7 +44,9 @@ def _find(lesson: str | Path) -> tuple[Path, str]:
         raise InputError("there is no such lesson.", "Notepad has added .txt to its name: give that too.", lesson)
     near = [known for known in _shipped() if name in known] or difflib.get_close_matches(name, _shipped(), 1)
     hint = f'Did you mean "{near[0]}"? ' if near else ""
-    raise InputError("there is no such lesson.", f"{hint}Give a TOML file, or one of: {', '.join(_shipped())}.", lesson)
+    raise InputError(
+        "there is no such lesson.", f"{hint}Give a lesson's file, or one of: {', '.join(_shipped())}.", lesson
+    )
 
 
 def load_lesson(lesson: Lesson | str | Path) -> Lesson:
@@ -52,7 +58,7 @@ def load_lesson(lesson: Lesson | str | Path) -> Lesson:
     data = parse_toml(text, path).unwrap()
     refuse_newer(data, LESSON_FORMAT, path)
     if not data.keys() & {"format", "steps", "question"}:
-        raise InputError("this is not a lesson.", "Start from a copy: shaketable lesson pluck --copy mine.toml", path)
+        raise InputError("this is not a lesson.", Message("Start from a copy: ", _COPY), path)
     loaded = validated(Lesson, data, path, text).found_at(path, name, path in _shipped().values())
     _References(loaded, text).check()
     return loaded
@@ -70,15 +76,18 @@ class _References:
     """Every name that a lesson uses must exist, so that a slip shows before the class and not after the shaking."""
 
     def __init__(self, lesson: Lesson, text: str) -> None:
-        self.lesson, self.lines = lesson, text.splitlines()
+        self.lesson = lesson
+        self.lines = text.splitlines()
         self.steps = {step.name: step for step in lesson.steps}
         self.results: list[str] = []
 
     def check(self) -> None:
-        lesson, question = self.lesson, self.lesson.question
+        lesson = self.lesson
+        question = self.lesson.question
         for kind, names in (("steps", [s.name for s in lesson.steps]), ("results", [r.name for r in lesson.results])):
-            for name in (name for name in names if names.count(name) > 1):
-                raise self._error(f'"{name}"', f'two {kind} are named "{name}".', "Rename one.")
+            for name in names:
+                if names.count(name) > 1:
+                    raise self._error(f'"{name}"', f'two {kind} are named "{name}".', "Rename one.")
         for result in lesson.results:
             self._formula(result.value, "earlier result")
             self.results.append(result.name)
@@ -94,9 +103,9 @@ class _References:
             if question.after == lesson.steps[-1].name:
                 cure = "Name an earlier step, or leave `after` out."
                 raise self._error(f'"{question.after}"', "after the last step, nothing is left to predict.", cure)
-        if not any(step.isolator for step in lesson.steps):
-            for _ in (step for step in lesson.steps if step.motion and step.motion.tuned_to == "isolator"):
-                raise self._error("tuned_to", "no step has an isolator to tune to.", "Add one, or remove tuned_to.")
+        tuned_to_isolator = any(step.motion and step.motion.tuned_to == "isolator" for step in lesson.steps)
+        if tuned_to_isolator and not any(step.isolator for step in lesson.steps):
+            raise self._error("tuned_to", "no step has an isolator to tune to.", "Add one, or remove tuned_to.")
         for figure in lesson.figures:
             self._figure(figure)
 

@@ -17,9 +17,10 @@ _PER_FLOOR = ("mass_kg", "stiffness_n_per_m", "height_m", "damping_ratio", "sens
 BARE = Step(name="bare", title="The bare frame", do="calibrate")
 
 
-def pinned(rig: Rig) -> Rig:
+def with_fixed_simulation(rig: Rig) -> Rig:
     """The same rig, but its simulated building no longer follows the description, which a lesson goes on to improve."""
-    built, building = rig.simulated, rig.building
+    built = rig.simulated
+    building = rig.building
     stiffness = built.stiffness_n_per_m or tuple(building.frame().stiffness_n_per_m.tolist())
     damping = building.damping_ratio if built.damping_ratio is None else built.damping_ratio
     kept = built.model_copy(update={"stiffness_n_per_m": stiffness, "damping_ratio": damping})
@@ -27,7 +28,7 @@ def pinned(rig: Rig) -> Rig:
 
 
 def variant(rig: Rig, step: Step, physical: bool) -> Rig:
-    """The pinned ``rig`` as a step wants it. An isolator, damper or motor of the rig's own stands in for the step's."""
+    """``rig``, whose simulation is fixed, as a step wants it. Its own isolator, damper or motor replaces the step's."""
     data = rig.as_data()
     floors = step.floors or rig.building.floors
     if floors != rig.building.floors:
@@ -64,17 +65,18 @@ def retuned(building: Building, frequency_hz: float, damping_ratio: float | None
 
 
 def changes_by_hand(before: Building, after: Building, was: Step | None, step: Step) -> Iterator[str]:
-    """``was`` is None at the start, when the building is as its rig file has it."""
+    """What hands must do between two steps. ``was`` is None at the start, when the building is as in its file."""
     if was and was.do == "motor" and step.do != "motor":
         yield "Switch the motor off."
     for part in PARTS:
-        now, wanted = getattr(before, part), getattr(after, part)
-        if now and now != wanted:
-            yield (
-                "Clamp the building to the table, so that its isolator cannot move."
-                if part == "isolator"
-                else f"Take the {part} off."
-            )
+        now = getattr(before, part)
+        wanted = getattr(after, part)
+        if not now or now == wanted:
+            continue
+        if part == "isolator":
+            yield "Clamp the building to the table, so that its isolator cannot move."
+        else:
+            yield f"Take the {part} off."
     if was and was.weakened and was.weakened != step.weakened:
         yield "Repair the weakened storey."
     if before.floors != after.floors:

@@ -1,15 +1,15 @@
 """A lesson on one rig: each step's building and motion, which follow what the steps before it have measured."""
 
 import math
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from shaketable.core.errors import InputError
+from shaketable.core.messages import spell
 from shaketable.lessons.description import Lesson, LessonMotion, Step
 from shaketable.lessons.measures import Observation
-from shaketable.lessons.variants import BARE, PARTS, changes_by_hand, pinned, retuned, variant
-from shaketable.motion import KINDS, RECORD, Plan, make_motion, plan_motion
+from shaketable.lessons.variants import BARE, PARTS, changes_by_hand, retuned, variant, with_fixed_simulation
+from shaketable.motion import KINDS, Plan, make_motion, plan_motion
 from shaketable.rig import Rig
 from shaketable.workflows.calibrate import require_calibratable
 from shaketable.workflows.motor import MotorRun, plan_motor
@@ -22,13 +22,15 @@ PLUCK = (
 )
 _SWEEP = LessonMotion(kind="sweep", pga_g=0.04, duration_s=24)
 _SWEEP_RATIOS = (0.45, 1.9)  # of the first mode; the second is seldom below 2.5
-_KEYS = {option.flag: option.name for kind in (*KINDS.values(), RECORD) for option in kind.options}
 
 
-class Course:
+class Planner:
+    """Plans the steps of ``lesson`` on ``rig``. Only hands can change the building of a ``physical`` one."""
+
     def __init__(self, lesson: Lesson, rig: Rig, physical: bool) -> None:
-        self.lesson, self.physical = lesson, physical
-        self.described = self._believed = pinned(rig)
+        self.lesson = lesson
+        self.physical = physical
+        self.described = self._model_rig = with_fixed_simulation(rig)
         self._measured_hz: dict[object, float] = {}
         self._plans: dict[object, Plan] = {}
         self._calibrated = False
@@ -38,11 +40,12 @@ class Course:
         return not self.physical or (step.floors or 0) <= self.described.building.floors
 
     def rig(self, step: Step, described: bool = False) -> Rig:
-        with self._blaming(step):
-            return variant(self.described if described else self._believed, step, self.physical)
+        """The step's rig, with the model as improved so far, or else as it was ``described`` at the start."""
+        with self._naming(step):
+            return variant(self.described if described else self._model_rig, step, self.physical)
 
-    def rehearse(self) -> None:
-        """Raise now, before anything moves, whatever can be foreseen."""
+    def check(self) -> None:
+        """Raise now, before anything moves, whatever can be predicted."""
         self.described.require_model_scale()
         for step in self.lesson.steps:
             if not self.possible(step):
@@ -53,7 +56,7 @@ class Course:
                     )
                 continue
             rig = self.rig(step)
-            with self._blaming(step):
+            with self._naming(step):
                 if all(channel.level in ("table", "damper") for channel in rig.channels):
                     raise InputError("the building has no sensor on it.", "Put one on each floor.")
                 if step.do == "calibrate":
@@ -65,10 +68,10 @@ class Course:
         self._plans.clear()
 
     def natural_hz(self, step: Step) -> float:
-        """Of the step's frame without isolator or damper: as measured if it has been, or else as believed."""
+        """Of the step's frame without isolator or damper: as measured if it has been, or else the model's."""
         frame = step.model_copy(update={"isolator": None, "damper": None})
-        believed_hz = float(modes(self.rig(frame).building.frame()).frequencies_hz[0])
-        return self._measured_hz.get(self._frame_key(step), believed_hz)
+        model_hz = float(modes(self.rig(frame).building.frame()).frequencies_hz[0])
+        return self._measured_hz.get(self._frame_key(step), model_hz)
 
     def plan(self, step: Step) -> Plan:
         """Steps with one motion get the very same plan, weak enough for all their buildings, so that it is fair."""
@@ -77,7 +80,7 @@ class Course:
             wanted = step.motion or _SWEEP
             sharing = [other for other in filter(self.possible, self.lesson.steps) if self._motion_key(other) == key]
             rigs = {rig.building: rig for rig in map(self.rig, sharing)}.values()
-            with self._blaming(step):
+            with self._naming(step):
                 options = wanted.model_dump(exclude={"kind", "frequency_ratio", "tuned_to", "time_scale"})
                 source = wanted.kind if wanted.kind in KINDS else self.lesson.file.parent / wanted.kind
                 options |= self._frequencies(step, wanted)
@@ -91,28 +94,29 @@ class Course:
     def motor(self, step: Step) -> MotorRun:
         return plan_motor(self.rig(step), (step.speed_ratio or 1) * self.natural_hz(step), duration_s=MOTOR_S)
 
-    def learn(self, seen: Observation) -> None:
+    def learn(self, observed: Observation) -> None:
         """Let the model profit from a measurement, so that later steps are tuned and checked for the real building."""
-        step = seen.step
-        if seen.run is None or step.isolator or step.damper or step.weakened or math.isnan(seen.natural_hz):
+        step = observed.step
+        if observed.run is None or step.isolator or step.damper or step.weakened or math.isnan(observed.natural_hz):
             return
-        self._measured_hz[self._frame_key(step)] = seen.natural_hz
-        if self._frame_key(step) != self._frame_key(BARE) or (self._calibrated and not seen.calibration):
+        self._measured_hz[self._frame_key(step)] = observed.natural_hz
+        if self._frame_key(step) != self._frame_key(BARE) or (self._calibrated and not observed.calibration):
             return
-        if seen.calibration:
-            building, self._calibrated = seen.calibration.calibrated_rig.building, True
+        if observed.calibration:
+            building = observed.calibration.calibrated_rig.building
+            self._calibrated = True
         else:
-            damping = min(max(round(seen.pluck.decay.damping_ratio, 4), 0.001), 0.5) if seen.pluck else None
-            building = retuned(self.rig(BARE).building, seen.natural_hz, damping)
+            damping = min(max(round(observed.pluck.decay.damping_ratio, 4), 0.001), 0.5) if observed.pluck else None
+            building = retuned(self.rig(BARE).building, observed.natural_hz, damping)
         own = {part: getattr(self.described.building, part) for part in PARTS}
         measured = {"name": f"{self.described.name} as measured", "building": building.model_copy(update=own)}
-        self._believed = self.described.model_copy(update=measured)
+        self._model_rig = self.described.model_copy(update=measured)
 
     def by_hand(self, step: Step, was: Step | None) -> str:
         """What a person must do before a step on a physical rig."""
         if not self.physical or step.do == "forecast":
             return ""
-        before = self.rig(was).building if was else self._believed.building
+        before = self.rig(was).building if was else self._model_rig.building
         jobs = [*changes_by_hand(before, self.rig(step).building, was, step), step.by_hand]
         if step.plucked_by_hand:
             jobs.append(PLUCK)
@@ -122,16 +126,17 @@ class Course:
         return " ".join(filter(None, jobs))
 
     def afterwards(self, last: Step | None) -> str:
+        """What a person must put back on a physical rig after the ``last`` step."""
         if not (self.physical and last):
             return ""
-        return " ".join(changes_by_hand(self.rig(last).building, self._believed.building, last, BARE))
+        return " ".join(changes_by_hand(self.rig(last).building, self._model_rig.building, last, BARE))
 
     def _frame_key(self, step: Step) -> object:
         return step.floors or self.described.building.floors, step.motor
 
     def _motion_key(self, step: Step) -> object:
         follows_building = step.do == "sweep" or bool(step.motion and step.motion.frequency_ratio)
-        return step.motion, step.do == "sweep", follows_building and self._frame_key(step)
+        return step.motion, step.do == "sweep", self._frame_key(step) if follows_building else None
 
     def _frequencies(self, step: Step, wanted: LessonMotion) -> dict[str, float]:
         low_hz, high_hz = self.described.table.band_hz
@@ -155,15 +160,15 @@ class Course:
         return {"frequency_hz": frequency_hz}
 
     @contextmanager
-    def _blaming(self, step: Step) -> Iterator[None]:
-        """Errors name the step, and the keys of a lesson's file in place of the command line's flags."""
+    def _naming(self, step: Step) -> Iterator[None]:
+        """Errors name the step, and parameters are spelled as in Python, which is how a lesson's file has them."""
         try:
             yield
         except InputError as error:
             if error.file == self.lesson.origin:
                 raise
-            told = str(InputError(error.problem, "", error.file, error.place))
-            problem, cure = (re.sub(r"--[a-z-]+", lambda m: _KEYS.get(m[0], m[0]), text) for text in (told, error.cure))
+            problem = str(InputError(error.problem, "", error.file, error.place))
+            cure = spell(error.cure, "python")
             if self.lesson.origin != self.lesson.file and "copy" not in cure:
                 cure = f"The lesson does not suit this rig as it stands. In a copy of the lesson: {cure}"
             raise InputError(problem, cure, self.lesson.origin, f'step "{step.name}"') from None
