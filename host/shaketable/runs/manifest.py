@@ -31,11 +31,11 @@ Source = Literal["simulated", "emulated", "hardware", "imported"]
 Outcome = Literal["completed", "stopped", "fault", "interrupted"]
 
 
-class _Stored(BaseModel):
+class _ManifestPart(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
-class RecordedChannel(_Stored):
+class RecordedChannel(_ManifestPart):
     """One sensor of a run, and how its raw values become accelerations."""
 
     level: str
@@ -45,7 +45,7 @@ class RecordedChannel(_Stored):
     clips_at: tuple[float, float] | None = None  # raw values
 
 
-class RecordedMotion(_Stored):
+class RecordedMotion(_ManifestPart):
     """How the motion of a driven run was made and scaled."""
 
     name: str
@@ -60,7 +60,7 @@ def _versions() -> dict[str, str]:
     return {"shaketable": __version__, "python": platform.python_version(), "system": platform.system(), **libraries}
 
 
-class Manifest(_Stored):
+class Manifest(_ManifestPart):
     """The contents of manifest.json. See docs/run-folder.md."""
 
     format: int = Field(RUN_FORMAT, ge=1)
@@ -117,7 +117,7 @@ def read_manifest(folder: Path) -> Manifest:
         if inside := sorted(found.parent.name for found in folder.glob(f"*/{MANIFEST_FILE}")):
             raise InputError("this is a folder of runs.", f"Give one of them, such as {folder / inside[-1]}.", folder)
         problem = "this is not a run: it has no manifest.json." if folder.exists() else "there is no such folder."
-        cure = Message("Give a folder made with ", SHAKE, ", ", LISTEN, " or ", IMPORT, ".")
+        cure: str = Message("Give a folder made with ", SHAKE, ", ", LISTEN, " or ", IMPORT, ".")
         raise InputError(problem, cure, folder)
     try:
         data = json.loads(read_text(path))

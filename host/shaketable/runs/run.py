@@ -22,48 +22,70 @@ _ROUNDING_S = 0.00075  # even samples stamped in whole milliseconds stray this f
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """Arrays are (samples, sensors), from the table upward, with a row for every tick, lost or not."""
+    """A stored run, as `open_run` gives it.
+
+    Arrays are (samples, sensors), from the table upward, with a row for every tick, lost or not.
+    `acceleration_m_s2` is the one to work with.
+
+    Attributes:
+        folder: Where it is stored.
+        manifest: Everything but its samples, as in manifest.json.
+        raw: The sensors' own values, 0 where one is missing.
+        missing: True where a sensor's value was lost.
+        position_steps: Where the device counted the table to be, in motor steps from the centre.
+        motion: Of a driven run, the arrays ``target_m_s2``, ``displacement_m``, ``steps`` and any forces in N.
+        warnings: Damage that was found on opening it.
+        stamps_s: When each sample was taken, in seconds, if they were not evenly spaced.
+    """
 
     folder: Path
     manifest: Manifest
     raw: NDArray[np.float32]
     missing: NDArray[np.bool_]
-    position_steps: NDArray[np.float64]  # where the device believed the table to be
-    motion: Mapping[str, NDArray[Any]]  # of a driven run: target_m_s2, displacement_m, steps, and any forces
+    position_steps: NDArray[np.float64]
+    motion: Mapping[str, NDArray[Any]]
     warnings: tuple[str, ...] = ()
-    stamps_s: NDArray[np.float64] | None = None  # when each sample was taken, if they were not evenly spaced
+    stamps_s: NDArray[np.float64] | None = None
 
     @property
     def rig(self) -> Rig:
+        """The rig as it was described when the run was made."""
         return self.manifest.rig
 
     @property
     def source(self) -> str:
+        """Where its data came from: "simulated", "emulated", "hardware" or "imported"."""
         return self.manifest.source
 
     @property
     def outcome(self) -> str:
+        """How it ended: "completed", "stopped", "fault" or "interrupted"."""
         return self.manifest.outcome
 
     @property
     def rate_hz(self) -> float:
+        """Samples a second."""
         return self.manifest.rate_hz
 
     @property
     def levels(self) -> tuple[str, ...]:
+        """Where each sensor was, such as "table" and "floor1"."""
         return self.manifest.levels
 
     @property
     def name(self) -> str:
+        """Its title, or else the name of its motion or its folder."""
         motion = self.manifest.motion
         return self.manifest.title or (motion.name if motion else self.folder.name)
 
     @property
     def samples(self) -> int:
+        """How many samples it has, lost ones included."""
         return len(self.raw)
 
     @property
     def time_s(self) -> NDArray[np.float64]:
+        """Each sample's time from the start, in seconds."""
         return np.arange(self.samples) / self.rate_hz
 
     @property
@@ -73,10 +95,12 @@ class Run:
 
     @property
     def samples_lost(self) -> int:
+        """How many samples lack any sensor's value."""
         return int(self.lost.sum())
 
     @cached_property
     def clipped(self) -> NDArray[np.bool_]:
+        """True where a sensor stood at the end of its range."""
         low, high = np.array([channel.clips_at or (-np.inf, np.inf) for channel in self.manifest.channels]).T
         return np.asarray(((self.raw <= low) | (self.raw >= high)) & ~self.missing)
 
@@ -113,7 +137,17 @@ def _bridged(values: NDArray[np.float64], missing: NDArray[np.bool_]) -> NDArray
 
 
 def open_run(run: Run | str | Path) -> Run:
-    """Open a run folder, whatever its outcome."""
+    """Open a run folder, whatever its outcome.
+
+    Args:
+        run: The folder, or its manifest.json. A `Run` is returned as it is.
+
+    Returns:
+        The run, with its samples.
+
+    Raises:
+        InputError: It is no run, its manifest is damaged, or a newer shaketable made it.
+    """
     if isinstance(run, Run):
         return run
     folder = Path(run)
