@@ -85,8 +85,7 @@ def cli(capsys):
         capsys.readouterr()
         with pytest.MonkeyPatch.context() as patch:
             if not pictures and arguments[:1] in [("run",), ("repeat",), ("listen",)]:
-                patch.setattr("shaketable.present.figures.overlay.save_overlay", lambda comparison: Path("no picture"))
-                patch.setattr("shaketable.present.figures.fidelity.save_fidelity", lambda comparison: None)
+                patch.setattr("shaketable.present.figures.run_folder.save_run_pictures", lambda comparison: [])
             status = main([str(argument) for argument in arguments])
         return Outcome(status, *capsys.readouterr())
 

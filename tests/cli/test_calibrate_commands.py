@@ -40,7 +40,7 @@ def test_calibrate_save_and_compare(cli, monkeypatch):
 
     changes = cli("changes", "cal/probe", "cal", "--save", "changes.png")
     assert changes.status == 0 and "No storey changed" in changes.out and Path("changes.png").stat().st_size > 5000
-    monkeypatch.setattr("shaketable.present.figures.calibration.save_pictures", lambda result: [])
+    monkeypatch.setattr("shaketable.present.figures.run_folder.save_analysis_pictures", lambda result: [])
     shown = cli("calibrate", "cal", "--from", "2", "--to", "12.5")
     assert [run.name for run in load_calibration("cal").run_dirs] == ["probe", "sweeps"]
     assert shown.status == 0 and "±" in shown.out and "passes straight into the stiffness" in shown.out

@@ -19,11 +19,8 @@ from shaketable.cli.common import (
     print_json,
     progress,
     say,
-    warn,
 )
 from shaketable.cli.results import centring
-from shaketable.core.errors import InputError
-from shaketable.core.files import check_target
 
 
 def calibrate(
@@ -48,7 +45,7 @@ def calibrate(
     from shaketable.runs.calibration import save_calibrated_rig
     from shaketable.workflows.calibrate import calibrate as fit
 
-    _check_save(save, force, "a rig", ".toml")
+    _check_save(save, force, ".toml")
     rig = rig or (None if runs else DEFAULT_RIG)
     with progress("Starting") as report:
         calibration = fit(
@@ -71,8 +68,6 @@ def calibrate(
         print_json(calibration.summary() | {"pictures": pictures, "saved": save})
     elif save is not None:
         say(f"Saved {save}. Try it on a new motion: shaketable run --rig {save}")
-        if calibration.undetermined or calibration.unexcited_modes:
-            warn(f"What could not be measured stands in {save} as a guess.")
     else:
         say("Add --save RIG.toml to keep these values in a rig file.")
 
@@ -102,7 +97,7 @@ def pluck(
     from shaketable.workflows.pluck import pluck as measure
     from shaketable.workflows.pluck import write_peaks
 
-    _check_save(save, force, "the table of peaks", ".csv")
+    _check_save(save, force, ".csv")
     with progress("Starting") as report:
         result = measure(
             run,
@@ -138,10 +133,11 @@ def changes(
     """Compare two calibrations: which storey lost stiffness, and by how much."""
     from shaketable.workflows.changes import what_changed
 
-    _check_save(save, force, "a picture", ".png", ".svg", ".pdf")
+    _check_save(save, force, ".png", ".svg", ".pdf")
     result = what_changed(before, after)
     if save is not None:
-        from shaketable.present.figures.calibration import changes_figure, save_figure
+        from shaketable.present.figures.calibration import changes_figure
+        from shaketable.present.figures.saving import save_figure
 
         save_figure(changes_figure(result), save, force)
     if as_json:
@@ -150,11 +146,11 @@ def changes(
         show_changes(result)
 
 
-def _check_save(path: Path | None, force: bool, what: str, *suffixes: str) -> None:
-    if path is not None and check_target(path, force).suffix.lower() not in suffixes:
-        raise InputError(
-            f"{what} cannot be written to this kind of file.", f"End the name with {' or '.join(suffixes)}.", path
-        )
+def _check_save(path: Path | None, force: bool, *endings: str) -> None:
+    from shaketable.present.model_files import check_ending
+
+    if path is not None:
+        check_ending(path, endings, force)
 
 
 def register(app: typer.Typer) -> None:

@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,6 +14,8 @@ from shaketable.core.messages import Message, spell
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+    from shaketable.present.values import ResultTable
 
 RigOption = Annotated[
     str | None,
@@ -85,19 +87,25 @@ def print_json(result: Mapping[str, Any]) -> None:
     say(json.dumps(_plain(result)))
 
 
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], title: str = "", stderr: bool = False) -> None:
-    """The first column is a label; the rest are set to the right."""
+def print_table(table: "ResultTable", stderr: bool = False) -> None:
+    """Draw a table under its title: the labels to the left, and the rest to the right."""
     from rich import box
     from rich.table import Table
 
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    for i, header in enumerate(headers):
-        table.add_column(header, justify="right" if i else "left")
-    for row in rows:
-        table.add_row(*row)
-    if title:
-        say(title, stderr)
-    console(stderr).print(table)
+    drawn = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for i, heading in enumerate(table.headings):
+        drawn.add_column(heading, justify="right" if i else "left", overflow="fold")
+    for row in table.texts:
+        drawn.add_row(*row)
+    if table.title:
+        say(table.title, stderr)
+    console(stderr).print(drawn)
+
+
+def say_each(*texts: str) -> None:
+    """Print those that are not empty, a line each."""
+    for text in filter(None, texts):
+        say(text)
 
 
 def interactive() -> bool:

@@ -1,7 +1,7 @@
 """`lesson`, `answer-key` and `collect`: lessons and homework."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -27,6 +27,7 @@ from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:
     from shaketable.lessons import Lesson, LessonResult, Prompt
+    from shaketable.lessons.findings import Result
 
 _PHRASE = typer.Option("--phrase", metavar="TEXT", help="For homework: the class phrase that the teacher chose.")
 
@@ -38,11 +39,18 @@ def _tell(text: str, stderr: bool) -> None:
         say(f"\n{textwrap.fill(paragraph, 100)}", stderr)
 
 
+def _print_results(heading: str, results: Sequence["Result"], stderr: bool = False) -> None:
+    from shaketable.present.values import ResultTable
+
+    print_table(ResultTable((heading, ""), [(found.label, found.text) for found in results]), stderr)
+
+
 class _Terminal:
     """A lesson's side of the conversation. The progress bar makes way whenever there is something to read or type."""
 
     def __init__(self, lesson: "Lesson", as_json: bool) -> None:
-        self._lesson, self._stderr = lesson, as_json
+        self._lesson = lesson
+        self._stderr = as_json
         self._bar = ExitStack()
         self._report: Callable[[str, float], None] | None = None
 
@@ -75,21 +83,23 @@ class _Terminal:
         self.pause()
         stderr = self._stderr or interactive()
         if prompt.results:
-            print_table(("So far", ""), [(found.label, found.text) for found in prompt.results], stderr=stderr)
+            _print_results("So far", prompt.results, stderr)
         _tell(f"Question: {prompt.text}", stderr)
         for number, choice in enumerate(prompt.choices, 1):
             say(f"  {number}. {choice}" if prompt.numbered else f"  - {choice}", stderr)
         if prompt.choices:
             hint = "its number" if prompt.numbered else "one of those"
+        elif prompt.unit is None:
+            hint = "in words"
         else:
-            hint = "in words" if prompt.unit is None else f"a number, in {prompt.unit}" if prompt.unit else "a number"
+            hint = f"a number, in {prompt.unit}" if prompt.unit else "a number"
         while interactive():
             try:
                 return prompt.checked(
                     typer.prompt(f"Your prediction ({hint}; Enter for none)", "", show_default=False, err=True)
                 )
             except InputError as error:
-                say(str(error), stderr=True)
+                say(error.message, stderr=True)
         return ""
 
 
@@ -132,7 +142,9 @@ def lesson(
     if copy is not None:
         copy_lesson(name, copy, force)
         return _wrote(copy, as_json, f"Change it in a text editor, then run: shaketable lesson {copy}")
-    chosen, homework, described = load_lesson(name), homework_of(phrase, number, rig is not None), load_rig(rig)
+    chosen = load_lesson(name)
+    homework = homework_of(phrase, number, rig is not None)
+    described = load_rig(rig)
     prompt_of(chosen).checked(prediction or "")
     if port is not None:  # before the port is even opened
         prepare(chosen, described, physical=True, attended=interactive(), homework=homework)
@@ -181,7 +193,7 @@ def _show(result: "LessonResult", as_json: bool) -> None:
     if as_json:
         print_json(result.summary())
     else:
-        print_table((f"Results ({result.source})", ""), [(found.label, found.text) for found in result.results])
+        _print_results(f"Results ({result.source})", result.results)
         for label, text in (("Your prediction", result.prediction), ("The answer", result.answer)):
             if text:
                 say(f"{label}: {text}")
@@ -229,8 +241,9 @@ def collect(
     if as_json:
         print_json({"file": out, "handouts": collected.handouts, "skipped": collected.skipped})
     else:
-        warn(*(f"Left out {text}" for text in collected.skipped))
-        say(f"Wrote {out}, with {collected.handouts} handout{'s' * (collected.handouts > 1)}.")
+        warn(*("Left out " + text for text in collected.skipped))
+        handouts = "1 handout" if collected.handouts == 1 else f"{collected.handouts} handouts"
+        say(f"Wrote {out}, with {handouts}.")
 
 
 def register(app: typer.Typer) -> None:

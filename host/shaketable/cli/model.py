@@ -5,16 +5,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shaketable.cli.common import ForceOption, JsonOption, RigOption, print_json, print_table, say
-from shaketable.cli.model_output import OutFileOption, finish, naming_flags, number_list, show_prediction, write_out
+from shaketable.cli.common import ForceOption, JsonOption, RigOption, print_json, say
+from shaketable.cli.model_output import (
+    OutFileOption,
+    finish,
+    naming_flags,
+    number_list,
+    show_prediction,
+    show_results,
+    write_out,
+)
 from shaketable.cli.motion_options import MotionOptions, with_motion
-from shaketable.core.units import G_M_S2
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-_MOST_SHAPES_PRINTED = 8
-_MOST_PERIODS_PRINTED = 12
 
 StepOption = Annotated[
     float | None, typer.Option("--step", metavar="S", help="Newmark's time step. By default 0.002 s or less.")
@@ -45,12 +49,12 @@ def modes(
 ) -> None:
     """Print the building's natural frequencies, mode shapes and participation."""
     import shearframe
+    from shaketable.present.model import modes_data, modes_results
     from shaketable.present.model_files import modes_columns
     from shaketable.rig import load_rig
 
     described = load_rig(rig)
-    frame = described.building.frame()
-    found = shearframe.modes(frame)
+    found = shearframe.modes(described.building.frame())
 
     def draw() -> "Figure":
         from shaketable.present.figures.mechanics import modes_figure
@@ -59,36 +63,9 @@ def modes(
 
     write_out(out, force, modes_columns(found), draw)
     if as_json:
-        parts = {name: vars(part) for name in ("isolator", "damper") if (part := getattr(frame, name))}
-        storeys = {"mass_kg": frame.mass_kg, "stiffness_n_per_m": frame.stiffness_n_per_m}
-        print_json({"source": "model", "rig": described.name, **vars(found), **storeys, **parts})
-        return
-    total_kg = frame.level_mass_kg.sum()
-    rows = [
-        (
-            str(i + 1),
-            f"{hz:.3f}",
-            f"{1 / hz:.4f}",
-            f"{100 * found.damping_ratios[i]:.2f}",
-            f"{found.participation[i]:z.3f}",
-            _amount(found.effective_mass_kg[i]),
-            f"{100 * found.effective_mass_kg[i] / total_kg:.1f}",
-        )
-        for i, hz in enumerate(found.frequencies_hz)
-    ]
-    headers = ("Mode", "frequency, Hz", "period, s", "damping, %", "participation", "effective mass, kg", "share, %")
-    print_table(headers, rows, f"Undamped modes of {described.name}")
-    shapes = found.shapes[:_MOST_SHAPES_PRINTED]
-    levels = zip(found.levels, frame.level_mass_kg, frame.level_stiffness_n_per_m, shapes.T, strict=True)
-    print_table(
-        ("Level", "mass, kg", "spring below, N/m", *(f"mode {i + 1}" for i in range(len(shapes)))),
-        [(name, _amount(mass), _amount(k), *(f"{x:z.3f}" for x in row)) for name, mass, k, row in levels][::-1],
-        "Shapes, scaled to 1 at the roof" + ("; --json has them all" if len(shapes) < len(found.shapes) else ""),
-    )
-    for name, part in (("bearing", frame.isolator), ("damper", frame.damper)):
-        if part:
-            say(f"The {name}'s dashpot is {_amount(part.damping_n_s_per_m)} N s/m.")
-    finish(out)
+        print_json(modes_data(described))
+    else:
+        show_results(modes_results(described), out)
 
 
 @with_motion(time_scale=True)
@@ -102,36 +79,27 @@ def spectrum(
     as_json: JsonOption = False,
 ) -> None:
     """Print and draw a motion's response spectrum, with the building's modes marked."""
+    from shaketable.present.model import spectrum_results
     from shaketable.present.model_files import spectrum_columns
     from shaketable.rig import load_rig
     from shaketable.workflows.spectrum import motion_spectrum
 
     asked = None if periods is None else number_list(periods, "--periods", "0.1,0.2,0.5")
-    made, described = motion.make(), load_rig(rig)
+    made = motion.make()
+    described = load_rig(rig)
     with naming_flags({"periods_s": "--periods", "damping_ratio": "--damping"}):
         result = motion_spectrum(made, described, asked, damping, motion.time_scale)
-    curve, at_modes = result.curve, result.at_modes
 
     def draw() -> "Figure":
         from shaketable.present.figures.mechanics import spectrum_figure
 
         return spectrum_figure(result)
 
-    written = write_out(out, force, spectrum_columns(curve), draw, "" if as_json else "spectrum")
+    written = write_out(out, force, spectrum_columns(result.curve), draw, "" if as_json else "spectrum")
     if as_json:
         print_json(result.summary())
-        return
-    count, highest = curve.periods_s.size, int(curve.psa_g.argmax())
-    shown = sorted({*range(0, count, 1 if asked else count // (_MOST_PERIODS_PRINTED - 1)), highest})
-    lines = [("highest" if i == highest else "", curve, i) for i in shown]
-    lines += [(f"mode {i + 1}", at_modes, i) for i in range(min(at_modes.periods_s.size, _MOST_SHAPES_PRINTED))]
-    print_table(
-        ("", "period, s", "pseudo-acceleration, g", "displacement, mm"),
-        [(note, f"{s.periods_s[i]:.4g}", f"{s.psa_g[i]:.4f}", f"{1000 * s.sd_m[i]:.2f}") for note, s, i in lines],
-        f"Response spectrum of {result.motion.name} (peak {result.motion.pga_m_s2 / G_M_S2:.3g} g) at "
-        f"{100 * damping:g} % damping, with the modes of {result.rig.name}",
-    )
-    finish(written, *result.motion.notes)
+    else:
+        show_results(spectrum_results(result, every_period=asked is not None), written)
 
 
 def state_space(
@@ -154,15 +122,12 @@ def state_space(
     say(f"{described.name} as dx/dt = A x + B w, y = C x + D w, in SI units")
     for symbol, key in (("x", "states"), ("w", "inputs"), ("y", "outputs")):
         say(f"{symbol}: {', '.join(data[key])}")
-    for name in "" if out else "ABCD":
-        say(f"\n{name} =")
-        for row in data[name]:
-            say(" ".join(f"{value:z11.5g}" for value in row))
+    if out is None:
+        for name in "ABCD":
+            say(f"\n{name} =")
+            for row in data[name]:
+                say(" ".join(f"{value:z11.5g}" for value in row))
     finish(out)
-
-
-def _amount(value: float) -> str:
-    return f"{value:,.0f}" if value >= 1000 else f"{value:.4g}"
 
 
 def register(app: typer.Typer) -> None:

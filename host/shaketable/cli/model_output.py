@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from shaketable.cli.common import print_json, print_table, say, warn
+from shaketable.cli.common import print_json, print_table, say, say_each, warn
 from shaketable.core.errors import InputError
-from shaketable.core.units import DISCLAIMER, G_M_S2
+from shaketable.core.units import DISCLAIMER
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from shaketable.present.model import ModelResults
     from shaketable.workflows.predict import Prediction
 
 OutFileOption = Annotated[
@@ -57,7 +58,7 @@ def write_out(
         try:
             save_result(out, columns, draw)
         except InputError as error:  # nobody asked for this file, so the numbers are still shown
-            warn(str(error))
+            warn(error.message)
             return None
     return out
 
@@ -69,7 +70,15 @@ def finish(written: Path | None, *warnings: str) -> None:
     say(DISCLAIMER)
 
 
+def show_results(results: "ModelResults", written: Path | None) -> None:
+    for table in results.tables:
+        print_table(table)
+    say_each(*results.notes)
+    finish(written, *results.warnings)
+
+
 def show_prediction(prediction: "Prediction", out: Path | None, force: bool, as_json: bool) -> None:
+    from shaketable.present.model import prediction_results
     from shaketable.present.model_files import prediction_columns
 
     def draw() -> "Figure":
@@ -78,33 +87,7 @@ def show_prediction(prediction: "Prediction", out: Path | None, force: bool, as_
         return prediction_figure(prediction)
 
     write_out(out, force, prediction_columns(prediction), draw)
-    peaks = prediction.summary()
     if as_json:
-        print_json(peaks)
-        return
-    edges = [f"{100 * band:g}" for band in prediction.rig.building.drift_bands]
-    bands = [f"below {edges[0]}", *(f"{edges[i]} to {edges[i + 1]}" for i in range(3)), f"above {edges[3]}"]
-    newtons, unit = (1000, "kN") if max(peaks["peak_shear_n"]) >= 10_000 else (1, "N")
-    rows = [
-        (
-            str(i + 1),
-            f"{1000 * peaks['peak_displacement_m'][i]:.2f}",
-            f"{1000 * peaks['peak_drift_m'][i]:.2f}",
-            f"{100 * peaks['peak_drift_ratio'][i]:.2f}",
-            bands[peaks["drift_band"][i]],
-            f"{peaks['peak_shear_n'][i] / newtons:.2f}",
-            f"{peaks['peak_acceleration_m_s2'][i] / G_M_S2:.3f}",
-        )
-        for i in range(prediction.frame.floors)
-    ]
-    title = (
-        f"{prediction.name} on {prediction.rig.name}: the model's peaks, at steps of {1000 * prediction.step_s:.3g} ms"
-    )
-    headers = ("Storey", "displacement, mm", "drift, mm", "drift, %", "band, %", f"shear, {unit}", "floor, g")
-    print_table(headers, rows, title)
-    if prediction.force_n is None:
-        say(f"The ground peaks at {prediction.peak_table_m_s2 / G_M_S2:.3g} g.")
-    for key, label in (("peak_bearing_travel_m", "Bearing travel"), ("peak_damper_stroke_m", "Damper stroke")):
-        if key in peaks:
-            say(f"{label}: {1000 * peaks[key]:.2f} mm.")
-    finish(out, *prediction.warnings)
+        print_json(prediction.summary())
+    else:
+        show_results(prediction_results(prediction), out)

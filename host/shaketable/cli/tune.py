@@ -64,10 +64,11 @@ def tune(
         try:
             saved = result.save(out, force)
         except InputError as error:
-            warn(str(error))
+            warn(error.message)
             saved = result.save()
     if result.outcome != "completed":
-        say(f"{'Error: ' if result.outcome == 'fault' else ''}{result.reason}", stderr=True)
+        prefix = "Error: " if result.outcome == "fault" else ""
+        say(prefix + result.reason, stderr=True)
     if as_json:
         print_json(result.summary() | {"out": saved})
     else:
@@ -77,20 +78,17 @@ def tune(
 
 
 def _show(result: "TuneResult", rig_name: str, saved: Path | None) -> None:
-    rows = [
-        (f"{number} {shake['role']}", f"{shake['table_nrmse']:.3f}", shake["run_dir"])
-        for number, shake in enumerate(result.summary()["shakes"], 1)
-    ]
-    if rows:
-        print_table(("Shake", "table nrmse", "run"), rows, f"\nTuning on {rig_name}: {result.source}, {result.outcome}")
+    from shaketable.present.tuning import tuning_table, tuning_verdict
+
+    table = tuning_table(result, rig_name)
+    if table.rows:
+        say()
+        print_table(table)
     if result.outcome == "completed":
         say(result.reason)
     warn(*result.warnings)
     if saved:
-        if result.tuning.best is result.tuning.untuned:
-            say("No correction did better than the untuned drive, so that is the one saved.")
-        else:
-            say(f"The table's nrmse fell from {result.untuned_table_nrmse:.3f} to {result.table_nrmse:.3f}.")
+        say(tuning_verdict(result).text)
         say(f"Saved as {saved}. Give that to `shaketable run` as the motion, with the same rig and load.")
 
 

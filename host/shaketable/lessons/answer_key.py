@@ -7,8 +7,8 @@ from shaketable.lessons.description import Lesson
 from shaketable.lessons.engine import measure_only
 from shaketable.lessons.homework import Homework
 from shaketable.lessons.store import load_lesson
-from shaketable.present.html.pages import Table, render, write_page
-from shaketable.present.html.run_report import html_target
+from shaketable.present.html.pages import html_target, render, write_page
+from shaketable.present.values import ResultTable
 from shaketable.workflows.connection import Progress
 from shearframe import modes
 
@@ -45,7 +45,7 @@ def write_answer_key(
     return write_page(html, path, overwrite)
 
 
-def _buildings(everyone: list[Homework]) -> Table:
+def _buildings(everyone: list[Homework]) -> ResultTable:
     rows = []
     for homework in everyone:
         frame = homework.rig().building.with_storeys(None, homework.stiffness_n_per_m).frame()
@@ -63,10 +63,14 @@ def _buildings(everyone: list[Homework]) -> Table:
             ]
         )
     storeys = [f"Storey {storey}, N/m" for storey in (1, 2, 3)]
-    return Table(["Group", *storeys, "Frequency, Hz", "Period, s", "Damping, %", "Weak storey", "It loses, %"], rows)
+    return ResultTable(
+        ["Group", *storeys, "Frequency, Hz", "Period, s", "Damping, %", "Weak storey", "It loses, %"], rows
+    )
 
 
-def _answers(lesson: Lesson, everyone: list[Homework], progress: Progress | None) -> tuple[Table | None, list[Table]]:
+def _answers(
+    lesson: Lesson, everyone: list[Homework], progress: Progress | None
+) -> tuple[ResultTable | None, list[ResultTable]]:
     """Each group's answer to the question, if it has one, and its results."""
     answers = []
     results = []
@@ -81,5 +85,5 @@ def _answers(lesson: Lesson, everyone: list[Homework], progress: Progress | None
     labels = [rule.label for rule in lesson.results]
     for start in range(0, len(labels), _COLUMNS):
         part = slice(start, start + _COLUMNS)
-        tables.append(Table(["Group", *labels[part]], [[str(i), *row[part]] for i, row in enumerate(results, 1)]))
-    return Table(["Group", "Answer"], answers) if any(answer for _, answer in answers) else None, tables
+        tables.append(ResultTable(["Group", *labels[part]], [[str(i), *row[part]] for i, row in enumerate(results, 1)]))
+    return ResultTable(["Group", "Answer"], answers) if any(answer for _, answer in answers) else None, tables

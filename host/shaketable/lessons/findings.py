@@ -12,7 +12,7 @@ from shaketable.core.messages import spell
 from shaketable.lessons.description import Lesson, Question
 from shaketable.lessons.formulas import evaluate, names_in
 from shaketable.lessons.measures import Observation
-from shaketable.present.html.pages import Picture, fixed
+from shaketable.present.values import Picture, fixed
 from shaketable.runs import Run
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")

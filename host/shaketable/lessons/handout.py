@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from shaketable.lessons.findings import LessonResult, prompt_of
-from shaketable.present.html.pages import Table, render, write_page
+from shaketable.present.html.pages import render, write_page
+from shaketable.present.values import ResultTable
 
 HANDOUT_FORMAT = 1
 RECORD_ID = "shaketable-handout"
@@ -19,7 +20,7 @@ def save_handout(result: LessonResult, path: str | Path, overwrite: bool = False
         result=result,
         numbered=prompt_of(result.lesson).numbered,
         steps=zip(result.lesson.steps, result.motions, strict=True),
-        results=Table([], [(found.label, found.text) for found in result.results]),
+        results=ResultTable([], [(found.label, found.text) for found in result.results]),
         record_id=RECORD_ID,
         record={"format": HANDOUT_FORMAT, **result.record()},
     )

@@ -15,7 +15,7 @@ from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2
 from shaketable.lessons.description import Step
 from shaketable.motion import REST_AFTER_S
-from shaketable.present.run_tables import table_peak_m_s2
+from shaketable.present.run import table_peak_m_s2
 from shaketable.rig import TABLE, Rig
 from shaketable.runs import Run
 from shaketable.runs.calibration import Calibration

@@ -13,10 +13,19 @@ from shaketable.lessons.description import FigureRule, Lesson
 from shaketable.lessons.findings import Findings
 from shaketable.lessons.measures import MEASURES, Observation
 from shaketable.present.figures.calibration import changes_figure
-from shaketable.present.figures.overlay import MEASURED, PREDICTED
-from shaketable.present.figures.panels import grouped_bars, heading, legend_above, legend_room_in, panels, room_for
 from shaketable.present.figures.run import draw_close_up, draw_spectrum
-from shaketable.present.html.pages import Picture, picture
+from shaketable.present.figures.saving import picture
+from shaketable.present.figures.style import (
+    MEASURED,
+    PREDICTED,
+    grouped_bars,
+    heading,
+    legend_above,
+    legend_room_in,
+    panels,
+    room_for,
+)
+from shaketable.present.values import Picture
 
 Observations = Sequence[Observation]
 

@@ -12,6 +12,7 @@ from shaketable.analysis.comparison import Comparison, aligned_acceleration, com
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.files import check_target, writing
+from shaketable.core.messages import spell
 from shaketable.core.units import DISCLAIMER
 from shaketable.rig import Rig
 from shaketable.runs import Run
@@ -25,7 +26,19 @@ def export(
     highpass_hz: float | None = None,
     overwrite: bool = False,
 ) -> Path:
-    """Write a run as .csv, .mat, .npz, .png (the overlay) or .html (the report)."""
+    """Write a run's traces, its picture or its report.
+
+    Args:
+        run: A run, or its folder.
+        path: The file to write: .csv, .mat or .npz for the traces in SI units, .png for the
+            overlay, or .html for the report.
+        rig: The model, as a rig, a shipped rig's name or a rig file. By default the run's own.
+        highpass_hz: The drift filter's corner, in Hz. By default the run's own.
+        overwrite: Whether an existing file may be replaced.
+
+    Returns:
+        The path of the file.
+    """
     path = Path(path)
     writer = _WRITERS.get(path.suffix.lower())
     if writer is None:
@@ -38,7 +51,7 @@ def export(
 
 
 def columns(comparison: Comparison) -> dict[str, Array]:
-    """A lost sample's acceleration is NaN, so that a bridged value cannot pass for a measured one."""
+    """The traces by name. A lost sample's acceleration is NaN, so that it cannot pass for measured."""
     run = comparison.run
     measured = np.where(run.missing, np.nan, aligned_acceleration(run))
     table = {"time_s": run.time_s} | {f"{level}_m_s2": measured[:, i] for i, level in enumerate(run.levels)}
@@ -57,13 +70,14 @@ def _variables(comparison: Comparison) -> dict[str, Any]:
         "outcome": run.outcome,
         "name": run.name,
         "notes": run.manifest.notes,
-        "warnings": "\n".join(comparison.warnings),
+        "warnings": "\n".join(spell(text, "window") for text in comparison.warnings),
         "disclaimer": DISCLAIMER,
     }
 
 
 def _csv(comparison: Comparison, path: Path) -> None:
-    table, source = columns(comparison), comparison.run.source
+    table = columns(comparison)
+    source = comparison.run.source
     with path.open("w", encoding="utf-8", newline="") as file:
         rows = csv.writer(file)
         rows.writerow([*table, "source"])
@@ -85,9 +99,10 @@ def _npz(comparison: Comparison, path: Path) -> None:
 
 
 def _png(comparison: Comparison, path: Path) -> None:
-    from shaketable.present.figures.overlay import save_overlay
+    from shaketable.present.figures.overlay import overlay_figure
+    from shaketable.present.figures.saving import save_figure
 
-    save_overlay(comparison, path)
+    save_figure(overlay_figure(comparison), path)
 
 
 def _html(comparison: Comparison, path: Path) -> None:

@@ -20,14 +20,17 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Columns = Mapping[str, Any]
-RESULT_ENDINGS = (".png", ".pdf", ".svg", ".csv")
+PICTURE_ENDINGS = (".png", ".pdf", ".svg")
+RESULT_ENDINGS = (*PICTURE_ENDINGS, ".csv")
 MATRIX_ENDINGS = (".npz", ".mat", ".json")
 
 
 def check_ending(path: Path, endings: Sequence[str], overwrite: bool) -> None:
+    """Refuse a file of another kind, or one that may not be written, before any long work."""
     if path.suffix.lower() not in endings:
-        cure = f"End the name in {', '.join(endings[:-1])} or {endings[-1]}."
-        raise InputError("this kind of file cannot be written here.", cure, path)
+        *others, last = endings
+        choices = f"{', '.join(others)} or {last}" if others else last
+        raise InputError("this kind of file cannot be written here.", f"End the name with {choices}.", path)
     check_target(path, overwrite)
 
 
@@ -38,20 +41,23 @@ def unused_picture(stem: str) -> Path:
 
 
 def save_result(path: Path, columns: Columns, draw: Callable[[], "Figure"], overwrite: bool = False) -> None:
+    """Write the numbers if the name ends in .csv, and else the figure that ``draw`` makes."""
     check_ending(path, RESULT_ENDINGS, overwrite)
-    with writing(path, overwrite) as scratch:
-        if path.suffix.lower() != ".csv":
-            draw().savefig(scratch, dpi=110)
-            return
-        with scratch.open("w", newline="", encoding="utf-8") as file:
-            writer = csv.writer(file)
-            writer.writerow([*columns, "source"])
-            for row in zip(*columns.values(), strict=True):
-                writer.writerow([*(f"{value:.10g}" for value in row), "model"])
+    if path.suffix.lower() in PICTURE_ENDINGS:
+        from shaketable.present.figures.saving import save_figure
+
+        save_figure(draw(), path, overwrite)
+        return
+    with writing(path, overwrite) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow([*columns, "source"])
+        for row in zip(*columns.values(), strict=True):
+            writer.writerow([*(f"{value:.10g}" for value in row), "model"])
 
 
 def prediction_columns(prediction: Prediction) -> Columns:
-    response, levels = prediction.response, prediction.frame.levels
+    response = prediction.response
+    levels = prediction.frame.levels
     columns = {"time_s": response.time_s, "table_m_s2": prediction.table_m_s2}
     columns |= {f"{level}_m_s2": response.level_acceleration_m_s2[:, i] for i, level in enumerate(levels)}
     columns |= {f"{level}_displacement_m": response.level_displacement_m[:, i] for i, level in enumerate(levels)}

@@ -219,9 +219,10 @@ def table_verdict(comparison: Comparison, spectra: TableSpectra | None) -> Verdi
     if table is None:
         return Verdict("no target")
     text = f"The table followed its target with an nrmse of {table.nrmse:.3f}."
-    if spectra is None:
+    if spectra is not None:
+        text += f" {spectra.line}"
+    if not table.nrmse > POOR_TABLE_NRMSE:
         return Verdict("close", text)
-    text += f" {spectra.line}"
-    if table.nrmse > POOR_TABLE_NRMSE and comparison.run.outcome == "completed":
-        return Verdict("off", Message(text, " ", TUNE, " can correct the drive."))
-    return Verdict("close", text)
+    if spectra is None or comparison.run.outcome != "completed":
+        return Verdict("off", text)
+    return Verdict("off", Message(text, " ", TUNE, " can correct the drive."))

@@ -1,5 +1,6 @@
-"""The types that every result is made of: numbers, estimates, tables and verdicts."""
+"""The types that every result is made of: numbers, estimates, tables, verdicts and pictures."""
 
+import base64
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -105,3 +106,21 @@ class Verdict:
 
     kind: str
     text: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A figure that has been drawn.
+
+    Attributes:
+        caption: What it shows, in a sentence or two.
+        png: The contents of a PNG file.
+    """
+
+    caption: str
+    png: bytes
+
+    @property
+    def uri(self) -> str:
+        """The picture as an address that holds it, for a page that stands alone."""
+        return f"data:image/png;base64,{base64.b64encode(self.png).decode('ascii')}"

@@ -1,1 +1,1 @@
-"""Matplotlib figures."""
+"""Pictures, drawn with matplotlib. ``style`` has their look, and ``saving`` turns one into a file."""

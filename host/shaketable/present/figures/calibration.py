@@ -1,7 +1,6 @@
 """The pictures of a calibration, a pluck test and a change."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,24 +9,26 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from shaketable.analysis.comparison import compare
-from shaketable.core.files import writing
-from shaketable.core.units import DISCLAIMER, G_M_S2
-from shaketable.present.figures.overlay import MEASURED, PREDICTED
+from shaketable.core.levels import Level
+from shaketable.core.units import G_M_S2
+from shaketable.present.figures.style import DASHED, MEASURED, PREDICTED, legend_above, titled_page
+from shaketable.present.run import nrmse_label
 from shaketable.runs import Run
 from shaketable.runs.calibration import Calibration
 from shaketable.workflows.changes import Changes
 from shaketable.workflows.pluck import Pluck
 
-TRANSFER_FILE, BEFORE_AFTER_FILE, PLUCK_FILE = "calibration.png", "before-after.png", "pluck.png"
-_DASHED = (0, (3, 1.5))
 _COHERENT = 0.5
 
 
 def transfer_figure(calibration: Calibration) -> Figure:
     """Measured against fitted transfer functions, a row a sensor, with the mode shapes beside them."""
     transfer = calibration.transfer
-    frequency_hz, rows = np.array(transfer.frequency_hz), len(transfer.curves)
-    figure, edges = _page(f"Calibration of {calibration.rig.name} ({calibration.source})", 12, max(1.75 * rows, 3))
+    frequency_hz = np.array(transfer.frequency_hz)
+    rows = len(transfer.curves)
+    figure, edges = titled_page(
+        f"Calibration of {calibration.rig.name[:70]} ({calibration.source})", 12, max(1.75 * rows, 3)
+    )
     grid = figure.add_gridspec(rows, 3, width_ratios=(5, 3.4, 2), wspace=0.2, hspace=0.1, **edges)
     columns = zip(transfer.names, transfer.measured.T, transfer.fitted.T, transfer.coherence.T, strict=True)
     for row, (name, measured, fitted, coherence) in enumerate(columns):
@@ -39,16 +40,19 @@ def transfer_figure(calibration: Calibration) -> Figure:
         )
         size.plot(frequency_hz, _decades(measured), color=MEASURED, linewidth=0.7, alpha=0.35)
         size.plot(frequency_hz, _decades(measured) * trusted, color=MEASURED, linewidth=1.3, label="measured")
-        size.plot(frequency_hz, _decades(fitted), color=PREDICTED, linewidth=1.1, linestyle=_DASHED, label="fitted")
+        size.plot(frequency_hz, _decades(fitted), color=PREDICTED, linewidth=1.1, linestyle=DASHED, label="fitted")
         # Powers of ten on a plain axis read better in class than a logarithmic one, and draw much sooner.
         size.set_yticks(range(-2, 3), ["0.01", "0.1", "1", "10", "100"])
         size.set(ylabel=f"{name} / table", ylim=(-2, 2.2))
         phase.plot(frequency_hz, _degrees(measured) * trusted, color=MEASURED, linewidth=1.3)
-        phase.plot(frequency_hz, _degrees(fitted) * trusted, color=PREDICTED, linewidth=1.1, linestyle=_DASHED)
+        phase.plot(frequency_hz, _degrees(fitted) * trusted, color=PREDICTED, linewidth=1.1, linestyle=DASHED)
         phase.set(yticks=(-180, -90, 0, 90), ylim=(-230, 140))
         for axes in (size, phase):
             axes.set(xlim=(0, frequency_hz[-1]), xlabel="" if row else "Frequency, Hz")
-            axes.set_xticks([]) if row else axes.xaxis.set_major_locator(MaxNLocator(8, steps=(1, 2, 5, 10)))
+            if row:
+                axes.set_xticks([])
+            else:
+                axes.xaxis.set_major_locator(MaxNLocator(8, steps=(1, 2, 5, 10)))
             axes.vlines(calibration.frequencies_hz, 0, 1, "0.6", linewidth=0.5, transform=axes.get_xaxis_transform())
     size.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, fontsize=9, borderpad=0)
     phase.set_title("Phase, degrees", fontsize=9, y=1)
@@ -81,12 +85,12 @@ def _shapes(axes: Axes, calibration: Calibration) -> None:
     axes.legend(loc="lower left", fontsize=8, frameon=False, handlelength=1, borderpad=0)
 
 
-def overlay_figure(calibration: Calibration, run: Run | str | Path | None = None) -> Figure:
+def before_after_figure(calibration: Calibration, run: Run | str | Path | None = None) -> Figure:
     """Measured against predicted drift, before and after. By default on the run that the calibration is kept with."""
     before, after = (compare(run or calibration.run_dir, rig) for rig in (calibration.rig, calibration.calibrated_rig))
     rows = len(before.drifts)
-    figure, edges = _page(
-        f"{before.run.name}, before and after calibration ({before.run.source})", 12, 1.7 * rows + 0.3
+    figure, edges = titled_page(
+        f"{before.run.name[:55]}, before and after calibration ({before.run.source})", 12, 1.7 * rows + 0.3
     )
     grid = figure.subplots(rows, 2, squeeze=False, gridspec_kw={"wspace": 0.08, "hspace": 0.25, **edges})
     reach_mm = 1100 * max(np.abs([d.measured_m, d.predicted_m]).max() for d in (*before.drifts, *after.drifts))
@@ -95,23 +99,27 @@ def overlay_figure(calibration: Calibration, run: Run | str | Path | None = None
     shown = slice(max(strongest - round(8 * cycle), 0), strongest + round(16 * cycle))  # few enough to tell apart
     for column, (name, comparison) in enumerate((("Before", before), ("After", after))):
         for row, drift in enumerate(comparison.drifts):
-            axes, time_s = grid[rows - 1 - row, column], comparison.time_s[shown]
+            axes = grid[rows - 1 - row, column]
+            time_s = comparison.time_s[shown]
             axes.plot(time_s, 1000 * drift.measured_m[shown], color=MEASURED, linewidth=1.3, label="measured")
             axes.plot(
                 time_s,
                 1000 * drift.predicted_m[shown],
                 color=PREDICTED,
                 linewidth=1.1,
-                linestyle=_DASHED,
+                linestyle=DASHED,
                 label="predicted",
             )
-            axes.set_title(f"{name}: nrmse {drift.nrmse:.2f} over the whole run", loc="left", fontsize=9, y=1, pad=3)
+            axes.set_title(f"{name}: {nrmse_label(drift)} over the whole run", loc="left", fontsize=9, y=1, pad=3)
             axes.set(
                 xlim=time_s[[0, -1]], ylim=(-reach_mm, reach_mm), ylabel="" if column else f"{drift.span.name}, mm"
             )
             axes.yaxis.set_major_locator(MaxNLocator(4, symmetric=True))
-            axes.set_xticks([]) if row else axes.set_xlabel("Time, s")
-    grid[0, 1].legend(loc="lower right", bbox_to_anchor=(1, 0.98), ncols=2, frameon=False, fontsize=9, borderpad=0)
+            if row:
+                axes.set_xticks([])
+            else:
+                axes.set_xlabel("Time, s")
+    legend_above(grid[0, 1])
     return figure
 
 
@@ -119,12 +127,12 @@ def pluck_figure(pluck: Pluck) -> Figure:
     """The decay with its peaks, and how frequency and damping change as it dies away."""
     decay = pluck.decay
     title = f"Pluck test ({pluck.source}): {decay.frequency_hz:.3f} Hz, damping {100 * decay.damping_ratio:.2f} %"
-    figure, edges = _page(title, 10, 5.5)
+    figure, edges = titled_page(title, 10, 5.5)
     panels = figure.subplot_mosaic("tt;fd", gridspec_kw={"wspace": 0.25, "hspace": 0.3, **edges})
     peaks_s, peaks = np.array([(peak.time_s, peak.amplitude_m_s2) for peak in decay.peaks]).T
     panels["t"].plot(decay.time_s, decay.signal_m_s2 / G_M_S2, color=MEASURED, linewidth=0.9, label="first mode")
     panels["t"].plot(peaks_s, peaks / G_M_S2, ".", color=PREDICTED, label="peaks in the table")
-    panels["t"].set(xlabel="Time, s", ylabel=f"{pluck.level.replace('floor', 'floor ').capitalize()}, g")
+    panels["t"].set(xlabel="Time, s", ylabel=f"{Level(pluck.level).label.capitalize()}, g")
     panels["t"].legend(loc="upper right", frameon=False, fontsize=9)
     amplitude_g = [point.amplitude_m_s2 / G_M_S2 for point in decay.by_amplitude]
     for key, label, values, whole, least_span in (
@@ -132,7 +140,7 @@ def pluck_figure(pluck: Pluck) -> Figure:
         ("d", "Damping, %", [100 * point.damping_ratio for point in decay.by_amplitude], 100 * decay.damping_ratio, 1),
     ):
         panels[key].plot(amplitude_g, values, "o-", color=MEASURED)
-        panels[key].axhline(whole, color=PREDICTED, linewidth=1, linestyle=_DASHED)
+        panels[key].axhline(whole, color=PREDICTED, linewidth=1, linestyle=DASHED)
         panels[key].update_datalim([(0, whole * (1 - least_span)), (0, whole * (1 + least_span))])  # or noise fills it
         panels[key].autoscale_view()
         panels[key].set(xlabel="Amplitude, g", ylabel=label)
@@ -143,7 +151,7 @@ def pluck_figure(pluck: Pluck) -> Figure:
 
 def changes_figure(changes: Changes) -> Figure:
     """Each storey's change of stiffness, against the band within which it would not count."""
-    figure, edges = _page(f"What changed ({changes.source})", 8, 0.6 * len(changes.storeys) + 1)
+    figure, edges = titled_page(f"What changed ({changes.source})", 8, 0.6 * len(changes.storeys) + 1)
     axes = figure.subplots(gridspec_kw={**edges, "left": 0.14})
     storeys = [storey.storey for storey in changes.storeys]
     change, threshold = 100 * np.array([(storey.change, storey.threshold) for storey in changes.storeys]).T
@@ -151,31 +159,7 @@ def changes_figure(changes: Changes) -> Figure:
     axes.barh(storeys, change, 0.4, color=[PREDICTED if s.significant else MEASURED for s in changes.storeys])
     axes.axvline(0, color="0.3", linewidth=0.8)
     reach = 1.15 * max(np.abs(change).max(), threshold.max(), 1)
-    axes.set_yticks(storeys, [f"Storey {n}{' (?)' * (n in changes.undetermined)}" for n in storeys])
+    axes.set_yticks(storeys, [f"Storey {n} (?)" if n in changes.undetermined else f"Storey {n}" for n in storeys])
     axes.set(xlabel="Change of stiffness, %", xlim=(-reach, reach))
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, fontsize=9, borderpad=0)
+    legend_above(axes)
     return figure
-
-
-def _page(title: str, width: float, height: float) -> tuple[Figure, dict[str, Any]]:
-    """A figure with its title and footer, and the edges of the room left. Fixed margins halve the time to draw."""
-    figure = Figure(figsize=(width, total := height + 1.5))
-    figure.suptitle(title, y=1 - 0.12 / total, fontweight="bold", parse_math=False)
-    figure.supxlabel(DISCLAIMER, y=0.08 / total, fontsize=8)
-    return figure, {"left": 0.85 / width, "right": 1 - 0.2 / width, "bottom": 0.8 / total, "top": 1 - 0.7 / total}
-
-
-def save_figure(figure: Figure, path: str | Path, overwrite: bool = True) -> Path:
-    with writing(path, overwrite) as scratch:
-        figure.savefig(scratch, dpi=100)
-    return Path(path)
-
-
-def save_pictures(result: Calibration | Pluck) -> list[Path]:
-    """Into the run's folder, where they replace those of an earlier analysis."""
-    if isinstance(result, Pluck):
-        return [save_figure(pluck_figure(result), result.run_dir / PLUCK_FILE)]
-    return [
-        save_figure(transfer_figure(result), result.run_dir / TRANSFER_FILE),
-        save_figure(overlay_figure(result), result.run_dir / BEFORE_AFTER_FILE),
-    ]

@@ -3,11 +3,10 @@
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import Figure
-from matplotlib.ticker import FormatStrFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator
 
-from shaketable.core.units import DISCLAIMER, G_M_S2
-from shaketable.present.figures.overlay import MEASURED as BLUE
-from shaketable.present.figures.overlay import PREDICTED as ORANGE
+from shaketable.core.units import G_M_S2
+from shaketable.present.figures.style import BLUE, ORANGE, period_axis, titled_figure
 from shaketable.rig import Rig
 from shaketable.workflows.predict import Prediction
 from shaketable.workflows.spectrum import MotionSpectrum
@@ -16,23 +15,23 @@ from shearframe import modes
 _MOST_MODES_DRAWN = 6
 
 
-def captioned(title: str, size: tuple[float, float]) -> Figure:
-    figure = Figure(figsize=size, layout="constrained")
-    figure.suptitle(f"{title} (model)", fontweight="bold", parse_math=False, wrap=True)
-    figure.supxlabel(DISCLAIMER, fontsize=8)
-    return figure
+def model_figure(title: str, size_in: tuple[float, float]) -> Figure:
+    """A figure whose title says that nothing in it was measured."""
+    return titled_figure(f"{title[:150]} (model)", *size_in)
 
 
 def prediction_figure(prediction: Prediction) -> Figure:
     """Histories of the load and of some drifts, beside every storey's peak among the drift bands."""
-    frame, response, building = prediction.frame, prediction.response, prediction.rig.building
+    frame = prediction.frame
+    response = prediction.response
+    building = prediction.rig.building
     storeys = sorted({*np.linspace(0, frame.floors - 1, 3).round().astype(int), prediction.peak_drift_m.argmax()})
     traces = [(f"Storey {i + 1}, mm", response.drift_m[:, i]) for i in storeys]
     if response.bearing_travel_m is not None:
         traces.insert(0, ("Bearing, mm", response.bearing_travel_m))
     if response.damper_stroke_m is not None:
         traces.append(("Damper, mm", response.damper_stroke_m))
-    figure = captioned(f"{prediction.name} on {prediction.rig.name}", (11, 2.4 + 1.25 * len(traces)))
+    figure = model_figure(f"{prediction.name} on {prediction.rig.name}", (11, 2.4 + 1.25 * len(traces)))
     grid = figure.add_gridspec(len(traces) + 1, 2, width_ratios=(3, 1))
 
     load = figure.add_subplot(grid[-1, 0], xlabel="Time, s", xlim=(0, response.time_s[-1] or 1))
@@ -70,13 +69,15 @@ def modes_figure(rig: Rig) -> Figure:
     """The lowest shapes, each scaled to the same width."""
     found = modes(rig.building.frame())
     count = min(len(found.levels), _MOST_MODES_DRAWN)
-    figure = captioned(f"Modes of {rig.name}", (max(6.5, 1.5 + 1.7 * count), 4 + 0.1 * len(found.levels)))
+    figure = model_figure(f"Modes of {rig.name}", (max(6.5, 1.5 + 1.7 * count), 4 + 0.1 * len(found.levels)))
     rows = np.arange(len(found.levels) + 1)
     for i, axes in enumerate(figure.subplots(1, count, sharey=True, squeeze=False)[0]):
         axes.axvline(0, color="0.7", linewidth=0.8)
         axes.plot(np.append(0, found.shapes[i] / np.abs(found.shapes[i]).max()), rows, "o-", color=BLUE)
-        share = found.effective_mass_kg[i] / found.effective_mass_kg.sum()
-        axes.set_title(f"Mode {i + 1}: {found.frequencies_hz[i]:.3g} Hz\n{100 * share:.1f} % of the mass", fontsize=10)
+        fraction = found.effective_mass_kg[i] / found.effective_mass_kg.sum()
+        axes.set_title(
+            f"Mode {i + 1}: {found.frequencies_hz[i]:.3g} Hz\n{100 * fraction:.1f} % of the mass", fontsize=10
+        )
         axes.set(xlim=(-1.25, 1.25), xticks=[])
         axes.set_yticks(rows, ["table", *found.levels])
         axes.grid(axis="y", alpha=0.25)
@@ -85,8 +86,9 @@ def modes_figure(rig: Rig) -> Figure:
 
 def spectrum_figure(result: MotionSpectrum) -> Figure:
     """Pseudo-acceleration and displacement against period, with the lowest modes marked."""
-    curve, at_modes = result.curve, result.at_modes
-    figure = captioned(
+    curve = result.curve
+    at_modes = result.at_modes
+    figure = model_figure(
         f"Response spectrum of {result.motion.name} at {100 * curve.damping_ratio:g} % damping", (9, 6.5)
     )
     top, bottom = figure.subplots(2, sharex=True, height_ratios=(3, 2))
@@ -98,7 +100,7 @@ def spectrum_figure(result: MotionSpectrum) -> Figure:
     )
     for axes, label, values, at_mode in panels:
         axes.plot(curve.periods_s[order], values[order], color=BLUE, marker="o" if order.size < 20 else "")
-        axes.plot(marked_s, at_mode[: marked_s.size], "D", color=ORANGE, label=f"modes of {result.rig.name}")
+        axes.plot(marked_s, at_mode[: marked_s.size], "D", color=ORANGE, label=f"modes of {result.rig.name[:40]}")
         for period_s in marked_s:
             axes.axvline(period_s, color=ORANGE, linewidth=0.7, linestyle=":")
         axes.set(ylabel=label, xscale="log")
@@ -106,13 +108,10 @@ def spectrum_figure(result: MotionSpectrum) -> Figure:
     for i, period_s in enumerate(marked_s):
         top.text(period_s, 1.01, str(i + 1), transform=top.get_xaxis_transform(), ha="center", color=ORANGE)
     top.axhline(result.motion.pga_m_s2 / G_M_S2, color="0.4", linestyle="--", linewidth=0.8, label="peak of the ground")
-    for text in top.legend(fontsize=9).get_texts():
-        text.set_parse_math(False)
+    top.legend(fontsize=9)
     top.set_ylim(bottom=0)
     bottom.set_ylim(bottom=0)
     bottom.set_xlabel("Period, s")
-    bottom.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    bottom.xaxis.set_major_formatter(FormatStrFormatter("%g"))
-    bottom.xaxis.set_minor_formatter(NullFormatter())
+    period_axis(bottom)
     figure.align_ylabels()
     return figure

@@ -5,18 +5,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from shaketable.core.arrays import Array
-from shaketable.present.figures.mechanics import captioned
-from shaketable.present.figures.overlay import MEASURED as BLUE
-from shaketable.present.figures.overlay import PREDICTED as ORANGE
+from shaketable.present.figures.mechanics import model_figure
+from shaketable.present.figures.style import BLUE, GREEN, ORANGE, PINK, legend_above
 from shearframe import Swing
 from shearframe.pendulum.swing import SMALL_ANGLE_RAD
 
 
 def pendulum_figure(swing: Swing) -> Figure:
     """The angle, its two parts and the force; and beside them, if the force is constant, the phase portrait."""
-    kind, constant_n = swing.forcing.kind, swing.forcing.constant_n
+    kind = swing.forcing.kind
+    constant_n = swing.forcing.constant_n
     forcing = "no force" if kind == "none" else f"{kind} force"
-    figure = captioned(f"Inverted pendulum: {swing.pendulum.case}, {forcing}", (11, 6.5))
+    figure = model_figure(f"Inverted pendulum: {swing.pendulum.case}, {forcing}", (11, 6.5))
     grid = figure.add_gridspec(3, 2, height_ratios=(3, 2, 1), width_ratios=(3, 2))
     columns = slice(0, 2 if constant_n is None else 1)
     whole = figure.add_subplot(grid[0, columns], ylabel="Angle θ, rad")
@@ -32,15 +32,15 @@ def pendulum_figure(swing: Swing) -> Figure:
     if np.abs(swing.exact_angle_rad).max() > SMALL_ANGLE_RAD:
         whole.axhspan(-SMALL_ANGLE_RAD, SMALL_ANGLE_RAD, color="0.5", alpha=0.12, linewidth=0, label="small angles")
     shown = np.isfinite(linear)
-    parts.plot(time_s, np.where(shown, swing.homogeneous_rad, np.nan), color="#009E73", label="homogeneous")
-    parts.plot(time_s, np.where(shown, swing.particular_rad, np.nan), "-.", color="#CC79A7", label="particular")
+    parts.plot(time_s, np.where(shown, swing.homogeneous_rad, np.nan), color=GREEN, label="homogeneous")
+    parts.plot(time_s, np.where(shown, swing.particular_rad, np.nan), "-.", color=PINK, label="particular")
     force.plot(time_s, swing.force_n, color="0.25", linewidth=1)
     if kind == "impulse":
         force.axvline(swing.forcing.start_s, color="0.25", label=f"impulse of {swing.forcing.impulse_n_s:g} N s")
         force.legend(fontsize=9)
     whole.set_xlim(0, time_s[-1])
     for axes in (whole, parts):
-        axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=3, frameon=False, fontsize=9, borderpad=0)
+        legend_above(axes)
         axes.tick_params(labelbottom=False)
     for axes in (whole, parts, force):
         axes.grid(alpha=0.25)
@@ -55,7 +55,8 @@ def _within(angle_rad: Array, reach_rad: float) -> Array:
 
 
 def _portrait(axes: Axes, swing: Swing, linear_rad: Array, force_n: float) -> None:
-    angle, rate = swing.exact_angle_rad, swing.exact_rate_rad_s
+    angle = swing.exact_angle_rad
+    rate = swing.exact_rate_rad_s
     spans = []
     for values in (angle, rate):
         margin = max(0.25 * np.ptp(values), 0.1 * np.abs(values).max(), 1e-9) if np.any(values) else 0.1

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.fidelity import DAMPING_RATIO, table_spectra
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.arrays import Array
+from shaketable.core.levels import Level
 from shaketable.core.units import G_M_S2
 from shaketable.present.figures.fidelity import fidelity_figure
-from shaketable.present.figures.panels import (
+from shaketable.present.figures.saving import picture
+from shaketable.present.figures.style import (
     COLOURS,
     cut,
     grouped_bars,
@@ -21,10 +23,12 @@ from shaketable.present.figures.panels import (
     legend_room_in,
     line_style,
     panels,
+    period_axis,
     room_for,
 )
-from shaketable.present.html.pages import Picture, picture
-from shaketable.present.run_tables import captions, table_stood_still
+from shaketable.present.report_tables import captions
+from shaketable.present.run import table_stood_still
+from shaketable.present.values import Picture
 from shaketable.rig import TABLE
 from shaketable.rig.spans import level_name
 from shearframe import modes, response_spectrum
@@ -41,11 +45,9 @@ def draw_spectrum(axes: Axes, comparison: Comparison, label: str = "", index: in
     periods_s = np.geomspace(shortest_s, max(1 / low_hz, 10 * shortest_s), 60)
     psa_g = response_spectrum(comparison.table_m_s2, 1 / run.rate_hz, periods_s, DAMPING_RATIO).psa_g
     axes.plot(periods_s, psa_g, label=cut(label, 32), **line_style(index, 1.8))
-    axes.set(xscale="log", xlabel="Natural period, s", ylabel="Peak response, g", xmargin=0)
+    period_axis(axes)
+    axes.set(xlabel="Natural period, s", ylabel="Peak response, g", xmargin=0)
     axes.update_datalim([(shortest_s, 0)])
-    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
-    axes.xaxis.set_minor_formatter(NullFormatter())
 
 
 def _axis_label(span: str) -> str:
@@ -101,7 +103,9 @@ def _fourier(values: Array, rate_hz: float) -> tuple[Array, Array]:
 
 
 def spectra_picture(comparison: Comparison) -> Picture | None:
-    traces, rate_hz = comparison.accelerations, comparison.run.rate_hz
+    """Each level's Fourier amplitude, measured and predicted."""
+    traces = comparison.accelerations
+    rate_hz = comparison.run.rate_hz
     if not traces:
         return None
     top_hz = min(1.3 * modes(comparison.rig.building.frame()).frequencies_hz[-1], rate_hz / 2)
@@ -130,21 +134,24 @@ def _span_names(comparisons: Sequence[Comparison]) -> list[str]:
 
 
 def peaks_picture(comparisons: Sequence[Comparison]) -> Picture:
+    """The measured peaks of several runs, as bars."""
     spans = _span_names(comparisons)
     found = dict.fromkeys(trace.level for comparison in comparisons for trace in comparison.accelerations)
-    levels = sorted(found, key=lambda level: {"raft": -1, "damper": 1}.get(level, 0))
-    drifts, felt = [], []
+    levels = sorted(found, key=lambda level: Level(level).rank)
+    drifts = []
+    accelerations = []
     for label, comparison in zip(captions(comparisons), comparisons, strict=True):
         drift_mm = {drift.span.name: 1000 * drift.measured_peak_m for drift in comparison.drifts}
         peak_g = {trace.level: trace.measured_peak_m_s2 / G_M_S2 for trace in comparison.accelerations}
         drifts.append((label, [drift_mm.get(name, np.nan) for name in spans]))
-        felt.append((label, [peak_g.get(level, np.nan) for level in levels]))
+        accelerations.append((label, [peak_g.get(level, np.nan) for level in levels]))
     count = len(comparisons)
     names, left_in = room_for(spans)
-    height_in, top_in = len(spans) * (0.1 + 0.19 * count), legend_room_in(count)
+    height_in = len(spans) * (0.1 + 0.19 * count)
+    top_in = legend_room_in(count)
     figure, ((left, right),) = panels(1, height_in, 2, left_in=left_in, top_in=top_in, beside_in=0.9)
     grouped_bars(left, names, drifts)
-    grouped_bars(right, [level_name(level).capitalize() for level in levels], felt)
+    grouped_bars(right, [level_name(level).capitalize() for level in levels], accelerations)
     left.set_xlabel("Peak drift, mm")
     right.set_xlabel("Peak acceleration, g")
     legend_above(right)
@@ -152,6 +159,7 @@ def peaks_picture(comparisons: Sequence[Comparison]) -> Picture:
 
 
 def traces_picture(comparisons: Sequence[Comparison]) -> Picture:
+    """The measured drifts of several runs, a column each."""
     spans = _span_names(comparisons)
     figure, grid = panels(len(spans), 0.85, len(comparisons), gap_in=0.15, beside_in=0.25, sharex=True, sharey="row")
     grid[0, 0].xaxis.set_major_locator(MaxNLocator(12 // len(comparisons), steps=[1, 2, 5, 10]))

@@ -1,0 +1,36 @@
+"""The pictures that are kept in a run's folder."""
+
+from pathlib import Path
+
+from shaketable.analysis.comparison import Comparison
+from shaketable.present.figures.calibration import before_after_figure, pluck_figure, transfer_figure
+from shaketable.present.figures.fidelity import fidelity_figure
+from shaketable.present.figures.overlay import overlay_figure
+from shaketable.present.figures.saving import save_figure
+from shaketable.runs.calibration import Calibration
+from shaketable.workflows.pluck import Pluck
+
+OVERLAY_FILE = "overlay.png"
+FIDELITY_FILE = "table.png"
+TRANSFER_FILE = "calibration.png"
+BEFORE_AFTER_FILE = "before-after.png"
+PLUCK_FILE = "pluck.png"
+
+
+def save_run_pictures(comparison: Comparison) -> list[Path]:
+    """Draw the overlay, and the table against its target if it had one. A picture that is there stays."""
+    saved = []
+    for name, draw in ((OVERLAY_FILE, overlay_figure), (FIDELITY_FILE, fidelity_figure)):
+        path = comparison.run.folder / name
+        if not path.exists() and (figure := draw(comparison)) is not None:
+            saved.append(save_figure(figure, path))
+    return saved
+
+
+def save_analysis_pictures(result: Calibration | Pluck) -> list[Path]:
+    """Draw a calibration or a pluck test, in place of the pictures of an earlier one."""
+    if isinstance(result, Pluck):
+        figures = {PLUCK_FILE: pluck_figure(result)}
+    else:
+        figures = {TRANSFER_FILE: transfer_figure(result), BEFORE_AFTER_FILE: before_after_figure(result)}
+    return [save_figure(figure, result.run_dir / name, overwrite=True) for name, figure in figures.items()]

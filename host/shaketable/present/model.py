@@ -1,0 +1,151 @@
+"""What the model alone gives: a prediction, the modes, and a response spectrum."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from shaketable.core.units import G_M_S2
+from shaketable.present.run import gravities, millimetres
+from shaketable.present.values import Cell, Reading, ResultTable
+from shaketable.rig import Rig
+from shaketable.workflows.predict import Prediction
+from shaketable.workflows.spectrum import MotionSpectrum
+from shearframe import Spectrum, modes
+
+_MOST_MODES_SHOWN = 8
+_MOST_PERIODS_SHOWN = 12
+_KILONEWTONS_FROM_N = 10_000
+
+
+@dataclass(frozen=True)
+class ModelResults:
+    """Tables of the model's results, and the sentences that go under them."""
+
+    tables: tuple[ResultTable, ...]
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+def prediction_results(prediction: Prediction) -> ModelResults:
+    """Each storey's predicted peaks."""
+    peaks = prediction.summary()
+    edges = [f"{100 * band:g}" for band in prediction.rig.building.drift_bands]
+    between = [f"{edges[i]} to {edges[i + 1]}" for i in range(len(edges) - 1)]
+    bands = [f"below {edges[0]}", *between, f"above {edges[-1]}"]
+    in_kilonewtons = max(peaks["peak_shear_n"]) >= _KILONEWTONS_FROM_N
+    shear_unit_n = 1000 if in_kilonewtons else 1
+    rows: list[list[Cell]] = [
+        [
+            str(i + 1),
+            millimetres(peaks["peak_displacement_m"][i]),
+            millimetres(drift_m),
+            Reading(100 * peaks["peak_drift_ratio"][i]),
+            bands[peaks["drift_band"][i]],
+            Reading(peaks["peak_shear_n"][i] / shear_unit_n),
+            gravities(peaks["peak_acceleration_m_s2"][i]),
+        ]
+        for i, drift_m in enumerate(peaks["peak_drift_m"])
+    ]
+    shear = "Shear, kN" if in_kilonewtons else "Shear, N"
+    headings = ("Storey", "Displacement, mm", "Drift, mm", "Drift, %", "Band, %", shear, "Floor, g")
+    title = (
+        f"{prediction.name} on {prediction.rig.name}: the model's peaks, at steps of {1000 * prediction.step_s:.3g} ms"
+    )
+    notes = []
+    if prediction.force_n is None:
+        notes.append(f"The ground peaks at {prediction.peak_table_m_s2 / G_M_S2:.3g} g.")
+    if "peak_bearing_travel_m" in peaks:
+        notes.append(f"Bearing travel: {millimetres(peaks['peak_bearing_travel_m'])} mm.")
+    if "peak_damper_stroke_m" in peaks:
+        notes.append(f"Damper stroke: {millimetres(peaks['peak_damper_stroke_m'])} mm.")
+    return ModelResults((ResultTable(headings, rows, title),), tuple(notes), prediction.warnings)
+
+
+def modes_data(rig: Rig) -> dict[str, Any]:
+    """The modes, and the frame that has them, as plain data."""
+    frame = rig.building.frame()
+    parts = {name: vars(part) for name in ("isolator", "damper") if (part := getattr(frame, name))}
+    storeys = {"mass_kg": frame.mass_kg, "stiffness_n_per_m": frame.stiffness_n_per_m}
+    return {"source": "model", "rig": rig.name, **vars(modes(frame)), **storeys, **parts}
+
+
+def modes_results(rig: Rig) -> ModelResults:
+    """The frequency and participation of each mode, and the lowest shapes."""
+    frame = rig.building.frame()
+    found = modes(frame)
+    total_kg = frame.level_mass_kg.sum()
+    rows: list[list[Cell]] = [
+        [
+            str(i + 1),
+            Reading(frequency_hz, ".3f"),
+            Reading(1 / frequency_hz, ".4f"),
+            Reading(100 * found.damping_ratios[i]),
+            Reading(found.participation[i], "z.3f"),
+            _amount(found.effective_mass_kg[i]),
+            Reading(100 * found.effective_mass_kg[i] / total_kg, ".1f"),
+        ]
+        for i, frequency_hz in enumerate(found.frequencies_hz)
+    ]
+    headings = (
+        "Mode",
+        "Frequency, Hz",
+        "Period, s",
+        "Damping, %",
+        "Participation",
+        "Effective mass, kg",
+        "Of the total, %",
+    )
+    frequencies = ResultTable(headings, rows, f"Undamped modes of {rig.name}")
+
+    shapes = found.shapes[:_MOST_MODES_SHOWN]
+    levels: list[list[Cell]] = [
+        [
+            level,
+            _amount(frame.level_mass_kg[i]),
+            _amount(frame.level_stiffness_n_per_m[i]),
+            *(Reading(value, "z.3f") for value in shapes[:, i]),
+        ]
+        for i, level in enumerate(found.levels)
+    ]
+    title = "Shapes, scaled to 1 at the roof"
+    if len(shapes) < len(found.shapes):
+        title += f"; the lowest {len(shapes)} of {len(found.shapes)}"
+    names = [f"Mode {i + 1}" for i in range(len(shapes))]
+    shape_table = ResultTable(("Level", "Mass, kg", "Spring below, N/m", *names), levels[::-1], title)
+
+    notes = tuple(
+        f"The {name}'s dashpot is {_amount(part.damping_n_s_per_m)} N s/m."
+        for name, part in (("bearing", frame.isolator), ("damper", frame.damper))
+        if part
+    )
+    return ModelResults((frequencies, shape_table), notes)
+
+
+def _amount(value: float) -> Reading:
+    return Reading(value, ",.0f" if value >= 1000 else ".4g")
+
+
+def spectrum_results(result: MotionSpectrum, every_period: bool) -> ModelResults:
+    """A response spectrum at about a dozen periods, or at all of them, and at the building's modes."""
+    curve = result.curve
+    count = curve.periods_s.size
+    highest = int(curve.psa_g.argmax())
+    stride = 1 if every_period else count // (_MOST_PERIODS_SHOWN - 1)
+    shown = sorted({*range(0, count, stride), highest})
+    rows = [_spectrum_row("highest" if i == highest else "", curve, i) for i in shown]
+    for i in range(min(result.at_modes.periods_s.size, _MOST_MODES_SHOWN)):
+        rows.append(_spectrum_row(f"mode {i + 1}", result.at_modes, i))
+    title = (
+        f"Response spectrum of {result.motion.name} (peak {result.motion.pga_m_s2 / G_M_S2:.3g} g) "
+        f"at {100 * curve.damping_ratio:g} % damping, with the modes of {result.rig.name}"
+    )
+    headings = ("", "Period, s", "Pseudo-acceleration, g", "Displacement, mm")
+    return ModelResults((ResultTable(headings, rows, title),), warnings=tuple(result.motion.notes))
+
+
+def _spectrum_row(label: str, spectrum: Spectrum, index: int) -> list[Cell]:
+    return [
+        label,
+        Reading(spectrum.periods_s[index], ".4g"),
+        Reading(spectrum.psa_g[index], ".4f"),
+        millimetres(spectrum.sd_m[index]),
+    ]

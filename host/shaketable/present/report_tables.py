@@ -1,0 +1,172 @@
+"""The tables that only a report has: the set-up, the building, and several runs side by side."""
+
+from collections.abc import Iterator, Sequence
+from string import ascii_uppercase
+
+from shaketable.analysis.comparison import Comparison
+from shaketable.core.messages import joined
+from shaketable.core.units import G_M_S2
+from shaketable.present.run import table_peak_m_s2
+from shaketable.present.values import NOT_MEASURED, ResultTable, fixed
+from shaketable.rig import TABLE
+from shaketable.rig.building import Building
+from shaketable.rig.spans import level_name
+from shaketable.runs import Run
+from shaketable.runs.calibration import has_calibration
+from shearframe import modes
+
+_LOWEST_FIRST = {"Table": -2, "Bearing": -1, "Raft": -1, "Damper": 1}
+
+
+def letters(comparisons: Sequence[Comparison]) -> list[str]:
+    """What the runs are called on the page: "Run A" and so on."""
+    return [f"Run {letter}" for letter in ascii_uppercase[: len(comparisons)]]
+
+
+def captions(comparisons: Sequence[Comparison]) -> list[str]:
+    """Each run's letter, with the first of its name, its rig and its folder that tells it from the others."""
+    runs = [comparison.run for comparison in comparisons]
+    names = [run.name for run in runs]
+    rigs = [run.rig.name for run in runs]
+    folders = [run.folder.resolve().name for run in runs]
+    told = next((words for words in (names, rigs, folders) if len(set(words)) == len(runs)), names)
+    return [f"{letter}: {words}" for letter, words in zip(letters(comparisons), told, strict=True)]
+
+
+def _sensors(run: Run) -> str:
+    parts: dict[str, list[str]] = {}
+    for channel in run.manifest.channels:
+        parts.setdefault(channel.part, []).append(level_name(channel.level))
+    groups = []
+    for part, levels in parts.items():
+        listed = ", ".join(levels)
+        groups.append(f"{listed} ({part})" if part else listed)
+    return "; ".join(groups)
+
+
+def _motion(run: Run) -> str:
+    motion = run.manifest.motion
+    if motion is None:
+        return "None was played by this program."
+    scales = {"time": motion.time_scale, "amplitude": motion.amplitude_scale}
+    scaled = "".join(f"; {name} × {scale:g}" for name, scale in scales.items() if scale != 1)
+    return joined("\n", [motion.name + scaled, *motion.notes])
+
+
+def _model(comparison: Comparison) -> str:
+    run = comparison.run
+    if comparison.rig.building != run.rig.building:
+        return f"{comparison.rig.name}, in place of the one stored with the run"
+    if has_calibration(run.folder):
+        return "the rig's own, before the calibration that is stored with this run"
+    return "the rig's own"
+
+
+def _rig(run: Run) -> str:
+    building = run.rig.building
+    storeys = "1 storey" if building.floors == 1 else f"{building.floors} storeys"
+    parts = [name for name in ("isolator", "damper", "motor") if getattr(building, name)]
+    return ", ".join([run.rig.name, storeys, *parts])
+
+
+def _table_limits(run: Run) -> str:
+    if run.manifest.motion is None:
+        return ""
+    table = run.rig.table
+    return (
+        f"±{table.stroke_mm:g} mm, {table.speed_mm_s:g} mm/s, {table.acceleration_g:g} g, "
+        f"{table.band_hz[0]:g} to {table.band_hz[1]:g} Hz"
+    )
+
+
+def _setup(comparison: Comparison) -> dict[str, str]:
+    run = comparison.run
+    manifest = run.manifest
+    date = manifest.created.replace("T", " ")[:16]
+    if run.source == "imported":
+        date += ", when it was imported"
+    length_s = run.samples / run.rate_hz
+    return {
+        "Name": run.name,
+        "Notes": manifest.notes,
+        "Source": run.source,
+        "Date": date,
+        "Outcome": joined(". ", filter(None, (run.outcome, manifest.reason))),
+        "Rig": _rig(run),
+        "Model": _model(comparison),
+        "Motion": _motion(run),
+        "Table's limits": _table_limits(run),
+        "Sensors": _sensors(run),
+        "Samples": f"{run.samples} at {run.rate_hz:g} Hz ({length_s:.1f} s), {run.samples_lost} lost",
+        "Filter": f"{comparison.highpass_hz:g} Hz high-pass",
+        "Scored": f"from {comparison.window_s[0]:.1f} to {comparison.window_s[1]:.1f} s",
+        "Calibration": "stored with this run" if has_calibration(run.folder) else "none is stored with this run",
+        "Folder": run.folder.resolve().name,
+    }
+
+
+def setup_table(comparisons: Sequence[Comparison]) -> ResultTable:
+    """How each run was made, a column each. A row that is empty in all is left out."""
+    columns = [_setup(comparison) for comparison in comparisons]
+    rows = [[key, *(column[key] for column in columns)] for key in columns[0]]
+    headings = ["", *letters(comparisons)] if len(columns) > 1 else []
+    return ResultTable(headings, [row for row in rows if any(row[1:])])
+
+
+def building_table(building: Building) -> ResultTable:
+    """The model's masses, springs and heights."""
+    frame = building.frame()
+    storeys = zip(frame.mass_kg, frame.stiffness_n_per_m, building.heights_m, strict=True)
+    rows = [[f"Storey {i}", f"{m:.6g}", f"{k:.6g}", f"{1000 * h:.6g}"] for i, (m, k, h) in enumerate(storeys, 1)]
+    if frame.isolator:
+        rows.insert(0, ["Isolator", f"{frame.isolator.mass_kg:.4g}", f"{frame.isolator.stiffness_n_per_m:.4g}", ""])
+    if frame.damper:
+        rows.append(["Damper", f"{frame.damper.mass_kg:.4g}", f"{frame.damper.stiffness_n_per_m:.4g}", ""])
+    return ResultTable(["", "Mass, kg", "Stiffness, N/m", "Height, mm"], rows)
+
+
+def building_notes(building: Building) -> Iterator[str]:
+    """The model's lowest modes, and its motor."""
+    found = modes(building.frame())
+    pairs = list(zip(found.frequencies_hz, found.damping_ratios, strict=True))
+    listed = "; ".join(f"{hz:.2f} Hz with {100 * ratio:.1f} % damping" for hz, ratio in pairs[:6])
+    if len(pairs) > 6:
+        listed += f"; and {len(pairs) - 6} more"
+    yield f"Its modes: {listed}."
+    if motor := building.motor:
+        yield (
+            f"A motor on floor {building.motor_floor} spins {1000 * motor.eccentric_mass_kg:g} g at "
+            f"{1000 * motor.eccentricity_m:g} mm from its shaft."
+        )
+
+
+def _peaks(comparison: Comparison) -> dict[str, tuple[float, bool]]:
+    """Each measured peak, and whether it is resolved."""
+    peaks = {f"{d.span.name}, mm": (1000 * d.measured_peak_m, d.resolved) for d in comparison.drifts}
+    if TABLE in comparison.run.levels:
+        peaks["Table, g"] = (table_peak_m_s2(comparison) / G_M_S2, True)
+    for trace in comparison.accelerations:
+        peaks[f"{level_name(trace.level).capitalize()}, g"] = (trace.measured_peak_m_s2 / G_M_S2, True)
+    return peaks
+
+
+def peaks_table(comparisons: Sequence[Comparison]) -> ResultTable:
+    """The measured peaks of several runs, with the change from the first."""
+    columns = [_peaks(comparison) for comparison in comparisons]
+
+    def cell(label: str, column: dict[str, tuple[float, bool]]) -> str:
+        if label not in column:
+            return NOT_MEASURED
+        value, resolved = column[label]
+        if not resolved:
+            return f"{fixed(value)}*"
+        first, first_resolved = columns[0].get(label, (0.0, False))
+        if column is columns[0] or not (first and first_resolved):
+            return fixed(value)
+        return f"{fixed(value)} ({100 * (value / first - 1):+z.0f} %)"
+
+    labels = dict.fromkeys(label for column in columns for label in column)
+    ordered = sorted(
+        labels, key=lambda label: (label.endswith(", g"), _LOWEST_FIRST.get(label.split()[0].strip(","), 0))
+    )
+    return ResultTable(["Peak", *captions(comparisons)], [[key, *(cell(key, c) for c in columns)] for key in ordered])
