@@ -1,5 +1,6 @@
 """Working the window as a user does: by the words on its buttons, with the mouse and the keys."""
 
+import re
 import time
 
 import numpy as np
@@ -9,6 +10,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMenu
 
 from shaketable.ui.widgets.basic import TextLine
+
+_FOREIGN = re.compile(
+    r"""(?<![\w-])--[a-z][a-z-]+ | `shaketable\ \w+ | \bshaketable\.[a-z_]+ | \b[a-z_]+=True
+    | \[\[?(?:building|table|sensors|simulated|virtual)[a-z_.]*\] | \b[a-z_]+\ =\ (?:true|false|["\[])""",
+    re.VERBOSE,
+)
 
 
 def wait(condition, patience_s=200):
@@ -21,6 +28,11 @@ def wait(condition, patience_s=200):
         waited_s = time.monotonic() - start_s
         assert waited_s < patience_s, "the window never got there"
         time.sleep(min(0.01 + waited_s / 2, 0.5))  # each look lets the window draw a frame, which is what costs
+
+
+def foreign_syntax(text):
+    """The flags, command lines, Python names and TOML in a text, which mean nothing in the window."""
+    return _FOREIGN.findall(text)
 
 
 def focus(widget):
@@ -54,9 +66,10 @@ class Teacher:
         return self.window.notices.text.text() if self.window.notices.isVisible() else ""
 
     def settle(self):
-        """Wait until no work is left."""
+        """Wait until no work is left. Every screen that a test passes is checked for foreign syntax."""
         wait(lambda: not self.session.tasks.pending)
         assert "has a defect" not in self.notice
+        assert not foreign_syntax(self.reads())
 
     def reads(self, within=None):
         """Every word on show."""

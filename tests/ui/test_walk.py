@@ -60,9 +60,9 @@ def test_the_first_shake_shows_a_mismatch_and_points_to_calibration(sitting):
     assert before["traces"].scores[0].nrmse > 0.5 and before["apart"] > 0.3
     stored = compare(before["traces"].folder).drifts[0]
     assert (
-        f"peak {1000 * stored.measured_peak_m:.1f}, predicted {1000 * stored.predicted_peak_m:.1f}" in before["words"]
+        f"peak {1000 * stored.measured_peak_m:.2f}, predicted {1000 * stored.predicted_peak_m:.2f}" in before["words"]
     )
-    for words in ("Simulated table", "Link good", "No samples lost", "Calibrate to find"):
+    for words in ("Simulated table", "Link good", "No samples lost", "This model is off"):
         assert words in before["words"]
 
 
@@ -79,7 +79,7 @@ def test_calibration_finds_the_building_and_ends_with_before_and_after(sitting):
 def test_the_second_shake_is_predicted(sitting):
     after = sitting[1]["after"]
     assert max(score.nrmse for score in after["traces"].scores) < 0.15 and after["apart"] < 0.05
-    assert "Calibrate to find" not in after["words"]
+    assert "This model is off" not in after["words"]
 
 
 def test_the_last_run_is_exported(sitting, tmp_path):

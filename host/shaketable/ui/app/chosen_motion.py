@@ -23,10 +23,20 @@ _SETTLE_MS = 300  # after a building's slider, so that this does not compete wit
 
 
 def past_limits(plan: Plan) -> str:
-    return f"Past the rig's limits: {', '.join(usage.label for usage in plan.check.usages if not usage.ok)}."
+    """Name the limits that a planned motion exceeds."""
+    exceeded = ", ".join(usage.label for usage in plan.check.usages if not usage.ok)
+    return f"Past the rig's limits: {exceeded}."
 
 
 class ChosenMotion(QObject):
+    """The motion that the user has chosen, and its preview on the rig in use.
+
+    Attributes:
+        request: The source, its options, and whether to fit it to the table.
+        preview: The planned motion and its spectrum, or None while there is a problem.
+        problem: Why the motion cannot be made, or "".
+    """
+
     source_changed = Signal()
     previewed = Signal()
     file_chosen = Signal()
@@ -43,6 +53,7 @@ class ChosenMotion(QObject):
         session.rig_changed.connect(self._later.start)
 
     def choose(self, source: str | Path) -> None:
+        """Choose a kind of motion by its name, or a record by its file."""
         # A full-scale record almost never suits a classroom table as it is. The notes say what fitting did.
         self.request = MotionRequest(source, fit=isinstance(source, Path))
         self.source_changed.emit()
@@ -51,26 +62,31 @@ class ChosenMotion(QObject):
             self.file_chosen.emit()
 
     def change(self, **fields: Any) -> None:
+        """Replace fields of the request, such as ``fit``."""
         self.request = replace(self.request, **fields)
         self.refresh()
 
     def set_options(self, **options: Any) -> None:
+        """Set options of the motion. None removes one."""
         both = {**self.request.options, **options}
         self.change(options={name: value for name, value in both.items() if value is not None})
 
     def refresh(self) -> None:
+        """Work out the preview again, off the window's thread."""
         request = self.request
         rig = self.session.rig
         self._latest.ask(lambda: preview_motion(request, rig))
 
     def shake(self) -> None:
+        """Play the motion, unless it is past a limit."""
         request = self.request
         session = self.session
 
         def work(connection: Connection) -> Run:
             session.plan = request.plan(connection.rig)  # afresh: the preview may be a slider behind
             if not session.plan.check.ok:
-                raise InputError(f"{past_limits(session.plan)} Nothing has moved.", session.plan.check.cure)
+                problem = f"{past_limits(session.plan)} Nothing has moved."
+                raise InputError(problem, session.plan.check.cure)
             return connection.shake(session.plan, progress=session.progress)
 
         session.start_table_job("Shaking", work)
@@ -90,7 +106,9 @@ class ChosenMotion(QObject):
             box.removeItem(len(KINDS) + 1)
             if isinstance(source, Path):
                 box.addItem(source.name)
-            box.setCurrentIndex(box.count() - 1 if isinstance(source, Path) else list(KINDS).index(source))
+                box.setCurrentIndex(box.count() - 1)
+            else:
+                box.setCurrentIndex(list(KINDS).index(source))
 
         box = choice([*(kind.label for kind in KINDS.values()), "From a file…"], picked, letters=9)
         box.setAccessibleName("Motion")

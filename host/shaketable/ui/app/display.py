@@ -13,6 +13,7 @@ from shaketable.core.errors import InputError
 
 
 def has_display() -> bool:
+    """Whether this session has a desktop to show a window on."""
     if sys.platform in ("win32", "darwin"):
         return "SSH_CONNECTION" not in os.environ
     return bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
@@ -40,9 +41,10 @@ def missing_libraries() -> list[str]:
 
 
 def debian_package(library: str) -> str:
-    """By Debian's rule for naming them, which all that Qt needs follow."""
+    """The name of the Debian package that holds a library, by Debian's naming rule."""
     name, _, version = library.lower().partition(".so.")
-    return f"{name}{'-' * name[-1].isdigit()}{version}"
+    separator = "-" if name[-1].isdigit() else ""
+    return f"{name}{separator}{version}"
 
 
 def require_display() -> None:

@@ -19,12 +19,15 @@ _WATCHED = frozenset(
 
 
 class StopKeys(QObject):
+    """Watches every event of the application for a request to stop."""
+
     def __init__(self, session: RigSession, stop: QWidget) -> None:
         super().__init__(session)
         self._session = session
         self._stop = stop
 
     def listen(self, on: bool) -> None:
+        """Start or end the watch."""
         if (application := QApplication.instance()) is not None:
             (application.installEventFilter if on else application.removeEventFilter)(self)
 
@@ -52,4 +55,6 @@ class StopKeys(QObject):
             return False  # the table is at rest until the answer that is being entered has been given
         if event.type() != QEvent.Type.KeyRelease:
             session.stop()
-        return space and target.isWidgetType() and not typing and (isinstance(target, QPushButton) or bool(session.job))
+        if not space or typing or not target.isWidgetType():
+            return False
+        return isinstance(target, QPushButton) or bool(session.job)

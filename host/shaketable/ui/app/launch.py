@@ -18,6 +18,7 @@ INTERRUPTED = 130
 
 
 def application() -> QApplication:
+    """The Qt application, started if need be. If Qt cannot start, the program exits with a message."""
     if isinstance(running := QApplication.instance(), QApplication):
         return running
     said: list[str] = []
@@ -59,7 +60,16 @@ def responsive() -> Iterator[None]:
 
 
 def open_window(run: Path | None = None, rig: str | None = None, port: str | None = None) -> int:
-    """Returns the exit status."""
+    """Show the window until it is closed.
+
+    Args:
+        run: A run's folder, rig file or record to open.
+        rig: A shipped rig's name or a rig file. None takes the last one used.
+        port: The board's port. None takes the simulated table.
+
+    Returns:
+        The exit status.
+    """
     qt = application()
     from shaketable.ui.app.window import MainWindow
 

@@ -27,6 +27,19 @@ Reply = Callable[[Any], None]
 
 
 class RigSession(QObject):
+    """The rig in use, its connection, and the one job that may use the table at a time.
+
+    Attributes:
+        rig: The rig in use, with any edits.
+        saved_rig: The rig as it was opened or last saved.
+        origin: The shipped rig's name, or the file, that it came from.
+        traces: The run that is going on, or the last one.
+        job: The name of the running job, or "" while the table is free.
+        stage: What the job is doing now.
+        fraction: How far the job has got, from 0 to 1.
+        cancel: Set by Stop, and cleared when the next job starts.
+    """
+
     changed = Signal()  # the job, or the connection
     rig_changed = Signal()
     traces_changed = Signal()
@@ -61,24 +74,29 @@ class RigSession(QObject):
 
     @property
     def health(self) -> Health:
+        """The state of the link and the device."""
         connection = self.connection
         return Health() if connection is None else connection.health
 
     def notify(self, notice: Notice | None) -> None:
+        """Show a notice under the top bar. None removes the one on show."""
         notice = notice or self._question  # a job waits for its answer, so it comes back when another notice goes
         self.fault_shown = notice is not None and notice.tone == "danger"
         self.notified.emit(notice)
 
     def notify_error(self, error: BaseException) -> None:
+        """Show an error as a notice."""
         self.notify(explain(error))
 
     def set_rig(self, rig: Rig) -> None:
+        """Use an edited rig."""
         if not self.job and rig.building.levels != self.rig.building.levels:
             self.traces = None  # the last run is of another building now, and stays under Runs
         self.rig = rig
         self.rig_changed.emit()
 
     def open_rig(self, origin: str | Path) -> None:
+        """Use a shipped rig or a rig file. If it cannot be read, say why and keep the one in use."""
         try:
             rig = load_rig(origin)
         except InputError as error:
@@ -103,7 +121,7 @@ class RigSession(QObject):
         self.tasks.run(work, lambda _: self.changed.emit())
 
     def connect_to(self, port: str | None, sensor_port: str | None = None) -> None:
-        """Nothing moves."""
+        """Connect to a board, or with None to the simulated table. Nothing moves."""
         rig = self.rig
 
         def work() -> None:
@@ -116,7 +134,7 @@ class RigSession(QObject):
             self.start_job("Connecting", work)
 
     def close_connection(self) -> None:
-        """For a job's thread."""
+        """Close the connection. It may wait, so call it on a job's thread."""
         with self._opening:
             self._drop()
 
@@ -139,6 +157,7 @@ class RigSession(QObject):
     def start_job(
         self, job: str, work: Callable[[], Result], done: Callable[[Result], object] = lambda result: None
     ) -> None:
+        """Run ``work`` on a thread as the one job, then give its result to ``done`` on the window's thread."""
         if self.job:
             self.notify(Notice(f"Busy: {self.job.lower()}. Wait for it to end, or press Stop."))
             return
@@ -167,16 +186,19 @@ class RigSession(QObject):
         self.changed.emit()
 
     def progress(self, stage: str, fraction: float) -> None:
+        """For a job's thread: report what it is doing, and how far it has got."""
         self.stage = stage
         self.fraction = fraction
 
     def stop(self) -> None:
+        """Stop the table, and cancel the rest of the job."""
         self.cancel.set()
         if (connection := self.connection) is not None:
             connection.stop()
         self._answered.set()
 
     def send(self, message: object) -> None:
+        """Send a message to the job that is running on the bench."""
         if (connection := self.connection) is not None:
             connection.send(message)
 
@@ -212,6 +234,7 @@ class RigSession(QObject):
         return bool(agreed)
 
     def close(self) -> None:
+        """Stop the table, wait for the threads, and close the connection."""
         self.stop()
         self._closed = True
         self.tasks.close()
@@ -228,6 +251,7 @@ class RigSession(QObject):
                     save(comparison)
 
     def _ready(self, rig: Rig) -> Connection:
+        """The open connection, made anew if the link is lost or the rig needs other port settings."""
         with self._opening:
             old = self.connection
             if old is not None and (not old.health.link_ok or _port_settings(old.rig) != _port_settings(rig)):
@@ -270,20 +294,24 @@ class RigSession(QObject):
             self.stage = event.name
 
     def show(self, traces: RunTraces | None) -> None:
+        """Put a run on the live displays. None empties them."""
         self.traces = traces
         self.traces_changed.emit()
 
     def _failed(self, error: Exception) -> None:
         notice = explain(error)
-        if not self.health.link_ok and (isinstance(error, RigError) or (self.port and self.connection is None)):
+        never_connected = self.port is not None and self.connection is None
+        if not self.health.link_ok and (isinstance(error, RigError) or never_connected):
             notice = Notice(notice.text, notice.tone, "Connect again", self.reconnect)
         if not (self.fault_shown and isinstance(error, Stopped)):  # the reason for the stop must stay on show
             self.notify(notice)
 
     def reconnect(self) -> None:
+        """Connect again to the ports last used."""
         self.connect_to(self.port, self.sensor_port)
 
     def _finish(self) -> None:
+        """Free the table, and score the runs that the job recorded."""
         watched = self._live
         self._live = []
         self.job = self.stage = ""

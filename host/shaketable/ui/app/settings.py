@@ -9,7 +9,7 @@ from shaketable.runs.writer import RUNS_FOLDER
 
 
 class Settings:
-    """In the user's own settings folder, unless a file is given."""
+    """Text by key, kept in the user's own settings folder unless a file is given."""
 
     def __init__(self, file: Path | None = None) -> None:
         ini = QSettings.Format.IniFormat
@@ -19,10 +19,12 @@ class Settings:
             self._store = QSettings(str(file), ini)
 
     def get(self, key: str) -> str:
+        """The text stored under a key, or ""."""
         value = self._store.value(key, "")
         return value if isinstance(value, str) else ""
 
     def set(self, key: str, value: object) -> None:
+        """Store a value as text. One that is false is stored as ""."""
         self._store.setValue(key, str(value or ""))
         self._store.sync()
 

@@ -3,13 +3,16 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar
 
+from shaketable.core.messages import spell
 from shaketable.core.units import DISCLAIMER
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import TextLine, column, row
-from shaketable.ui.widgets.notices import Notice, in_window_words
+from shaketable.ui.widgets.notices import Notice, one_line
 
 
 class StatusBar(QFrame):
+    """The data's source, what the table is doing, and the link's health."""
+
     def __init__(self, session: RigSession) -> None:
         super().__init__()
         self._session = session
@@ -22,9 +25,8 @@ class StatusBar(QFrame):
         self.link.align = self.disclaimer.align = Qt.AlignmentFlag.AlignRight
         self.setProperty("role", "bar")
         facts = row((self.source, 5), (self.state, 5), (self._progress, 3), (self.link, 4), gap=12)
-        layout = column(
-            facts, row((TextLine("Esc or Space stops the table.", scale=0.75), 2), (self.disclaimer, 5)), gap=0
-        )
+        keys = TextLine("Esc or Space stops the table.", scale=0.75)
+        layout = column(facts, row((keys, 2), (self.disclaimer, 5)), gap=0)
         layout.setContentsMargins(12, 3, 12, 2)
         self.setLayout(layout)
         policy = self._progress.sizePolicy()
@@ -36,25 +38,37 @@ class StatusBar(QFrame):
         self._timer.start()
 
     def refresh(self) -> None:
+        """Bring every line up to date."""
+        self._show_source()
+        self._show_state()
+        self._show_link()
+        self._report_trouble()
+
+    def _show_source(self) -> None:
         session = self._session
-        connection = self._session.connection
-        health = session.health
-        source = "Simulated table" if session.port is None else str(session.port)
-        if session.port is not None and connection is not None:
-            # Whether a sketch is simulated shows only in what it prints, so each of its runs says so for itself.
+        connection = session.connection
+        if session.port is None:
+            source = "Simulated table"
+        elif connection is None:
+            source = session.port
+        else:
+            # Whether a sketch is simulated shows only in what it prints, so its runs say so.
             kind = connection.source.capitalize() if connection.info.firmware else "Sketch"
             source = f"{kind} on {connection.info.port}"
-        self.source.set(f"{source} · {session.rig.name}{'' if session.rig == session.saved_rig else ' (edited)'}")
+        edited = "" if session.rig == session.saved_rig else " (edited)"
+        self.source.set(f"{source} · {session.rig.name}{edited}")
 
+    def _show_state(self) -> None:
+        session = self._session
         if session.job:
-            self.state.set(
-                f"{'Stopping' if session.cancel.is_set() else session.stage}…",
-                "warning" if session.waiting else "measured",
-            )
-        elif connection is None or not health.link_ok:
-            self.state.set("Starting…" if session.port is None and connection is None else "Not connected", "faint")
-        elif health.trouble:
-            self.state.set(f"Fault: {health.trouble}", "danger")
+            stage = "Stopping" if session.cancel.is_set() else session.stage
+            self.state.set(f"{stage}…", "warning" if session.waiting else "measured")
+        elif session.connection is None and session.port is None:
+            self.state.set("Starting…", "faint")
+        elif session.connection is None or not session.health.link_ok:
+            self.state.set("Not connected", "faint")
+        elif session.health.trouble:
+            self.state.set("Fault: " + spell(session.health.trouble, "window"), "danger")
         else:
             self.state.set("Ready", "good")
         self._progress.setVisible(bool(session.job) and session.fraction > 0)
@@ -62,7 +76,9 @@ class StatusBar(QFrame):
         self._progress.setValue(round(1000 * session.fraction))
         self._progress.setUpdatesEnabled(True)
 
-        if connection is None:
+    def _show_link(self) -> None:
+        health = self._session.health
+        if self._session.connection is None:
             self.link.set("○ No link", "faint")
         elif not health.link_ok:
             self.link.set("✕ Link lost", "danger")
@@ -71,8 +87,11 @@ class StatusBar(QFrame):
         else:
             self.link.set("● Link good", "good")
 
-        # A job reports its own trouble. This is for a cable pulled, or a stop button pressed, between jobs.
+    def _report_trouble(self) -> None:
+        """Tell of a cable pulled or a stop button pressed between jobs. A job reports its own."""
+        session = self._session
+        health = session.health
         if health.trouble and not self._trouble and not session.job and not session.fault_shown:
-            words = in_window_words(" ".join(health.trouble.split()))
-            session.notify(Notice(words, "danger", "" if health.link_ok else "Connect again", session.reconnect))
+            action = "" if health.link_ok else "Connect again"
+            session.notify(Notice(one_line(health.trouble), "danger", action, session.reconnect))
         self._trouble = health.trouble

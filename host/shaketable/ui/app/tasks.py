@@ -12,6 +12,13 @@ Failed = Callable[[Exception], object]
 
 
 class Tasks(QObject):
+    """Runs work on threads, and delivers each result on the window's thread.
+
+    Attributes:
+        failed: Hears the errors of work that names no handler of its own.
+        pending: How many pieces of work have not yet been delivered.
+    """
+
     _posted = Signal(object)
 
     def __init__(self, parent: QObject, failed: Failed) -> None:
@@ -34,6 +41,8 @@ class Tasks(QObject):
         done: Callable[[Result], object] = lambda result: None,
         failed: Failed | None = None,
     ) -> None:
+        """Run ``work`` on a thread. Its result goes to ``done``, or its error to ``failed``."""
+
         def finish(hear: Callable[[Any], object], answer: object) -> None:
             self.pending -= 1
             hear(answer)
@@ -76,6 +85,7 @@ class LatestTask:
         self.working = False
 
     def ask(self, work: Callable[[], object]) -> None:
+        """Run ``work`` now, or next, in place of any that was waiting."""
         if self.working:
             self._waiting = work
         else:

@@ -15,6 +15,8 @@ _KEY = "unsaved_rig"
 
 
 class UnsavedEdits(QObject):
+    """Keeps the last unsaved edits of a rig, and offers them back when they are dropped."""
+
     def __init__(self, session: RigSession) -> None:
         super().__init__(session)
         self._session = session
@@ -22,12 +24,18 @@ class UnsavedEdits(QObject):
         session.rig_changed.connect(self._follow)
 
     def offer_last_time(self) -> None:
+        """Offer the edits that were unsaved when the window last closed."""
         with suppress(ValueError, TypeError, InputError):  # none, or not of this version
             origin, data = json.loads(self._session.settings.get(_KEY))
             self._offer(origin, validated(Rig, data), "last time")
 
     def remember(self) -> None:
-        self._session.settings.set(_KEY, self._edits and json.dumps([self._edits[0], self._edits[1].as_data()]))
+        """Store the unsaved edits, if any, for the next time the window opens."""
+        stored = ""
+        if self._edits is not None:
+            origin, rig = self._edits
+            stored = json.dumps([origin, rig.as_data()])
+        self._session.settings.set(_KEY, stored)
 
     def _follow(self) -> None:
         session = self._session

@@ -43,6 +43,8 @@ VIEWS = ("shake", "motion", "building", "calibrate", "runs", "lessons", "pendulu
 class MainWindow(QMainWindow):
     """Each view is made when it is first wanted. ``fast`` is for tests: the simulated rig ignores the clock."""
 
+    view_names = VIEWS
+
     def __init__(self, settings: Settings, rig: str | None = None, port: str | None = None, fast: bool = False) -> None:
         super().__init__()
         self.settings = settings
@@ -144,10 +146,11 @@ class MainWindow(QMainWindow):
         timer.start()
 
     def go_to(self, view: str) -> None:
+        """Show one of ``VIEWS``."""
         self.tabs.choose(VIEWS.index(view))
 
     def open_path(self, path: Path) -> None:
-        """A run's folder, a rig, a lesson, or a ground motion."""
+        """Open a run's folder, a rig file or a ground motion, in the view that suits it."""
         if path.is_dir() or path.name == MANIFEST_FILE:
             self.go_to("runs")
             self.runs.open_folder(path if path.is_dir() else path.parent)
@@ -157,6 +160,7 @@ class MainWindow(QMainWindow):
             self.chosen.choose(path)
 
     def restyle(self) -> None:
+        """Bring what is on show into the current theme."""
         if (look := self._look()) != theme.theme():
             theme.use(look)
         for part in (*self._frame, getattr(self, VIEWS[self.tabs.index])):
@@ -193,7 +197,10 @@ class MainWindow(QMainWindow):
         """Whatever goes wrong in the window, the table must not be left to carry on unwatched."""
         moving = bool(self.session.job)
         self.session.stop()
-        self.session.notify(Notice(explain(error).text + " The table was stopped." * moving, "danger"))
+        text = explain(error).text
+        if moving:
+            text += " The table was stopped."
+        self.session.notify(Notice(text, "danger"))
 
     def _look(self) -> theme.Theme:
         return theme.choose(self.dark.isChecked(), self.projector.isChecked(), self.width(), self.height())
@@ -207,7 +214,7 @@ class MainWindow(QMainWindow):
         return action
 
     def _lay_out(self) -> QFrame:
-        """Returns the top bar."""
+        """Lay the window out, and return its top bar."""
         full = QAction("Full screen", self, checkable=True)
         full.setShortcut(QKeySequence("F11"))
         full.toggled.connect(lambda on: self.showFullScreen() if on else self.showMaximized())
@@ -241,6 +248,7 @@ class MainWindow(QMainWindow):
         return view
 
     def _watch(self, start: Callable[[], object]) -> None:
+        """Turn to the Shake view, then start a job that it will show."""
         self.go_to("shake")
         if not self.session.job:  # a live sine must keep its dials
             self.shake.mode.choose(MOTION)

@@ -1,5 +1,6 @@
 """Bar charts: the peak-drift profile, and the share of each limit that a motion uses."""
 
+import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -13,10 +14,18 @@ from shaketable.ui.widgets.theme import SMALL, theme
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
+_NEAR_LIMIT = 0.85
+
 
 def figures(value: float) -> str:
-    """About three figures, and never an exponent."""
-    return "–" if value != value else f"{value:.{0 if abs(value) >= 99.95 else 1 if abs(value) >= 0.995 else 2}f}"
+    """A number to about three figures, and never with an exponent."""
+    if math.isnan(value):
+        return "–"
+    if abs(value) >= 99.95:
+        return f"{value:.0f}"
+    if abs(value) >= 0.995:
+        return f"{value:.1f}"
+    return f"{value:.2f}"
 
 
 class StoreyBars(QWidget):
@@ -31,6 +40,7 @@ class StoreyBars(QWidget):
         self.setMinimumHeight(70)
 
     def set(self, names: Sequence[str], most: float = 0.0, **series: Sequence[float]) -> None:
+        """Show one bar of each series for each name. ``most`` is the least that the scale reaches."""
         self._names = names
         self._series = series
         self._most = round_up(max([most, *(value for values in series.values() for value in values)]))
@@ -66,6 +76,8 @@ class StoreyBars(QWidget):
 
 
 class LimitBars(QWidget):
+    """A bar for each limit of the rig, filled as far as a motion uses it."""
+
     def __init__(self) -> None:
         super().__init__()
         self.usages: Sequence[Usage] = ()
@@ -81,9 +93,11 @@ class LimitBars(QWidget):
         with QPainter(self) as painter:
             for i, usage in enumerate(self.usages):
                 band = usage.name.endswith("frequency")  # reaching an end of the band is no warning
-                ink = (
-                    look.danger if not usage.ok else look.warning if usage.share > 0.85 and not band else look.measured
-                )
+                ink = look.measured
+                if not usage.ok:
+                    ink = look.danger
+                elif usage.share > _NEAR_LIMIT and not band:
+                    ink = look.warning
                 words = QRectF(0, i * pitch, self.width(), min(0.62 * pitch, 1.4 * look.em))
                 amount = f"{usage.amount(usage.used).split()[0]} of {usage.amount(usage.limit)}"
                 if band:

@@ -86,6 +86,8 @@ class PlotAxis(pg.AxisItem):  # type: ignore[misc]
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
+    """A plot in the window's theme, whose axes move only when they are told to."""
+
     def __init__(self, x_name: str = "", y_name: str = "", numbers_below: bool = True) -> None:
         super().__init__(axisItems={side: PlotAxis(side) for side in ("left", "bottom")}, enableMenu=False)
         self.names = {"bottom": x_name, "left": y_name}
@@ -106,19 +108,22 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.restyle()
 
     def curve(self, kind: str) -> Any:
-        """For up to a few hundred points; a TraceItem is for more."""
+        """Add a curve of up to a few hundred points. A trace is for more."""
         item = pg.PlotCurveItem(pen=pen(kind), antialias=True, connect="finite")
         item.setSegmentedLineMode("auto" if pen(kind).style() == Qt.PenStyle.SolidLine else "off")
         return self._keep(item, kind)
 
     def dots(self, kind: str) -> Any:
+        """Add a set of points."""
         return self._keep(pg.ScatterPlotItem(), kind)
 
     def vertical_line(self, kind: str, text: str | None = None, movable: bool = False) -> Any:
+        """Add a vertical line, such as a cursor."""
         options = {"position": 1.0, "anchors": [(0, 0), (0, 0)]}
         return self._keep(pg.InfiniteLine(0, pen=pen(kind), movable=movable, label=text, labelOpts=options), kind)
 
     def trace(self, kind: str) -> "TraceItem":
+        """Add a trace of evenly spaced values."""
         item = TraceItem(kind)
         self.view.addItem(item, ignoreBounds=True)
         return item
@@ -134,6 +139,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 line.label.setFormat(texts[i])
 
     def set_range(self, x: tuple[float, float] | None = None, y: tuple[float, float] | None = None) -> None:
+        """Set the range of either axis."""
         for wanted, now, setter in zip((x, y), self.view.viewRange(), (self.setXRange, self.setYRange), strict=True):
             if wanted is not None and list(wanted) != now:
                 setter(*wanted, padding=0)
@@ -151,8 +157,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setLabel(name or None, **{"color": look.faint, "font-size": f"{round(SMALL * look.em)}px"})
         below = self.plotItem.getAxis("bottom")
         below.setStyle(showValues=self.numbers_below)
-        below.setHeight(look.em * (1.25 + 1.35 * bool(self.names["bottom"])) if self.numbers_below else 2)
-        self.plotItem.getAxis("left").setWidth(look.em * (self.left_ems + 1.1 * bool(self.names["left"])))
+        height_ems = 2.6 if self.names["bottom"] else 1.25
+        below.setHeight(look.em * height_ems if self.numbers_below else 2)
+        width_ems = self.left_ems + 1.1 if self.names["left"] else self.left_ems
+        self.plotItem.getAxis("left").setWidth(look.em * width_ems)
         for item, kind in self._styled_items:
             self._style_item(item, kind)
 

@@ -32,6 +32,8 @@ def _project(x: float, y: float, z: float) -> tuple[float, float]:
 
 
 class BuildingPicture(QWidget):
+    """One building, or a measured and a predicted one, on the table in perspective."""
+
     def __init__(self, *names: str) -> None:
         """One name for each building on the table. The second is the ghost."""
         super().__init__()

@@ -13,6 +13,8 @@ from shaketable.ui.widgets.theme import theme
 
 
 class TraceStrip(QWidget):
+    """One plot of an overlay, with its name and its figures above it."""
+
     def __init__(self) -> None:
         super().__init__()
         self.name = label(role="heading", wrap=False)
@@ -29,6 +31,7 @@ class TraceStrip(QWidget):
         self.setLayout(column(row(self.name, (self.figures, 1)), (self.plot, 1), gap=0))
 
     def set_amplitude(self, most: float) -> None:
+        """Make room for values up to ``most`` on both sides of zero."""
         most = 1.06 * most if most > 0 else 1.0
         self.plot.set_range(y=(-most, most))
 
@@ -68,6 +71,7 @@ class Overlay(QWidget):
         return missing > 0
 
     def arrange(self, names: Sequence[str]) -> None:
+        """Show one strip for each name, the first at the bottom."""
         self.reserve(len(names))
         self.strips = self._made[: len(names)]
         for strip, name in zip(self.strips, names, strict=True):
@@ -84,6 +88,7 @@ class Overlay(QWidget):
             self._layout.setStretchFactor(self._made[0], 100 + 4 * min(len(self.strips), 6))
 
     def set_time(self, start_s: float, end_s: float) -> None:
+        """Set the stretch of time that the strips cover, and show all of it."""
         self.whole_s = (start_s, end_s)
         for strip in self.strips:
             strip.plot.view.setLimits(xMin=0, xMax=end_s, minXRange=min(0.2, end_s))
@@ -99,11 +104,13 @@ class Overlay(QWidget):
         return low, high
 
     def place_playhead(self, time_s: float | None) -> None:
+        """Put the playhead at a time. None hides it."""
         for strip in self.strips:
             strip.playhead.setVisible(time_s is not None)
             strip.playhead.setPos(time_s or 0.0)
 
     def place_cursors(self, times_s: Sequence[float]) -> None:
+        """Put the two cursors at two times. No times hide them."""
         self.cursors_s = list(times_s)
         for strip in self.strips:
             for i, line in enumerate(strip.cursors):

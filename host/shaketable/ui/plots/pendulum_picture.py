@@ -11,6 +11,8 @@ from shaketable.ui.widgets.theme import theme
 
 
 class PendulumPicture(QWidget):
+    """The exact pendulum, with the linear solution dashed behind it and the force as an arrow."""
+
     def __init__(self) -> None:
         super().__init__()
         self.exact_rad = self._linear_rad = self._push = 0.0
@@ -18,7 +20,7 @@ class PendulumPicture(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
     def set_poses(self, exact_rad: float, linear_rad: float, push: float) -> None:
-        """``push`` is the force as a share of its largest."""
+        """Set both angles. ``push`` is the force as a fraction of its largest."""
         self.exact_rad = exact_rad
         self._linear_rad = linear_rad
         self._push = push

@@ -13,6 +13,8 @@ _FFT_POINTS = 200
 
 
 class PeakChart(QWidget):
+    """The measured and predicted peak drift of each storey."""
+
     def __init__(self) -> None:
         super().__init__()
         self.title = heading("Peak drift, mm")
@@ -26,6 +28,8 @@ class PeakChart(QWidget):
 
 
 class FftChart(QWidget):
+    """The amplitude spectra of the top sensor and the table, with the model's modes marked."""
+
     def __init__(self) -> None:
         super().__init__()
         self.title = heading("FFT, g")

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from shaketable.core.errors import InputError
 from shaketable.rig import Rig, editing
 from shaketable.rig.building import Building
+from shaketable.rig.fields import field_change, field_values, part_change
 from shaketable.rig.parts import Material
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import (
@@ -55,6 +56,8 @@ _PARTS = {"soft_storey": "Soft storey", "isolator": "Base isolator", "damper": "
 
 
 class BuildingEditor(QWidget):
+    """Dials and tick boxes that edit the building of the rig in use."""
+
     def __init__(self, session: RigSession) -> None:
         super().__init__()
         self._session = session
@@ -104,22 +107,6 @@ class BuildingEditor(QWidget):
         if self.isVisible() and self._session.rig is not self._shown:
             self._show(recentre=True)
 
-    def _values(self, building: Building) -> dict[str, Any]:
-        """By the dials' keys, in SI: one number, or one for each storey."""
-        plain = editing.written_out(building)
-        parts = {}
-        if building.isolator or building.damper:
-            parts = editing.part_values(building)
-        values = {
-            "mass_kg": plain.mass_kg,
-            "stiffness_n_per_m": plain.stiffness_n_per_m or editing.bare_stiffness_n_per_m(plain),
-            "height_m": plain.heights_m,
-            "damping_ratio": np.ravel(plain.damping_ratio)[0],
-        }
-        for part in ("columns", "soft_storey"):
-            parts[part] = section.model_dump(exclude_none=True) if (section := getattr(plain, part)) else {}
-        return values | {f"{part}.{key}": value for part, table in parts.items() for key, value in table.items()}
-
     def _show(self, recentre: bool) -> None:
         self._shown = self._session.rig
         building = self._shown.building
@@ -132,7 +119,7 @@ class BuildingEditor(QWidget):
         soft.slider.blockSignals(True)
         soft.slider.setMaximum(building.floors - 1)
         soft.slider.blockSignals(False)
-        values = self._values(building)
+        values = field_values(building)
         for key, dial in self.dials.items():
             dial.setVisible(key in values)
             if key in values:
@@ -151,29 +138,14 @@ class BuildingEditor(QWidget):
         set_lines(self.problem)
 
     def _turned(self, key: str, shown: float) -> None:
-        part, _, name = key.rpartition(".")
-        value = round(shown) if not _DIALS[key][1] else float(f"{shown / _DIALS[key][2]:.9g}")
-        storey = self.storey.currentIndex() - 1
-
-        def changes(building: Building) -> dict[str, Any]:
-            new: Any = value
-            if part in ("", "columns") and name != "damping_ratio":
-                new = editing.with_value(
-                    self._values(building)[key], building.floors, None if storey < 0 else storey, value
-                )
-            return {part: {name: new}} if part else {name: new}
-
-        self._edit(changes)
+        _, unit, from_si, *_ = _DIALS[key]
+        value = float(f"{shown / from_si:.9g}") if unit else round(shown)
+        chosen = self.storey.currentIndex()
+        storey = chosen - 1 if chosen > 0 else None
+        self._edit(lambda building: field_change(building, key, storey, value))
 
     def _ticked(self, part: str, on: bool) -> None:
-        def changes(building: Building) -> dict[str, Any]:
-            if part == "columns":
-                stiffness = [float(f"{value:.4g}") for value in editing.bare_stiffness_n_per_m(building)]
-                return editing.columns_change(building) if on else {"stiffness_n_per_m": stiffness}
-            usual = editing.part_values(building) | {"soft_storey": {"storey": 1, "stiffness_ratio": 0.4}}
-            return {part: usual[part] if on else None}
-
-        self._edit(changes)
+        self._edit(lambda building: part_change(building, part, on))
         self.ticks[part].setChecked(getattr(self._session.rig.building, part) is not None)
 
     def _edit(self, changes: Callable[[Building], dict[str, Any]]) -> None:

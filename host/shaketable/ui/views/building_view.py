@@ -15,7 +15,7 @@ from shaketable.ui.plots.bars import StoreyBars
 from shaketable.ui.plots.base import Plot, round_up
 from shaketable.ui.plots.building_picture import BuildingPicture
 from shaketable.ui.views.building_editor import BuildingEditor
-from shaketable.ui.widgets.basic import SidePanel, TextLine, button, card, choice, column, heading, row
+from shaketable.ui.widgets.basic import SidePanel, TextLine, button, card, choice, column, heading, label, row
 from shaketable.ui.widgets.dialogs import RIG_FILES, open_files, save_file
 from shaketable.ui.widgets.playback_bar import frame_timer
 from shaketable.ui.widgets.table import TableWidget
@@ -26,17 +26,21 @@ _FASTEST_HZ = 2.5
 
 
 def ask_to_save_rig(parent: QWidget, session: RigSession) -> None:
+    """Ask where to save the rig in use, and then use the saved file."""
     rig = session.rig
     like = session.origin
     name = Path(like).name if like not in shipped_rigs() else "my-rig.toml"
 
     def write(path: Path) -> None:
-        save_rig(rig, path, like=like if like in shipped_rigs() or Path(like).is_file() else None, overwrite=True)
+        still_there = like in shipped_rigs() or Path(like).is_file()
+        save_rig(rig, path, like=like if still_there else None, overwrite=True)
 
     save_file(parent, session, "Save the rig", name, RIG_FILES, write, session.open_rig)
 
 
 class RigPicker(QWidget):
+    """The list of rigs, with Undo and Save."""
+
     def __init__(self, session: RigSession) -> None:
         super().__init__()
         self._session = session
@@ -48,7 +52,9 @@ class RigPicker(QWidget):
             "Undo", lambda: session.set_rig(session.saved_rig), hint="Go back to the rig as it was opened"
         )
         self._about = TextLine()
-        self.setLayout(column(row((self.box, 1), self.revert, self.save, gap=4), self._about, gap=2))
+        self.setLayout(
+            column(row(label("Rig", wrap=False), (self.box, 1), self.revert, self.save, gap=4), self._about, gap=2)
+        )
         session.rig_changed.connect(self._follow)
         self._follow()
 
@@ -71,6 +77,8 @@ class RigPicker(QWidget):
 
 
 class BuildingView(QWidget):
+    """The building's editor, beside its modes and its predicted drift under the chosen motion."""
+
     def __init__(self, session: RigSession, motion: ChosenMotion) -> None:
         super().__init__()
         self._session = session
@@ -83,7 +91,8 @@ class BuildingView(QWidget):
         self.picture.caption = "Shape only, slowed; not to scale"
         self.picture.legend = "Predicted peak drift, % of height"
         self.modes = TableWidget("Mode", "Frequency", "Period", "Damping", "Mass", rows_shown=5)
-        self._mode_name, self._drift_name = (heading() for _ in range(2))
+        self._mode_name = heading()
+        self._drift_name = heading()
         self._under = TextLine()
         self._history = Plot("Time, s")
         self._trace = self._history.trace("alone")

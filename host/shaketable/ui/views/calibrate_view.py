@@ -6,12 +6,13 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from shaketable.ui.app.rig_session import RigSession
-from shaketable.ui.views.calibration_panel import Calibrated, CalibrationPanel
+from shaketable.ui.views.calibration_panel import CalibrationPanel
 from shaketable.ui.views.changes_panel import ChangesPanel
 from shaketable.ui.views.pluck_panel import PluckPanel
 from shaketable.ui.views.run_display import LiveRunDisplay
 from shaketable.ui.widgets.basic import Tabs, button, card, column, group, label, pages, row
 from shaketable.ui.widgets.notices import Notice
+from shaketable.workflows.before_after import BeforeAfter, before_and_after, blind_test_run
 from shaketable.workflows.calibrate import calibrate_live, calibrate_runs
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.pluck import Pluck, pluck_live, pluck_run
@@ -25,6 +26,8 @@ _ABOUT = (
 
 
 class CalibrateView(QWidget):
+    """Starts a calibration or a pluck test, shows it as it runs, and then its result."""
+
     def __init__(self, session: RigSession) -> None:
         super().__init__()
         self._session = session
@@ -44,15 +47,17 @@ class CalibrateView(QWidget):
         self._refresh()
 
     def fit_runs(self, folders: Sequence[Path]) -> None:
+        """Calibrate from stored runs. Nothing moves."""
         session = self._session
         self.mode.choose(STIFFNESS)
         session.start_job(
             "Fitting",
-            lambda: Calibrated.of(calibrate_runs(folders, progress=session.progress, cancel=session.cancel)),
+            lambda: before_and_after(calibrate_runs(folders, progress=session.progress, cancel=session.cancel)),
             self._calibrated,
         )
 
     def pluck_from(self, folder: Path) -> None:
+        """Read a stored run as a pluck test."""
         self.mode.choose(PLUCK)
         self._session.tasks.run(lambda: pluck_run(folder), self._plucked)
 
@@ -76,15 +81,13 @@ class CalibrateView(QWidget):
         session = self._session
         rig = session.rig
         last = session.traces
-        # The run just watched makes the fairer picture of before and after, since the fit never sees it.
-        fair = last is not None and last.manifest.rig == rig and last.manifest.outcome == "completed"
-        watched = last.folder if last is not None and fair and last.spectra is not None else None
 
-        def work(connection: Connection) -> Calibrated:
-            other = watched if last is not None and last.manifest.source == connection.source else None
-            return Calibrated.of(calibrate_live(connection, progress=session.progress, cancel=session.cancel), other)
+        def work(connection: Connection) -> BeforeAfter:
+            test_run = blind_test_run(last, rig, connection.source)
+            found = calibrate_live(connection, progress=session.progress, cancel=session.cancel)
+            return before_and_after(found, test_run)
 
-        def done(result: Calibrated) -> None:
+        def done(result: BeforeAfter) -> None:
             self._calibrated(result)
             if session.rig == rig and not result.calibration.undetermined:
                 self.stiffness.adopt()
@@ -97,7 +100,7 @@ class CalibrateView(QWidget):
         if session.port is not None:
             session.notify(Notice("Once the traces start: pull the top floor aside, let go, and leave it alone."))
 
-    def _calibrated(self, result: Calibrated) -> None:
+    def _calibrated(self, result: BeforeAfter) -> None:
         self.stiffness.show_result(result)
         self._refresh()
 

@@ -1,22 +1,22 @@
 """A calibration's answer: the values with their intervals, the overlay before and after, and the fit itself."""
 
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Self
-
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from shaketable.analysis.comparison import Comparison, compare
 from shaketable.analysis.scores import peak
+from shaketable.present.calibration import (
+    DESCRIBED_STIFFNESS,
+    FITTED_DAMPING,
+    FITTED_FREQUENCY,
+    FITTED_STIFFNESS,
+    calibration_results,
+)
+from shaketable.present.run import nrmse_label
 from shaketable.rig.editing import with_building
-from shaketable.runs.calibration import Calibration
 from shaketable.ui.app.rig_session import RigSession
-from shaketable.ui.plots.bars import figures
 from shaketable.ui.plots.base import Legend, Plot
 from shaketable.ui.plots.overlay import Overlay
 from shaketable.ui.views.building_view import ask_to_save_rig
-from shaketable.ui.views.captions import interval
 from shaketable.ui.widgets.basic import (
     SidePanel,
     Tabs,
@@ -33,41 +33,31 @@ from shaketable.ui.widgets.basic import (
     scrolling,
     set_lines,
 )
-from shaketable.ui.widgets.notices import in_window_words
+from shaketable.ui.widgets.notices import warning_lines
 from shaketable.ui.widgets.table import TableWidget
+from shaketable.workflows.before_after import BeforeAfter
 
 _ZOOMING = "The strongest part is shown. The wheel zooms, a drag pans, and a double click shows the whole run."
 _SWINGS = 16  # more would merge into a block of colour
 
 
-@dataclass(frozen=True)
-class Calibrated:
-    calibration: Calibration
-    before: Comparison
-    after: Comparison
-    blind: bool  # the run on show had no part in the fit
-
-    @classmethod
-    def of(cls, calibration: Calibration, other_run: Path | None = None) -> Self:
-        run = other_run if other_run is not None and other_run.is_dir() else calibration.run_dir
-        before, after = (compare(run, rig) for rig in (calibration.rig, calibration.calibrated_rig))
-        return cls(calibration, before, after, run not in calibration.run_dirs)
-
-
 class CalibrationPanel(QWidget):
+    """The fitted values, one run before and after, and the transfer functions."""
+
     def __init__(self, session: RigSession) -> None:
         super().__init__()
         self._session = session
-        self.result: Calibrated | None = None
-        self.storeys = TableWidget("Storey", "Before", "Calibrated", rows_shown=30)
-        self.modes = TableWidget("Mode", "Frequency, Hz", "Damping, %", rows_shown=30)
+        self.result: BeforeAfter | None = None
+        self.storeys = TableWidget(rows_shown=30)
+        self.modes = TableWidget(rows_shown=30)
         self._title = heading()
+        self.verdict = label(role="caution")
         self.warnings = label(role="warning")
         self._notes = label(role="note")
         self.use = button("Use this model", self.adopt, "primary")
         save = button("Save rig…", self._save)
-        values = column(self.storeys, self.modes, self.warnings, self._notes, None)
-        side = SidePanel(self._title, (scrolling(values), 1), row((self.use, 1), save), ems=22)
+        values = column(self.storeys, self.modes, self.verdict, self.warnings, self._notes, None)
+        side = SidePanel(self._title, (scrolling(values), 1), row((self.use, 1), save), ems=24)
 
         self.tabs = Tabs(["Before and after", "Transfer functions"])
         self._about = TextLine()
@@ -92,43 +82,33 @@ class CalibrationPanel(QWidget):
         self.setLayout(row(side, (card(self.tabs, (stack, 1)), 1)))
         session.rig_changed.connect(self._offer)
 
-    def show_result(self, result: Calibrated) -> None:
+    def show_result(self, result: BeforeAfter) -> None:
+        """Draw a calibration, in place of the last one."""
         self.result = result
-        found = result.calibration
-        self._title.set(f"Stiffness, N/m ({found.source})")
-        described = found.rig.building.frame().stiffness_n_per_m
-        values = zip(described, found.stiffness_n_per_m, found.stiffness_ci95_n_per_m, strict=True)
-        self.storeys.fill(
-            [
-                (str(i), figures(old), "?" if i in found.undetermined else interval(new, uncertainty))
-                for i, (old, new, uncertainty) in enumerate(values, 1)
-            ]
-        )
-        modes = zip(
-            found.frequencies_hz, found.frequencies_ci95_hz, found.damping_ratios, found.damping_ci95, strict=True
-        )
-        self.modes.fill(
-            [
-                (
-                    str(i),
-                    f"{hz:.3f} ± {max(hz_uncertainty, 0.001):.3f}",
-                    f"{100 * ratio:.2f} ± {max(100 * uncertainty, 0.01):.2f}",
-                )
-                for i, (hz, hz_uncertainty, ratio, uncertainty) in enumerate(modes, 1)
-            ]
-        )
-        set_lines(self.warnings, *(f"⚠ {in_window_words(warning)}" for warning in found.warnings))
-        set_lines(self._notes, "Intervals are 95 %.", *map(in_window_words, found.notes))
+        shown = calibration_results(result.calibration)
+        self._title.set(shown.title)
+        self.storeys.show_table(shown.storeys.only(DESCRIBED_STIFFNESS, FITTED_STIFFNESS))
+        self.modes.show_table(shown.modes.only(FITTED_FREQUENCY, FITTED_DAMPING))
+        set_lines(self.verdict, shown.verdict.text)
+        set_lines(self.warnings, *warning_lines(shown.warnings))
+        set_lines(self._notes, *shown.notes)
+        self._draw_overlays(result)
+        self.sensor.clear()
+        self.sensor.addItems(result.calibration.transfer.names)
+        self.sensor.setCurrentIndex(self.sensor.count() - 1)
+        self.tabs.choose(0)
+        self._draw_transfer()
+        self._offer()
+
+    def _draw_overlays(self, result: BeforeAfter) -> None:
         run = result.after.run
-        self._about.set(
-            f"{run.name}, {'which the fit never saw' if result.blind else 'which was used in the fit'}; "
-            f"high-pass {result.after.highpass_hz:g} Hz"
-        )
-        pairs = [(d.measured_m, d.predicted_m) for each in (result.before, result.after) for d in each.drifts]
-        most_mm = 1000 * max(peak(values) for pair in pairs for values in pair)
+        part_in_fit = "which the fit never saw" if result.blind else "which was used in the fit"
+        self._about.set(f"{run.name}, {part_in_fit}; high-pass {result.after.highpass_hz:g} Hz")
+        drifts = (*result.before.drifts, *result.after.drifts)
+        most_mm = 1000 * max(max(peak(each.measured_m), peak(each.predicted_m)) for each in drifts)
         length_s = run.samples / run.rate_hz
-        shown_s = min(length_s, _SWINGS / found.frequencies_hz[0])
-        strongest_s = np.abs(pairs[0][0]).argmax() / run.rate_hz
+        shown_s = min(length_s, _SWINGS / result.calibration.frequencies_hz[0])
+        strongest_s = np.abs(drifts[0].measured_m).argmax() / run.rate_hz
         start_s = min(max(0.0, strongest_s - shown_s / 2), length_s - shown_s)
         for overlay, comparison in zip(self.overlays, (result.before, result.after), strict=True):
             overlay.arrange([f"{drift.span.name}, mm" for drift in comparison.drifts])
@@ -138,16 +118,10 @@ class CalibrationPanel(QWidget):
                 strip.set_amplitude(most_mm)
                 strip.measured.set(drift.measured_m, run.rate_hz, 1000)
                 strip.predicted.set(drift.predicted_m, run.rate_hz, 1000)
-                strip.figures.set(f"nrmse {drift.nrmse:.2f}" if drift.resolved else "unresolved")
-        self.sensor.clear()
-        self.sensor.addItems(found.transfer.names)
-        self.sensor.setCurrentIndex(self.sensor.count() - 1)
-        self.tabs.choose(0)
-        self._draw_transfer()
-        self._offer()
+                strip.figures.set(nrmse_label(drift))
 
     def adopt(self) -> None:
-        """The table and sensors in use stay as they are, whatever the calibrated run was made with."""
+        """Use the calibrated building. The table and sensors in use stay as they are."""
         if self.result is not None:
             self._session.set_rig(with_building(self._session.rig, self.result.calibration.calibrated_rig.building))
 

@@ -1,14 +1,17 @@
 """What changed between two calibrations."""
 
+from dataclasses import replace
+
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from shaketable.present.calibration import changes_results
 from shaketable.runs.catalogue import Entry, catalogue
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
-from shaketable.ui.plots.bars import StoreyBars, figures
+from shaketable.ui.plots.bars import StoreyBars
 from shaketable.ui.widgets.basic import TextLine, card, choice, column, heading, label, row, set_lines
-from shaketable.ui.widgets.notices import explain
+from shaketable.ui.widgets.notices import explain, warning_lines
 from shaketable.ui.widgets.table import TableWidget
 from shaketable.workflows.changes import Changes, what_changed
 
@@ -16,19 +19,22 @@ _TOO_FEW = "This needs two calibrations. Calibrate, change the building, and cal
 
 
 class ChangesPanel(QWidget):
+    """Two stored calibrations to choose, and each storey's change between them."""
+
     def __init__(self, session: RigSession) -> None:
         super().__init__()
         self._session = session
         self._entries: list[Entry] = []
         self.result: Changes | None = None
-        self.before, self.after = (choice((), lambda index: self._compare()) for _ in range(2))
+        self.before = choice((), lambda index: self._compare())
+        self.after = choice((), lambda index: self._compare())
         self.verdict = label(role="title")
         self._warnings = label(role="warning")
-        self._title = heading()
-        self.table = TableWidget("Storey", "Before", "After", "Change, %", "Significant")
+        self._title = heading("What changed")
+        self.table = TableWidget()
         self._profile = StoreyBars()
         pickers = row(label("Before", wrap=False), (self.before, 1), label("After", wrap=False), (self.after, 1))
-        chart = card(self._title, TextLine("Hatched: before. Solid: after."), (self._profile, 1), gap=2)
+        chart = card(self._title, TextLine("Stiffness, N/m. Hatched: before. Solid: after."), (self._profile, 1), gap=2)
         self.setLayout(column(card(pickers, self.verdict, self._warnings), (row((card(self.table), 1), (chart, 1)), 1)))
         self._latest = LatestTask(session.tasks, self._compared, lambda error: self._blank(explain(error).text))
 
@@ -56,21 +62,20 @@ class ChangesPanel(QWidget):
         self.result = None
         set_lines(self.verdict, why)
         set_lines(self._warnings)
-        self._title.set("Stiffness, N/m")
+
         self.table.fill([])
         self._profile.set([])
 
     def _compared(self, changes: Changes) -> None:
         self.result = changes
-        before = changes.before.stiffness_n_per_m
-        after = changes.after.stiffness_n_per_m
-        set_lines(self.verdict, changes.verdict)
-        set_lines(self._warnings, *(f"⚠ {warning}" for warning in changes.warnings))
-        self._title.set(f"Stiffness, N/m ({changes.source})")
-        rows = []
-        for each, old, new in zip(changes.storeys, before, after, strict=True):
-            change = f"{100 * each.change:+z.1f} ± {100 * each.ci95:.2g}"
-            counts = "?" if each.storey in changes.undetermined else "yes" if each.significant else "no"
-            rows.append((str(each.storey), figures(old), figures(new), change, counts))
-        self.table.fill(rows[::-1])
-        self._profile.set([f"Storey {each.storey}" for each in changes.storeys], predicted=before, measured=after)
+        shown = changes_results(changes)
+        set_lines(self.verdict, shown.verdict.text)
+        set_lines(self._warnings, *warning_lines(shown.warnings))
+        self._title.set(shown.title)
+        top_first = replace(shown.storeys, rows=shown.storeys.rows[::-1])  # as the bars stand
+        self.table.show_table(top_first)
+        self._profile.set(
+            [f"Storey {each.storey}" for each in changes.storeys],
+            predicted=changes.before.stiffness_n_per_m,
+            measured=changes.after.stiffness_n_per_m,
+        )

@@ -36,6 +36,8 @@ def _port_name(box: QComboBox) -> str | None:
 
 
 class ConnectView(QWidget):
+    """The four steps of setting up a real table."""
+
     def __init__(self, session: RigSession) -> None:
         super().__init__()
         self._session = session
@@ -103,7 +105,9 @@ class ConnectView(QWidget):
         self._ports = ports
         boards = [port.name for port in ports if port.board]
         last = self._session.settings.get("port")
-        likely = last if last in (port.name for port in ports) else boards[0] if boards else None
+        likely = boards[0] if boards else None
+        if last in (port.name for port in ports):
+            likely = last
         for box, default in ((self.port, likely), (self.sensor_port, None)):
             name = _port_name(box) or default
             with QSignalBlocker(box):
@@ -171,7 +175,7 @@ class ConnectView(QWidget):
             session.connect_to(flashed.port)
             session.notify(Notice(flashed.text, "good"))
 
-        words = f"{FLASH_WARNING}\n\nWrite it to {name}?"
+        words = FLASH_WARNING + f"\n\nWrite it to {name}?"
         FormDialog(
             self,
             session,

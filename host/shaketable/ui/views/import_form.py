@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 from shiboken6 import isValid
 
+from shaketable.core.messages import joined
 from shaketable.core.units import ACCELERATION_UNITS
 from shaketable.records import MissingOption
 from shaketable.runs import Run, claim_folder
@@ -16,7 +17,7 @@ from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import choice, set_lines
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import FormDialog
-from shaketable.ui.widgets.notices import Notice, explain, in_window_words, missing_words
+from shaketable.ui.widgets.notices import Notice, explain, missing_words
 from shaketable.workflows.importing import Imported, import_logs
 
 _PATH = Qt.ItemDataRole.UserRole
@@ -85,7 +86,7 @@ class ImportForm(FormDialog):
             if isValid(self):
                 self.close()
             warnings = result.run.manifest.warnings
-            words = in_window_words(" ".join(("Imported.", *warnings, *result.assumptions)))
+            words = joined(" ", ("Imported.", *warnings, *result.assumptions))
             session.notify(Notice(words, "warning" if warnings else "good"))
             self._made(result.run)
 

@@ -25,7 +25,7 @@ from shaketable.ui.widgets.basic import (
 )
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import save_file, show_file
-from shaketable.ui.widgets.notices import explain, in_window_words
+from shaketable.ui.widgets.notices import explain, warning_lines
 
 
 def _flowing(text: str) -> str:
@@ -79,6 +79,8 @@ class EvidenceColumn(QWidget):
 
 
 class IntroductionPage(QWidget):
+    """A lesson's introduction and steps, and the button that starts it."""
+
     def __init__(self, start: Callable[[], object]) -> None:
         super().__init__()
         self.title = label(role="title")
@@ -124,6 +126,8 @@ class ChoiceCard(QFrame):
 
 
 class QuestionPage(QWidget):
+    """Asks for the class's prediction, beside what has been measured so far."""
+
     def __init__(self, leave: Callable[[], object]) -> None:
         super().__init__()
         self._prompt: Prompt | None = None
@@ -183,6 +187,8 @@ class QuestionPage(QWidget):
 
 
 class ResultsPage(QWidget):
+    """A finished lesson's answer, explanation, results and handout."""
+
     def __init__(self, session: RigSession, back: Callable[[], object]) -> None:
         super().__init__()
         self._session = session
@@ -217,9 +223,7 @@ class ResultsPage(QWidget):
         set_lines(self.verdict, result.prediction and f"You predicted: {result.prediction}", result.verdict)
         set_lines(self._question, _flowing(result.lesson.question.text))
         set_lines(self.answer, result.answer and f"Answer: {_flowing(result.answer)}")
-        set_lines(
-            self.warnings, *(f"⚠ {in_window_words(each)}" for each in (*result.warnings, result.afterwards) if each)
-        )
+        set_lines(self.warnings, *warning_lines(filter(None, (*result.warnings, result.afterwards))))
         set_lines(self.explanation, _flowing(result.explanation))
         self._discuss[0].setVisible(bool(result.discuss))
         set_lines(self._discuss[1], *(f"• {_flowing(each)}" for each in result.discuss))

@@ -32,6 +32,8 @@ _FILES = "Lessons (*.toml)"
 
 
 class LessonsView(QWidget):
+    """The list of lessons, and the pages of the one that is running."""
+
     def __init__(self, session: RigSession) -> None:
         super().__init__()
         self._session = session

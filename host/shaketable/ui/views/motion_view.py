@@ -29,7 +29,6 @@ from shaketable.ui.widgets.basic import (
 )
 from shaketable.ui.widgets.dial import Dial
 from shaketable.ui.widgets.dialogs import save_file
-from shaketable.ui.widgets.notices import in_window_words
 from shaketable.workflows.preview import SPECTRUM_DAMPING, MotionPreview
 
 _EXCLUSIVE = {"magnitude": "pga_g", "pga_g": "magnitude"}
@@ -38,6 +37,8 @@ _FILES = "Displacement (*.csv);;PEER record (*.at2);;Sound for a shaker (*.wav);
 
 
 class MotionView(QWidget):
+    """The options of the chosen motion, its traces and spectrum, and its use of each limit."""
+
     def __init__(self, motion: ChosenMotion, shake: Callable[[], object]) -> None:
         super().__init__()
         self._motion = motion
@@ -158,12 +159,12 @@ class MotionView(QWidget):
         marked = preview.modes.periods_s[:5]
         self.spectrum.mark(np.log10(marked), [f"1: {marked[0]:.2f} s", *map(str, range(2, len(marked) + 1))])
         self.bars.set(check.usages)
-        set_lines(self.problem, "" if check.ok else f"Past the limits. {in_window_words(check.cure)}")
+        set_lines(self.problem, "" if check.ok else "Past the limits. " + check.cure)
         drifts = ", ".join(figures(1000 * drift) for drift in check.peak_drift_m)
         parts = {"The bearing": check.peak_bearing_travel_m, "The damper": check.peak_damper_stroke_m}
         travels = (f"{part} travels {figures(1000 * most_m)} mm." for part, most_m in parts.items() if most_m)
         predicted = f"Predicted peak drift, from the lowest storey: {drifts} mm."
-        set_lines(self.notes, *map(in_window_words, plan.notes), predicted, *travels)
+        set_lines(self.notes, *plan.notes, predicted, *travels)
         if "magnitude" in self._motion.request.options and isinstance(dial := self.controls.get("pga_g"), Dial):
             dial.set(plan.motion.pga_m_s2 / G_M_S2)
 
@@ -175,6 +176,6 @@ class MotionView(QWidget):
         def write(path: Path) -> str:
             motion = make_motion(request.source, **request.options)
             holds = write_motion(motion, rig, path, fit=request.fit, time_scale=request.time_scale, overwrite=True)
-            return f"Saved {path}: {in_window_words(holds)}"
+            return f"Saved {path}: " + holds
 
         save_file(self, session, "Save the motion for another table", "motion.csv", _FILES, write)

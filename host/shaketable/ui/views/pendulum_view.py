@@ -60,6 +60,8 @@ _PORTRAIT_POINTS = 1500
 
 
 class PendulumView(QWidget):
+    """The pendulum's dials, beside three pictures that share one clock."""
+
     def __init__(self, tasks: Tasks) -> None:
         super().__init__()
         self.swing: Swing | None = None
@@ -163,7 +165,8 @@ class PendulumView(QWidget):
         reach = 2 * max(peak(swing.exact_angle_rad), 1e-3)
         gone = ~(np.abs(swing.angle_rad) <= reach)
         count = int(gone.argmax()) if gone.any() else len(gone)
-        parts = [part[: count * self.parts.isChecked()] for part in (swing.homogeneous_rad, swing.particular_rad)]
+        shown = count if self.parts.isChecked() else 0
+        parts = [swing.homogeneous_rad[:shown], swing.particular_rad[:shown]]
         series = (swing.exact_angle_rad, swing.angle_rad[:count], *parts)
         for trace, values in zip(self._traces, series, strict=True):
             trace.set(values, 1 / swing.time_s[1])

@@ -5,17 +5,19 @@ from PySide6.QtWidgets import QWidget
 
 from shaketable.analysis.scores import peak
 from shaketable.core.units import G_M_S2
-from shaketable.rig.spans import level_name
+from shaketable.present.calibration import pluck_results
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.plots.base import Plot, round_up
 from shaketable.ui.widgets.basic import SidePanel, button, card, column, heading, label, row, set_lines
 from shaketable.ui.widgets.dialogs import save_file
-from shaketable.ui.widgets.notices import in_window_words
+from shaketable.ui.widgets.notices import warning_lines
 from shaketable.ui.widgets.table import TableWidget
 from shaketable.workflows.pluck import Pluck, write_peaks
 
 
 class PluckPanel(QWidget):
+    """The decay with its peaks marked, their table, and the trends with amplitude."""
+
     def __init__(self, session: RigSession) -> None:
         super().__init__()
         self._session = session
@@ -23,7 +25,7 @@ class PluckPanel(QWidget):
         self.answer = label(role="heading")
         self._warnings = label(role="warning")
         self._title = heading()
-        self.peaks = TableWidget("Peak", "Time, s", "g", "Period, s", "Decrement")
+        self.peaks = TableWidget()
         self.save = button("Save the table of peaks…", self._ask_to_save)
         self._decay = Plot("Time, s", "g")
         self._curve = self._decay.trace("measured")
@@ -38,25 +40,22 @@ class PluckPanel(QWidget):
             for name, plot in zip(("Frequency, Hz", "Damping, %"), self._trends, strict=True)
         )
         plots = column((card(self._title, (self._decay, 1)), 5), (row(*((each, 1) for each in trends)), 4))
-        self.setLayout(row(SidePanel(self.answer, self._warnings, (self.peaks, 1), self.save, ems=25), (plots, 1)))
+        self.setLayout(row(SidePanel(self.answer, self._warnings, (self.peaks, 1), self.save, ems=31), (plots, 1)))
 
     def show_result(self, pluck: Pluck) -> None:
         self.result = pluck
         decay = pluck.decay
-        set_lines(
-            self.answer,
-            f"Frequency {decay.frequency_hz:.3f} ± {max(decay.frequency_ci95_hz, 0.001):.3f} Hz",
-            f"Damping {100 * decay.damping_ratio:.2f} ± {max(100 * decay.damping_ci95, 0.01):.2f} %",
-        )
-        set_lines(self._warnings, *(f"⚠ {in_window_words(warning)}" for warning in pluck.warnings))
-        self._title.set(f"Free decay of {level_name(pluck.level)}, with its peaks ({pluck.source})")
-        rows = [(p.time_s, p.amplitude_m_s2 / G_M_S2, p.period_s, p.log_decrement) for p in decay.peaks]
-        self.peaks.fill(
-            [(str(i), *("" if v is None else f"{v:.3f}" for v in cells)) for i, cells in enumerate(rows, 1)]
-        )
+        shown = pluck_results(pluck)
+        self._title.set(shown.title)
+        set_lines(self.answer, *shown.answer)
+        set_lines(self._warnings, *warning_lines(shown.warnings))
+        self.peaks.show_table(shown.peaks)
         step_s = decay.time_s[1] - decay.time_s[0]
         self._curve.set(np.pad(decay.signal_m_s2, (round(decay.time_s[0] / step_s), 0)), 1 / step_s, 1 / G_M_S2)
-        self._dots.setData([cells[0] for cells in rows], [cells[1] for cells in rows])
+        self._dots.setData(
+            [each.time_s for each in decay.peaks],
+            [each.amplitude_m_s2 / G_M_S2 for each in decay.peaks],
+        )
         most = 1.15 * peak(decay.signal_m_s2) / G_M_S2
         self._decay.set_range((decay.time_s[0], decay.time_s[-1]), (-most, most))
         amplitudes_g = [point.amplitude_m_s2 / G_M_S2 for point in decay.by_amplitude]

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from shaketable.analysis.scores import peak
 from shaketable.core.arrays import Array
+from shaketable.present.run import NRMSE_MEANING, scores_line
 from shaketable.rig import Rig
 from shaketable.rig.spans import level_name, spans_between
 from shaketable.ui.app.rig_session import RigSession
@@ -32,7 +33,7 @@ _HEADROOM = 1.5
 
 
 class RunDisplay(QWidget):
-    """With ``compact``, the charts are on a tab instead of beside the overlay."""
+    """One run: the moving building, the overlay and the charts. With ``compact``, the charts are on a tab."""
 
     def __init__(self, compact: bool = False) -> None:
         super().__init__()
@@ -49,14 +50,15 @@ class RunDisplay(QWidget):
         self.table_chart = TableChart()
         self.peaks = PeakChart()
         self.fft = FftChart()
-        self.tabs = Tabs(["Drift", "Acceleration", "Table", "Peaks, FFT"][: 3 + compact])
+        names = ["Drift", "Acceleration", "Table"]
+        self.tabs = Tabs([*names, "Peaks, FFT"] if compact else names)
         self.cursors = button("Cursors", self._toggle_cursors, "tab", "Two lines to drag, for reading times and values")
         self.cursors.setCheckable(True)
         self.playback = PlaybackBar()
         self.filtering = TextLine()
         self.warnings = WarningsLine()
         key = Legend(measured="Measured", predicted="Predicted")
-        set_tooltip(self.overlay, captions.NRMSE)
+        set_tooltip(self.overlay, NRMSE_MEANING)
         self._pages = pages(
             group(column(*([row(None, key)] if compact else []), (self.overlay, 1), gap=0)), self.table_chart
         )
@@ -172,7 +174,8 @@ class RunDisplay(QWidget):
         reach = self._reach
         for _, shared, scale, *pair in series:
             most = scale * max(peak(values[before:count]) for values in pair if values is not None)
-            most = max(most, 0.0 if traces.comparison else 0.02 if scale == 1 else 1.0)
+            if traces.comparison is None:  # or the noise before the motion would fill the strip
+                most = max(most, 0.02 if scale == 1 else 1.0)
             if most > reach.get(shared, 0.0):
                 reach[shared] = most * (1.0 if traces.comparison else _HEADROOM)
         for strip, (_, shared, scale, *pair) in zip(self.overlay.strips, series, strict=True):
@@ -250,7 +253,7 @@ class RunDisplay(QWidget):
                 scored = comparison and (comparison.accelerations[i - 1] if i else comparison.table)
                 words += f" · nrmse {scored.nrmse:.2f}{'' if i else ' against its target'}" if scored else ""
             elif traces.scores:
-                words = captions.score(traces.scores[i - 1])
+                words = scores_line(traces.scores[i - 1])
                 ink = "ink" if traces.scores[i - 1].resolved else "warning"
             strip.figures.set(words, ink)
         self.filtering.set(*((captions.cursors(times_s), "ink") if times_s else (captions.filtering(traces), "faint")))

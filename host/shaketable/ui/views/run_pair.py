@@ -16,6 +16,8 @@ from shaketable.workflows.run_traces import RunTraces
 
 
 class RunPair(QWidget):
+    """Two stored runs that replay together."""
+
     def __init__(self) -> None:
         super().__init__()
         self.runs: tuple[RunTraces, ...] = ()
@@ -41,11 +43,11 @@ class RunPair(QWidget):
             "AB", runs, self.pictures, self._titles, self._filters, strict=True
         ):
             title.setText(captions.title(run))
-            note.set(f"{letter}. {captions.filtering(run)}")
+            note.set(f"{letter}. " + captions.filtering(run))
             picture.set_building(run.rig.building)
             picture.scale_for_sway(max(each.sway_m for each in runs))
         self.warnings.set(
-            [f"{ab}. {each}" for ab, run in zip("AB", runs, strict=True) for each in captions.warnings(run)]
+            [f"{ab}. " + each for ab, run in zip("AB", runs, strict=True) for each in captions.warnings(run)]
         )
         order = ("bearing", "storey", "damper")
         spans = {span.name: order.index(span.kind) for run in runs for span in run.spans}
@@ -59,7 +61,9 @@ class RunPair(QWidget):
             words = []
             for letter, run, trace in zip("AB", runs, (strip.measured, strip.predicted), strict=True):
                 at = next((i for i, span in enumerate(run.spans) if span.name == name), None)
-                values = run.table_g if not name else np.zeros(0) if at is None else 1000 * run.measured_m[:, at]
+                values = np.zeros(0) if name else run.table_g
+                if at is not None:
+                    values = 1000 * run.measured_m[:, at]
                 trace.set(values, run.rate_hz)
                 reach[spans.get(name)] = max(reach.get(spans.get(name), 0.0), peak(values))
                 remark = "" if at is None or run.scores[at].resolved else " (unresolved)"

@@ -46,6 +46,8 @@ _NONE_YET = (
 
 
 class RunsView(QWidget):
+    """The list of stored runs, beside the one or two that are on show."""
+
     calibration_wanted = Signal(object)  # folders
     pluck_wanted = Signal(object)
 
@@ -134,7 +136,9 @@ class RunsView(QWidget):
     def _listed(self, entries: list[Entry]) -> None:
         if self._listing.working or (entries and entries == self.entries and self._wanted is None):
             return
-        row_now, self.entries, before = self.list.currentRow(), entries, self.entries
+        row_now = self.list.currentRow()
+        before = self.entries
+        self.entries = entries
         wanted = self._wanted or (before[row_now].folder if 0 <= row_now < len(before) else None)
         at = next((i for i, entry in enumerate(entries) if wanted in (entry.folder, *entry.folder.parents)), None)
         if at is None and self._wanted in self._elsewhere:

@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from shaketable.bench.jobs.live_sine import SineDemand, SineState
+from shaketable.present.run import model_verdict
 from shaketable.ui.app.chosen_motion import ChosenMotion, past_limits
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.run_display import LiveRunDisplay
@@ -15,7 +16,7 @@ from shaketable.workflows.live_sine import live_sine
 MOTION, SINE, LISTEN = range(3)
 _SINE_JOB = "Live sine"
 _HEARTBEAT_MS = 400
-_FAR_OFF = 0.3  # nrmse
+
 _INVITATIONS = (
     "Press  ▶ Shake\nto see each storey's measured drift\ndrawn over its prediction.",
     "Press  ▶ Start,\nthen turn the frequency slowly\nand watch for resonance.",
@@ -24,6 +25,8 @@ _INVITATIONS = (
 
 
 class MotionControls(QWidget):
+    """The choice of motion, its summary, and the verdict on the last shake."""
+
     def __init__(self, motion: ChosenMotion) -> None:
         super().__init__()
         self._motion = motion
@@ -40,14 +43,11 @@ class MotionControls(QWidget):
 
     def _advise(self) -> None:
         session = self._motion.session
-        traces = self._motion.session.traces
-        scores = traces.scores if traces and traces.comparison and traces.manifest.motion else ()
-        if traces is None or not any(score.resolved and score.nrmse > _FAR_OFF for score in scores):
+        comparison = session.traces.comparison if session.traces else None
+        if comparison is None or comparison.run.manifest.motion is None:
             self.advice.set("")
-        elif traces.rig.building == session.rig.building:
-            self.advice.set("The prediction was far off. Calibrate to find the building's true stiffness.")
         else:
-            self.advice.set("The model has changed since this run. Shake again to test it.")
+            self.advice.set(model_verdict(comparison, in_use=session.rig).text)
         self.advice.setVisible(bool(self.advice.text))
 
     def _previewed(self) -> None:
@@ -118,10 +118,12 @@ class SineControls(QWidget):
 
     def _on_event(self, state: SineState) -> None:
         self.playing.set(f"Playing {state.frequency_hz:.2f} Hz at {state.amplitude_g:.3f} g")
-        self.cap.set(state.capped_by and f"Capped by {state.capped_by}", "warning")
+        self.cap.set(state.capped_by and "Capped by " + state.capped_by, "warning")
 
 
 class ListenControls(QWidget):
+    """How long to listen, and whether to wait for a jolt."""
+
     def __init__(self, session: RigSession) -> None:
         super().__init__()
         self._session = session
@@ -146,6 +148,8 @@ class ListenControls(QWidget):
 
 
 class ShakeView(QWidget):
+    """One button that starts a motion, a live sine or listening, over the live display."""
+
     def __init__(self, session: RigSession, motion: ChosenMotion) -> None:
         super().__init__()
         self._session = session

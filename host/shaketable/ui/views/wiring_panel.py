@@ -8,7 +8,6 @@ from shaketable.ui.views.building_view import ask_to_save_rig
 from shaketable.ui.widgets.basic import button, card, clear, column, label, row, scrolling, set_lines
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import FormDialog
-from shaketable.ui.widgets.notices import in_window_words
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.doctor import RULER, STEPS, Doctor, Finding, Swing
 
@@ -17,6 +16,8 @@ _ROLES = {"warning": "caution", "corrected": "caution", "failed": "error", "skip
 
 
 class WiringPanel(QWidget):
+    """The steps of the wiring check, and what each found."""
+
     def __init__(self, session: RigSession) -> None:
         super().__init__()
         self._session = session
@@ -59,8 +60,10 @@ class WiringPanel(QWidget):
         step = (*STEPS, RULER)[min(self.step, len(STEPS))]
         place = f"Step {self.step + 1} of {len(STEPS)}" if self.step < len(STEPS) else "Done. Optional"
         self.title.setText(f"{place}: {step.title}")
-        set_lines(self.about, in_window_words(step.about))
-        later = [f"○  {each.title}{' (the table moves)' * each.moves}" for each in STEPS[self.step + 1 :]]
+        set_lines(self.about, step.about)
+        later = []
+        for each in STEPS[self.step + 1 :]:
+            later.append(f"○  {each.title} (the table moves)" if each.moves else f"○  {each.title}")
         set_lines(self._ahead, *(["Still to come:", *later] if later else []))
         self.go.setText("▶  Check: the table moves" if step.moves else "Check")
         self.go.setEnabled(not session.job)
@@ -88,8 +91,9 @@ class WiringPanel(QWidget):
 
     def _found(self, findings: tuple[Finding, ...]) -> None:
         for finding in findings:
-            words = f"{_MARKS[finding.verdict]}  {finding.check.capitalize()}: {finding.text} {finding.cure}"
-            self._findings.addWidget(label(in_window_words(words), _ROLES.get(finding.verdict, "")))
+            name = f"{_MARKS[finding.verdict]}  {finding.check.capitalize()}: "
+            words = name + finding.text + " " + finding.cure
+            self._findings.addWidget(label(words, _ROLES.get(finding.verdict, "")))
         if all(finding.verdict != "failed" for finding in findings):  # else the same step is offered again
             self.step = min(self.step + 1, len(STEPS))
         self._refresh()

@@ -1,4 +1,8 @@
-"""The small parts that every view is made of. All text is plain: names and notes are the user's own."""
+"""The small parts that every view is made of.
+
+All text is plain, since names and notes are the user's own. Labels and lines spell the terms of a
+message for the window.
+"""
 
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -21,6 +25,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from shaketable.core.messages import spell
 from shaketable.ui.widgets.theme import SMALL, theme
 
 Part = QWidget | QLayout | None
@@ -44,20 +49,24 @@ def _box(direction: QBoxLayout.Direction, items: Iterable[Item], gap: int) -> QB
 
 
 def row(*items: Item, gap: int = GAP) -> QBoxLayout:
+    """Lay items out from left to right."""
     return _box(QBoxLayout.Direction.LeftToRight, items, gap)
 
 
 def column(*items: Item, gap: int = GAP) -> QBoxLayout:
+    """Lay items out from top to bottom."""
     return _box(QBoxLayout.Direction.TopToBottom, items, gap)
 
 
 def group(layout: QLayout) -> QWidget:
+    """A plain widget that holds a layout."""
     widget = QWidget()
     widget.setLayout(layout)
     return widget
 
 
 def card(*items: Item, gap: int = 6) -> QFrame:
+    """A framed column of items."""
     frame = QFrame()
     layout = column(*items, gap=gap)
     frame.setProperty("role", "card")
@@ -67,6 +76,7 @@ def card(*items: Item, gap: int = 6) -> QFrame:
 
 
 def pages(*widgets: QWidget) -> QStackedWidget:
+    """A stack that shows one of its widgets at a time."""
     stack = QStackedWidget()
     for widget in widgets:
         stack.addWidget(widget)
@@ -74,6 +84,7 @@ def pages(*widgets: QWidget) -> QStackedWidget:
 
 
 def clear(layout: QLayout) -> None:
+    """Remove and delete the widgets of a layout."""
     while (item := layout.takeAt(0)) is not None:
         if (widget := item.widget()) is not None:
             widget.hide()
@@ -81,7 +92,8 @@ def clear(layout: QLayout) -> None:
 
 
 def label(text: str = "", role: str = "", wrap: bool = True) -> QLabel:
-    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    """A label of plain text. ``role`` chooses its style in the theme."""
+    widget = QLabel(spell(text, "window"), textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
     if wrap:
         widget.setMinimumWidth(1)  # one long word, such as a path, must not widen the window
@@ -99,15 +111,18 @@ def numbered(mark: str, *parts: Item) -> QWidget:
 
 def set_lines(widget: QLabel, *lines: str) -> None:
     """Set a label that takes no room while it has nothing to say."""
-    widget.setText("\n".join(line for line in lines if line))
+    widget.setText("\n".join(spell(line, "window") for line in lines if line))
     widget.setVisible(any(lines))
 
 
 def set_tooltip(widget: QWidget, text: str) -> None:
-    widget.setToolTip(f"<p>{html.escape(text).replace(chr(10), '<br>')}</p>" if text else "")
+    """Give a widget a tooltip of plain text."""
+    lines = html.escape(text).replace("\n", "<br>")
+    widget.setToolTip(f"<p>{lines}</p>" if text else "")
 
 
 def button(text: str, action: Callable[[], object], role: str = "", hint: str = "") -> QPushButton:
+    """A button that calls ``action``. ``role`` chooses its style, and ``hint`` is its tooltip."""
     widget = QPushButton(text)
     widget.setProperty("role", role)
     widget.setAutoDefault(True)  # Enter presses it, since Space is for Stop
@@ -118,6 +133,7 @@ def button(text: str, action: Callable[[], object], role: str = "", hint: str = 
 
 
 def menu_button(text: str, actions: Mapping[str, Callable[[], object]]) -> QPushButton:
+    """A button that opens a menu of named actions."""
     widget = button(f"{text} ▾", lambda: menu.popup(widget.mapToGlobal(widget.rect().bottomLeft())))
     menu = QMenu(widget)
     for name, action in actions.items():
@@ -126,7 +142,7 @@ def menu_button(text: str, actions: Mapping[str, Callable[[], object]]) -> QPush
 
 
 def choice(names: Iterable[str], chosen: Callable[[int], object], letters: int = 8) -> QComboBox:
-    """``chosen`` hears only the user's choices."""
+    """A drop-down list. ``chosen`` is called with the index of the user's choices only."""
     box = QComboBox()
     box.addItems(list(names))
     box.setMaxVisibleItems(16)
@@ -137,6 +153,7 @@ def choice(names: Iterable[str], chosen: Callable[[int], object], letters: int =
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
+    """An area that scrolls a layout vertically."""
     area = QScrollArea()
     inner = group(layout)
     inner.setProperty("role", "inner")
@@ -176,6 +193,8 @@ class TextLine(QWidget):
         self.set(text)
 
     def set(self, text: str, ink: str | None = None) -> None:
+        """Change the text and, if given, its colour in the theme."""
+        text = spell(text, "window")
         if (text, ink or self.ink) != (self.text, self.ink):
             self.text = text
             self.ink = ink or self.ink
@@ -201,10 +220,13 @@ _CUT = Qt.TextElideMode.ElideRight
 
 
 def heading(text: str = "") -> TextLine:
+    """A line of bold text."""
     return TextLine(text, "ink", 1.0, bold=True)
 
 
 class Tabs(QWidget):
+    """A row of buttons of which one is chosen."""
+
     chosen = Signal(int)
 
     def __init__(self, names: Sequence[str], role: str = "tab") -> None:
@@ -224,5 +246,6 @@ class Tabs(QWidget):
         return self._group.checkedId()
 
     def choose(self, index: int) -> None:
+        """Choose a tab as a click on it does."""
         self.buttons[index].setChecked(True)
         self.chosen.emit(index)

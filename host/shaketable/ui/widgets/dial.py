@@ -88,12 +88,14 @@ class Dial(QWidget):
         return round(self.box.value()) if self._whole else self.box.value()
 
     def set(self, value: float) -> None:
+        """Show a value without emitting ``turned``."""
         with QSignalBlocker(self.box), QSignalBlocker(self.slider):
             self.box.setValue(value if self._whole else float(f"{value:.4g}"))
             self.box.restyle()
             if not self.slider.isSliderDown():
                 low, high = map(self._spread, self.usual)
-                fraction = (self._spread(min(max(value, self.usual[0]), self.usual[1])) - low) / ((high - low) or 1)
+                within = min(max(value, self.usual[0]), self.usual[1])
+                fraction = (self._spread(within) - low) / ((high - low) or 1)
                 self.slider.setValue(round(fraction * self.slider.maximum()))
 
     def eventFilter(self, control: QObject, event: QEvent) -> bool:
@@ -113,8 +115,10 @@ class Dial(QWidget):
     def _slid(self, step: int) -> None:
         low, high = map(self._spread, self.usual)
         value = low + (high - low) * step / max(1, self.slider.maximum())
+        if self._logarithmic:
+            value = math.exp(value)
         with QSignalBlocker(self.box):
-            self.box.setValue(value if self._whole else float(f"{math.exp(value) if self._logarithmic else value:.3g}"))
+            self.box.setValue(value if self._whole else float(f"{value:.3g}"))
         self.turned.emit(self.value)
 
     def _typed(self) -> None:

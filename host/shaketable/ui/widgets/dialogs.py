@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QWidget
 
+from shaketable.core.messages import spell
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import button, column, label, row
 from shaketable.ui.widgets.notices import Notice
@@ -40,6 +41,7 @@ def open_files(
     kinds: str = "",
     many: bool = False,
 ) -> None:
+    """Ask for a file, or for ``many``, and give their paths to ``chosen``."""
     dialog = _file_dialog(parent, session, title, kinds)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if many else QFileDialog.FileMode.ExistingFile)
     dialog.accepted.connect(lambda: chosen([Path(name) for name in dialog.selectedFiles()]))
@@ -47,6 +49,7 @@ def open_files(
 
 
 def open_folder(parent: QWidget, session: RigSession, title: str, chosen: Callable[[Path], object]) -> None:
+    """Ask for a folder, and give its path to ``chosen``."""
     dialog = _file_dialog(parent, session, title, "")
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.accepted.connect(lambda: chosen(Path(dialog.selectedFiles()[0])))
@@ -62,9 +65,17 @@ def save_file(
     write: Callable[[Path], object],
     saved: Callable[[Path], object] = lambda path: None,
 ) -> None:
-    """``write`` runs off the window's thread and may replace the file: the user has been asked about that.
+    """Ask where to save a file, and write it off the window's thread.
 
-    If it returns text, that is shown.
+    Args:
+        parent: Any widget of the window.
+        session: The session, for its threads and notices.
+        title: The dialog's title.
+        name: The name to suggest.
+        kinds: The file filters, as Qt takes them.
+        write: Writes the file, and may replace one: the user has been asked. Text that it
+            returns is shown in place of the usual notice.
+        saved: Called on the window's thread once the file is written.
     """
     dialog = _file_dialog(parent, session, title, kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -84,10 +95,9 @@ def save_file(
     def save(path: Path) -> None:
         def written(remark: object) -> None:
             saved(path)
-            words = remark if isinstance(remark, str) else f"Saved {path}"
-            session.notify(
-                Notice(words, "good", *(("Open it", lambda: show_file(path)) if path.suffix == ".html" else ()))
-            )
+            words = spell(remark, "window") if isinstance(remark, str) else f"Saved {path}"
+            action = "Open it" if path.suffix == ".html" else ""
+            session.notify(Notice(words, "good", action, lambda: show_file(path)))
 
         session.notify(Notice(f"Writing {path.name}…"))
         session.tasks.run(lambda: write(path), written)
@@ -97,6 +107,7 @@ def save_file(
 
 
 def show_file(path: Path) -> None:
+    """Open a file or folder in the program that the system has for it."""
     QDesktopServices.openUrl(QUrl.fromLocalFile(str(path.absolute())))
 
 

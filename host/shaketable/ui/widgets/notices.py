@@ -1,9 +1,8 @@
 """What the window has to tell: a strip under the top bar, which never covers Stop and never blocks it."""
 
 import os
-import re
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,47 +12,25 @@ from PySide6.QtWidgets import QDialog, QFrame, QWidget
 from shaketable.bench.process.messages import Stopped
 from shaketable.core.errors import InputError, ShakeTableError
 from shaketable.core.messages import spell
-from shaketable.motion import KINDS, RECORD
 from shaketable.ui.widgets.basic import TextLine, button, column, label, row, scrolling
 from shaketable.ui.widgets.theme import apply_style, theme
 from shearframe import ModelError
 
 _LONGEST = 420  # letters; the rest is behind a button
-_PHRASES = {
-    "Add --fit": "Tick “Fit to the table”",
-    "about --pga ": "a peak, in g, of about ",
-    ", and add --centred": "",
-    "Give --out a folder": "Under Runs, choose a folder",
-    "building with --rig": "building under Building",
-    "give it to `shaketable run`": "open it under Motion",
-    "run `shaketable calibrate`": "calibrate",
-    "`shaketable listen`": "Listen under Shake",
-    "`shaketable ports`": "the list under Connect",
-    "firmware with `shaketable flash`": "firmware under Connect",
-    "`shaketable doctor`": "the wiring check under Connect",
-    "`shaketable flash`": "“Write the firmware” under Connect",
-    "Use predict, modes, spectrum or wind with it": "See its modes and predicted drift under Building",
-    "Give the folder of a run that `calibrate` has been used on, or its calibration.json": "Choose another model",
-    "Give --rig a file": "Under Building, open a rig",
-    "or add --force to replace it": "or move that file",
-}
-_FLAGS = {option.flag: option.label for kind in (*KINDS.values(), RECORD) for option in kind.options} | {
-    "--fit": "Fit to the table",
-    "--highpass": "High-pass",
-    "--time-scale": "Time scale",
-    "--trigger": "Wait for a jolt of",
-    "--port": "Port",
-    "--sensor-port": "Second port",
-    "--phrase": "Class phrase",
-    "--number": "Group number",
-    "--axis": "Axis",
-    "--levels": "Levels",
-    "--same-clock": "The files share one clock",
-}
 
 
 @dataclass(frozen=True)
 class Notice:
+    """A message for the strip under the top bar.
+
+    Attributes:
+        text: What it says. Terms in it are spelled for the window.
+        tone: Its colour.
+        action: The words on its button, or "" for none.
+        act: What that button does.
+        refuse: For a question: what Cancel does.
+    """
+
     text: str
     tone: Literal["info", "good", "warning", "danger"] = "info"
     action: str = ""
@@ -61,36 +38,45 @@ class Notice:
     refuse: Callable[[], object] | None = None  # for a question, which is cancelled instead of closed
 
 
-def in_window_words(text: str) -> str:
-    """Messages name the command line's flags, and here the same things have labels."""
-    text = spell(text, "window")
-    for phrase, ours in _PHRASES.items():
-        text = text.replace(phrase, ours)
-    return re.sub(r"(?<![\w-])--[a-z-]+", lambda m: f"“{_FLAGS[m[0]]}”" if m[0] in _FLAGS else m[0], text)
+def one_line(text: str) -> str:
+    """A message in the window's words, on one line."""
+    return " ".join(spell(text, "window").split())
+
+
+def warning_lines(warnings: Iterable[str]) -> list[str]:
+    """Warnings in the window's words, each behind a warning sign."""
+    return ["⚠ " + spell(warning, "window") for warning in warnings]
 
 
 def missing_words(needs: tuple[str, ...]) -> str:
+    """Ask for the options that a record's file does not state."""
     wanted = " or ".join({"unit": "its unit", "dt_s": "its time step"}[need] for need in needs)
     return f"This file does not state {wanted}. Fill in what is missing."
 
 
 def explain(error: BaseException) -> Notice:
+    """The notice for an error. One that shaketable did not raise on purpose is called a defect."""
     if isinstance(error, ShakeTableError | ModelError):
-        text = " ".join(in_window_words(getattr(error, "message", str(error))).split())
-        text = text if getattr(error, "file", None) else text[:1].upper() + text[1:]
+        text = one_line(getattr(error, "message", str(error)))
+        if not getattr(error, "file", None):
+            text = text[:1].upper() + text[1:]
+        if isinstance(error, Stopped):
+            return Notice(text, "info")
         refused = isinstance(error, InputError | ModelError)
-        return Notice(text, "info" if isinstance(error, Stopped) else "warning" if refused else "danger")
+        return Notice(text, "warning" if refused else "danger")
     if isinstance(error, OSError) and error.filename:
-        return Notice(f"{error.filename}: {error.strerror}. Check the name, and that you may use it.", "warning")
+        cure = "Check the name, and that you may use it."
+        return Notice(f"{error.filename}: {error.strerror}. {cure}", "warning")
     if os.environ.get("SHAKETABLE_DEBUG"):
         traceback.print_exception(error)
-    return Notice(f"shaketable has a defect ({type(error).__name__}: {error}). Please report it.", "danger")
+    cause = f"{type(error).__name__}: {error}"
+    return Notice(f"shaketable has a defect ({cause}). Please report it.", "danger")
 
 
 def show_text(parent: QWidget, text: str) -> None:
     """Show words that have no room where they belong. The dialog is not modal, so Stop stays in reach."""
     dialog = QDialog(parent.window())
-    words = label(text)
+    words = label(spell(text, "window"))
     words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     layout = column((scrolling(column(words, None)), 1), row(None, button("Close", dialog.close)))
     layout.setContentsMargins(16, 16, 16, 16)
@@ -112,12 +98,14 @@ class WarningsLine(QWidget):
         self.hide()
 
     def set(self, said: Sequence[str]) -> None:
-        self._said = "\n\n".join(f"⚠ {in_window_words(each)}" for each in said)
+        self._said = "\n\n".join(warning_lines(said))
         self.line.set(self._said)
         self.setVisible(bool(said))
 
 
 class NoticeStrip(QFrame):
+    """Shows one notice at a time, and takes no room while there is none."""
+
     def __init__(self, dismiss: Callable[[], object]) -> None:
         super().__init__()
         self._dismiss = dismiss
@@ -134,9 +122,10 @@ class NoticeStrip(QFrame):
     def notify(self, notice: Notice | None) -> None:
         self.notice = notice
         if notice is not None:
-            whole = len(notice.text) <= _LONGEST or notice.tone == "danger" or notice.refuse
-            self.text.setText(notice.text if whole else f"{notice.text[:_LONGEST]}…")
-            self._more.setVisible(self.text.text() != notice.text)
+            text = spell(notice.text, "window")
+            whole = len(text) <= _LONGEST or notice.tone == "danger" or notice.refuse is not None
+            self.text.setText(text if whole else f"{text[:_LONGEST]}…")
+            self._more.setVisible(not whole)
             self.action.setText(notice.action)
             self.action.setVisible(bool(notice.action))
             self._close.setText("Cancel" if notice.refuse else "Close")
@@ -152,4 +141,7 @@ class NoticeStrip(QFrame):
             notice.act()
 
     def _closed(self) -> None:
-        (self.notice.refuse if self.notice and self.notice.refuse else self._dismiss)()
+        if self.notice is not None and self.notice.refuse is not None:
+            self.notice.refuse()
+        else:
+            self._dismiss()

@@ -14,12 +14,15 @@ _SPEEDS = {"Full speed": 1.0, "1/2 speed": 0.5, "1/4 speed": 0.25, "1/10 speed":
 
 
 def frame_timer(parent: QWidget) -> QTimer:
+    """A timer that fires once a frame, when started."""
     timer = QTimer(parent, interval=FRAME_MS)
     timer.setTimerType(Qt.TimerType.PreciseTimer)
     return timer
 
 
 class PlaybackBar(QWidget):
+    """A play button, a speed, a slider and a clock. ``moved`` gives the time to show, in seconds."""
+
     moved = Signal(float)
 
     def __init__(self, verb: str = "Replay", loop: bool = False) -> None:
@@ -64,10 +67,12 @@ class PlaybackBar(QWidget):
         self._timer.start()
 
     def scrub(self, time_s: float) -> None:
+        """Pause, and go to a time."""
         self.set_playing(False)
         self.go(time_s)
 
     def go(self, time_s: float) -> None:
+        """Go to a time, and keep playing if it was."""
         self.time_s = min(max(time_s, 0.0), self.length_s)
         with QSignalBlocker(self.slider):
             self.slider.setValue(round(1000 * self.time_s))

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
+from shaketable.present.values import ResultTable
 from shaketable.ui.widgets.theme import SMALL, theme
 
 
@@ -16,7 +17,7 @@ class TableWidget(QTableWidget):
         super().__init__(0, len(headings))
         self._rows_shown = rows_shown
         self._headings = headings
-        self._longest = [""] * len(headings)
+        self._longest = ["" for _ in headings]
         self.setHorizontalHeaderLabels(headings)
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
@@ -32,6 +33,7 @@ class TableWidget(QTableWidget):
         self.restyle()
 
     def fill(self, rows: Sequence[Sequence[str]]) -> None:
+        """Show rows of text under the headings that are there."""
         self.setRowCount(len(rows))
         self._longest = [max((cells[c] for cells in rows), key=len, default="") for c in range(self.columnCount())]
         for r, cells in enumerate(rows):
@@ -40,6 +42,13 @@ class TableWidget(QTableWidget):
                 item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
                 self.setItem(r, c, item)
         self.restyle()
+
+    def show_table(self, table: ResultTable) -> None:
+        """Draw a table of results, with its own headings."""
+        self._headings = tuple(table.headings)
+        self.setColumnCount(len(table.headings))
+        self.setHorizontalHeaderLabels(self._headings)
+        self.fill(table.texts)
 
     def restyle(self) -> None:
         height = round(1.6 * theme().em)
@@ -58,6 +67,8 @@ class TableWidget(QTableWidget):
         """Each column gets what its words need, and an equal share of the rest."""
         plain, small = (QFontMetrics(theme().font(scale)).horizontalAdvance for scale in (1, SMALL))
         needs = [max(plain(cell), small(name)) for cell, name in zip(self._longest, self._headings, strict=True)]
+        if not needs:
+            return
         spare = (self.viewport().width() - sum(needs)) // len(needs)
         for c, need in enumerate(needs):
             self.setColumnWidth(c, need + spare)

@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 @dataclass(frozen=True)
 class Theme:
+    """The colours, as "#rrggbb", and the sizes of type and lines."""
+
     page: str
     card: str
     ink: str
@@ -72,6 +74,7 @@ _current = LIGHT
 
 
 def theme() -> Theme:
+    """The theme in use."""
     return _current
 
 
@@ -84,19 +87,21 @@ def choose(dark: bool, projector: bool, width: int, height: int) -> Theme:
 
 
 def use(look: Theme) -> None:
+    """Make a theme the one in use. Widgets take it up in `apply_style`."""
     global _current
     _current = look
     QApplication.setPalette(_palette(look))
 
 
 def is_styled(part: QWidget) -> bool:
+    """Whether a part of the window is in the theme in use."""
     return part.styleSheet() == _style_sheet(_current)
 
 
 def apply_style(part: QWidget) -> None:
     """Bring a part of the window into the current look. A widget that draws for itself has a ``restyle`` method.
 
-    Qt is slow at this, and Stop must not wait for it, so the window is dressed a part at a time.
+    Qt is slow at this, and Stop must not wait for it, so the window is styled a part at a time.
     """
     if is_styled(part):
         return
