@@ -2,8 +2,13 @@
 
 An educational model of generic buildings. It must not be used to judge a real one.
 
-The names in ``__all__`` are the public interface; see docs/mechanics.md. Submodules are not.
+The names in ``__all__`` are the public interface; see docs/mechanics.md. Of the submodules, only
+``identify`` is public.
 """
+
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 from shearframe.arguments import ModelError
 from shearframe.design import column_stiffness, design_damper, design_isolator, full_scale_frame, soften_by_gravity
@@ -17,6 +22,9 @@ from shearframe.pendulum.swing import Swing, swing
 from shearframe.response import Response
 from shearframe.spectrum import Spectrum, response_spectrum
 from shearframe.statespace import StateSpace, frequency_response, state_space
+
+if TYPE_CHECKING:
+    from shearframe import identify
 
 __all__ = [
     "PENDULUM_CASES",
@@ -37,6 +45,7 @@ __all__ = [
     "design_isolator",
     "frequency_response",
     "full_scale_frame",
+    "identify",
     "modes",
     "respond",
     "response_spectrum",
@@ -46,3 +55,10 @@ __all__ = [
     "unbalance_force",
     "wind_force",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Load ``identify`` on first use, since it needs scipy's optimiser and the rest does not."""
+    if name != "identify":
+        raise AttributeError(f"module 'shearframe' has no attribute {name!r}")
+    return import_module("shearframe.identify")

@@ -69,6 +69,7 @@ def numbers(name: str, value: ArrayLike, sign: Sign = "any") -> Array:
 
 
 def number(name: str, value: float, sign: Sign = "any") -> float:
+    """``value`` as one finite float."""
     array = numbers(name, value, sign)
     if array.ndim:
         raise ModelError(f"{name} must be one number, not a list.", name)
@@ -96,6 +97,7 @@ def one_each(name: str, value: ArrayLike, count: int, each: str, sign: Sign = "p
 
 
 def whole(name: str, value: int, lowest: int, highest: int) -> int:
+    """``value`` as a whole number from ``lowest`` to ``highest``."""
     if isinstance(value, bool) or not isinstance(value, int | np.integer) or not lowest <= value <= highest:
         raise ModelError(f"{name} must be a whole number from {lowest} to {highest}, not {value!r}.", name)
     return int(value)

@@ -14,7 +14,19 @@ from shearframe.modal import modes
 def column_stiffness(
     youngs_modulus_pa: ArrayLike, second_moment_m4: ArrayLike, height_m: ArrayLike, columns: ArrayLike = 4
 ) -> Array:
-    """Storey stiffness in N/m of columns clamped at both ends, 12 E I / h³ each. Arguments are one or per storey."""
+    """The sideways stiffness of storeys whose columns are clamped at both ends: 12 E I / h³ a column.
+
+    Each argument is one value for all storeys, or one for each.
+
+    Args:
+        youngs_modulus_pa: E of the columns' material.
+        second_moment_m4: I of one column, about the axis that it bends round.
+        height_m: The columns' free length.
+        columns: How many columns a storey has.
+
+    Returns:
+        Each storey's stiffness in N/m, with no allowance for gravity.
+    """
     given = {
         "youngs_modulus_pa": youngs_modulus_pa,
         "second_moment_m4": second_moment_m4,
@@ -27,7 +39,21 @@ def column_stiffness(
 
 
 def soften_by_gravity(stiffness_n_per_m: ArrayLike, mass_kg: ArrayLike, height_m: ArrayLike) -> Array:
-    """Take W/h off each storey, W being the weight above it. Not for a measured stiffness, which has it off already."""
+    """Take W/h off each storey's stiffness, W being the weight above it (the P-delta effect).
+
+    Do not use it on a measured stiffness, which has that off already.
+
+    Args:
+        stiffness_n_per_m: The columns' own stiffness, one value or one for each storey.
+        mass_kg: Each floor's mass, lowest first.
+        height_m: The storey height, one value or one for each storey.
+
+    Returns:
+        Each storey's effective stiffness in N/m.
+
+    Raises:
+        ModelError: A storey would buckle.
+    """
     mass = series("mass_kg", mass_kg, "positive")
     stiffness = one_each("stiffness_n_per_m", stiffness_n_per_m, mass.size, "floor in mass_kg")
     height = one_each("height_m", height_m, mass.size, "storey")
@@ -50,7 +76,18 @@ def full_scale_frame(
     damping_ratio: ArrayLike = 0.05,
     damping_model: DampingModel = "modal",
 ) -> ShearFrame:
-    """A uniform building whose first period follows the rule of thumb T₁ = 0.1 N seconds."""
+    """A uniform building whose first period follows the rule of thumb T₁ = 0.1 N seconds.
+
+    Args:
+        storeys: N, from 1 to 30.
+        floor_mass_kg: The mass of each floor.
+        period_per_storey_s: The first period over the number of storeys.
+        damping_ratio: As for `ShearFrame`.
+        damping_model: As for `ShearFrame`.
+
+    Returns:
+        The frame.
+    """
     count = whole("storeys", storeys, 1, MAX_STOREYS)
     mass = number("floor_mass_kg", floor_mass_kg, "positive")
     omega = 2 * math.pi / (count * number("period_per_storey_s", period_per_storey_s, "positive"))
@@ -66,7 +103,18 @@ def design_isolator(
     *,
     stiffness_n_per_m: float | None = None,
 ) -> Isolator:
-    """The bearing on which the raft and floors, taken as one rigid mass, swing with this period and damping."""
+    """Size the bearing on which the raft and floors, as one rigid mass, swing with a given period.
+
+    Args:
+        frame: The building that stands on the raft.
+        mass_kg: The raft's own mass.
+        period_s: The period of that swing. Give this or ``stiffness_n_per_m``.
+        damping_ratio: Its damping, as a fraction of critical.
+        stiffness_n_per_m: The bearing's stiffness.
+
+    Returns:
+        The isolator, for ``dataclasses.replace(frame, isolator=...)``.
+    """
     total = number("mass_kg", mass_kg, "positive") + float(frame.mass_kg.sum())
     if period_s is not None and stiffness_n_per_m is None:
         stiffness = total * (2 * math.pi / number("period_s", period_s, "positive")) ** 2
@@ -87,7 +135,19 @@ def design_damper(
     mass_kg: float | None = None,
     stiffness_n_per_m: float | None = None,
 ) -> Damper:
-    """A roof damper for the frame's first mode. What is not given follows Den Hartog's rules."""
+    """Tune a roof damper to the frame's first mode. What is not given follows Den Hartog's rules.
+
+    Args:
+        frame: The building. A damper that it already has is left out.
+        mass_ratio: The damper's mass over the first modal mass. Give this or ``mass_kg``.
+        frequency_hz: The damper's own frequency. Do not give ``stiffness_n_per_m`` too.
+        damping_ratio: The damper's own damping, as a fraction of critical.
+        mass_kg: The damper's mass.
+        stiffness_n_per_m: The damper's spring.
+
+    Returns:
+        The damper, for ``dataclasses.replace(frame, damper=...)``.
+    """
     first = modes(replace(frame, damper=None))
     if mass_ratio is not None and mass_kg is None:
         mass = number("mass_ratio", mass_ratio, "positive") * float(first.modal_mass_kg[0])

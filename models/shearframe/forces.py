@@ -8,9 +8,15 @@ from shearframe.newmark import time_step
 
 
 def unbalance_force(unbalance_kg_m: float, speed_hz: ArrayLike, dt_s: float) -> Array:
-    """The sideways force m e (ω² sin φ − ω̇ cos φ) of a mass that turns at the given speed at each sample.
+    """The sideways force m e (ω² sin φ − ω̇ cos φ) of a rotating unbalance. The angle φ starts at zero.
 
-    ``unbalance_kg_m`` is the eccentric mass times its distance from the shaft. The angle φ starts at zero.
+    Args:
+        unbalance_kg_m: The eccentric mass times its distance from the shaft.
+        speed_hz: Turns a second, at each sample.
+        dt_s: The time between samples.
+
+    Returns:
+        The force in N at each sample.
     """
     unbalance = number("unbalance_kg_m", unbalance_kg_m, "non-negative")
     omega = 2 * np.pi * series("speed_hz", speed_hz, "non-negative")
@@ -38,17 +44,29 @@ def wind_force(
     bandwidth: float = 0.2,
     seed: int = 1,
 ) -> Array:
-    """Gusts about ``frequency_hz`` as (samples, floors), for storeys of the given heights. There is no steady part.
+    """Narrow-band gusts on every floor, with no steady part.
 
-    The floors are pushed in step, each by the square root of its share of the building's height, which is the
-    pressure of a quarter-power wind profile. ``peak_n`` is the largest force on the roof, and ``bandwidth`` the
-    width of the band at half power, over its centre.
+    The floors are pushed in step, each by the square root of its fraction of the building's height,
+    which is the pressure of a quarter-power wind profile.
+
+    Args:
+        height_m: Each storey's height, lowest first.
+        peak_n: The largest force on the roof.
+        frequency_hz: The centre of the band.
+        duration_s: How long the wind blows.
+        dt_s: The time between samples.
+        bandwidth: The width of the band at half power, over its centre.
+        seed: The same seed gives the same gusts.
+
+    Returns:
+        Forces in N, (samples, floors).
     """
     elevation = np.cumsum(series("height_m", height_m, "positive"))
     peak = number("peak_n", peak_n, "non-negative")
     centre = number("frequency_hz", frequency_hz, "positive")
     width = number("bandwidth", bandwidth, "positive")
-    duration, step = number("duration_s", duration_s, "positive"), time_step(dt_s)
+    duration = number("duration_s", duration_s, "positive")
+    step = time_step(dt_s)
     if centre * step >= 0.25:
         raise ModelError(
             f"frequency_hz must be below a quarter of the sampling rate, {0.25 / step:g} Hz.", "frequency_hz"

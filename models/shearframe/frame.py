@@ -26,20 +26,41 @@ class _Attachment:
 
 
 class Isolator(_Attachment):
-    """A raft under the frame, on a bearing's spring and dashpot. ``design_isolator`` makes one from a period."""
+    """A raft under the frame, on a bearing. `design_isolator` makes one from a period.
+
+    Attributes:
+        mass_kg: The raft's own mass.
+        stiffness_n_per_m: The bearing's spring.
+        damping_n_s_per_m: The bearing's dashpot.
+    """
 
 
 class Damper(_Attachment):
-    """A mass on a spring and dashpot at the roof. ``design_damper`` tunes one to a frame."""
+    """A tuned mass damper at the roof. `design_damper` tunes one to a frame.
+
+    Attributes:
+        mass_kg: The moving mass.
+        stiffness_n_per_m: The spring that joins it to the roof.
+        damping_n_s_per_m: The dashpot beside that spring.
+    """
 
 
 @dataclass(frozen=True, init=False, eq=False)
 class ShearFrame:
-    """A frame of 1 to 30 storeys, lowest first.
+    """A frame of 1 to 30 storeys. Lists run from the lowest floor or mode.
 
-    ``damping_ratio`` is one value or one per mode of the bare frame on a fixed base. Rayleigh damping meets it in
-    the two ``rayleigh_modes``, by default 1 and 3 (the last, with fewer). On an isolator the frame keeps only
-    stiffness-proportional damping, which meets the first ratio in that first mode.
+    The arguments are kept as attributes. Vary one with ``dataclasses.replace``.
+
+    Args:
+        mass_kg: Each floor's mass.
+        stiffness_n_per_m: The storey stiffness, one value or one for each storey.
+        damping_ratio: A fraction of critical: one value, or one for each mode of the bare frame on
+            a fixed base. On an isolator the frame keeps only stiffness-proportional damping, which
+            meets the first ratio in that first mode.
+        damping_model: "modal" meets every ratio, and "rayleigh" those of two modes.
+        isolator: A raft and bearing under the frame.
+        damper: A tuned mass on the roof.
+        rayleigh_modes: The two modes of Rayleigh damping. By default 1 and 3, or the last with fewer.
     """
 
     mass_kg: Array
@@ -92,6 +113,7 @@ class ShearFrame:
 
     @property
     def floors(self) -> int:
+        """The number of floors."""
         return self.mass_kg.size
 
     @property
@@ -107,6 +129,7 @@ class ShearFrame:
 
     @cached_property
     def level_mass_kg(self) -> Array:
+        """Each level's mass: the raft's, the floors' and the damper's."""
         return frozen(self._by_level("mass_kg", self.mass_kg))
 
     @cached_property
@@ -116,14 +139,17 @@ class ShearFrame:
 
     @cached_property
     def mass_matrix(self) -> Array:
+        """M in kg, over the levels."""
         return frozen(np.diag(self.level_mass_kg))
 
     @cached_property
     def stiffness_matrix(self) -> Array:
+        """K in N/m, over the levels."""
         return frozen(chain_matrix(self.level_stiffness_n_per_m))
 
     @cached_property
     def damping_matrix(self) -> Array:
+        """C in N s/m, over the levels."""
         omega, shapes = eigenpairs(self.mass_kg, chain_matrix(self.stiffness_n_per_m))
         if self.isolator is not None:
             storeys = 2 * self.damping_ratio[0] / omega[0] * self.stiffness_n_per_m
@@ -161,7 +187,13 @@ class ShearFrame:
 
 
 def level_names(floors: int, isolated: bool, damped: bool) -> tuple[str, ...]:
-    return ("raft",) * isolated + tuple(f"floor{i + 1}" for i in range(floors)) + ("damper",) * damped
+    """The degrees of freedom of a frame with these parts, lowest first."""
+    names = [f"floor{i + 1}" for i in range(floors)]
+    if isolated:
+        names.insert(0, "raft")
+    if damped:
+        names.append("damper")
+    return tuple(names)
 
 
 def chain_matrix(links: Array) -> Array:

@@ -10,10 +10,17 @@ from shearframe.frame import ShearFrame, eigenpairs
 
 @dataclass(frozen=True, eq=False)
 class Modes:
-    """Undamped modes, lowest first. ``shapes`` is (modes, levels), each scaled to 1 at the roof.
+    """Undamped modes, lowest first.
 
-    A mode that leaves the roof still is scaled to 1 at its largest. With an isolator or damper the damping couples
-    the modes, and ``damping_ratios`` leaves that coupling out.
+    Attributes:
+        levels: The names of the degrees of freedom.
+        frequencies_hz: The natural frequencies.
+        shapes: (modes, levels), each scaled to 1 at the roof, or at its largest if the roof is still.
+        participation: Each mode's participation factor Γ, for that scaling.
+        modal_mass_kg: φᵀMφ, for that scaling.
+        effective_mass_kg: Γ² φᵀMφ, which adds up to the whole mass.
+        damping_ratios: Fractions of critical. An isolator or a damper couples the modes through its
+            dashpot, and these leave that coupling out.
     """
 
     levels: tuple[str, ...]
@@ -26,11 +33,19 @@ class Modes:
 
     @property
     def periods_s(self) -> Array:
+        """The natural periods."""
         return 1 / self.frequencies_hz
 
 
 def modes(frame: ShearFrame) -> Modes:
-    """Solve K φ = ω² M φ over all levels, raft and damper included."""
+    """Solve K φ = ω² M φ over all levels, raft and damper included.
+
+    Args:
+        frame: The building.
+
+    Returns:
+        Its frequencies in Hz, shapes, participation and damping.
+    """
     mass = frame.level_mass_kg
     omega, columns = eigenpairs(mass, frame.stiffness_matrix)
     shapes = columns.T

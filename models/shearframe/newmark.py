@@ -15,7 +15,8 @@ def step_matrices(frame: ShearFrame, dt_s: float) -> tuple[Array, Array]:
     Adding the equations of motion at both ends of the step removes the accelerations:
     (K + 2C/Δt + 4M/Δt²) Δu = p₀ + p₁ − 2K u₀ + 4M u̇₀/Δt, and u̇₁ = 2Δu/Δt − u̇₀.
     """
-    mass, stiffness = frame.mass_matrix, frame.stiffness_matrix
+    mass = frame.mass_matrix
+    stiffness = frame.stiffness_matrix
     n = len(mass)
     effective = stiffness + 2 / dt_s * frame.damping_matrix + 4 / dt_s**2 * mass
     # The one LU: LAPACK's gesv factorises once and solves for every column.
@@ -27,7 +28,11 @@ def step_matrices(frame: ShearFrame, dt_s: float) -> tuple[Array, Array]:
 class Stepper:
     """Steps a frame through a record that arrives in blocks of any length, one step a sample.
 
-    The frame is at rest at the first sample, unless a displacement or velocity is given for each level.
+    Args:
+        frame: The building.
+        dt_s: The time between samples.
+        initial_displacement_m: Relative to the table at the first sample, one value or one a level.
+        initial_velocity_m_s: Likewise.
     """
 
     def __init__(
@@ -50,7 +55,15 @@ class Stepper:
         self._recurrences: dict[tuple[int, ...], Recurrence] = {}
 
     def advance(self, accel_m_s2: ArrayLike, force_n: ArrayLike | None = None) -> Response:
-        """The response at the next samples of table acceleration and force, (samples, floors) or (samples, levels)."""
+        """Step through the next samples.
+
+        Args:
+            accel_m_s2: The table's acceleration at each sample.
+            force_n: Forces as (samples, floors) or (samples, levels).
+
+        Returns:
+            The response at those samples.
+        """
         accel = series("accel_m_s2", accel_m_s2, empty=True)
         inputs = accel[:, None]
         loaded: tuple[int, ...] = ()
@@ -74,7 +87,8 @@ class Stepper:
         return np.column_stack([-mass, np.eye(mass.size)[:, loaded]])
 
     def _recurrence(self, loaded: tuple[int, ...]) -> Recurrence:
-        frame, loads = self.frame, self._loads(loaded)
+        frame = self.frame
+        loads = self._loads(loaded)
         mass = frame.level_mass_kg[:, None]
         b = self._b @ loads
         displacement, velocity = np.split(np.eye(len(b)), 2)
@@ -98,7 +112,19 @@ def respond(
     initial_displacement_m: ArrayLike = 0.0,
     initial_velocity_m_s: ArrayLike = 0.0,
 ) -> Response:
-    """The response to a whole record of table acceleration, and of forces if given, at one step a sample."""
+    """The response to a whole record by Newmark's method, at one step a sample.
+
+    Args:
+        frame: The building.
+        accel_m_s2: The table's acceleration at each sample.
+        dt_s: The time between samples.
+        force_n: Forces as (samples, floors) or (samples, levels).
+        initial_displacement_m: Relative to the table at the first sample, one value or one a level.
+        initial_velocity_m_s: Likewise.
+
+    Returns:
+        Displacements, velocities, accelerations and drifts at each sample, in SI units.
+    """
     stepper = Stepper(
         frame, dt_s, initial_displacement_m=initial_displacement_m, initial_velocity_m_s=initial_velocity_m_s
     )
@@ -109,6 +135,7 @@ def respond(
 
 
 def time_step(dt_s: float) -> float:
+    """``dt_s`` as a float, if it can be a time step in seconds."""
     step = number("dt_s", dt_s, "positive")
     if not 1e-9 <= step <= 1e6:
         raise ModelError(f"dt_s must be a time step in seconds, from 1e-9 to 1e6, not {step:g}.", "dt_s")

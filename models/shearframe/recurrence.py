@@ -42,7 +42,8 @@ class Recurrence:
 
     def run(self, inputs: Array, state: Array) -> tuple[list[Array], Array]:
         """The outputs, each (samples, outputs), for inputs (samples, inputs); and the state after the last."""
-        block, width = self._block, self._block * self._inputs
+        block = self._block
+        width = block * self._inputs
         samples = len(inputs)
         # One allocation for all: touching fresh memory costs as much as the arithmetic, but less in large pieces.
         results = list(np.empty((len(self._kernels), samples, self._kernels[0].shape[1] // block)))
@@ -56,7 +57,8 @@ class Recurrence:
             starts[0] = state
             serial_product(rows[:, :width], self._reach[block, :width], starts[1:])
             self._accumulate(starts, 0)
-            rows[:, width:], state = starts[:-1], starts[-1]
+            rows[:, width:] = starts[:-1]
+            state = starts[-1]
             for kernel, result in zip(self._kernels, results, strict=True):
                 serial_product(rows, kernel, result[span].reshape(count, -1))
         if rest:
@@ -73,7 +75,8 @@ class Recurrence:
         if depth == len(self._leaps):
             self._leaps.append(self._leaps[-1] @ self._leaps[-1])
         leap = self._leaps[depth]
-        odd, even = rows[1::2], rows[2::2]
+        odd = rows[1::2]
+        even = rows[2::2]
         odd += serial_product(rows[:-1:2], leap, np.empty(odd.shape))
         self._accumulate(odd, depth + 1)
         even += serial_product(rows[1:-1:2], leap, np.empty(even.shape))

@@ -13,7 +13,12 @@ from shearframe.frame import ShearFrame
 class Response:
     """Time histories: (samples, levels) where the name says level, else (samples, floors), lowest first.
 
-    Displacements and velocities are relative to the table. Accelerations are absolute, as a sensor reads them.
+    Attributes:
+        frame: The building that moved.
+        time_s: The time of each sample.
+        level_displacement_m: Relative to the table.
+        level_velocity_m_s: Relative to the table.
+        level_acceleration_m_s2: Absolute, as a sensor reads it.
     """
 
     frame: ShearFrame
@@ -24,14 +29,17 @@ class Response:
 
     @property
     def displacement_m(self) -> Array:
+        """Each floor's displacement, relative to the table."""
         return self.level_displacement_m[:, self.frame.floor_slice]
 
     @property
     def velocity_m_s(self) -> Array:
+        """Each floor's velocity, relative to the table."""
         return self.level_velocity_m_s[:, self.frame.floor_slice]
 
     @property
     def acceleration_m_s2(self) -> Array:
+        """Each floor's absolute acceleration."""
         return self.level_acceleration_m_s2[:, self.frame.floor_slice]
 
     @cached_property
@@ -47,6 +55,7 @@ class Response:
 
     @property
     def drift_m(self) -> Array:
+        """Each storey's drift: its floor less the level below."""
         return self.level_drift_m[:, self.frame.floor_slice]
 
     @cached_property

@@ -17,7 +17,13 @@ _MOST_SUBSTEPS = 20
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
-    """Peak responses of one-mass oscillators, one for each period."""
+    """Peak responses of one-mass oscillators, one for each period.
+
+    Attributes:
+        periods_s: The oscillators' natural periods.
+        damping_ratio: Their damping, as a fraction of critical.
+        sd_m: The spectral displacement, which is the peak relative to the ground.
+    """
 
     periods_s: Array
     damping_ratio: float
@@ -25,17 +31,29 @@ class Spectrum:
 
     @property
     def psv_m_s(self) -> Array:
+        """The pseudo-velocity, ω times the spectral displacement."""
         return 2 * np.pi / self.periods_s * self.sd_m
 
     @property
     def psa_g(self) -> Array:
+        """The pseudo-acceleration, ω² times the spectral displacement, in g."""
         return (2 * np.pi / self.periods_s) ** 2 * self.sd_m / GRAVITY_M_S2
 
 
 def response_spectrum(
     accel_m_s2: ArrayLike, dt_s: float, periods_s: ArrayLike, damping_ratio: float = 0.05
 ) -> Spectrum:
-    """Peak displacement and pseudo-acceleration, from the exact solution for straight lines between the samples."""
+    """The elastic response spectrum, from the exact solution for straight lines between the samples.
+
+    Args:
+        accel_m_s2: The ground's acceleration at each sample.
+        dt_s: The time between samples.
+        periods_s: The natural periods to solve for.
+        damping_ratio: A fraction of critical.
+
+    Returns:
+        Peak displacement, pseudo-velocity and pseudo-acceleration at each period.
+    """
     accel = series("accel_m_s2", accel_m_s2)
     step = time_step(dt_s)
     periods = series("periods_s", periods_s, "positive")

@@ -10,7 +10,14 @@ from shearframe.frame import ShearFrame
 
 
 class StateSpace(NamedTuple):
-    """``ẋ = A x + B w``, ``y = C x + D w``. Pass ``*system`` to ``scipy.signal.StateSpace`` or ``control.ss``."""
+    """``ẋ = A x + B w``, ``y = C x + D w``. Pass ``*system`` to ``scipy.signal.StateSpace`` or ``control.ss``.
+
+    Attributes:
+        A: The state matrix.
+        B: The input matrix.
+        C: The output matrix.
+        D: The feedthrough matrix.
+    """
 
     A: Array
     B: Array
@@ -19,15 +26,22 @@ class StateSpace(NamedTuple):
 
 
 def state_space(frame: ShearFrame) -> StateSpace:
-    """States: displacements, then velocities. Inputs: the table's acceleration, then a force on each level.
+    """The frame as a continuous linear system, in SI units.
 
-    Outputs: displacements, drifts, then absolute accelerations. Each group runs over ``frame.levels``.
+    Args:
+        frame: The building.
+
+    Returns:
+        The four matrices. The states are displacements, then velocities. The inputs are the table's
+        acceleration, then a force on each level. The outputs are displacements, drifts, then
+        absolute accelerations. Each group runs over ``frame.levels``.
     """
     n = len(frame.levels)
     mass = frame.level_mass_kg
     displacement, velocity = np.split(np.eye(2 * n), 2)
     acceleration = -np.hstack([frame.stiffness_matrix, frame.damping_matrix]) / mass[:, None]
-    b, d = np.zeros((2 * n, 1 + n)), np.zeros((3 * n, 1 + n))
+    b = np.zeros((2 * n, 1 + n))
+    d = np.zeros((3 * n, 1 + n))
     b[n:, 0] = -1
     b[n:, 1:] = d[2 * n :, 1:] = np.diag(1 / mass)
     drift = np.diff(displacement, axis=0, prepend=0)
@@ -48,7 +62,15 @@ def signal_names(frame: ShearFrame) -> dict[str, list[str]]:
 
 
 def frequency_response(frame: ShearFrame, frequencies_hz: ArrayLike) -> NDArray[np.complex128]:
-    """Each level's steady absolute acceleration over the table's, as complex (frequencies, levels)."""
+    """The steady response to a table that moves as a sine.
+
+    Args:
+        frame: The building.
+        frequencies_hz: The table's frequencies.
+
+    Returns:
+        Each level's absolute acceleration over the table's, as complex (frequencies, levels).
+    """
     omega = 2 * np.pi * series("frequencies_hz", frequencies_hz, "non-negative")[:, None, None]
     dynamic = frame.stiffness_matrix + 1j * omega * frame.damping_matrix - omega**2 * frame.mass_matrix
     try:

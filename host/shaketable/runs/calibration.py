@@ -21,7 +21,8 @@ from shearframe import modes
 
 CALIBRATION_FORMAT = 1
 CALIBRATION_FILE = "calibration.json"
-PROBE_FOLDER, SWEEPS_FOLDER = "probe", "sweeps"
+PROBE_FOLDER = "probe"
+SWEEPS_FOLDER = "sweeps"
 
 Rows = tuple[tuple[float, ...], ...]
 

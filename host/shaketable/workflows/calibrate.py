@@ -82,7 +82,9 @@ def calibrate_runs(
         raise InputError("There is no run to calibrate from.", "Give at least one run's folder.")
     model = opened[0].rig if rig is None else load_rig(rig)
     floors = _sensor_floors(opened, model)
-    frame, warnings, shakings = model.building.frame(), [], []
+    frame = model.building.frame()
+    warnings = []
+    shakings = []
     for run in opened:
         window = scored_window(run, from_s, to_s)
         shakings.append(_shaking(run, window))

@@ -58,7 +58,9 @@ class Changes:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        before, after, said = self.before, self.after, []
+        before = self.before
+        after = self.after
+        said = []
         if before.stiffness_n_per_m == after.stiffness_n_per_m:
             said.append("These are one and the same calibration.")
         if not np.allclose(before.mass_kg, after.mass_kg):
@@ -94,15 +96,18 @@ class Changes:
 
 def what_changed(before: Calibration | str | Path, after: Calibration | str | Path) -> Changes:
     """Each is a calibration, its file, or a run's folder. A run that has no calibration yet is calibrated."""
-    first, second = _calibration(before), _calibration(after)
+    first = _calibration(before)
+    second = _calibration(after)
     if len(first.mass_kg) != len(second.mass_kg):
         raise InputError(
             f"this building has {len(second.mass_kg)} storeys, but the first has {len(first.mass_kg)}.",
             "Give two calibrations of one building.",
             second.run_dir,
         )
-    was, now = np.array(first.stiffness_n_per_m), np.array(second.stiffness_n_per_m)
-    was_doubt, now_doubt = np.array(first.stiffness_ci95_n_per_m), np.array(second.stiffness_ci95_n_per_m)
+    was = np.array(first.stiffness_n_per_m)
+    now = np.array(second.stiffness_n_per_m)
+    was_doubt = np.array(first.stiffness_ci95_n_per_m)
+    now_doubt = np.array(second.stiffness_ci95_n_per_m)
     if _like_for_like(first, second):
         # Shaken alike, a frame departs from the model alike. Of the gap that refining opens, only its change is doubt.
         gap = np.abs(now - was * np.divide(second.likeliest_n_per_m, first.likeliest_n_per_m))

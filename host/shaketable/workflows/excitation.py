@@ -10,8 +10,12 @@ from shaketable.motion.check import HIGHEST, LOWEST
 from shaketable.motion.conditioning import TICK_S, second_derivative
 from shaketable.rig import Rig
 
-PROBE_S, PROBE_G, PROBE_SHARE = 10.0, 0.05, 0.3
-MAIN_S, MAIN_G, MAIN_SHARE = 44.0, 0.3, 0.4  # shares are of the abort levels and the sensors' ranges
+PROBE_S = 10.0
+PROBE_G = 0.05
+PROBE_SHARE = 0.3
+MAIN_S = 44.0  # shares are of the abort levels and the sensors' ranges
+MAIN_G = 0.3
+MAIN_SHARE = 0.4
 BLIND_SHARE = 0.7  # of a bound that only an undamped building would reach
 TABLE_SHARE = 0.6
 FADE_S = 1.0

@@ -26,7 +26,8 @@ from shearframe.identify import Decay, free_decay
 from shearframe.identify.decay import DecayPeak
 
 PLUCK_S = 15.0
-PULL_S, RELEASE_S = 1.5, 2.0
+PULL_S = 1.5
+RELEASE_S = 2.0
 PULL_SHARE = 0.25  # of the drift at which a run aborts
 PULL_G = 1.0  # the jolt that the release gives the roof
 
@@ -138,7 +139,8 @@ def pluck_live(
 
 def pulling_force_n(rig: Rig, samples: int) -> NDArray[np.float64]:
     """A finger on the roof, (samples, levels): a slow pull, a pause, and a clean release."""
-    frame, roof = rig.building.frame(), f"floor{rig.building.floors}"
+    frame = rig.building.frame()
+    roof = f"floor{rig.building.floors}"
     aborts_n = frame.stiffness_n_per_m * rig.aborts.drift_ratio * np.array(rig.building.heights_m)
     pull_n = min(PULL_SHARE * aborts_n.min(), PULL_G * G_M_S2 * frame.mass_kg[-1])
     time_s = np.arange(samples) / TICK_HZ

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import numpy as np
 import scipy
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from shearframe.arguments import ModelError, number
-from shearframe.identify.shaking import Floats, spans
+from shearframe.arguments import Array, Mask, ModelError, number
+from shearframe.identify.shaking import true_runs
 
 FEWEST_PEAKS = 3
 LOWEST_HZ = 0.3
@@ -31,6 +31,8 @@ class DecayPeak:
 
 @dataclass(frozen=True)
 class AmplitudePoint:
+    """Frequency and damping at one amplitude of acceleration."""
+
     amplitude_m_s2: float
     frequency_hz: float
     damping_ratio: float
@@ -38,7 +40,19 @@ class AmplitudePoint:
 
 @dataclass(frozen=True, eq=False)
 class Decay:
-    """The frequency is the one seen, which is the damped one. The trace is filtered down to the first mode."""
+    """A free decay of the first mode. Each ``ci95`` is the half-width of a 95 % interval.
+
+    Attributes:
+        frequency_hz: The frequency seen, which is the damped one.
+        frequency_ci95_hz: Its uncertainty.
+        damping_ratio: A fraction of critical.
+        damping_ci95: Its uncertainty.
+        peaks: The peaks that were used.
+        by_amplitude: Frequency and damping over a few peaks at a time.
+        time_s: The times of ``signal_m_s2``.
+        signal_m_s2: The acceleration, filtered down to the first mode.
+        warnings: What limits the result, in words.
+    """
 
     frequency_hz: float
     frequency_ci95_hz: float
@@ -46,17 +60,27 @@ class Decay:
     damping_ci95: float
     peaks: tuple[DecayPeak, ...]
     by_amplitude: tuple[AmplitudePoint, ...]
-    time_s: Floats
-    signal_m_s2: Floats
+    time_s: Array
+    signal_m_s2: Array
     warnings: tuple[str, ...]
 
 
 def free_decay(
     accel_m_s2: ArrayLike, dt_s: float, *, table_m_s2: ArrayLike | None = None, start_s: float = 0.0
 ) -> Decay:
-    """Find the strongest free decay in one floor's acceleration, and measure it. NaN marks a lost sample.
+    """Find the strongest free decay in one floor's acceleration, and measure it by logarithmic decrement.
 
-    With the table's acceleration, only times when the table is still are used. ``start_s`` is the first sample's time.
+    Args:
+        accel_m_s2: The floor's acceleration. NaN marks a lost sample.
+        dt_s: The time between samples.
+        table_m_s2: The table's acceleration. With it, only times when the table is still are used.
+        start_s: The time of the first sample.
+
+    Returns:
+        The first mode's frequency and damping, with the peaks that they come from.
+
+    Raises:
+        ModelError: The record holds no free decay.
     """
     dt_s = number("dt_s", dt_s, "positive")
     raw = np.asarray(accel_m_s2, dtype=float)
@@ -67,7 +91,8 @@ def free_decay(
         )
     if np.isfinite(raw).sum() < 64:
         raise ModelError("There are too few samples for a pluck test. Record for longer, or widen the window.")
-    floor, table = _filled(raw), _filled(table)
+    floor = _filled(raw)
+    table = _filled(table)
     still = _still(floor, table, dt_s)
     rough_hz = _first_mode_hz(floor * still, dt_s)
 
@@ -85,7 +110,7 @@ def free_decay(
     return _measured(start_s + times_s, amplitudes, trace_s[shown], trace[shown])
 
 
-def _filled(values: Floats) -> Floats:
+def _filled(values: Array) -> Array:
     known = np.flatnonzero(np.isfinite(values))
     if len(known) < 2:
         return np.zeros_like(values)
@@ -93,23 +118,23 @@ def _filled(values: Floats) -> Floats:
     return np.asarray(np.clip(filled, values[known].min(), values[known].max()) - values[known].mean())
 
 
-def _noise(values: Floats) -> float:
+def _noise(values: Array) -> float:
     """The rms of one sample's noise, from the quietest second: its differences are free of slow motion."""
     rough = np.diff(values, 3) ** 2 / 20
     return float(np.sqrt(max(np.quantile(scipy.ndimage.uniform_filter1d(rough, min(100, len(rough))), 0.1), 0.0)))
 
 
-def _still(floor: Floats, table: Floats, dt_s: float) -> NDArray[np.bool_]:
+def _still(floor: Array, table: Array, dt_s: float) -> Mask:
     size = max(round(0.5 / dt_s), 8)
 
-    def spread(values: Floats) -> Floats:
+    def spread(values: Array) -> Array:
         mean = scipy.ndimage.uniform_filter1d(values, size)
         return np.asarray(np.sqrt(np.maximum(scipy.ndimage.uniform_filter1d(values**2, size) - mean**2, 0)))
 
     return np.asarray(spread(table) <= 3 * _noise(table) + STILL * spread(floor) + 1e-9)
 
 
-def _first_mode_hz(free: Floats, dt_s: float) -> float:
+def _first_mode_hz(free: Array, dt_s: float) -> float:
     """The lowest strong peak: a sudden release rings the higher modes too, and acceleration flatters them."""
     frequency_hz = np.fft.rfftfreq(4 * len(free), dt_s)
     height = np.abs(np.fft.rfft(free, 4 * len(free))) * (frequency_hz > LOWEST_HZ) * (frequency_hz < 0.45 / dt_s)
@@ -120,17 +145,17 @@ def _first_mode_hz(free: Floats, dt_s: float) -> float:
     return float(frequency_hz[near[height[near].argmax()]])
 
 
-def _extremes(trace: Floats, dt_s: float, rough_hz: float) -> tuple[Floats, Floats]:
+def _extremes(trace: Array, dt_s: float, rough_hz: float) -> tuple[Array, Array]:
     """The times and heights of the maxima, each from a parabola through three samples."""
     at = scipy.signal.find_peaks(trace, distance=max(0.7 / (rough_hz * dt_s), 1))[0]
-    left, top, right = trace[at - 1], trace[at], trace[at + 1]
+    left = trace[at - 1]
+    top = trace[at]
+    right = trace[at + 1]
     offset = 0.5 * (left - right) / np.minimum(left - 2 * top + right, -1e-300)
     return (at + offset) * dt_s, top - 0.25 * (left - right) * offset
 
 
-def _strongest_decay(
-    trace: Floats, dt_s: float, rough_hz: float, noise: float, usable: NDArray[np.bool_]
-) -> tuple[Floats, Floats]:
+def _strongest_decay(trace: Array, dt_s: float, rough_hz: float, noise: float, usable: Mask) -> tuple[Array, Array]:
     times_s, crests = _extremes(trace, dt_s, rough_hz)
     trough_s, depths = _extremes(-trace, dt_s, rough_hz)
     decays = []
@@ -142,7 +167,7 @@ def _strongest_decay(
         good &= times_s < len(trace) * dt_s - 2 / rough_hz  # clear of the filter's end
         linked = good[:-1] & good[1:] & (np.abs(np.diff(times_s) * rough_hz - 1) < 0.25)
         linked &= np.diff(amplitudes) < 0.05 * amplitudes[:-1] + 4 * noise
-        for start, stop in spans(linked):
+        for start, stop in true_runs(linked):
             first = start + int(amplitudes[start : stop + 1].argmax()) + 1  # the filter smears the release itself
             if stop + 1 - first >= FEWEST_PEAKS and amplitudes[stop] < 0.9 * amplitudes[first]:
                 decays.append(slice(first, stop + 1))
@@ -152,23 +177,23 @@ def _strongest_decay(
     return times_s[best], amplitudes[best]
 
 
-def _line(values: Floats, amplitudes: Floats) -> tuple[float, float]:
+def _line(values: Array, amplitudes: Array) -> tuple[float, float]:
     """The slope against the peak's number, and its 95 % half-width. Small peaks are noisy, and count for less."""
     (slope, _), covariance = np.polyfit(np.arange(len(values)), values, 1, w=amplitudes, cov=True)
     return float(slope), float(scipy.special.stdtrit(len(values) - 2, 0.975) * np.sqrt(covariance[0, 0]))
 
 
-def _rates(times_s: Floats, amplitudes: Floats) -> tuple[Floats, Floats]:
+def _rates(times_s: Array, amplitudes: Array) -> tuple[Array, Array]:
     """(frequency, damping ratio), and their half-widths."""
-    period_s, period_doubt = _line(times_s, amplitudes)
-    decrement, decrement_doubt = _line(-np.log(amplitudes), amplitudes)
+    period_s, period_ci95 = _line(times_s, amplitudes)
+    decrement, decrement_ci95 = _line(-np.log(amplitudes), amplitudes)
     turn = np.hypot(2 * np.pi, decrement)
-    return np.array([1 / period_s, decrement / turn]), np.array([period_doubt / period_s**2, decrement_doubt / turn])
+    return np.array([1 / period_s, decrement / turn]), np.array([period_ci95 / period_s**2, decrement_ci95 / turn])
 
 
-def _measured(times_s: Floats, amplitudes: Floats, trace_s: Floats, trace: Floats) -> Decay:
+def _measured(times_s: Array, amplitudes: Array, trace_s: Array, trace: Array) -> Decay:
     count = len(times_s)
-    values, doubts = _rates(times_s, amplitudes)
+    values, uncertainties = _rates(times_s, amplitudes)
     edges = np.linspace(0, count - 1, min(max((count - 1) // 4, 1), 8) + 1).astype(int)
     groups = [slice(start, stop + 1) for start, stop in pairwise(edges)]
     local = [_rates(times_s[group], amplitudes[group]) for group in groups]
@@ -181,26 +206,29 @@ def _measured(times_s: Floats, amplitudes: Floats, trace_s: Floats, trace: Float
         warnings.append(f"Only {count} peaks stand clear of the noise, so the damping is rough. Pluck harder.")
     if count >= 9:
         halves = slice(0, count // 2 + 1), slice(count // 2, count)
-        (early, early_doubt), (late, late_doubt) = (_rates(times_s[half], amplitudes[half]) for half in halves)
-        clear = np.abs(late - early) > np.maximum(2 * np.hypot(early_doubt, late_doubt), values * [0.003, 0.15])
-        doubts = np.where(clear, np.maximum(doubts, np.abs(late - early)), doubts)
+        (early, early_ci95), (late, late_ci95) = (_rates(times_s[half], amplitudes[half]) for half in halves)
+        clear = np.abs(late - early) > np.maximum(2 * np.hypot(early_ci95, late_ci95), values * [0.003, 0.15])
+        uncertainties = np.where(clear, np.maximum(uncertainties, np.abs(late - early)), uncertainties)
         warnings += _dependence(early, late, clear)
     periods_s = [*np.diff(times_s).tolist(), None]
     decrements = [*(-np.diff(np.log(amplitudes))).tolist(), None]
     rows = zip(range(1, count + 1), times_s.tolist(), amplitudes.tolist(), periods_s, decrements, strict=True)
     peaks = tuple(DecayPeak(*row) for row in rows)
-    (frequency_hz, ratio), (frequency_doubt, ratio_doubt) = values.tolist(), doubts.tolist()
-    return Decay(frequency_hz, frequency_doubt, ratio, ratio_doubt, peaks, points, trace_s, trace, tuple(warnings))
+    frequency_hz, ratio = values.tolist()
+    frequency_ci95, ratio_ci95 = uncertainties.tolist()
+    return Decay(frequency_hz, frequency_ci95, ratio, ratio_ci95, peaks, points, trace_s, trace, tuple(warnings))
 
 
-def _dependence(early: Floats, late: Floats, clear: NDArray[np.bool_]) -> list[str]:
-    said = []
+def _dependence(early: Array, late: Array, clear: Mask) -> list[str]:
+    warnings = []
     if clear[0]:
-        said.append(
+        warnings.append(
             f"The frequency goes from {early[0]:.3f} to {late[0]:.3f} Hz as the motion dies away: the building is "
             f"{'softer' if late[0] > early[0] else 'stiffer'} when it sways far, so no one stiffness suits every shake."
         )
     if clear[1]:
         cause = "dry friction in the joints" if late[1] > early[1] else "air drag, or joints that slip in large sway"
-        said.append(f"The damping goes from {early[1]:.2%} to {late[1]:.2%} as the motion dies away, as with {cause}.")
-    return said
+        warnings.append(
+            f"The damping goes from {early[1]:.2%} to {late[1]:.2%} as the motion dies away, as with {cause}."
+        )
+    return warnings

@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shearframe.arguments import ModelError
+from shearframe.arguments import Array, ModelError
 from shearframe.identify import verdict
 from shearframe.identify.drift import DriftErrors
-from shearframe.identify.estimate import Estimate, estimate
-from shearframe.identify.model import Behaviour, Candidate, Layout, Lines, transform
+from shearframe.identify.estimate import FrameEstimate, estimate
+from shearframe.identify.model import Candidate, FftBins, FrequencyResponse, Instrumentation, transform
 from shearframe.identify.prepare import prepare
-from shearframe.identify.result import Identification, Transfer
-from shearframe.identify.shaking import Floats, Shaking, Stretch
-from shearframe.identify.solver import both_noisy, evaluate
+from shearframe.identify.result import Identification, TransferFunctions
+from shearframe.identify.shaking import Segment, Shaking
+from shearframe.identify.solver import errors_in_variables, evaluate
 from shearframe.identify.spectra import Peak, Spectra, peaks, welch
 from shearframe.identify.start import starts, tuned
 
@@ -31,11 +31,21 @@ def identify(
     shared_clock: bool = True,
     progress: Callable[[str, float], None] = lambda stage, fraction: None,
 ) -> Identification:
-    """Fit a shear frame to one shaking or several.
+    """Fit a frame to one shaking or several, with no starting guess.
 
-    ``sensor_floors`` (from 1) says where the sensors are when some floors have none. ``described_n_per_m`` is never
-    needed; it chooses among frames that fit equally well. ``shared_clock`` is false for loggers that each keep
-    their own time.
+    Args:
+        shakings: The measured accelerations.
+        mass_kg: Each floor's mass, lowest first. An error here passes straight into the stiffness.
+        sensor_floors: Where the sensors are, from 1, when some floors have none.
+        described_n_per_m: Never needed. It chooses among frames that fit equally well.
+        shared_clock: False for loggers that each keep their own time.
+        progress: Called with the name of each stage and the fraction done.
+
+    Returns:
+        Each storey's stiffness and each mode's damping, with intervals and warnings.
+
+    Raises:
+        ModelError: The arguments make no sense, or the data shows too little.
     """
     shakings = [shakings] if isinstance(shakings, Shaking) else list(shakings)
     mass = np.atleast_1d(np.asarray(mass_kg, dtype=float))
@@ -45,14 +55,14 @@ def identify(
 
     progress("Taking the FFT", 0.0)
     ready = prepare(shakings, floors, shared_clock=shared_clock)
-    layout = Layout(mass, ready.floors)
-    spectra = welch(ready.stretches)
+    layout = Instrumentation(mass, ready.floors)
+    spectra = welch(ready.segments)
     if not spectra.moving.any():
         raise ModelError(
             "The building hardly moved: the sensors show only noise. Shake it harder, or widen the window."
         )
     found = peaks(spectra)
-    everything = [transform(stretch) for stretch in ready.stretches]
+    everything = [transform(segment) for segment in ready.segments]
 
     progress("Fitting stiffness and damping", 0.15)
     guesses = starts(layout, spectra, found, described)
@@ -66,9 +76,9 @@ def identify(
     progress("Working out the uncertainty", 0.9)
     misfit = float(drift.unexplained(final, likeliest.errors.noise).max())
     spread = verdict.spread(likeliest, final, matched, misfit)
-    strays = verdict.stray_peaks(final, found, matched, spectra)
+    unexplained = verdict.unexplained_peaks(final, found, matched, spectra)
     shapes = final.modes[1]
-    roof = np.concatenate([part.accel_m_s2[:, -1] for part in ready.stretches])
+    roof = np.concatenate([part.accel_m_s2[:, -1] for part in ready.segments])
     return Identification(
         stiffness_n_per_m=final.stiffness_n_per_m,
         stiffness_ci95_n_per_m=final.stiffness_n_per_m * spread.stiffness,
@@ -83,17 +93,17 @@ def identify(
         gains=final.gains,
         delays_s=final.delays_s,
         peaks=matched,
-        transfer=_transfer(final, ready.stretches, everything, spectra),
+        transfer=_transfer(final, ready.segments, everything, spectra),
         misfit=misfit,
         refined=final is not likeliest.candidate,
         likeliest_n_per_m=likeliest.candidate.stiffness_n_per_m,
         likeliest_ci95_n_per_m=likeliest.candidate.stiffness_n_per_m * spread.likeliest,
         sway_m_s2=float(np.sqrt(np.sum(roof**4) / np.sum(roof**2))),
-        warnings=(*ready.warnings, *verdict.warnings(likeliest, final, spread, misfit), *strays),
+        warnings=(*ready.warnings, *verdict.warnings(likeliest, final, spread, misfit), *unexplained),
     )
 
 
-def _check(shakings: Sequence[Shaking], mass: Floats, floors: Sequence[int], described: Floats | None) -> None:
+def _check(shakings: Sequence[Shaking], mass: Array, floors: Sequence[int], described: Array | None) -> None:
     if not shakings:
         raise ModelError("There is no shaking to calibrate from.")
     for name, values in (("mass_kg", mass), ("described_n_per_m", mass if described is None else described)):
@@ -128,7 +138,7 @@ def _matched(candidate: Candidate, found: Sequence[Peak], spectra: Spectra) -> t
     return tuple(matched)
 
 
-def _refined(likeliest: Estimate, drift: DriftErrors, matched: Sequence[Peak | None]) -> Candidate:
+def _refined(likeliest: FrameEstimate, drift: DriftErrors, matched: Sequence[Peak | None]) -> Candidate:
     start = likeliest.candidate
     unexplained = drift.unexplained(start, likeliest.errors.noise)
     if likeliest.errors.fits or np.sqrt(np.mean(unexplained**2)) < WORTH_REFINING:
@@ -136,19 +146,22 @@ def _refined(likeliest: Estimate, drift: DriftErrors, matched: Sequence[Peak | N
     peaks_hz = np.array(
         [own if peak is None else peak.frequency_hz for own, peak in zip(start.frequencies_hz, matched, strict=True)]
     )
-    if likeliest.strained.any():
+    if likeliest.gain_at_bound.any():
         start = start.with_true_sensors()  # those gains stood in for the model's own error
     return drift.refine([start, tuned(start, peaks_hz)], peaks_hz, likeliest.prior)
 
 
-def _transfer(final: Candidate, parts: Sequence[Stretch], everything: Sequence[Lines], spectra: Spectra) -> Transfer:
+def _transfer(
+    final: Candidate, parts: Sequence[Segment], everything: Sequence[FftBins], spectra: Spectra
+) -> TransferFunctions:
     modelled = []
-    for part, lines in zip(parts, everything, strict=True):
-        transient = evaluate(final, [lines], both_noisy)[1][0]
-        spectrum = np.pad(Behaviour(final, lines).predicted(transient), ((1, 0), (0, 0)))
+    for part, bins in zip(parts, everything, strict=True):
+        transient = evaluate(final, [bins], errors_in_variables)[1][0]
+        spectrum = np.pad(FrequencyResponse(final, bins).predicted(transient), ((1, 0), (0, 0)))
         count = len(part.accel_m_s2)
         floors = np.fft.irfft(spectrum, count, axis=0) * np.sqrt(count / part.dt_s)
         modelled.append(replace(part, accel_m_s2=np.column_stack([part.accel_m_s2[:, 0], floors])))
     shown = spectra.frequency_hz <= 1.5 * final.frequencies_hz[-1]
-    measured, fitted = spectra.transfer[shown], welch(modelled).transfer[shown]
-    return Transfer(spectra.frequency_hz[shown], measured, fitted, spectra.coherence[shown])
+    measured = spectra.transfer[shown]
+    fitted = welch(modelled).transfer[shown]
+    return TransferFunctions(spectra.frequency_hz[shown], measured, fitted, spectra.coherence[shown])

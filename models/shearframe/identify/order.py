@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import nnls
 
-from shearframe.identify.shaking import Floats, Shaking, stretches
+from shearframe.arguments import Array
+from shearframe.identify.shaking import Shaking, segments
 from shearframe.identify.spectra import Peak, Spectra, lags, peaks, welch
 
 CLOCK_LIMIT_S = 0.25  # loggers that were started by hand and lined up afterwards
@@ -16,7 +17,17 @@ TIE = 0.12  # two sensors' gains may differ by 6 %, so a smaller step in the fir
 
 @dataclass(frozen=True)
 class SensorOrder:
-    """``floors_m_s2[:, order] * signs`` has the floors lowest first, facing the way that the table's sensor does."""
+    """Where the sensors really are, and which way they face.
+
+    ``floors_m_s2[:, order] * signs`` has the floors lowest first, facing as the table's sensor does.
+
+    Attributes:
+        decided: Whether the shaking could show it. If not, nothing is moved or turned.
+        order: The column of each floor's sensor, lowest first.
+        signs: +1 or −1 for each of those.
+        first_mode_hz: The resonance that it was judged by, or None.
+        warnings: What is wrong, in words.
+    """
 
     decided: bool
     order: tuple[int, ...]
@@ -26,22 +37,34 @@ class SensorOrder:
 
     @property
     def ok(self) -> bool:
+        """Whether the sensors were shown to be right as they are."""
         return self.decided and not self.warnings
 
     @property
     def table_reversed(self) -> bool:
+        """Whether every floor opposes the table, so that the table's sensor is the one at fault."""
         return len(self.signs) > 1 and all(sign < 0 for sign in self.signs)
 
 
 def check_sensor_order(
     table_m_s2: ArrayLike | None, floors_m_s2: ArrayLike, dt_s: float, *, names: Sequence[str] | None = None
 ) -> SensorOrder:
-    """Name swapped and reversed sensors from the first mode, in which each floor sways further than the one below."""
+    """Name swapped and reversed sensors from the first mode, in which each floor outswings the one below.
+
+    Args:
+        table_m_s2: The table's acceleration, or None if it stood still.
+        floors_m_s2: The floors', (samples, sensors), in the order that they are said to have.
+        dt_s: The time between samples.
+        names: What to call each sensor in a warning. By default "floor 1" and so on.
+
+    Returns:
+        The right order and signs, with warnings.
+    """
     floors = np.asarray(floors_m_s2, dtype=float)
     floors = floors[:, None] if floors.ndim == 1 else floors
     table = np.zeros(len(floors)) if table_m_s2 is None else np.asarray(table_m_s2, dtype=float)
     names = names or [f"floor {number + 1}" for number in range(floors.shape[1])]
-    parts = stretches(Shaking(table, floors, dt_s))
+    parts = segments(Shaking(table, floors, dt_s))
     if not parts or not names:
         return _undecided(len(names), "the recording is too short")
     spectra = welch(parts)
@@ -49,6 +72,7 @@ def check_sensor_order(
 
 
 def sensor_order(spectra: Spectra, names: Sequence[str]) -> SensorOrder:
+    """`check_sensor_order`, from spectra whose clocks have been lined up."""
     found = peaks(spectra)
     if not found:
         return _undecided(len(names), "the shaking did not reach the building's first mode")
@@ -69,7 +93,7 @@ def _undecided(count: int, reason: str) -> SensorOrder:
     return SensorOrder(False, tuple(range(count)), (1,) * count, None, (warning,))
 
 
-def _signs(spectra: Spectra, first: Peak) -> Floats | None:
+def _signs(spectra: Spectra, first: Peak) -> Array | None:
     """The floors' signs among themselves come from the mode, and against the table from the slow shaking below it."""
     signs = np.sign(first.shape)
     below = spectra.driven & (spectra.frequency_hz < 0.9 * first.frequency_hz)
@@ -84,7 +108,7 @@ def _signs(spectra: Spectra, first: Peak) -> Floats | None:
     return signs if signs.sum() >= 0 else -signs
 
 
-def _order(spectra: Spectra, sizes: Floats, signs: Floats) -> tuple[int, ...]:
+def _order(spectra: Spectra, sizes: Array, signs: Array) -> tuple[int, ...]:
     """Sort by sway, moving a sensor only past one that it clearly outswings; equilibrium settles the close calls."""
     order = list(range(len(sizes)))
     for _ in order:
@@ -105,11 +129,11 @@ def _order(spectra: Spectra, sizes: Floats, signs: Floats) -> tuple[int, ...]:
     return tuple(order)
 
 
-def _chain_error(spectra: Spectra, order: list[int], signs: Floats) -> float:
+def _chain_error(spectra: Spectra, order: list[int], signs: Array) -> float:
     """How badly each floor is explained by springs to its two neighbours, whatever the masses are."""
-    lines = spectra.moving
-    motion = (spectra.deflection[lines] * np.r_[1.0, signs])[:, [0, *(sensor + 1 for sensor in order)]]
-    squared = spectra.frequency_hz[lines] ** 2
+    bins = spectra.moving
+    motion = (spectra.deflection[bins] * np.r_[1.0, signs])[:, [0, *(sensor + 1 for sensor in order)]]
+    squared = spectra.frequency_hz[bins] ** 2
     scale = 1 / (squared + np.median(squared))
     error = 0.0
     for level in range(1, motion.shape[1]):
@@ -135,7 +159,7 @@ def _swapped(order: tuple[int, ...], names: Sequence[str], first: Peak) -> list[
     ]
 
 
-def _reversed(signs: Floats, names: Sequence[str]) -> list[str]:
+def _reversed(signs: Array, names: Sequence[str]) -> list[str]:
     cure = "Turn it round, or change the sign of its axis."
     if len(signs) > 1 and signs.max() < 0:
         return [f"The table's sensor appears to be reversed: every floor moves against it in slow shaking. {cure}"]

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
-from shearframe.arguments import ModelError
+from shearframe.arguments import Array, ModelError
 from shearframe.identify.order import CLOCK_LIMIT_S, SensorOrder, sensor_order
-from shearframe.identify.shaking import SHORTEST_STRETCH, Floats, Shaking, Stretch, stretches
+from shearframe.identify.shaking import SHORTEST_SEGMENT, Segment, Shaking, segments
 from shearframe.identify.spectra import lags, welch
 
 STILL = 0.02  # of the liveliest floor's motion
@@ -18,7 +18,7 @@ FINE = 16  # clocks are lined up to this fraction of a sample
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    stretches: tuple[Stretch, ...]
+    segments: tuple[Segment, ...]
     floors: tuple[int, ...]
     warnings: tuple[str, ...]
 
@@ -34,10 +34,10 @@ def prepare(shakings: Sequence[Shaking], floors: Sequence[int], *, shared_clock:
     ]
     floors = [floor for floor, live in zip(floors, alive, strict=True) if live]
     names = [f"floor {floor + 1}" for floor in floors]
-    runs: list[tuple[list[Stretch], SensorOrder]] = []
+    runs: list[tuple[list[Segment], SensorOrder]] = []
     for shaking in shakings:
         shaking = replace(shaking, floors_m_s2=shaking.floors_m_s2[:, alive])
-        parts = stretches(shaking)
+        parts = segments(shaking)
         if not parts:
             continue
         lags_s = lags(welch(parts), 0.0 if shared_clock else CLOCK_LIMIT_S)
@@ -52,7 +52,7 @@ def prepare(shakings: Sequence[Shaking], floors: Sequence[int], *, shared_clock:
         runs.append((parts, sensor_order(welch(parts), names)))
     if not runs:
         raise ModelError(
-            f"There is too little to calibrate from: it takes at least {SHORTEST_STRETCH} samples in a row with none "
+            f"There is too little to calibrate from: it takes at least {SHORTEST_SEGMENT} samples in a row with none "
             "lost or clipped. Use a longer window or another run."
         )
     # A run too weak to show the order is taken to be wired like one that does.
@@ -60,7 +60,8 @@ def prepare(shakings: Sequence[Shaking], floors: Sequence[int], *, shared_clock:
     ready = []
     for parts, own in runs:
         order = own if own.decided else usual
-        columns, signs = [0, *(sensor + 1 for sensor in order.order)], np.r_[1, order.signs]
+        columns = [0, *(sensor + 1 for sensor in order.order)]
+        signs = np.r_[1, order.signs]
         ready += [replace(part, accel_m_s2=part.accel_m_s2[:, columns] * signs) for part in parts]
         allowed = " The fit has allowed for it, but the measured drift has not." if order.decided else ""
         warnings += [warning + allowed for warning in order.warnings]
@@ -70,12 +71,12 @@ def prepare(shakings: Sequence[Shaking], floors: Sequence[int], *, shared_clock:
 
 def _without_misscaled(prepared: Prepared, first_mode_hz: float) -> Prepared:
     """Well below the first mode every floor moves as the table does, so a wrong range or unit shows there."""
-    spectra = welch(prepared.stretches)
-    share = spectra.frequency_hz / first_mode_hz
-    slow = spectra.driven & (share < 0.55)
+    spectra = welch(prepared.segments)
+    fraction = spectra.frequency_hz / first_mode_hz
+    slow = spectra.driven & (fraction < 0.55)
     if slow.sum() < 3:
         return prepared
-    scales = np.median(np.abs(spectra.transfer[slow]) * (1 - share[slow, None] ** 2), axis=0)
+    scales = np.median(np.abs(spectra.transfer[slow]) * (1 - fraction[slow, None] ** 2), axis=0)
     sound = (scales > PLAUSIBLE_SCALE[0]) & (scales < PLAUSIBLE_SCALE[1])
     if not sound.any():
         raise ModelError(
@@ -87,7 +88,7 @@ def _without_misscaled(prepared: Prepared, first_mode_hz: float) -> Prepared:
         "left out. Check its range, unit and axis."
         for floor, scale in zip(np.array(prepared.floors)[~sound], scales[~sound], strict=True)
     ]
-    parts = tuple(replace(part, accel_m_s2=part.accel_m_s2[:, np.r_[True, sound]]) for part in prepared.stretches)
+    parts = tuple(replace(part, accel_m_s2=part.accel_m_s2[:, np.r_[True, sound]]) for part in prepared.segments)
     return Prepared(parts, tuple(np.array(prepared.floors)[sound].tolist()), (*prepared.warnings, *warnings))
 
 
@@ -100,12 +101,12 @@ def _alive(shakings: Sequence[Shaking]) -> list[bool]:
     return [bool(alive) for alive in (sizes > STILL * sizes.max()) & (counts > counts.max() / 4)]
 
 
-def _lined_up(part: Stretch, lags_s: Floats) -> Stretch:
+def _lined_up(part: Segment, lags_s: Array) -> Segment:
     shifts = np.rint(np.r_[0.0, lags_s] / part.dt_s * FINE).astype(int)
     shifts -= shifts.min()
     count = len(part.accel_m_s2) - shifts.max() // FINE - 1
-    if count < SHORTEST_STRETCH // 2:
+    if count < SHORTEST_SEGMENT // 2:
         return part
     fine = scipy.signal.resample_poly(part.accel_m_s2, FINE, 1, axis=0, window=("kaiser", 8.0), padtype="line")
     accel = np.column_stack([fine[shift::FINE, column][:count] for column, shift in enumerate(shifts)])
-    return Stretch(accel - accel.mean(axis=0), part.dt_s)
+    return Segment(accel - accel.mean(axis=0), part.dt_s)

@@ -2,41 +2,62 @@
 
 from dataclasses import dataclass
 
-from shearframe.identify.shaking import Complexes, Floats
+from shearframe.arguments import Array, ComplexArray
 from shearframe.identify.spectra import Peak
 
 
 @dataclass(frozen=True, eq=False)
-class Transfer:
-    """Floor over table, (lines, sensors). The model's response went through the same averaging as the measured one."""
+class TransferFunctions:
+    """Floor over table, (bins, sensors). The model's response went through the same averaging as the measured one."""
 
-    frequency_hz: Floats
-    measured: Complexes
-    fitted: Complexes
-    coherence: Floats
+    frequency_hz: Array
+    measured: ComplexArray
+    fitted: ComplexArray
+    coherence: Array
 
 
 @dataclass(frozen=True, eq=False)
 class Identification:
-    """Lists run from the lowest floor or mode, and each ``ci95`` is a half-width. Storeys and modes count from 1."""
+    """A fitted frame. Lists run from the lowest floor or mode, and storeys and modes count from 1.
 
-    stiffness_n_per_m: Floats
-    stiffness_ci95_n_per_m: Floats
-    frequencies_hz: Floats
-    frequencies_ci95_hz: Floats
-    damping_ratios: Floats
-    damping_ci95: Floats
-    shapes: Floats  # (modes, floors), largest value +1
+    Each ``ci95`` is the half-width of the 95 % interval of the attribute before it.
+
+    Attributes:
+        stiffness_n_per_m: Each storey's stiffness.
+        frequencies_hz: Each mode's natural frequency.
+        damping_ratios: Each mode's damping, as a fraction of critical.
+        shapes: (modes, floors), with a largest value of +1.
+        undetermined_storeys: Those whose stiffness is only one of several that fit.
+        unexcited_modes: Those whose damping is a guess.
+        sensor_floors: The floors whose sensors were used.
+        gains: Of those sensors, against the table's.
+        delays_s: How much later than the table's each of them reads.
+        peaks: The measured resonance of each mode, or None.
+        transfer: Measured and fitted transfer functions.
+        misfit: The fraction of the worst storey's drift that the frame misses, beyond the noise.
+        refined: Whether the frame was refined for drift, because it did not fit within the noise.
+        likeliest_n_per_m: The maximum-likelihood stiffness, before any refining.
+        sway_m_s2: A typical amplitude of the highest sensor while it moved.
+        warnings: What limits the result, in words.
+    """
+
+    stiffness_n_per_m: Array
+    stiffness_ci95_n_per_m: Array
+    frequencies_hz: Array
+    frequencies_ci95_hz: Array
+    damping_ratios: Array
+    damping_ci95: Array
+    shapes: Array
     undetermined_storeys: tuple[int, ...]
     unexcited_modes: tuple[int, ...]
     sensor_floors: tuple[int, ...]
-    gains: Floats  # of the floors' sensors, against the table's
-    delays_s: Floats
-    peaks: tuple[Peak | None, ...]  # the measured resonance of each mode
-    transfer: Transfer
-    misfit: float  # the share of the worst storey's drift that the frame misses, beyond the noise
+    gains: Array
+    delays_s: Array
+    peaks: tuple[Peak | None, ...]
+    transfer: TransferFunctions
+    misfit: float
     refined: bool
-    likeliest_n_per_m: Floats  # before any refining; its intervals leave out the gap to the refined stiffness
-    likeliest_ci95_n_per_m: Floats
-    sway_m_s2: float  # a typical amplitude of the highest sensor while it moved
+    likeliest_n_per_m: Array
+    likeliest_ci95_n_per_m: Array
+    sway_m_s2: float
     warnings: tuple[str, ...]

@@ -1,31 +1,35 @@
-"""A measured shaking, and the unbroken stretches that can be cut from it."""
+"""A measured shaking, and the unbroken segments that can be cut from it."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import scipy  # its subpackages load on first use, and some take a second
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Complexes = NDArray[np.complex128]
+from shearframe.arguments import Array, Mask
 
-SHORTEST_STRETCH = 96  # samples; a shorter one is used up by its own unknown start
+SHORTEST_SEGMENT = 96  # samples; a shorter one is used up by its own unknown start
 
 
 @dataclass(frozen=True, eq=False)
 class Shaking:
-    """Accelerations measured together. NaN marks a sample that was lost or cannot be trusted."""
+    """Accelerations measured together. NaN marks a sample that was lost or cannot be trusted.
 
-    table_m_s2: Floats  # (samples,)
-    floors_m_s2: Floats  # (samples, sensors), absolute, lowest first
+    Attributes:
+        table_m_s2: The table's, (samples,).
+        floors_m_s2: The floors' absolute ones, (samples, sensors), lowest first.
+        dt_s: The time between samples.
+    """
+
+    table_m_s2: Array  # (samples,)
+    floors_m_s2: Array  # (samples, sensors), absolute, lowest first
     dt_s: float
 
 
 @dataclass(frozen=True, eq=False)
-class Stretch:
+class Segment:
     """Part of a shaking with nothing missing and no offset. Column 0 is the table."""
 
-    accel_m_s2: Floats
+    accel_m_s2: Array
     dt_s: float
 
     @property
@@ -33,29 +37,29 @@ class Stretch:
         return len(self.accel_m_s2) * self.dt_s
 
 
-def stretches(shaking: Shaking) -> list[Stretch]:
+def segments(shaking: Shaking) -> list[Segment]:
     """Bridge the gaps that are short beside the fastest motion, and cut at the others."""
     accel = np.column_stack([shaking.table_m_s2, shaking.floors_m_s2]).astype(float)
     good = np.isfinite(accel).all(axis=1)
-    if good.sum() < SHORTEST_STRETCH:
+    if good.sum() < SHORTEST_SEGMENT:
         return []
     if not good.all():
         known = np.flatnonzero(good)
         accel = scipy.interpolate.CubicSpline(known, accel[known], extrapolate=False)(np.arange(len(accel)))
         longest = 0.25 / _fastest_cycles_per_sample(accel[known[0] : known[-1]]) - 1
-        for start, stop in spans(~good):
+        for start, stop in true_runs(~good):
             good[start:stop] = stop - start <= longest and start > 0 and stop < len(good)
-    parts = (accel[start:stop] for start, stop in spans(good) if stop - start >= SHORTEST_STRETCH)
-    return [Stretch(part - part.mean(axis=0), shaking.dt_s) for part in parts]
+    parts = (accel[start:stop] for start, stop in true_runs(good) if stop - start >= SHORTEST_SEGMENT)
+    return [Segment(part - part.mean(axis=0), shaking.dt_s) for part in parts]
 
 
-def spans(mask: NDArray[np.bool_]) -> list[tuple[int, int]]:
+def true_runs(mask: Mask) -> list[tuple[int, int]]:
     """The start and the stop of each unbroken run of True."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
     return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
 
 
-def _fastest_cycles_per_sample(accel: Floats) -> float:
+def _fastest_cycles_per_sample(accel: Array) -> float:
     """The frequency below which 95 % of the power lies."""
     power = np.cumsum((np.abs(np.fft.rfft(accel, axis=0)[1:]) ** 2).sum(axis=1))
     return (int(np.searchsorted(power, 0.95 * power[-1])) + 1) / len(accel)

@@ -1,4 +1,4 @@
-"""Least squares over the frame's unknowns, with each stretch's transient solved for directly."""
+"""Least squares over the frame's unknowns, with each segment's transient solved for directly."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import least_squares
 
-from shearframe.identify.model import Behaviour, Candidate, Lines
-from shearframe.identify.shaking import Complexes, Floats
+from shearframe.arguments import Array, ComplexArray
+from shearframe.identify.model import Candidate, FftBins, FrequencyResponse
 
-# (lines, the candidate's transfer function, errors of shape (lines, sensors, columns)) -> weighted errors
-Weighting = Callable[[Lines, Complexes, Complexes], Complexes]
+# (bins, the candidate's transfer function, errors of shape (bins, sensors, columns)) -> weighted errors
+Weighting = Callable[[FftBins, ComplexArray, ComplexArray], ComplexArray]
 STEP = 1e-6
 
 
-def both_noisy(lines: Lines, transfer: Complexes, errors: Complexes) -> Complexes:
+def errors_in_variables(bins: FftBins, transfer: ComplexArray, errors: ComplexArray) -> ComplexArray:
     """The weighting of greatest likelihood when the table's sensor is as noisy as the floors'.
 
     The table's noise reaches the errors along H, so their covariance is I + H H*; this is its inverse square root.
@@ -29,65 +29,68 @@ def both_noisy(lines: Lines, transfer: Complexes, errors: Complexes) -> Complexe
 class Prior:
     """What is believed of each unknown before the data. Only those with a spread are fitted."""
 
-    centre: Floats
-    spread: Floats
-    lower: Floats
-    upper: Floats
+    centre: Array
+    spread: Array
+    lower: Array
+    upper: Array
 
 
 @dataclass(frozen=True, eq=False)
 class Solution:
     candidate: Candidate
     cost: float  # the sum of squares, the prior's included
-    errors: list[Complexes]  # weighted, one array (lines, channels) a stretch
-    transients: list[Floats]
-    jacobian: Floats  # of the errors, as real and imaginary parts in turn
+    errors: list[ComplexArray]  # weighted, one array (bins, channels) a segment
+    transients: list[Array]
+    jacobian: Array  # of the errors, as real and imaginary parts in turn
 
 
 def evaluate(
-    candidate: Candidate, parts: Sequence[Lines], weighting: Weighting
-) -> tuple[list[Complexes], list[Floats]]:
-    """The weighted errors and the best transient of each stretch."""
-    fitted = [_Projection(candidate, lines, weighting) for lines in parts]
+    candidate: Candidate, parts: Sequence[FftBins], weighting: Weighting
+) -> tuple[list[ComplexArray], list[Array]]:
+    """The weighted errors and the best transient of each segment."""
+    fitted = [_Projection(candidate, bins, weighting) for bins in parts]
     return [part.errors for part in fitted], [part.transient for part in fitted]
 
 
 def solve(
     start: Candidate,
-    parts: Sequence[Lines],
+    parts: Sequence[FftBins],
     weighting: Weighting,
     prior: Prior,
     *,
-    penalty: Callable[[Candidate], Floats] = lambda candidate: np.zeros(0),
+    penalty: Callable[[Candidate], Array] = lambda candidate: np.zeros(0),
     steps: int = 40,
 ) -> Solution:
     free = np.flatnonzero(prior.spread > 0)
     latest: dict[bytes, list[_Projection]] = {}
 
-    def candidate(values: Floats) -> Candidate:
+    def candidate(values: Array) -> Candidate:
         vector = start.vector.copy()
         vector[free] = values
         return start.moved(vector)
 
-    def project(values: Floats) -> list[_Projection]:
+    def project(values: Array) -> list[_Projection]:
         if values.tobytes() not in latest:
             latest.clear()
             trial = candidate(values)
-            latest[values.tobytes()] = [_Projection(trial, lines, weighting) for lines in parts]
+            latest[values.tobytes()] = [_Projection(trial, bins, weighting) for bins in parts]
         return latest[values.tobytes()]
 
-    def residuals(values: Floats) -> Floats:
-        doubts = (values - prior.centre[free]) / prior.spread[free]
-        return np.concatenate([*(_flat(part.errors) for part in project(values)), penalty(candidate(values)), doubts])
+    def residuals(values: Array) -> Array:
+        uncertainties = (values - prior.centre[free]) / prior.spread[free]
+        return np.concatenate(
+            [*(_flat(part.errors) for part in project(values)), penalty(candidate(values)), uncertainties]
+        )
 
-    def jacobian(values: Floats) -> Floats:
+    def jacobian(values: Array) -> Array:
         nudged = [candidate(values + nudge) for nudge in STEP * np.eye(len(values))]
         penalties = (np.array([penalty(trial) for trial in nudged]) - penalty(candidate(values))).T / STEP
         return np.vstack(
             [*(part.slopes(nudged) for part in project(values)), penalties, np.diag(1 / prior.spread[free])]
         )
 
-    lower, upper = prior.lower[free], prior.upper[free]
+    lower = prior.lower[free]
+    upper = prior.upper[free]
     first = np.clip(start.vector[free], lower + 2 * STEP, upper - 2 * STEP)
     # Solving for the step from the start makes the first trust region a unit one, whatever the units of stiffness.
     found = least_squares(
@@ -109,35 +112,36 @@ def solve(
     )
 
 
-def _flat(errors: Complexes) -> Floats:
+def _flat(errors: ComplexArray) -> Array:
     return np.ascontiguousarray(errors).view(float).ravel()
 
 
 class _Projection:
-    """One stretch's errors once the best transient has been taken out (variable projection)."""
+    """One segment's errors once the best transient has been taken out (variable projection)."""
 
-    def __init__(self, candidate: Candidate, lines: Lines, weighting: Weighting) -> None:
-        self._lines, self._weighting = lines, weighting
-        behaviour = self._behaviour = Behaviour(candidate, lines)
-        unexplained = lines.floors - behaviour.transfer * lines.table[:, None]
-        stacked = np.concatenate([behaviour.transient_basis(), unexplained[:, :, None]], axis=2)
-        weighted = weighting(lines, behaviour.transfer, stacked)
+    def __init__(self, candidate: Candidate, bins: FftBins, weighting: Weighting) -> None:
+        self._bins = bins
+        self._weighting = weighting
+        response = self._response = FrequencyResponse(candidate, bins)
+        unexplained = bins.floors - response.transfer * bins.table[:, None]
+        stacked = np.concatenate([response.transient_basis(), unexplained[:, :, None]], axis=2)
+        weighted = weighting(bins, response.transfer, stacked)
         columns = np.stack([weighted.real, weighted.imag], axis=2).reshape(-1, weighted.shape[2])
         self._basis = columns[:, :-1]
         gram = self._basis.T @ self._basis
         sizes = np.outer(*[np.sqrt(np.diag(gram)) + 1e-150] * 2)
         self._inverse = np.linalg.inv(gram / sizes + 1e-11 * np.eye(len(gram))) / sizes
-        self.transient: Floats = self._inverse @ (self._basis.T @ columns[:, -1])
-        self.errors = self._errors(behaviour)
+        self.transient: Array = self._inverse @ (self._basis.T @ columns[:, -1])
+        self.errors = self._errors(response)
 
-    def _errors(self, behaviour: Behaviour) -> Complexes:
-        errors = self._lines.floors - behaviour.predicted(self.transient)
-        return self._weighting(self._lines, behaviour.transfer, errors[:, :, None])[:, :, 0]
+    def _errors(self, response: FrequencyResponse) -> ComplexArray:
+        errors = self._bins.floors - response.predicted(self.transient)
+        return self._weighting(self._bins, response.transfer, errors[:, :, None])[:, :, 0]
 
-    def slopes(self, nudged: Sequence[Candidate]) -> Floats:
+    def slopes(self, nudged: Sequence[Candidate]) -> Array:
         """Kaufman's Jacobian: differences with the transient held, less what the transient could take up."""
         changes = [
-            _flat(self._errors(Behaviour(trial, self._lines, self._behaviour)) - self.errors) for trial in nudged
+            _flat(self._errors(FrequencyResponse(trial, self._bins, self._response)) - self.errors) for trial in nudged
         ]
         held = np.array(changes).T / STEP
         return np.asarray(held - self._basis @ (self._inverse @ (self._basis.T @ held)))

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import least_squares, linear_sum_assignment
 
-from shearframe.identify.model import Candidate, Layout
-from shearframe.identify.shaking import Floats
+from shearframe.arguments import Array
+from shearframe.identify.model import Candidate, Instrumentation
 from shearframe.identify.spectra import Peak, Spectra
 
 SCATTER = 0.6  # of ln stiffness, among the starts that stand in for missing sensors
 DISTINCT = 0.03
 
 
-def starts(layout: Layout, spectra: Spectra, found: Sequence[Peak], described: Floats | None) -> list[Candidate]:
+def starts(
+    layout: Instrumentation, spectra: Spectra, found: Sequence[Peak], described: Array | None
+) -> list[Candidate]:
     """Storey equilibrium where every floor has a sensor; else a spread of buildings that have the measured peaks."""
     guesses = [np.ones(layout.storeys)] if described is None else [described, np.ones(layout.storeys)]
     if not layout.complete:
@@ -33,7 +35,7 @@ def starts(layout: Layout, spectra: Spectra, found: Sequence[Peak], described: F
     return distinct(frames)
 
 
-def twins(candidate: Candidate) -> list[Candidate]:
+def isospectral(candidate: Candidate) -> list[Candidate]:
     """Other buildings with the same masses and the very same frequencies."""
     target_hz = candidate.frequencies_hz
     frames = [
@@ -51,39 +53,39 @@ def distinct(frames: Sequence[Candidate]) -> list[Candidate]:
     return kept
 
 
-def _scattered(layout: Layout) -> Floats:
+def _scattered(layout: Instrumentation) -> Array:
     count = min(12 * (layout.storeys - 1), 36)
     return np.exp(np.random.default_rng(0).normal(0, SCATTER, (count, layout.storeys)))
 
 
-def _equilibrium(layout: Layout, spectra: Spectra) -> Candidate:
+def _equilibrium(layout: Instrumentation, spectra: Spectra) -> Candidate:
     """Each storey's spring carries the inertia of all the floors above it: k (A_i − A_{i−1}) = ω² Σ m A."""
-    lines = spectra.moving if spectra.moving.any() else slice(None)
-    motion = spectra.deflection[lines]
-    squared = (2 * np.pi * spectra.frequency_hz[lines, None]) ** 2
+    bins = spectra.moving if spectra.moving.any() else slice(None)
+    motion = spectra.deflection[bins]
+    squared = (2 * np.pi * spectra.frequency_hz[bins, None]) ** 2
     shear = squared * np.cumsum((motion[:, 1:] * layout.mass_kg)[:, ::-1], axis=1)[:, ::-1]
-    stretch = np.diff(motion, axis=1)
-    weight = np.log1p(spectra.power[lines, 1:].mean(axis=1, keepdims=True) / spectra.noise) / squared
-    work = np.abs((weight * stretch.conj() * shear).real.sum(axis=0))
-    return Candidate.of(layout, np.maximum(work / ((weight * np.abs(stretch) ** 2).sum(axis=0) + 1e-30), 1e-9))
+    drift = np.diff(motion, axis=1)
+    weight = np.log1p(spectra.power[bins, 1:].mean(axis=1, keepdims=True) / spectra.noise) / squared
+    work = np.abs((weight * drift.conj() * shear).real.sum(axis=0))
+    return Candidate.of(layout, np.maximum(work / ((weight * np.abs(drift) ** 2).sum(axis=0) + 1e-30), 1e-9))
 
 
-def _scaled(layout: Layout, pattern: Floats, first_hz: float) -> Candidate:
+def _scaled(layout: Instrumentation, pattern: Array, first_hz: float) -> Candidate:
     return Candidate.of(layout, pattern * (first_hz / Candidate.of(layout, pattern).frequencies_hz[0]) ** 2)
 
 
-def tuned(frame: Candidate, peaks_hz: Floats) -> Candidate:
+def tuned(frame: Candidate, peaks_hz: Array) -> Candidate:
     """The nearest building whose modes lie on the peaks nearest to them."""
     modes, chosen = linear_sum_assignment(np.log(frame.frequencies_hz[:, None] / peaks_hz) ** 2)
     reluctance = 0.01 * np.eye(frame.layout.storeys)
 
-    def moved(change: Floats) -> Candidate:
+    def moved(change: Array) -> Candidate:
         return frame.with_stiffness(frame.stiffness_n_per_m * np.exp(np.clip(change, -5, 5)))
 
     found = least_squares(
         lambda change: np.r_[np.log(moved(change).frequencies_hz[modes] / peaks_hz[chosen]), reluctance @ change],
         np.zeros(frame.layout.storeys),
-        lambda change: np.r_[moved(change).energy_shares[modes] / 2, reluctance],
+        lambda change: np.r_[moved(change).energy_fractions[modes] / 2, reluctance],
         method="lm",
         ftol=1e-4,
     )

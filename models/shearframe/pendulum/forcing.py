@@ -46,10 +46,19 @@ class Piece:
 
 @dataclass(frozen=True)
 class Forcing:
-    """A force of one of the ``KINDS``.
+    """The sideways force on the pendulum's mass. Each kind reads only the attributes that it needs.
 
-    A polynomial's ``coefficients`` start with the constant. An exponential is ``amplitude_n · exp(rate_per_s · t)``.
-    A square wave starts at +amplitude, and a sawtooth rises from −amplitude to +amplitude in each period.
+    Attributes:
+        kind: none, constant, polynomial, exponential, sine, cosine, square, sawtooth, step, pulse or
+            impulse. A square wave starts at +amplitude, and a sawtooth rises from −amplitude to
+            +amplitude in each period.
+        amplitude_n: The force's size.
+        frequency_hz: Of a periodic force.
+        start_s: When a step, pulse or impulse comes.
+        width_s: How long a pulse lasts.
+        rate_per_s: An exponential is ``amplitude_n · exp(rate_per_s · t)``.
+        coefficients: A polynomial's, in N/sⁿ, the constant first.
+        impulse_n_s: The size of an impulse.
     """
 
     kind: str = "none"
@@ -87,8 +96,10 @@ class Forcing:
         return 0.0 if self.kind == "none" else None
 
     def pieces(self, duration_s: float) -> list[Piece]:
-        """The smooth stretches that begin within ``duration_s``, in order."""
-        size, start, hz = self.amplitude_n, self.start_s, self.frequency_hz
+        """The smooth pieces of the force that begin within ``duration_s``, in order."""
+        size = self.amplitude_n
+        start = self.start_s
+        hz = self.frequency_hz
         if self.kind == "square":
             pieces = [Piece(i / (2 * hz), (size * (-1) ** i,)) for i in range(int(2 * hz * duration_s) + 1)]
         elif self.kind == "sawtooth":

@@ -19,9 +19,15 @@ SAME = 1e-9
 
 @dataclass(frozen=True)
 class Pendulum:
-    """A point mass on a rigid, weightless rod, held upright by a spring κ and a dashpot c at its foot.
+    """A point mass on a rigid, weightless rod, held upright by a spring and a dashpot at its foot.
 
     The defaults swing at 0.5 Hz with 10 % damping.
+
+    Attributes:
+        mass_kg: m.
+        length_m: L, from the foot to the mass.
+        stiffness_n_m_per_rad: κ, the rotational spring.
+        damping_n_m_s_per_rad: c, the rotational dashpot.
     """
 
     mass_kg: float = 1.0
@@ -39,6 +45,7 @@ class Pendulum:
 
     @property
     def inertia_kg_m2(self) -> float:
+        """m L², the moment of inertia about the foot."""
         return self.mass_kg * self.length_m**2
 
     @property
@@ -48,6 +55,7 @@ class Pendulum:
 
     @property
     def net_stiffness_n_m_per_rad(self) -> float:
+        """κ − m g L: what gravity leaves of the spring."""
         net = self.stiffness_n_m_per_rad - self.toppling_n_m_per_rad
         return 0.0 if abs(net) <= SAME * self.toppling_n_m_per_rad else net
 
@@ -58,28 +66,31 @@ class Pendulum:
 
     @property
     def natural_frequency_rad_s(self) -> float | None:
-        """None when unstable, and zero when neutral."""
+        """The undamped natural frequency: None when unstable, and zero when neutral."""
         q = self.coefficients[1]
         return math.sqrt(q) if q >= 0 else None
 
     @property
     def damping_ratio(self) -> float | None:
-        """None when neutral or unstable."""
+        """The damping as a fraction of critical: None when neutral or unstable."""
         omega = self.natural_frequency_rad_s
         return self.coefficients[0] / (2 * omega) if omega else None
 
     @property
     def case(self) -> Case:
+        """Which kind of free motion it has."""
         ratio = self.damping_ratio
         if ratio is None:
             return "unstable" if self.net_stiffness_n_m_per_rad < 0 else "neutral"
         if abs(ratio - 1) <= SAME:
             return "critical"
-        return "undamped" if ratio == 0 else "underdamped" if ratio < 1 else "overdamped"
+        if ratio == 0:
+            return "undamped"
+        return "underdamped" if ratio < 1 else "overdamped"
 
     @property
     def roots(self) -> tuple[complex, complex]:
-        """Of the characteristic equation, in 1/s: the one that lasts longer, or the upper one, first."""
+        """The characteristic roots in 1/s: the one that lasts longer, or the upper one, first."""
         p, q = self.coefficients
         if self.case == "critical" or p == q == 0:
             return complex(0.0 - p / 2), complex(0.0 - p / 2)
@@ -90,7 +101,8 @@ class Pendulum:
     @property
     def practical_resonance_rad_s(self) -> float | None:
         """The forcing frequency of the largest steady swing. There is none from ζ = 1/√2 up."""
-        omega, ratio = self.natural_frequency_rad_s, self.damping_ratio
+        omega = self.natural_frequency_rad_s
+        ratio = self.damping_ratio
         if not omega or ratio is None or 2 * ratio**2 >= 1:
             return None
         return omega * math.sqrt(1 - 2 * ratio**2)
@@ -100,8 +112,8 @@ class Pendulum:
         first, second = self.roots
         if first == second:
             return (angle_rad + (rate_rad_s - first.real * angle_rad) * time_s) * np.exp(first.real * time_s)
-        share = (rate_rad_s - second * angle_rad) / (first - second)
-        return np.asarray(share * np.exp(first * time_s) + (angle_rad - share) * np.exp(second * time_s)).real
+        weight = (rate_rad_s - second * angle_rad) / (first - second)
+        return np.asarray(weight * np.exp(first * time_s) + (angle_rad - weight) * np.exp(second * time_s)).real
 
     def exact_acceleration(self, angle_rad: Array, rate_rad_s: Array, force_n: float) -> Array:
         """θ̈ from m L² θ̈ + c θ̇ + κ θ − m g L sin θ = L F cos θ, which holds at any angle."""

@@ -13,7 +13,7 @@ from shearframe.pendulum.model import SAME, Pendulum
 _Solver = Callable[[Piece, Array, Array], Array]
 
 
-def stretches(pieces: Sequence[Piece], time_s: Array) -> Iterator[tuple[Piece, slice, float]]:
+def piece_spans(pieces: Sequence[Piece], time_s: Array) -> Iterator[tuple[Piece, slice, float]]:
     """Each piece with its samples and its length."""
     starts = [piece.start_s for piece in pieces]
     edges = [*np.searchsorted(time_s, np.array(starts) * (1 - 1e-12)), time_s.size]
@@ -23,9 +23,10 @@ def stretches(pieces: Sequence[Piece], time_s: Array) -> Iterator[tuple[Piece, s
 
 def _piecewise(solve: _Solver, pieces: Sequence[Piece], start: Array, time_s: Array) -> Array:
     states = np.empty((time_s.size, 2))
-    for piece, samples, length_s in stretches(pieces, time_s):
+    for piece, samples, length_s in piece_spans(pieces, time_s):
         solved = solve(piece, start, np.append(np.clip(time_s[samples] - piece.start_s, 0, length_s), length_s))
-        states[samples], start = solved[:-1], solved[-1]
+        states[samples] = solved[:-1]
+        start = solved[-1]
     return states
 
 
@@ -81,7 +82,8 @@ def particular_motion(pendulum: Pendulum, forcing: Forcing, time_s: Array) -> tu
 
 def _undetermined_coefficients(pendulum: Pendulum, piece: Piece, time_s: Array) -> tuple[Array, Array]:
     """Try Q(t) exp(λt). Then Q̈ + (2λ + p) Q̇ + (λ² + pλ + q) Q = P/(mL), and each root at λ adds a power of t."""
-    (p, q), exponent = pendulum.coefficients, piece.exponent
+    (p, q) = pendulum.coefficients
+    exponent = piece.exponent
     factors = [exponent**2 + p * exponent + q, 2 * exponent + p, 1.0]
     repeats = sum(abs(root - exponent) <= SAME * abs(exponent) for root in pendulum.roots)
     trial = [0j] * (len(piece.polynomial) + 3)
@@ -100,7 +102,8 @@ def _periodic(pendulum: Pendulum, forcing: Forcing, time_s: Array) -> tuple[Arra
     # With a free motion of this period there are many or none; with a fast-growing one it is lost in rounding.
     if turns.real.max() > 10 or np.abs(np.expm1(turns)).min() < 1e-6:
         return None
-    pieces, end = forcing.pieces(0.75 * period_s), np.array([period_s])
+    pieces = forcing.pieces(0.75 * period_s)
+    end = np.array([period_s])
     forced = linear_motion(pendulum, pieces, np.zeros(2), end)[0]
     free = np.column_stack([linear_motion(pendulum, [Piece(0.0)], unit, end)[0] for unit in np.eye(2)])
     start = np.asarray(np.linalg.solve(np.eye(2) - free, forced), dtype=np.float64)

@@ -9,7 +9,7 @@ import numpy as np
 from shearframe.arguments import Array, ModelError, number
 from shearframe.pendulum.forcing import KINDS, Forcing
 from shearframe.pendulum.model import SAME, Pendulum
-from shearframe.pendulum.solutions import exact_motion, linear_motion, particular_motion, stretches
+from shearframe.pendulum.solutions import exact_motion, linear_motion, particular_motion, piece_spans
 
 SMALL_ANGLE_RAD = 0.35
 _MOST_SAMPLES = 200_000
@@ -18,10 +18,24 @@ _MOST_CYCLES = 2_000
 
 @dataclass(frozen=True, eq=False)
 class Swing:
-    """``angle_rad`` solves the linear equation, and is ``homogeneous_rad`` plus ``particular_rad``.
+    """The motion of a pendulum, with a value at each time in every array.
 
-    The exact histories keep sin θ and cos θ. The steady amplitude and lag exist for a sine or cosine on a stable
-    pendulum, away from pure resonance.
+    Attributes:
+        pendulum: What swung.
+        forcing: What pushed it.
+        time_s: The time of each sample.
+        force_n: The force.
+        angle_rad: The linear equation's solution: ``homogeneous_rad`` plus ``particular_rad``.
+        rate_rad_s: Its rate of change.
+        homogeneous_rad: The free part.
+        particular_rad: The forced part.
+        exact_angle_rad: The solution with sin θ and cos θ kept.
+        exact_rate_rad_s: Its rate of change.
+        resonant: Whether an undamped pendulum is driven at its own frequency.
+        steady_amplitude_rad: For a sine or cosine on a stable pendulum, away from pure resonance.
+            Otherwise None.
+        phase_lag_rad: How far that steady swing lags the force, or None.
+        warnings: Where the result cannot be trusted, in words.
     """
 
     pendulum: Pendulum
@@ -49,10 +63,23 @@ def swing(
     duration_s: float = 10.0,
     dt_s: float = 0.01,
 ) -> Swing:
-    """Release the pendulum from an angle and rate. ``dt_s`` spaces the samples and has no effect on their accuracy."""
+    """Release the pendulum, and solve both its linear and its exact equation.
+
+    Args:
+        pendulum: What swings.
+        forcing: What pushes it. By default nothing.
+        angle_rad: The angle from upright at the start.
+        rate_rad_s: The angular velocity at the start.
+        duration_s: How long to follow it.
+        dt_s: The time between samples. It has no effect on their accuracy.
+
+    Returns:
+        The time histories, and what a course asks about them.
+    """
     forcing = forcing or Forcing()
     start = np.array([number("angle_rad", angle_rad), number("rate_rad_s", rate_rad_s)])
-    duration, step = number("duration_s", duration_s, "positive"), number("dt_s", dt_s, "positive")
+    duration = number("duration_s", duration_s, "positive")
+    step = number("dt_s", dt_s, "positive")
     if duration < 1e-9:
         raise ModelError(f"duration_s must be at least 1e-9, not {duration:g}.", "duration_s")
     if not 1 <= duration / step <= _MOST_SAMPLES:
@@ -70,7 +97,7 @@ def swing(
 
     # An unstable pendulum's linear solution may overflow, which the warnings then say.
     with np.errstate(over="ignore", invalid="ignore"):
-        parts = [piece.force_n(time_s[samples] - piece.start_s) for piece, samples, _ in stretches(pieces, time_s)]
+        parts = [piece.force_n(time_s[samples] - piece.start_s) for piece, samples, _ in piece_spans(pieces, time_s)]
         force = np.concatenate(parts)
         turning = pendulum.stiffness_n_m_per_rad + pendulum.toppling_n_m_per_rad
         turning += pendulum.length_m * max(np.abs(force).max(), *(abs(piece.polynomial[0]) for piece in pieces))

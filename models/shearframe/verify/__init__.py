@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from shearframe.verify import frames, pendulums
-from shearframe.verify.check import Check
+from shearframe.verify.check import SolverCheck
 
 
-def run_checks() -> Iterator[Check]:
+def run_checks() -> Iterator[SolverCheck]:
+    """Run every check, and yield each result as it comes."""
     for group in (*frames.GROUPS, *pendulums.GROUPS):
         yield from group()

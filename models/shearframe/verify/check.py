@@ -7,7 +7,9 @@ from numpy.typing import ArrayLike
 
 
 @dataclass(frozen=True)
-class Check:
+class SolverCheck:
+    """A computed error, and the limit that it must keep within."""
+
     name: str
     error: float
     limit: float
