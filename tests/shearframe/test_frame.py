@@ -158,3 +158,10 @@ def test_a_frame_keeps_its_own_values():
 def test_nonsense_is_refused_by_name(named, call):
     with pytest.raises(sf.ModelError, match=named):
         call()
+
+
+def test_a_refusal_carries_its_parameters_for_a_caller_to_rename():
+    with pytest.raises(sf.ModelError) as caught:
+        sf.design_isolator(sf.ShearFrame([1.0], [100.0]), 0.5)
+    assert caught.value.parameters == ("period_s", "stiffness_n_per_m")
+    assert "".join(caught.value.parts({"period_s": "T"})) == "give either T or stiffness_n_per_m."

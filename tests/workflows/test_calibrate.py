@@ -101,11 +101,12 @@ def test_with_no_sensor_on_the_table_the_command_stands_in(monkeypatch):
 
 
 def test_a_pluck_gives_the_first_mode_and_can_be_calibrated_from():
-    result = pluck(fast=True, seconds=8)
+    with Connection(fast=True) as connection:
+        result = pluck(rig=connection, seconds=8)
     built = building([0.35, 0.35, 0.3], [540, 570, 730])
     assert result.decay.frequency_hz == pytest.approx(built.frequencies_hz[0], rel=0.005)
     assert result.decay.damping_ratio == pytest.approx(0.018, rel=0.05)
-    assert calibrate(result.run_dir).stiffness_n_per_m == pytest.approx(built.stiffness_n_per_m, rel=0.02)
+    assert calibrate([result.run_dir]).stiffness_n_per_m == pytest.approx(built.stiffness_n_per_m, rel=0.02)
 
 
 def test_cancelling_stops_the_table_and_keeps_the_probe(tmp_path):
@@ -152,3 +153,8 @@ def test_the_swapped_floors_of_a_measured_frame_are_named(data):
     assert any("floor 1 and floor 2 appear to be swapped" in warning for warning in result.warnings)
     assert any("floor 3 appears to be reversed" in warning for warning in result.warnings)
     assert result.frequencies_hz == pytest.approx([3.68, 11.1, 16.55], rel=0.025)
+
+
+def test_an_empty_list_of_runs_does_not_start_the_table():
+    with pytest.raises(InputError, match="no run to calibrate from"):
+        calibrate([])

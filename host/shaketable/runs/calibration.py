@@ -27,11 +27,11 @@ SWEEPS_FOLDER = "sweeps"
 Rows = tuple[tuple[float, ...], ...]
 
 
-class _Stored(BaseModel):
+class _CalibrationPart(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
-class MeasuredPeak(_Stored):
+class MeasuredPeak(_CalibrationPart):
     """A resonance read straight off the FFT. The signed shape has a value for each sensor."""
 
     mode: int = Field(ge=1)
@@ -39,7 +39,7 @@ class MeasuredPeak(_Stored):
     shape: tuple[float, ...]
 
 
-class Curve(_Stored):
+class FloorCurve(_CalibrationPart):
     """One floor's acceleration over the table's."""
 
     floor: int = Field(ge=1)
@@ -48,11 +48,11 @@ class Curve(_Stored):
     coherence: tuple[float, ...]
 
 
-class Transfer(_Stored):
-    """The arrays are (lines, sensors)."""
+class TransferCurves(_CalibrationPart):
+    """Measured and fitted transfer functions. The arrays are (frequencies, sensors)."""
 
     frequency_hz: tuple[float, ...] = Field(min_length=1)
-    curves: tuple[Curve, ...] = Field(min_length=1)
+    curves: tuple[FloorCurve, ...] = Field(min_length=1)
     peaks: tuple[MeasuredPeak, ...]
 
     @model_validator(mode="after")
@@ -83,16 +83,46 @@ class Transfer(_Stored):
         return tuple(peak.frequency_hz for peak in self.peaks)
 
 
-class SensorFit(_Stored):
-    """Against the table's sensor."""
+class SensorFit(_CalibrationPart):
+    """A floor sensor's gain and delay, against the table's sensor."""
 
     floor: int = Field(ge=1)
     gain: Positive
     delay_s: float
 
 
-class Calibration(_Stored):
-    """Lists run from the lowest floor or mode, and each ``ci95`` is a half-width. Storeys and modes count from 1."""
+class Calibration(_CalibrationPart):
+    """A building as measured. Lists run from the lowest floor or mode, and both count from 1.
+
+    Attributes:
+        format: The version of the stored form.
+        created: When it was made, in ISO 8601.
+        version: The shaketable that made it.
+        source: "simulated", "emulated", "hardware" or "imported".
+        run_dirs: The runs that it was fitted to.
+        from_s: The start of the part of each run that was used, or None.
+        to_s: The end of that part, or None.
+        mass_kg: The floor masses that it rests on.
+        stiffness_n_per_m: Each storey's stiffness.
+        stiffness_ci95_n_per_m: The half-widths of their 95 % intervals.
+        frequencies_hz: Each mode's natural frequency.
+        frequencies_ci95_hz: The half-widths of their 95 % intervals.
+        damping_ratios: Each mode's damping, as a fraction of critical.
+        damping_ci95: The half-widths of their 95 % intervals.
+        shapes: The mode shapes, (modes, floors), with a largest value of +1.
+        undetermined: The storeys whose stiffness is only one of several that fit.
+        unexcited_modes: The modes whose damping is a guess.
+        misfit: The fraction of the worst storey's drift that the fit misses, beyond the noise.
+        refined: Whether the frame was refined for drift, because it did not fit within the noise.
+        likeliest_n_per_m: The maximum-likelihood stiffness, before any refining.
+        likeliest_ci95_n_per_m: The half-widths of its 95 % intervals.
+        sway_m_s2: A typical amplitude of the highest sensor.
+        sensors: Each floor sensor's gain and delay.
+        warnings: What limits the result, in words.
+        notes: What the intervals leave out, in words.
+        rig: The rig as it was described, before the calibration.
+        transfer: Measured and fitted transfer functions.
+    """
 
     format: int = Field(CALIBRATION_FORMAT, ge=1)
     created: str = Field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
@@ -108,19 +138,19 @@ class Calibration(_Stored):
     frequencies_ci95_hz: tuple[NonNegative, ...]
     damping_ratios: tuple[Positive, ...]
     damping_ci95: tuple[NonNegative, ...]
-    shapes: Rows  # (modes, floors), largest value +1
-    undetermined: tuple[int, ...] = ()  # storeys whose stiffness is only one of several that fit
+    shapes: Rows
+    undetermined: tuple[int, ...] = ()
     unexcited_modes: tuple[int, ...] = ()
-    misfit: NonNegative = 0.0  # the share of the worst storey's drift that the fit misses, beyond the noise
-    refined: bool = False  # for drift, because a linear shear frame did not fit to within the noise
-    likeliest_n_per_m: tuple[Positive, ...]  # before any refining
+    misfit: NonNegative = 0.0
+    refined: bool = False
+    likeliest_n_per_m: tuple[Positive, ...]
     likeliest_ci95_n_per_m: tuple[NonNegative, ...]
-    sway_m_s2: Positive  # a typical amplitude of the highest sensor
+    sway_m_s2: Positive
     sensors: tuple[SensorFit, ...]
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    rig: Rig  # as described, before the calibration
-    transfer: Transfer
+    rig: Rig
+    transfer: TransferCurves
 
     @model_validator(mode="after")
     def _one_value_a_floor(self) -> Self:
@@ -153,7 +183,7 @@ class Calibration(_Stored):
         return rig.updated({"simulated": unstated})
 
     def summary(self) -> dict[str, Any]:
-        """What ``--json`` prints."""
+        """The result as plain data, with the keys of the command's JSON."""
         inner = {"format", "created", "version", "rig", "transfer", "likeliest_n_per_m", "likeliest_ci95_n_per_m"}
         data = self.model_dump(mode="json", exclude=inner)
         peaks = [peak.model_dump(mode="json") for peak in self.transfer.peaks]
@@ -161,7 +191,7 @@ class Calibration(_Stored):
 
 
 def store_calibration(calibration: Calibration) -> None:
-    """It is derived from the samples, so a newer one replaces an older."""
+    """Write it into its last run's folder. It is derived from the samples, so a newer one replaces an older."""
     public = calibration.model_copy(update={"rig": without_secrets(calibration.rig)})
     with writing(calibration.run_dir / CALIBRATION_FILE, overwrite=True) as scratch:
         scratch.write_text(public.model_dump_json(exclude_none=True) + "\n", encoding="utf-8")
@@ -174,12 +204,13 @@ def _find(path: str | Path) -> Path | None:
 
 
 def runs_in(path: str | Path) -> list[Path]:
-    """The runs that a live calibration left under its ``--out``. Any other folder stands for itself."""
+    """The runs that a live calibration left in its folder. Any other folder stands for itself."""
     parts = [Path(path) / name for name in (PROBE_FOLDER, SWEEPS_FOLDER)]
     return [part for part in parts if (part / MANIFEST_FILE).is_file()] or [Path(path)]
 
 
 def has_calibration(run_dir: str | Path) -> bool:
+    """Whether `load_calibration` would find a file here."""
     return _find(run_dir) is not None
 
 
@@ -187,7 +218,7 @@ def load_calibration(path: Calibration | str | Path) -> Calibration:
     """From a calibrated run's folder, or from its calibration.json wherever that has been copied to."""
     if isinstance(path, Calibration):
         return path
-    cure = f"Give the folder of a run that `calibrate` has been used on, or its {CALIBRATION_FILE}."
+    cure = f"Give the folder of a run that has been calibrated, or its {CALIBRATION_FILE}."
     if (file := _find(path)) is None:
         raise InputError("there is no calibration here.", cure, path)
     try:

@@ -10,6 +10,9 @@ from shaketable.analysis.comparison import compare, scored_window
 from shaketable.bench.process.messages import Stopped
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError, RigError
+from shaketable.core.levels import Level
+from shaketable.core.messages import Message, Term, joined
+from shaketable.core.terms import OUT, PORT, SENSOR_PORT, WIRING_CHECK
 from shaketable.motion import Plan
 from shaketable.rig import TABLE, Rig, load_rig
 from shaketable.rig.spans import spans_between
@@ -18,19 +21,19 @@ from shaketable.runs.calibration import (
     PROBE_FOLDER,
     SWEEPS_FOLDER,
     Calibration,
-    Curve,
+    FloorCurve,
     MeasuredPeak,
     SensorFit,
-    Transfer,
+    TransferCurves,
     runs_in,
     store_calibration,
 )
-from shaketable.workflows.connection import Connection, Progress, completed
+from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, completed, connected, rig_of
 from shaketable.workflows.excitation import blind_plan, probe_plan, sized_plan
-from shaketable.workflows.measured import refuse_unused, sample_warnings, trusted_acceleration
+from shaketable.workflows.measured import FROM, TO, refuse_unused, sample_warnings, trusted_acceleration
 from shearframe import ModelError
+from shearframe.arguments import ComplexArray
 from shearframe.identify import Identification, Shaking, identify
-from shearframe.identify.shaking import Complexes
 
 MISMATCHED_GAIN = 0.015
 SIZING_DAMPING = (0.003, 0.02)
@@ -41,24 +44,56 @@ class CalibrationCancelled(Stopped):
 
 
 def calibrate(
-    *runs: Run | str | Path,
-    rig: Rig | str | Path | None = None,
+    *runs: Run | str | Path | Sequence[Run | str | Path],
+    rig: RigOrConnection = None,
     from_s: float | None = None,
     to_s: float | None = None,
     port: str | None = None,
+    sensor_port: str | None = None,
     fast: bool = False,
-    centred: bool | Callable[[], bool] = False,
+    centred: Centred = False,
     out: str | Path | None = None,
     progress: Progress | None = None,
 ) -> Calibration:
-    """Fit stiffness and damping to stored runs. With none, shake the building first: simulated, or on ``port``."""
-    refuse_unused(bool(runs), stored={"--from": from_s, "--to": to_s}, live={"--out": out, "--port": port})
-    if runs:
-        return calibrate_runs(runs, rig=rig, from_s=from_s, to_s=to_s, progress=progress)
-    require_calibratable(described := load_rig(rig))
-    described.require_model_scale()
-    with Connection(described, port, fast=fast, centred=centred) as connection:
+    """Measure each storey's stiffness and each mode's damping, from the floor masses in the rig.
+
+    Args:
+        *runs: Stored runs of one building, or their folders, one by one or in a list. With none,
+            the table shakes the building first.
+        rig: A shipped rig's name, a rig file, a `Rig` or an open `Connection`. By default the first
+            run's own rig, or with no run classroom-3.
+        from_s: Use each stored run from this time on, in seconds.
+        to_s: Use each stored run up to this time.
+        port: The table's serial port, or "auto" to find it. Without it, the rig is simulated.
+        sensor_port: The port of a second board, whose sketch prints the sensors as text.
+        fast: Run the simulated rig without waiting for the clock.
+        centred: For a table without limit switches: True if it has been slid to its centre, or a
+            function that asks.
+        out: A new folder for the new runs. By default they go under runs/.
+        progress: Called with the stage in words and the fraction done.
+
+    Returns:
+        The fitted values in SI units, with their intervals and warnings. It is also stored in the
+        last run's folder.
+
+    Raises:
+        InputError: The runs, the rig or an option cannot be used. Nothing has moved.
+        RigError: The table shook, but what was recorded cannot be calibrated from.
+    """
+    stored: dict[Term, object] = {FROM: from_s, TO: to_s}
+    refuse_unused(bool(runs), stored, live={OUT: out, PORT: port, SENSOR_PORT: sensor_port})
+    if runs:  # an empty list too, which must not set the table going
+        each = [run for given in runs for run in _as_list(given)]
+        described = None if rig is None else rig_of(rig)
+        return calibrate_runs(each, rig=described, from_s=from_s, to_s=to_s, progress=progress)
+    require_calibratable(rig_of(rig))
+    rig_of(rig).require_model_scale()
+    with connected(rig, port, sensor_port=sensor_port, fast=fast, centred=centred) as connection:
         return calibrate_live(connection, out=out, progress=progress)
+
+
+def _as_list(runs: Run | str | Path | Sequence[Run | str | Path]) -> list[Run | str | Path]:
+    return [runs] if isinstance(runs, Run | str | Path) else list(runs)
 
 
 def calibrate_runs(
@@ -75,8 +110,7 @@ def calibrate_runs(
 
     The window applies to each run. With ``store`` the result is kept in the last run's folder.
     """
-    named = [runs] if isinstance(runs, Run | str | Path) else runs
-    given = [run for name in named for run in ([name] if isinstance(name, Run) else runs_in(name))]
+    given = [run for name in _as_list(runs) for run in ([name] if isinstance(name, Run) else runs_in(name))]
     opened = list({run.folder.resolve(): run for run in map(open_run, given)}.values())  # twice is no more evidence
     if not opened:
         raise InputError("There is no run to calibrate from.", "Give at least one run's folder.")
@@ -102,11 +136,11 @@ def calibrate_runs(
             frame.mass_kg,
             sensor_floors=floors,
             described_n_per_m=frame.stiffness_n_per_m,
-            shared_clock=all(run.source != "imported" and TABLE in run.levels for run in opened),
+            fraction_of_alld_clock=all(run.source != "imported" and TABLE in run.levels for run in opened),
             progress=report,
         )
     except ModelError as error:
-        raise InputError(str(error), "\n".join(warnings), opened[-1].folder) from None
+        raise InputError(str(error), joined("\n", warnings), opened[-1].folder) from None
     calibration = _calibration(found, opened, model, warnings).model_copy(update={"from_s": from_s, "to_s": to_s})
     if store:
         try:
@@ -121,7 +155,7 @@ def main_plan(rig: Rig, probe_run: Run) -> Plan:
     """The sweeps for the building that the probe found, whatever the rig says of it."""
     probed = calibrate_runs(probe_run, rig=rig, store=False)
     if probed.undetermined or TABLE not in probe_run.levels or len(probed.sensors) < len(_floors(probe_run)):
-        return blind_plan(rig)  # a fit that is in doubt must not license stronger shaking
+        return blind_plan(rig)  # an uncertain fit must not license stronger shaking
     # Less damping than found, and further caution wherever the probe itself went further than the fit predicts.
     # Friction damps a gentle probe far more than a strong shake, so high damping is not believed.
     lightest = np.clip(np.subtract(probed.damping_ratios, probed.damping_ci95), *SIZING_DAMPING)
@@ -145,12 +179,12 @@ def calibrate_live(
     if out is not None and Path(out).exists() and (not Path(out).is_dir() or any(Path(out).iterdir())):
         raise InputError("this is already in use.", "Give a new folder, or an empty one.", out)
 
-    def play(plan: Plan, folder: str, doing: str, start: float, share: float) -> Run:
+    def play(plan: Plan, folder: str, doing: str, start: float, fraction_of_all: float) -> Run:
         def follow(stage: str, fraction: float) -> None:
             if cancel is not None and cancel.is_set() and not session.stopped:
                 session.stop()
             if progress is not None:
-                progress(doing if stage == "Shaking" else stage, start + share * fraction)
+                progress(doing if stage == "Shaking" else stage, start + fraction_of_all * fraction)
 
         if cancel is not None and cancel.is_set():
             raise CalibrationCancelled("The calibration was cancelled.")
@@ -170,20 +204,21 @@ def calibrate_live(
         sweeps = play(main_plan(rig, probe), SWEEPS_FOLDER, "Sweeping through the modes", 0.2, 0.75)
         return calibrate_runs([probe, sweeps], rig=rig, progress=fitting, cancel=cancel)
     except InputError as error:  # the table has moved, so this is no longer a matter of bad input
-        cure = "Check that the motor has power and that the sensors are fixed; `shaketable doctor` tests both."
-        raise RigError(error.problem, f"{error.cure}\n{cure}".strip(), error.file) from None
+        cure = Message("Check that the motor has power and that the sensors are fixed; ", WIRING_CHECK, " tests both.")
+        raise RigError(error.problem, joined("\n", filter(None, (error.cure, cure))), error.file) from None
 
 
 def require_calibratable(rig: Rig) -> None:
+    """Refuse a rig that cannot be calibrated, before anything moves."""
     building = rig.building
-    for part, section, cure in (
-        (building.isolator, "isolator", "Clamp the raft to the table"),
-        (building.damper, "damper", "Take the damper off"),
+    for part, name, cure in (
+        (building.isolator, "an isolator", "Clamp the raft to the table"),
+        (building.damper, "a damper", "Take the damper off"),
     ):
         if part is not None:
             raise InputError(
-                f"only the bare frame can be calibrated, and this rig has a [building.{section}].",
-                f"{cure}, calibrate with a rig that lacks that section, then add the section to the saved rig.",
+                f"only the bare frame can be calibrated, and this rig has {name}.",
+                f"{cure}, calibrate with a rig that lacks it, then add it to the saved rig.",
                 rig.name,
             )
     if all(channel.level == TABLE for channel in rig.channels):
@@ -208,7 +243,7 @@ def _sensor_floors(runs: Sequence[Run], model: Rig) -> list[int]:
 
 
 def _floors(run: Run) -> list[int]:
-    return [int(level.removeprefix("floor")) for level in run.levels if level.startswith("floor")]
+    return [floor for level in run.levels if (floor := Level(level).floor)]
 
 
 def _shaking(run: Run, window: slice) -> Shaking:
@@ -220,7 +255,7 @@ def _shaking(run: Run, window: slice) -> Shaking:
         table = _at_every_sample(run, np.r_[0.0, run.motion.get("target_m_s2", np.zeros(1))])
     for key in {"force_n", "hand_force_n"} & set(run.motion):  # a push on a floor is no part of the fitted model
         table = np.where(_at_every_sample(run, np.abs(run.motion[key]).sum(axis=1)) > 0, np.nan, table)
-    floors = acceleration[:, [run.levels.index(f"floor{floor}") for floor in _floors(run)]]
+    floors = acceleration[:, [run.levels.index(Level.of_floor(floor)) for floor in _floors(run)]]
     return Shaking(table[window], floors[window], 1 / run.rate_hz)
 
 
@@ -251,7 +286,7 @@ def _calibration(found: Identification, runs: Sequence[Run], rig: Rig, warnings:
     if sensors_known and (mismatch := np.ptp(np.r_[1.0, found.gains])) > MISMATCHED_GAIN:
         notes.append(
             f"The sensors' gains differ by up to {mismatch:.1%}. The fit allows for that, but the measured drift does "
-            "not: `shaketable doctor` matches the sensors."
+            "not: the wiring check matches the sensors."
         )
     sensors = zip(found.sensor_floors, found.gains.tolist(), found.delays_s.tolist(), strict=True)
     same_name = vars(found).keys() & Calibration.model_fields.keys() - {"transfer"}
@@ -271,14 +306,14 @@ def _calibration(found: Identification, runs: Sequence[Run], rig: Rig, warnings:
     )
 
 
-def _transfer(found: Identification) -> Transfer:
-    def pairs(values: Complexes) -> list[list[float]]:
+def _transfer(found: Identification) -> TransferCurves:
+    def pairs(values: ComplexArray) -> list[list[float]]:
         return list(np.column_stack([values.real, values.imag]).round(5).tolist())
 
     shown = found.transfer
     columns = zip(found.sensor_floors, shown.measured.T, shown.fitted.T, shown.coherence.T, strict=True)
     curves = [
-        Curve(floor=floor, measured=pairs(measured), fitted=pairs(fitted), coherence=coherence.round(4).tolist())
+        FloorCurve(floor=floor, measured=pairs(measured), fitted=pairs(fitted), coherence=coherence.round(4).tolist())
         for floor, measured, fitted, coherence in columns
     ]
     peaks = [
@@ -286,4 +321,4 @@ def _transfer(found: Identification) -> Transfer:
         for mode, peak in enumerate(found.peaks, 1)
         if peak is not None
     ]
-    return Transfer(frequency_hz=shown.frequency_hz.round(5).tolist(), curves=tuple(curves), peaks=tuple(peaks))
+    return TransferCurves(frequency_hz=shown.frequency_hz.round(5).tolist(), curves=tuple(curves), peaks=tuple(peaks))

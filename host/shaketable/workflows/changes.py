@@ -18,12 +18,21 @@ SAME_SWAY = 1.25
 
 @dataclass(frozen=True, eq=False)
 class Changes:
+    """Two calibrations of one building, compared.
+
+    Attributes:
+        before: The first calibration.
+        after: The second.
+        storeys: Each storey's change as a fraction of its stiffness, with its interval and threshold.
+    """
+
     before: Calibration
     after: Calibration
     storeys: tuple[StoreyChange, ...]
 
     @property
     def undetermined(self) -> tuple[int, ...]:
+        """The storeys, from 1, that either calibration left open."""
         return tuple(sorted({*self.before.undetermined, *self.after.undetermined}))
 
     @property
@@ -37,47 +46,54 @@ class Changes:
 
     @property
     def source(self) -> str:
+        """Where the data of both came from, in words."""
         return " and ".join(dict.fromkeys([self.before.source, self.after.source]))
 
     @property
     def verdict(self) -> str:
-        said = [
+        """What changed, in words."""
+        sentences = [
             f"Storey {storey.storey} {'lost' if storey.change < 0 else 'gained'} {100 * abs(storey.change):.1f} % of "
             f"its stiffness (± {100 * storey.ci95:.2g} %), which is more than the uncertainty."
             for storey in self._changed
         ]
         known = [storey.threshold for storey in self.storeys if storey.storey not in self.undetermined]
-        if known and not said:
-            said.append(
+        if known and not sentences:
+            sentences.append(
                 f"No storey changed by more than the uncertainty. A change of over {100 * max(known):.2g} % would "
                 "have counted."
             )
         if self.undetermined:
-            said.append(f"Nothing can be said of {listed('storey', self.undetermined)}, which a calibration left open.")
-        return " ".join(said)
+            sentences.append(
+                f"Nothing can be said of {listed('storey', self.undetermined)}, which a calibration left open."
+            )
+        return " ".join(sentences)
 
     @property
     def warnings(self) -> tuple[str, ...]:
+        """What limits the comparison, in words."""
         before = self.before
         after = self.after
-        said = []
+        sentences = []
         if before.stiffness_n_per_m == after.stiffness_n_per_m:
-            said.append("These are one and the same calibration.")
+            sentences.append("These are one and the same calibration.")
         if not np.allclose(before.mass_kg, after.mass_kg):
-            said.append("The two calibrations assume different masses, and an error in either shows as a change.")
+            sentences.append("The two calibrations assume different masses, and an error in either shows as a change.")
         if before.source != after.source:
-            said.append(f"The first calibration is {before.source}, but the second is {after.source}.")
+            sentences.append(f"The first calibration is {before.source}, but the second is {after.source}.")
         if (before.refined or after.refined) and not _like_for_like(before, after) and not self.undetermined:
-            said.append(
+            sentences.append(
                 "This building does not behave quite linearly, and it swayed further in one calibration than in the "
                 "other, so only a large change can be seen. Shake it the same way both times."
             )
         if len(self._changed) > 1 and len(self._changed) == len(self.storeys) - len(self.undetermined):
-            said.append("Every storey changed. Check that no mass was added or taken off, which looks much the same.")
-        return tuple(said)
+            sentences.append(
+                "Every storey changed. Check that no mass was added or taken off, which looks much the same."
+            )
+        return tuple(sentences)
 
     def summary(self) -> dict[str, Any]:
-        """What ``--json`` prints."""
+        """The result as plain data, with the keys of the command's JSON."""
         values = zip(self.storeys, self.before.stiffness_n_per_m, self.after.stiffness_n_per_m, strict=True)
         return {
             "source": self.source,
@@ -95,7 +111,15 @@ class Changes:
 
 
 def what_changed(before: Calibration | str | Path, after: Calibration | str | Path) -> Changes:
-    """Each is a calibration, its file, or a run's folder. A run that has no calibration yet is calibrated."""
+    """Compare two calibrations of one building: which storey lost stiffness, and by how much.
+
+    Args:
+        before: A calibration, its file, or a run's folder. A run that has none yet is calibrated.
+        after: The same, from after the change.
+
+    Returns:
+        Each storey's change as a fraction of its stiffness, and a verdict in words.
+    """
     first = _calibration(before)
     second = _calibration(after)
     if len(first.mass_kg) != len(second.mass_kg):
@@ -106,17 +130,19 @@ def what_changed(before: Calibration | str | Path, after: Calibration | str | Pa
         )
     was = np.array(first.stiffness_n_per_m)
     now = np.array(second.stiffness_n_per_m)
-    was_doubt = np.array(first.stiffness_ci95_n_per_m)
-    now_doubt = np.array(second.stiffness_ci95_n_per_m)
+    was_ci95 = np.array(first.stiffness_ci95_n_per_m)
+    now_ci95 = np.array(second.stiffness_ci95_n_per_m)
     if _like_for_like(first, second):
-        # Shaken alike, a frame departs from the model alike. Of the gap that refining opens, only its change is doubt.
+        # A frame that is shaken alike departs from the model alike. So the distance between the refined and
+        # the likeliest stiffness cancels, and only its change from one calibration to the other is uncertain.
         gap = np.abs(now - was * np.divide(second.likeliest_n_per_m, first.likeliest_n_per_m))
-        was_doubt = was * np.divide(first.likeliest_ci95_n_per_m, first.likeliest_n_per_m)
-        now_doubt = np.hypot(now * np.divide(second.likeliest_ci95_n_per_m, second.likeliest_n_per_m), gap)
-    # An interval that spans the rivals that were found may still miss one, so an open storey never raises an alarm.
+        was_ci95 = was * np.divide(first.likeliest_ci95_n_per_m, first.likeliest_n_per_m)
+        now_ci95 = np.hypot(now * np.divide(second.likeliest_ci95_n_per_m, second.likeliest_n_per_m), gap)
+    # An interval that spans the alternative solutions that were found may still miss one,
+    # so an undetermined storey never raises an alarm.
     open_storeys = np.isin(np.arange(len(was)) + 1, [*first.undetermined, *second.undetermined])
-    now_doubt = np.maximum(now_doubt, open_storeys * np.abs(now - was))
-    return Changes(first, second, stiffness_changes(was, was_doubt, now, now_doubt))
+    now_ci95 = np.maximum(now_ci95, open_storeys * np.abs(now - was))
+    return Changes(first, second, stiffness_changes(was, was_ci95, now, now_ci95))
 
 
 def _like_for_like(first: Calibration, second: Calibration) -> bool:

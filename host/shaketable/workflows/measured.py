@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from shaketable.analysis.comparison import aligned_acceleration
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message, Term, option
 from shaketable.core.units import G_M_S2
 from shaketable.rig.spans import level_name
 from shaketable.runs import Run
@@ -12,9 +13,13 @@ from shaketable.runs import Run
 NARROWEST_RANGE_G = 1.5  # no accelerometer saturates lower, gain and offset allowed for
 PINNED_SAMPLES = 6
 
+FROM = option("from_s", "--from", "From")
+TO = option("to_s", "--to", "To")
+_RUN = Term("run", "RUN", "run")
+
 
 def trusted_acceleration(run: Run) -> NDArray[np.float64]:
-    """(samples, sensors), for ``run.levels``."""
+    """The acceleration in m/s², (samples, sensors) for ``run.levels``, with NaN where lost or clipped."""
     acceleration = aligned_acceleration(run)
     clipped = clipped_samples(run)
     # Correcting a read offset smears a clipped value into its neighbours.
@@ -36,9 +41,10 @@ def clipped_samples(run: Run) -> NDArray[np.bool_]:
 
 
 def sample_warnings(run: Run, window: slice) -> list[str]:
+    """What was left out of this window of a run, in words."""
     warnings = [
         f"The sensor on {level_name(level)} clipped in {count} samples of {run.name}, and they were left out. "
-        "Shake more gently, or raise its range_g."
+        "Shake more gently, or raise the sensor's range."
         for level, count in zip(run.levels, clipped_samples(run)[window].sum(axis=0), strict=True)
         if count
     ]
@@ -47,9 +53,16 @@ def sample_warnings(run: Run, window: slice) -> list[str]:
     return [*warnings, *run.warnings]
 
 
-def refuse_unused(has_runs: bool, stored: dict[str, object], live: dict[str, object]) -> None:
-    """Refuse an option that would be ignored, being for a stored run when there is none, or the other way round."""
-    for flag, value in (live if has_runs else stored).items():
+def refuse_unused(has_runs: bool, stored: dict[Term, object], live: dict[Term, object]) -> None:
+    """Refuse an option that would be ignored: one for a stored run when there is none, or the other way round."""
+    if has_runs:
+        unused = live
+        problem = "this is for a new recording."
+        cure = Message("Leave it out, or give no ", _RUN, ".")
+    else:
+        unused = stored
+        problem = "this is for a stored run."
+        cure = Message("Leave it out, or give a ", _RUN, ".")
+    for term, value in unused.items():
         if value is not None:
-            problem = "this is for a new recording." if has_runs else "this is for a stored run."
-            raise InputError(problem, f"Leave it out, or give {'no' if has_runs else 'a'} RUN.", place=flag)
+            raise InputError(problem, cure, place=term)

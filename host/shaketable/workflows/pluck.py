@@ -1,7 +1,6 @@
 """The pluck test: pull the roof aside, let go, and measure the ringing."""
 
 import csv
-from collections.abc import Callable
 from dataclasses import asdict, astuple, dataclass, fields
 from pathlib import Path
 from threading import Event
@@ -13,14 +12,17 @@ from numpy.typing import NDArray
 from shaketable.analysis.comparison import scored_window
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.files import writing
+from shaketable.core.levels import Level
+from shaketable.core.messages import Term, joined
+from shaketable.core.terms import OUT, PORT, SENSOR_PORT
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.motion import still_plan
-from shaketable.rig import TABLE, Rig, load_rig
+from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import level_name
 from shaketable.runs import Run, open_run
-from shaketable.workflows.connection import Connection, Progress, completed
-from shaketable.workflows.listen import listen_on
-from shaketable.workflows.measured import refuse_unused, sample_warnings, trusted_acceleration
+from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, completed, connected, rig_of
+from shaketable.workflows.listen import SECONDS, listen_on
+from shaketable.workflows.measured import FROM, TO, refuse_unused, sample_warnings, trusted_acceleration
 from shearframe import ModelError
 from shearframe.identify import Decay, free_decay
 from shearframe.identify.decay import DecayPeak
@@ -28,12 +30,22 @@ from shearframe.identify.decay import DecayPeak
 PLUCK_S = 15.0
 PULL_S = 1.5
 RELEASE_S = 2.0
-PULL_SHARE = 0.25  # of the drift at which a run aborts
+PULL_FRACTION = 0.25  # of the drift at which a run aborts
 PULL_G = 1.0  # the jolt that the release gives the roof
 
 
 @dataclass(frozen=True, eq=False)
 class Pluck:
+    """The result of a pluck test.
+
+    Attributes:
+        source: "simulated", "emulated", "hardware" or "imported".
+        run_dir: The folder of the run that was measured.
+        level: The level whose sensor was used, such as "floor3".
+        decay: The frequency in Hz and the damping ratio, with their intervals and peaks.
+        warnings: What limits the result, in words.
+    """
+
     source: str
     run_dir: Path
     level: str
@@ -41,7 +53,7 @@ class Pluck:
     warnings: tuple[str, ...]
 
     def summary(self) -> dict[str, Any]:
-        """What ``--json`` prints."""
+        """The result as plain data, with the keys of the command's JSON."""
         keys = ("frequency_hz", "frequency_ci95_hz", "damping_ratio", "damping_ci95")
         return {
             "run_dir": str(self.run_dir),
@@ -57,26 +69,51 @@ class Pluck:
 def pluck(
     run: Run | str | Path | None = None,
     *,
-    rig: Rig | str | Path | None = None,
+    rig: RigOrConnection = None,
     floor: int | None = None,
     from_s: float | None = None,
     to_s: float | None = None,
     seconds: float | None = None,
     port: str | None = None,
+    sensor_port: str | None = None,
     fast: bool = False,
-    centred: bool | Callable[[], bool] = False,
+    centred: Centred = False,
     out: str | Path | None = None,
     progress: Progress | None = None,
 ) -> Pluck:
-    """Frequency and damping from the free decay in a stored run. With none, record one: simulated, or on ``port``."""
-    live: dict[str, object] = {"--out": out, "--port": port, "--seconds": seconds}
-    refuse_unused(run is not None, stored={"--from": from_s, "--to": to_s}, live=live)
+    """Measure the first mode's frequency and damping from a free decay.
+
+    Args:
+        run: A stored run, or its folder. With none, a pluck is recorded first: a person pulls a
+            real building aside and lets go, and the simulator plucks its own.
+        rig: For a new recording: a shipped rig's name, a rig file, a `Rig` or an open `Connection`.
+        floor: The floor whose sensor is used, from 1. By default the highest.
+        from_s: Use the stored run from this time on, in seconds.
+        to_s: Use the stored run up to this time.
+        seconds: How long to record. By default 15.
+        port: The table's serial port, or "auto" to find it. Without it, the rig is simulated.
+        sensor_port: The port of a second board, whose sketch prints the sensors as text.
+        fast: Run the simulated rig without waiting for the clock.
+        centred: For a table without limit switches: True if it has been slid to its centre, or a
+            function that asks.
+        out: A new folder for the recording. By default one under runs/.
+        progress: Called with the stage in words and the fraction done.
+
+    Returns:
+        The result, whose ``decay`` has the frequency in Hz, the damping ratio and the peaks.
+
+    Raises:
+        InputError: The stored run holds no free decay, or an option cannot be used.
+        RigError: The new recording holds none.
+    """
+    live: dict[Term, object] = {OUT: out, PORT: port, SENSOR_PORT: sensor_port, SECONDS: seconds}
+    refuse_unused(run is not None, stored={FROM: from_s, TO: to_s}, live=live)
     level = None if floor is None else f"floor{floor}"
     if run is not None:
         return pluck_run(run, level=level, from_s=from_s, to_s=to_s)
     seconds = PLUCK_S if seconds is None else seconds
-    (described := load_rig(rig)).require_model_scale()
-    with Connection(described, port, fast=fast, centred=centred) as connection:
+    rig_of(rig).require_model_scale()
+    with connected(rig, port, sensor_port=sensor_port, fast=fast, centred=centred) as connection:
         return pluck_live(connection, seconds=seconds, level=level, out=out, progress=progress)
 
 
@@ -97,7 +134,7 @@ def pluck_run(
             start_s=window.start / run.rate_hz,
         )
     except ModelError as error:
-        raise InputError(str(error), "\n".join(warnings), run.folder) from None
+        raise InputError(str(error), joined("\n", warnings), run.folder) from None
     return Pluck(run.source, run.folder, level, decay, (*warnings, *decay.warnings))
 
 
@@ -114,9 +151,7 @@ def pluck_live(
     rig = session.rig
     level = _level(tuple(channel.level for channel in rig.channels), level, rig.name)
     if not seconds >= 2 * RELEASE_S:
-        raise InputError(
-            f"{seconds:g} s is too short for a pluck.", f"Give {2 * RELEASE_S:g} or more.", place="--seconds"
-        )
+        raise InputError(f"{seconds:g} s is too short for a pluck.", f"Give {2 * RELEASE_S:g} or more.", place=SECONDS)
     plan = still_plan(rig, seconds)
     forces = {"hand_force_n": pulling_force_n(rig, len(plan.steps))} if session.in_process else None
     doing = "Plucking the simulated building" if session.in_process else "Pull the top floor aside, and let go"
@@ -142,7 +177,7 @@ def pulling_force_n(rig: Rig, samples: int) -> NDArray[np.float64]:
     frame = rig.building.frame()
     roof = f"floor{rig.building.floors}"
     aborts_n = frame.stiffness_n_per_m * rig.aborts.drift_ratio * np.array(rig.building.heights_m)
-    pull_n = min(PULL_SHARE * aborts_n.min(), PULL_G * G_M_S2 * frame.mass_kg[-1])
+    pull_n = min(PULL_FRACTION * aborts_n.min(), PULL_G * G_M_S2 * frame.mass_kg[-1])
     time_s = np.arange(samples) / TICK_HZ
     force_n = np.zeros((samples, len(frame.levels)))
     force_n[:, frame.levels.index(roof)] = pull_n * np.sin(np.pi / 2 * np.minimum(time_s / PULL_S, 1)) ** 2
@@ -161,7 +196,7 @@ def write_peaks(result: Pluck, path: str | Path, *, force: bool = False) -> None
 
 def _level(levels: tuple[str, ...], wanted: str | None, where: str | Path) -> str:
     choices = [level for level in levels if level != TABLE]
-    floors = [level for level in choices if level.startswith("floor")] or choices
+    floors = [level for level in choices if Level(level).is_floor] or choices
     if not choices:
         raise InputError("there is no sensor on the building.", "Put one on the roof.", where)
     if wanted is not None and wanted not in choices:

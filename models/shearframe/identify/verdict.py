@@ -112,8 +112,8 @@ def warnings(likeliest: FrameEstimate, final: Candidate, spread: Intervals, misf
     if gain_at_bound.any():
         warnings.append(
             f"The fit wanted to change the gain on {listed('floor', np.array(layout.floors)[gain_at_bound] + 1)} by "
-            f"more than a sensor can be off, and was held at {GAIN_LIMIT:.0%}. Check the masses, and that each sensor is "
-            "fixed square to the shaking."
+            f"more than a sensor can be off, and was held at {GAIN_LIMIT:.0%}. Check the masses, and that "
+            "each sensor is fixed square to the shaking."
         )
     rate_hz = 1 / max(bins.dt_s for bins in likeliest.parts)
     fast = _numbers(final.frequencies_hz > 0.4 * rate_hz)
