@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from shaketable.analysis.traces import DriftTrace
+from shaketable.core.messages import Message
+from shaketable.core.terms import HIGHPASS
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import level_name
 from shaketable.runs import Run
@@ -13,6 +15,7 @@ _CUT_SHORT = {"stopped": "was stopped", "fault": "ended in a fault", "interrupte
 
 
 def run_cautions(run: Run, model: Rig) -> Iterator[str]:
+    """The warnings that follow from how a run ended, from its samples, and from the model that it is set against."""
     manifest = run.manifest
     if run.outcome != "completed":
         ending = f"The run {_CUT_SHORT[run.outcome]} after {run.samples / run.rate_hz:.1f} s. {manifest.reason}".strip()
@@ -41,12 +44,11 @@ def run_cautions(run: Run, model: Rig) -> Iterator[str]:
 
 
 def drift_cautions(drifts: Sequence[DriftTrace], unfiltered_m: Sequence[float], corner_hz: float) -> Iterator[str]:
+    """The warnings that follow from the drifts, given the peaks that the model predicts before the filter."""
     if faint := [drift for drift in drifts if not drift.resolved]:
         names = ", ".join(drift.span.name.lower() for drift in faint)
         yield f"Unresolved, being near the sensors' noise floor: {names}. Judge by the accelerations, or shake harder."
     pairs = zip(drifts, unfiltered_m, strict=True)
     if any(whole > 10 * drift.noise_floor_m and drift.predicted_peak_m < 0.7 * whole for drift, whole in pairs):
-        yield (
-            f"The {corner_hz:g} Hz filter hides much of the predicted drift, which is slower than that. "
-            "A lower --highpass shows it, with more noise."
-        )
+        cause = f"The {corner_hz:g} Hz filter hides much of the predicted drift, which is slower than that."
+        yield Message(cause, " A lower ", HIGHPASS, " shows it, with more noise.")

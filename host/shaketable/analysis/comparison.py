@@ -6,49 +6,72 @@ from typing import Any
 
 import numpy as np
 
-from shaketable.analysis.alignment import on_sensor_clock
 from shaketable.analysis.cautions import drift_cautions, run_cautions
 from shaketable.analysis.scores import nrmse, peak, table_in_band
 from shaketable.analysis.traces import AccelerationTrace, DriftTrace, TableTrace
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
-from shaketable.model.runner import Predictor, forces_on
+from shaketable.core.messages import Message, option
+from shaketable.core.terms import HIGHPASS
+from shaketable.model import model_of, respond_to_samples
 from shaketable.rig import TABLE, Rig, load_rig
-from shaketable.rig.spans import differences, spans_between
+from shaketable.rig.spans import Span, differences, spans_between
 from shaketable.runs import Run, open_run
+from shaketable.signals.alignment import on_sensor_clock
 from shaketable.signals.drift import filtered, noise_floor_m
 from shaketable.signals.interpolation import between_samples
-from shearframe import modes
+
+FROM = option("from_s", "--from", "From")
+TO = option("to_s", "--to", "To")
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """Traces cover the whole run. Peaks and scores cover ``window_s``."""
+    """What a run measured, beside what a model predicts from the table's measured motion.
+
+    Traces cover the whole run. Peaks and scores cover ``window_s``.
+
+    Attributes:
+        run: The stored run.
+        rig: The rig whose building is the model.
+        highpass_hz: The corner of the filter that both traces passed, in Hz.
+        window_s: The start and end of the part that is scored, in s.
+        table_m_s2: The table's measured acceleration, in m/s²; zeros if it has no sensor.
+        drifts: The drift between each sensor and the next, lowest first, with any bearing and damper.
+        accelerations: The acceleration at the top of each of those spans.
+        table: The table's motion against its target, or None unless the run was driven and the table has a sensor.
+        warnings: What to know before trusting the numbers.
+        has_model: Whether anything was predicted. If not, the predicted traces and their scores are NaN.
+    """
 
     run: Run
-    rig: Rig  # the model
+    rig: Rig
     highpass_hz: float
     window_s: tuple[float, float]
-    table_m_s2: Array  # zeros if the table has no sensor
-    drifts: tuple[DriftTrace, ...]  # from the bottom up, bearing and damper included
+    table_m_s2: Array
+    drifts: tuple[DriftTrace, ...]
     accelerations: tuple[AccelerationTrace, ...]
-    table: TableTrace | None  # of a driven run
+    table: TableTrace | None
     warnings: tuple[str, ...]
+    has_model: bool = True
 
     @property
     def time_s(self) -> Array:
+        """The time of each sample, in s."""
         return self.run.time_s
 
     @property
     def storeys(self) -> tuple[DriftTrace, ...]:
+        """The ``drifts`` of storeys alone, without a bearing or damper."""
         return tuple(drift for drift in self.drifts if drift.span.kind == "storey")
 
     @property
     def table_nrmse(self) -> float | None:
+        """How far the table was from its target (0 is perfect), or None if that is not known."""
         return None if self.table is None else self.table.nrmse
 
     def summary(self) -> dict[str, Any]:
-        """What ``--json`` prints."""
+        """The peaks, scores and warnings, in SI, as the commands print them in JSON."""
         run = self.run
         return {
             "run_dir": str(run.folder),
@@ -76,12 +99,15 @@ def aligned_acceleration(run: Run) -> Array:
 
 
 def scored_window(run: Run, from_s: float | None, to_s: float | None) -> slice:
+    """The samples between two times. None is the run's own start or end."""
     length_s = run.samples / run.rate_hz
-    start_s, end_s = from_s or 0.0, length_s if to_s is None else min(to_s, length_s)
+    start_s = from_s or 0.0
+    asked_end_s = length_s if to_s is None else to_s
+    end_s = min(asked_end_s, length_s)
     if (from_s, to_s) != (None, None) and not 0 <= start_s <= end_s - 2 / run.rate_hz:
         raise InputError(
-            f"the window from {start_s:g} s to {length_s if to_s is None else to_s:g} s holds none of this run.",
-            f"Choose --from below --to, between 0 and {length_s:g} s.",
+            f"the window from {start_s:g} s to {asked_end_s:g} s holds none of this run.",
+            Message("Choose ", FROM, " below ", TO, f", between 0 and {length_s:g} s."),
             run.folder,
         )
     return slice(round(start_s * run.rate_hz), round(end_s * run.rate_hz))
@@ -95,48 +121,122 @@ def compare(
     to_s: float | None = None,
     highpass_hz: float | None = None,
 ) -> Comparison:
-    """Score a model against a run: by default the model and the filter stored with it."""
+    """Measure a run's drift, and score a model against it.
+
+    Args:
+        run: A run, or its folder.
+        rig: The rig whose building is the model: a rig, a file or a shipped rig's name. By default the run's own.
+        from_s: Where the scored part starts, in s. By default at the start.
+        to_s: Where it ends, in s. By default at the end.
+        highpass_hz: The corner of the drift filter, in Hz. By default the one stored with the run.
+
+    Returns:
+        The measured and predicted traces, with their peaks, scores and warnings.
+
+    Raises:
+        InputError: The run or rig cannot be read, they do not suit each other, or an option is out of range.
+    """
     run = open_run(run)
-    model = run.rig if rig is None else load_rig(rig)
-    rate_hz, window = run.rate_hz, scored_window(run, from_s, to_s)
-    corner_hz = run.manifest.highpass_hz if highpass_hz is None else highpass_hz
-    if highpass_hz is not None and not 0.01 <= corner_hz < rate_hz / 4:
-        cure = f"Choose between 0.01 and {rate_hz / 4:g} Hz; about a third of the first mode is usual."
-        raise InputError(f"a corner of {corner_hz:g} Hz is not possible.", cure, place="--highpass")
-    frame, spans = model.building.frame(), spans_between(run.levels, model.building)
-    levels = (TABLE, *frame.levels)
+    rig = run.rig if rig is None else load_rig(rig)
+    window = scored_window(run, from_s, to_s)
+    corner_hz = _corner_hz(run, highpass_hz)
+    spans = spans_between(run.levels, rig.building)
 
     measured = aligned_acceleration(run)
-    table = measured[:, run.levels.index(TABLE)] if TABLE in run.levels else np.zeros(run.samples)
-    forces = forces_on(frame.levels, run.motion.get("force_n"), run.rig.building.levels, run.samples)
-    predicted, displacement = Predictor(frame, rate_hz).whole(table, forces)
+    table_m_s2 = measured[:, run.levels.index(TABLE)] if TABLE in run.levels else np.zeros(run.samples)
+    predicted = _predicted(run, rig, table_m_s2, spans)
 
-    # The prediction is integrated from its accelerations too, so that the filter treats both traces alike.
     across = measured @ differences(spans, run.levels)
-    measured_m = filtered(across, rate_hz, corner_hz, integrate=True)
-    predicted_across = np.column_stack([table, predicted]) @ differences(spans, levels)
-    predicted_m = filtered(predicted_across, rate_hz, corner_hz, integrate=True)
-    drifts = tuple(
-        DriftTrace(span, measured_m[:, i], predicted_m[:, i], window, noise_floor_m(across[:, i], rate_hz, corner_hz))
-        for i, span in enumerate(spans)
+    measured_m = filtered(across, run.rate_hz, corner_hz, integrate=True)
+    at_tops = measured[:, [run.levels.index(span.upper) for span in spans]]
+    top_hz = _highest_useful_hz(run)
+    measured_m_s2 = filtered(at_tops, run.rate_hz, corner_hz, top_hz)
+    if predicted is None:
+        predicted_m = predicted_m_s2 = np.full_like(measured_m, np.nan)
+        unfiltered_m = np.zeros_like(measured_m)
+    else:
+        # The prediction is integrated from its accelerations too, so that the filter treats both traces alike.
+        predicted_m = filtered(predicted.across_m_s2, run.rate_hz, corner_hz, integrate=True)
+        predicted_m_s2 = filtered(predicted.top_m_s2, run.rate_hz, corner_hz, top_hz)
+        unfiltered_m = predicted.drift_m
+
+    drifts = []
+    accelerations = []
+    for i, span in enumerate(spans):
+        noise_m = noise_floor_m(across[:, i], run.rate_hz, corner_hz)
+        drifts.append(DriftTrace(span, measured_m[:, i], predicted_m[:, i], window, noise_m))
+        accelerations.append(AccelerationTrace(span.upper, measured_m_s2[:, i], predicted_m_s2[:, i], window))
+    unfiltered_peaks_m = [peak(column) for column in unfiltered_m[window].T]
+    return Comparison(
+        run=run,
+        rig=rig,
+        highpass_hz=corner_hz,
+        window_s=(window.start / run.rate_hz, window.stop / run.rate_hz),
+        table_m_s2=table_m_s2,
+        drifts=tuple(drifts),
+        accelerations=tuple(accelerations),
+        table=_table_trace(run, table_m_s2, window),
+        warnings=(*run_cautions(run, rig), *drift_cautions(drifts, unfiltered_peaks_m, corner_hz)),
+        has_model=predicted is not None,
     )
 
-    # Above the modes and the table's band there is only noise.
-    top_hz = 1.5 * max(run.rig.table.band_hz[1], modes(run.rig.building.frame()).frequencies_hz[-1])
-    accelerations = []
-    for level in (span.upper for span in spans):
-        pair = np.column_stack([measured[:, run.levels.index(level)], predicted[:, frame.levels.index(level)]])
-        seen, foreseen = filtered(pair, rate_hz, corner_hz, top_hz).T
-        accelerations.append(AccelerationTrace(level, seen, foreseen, window))
 
-    achieved = None
-    if TABLE in run.levels and (target := run.motion.get("target_m_s2")) is not None and target.any():
-        if run.manifest.timebase != "ticks":
-            target = on_sensor_clock(target, table, rate_hz, run.rig.table.band_hz)
-        target, actual = table_in_band(target, table, rate_hz, run.rig.table.band_hz)
-        achieved = TableTrace(target, actual, nrmse(actual[window], target[window]))
+def _corner_hz(run: Run, highpass_hz: float | None) -> float:
+    if highpass_hz is None:
+        return run.manifest.highpass_hz
+    if not 0.01 <= highpass_hz < run.rate_hz / 4:
+        cure = f"Choose between 0.01 and {run.rate_hz / 4:g} Hz; about a third of the first mode is usual."
+        raise InputError(f"a corner of {highpass_hz:g} Hz is not possible.", cure, place=HIGHPASS)
+    return highpass_hz
 
-    unfiltered_m = [peak(column[window]) for column in (displacement @ differences(spans, frame.levels)).T]
-    warnings = (*run_cautions(run, model), *drift_cautions(drifts, unfiltered_m, corner_hz))
-    window_s = (window.start / rate_hz, window.stop / rate_hz)
-    return Comparison(run, model, corner_hz, window_s, table, drifts, tuple(accelerations), achieved, warnings)
+
+def _highest_useful_hz(run: Run) -> float:
+    """Above the modes and the table's band there is only noise."""
+    model = model_of(run.rig)
+    highest_mode_hz = 0.0 if model is None else float(model.modes.frequencies_hz[-1])
+    return 1.5 * max(run.rig.table.band_hz[1], highest_mode_hz)
+
+
+@dataclass(frozen=True, eq=False)
+class _PredictedSpans:
+    """The model's response before any filter, as (samples, spans)."""
+
+    across_m_s2: Array
+    top_m_s2: Array
+    drift_m: Array
+
+
+def _predicted(run: Run, rig: Rig, table_m_s2: Array, spans: tuple[Span, ...]) -> _PredictedSpans | None:
+    model = model_of(rig)
+    if model is None:
+        return None
+    response, _ = respond_to_samples(model, table_m_s2, run.rate_hz, _forces_on(model.levels, run))
+    acceleration = response.level_acceleration_m_s2
+    return _PredictedSpans(
+        across_m_s2=np.column_stack([table_m_s2, acceleration]) @ differences(spans, (TABLE, *model.levels)),
+        top_m_s2=acceleration[:, [model.levels.index(span.upper) for span in spans]],
+        drift_m=response.level_displacement_m @ differences(spans, model.levels),
+    )
+
+
+def _forces_on(levels: tuple[str, ...], run: Run) -> Array | None:
+    """The forces stored with a run, as (samples, levels) for a model that may have other levels than the run's."""
+    stored_n = run.motion.get("force_n")
+    if stored_n is None:
+        return None
+    force_n = np.zeros((run.samples, len(levels)))
+    for level, column in zip(run.rig.building.levels, stored_n[: run.samples].T, strict=True):
+        if level in levels:
+            force_n[: len(column), levels.index(level)] = column
+    return force_n
+
+
+def _table_trace(run: Run, table_m_s2: Array, window: slice) -> TableTrace | None:
+    target = run.motion.get("target_m_s2")
+    if TABLE not in run.levels or target is None or not target.any():
+        return None
+    band_hz = run.rig.table.band_hz
+    if run.manifest.timebase != "ticks":
+        target = on_sensor_clock(target, table_m_s2, run.rate_hz, band_hz)
+    target, achieved = table_in_band(target, table_m_s2, run.rate_hz, band_hz)
+    return TableTrace(target, achieved, nrmse(achieved[window], target[window]))

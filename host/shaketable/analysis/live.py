@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaketable.core.arrays import Array
-from shaketable.model.runner import Predictor
+from shaketable.model import Model, Runner, model_of
 from shaketable.rig import TABLE
-from shaketable.rig.spans import differences, spans_between
+from shaketable.rig.spans import Span, differences, spans_between
 from shaketable.runs import Manifest
 from shaketable.signals.drift import CausalDrift
-from shaketable.signals.interpolation import LIVE_WIDTH, Interpolator
+from shaketable.signals.gaps import CausalBridge
+from shaketable.signals.interpolation import LIVE_WIDTH, Interpolator, upsampled
 
 _BIAS_S = 0.25
 
@@ -21,66 +22,112 @@ class EvenSamples:
     """Turns raw records into a row in SI for every tick, less each sensor's reading over the first quarter second."""
 
     def __init__(self, manifest: Manifest) -> None:
-        self.count = 0
-        self.lost = 0
         self._scale = np.array([channel.scale_m_s2 for channel in manifest.channels])
         self._bits = np.arange(len(self._scale), dtype=np.uint32)
-        self._needed = math.ceil(_BIAS_S * manifest.rate_hz)
+        self._bias_samples = math.ceil(_BIAS_S * manifest.rate_hz)
         self._early = np.empty(0, manifest.record_type)
         self._bias: Array | None = None
-        self._last = np.zeros(len(self._scale))
+        self._bridge = CausalBridge(len(self._scale))
+
+    @property
+    def count(self) -> int:
+        """The rows given out so far."""
+        return self._bridge.count
+
+    @property
+    def lost(self) -> int:
+        """How many of them were bridged."""
+        return self._bridge.lost
 
     def push(self, records: NDArray[np.void]) -> Array:
+        """The next rows, (samples, sensors) in m/s². There are none until the biases are known."""
+        needed = 1
         if self._bias is None:
-            records = self._early = np.concatenate([self._early, records])
-        if len(records) < (self._needed if self._bias is None else 1):
+            self._early = np.concatenate([self._early, records])
+            records = self._early
+            needed = self._bias_samples
+        if len(records) < needed:
             return np.empty((0, len(self._scale)))
-        index, values = records["index"].astype(int), records["values"] * self._scale
-        good = records["missing"][:, None] >> self._bits & 1 == 0
+        values = records["values"] * self._scale
+        good = (records["missing"][:, None] >> self._bits & 1) == 0
         if self._bias is None:
-            first = slice(self._needed)
-            self._bias = (values * good)[first].sum(axis=0) / np.maximum(good[first].sum(axis=0), 1)
-        values -= self._bias
-        ticks = np.arange(self.count, int(index[-1]) + 1)
-        if len(ticks) > len(index) or not good.all():
-            self.lost += len(ticks) - int(good.all(axis=1).sum())
-            known = zip(good.T, values.T, self._last, strict=True)
-            before = self.count - 1
-            values = np.column_stack([np.interp(ticks, np.r_[before, index[g]], np.r_[x, v[g]]) for g, v, x in known])
-        self.count, self._last = self.count + len(ticks), values[-1]
-        return np.asarray(values)
+            self._bias = (values * good)[:needed].sum(axis=0) / np.maximum(good[:needed].sum(axis=0), 1)
+        return self._bridge.push(records["index"].astype(int), values - self._bias, good)
 
 
 @dataclass(frozen=True, eq=False)
 class LiveBlock:
-    start: int  # the index of its first row
+    """The next rows of a live comparison.
+
+    Attributes:
+        start: The index of the first row.
+        table_m_s2: The table's acceleration; zeros if it has no sensor.
+        acceleration_m_s2: (samples, sensors).
+        measured_m: The measured drift, (samples, spans).
+        predicted_m: The predicted drift, (samples, spans); NaN if there is no model.
+    """
+
+    start: int
     table_m_s2: Array
-    acceleration_m_s2: Array  # (samples, sensors)
-    measured_m: Array  # (samples, spans)
+    acceleration_m_s2: Array
+    measured_m: Array
     predicted_m: Array
 
 
+class _LivePrediction:
+    """Steps a model through the table's samples as they come."""
+
+    def __init__(
+        self, model: Model, spans: tuple[Span, ...], rate_hz: float, reach: int, force_n: Array | None
+    ) -> None:
+        self._runner = Runner.at_rate(model, rate_hz)
+        stride = self._runner.stride
+        self._upsampler = Interpolator(np.arange(stride) / stride, LIVE_WIDTH, reach)
+        self._force_n = None if force_n is None else upsampled(force_n, stride)
+        self._across = differences(spans, (TABLE, *model.levels))
+        self._steps = 0
+
+    def push(self, table_m_s2: Array) -> Array:
+        """The predicted acceleration across each span. It lags the samples by ``reach``."""
+        base = self._upsampler.push(table_m_s2)
+        forces = None
+        if self._force_n is not None:
+            forces = self._force_n[self._steps : self._steps + base.size]
+            forces = np.pad(forces, ((0, base.size - len(forces)), (0, 0)))
+        self._steps += base.size
+        response = self._runner.advance(base.ravel(), forces)
+        return np.hstack([base[:, :1], response.level_acceleration_m_s2]) @ self._across
+
+
 class LiveComparison:
-    """Feed it a run's records as they come. It lags them by about 20 ms, which interpolation needs."""
+    """Feed it a run's records as they come. It lags them by about 20 ms, which interpolation needs.
+
+    Attributes:
+        spans: What lies between each sensor and the next.
+        count: The rows given out so far.
+        measured_peak_m: Each span's largest measured drift so far.
+        predicted_peak_m: The same for the model; NaN if there is none.
+    """
 
     def __init__(self, manifest: Manifest, force_n: Array | None = None) -> None:
-        building, rate_hz, levels = manifest.rig.building, manifest.rate_hz, manifest.levels
-        self.spans = spans_between(levels, building)
-        self.rate_hz = rate_hz
+        levels = manifest.levels
+        self.spans = spans_between(levels, manifest.rig.building)
+        self.rate_hz = manifest.rate_hz
         self.count = 0
-        self.measured_peak_m, self.predicted_peak_m = np.zeros(len(self.spans)), np.zeros(len(self.spans))
-        self._error, self._energy = np.zeros(len(self.spans)), np.zeros(len(self.spans))
+        self.measured_peak_m = np.zeros(len(self.spans))
+        self.predicted_peak_m = np.zeros(len(self.spans))
+        self._squared_error = np.zeros(len(self.spans))
+        self._squared_drift = np.zeros(len(self.spans))
         self._samples = EvenSamples(manifest)
-        self._predictor = Predictor(building.frame(), rate_hz)
-        self._force_n = None if force_n is None else self._predictor.finer_forces(force_n)
         self._table = levels.index(TABLE) if TABLE in levels else None
-        shifts = [(manifest.channels[0].offset_s - channel.offset_s) * rate_hz for channel in manifest.channels]
+        first_offset_s = manifest.channels[0].offset_s
+        shifts = [(first_offset_s - channel.offset_s) * self.rate_hz for channel in manifest.channels]
         reach = LIVE_WIDTH + math.floor(max(map(abs, shifts)))
         self._aligners = [Interpolator(shift, LIVE_WIDTH, reach) for shift in shifts]
-        self._refiner = Interpolator(self._predictor.fractions, LIVE_WIDTH, reach)
-        self._measured_across = differences(self.spans, levels)
-        self._predicted_across = differences(self.spans, (TABLE, *building.levels))
-        self._filter = CausalDrift(2 * len(self.spans), rate_hz, manifest.highpass_hz)
+        self._across = differences(self.spans, levels)
+        model = model_of(manifest.rig)
+        self._prediction = None if model is None else _LivePrediction(model, self.spans, self.rate_hz, reach, force_n)
+        self._filter = CausalDrift(2 * len(self.spans), self.rate_hz, manifest.highpass_hz)
 
     @property
     def samples_lost(self) -> int:
@@ -88,23 +135,26 @@ class LiveComparison:
 
     @property
     def nrmse(self) -> Array:
-        """Of each span so far."""
-        return np.sqrt(self._error / np.where(self._energy > 0, self._energy, np.nan))
+        """Each span's score so far."""
+        return np.sqrt(self._squared_error / np.where(self._squared_drift > 0, self._squared_drift, np.nan))
 
     def push(self, records: NDArray[np.void]) -> LiveBlock:
+        """Take in the next records, and give the rows that they complete."""
         raw = self._samples.push(records)
         measured = np.hstack([aligner.push(column) for aligner, column in zip(self._aligners, raw.T, strict=True)])
-        fine = self._refiner.push(np.zeros(len(raw)) if self._table is None else raw[:, self._table])
-        start, self.count = self.count, self.count + len(fine)
-        forces = None
-        if self._force_n is not None:
-            forces = self._force_n[start : self.count]
-            forces = np.pad(forces, ((0, len(fine) - len(forces)), (0, 0), (0, 0)))
-        predicted = np.hstack([fine[:, :1], self._predictor.advance(fine, forces)[0]])
-        both = self._filter.push(np.hstack([measured @ self._measured_across, predicted @ self._predicted_across]))
-        measured_m, predicted_m = both[:, : len(self.spans)], both[:, len(self.spans) :]
+        across = measured @ self._across
+        if self._prediction is None:
+            predicted_across = np.full_like(across, np.nan)
+        else:
+            predicted_across = self._prediction.push(self._at_table(raw))
+        measured_m, predicted_m = np.hsplit(self._filter.push(np.hstack([across, predicted_across])), 2)
         self.measured_peak_m = np.maximum(self.measured_peak_m, np.abs(measured_m).max(axis=0, initial=0))
         self.predicted_peak_m = np.maximum(self.predicted_peak_m, np.abs(predicted_m).max(axis=0, initial=0))
-        self._error += np.sum((predicted_m - measured_m) ** 2, axis=0)
-        self._energy += np.sum(measured_m**2, axis=0)
-        return LiveBlock(start, fine[:, 0], measured, measured_m, predicted_m)
+        self._squared_error += np.sum((predicted_m - measured_m) ** 2, axis=0)
+        self._squared_drift += np.sum(measured_m**2, axis=0)
+        start = self.count
+        self.count += len(measured)
+        return LiveBlock(start, self._at_table(measured), measured, measured_m, predicted_m)
+
+    def _at_table(self, rows: Array) -> Array:
+        return np.zeros(len(rows)) if self._table is None else rows[:, self._table]

@@ -10,37 +10,66 @@ from shaketable.rig.spans import Span
 _RESOLVED_AT = 10  # times the rms noise floor, whose own peaks reach about 3.5
 
 
+def is_resolved(peak_m: float, noise_floor_m: float) -> bool:
+    """Whether a drift stands far enough above the sensors' noise to be judged."""
+    return bool(peak_m > _RESOLVED_AT * noise_floor_m)
+
+
 @dataclass(frozen=True, eq=False)
 class DriftTrace:
+    """The drift between two sensors, measured and predicted, behind one filter.
+
+    Attributes:
+        span: What lies between the sensors: its ``name``, ``kind`` and ``height_m``.
+        measured_m: The measured drift at each sample of the run, in m.
+        predicted_m: The model's drift, in m. It is NaN if there is no model, and so are its scores.
+        window: The samples that peaks and scores cover.
+        noise_floor_m: The rms drift that the sensors' noise gives by itself, in m.
+    """
+
     span: Span
     measured_m: Array
     predicted_m: Array
     window: slice
-    noise_floor_m: float  # rms
+    noise_floor_m: float
 
     @property
     def measured_peak_m(self) -> float:
+        """The largest measured drift either way, in m."""
         return peak(self.measured_m[self.window])
 
     @property
     def predicted_peak_m(self) -> float:
+        """The largest predicted drift either way, in m."""
         return peak(self.predicted_m[self.window])
 
     @property
     def nrmse(self) -> float:
+        """The rms error over the measured rms: 0 is perfect, and predicting no motion scores 1."""
         return nrmse(self.predicted_m[self.window], self.measured_m[self.window])
 
     @property
     def resolved(self) -> bool:
-        return self.measured_peak_m > _RESOLVED_AT * self.noise_floor_m
+        """Whether the measured peak is over ten times the noise floor."""
+        return is_resolved(self.measured_peak_m, self.noise_floor_m)
 
     def summary(self) -> dict[str, Any]:
+        """The name, peaks and scores, as the commands print them in JSON."""
         keys = ("measured_peak_m", "predicted_peak_m", "nrmse", "noise_floor_m", "resolved")
         return {"name": self.span.name, **{key: getattr(self, key) for key in keys}}
 
 
 @dataclass(frozen=True, eq=False)
 class AccelerationTrace:
+    """The absolute acceleration of one level, measured and predicted, behind one filter.
+
+    Attributes:
+        level: Where the sensor is, such as "floor2".
+        measured_m_s2: The measured acceleration at each sample of the run, in m/s².
+        predicted_m_s2: The model's, in m/s². It is NaN if there is no model, and so are its scores.
+        window: The samples that peaks and scores cover.
+    """
+
     level: str
     measured_m_s2: Array
     predicted_m_s2: Array
@@ -48,23 +77,33 @@ class AccelerationTrace:
 
     @property
     def measured_peak_m_s2(self) -> float:
+        """The largest measured acceleration either way, in m/s²."""
         return peak(self.measured_m_s2[self.window])
 
     @property
     def predicted_peak_m_s2(self) -> float:
+        """The largest predicted acceleration either way, in m/s²."""
         return peak(self.predicted_m_s2[self.window])
 
     @property
     def nrmse(self) -> float:
+        """The rms error over the measured rms: 0 is perfect, and predicting no motion scores 1."""
         return nrmse(self.predicted_m_s2[self.window], self.measured_m_s2[self.window])
 
     def summary(self) -> dict[str, Any]:
+        """The level, peaks and score, as the commands print them in JSON."""
         return {key: getattr(self, key) for key in ("level", "measured_peak_m_s2", "predicted_peak_m_s2", "nrmse")}
 
 
 @dataclass(frozen=True, eq=False)
 class TableTrace:
-    """Within the table's band, and aligned in time."""
+    """How well the table played its motion, within its band and aligned in time.
+
+    Attributes:
+        target_m_s2: The acceleration that was asked for, in m/s².
+        achieved_m_s2: What the table's sensor measured, in m/s².
+        nrmse: The rms of their difference over the target's rms.
+    """
 
     target_m_s2: Array
     achieved_m_s2: Array

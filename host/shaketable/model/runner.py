@@ -1,54 +1,129 @@
-"""The model, driven by the table's measured acceleration."""
+"""The one runner, behind the comparison, the live overlay, the check before a run and `predict`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from shaketable.core.arrays import Array
-from shaketable.signals.interpolation import between_samples
-from shearframe import ShearFrame, Stepper, modes
+from shaketable.model.interface import Model
+from shaketable.model.time_step import steps_per_sample
+from shaketable.signals.interpolation import upsampled
+from shearframe import Response
 
-_CHUNK = 8192  # samples at a time, so that memory does not grow with the finer step
+# For a range of step numbers: the base's acceleration (steps,), and any forces (steps, levels).
+Loads = Callable[[slice], tuple[Array, Array | None]]
 
-
-class Predictor:
-    """Steps Newmark's method several times a sample: 1 ms or less, and under 0.1 % of period error in any mode."""
-
-    def __init__(self, frame: ShearFrame, rate_hz: float) -> None:
-        self.levels: Sequence[str] = frame.levels
-        highest_hz = min(modes(frame).frequencies_hz[-1], rate_hz / 2)
-        substeps = math.ceil(max(1000, 65 * highest_hz) / rate_hz)
-        self.fractions = np.arange(substeps) / substeps
-        self._stepper = Stepper(frame, 1 / rate_hz / substeps)
-
-    def advance(self, table_m_s2: Array, force_n: Array | None = None) -> tuple[Array, Array]:
-        """From inputs at ``fractions``, the levels' absolute accelerations and relative displacements at the samples.
-
-        ``table_m_s2`` is (samples, fractions), and ``force_n`` (samples, fractions, levels).
-        """
-        if len(table_m_s2) == 0:
-            return np.empty((0, len(self.levels))), np.empty((0, len(self.levels)))
-        forces = None if force_n is None else force_n.reshape(-1, len(self.levels))
-        response = self._stepper.advance(table_m_s2.ravel(), forces)
-        every = len(self.fractions)
-        return response.level_acceleration_m_s2[::every].copy(), response.level_displacement_m[::every].copy()
-
-    def finer_forces(self, force_n: Array) -> Array:
-        return np.stack([between_samples(column, self.fractions) for column in force_n.T], axis=-1)
-
-    def whole(self, table_m_s2: Array, force_n: Array | None = None) -> tuple[Array, Array]:
-        """The same for a whole record of samples."""
-        table = between_samples(table_m_s2, self.fractions)
-        forces = None if force_n is None else self.finer_forces(force_n)
-        chunks = [slice(start, start + _CHUNK) for start in range(0, max(1, len(table)), _CHUNK)]
-        parts = [self.advance(table[chunk], None if forces is None else forces[chunk]) for chunk in chunks]
-        return np.concatenate([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+_BLOCK_STEPS = 16_384  # so that a fine step costs time but no memory
+_HISTORIES = ("time_s", "level_displacement_m", "level_velocity_m_s", "level_acceleration_m_s2")
 
 
-def forces_on(levels: Sequence[str], force_n: Array | None, of_levels: Sequence[str], samples: int) -> Array | None:
-    """Stored forces, whose columns are ``of_levels``, for a model with ``levels`` and a run of ``samples``."""
-    if force_n is None:
-        return None
-    moved = force_n[:samples] @ np.array([[float(old == new) for new in levels] for old in of_levels])
-    return np.pad(moved, ((0, samples - len(moved)), (0, 0)))
+@dataclass(frozen=True, eq=False)
+class Peaks:
+    """The largest absolute values over every step.
+
+    Attributes:
+        base_m_s2: Of the acceleration that drove the model.
+        displacement_m: Of each level, relative to the base.
+        drift_m: Of each level, relative to the one below.
+        acceleration_m_s2: Of each level, absolute.
+    """
+
+    base_m_s2: float
+    displacement_m: Array
+    drift_m: Array
+    acceleration_m_s2: Array
+
+
+class Runner:
+    """Steps a model from rest, block by block. It returns every ``stride``-th step, and keeps the peaks of all."""
+
+    def __init__(self, model: Model, step_s: float, stride: int = 1) -> None:
+        self.stride = stride
+        self._stepper = model.stepper(step_s)
+        self._steps = 0
+        at_rest = np.zeros(len(model.levels))
+        self.peaks = Peaks(0.0, at_rest, at_rest, at_rest)
+
+    @classmethod
+    def at_rate(cls, model: Model, rate_hz: float) -> "Runner":
+        """A runner that returns one row for each sample of a signal, and takes ``stride`` steps in each."""
+        stride = steps_per_sample(model, 1 / rate_hz)
+        return cls(model, 1 / rate_hz / stride, stride)
+
+    def advance(self, base_m_s2: Array, force_n: Array | None = None) -> Response:
+        """Take one step for each row of the base's acceleration (steps,) and of any forces (steps, levels)."""
+        response = self._stepper.advance(base_m_s2, force_n)
+        kept = slice(-self._steps % self.stride, None, self.stride)
+        self._steps += len(base_m_s2)
+        if len(base_m_s2):
+            self.peaks = Peaks(
+                max(self.peaks.base_m_s2, float(np.abs(base_m_s2).max())),
+                np.maximum(self.peaks.displacement_m, _column_peaks(response.level_displacement_m)),
+                np.maximum(self.peaks.drift_m, _column_peaks(response.level_drift_m)),
+                np.maximum(self.peaks.acceleration_m_s2, _column_peaks(response.level_acceleration_m_s2)),
+            )
+        return replace(response, **{name: getattr(response, name)[kept].copy() for name in _HISTORIES})
+
+    def run(self, loads: Loads, steps: int) -> Response:
+        """Take ``steps`` steps, asking for their loads a block at a time."""
+        blocks = [
+            self.advance(*loads(slice(first, min(first + _BLOCK_STEPS, steps))))
+            for first in range(0, max(steps, 1), _BLOCK_STEPS)
+        ]
+        joined = {name: np.concatenate([getattr(block, name) for block in blocks]) for name in _HISTORIES}
+        return replace(blocks[0], **joined)
+
+
+def respond_to_samples(
+    model: Model, base_m_s2: Array, rate_hz: float, force_n: Array | None = None
+) -> tuple[Response, Peaks]:
+    """The response to a whole sampled record, which is interpolated without loss of band.
+
+    Args:
+        model: What is shaken.
+        base_m_s2: The acceleration of the table, (samples,).
+        rate_hz: The rate of those samples.
+        force_n: Forces on the model's levels, (samples, levels), or None.
+
+    Returns:
+        The response at each sample, and its peaks over every step.
+    """
+    runner = Runner.at_rate(model, rate_hz)
+    base = upsampled(base_m_s2, runner.stride)
+    forces = None if force_n is None else upsampled(force_n, runner.stride)
+    return runner.run(_stored(base, forces), len(base)), runner.peaks
+
+
+def worst_peaks(model: Model, base_m_s2: Array, rate_hz: float, stiffness_factors: Sequence[float] = (1.0,)) -> Peaks:
+    """The largest peaks that a sampled record gives, among models that are each of these factors as stiff.
+
+    A structure k times as stiff moves as this one does under a motion √k times as slow and 1/k as strong, with k
+    times the acceleration. That only changes the unit of time, so it holds for a nonlinear model too.
+    """
+    stride = steps_per_sample(model, 1 / rate_hz)
+    base = upsampled(base_m_s2, stride)
+    found = []
+    for factor in stiffness_factors:
+        runner = Runner(model, math.sqrt(factor) / rate_hz / stride, stride=_BLOCK_STEPS)
+        runner.run(_stored(base / factor, None), len(base))
+        found.append(replace(runner.peaks, acceleration_m_s2=factor * runner.peaks.acceleration_m_s2))
+    return Peaks(
+        float(np.abs(base).max(initial=0.0)),
+        np.max([peaks.displacement_m for peaks in found], axis=0),
+        np.max([peaks.drift_m for peaks in found], axis=0),
+        np.max([peaks.acceleration_m_s2 for peaks in found], axis=0),
+    )
+
+
+def _stored(base_m_s2: Array, force_n: Array | None) -> Loads:
+    def loads(steps: slice) -> tuple[Array, Array | None]:
+        return base_m_s2[steps], None if force_n is None else force_n[steps]
+
+    return loads
+
+
+def _column_peaks(values: Array) -> Array:
+    # Reducing long rows is several times quicker than reducing down narrow columns.
+    return np.asarray(np.abs(values.T, order="C").max(axis=1))

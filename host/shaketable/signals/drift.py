@@ -1,63 +1,84 @@
-"""Drift as the high-passed double integral of a difference of accelerations. No model is involved."""
+"""Drift as the high-passed double integral of a difference of accelerations. No model is involved.
+
+One Butterworth high-pass serves twice: forward and backward over a stored record (`filtered`), and forward only
+over samples as they come (`CausalDrift`). Neither uses scipy.signal, which takes a second to load: that would
+stall the link in the bench, and is a fifth of what a whole simulated run costs.
+"""
 
 import numpy as np
 from scipy import fft
 
 from shaketable.core.arrays import Array
+from shaketable.signals.continuation import extended
+from shearframe.signals import DRIFT_FILTER_ORDER, drift_gain, highpass_gain
 
-_ORDER = 4  # two more than the integration needs, so that a sensor's bias and its slow change leave nothing
+# Of the causal filter, with its corner in rad/s.
+CAUSAL_SLOWEST_DECAY = float(np.sin(np.pi / 8))  # as a fraction of the corner
+CAUSAL_IMPULSE_PEAK = 0.45  # the peak of its impulse response, times the corner
+_CAUSAL_NOISE_GAIN = 0.425  # the integral of its squared gain over positive ω, times the corner cubed
 
-
-def highpass_gain(frequency_hz: Array, corner_hz: float) -> Array:
-    """A Butterworth filter run forward and backward."""
-    ratio = (frequency_hz / corner_hz) ** (2 * _ORDER)
-    return np.asarray(ratio / (1 + ratio))
-
-
-def _integration_gain(frequency_hz: Array, corner_hz: float) -> Array:
-    return np.asarray(-highpass_gain(frequency_hz, corner_hz) / np.maximum(2 * np.pi * frequency_hz, 1e-9) ** 2)
+_BLOCK = 64  # samples that the causal filter takes in one numpy call
 
 
 def filtered(signals: Array, rate_hz: float, low_hz: float, high_hz: float = np.inf, integrate: bool = False) -> Array:
-    """Zero-phase filtering of (samples, columns); with ``integrate``, also from acceleration to displacement."""
+    """Band-pass a whole record with zero phase.
+
+    Args:
+        signals: (samples, columns).
+        rate_hz: The rate of the samples.
+        low_hz: The corner of the high-pass.
+        high_hz: The corner of a low-pass of the same kind.
+        integrate: Whether to integrate twice as well, from acceleration to displacement.
+
+    Returns:
+        An array of the same shape.
+    """
     count = len(signals)
     if count < 2:
         return np.zeros_like(signals)
     margin = min(round(4 * rate_hz / low_hz), 20 * count)
     size = fft.next_fast_len(count + 2 * margin, real=True)
     frequency_hz = fft.rfftfreq(size, 1 / rate_hz)
-    gain = (_integration_gain if integrate else highpass_gain)(frequency_hz, low_hz)
+    gain = drift_gain(frequency_hz, low_hz) if integrate else highpass_gain(frequency_hz, low_hz)
     gain *= 1 - highpass_gain(frequency_hz, high_hz)
     result = np.empty_like(signals)
-    for i, signal in enumerate((signals - signals.mean(axis=0)).T):
-        extended = np.concatenate([_continued(signal[::-1], margin)[::-1], signal, _continued(signal, margin)])
-        result[:, i] = fft.irfft(fft.rfft(extended, size) * gain, size)[margin : margin + count]
+    for column, signal in enumerate((signals - signals.mean(axis=0)).T):
+        spectrum = fft.rfft(extended(signal, margin), size)
+        result[:, column] = fft.irfft(spectrum * gain, size)[margin : margin + count]
     return result
 
 
-def _continued(signal: Array, count: int) -> Array:
-    """Carry a signal on past its end by Burg's linear prediction, fading out.
+class CausalDrift:
+    """The high-pass run forward only, with the double integral, for samples as they come.
 
-    A building still rings when its record ends. Cutting the ringing off would look like a jump in velocity, and leave a
-    false drift as large as the true one.
+    It is a sum of decaying exponentials, one for each pair of poles, sampled exactly.
     """
-    recent = signal[-count:]
-    forward, backward, weights = recent[1:], recent[:-1], np.ones(1)
-    floor = 1e-12 * (recent @ recent) + 1e-300
-    for _ in range(min(count // 8, len(recent) // 3, 100)):
-        reflection = -2 * (forward @ backward) / (forward @ forward + backward @ backward + floor)
-        forward, backward = (forward + reflection * backward)[1:], (backward + reflection * forward)[:-1]
-        weights = np.append(weights, 0)
-        weights = weights + reflection * weights[::-1]
-    order, taps = len(weights) - 1, -weights[:0:-1]
-    values = np.concatenate([signal[len(signal) - order :], np.zeros(count)])
-    for i in range(count):
-        values[order + i] = taps @ values[i : i + order]
-    return np.asarray(values[order:] * np.cos(np.linspace(0, np.pi / 2, count)) ** 2)
+
+    def __init__(self, columns: int, rate_hz: float, corner_hz: float) -> None:
+        order = DRIFT_FILTER_ORDER
+        angles = np.pi * (order + 1 + 2 * np.arange(order)) / (2 * order)
+        poles = 2 * np.pi * corner_hz * np.exp(1j * angles)
+        upper = poles[: order // 2]
+        residues = [pole ** (order - 2) / np.prod(pole - np.delete(poles, i)) for i, pole in enumerate(upper)]
+        self._weights = 2 * np.array(residues) / rate_hz
+        self._direct = 1 / (12 * rate_hz**2)  # Numerov's term: without it, 14 Hz at 200 Hz reads 1.6 % high
+        self._powers = np.exp(np.outer(np.arange(1, _BLOCK + 1), upper) / rate_hz)[:, None, :]
+        self._state = np.zeros((columns, len(upper)), complex)
+
+    def push(self, acceleration_m_s2: Array) -> Array:
+        """The drift in m, from the next (samples, columns). A bias left in them shows as a false drift at first."""
+        drift_m = self._direct * acceleration_m_s2
+        for first in range(0, len(acceleration_m_s2), _BLOCK):
+            block = acceleration_m_s2[first : first + _BLOCK]
+            powers = self._powers[: len(block)]
+            states = powers * (self._state + np.cumsum(block[:, :, None] / powers, axis=0))
+            self._state = states[-1]
+            drift_m[first : first + _BLOCK] += (states @ self._weights).real
+        return drift_m
 
 
-def noise_floor_m(acceleration_m_s2: Array, rate_hz: float, corner_hz: float) -> float:
-    """The rms drift that this signal's noise gives by itself, judged from its quietest seconds."""
+def noise_density(acceleration_m_s2: Array, rate_hz: float) -> float:
+    """A signal's one-sided noise density in (m/s²)²/Hz, from its quietest seconds. NaN if it is too short."""
     length = min(len(acceleration_m_s2), max(32, round(rate_hz)))
     if length < 16:
         return float("nan")
@@ -67,27 +88,18 @@ def noise_floor_m(acceleration_m_s2: Array, rate_hz: float, corner_hz: float) ->
         return 0.0
     window = np.hanning(length)
     spectra = fft.rfft((seconds - seconds.mean(axis=1, keepdims=True)) * window)[:, 2 : length // 4]
-    # The median steps over the lines of a ringing building; over ln 2, it is the mean of white noise.
+    # The median steps over the peaks of a ringing building; over ln 2, it is the mean of white noise.
     densities = np.median(2 * np.abs(spectra) ** 2 / (rate_hz * window @ window), axis=1) / np.log(2)
-    density = densities[densities <= 3 * densities.min()].mean()
+    return float(densities[densities <= 3 * densities.min()].mean())
+
+
+def noise_floor_m(acceleration_m_s2: Array, rate_hz: float, corner_hz: float) -> float:
+    """The rms drift that this signal's noise gives by itself behind the zero-phase filter."""
     frequency_hz, step_hz = np.linspace(0, 30 * corner_hz, 3000, retstep=True)
-    return float(np.sqrt(density * step_hz * np.sum(_integration_gain(frequency_hz, corner_hz) ** 2)))
+    squared_gain = step_hz * np.sum(drift_gain(frequency_hz, corner_hz) ** 2)
+    return float(np.sqrt(noise_density(acceleration_m_s2, rate_hz) * squared_gain))
 
 
-class CausalDrift:
-    """The same high-pass run forward only, with the double integral, for samples as they come."""
-
-    def __init__(self, columns: int, rate_hz: float, corner_hz: float) -> None:
-        from scipy import signal  # slow to load, and needed only while live
-
-        _, poles, gain = signal.butter(_ORDER, 2 * np.pi * corner_hz, "highpass", analog=True, output="zpk")
-        self._sections = signal.zpk2sos(*signal.bilinear_zpk(np.zeros(_ORDER - 2), poles, gain, rate_hz))
-        self._state = np.zeros((len(self._sections), 2, columns))
-        self._filter = signal.sosfilt
-
-    def push(self, acceleration_m_s2: Array) -> Array:
-        """From (samples, columns) with the bias already taken off, or its first second shows a false drift."""
-        if acceleration_m_s2.size == 0:
-            return acceleration_m_s2
-        drift_m, self._state = self._filter(self._sections, acceleration_m_s2, axis=0, zi=self._state)
-        return np.asarray(drift_m)
+def causal_noise_floor_m(density: float, corner_hz: float) -> float:
+    """The rms drift that white noise of this one-sided density, in (m/s²)²/Hz, gives behind the causal filter."""
+    return float(np.sqrt(density * _CAUSAL_NOISE_GAIN / (2 * np.pi) / (2 * np.pi * corner_hz) ** 3))

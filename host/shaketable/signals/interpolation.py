@@ -40,3 +40,10 @@ def between_samples(values: Array, fractions: ArrayLike) -> Array:
         return interpolator.push(values)
     padded = np.pad(values, interpolator.reach, "reflect", reflect_type="odd")
     return interpolator.push(padded)[interpolator.reach :]
+
+
+def upsampled(values: Array, factor: int) -> Array:
+    """A signal, (samples,) or (samples, columns), at ``factor`` times its rate."""
+    if values.ndim == 2:
+        return np.column_stack([upsampled(column, factor) for column in values.T])
+    return between_samples(values, np.arange(factor) / factor).ravel()

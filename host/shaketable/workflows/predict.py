@@ -10,22 +10,41 @@ import numpy as np
 
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message, option
 from shaketable.core.units import G_M_S2
+from shaketable.model import FrameModel, Runner, longest_step_s, steps_per_sample
 from shaketable.motion import Motion, make_motion
 from shaketable.motion.synthesis import quake_from_hz
 from shaketable.rig import Rig, load_rig
-from shearframe import Response, ShearFrame, Stepper, modes, wind_force
+from shearframe import Response, ShearFrame, modes, wind_force
 
-LONGEST_STEP_S = 0.002
-_STEPS_PER_PERIOD = 36  # Newmark's period error is then 0.25 %
+STEP = option("step_s", "--step", "Step")
+_DURATION = option("duration_s", "--duration", "Duration")
+_SOIL_PERIOD = option("soil_period_s", "--soil-period", "Soil period")
+
 _MOST_STEPS = 30_000_000
 _MOST_KEPT = 100_000  # samples of each history
-_CHUNK = 16_384
 
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """Peaks are over every step, and run over the levels. The histories keep every few steps."""
+    """What a model does under a motion or forces. Peaks are over every step; the histories keep every few steps.
+
+    Arrays whose names say "level" have a value for each of ``frame.levels``: any raft, the floors, any damper.
+
+    Attributes:
+        rig: The rig whose building is the model.
+        name: The name of the motion or force.
+        step_s: The time step, in s.
+        response: The histories of displacement, velocity, acceleration and drift, in SI.
+        table_m_s2: The ground's acceleration at ``response.time_s``, in m/s².
+        force_n: The forces at those times as (samples, floors), in N, or None under a motion.
+        peak_table_m_s2: The ground's largest acceleration, in m/s².
+        level_peak_displacement_m: Each level's largest displacement from the ground, in m.
+        level_peak_drift_m: Each level's largest displacement from the one below, in m.
+        level_peak_acceleration_m_s2: Each level's largest absolute acceleration, in m/s².
+        warnings: What to know before trusting the numbers.
+    """
 
     rig: Rig
     name: str
@@ -41,15 +60,19 @@ class Prediction:
 
     @property
     def frame(self) -> ShearFrame:
+        """The frame that was stepped."""
         return self.response.frame
 
     @property
     def peak_drift_m(self) -> Array:
+        """Each storey's largest drift, lowest first, in m."""
         return self.level_peak_drift_m[self.frame.floor_slice]
 
     def summary(self) -> dict[str, Any]:
-        """What ``--json`` prints."""
-        frame, building, drift = self.frame, self.rig.building, self.peak_drift_m
+        """The peaks and warnings, in SI, as the commands print them in JSON."""
+        frame = self.frame
+        building = self.rig.building
+        drift = self.peak_drift_m
         return {
             "source": "model",
             "rig": self.rig.name,
@@ -72,13 +95,23 @@ def predict(
 ) -> Prediction:
     """The rig's model on a motion exactly as given, with straight lines between its samples and no table's limits.
 
-    The default step divides the motion's own, is 2 ms or less, and keeps the period error of every mode to 0.25 %.
+    Args:
+        motion: A motion, a kind such as "quake", or a record's file.
+        rig: A rig, a rig file or a shipped rig's name. By default the default rig.
+        step_s: The time step, in s. By default it divides the motion's own, is 2 ms or less, and keeps the period
+            error of every mode below 0.1 %.
+
+    Returns:
+        The model's histories and peaks. Nothing moves, and nothing is stored.
+
+    Raises:
+        InputError: The motion or rig cannot be read, the rig describes no building, or the step is out of range.
     """
     rig = load_rig(rig)
     motion = motion if isinstance(motion, Motion) else make_motion(motion)
     warnings = [*motion.notes, *_missed_first_mode(motion, rig)]
     if step_s is None:
-        step_s = motion.dt_s / math.ceil(motion.dt_s / default_step_s(rig.building.frame()) - 1e-9)
+        step_s = motion.dt_s / steps_per_sample(FrameModel(rig.building.frame()), motion.dt_s)
     elif step_s > motion.dt_s * (1 + 1e-9):
         warnings.append(f"A step of {step_s:g} s passes over samples of the motion, which are {motion.dt_s:g} s apart.")
     times_s = np.arange(len(motion.accel_m_s2)) * motion.dt_s
@@ -98,9 +131,9 @@ def _missed_first_mode(motion: Motion, rig: Rig) -> list[str]:
     first_s = float(modes(rig.building.frame()).periods_s[0])
     if first_s < 1.15 * longest_s:
         return []
+    cause = f"This quake fades above a period of {longest_s:.2g} s, and the first mode is at {first_s:.2g} s"
     return [
-        f"This quake fades above a period of {longest_s:.2g} s, and the first mode is at {first_s:.2g} s, so a real "
-        "one would move the building more. Give a longer --soil-period, or a record."
+        Message(cause, ", so a real one would move the building more. Give a longer ", _SOIL_PERIOD, ", or a record.")
     ]
 
 
@@ -134,18 +167,13 @@ def predict_wind(
     return predict_forces(rig, f"wind of {peak:.4g} N about {centre_hz:.3g} Hz", force, step_s)
 
 
-def default_step_s(frame: ShearFrame) -> float:
-    """A mode above 140 Hz just follows its load, whatever its period error, so it does not shorten the step."""
-    return max(2e-4, min(LONGEST_STEP_S, float(modes(frame).periods_s[-1]) / _STEPS_PER_PERIOD))
-
-
 def forced_step_s(frame: ShearFrame, frequency_hz: float, duration_s: float) -> float:
     """A step that follows both the frame and a force of this frequency."""
     if not 0 <= frequency_hz <= 200:
         raise InputError(f"a force at {frequency_hz:g} Hz is out of range.", "Give a frequency of up to 200 Hz.")
     if not 2 <= duration_s <= 600:
-        raise InputError(f"--duration is {duration_s:g} s.", "Give 2 to 600 s.")
-    return min(default_step_s(frame), 1 / (_STEPS_PER_PERIOD * max(frequency_hz, 1)))
+        raise InputError(Message(_DURATION, f" is {duration_s:g} s."), "Give 2 to 600 s.")
+    return longest_step_s(FrameModel(frame), frequency_hz)
 
 
 def _integrate(
@@ -157,33 +185,40 @@ def _integrate(
     keep_every_s: float,
     warnings: list[str],
 ) -> Prediction:
-    """Step in chunks, so that a fine step costs time but no memory."""
-    if not duration_s / _MOST_STEPS <= step_s <= duration_s:
-        cure = f"Give a --step between {duration_s / _MOST_STEPS:.1g} and {duration_s:g} s; 0.002 is usual."
+    """Run the rig's model under ``loads``, which gives the ground's acceleration and any forces at any times."""
+    shortest_s = duration_s / _MOST_STEPS
+    if not shortest_s <= step_s <= duration_s:
+        cure = Message("Give a ", STEP, f" between {shortest_s:.1g} and {duration_s:g} s; 0.002 is usual.")
         raise InputError(f"a step of {step_s:g} s does not suit a motion of {duration_s:g} s.", cure)
-    frame = rig.building.frame()
+    model = FrameModel(rig.building.frame())
     steps = math.floor(duration_s / step_s + 1e-6) + 1
     stride = max(1, round(keep_every_s / step_s), math.ceil(steps / _MOST_KEPT))
-    stepper, peaks = Stepper(frame, step_s), np.zeros((3, len(frame.levels)))
-    kept, table_peak = [], 0.0
-    for first in range(0, steps, _CHUNK):
-        table, force = loads(np.arange(first, min(first + _CHUNK, steps), dtype=np.float64) * step_s)
-        part, table_peak = stepper.advance(table, force), max(table_peak, float(np.abs(table).max()))
-        watched = (part.level_displacement_m, part.level_drift_m, part.level_acceleration_m_s2)
-        peaks = np.maximum(peaks, [np.abs(history).max(axis=0) for history in watched])
-        histories = (part.time_s, part.level_displacement_m, part.level_velocity_m_s, part.level_acceleration_m_s2)
-        kept.append([history[-first % stride :: stride].copy() for history in histories])
-    response = Response(frame, *(np.concatenate(parts) for parts in zip(*kept, strict=True)))
+    runner = Runner(model, step_s, stride)
+    response = runner.run(lambda block: loads(step_s * np.arange(block.start, block.stop, dtype=np.float64)), steps)
+    peaks = runner.peaks
 
-    first_mode = math.pi * float(modes(frame).frequencies_hz[0]) * step_s
-    if (error := first_mode / math.atan(first_mode) - 1) > 0.01:
-        warnings.append(f"A step of {step_s:g} s makes the first period {100 * error:.0f} % too long.")
-    ratio = float(np.max(peaks[1, frame.floor_slice] / rig.building.heights_m))
-    if ratio >= (last := rig.building.drift_bands[-1]):
+    half_angle = math.pi * float(model.modes.frequencies_hz[0]) * step_s
+    period_error = half_angle / math.atan(half_angle) - 1
+    if period_error > 0.01:
+        warnings.append(f"A step of {step_s:g} s makes the first period {100 * period_error:.0f} % too long.")
+    ratio = float(np.max(peaks.drift_m[model.frame.floor_slice] / rig.building.heights_m))
+    last_band = rig.building.drift_bands[-1]
+    if ratio >= last_band:
         warnings.append(
-            f"Drift reaches {100 * ratio:.1f} % of a storey's height, past the last band of {100 * last:g} %. "
+            f"Drift reaches {100 * ratio:.1f} % of a storey's height, past the last band of {100 * last_band:g} %. "
             "The model stays linear; a full-scale frame would not."
         )
+    table_m_s2, force_n = loads(response.time_s)
     return Prediction(
-        rig, name, step_s, response, *loads(response.time_s), table_peak, peaks[0], peaks[1], peaks[2], tuple(warnings)
+        rig=rig,
+        name=name,
+        step_s=step_s,
+        response=response,
+        table_m_s2=table_m_s2,
+        force_n=force_n,
+        peak_table_m_s2=peaks.base_m_s2,
+        level_peak_displacement_m=peaks.displacement_m,
+        level_peak_drift_m=peaks.drift_m,
+        level_peak_acceleration_m_s2=peaks.acceleration_m_s2,
+        warnings=tuple(warnings),
     )

@@ -10,7 +10,7 @@ import numpy as np
 
 import shearframe
 from shaketable.core.arrays import Array
-from shaketable.model.runner import Predictor
+from shaketable.model import FrameModel, respond_to_samples
 from shaketable.motion import Plan, make_motion, plan_motion
 from shaketable.rig import Rig
 from shaketable.rig.spans import Span, differences, spans_between
@@ -67,7 +67,9 @@ class BuildingPreview:
 
 
 def preview_building(rig: Rig, plan: Plan) -> BuildingPreview:
-    frame = rig.building.frame()
-    spans = spans_between(frame.levels, rig.building)
-    drift_m = Predictor(frame, plan.rate_hz).whole(plan.target_m_s2)[1] @ differences(spans, frame.levels)
-    return BuildingPreview(rig, plan, shearframe.modes(frame), spans, drift_m, np.abs(drift_m).max(axis=0))
+    """The drift that the rig's model predicts for a planned motion, with no filter."""
+    model = FrameModel(rig.building.frame())
+    spans = spans_between(model.levels, rig.building)
+    response, _ = respond_to_samples(model, plan.target_m_s2, plan.rate_hz)
+    drift_m = response.level_displacement_m @ differences(spans, model.levels)
+    return BuildingPreview(rig, plan, model.modes, spans, drift_m, np.abs(drift_m).max(axis=0))

@@ -1,0 +1,58 @@
+"""What the host asks of a model. A model need not be linear, and a rig need not have one."""
+
+from functools import cached_property
+from typing import Protocol
+
+import shearframe
+from shaketable.core.arrays import Array
+from shaketable.rig import Rig
+
+
+class ModelStepper(Protocol):
+    """A model in motion, from rest, at a fixed time step."""
+
+    def advance(self, accel_m_s2: Array, force_n: Array | None = None, /) -> shearframe.Response:
+        """Take one step for each row. The answer does not depend on how a record is cut into blocks.
+
+        Args:
+            accel_m_s2: The acceleration of the base, (steps,).
+            force_n: Forces on the levels, (steps, levels), or None.
+        """
+
+
+class Model(Protocol):
+    """Predicts how a structure moves. Twice the shaking need not give twice the response."""
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        """The names of the response's columns, lowest first."""
+
+    @property
+    def modes(self) -> shearframe.Modes:
+        """The modes; of a nonlinear model, at its typical amplitude."""
+
+    def stepper(self, step_s: float) -> ModelStepper:
+        """Start the model at rest."""
+
+
+class FrameModel:
+    """A frame from `shearframe`, stepped by Newmark's method."""
+
+    def __init__(self, frame: shearframe.ShearFrame) -> None:
+        self.frame = frame
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return self.frame.levels
+
+    @cached_property
+    def modes(self) -> shearframe.Modes:
+        return shearframe.modes(self.frame)
+
+    def stepper(self, step_s: float) -> ModelStepper:
+        return shearframe.Stepper(self.frame, step_s)
+
+
+def model_of(rig: Rig) -> Model | None:
+    """The model of what stands on the rig's table, or None if the rig does not describe it."""
+    return FrameModel(rig.building.frame())
