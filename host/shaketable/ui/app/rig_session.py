@@ -242,13 +242,10 @@ class RigSession(QObject):
 
     def keep_pictures(self, comparison: Comparison) -> None:
         """For any thread but the window's: leave a run's pictures in its folder, as the command line does."""
-        from shaketable.present.figures.fidelity import save_fidelity
-        from shaketable.present.figures.overlay import save_overlay
+        from shaketable.present.figures.run_folder import save_run_pictures
 
-        with self._saving_pictures:
-            for save in (save_overlay, save_fidelity):
-                with suppress(InputError):  # it is there already, or the disk is full, which the run has reported
-                    save(comparison)
+        with self._saving_pictures, suppress(InputError):  # the run has reported a full disk
+            save_run_pictures(comparison)
 
     def _ready(self, rig: Rig) -> Connection:
         """The open connection, made anew if the link is lost or the rig needs other port settings."""

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFrame, QLayout, QLineEdi
 
 from shaketable.core.errors import InputError
 from shaketable.lessons import Lesson, LessonResult, Prompt, Result, save_handout
-from shaketable.present.html.pages import Picture
+from shaketable.present.values import Picture
 from shaketable.ui.app.rig_session import Reply, RigSession
 from shaketable.ui.widgets.basic import (
     Item,
