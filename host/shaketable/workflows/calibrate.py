@@ -136,7 +136,7 @@ def calibrate_runs(
             frame.mass_kg,
             sensor_floors=floors,
             described_n_per_m=frame.stiffness_n_per_m,
-            fraction_of_alld_clock=all(run.source != "imported" and TABLE in run.levels for run in opened),
+            shared_clock=all(run.source != "imported" and TABLE in run.levels for run in opened),
             progress=report,
         )
     except ModelError as error:
@@ -179,12 +179,12 @@ def calibrate_live(
     if out is not None and Path(out).exists() and (not Path(out).is_dir() or any(Path(out).iterdir())):
         raise InputError("this is already in use.", "Give a new folder, or an empty one.", out)
 
-    def play(plan: Plan, folder: str, doing: str, start: float, fraction_of_all: float) -> Run:
+    def play(plan: Plan, folder: str, doing: str, start: float, span: float) -> Run:
         def follow(stage: str, fraction: float) -> None:
             if cancel is not None and cancel.is_set() and not session.stopped:
                 session.stop()
             if progress is not None:
-                progress(doing if stage == "Shaking" else stage, start + fraction_of_all * fraction)
+                progress(doing if stage == "Shaking" else stage, start + span * fraction)
 
         if cancel is not None and cancel.is_set():
             raise CalibrationCancelled("The calibration was cancelled.")
