@@ -14,16 +14,16 @@ from scipy.linalg import expm
 from emulator.build import SHIPPED_HEX, built
 from emulator.bus import Bus
 from emulator.chip import CPU_HZ, FLASH_BYTES, PLANT_STEP_S, POWER_ON, RESET_PIN, Chip
-from emulator.parts import Adxl345, Analog, Feel, I2cPart, Mpu6050, Part
+from emulator.parts import Accelerometer, Adxl345, Analog, Feel, I2cPart, Mpu6050
 from emulator.trace import Trace
 from shaketable.core.errors import InputError
 from shaketable.core.units import TICK_HZ
-from shaketable.device.wire.codes import Command, StatusFlag
+from shaketable.device.wire.codes import Command
 from shaketable.device.wire.framing import Deframer
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.simulated import InjectedFault
 from shaketable.sim.as_built import SWITCH_MARGIN_M, built_steps_per_m
-from shaketable.sim.faults import Line, in_force
+from shaketable.sim.faults import SerialLine, forced_inputs, in_force
 from shaketable.sim.plant import Plant
 
 BOOTLOADERS = {"optiboot": 0x7E00, "old-nano": 0x7800}  # where each begins
@@ -31,6 +31,7 @@ _LABEL = b"EMUL"  # in EEPROM; the firmware then calls itself emulated
 
 
 def flash_image(firmware: Path | bytes | None, bootloader: str | None) -> bytes:
+    """The chip's whole flash, with this firmware and this bootloader."""
     room = BOOTLOADERS[bootloader] if bootloader else FLASH_BYTES
     if isinstance(firmware, Path):
         try:
@@ -63,7 +64,8 @@ class EmulatedRig:
         eeprom = _LABEL if labelled else b"\xff"
         self.chip = Chip(flash_image(firmware, bootloader), start, eeprom, lambda *ask: self.bus.answer(*ask))
         self.world = world = self.chip.world
-        world.tracing, world.reversed = trace, rig.table.reverse
+        world.tracing = trace
+        world.reversed = rig.table.reverse
         if rig.table.switches:
             world.switch_steps = math.ceil((rig.table.stroke_mm / 1000 + SWITCH_MARGIN_M) * built_steps_per_m(rig))
             world.motor_steps = round(0.1 * world.switch_steps)  # where it was left
@@ -75,9 +77,10 @@ class EmulatedRig:
         self.on_run: Callable[[], object] = lambda: None  # called when the host starts a run
         self.reset(POWER_ON)
 
-    def _wire_up(self, mpu_identity: int) -> dict[str, Part]:
+    def _wire_up(self, mpu_identity: int) -> dict[str, Accelerometer]:
         plant = Plant(self.rig)
-        levels, count = (TABLE, *plant.levels), len(plant.sensors)
+        levels = (TABLE, *plant.levels)
+        count = len(plant.sensors)
         unfiltered = [plant.system[len(levels) + levels.index(sensor.wiring.level)] for sensor in plant.sensors]
         observer = np.vstack([unfiltered, np.eye(len(plant.system))[plant.readings]])
         step_m = 1 / built_steps_per_m(self.rig)
@@ -86,7 +89,7 @@ class EmulatedRig:
         def feeler(i: int) -> Feel:
             return lambda time_s, window_s: self.chip.output(i if window_s else i + count, time_s, window_s)
 
-        parts: dict[str, Part] = {}
+        parts: dict[str, Accelerometer] = {}
         for i, sensor in enumerate(plant.sensors):
             wiring = sensor.wiring
             rng = random.Random(f"{self.rig.simulated.seed} {wiring.mux_channel} {wiring.bus_address}")
@@ -103,8 +106,11 @@ class EmulatedRig:
         """What opening the port does. Injected faults wait for the next run."""
         self.chip.empty_line()
         self.chip.reset(cause)
-        self._inward, self._outward, self._overheard = Line(), Line(), Deframer()
-        self.run_start_s, self._prepared = math.inf, False
+        self._inward = SerialLine()
+        self._outward = SerialLine()
+        self._overheard = Deframer()
+        self.run_start_s = math.inf
+        self._prepared = False
         self._apply(())
 
     @property
@@ -124,7 +130,8 @@ class EmulatedRig:
             if payload[0] == Command.PREPARE:
                 self._prepared = True
             elif payload[0] == Command.START and self._prepared:
-                self.run_start_s, self._prepared = self.now_s, False
+                self.run_start_s = self.now_s
+                self._prepared = False
                 self.on_run()
         self._inward.put(data, self._active)
 
@@ -151,9 +158,7 @@ class EmulatedRig:
             self.chip.reset(RESET_PIN)
         self._active = active
         self.world.stalled = "stall-motor" in kinds
-        self.world.forced_inputs = StatusFlag.HIGH_SWITCH * ("limit-switch" in kinds) | StatusFlag.STOP_PRESSED * (
-            "stop-button" in kinds
-        )
+        self.world.forced_inputs = forced_inputs(active)
         stuck = {fault.level for fault in active if fault.kind == "stuck-bus"}
         self.bus.holds = "sda" if None in stuck else None
         last = list(self.parts)[-1]

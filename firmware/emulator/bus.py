@@ -4,13 +4,15 @@ import random
 from collections.abc import Callable, Sequence
 
 from emulator.chip import CPU_HZ, Event, World
-from emulator.parts import Analog, I2cPart, Part
+from emulator.parts import Accelerometer, Analog, I2cPart
 
 _MUX_ADDRESS = 0x70
 
 
 class Bus:
-    def __init__(self, parts: Sequence[Part], world: World) -> None:
+    """Answers the chip's I2C events and ADC conversions from the parts that are wired to it."""
+
+    def __init__(self, parts: Sequence[Accelerometer], world: World) -> None:
         self._world = world
         self._parts = [  # each with the mask of its channel, or 0 on the main bus, and its address
             (part, 0 if part.wiring.mux_channel is None else 1 << part.wiring.mux_channel, part.wiring.bus_address)
@@ -40,13 +42,15 @@ class Bus:
     def settle(self) -> None:
         """Work out who is connected and which lines are low. Call it after changing a part."""
         self._at: dict[int, list[I2cPart]] = {}
-        sda_low, scl_low = self.holds == "sda", self.holds == "scl"
+        sda_low = self.holds == "sda"
+        scl_low = self.holds == "scl"
         for part, channel, address in self._parts:
             if (not channel or self._open & channel) and part.trouble != "dead-sensor":
                 self._at.setdefault(address, []).append(part)
                 sda_low = sda_low or part.clocks_owed > 0 or part.holds == "sda"
                 scl_low = scl_low or part.holds == "scl"
-        self._world.sda_low, self._world.scl_low = sda_low, scl_low
+        self._world.sda_low = sda_low
+        self._world.scl_low = scl_low
 
     def answer(self, event: int, value: int) -> int:
         return self._answers[event](value) or 0

@@ -14,10 +14,12 @@ from emulator.build import built
 
 CPU_HZ = 16_000_000
 FLASH_BYTES = 32768
-POWER_ON, RESET_PIN = 1, 2
+POWER_ON = 1
+RESET_PIN = 2
 _PLANT_STEP_CYCLES = 2000
 PLANT_STEP_S = _PLANT_STEP_CYCLES / CPU_HZ
-_HISTORY, _LINE_BYTES = 256, 65536
+_HISTORY = 256
+_LINE_BYTES = 65536
 
 
 class Event(IntEnum):
@@ -33,6 +35,8 @@ class Event(IntEnum):
 
 
 class World(ctypes.Structure):
+    """What the chip and Python share; the same fields as in native/chip.h."""
+
     _fields_ = tuple(
         (name, c_int64)
         for name in (
@@ -69,14 +73,19 @@ def _library() -> ctypes.CDLL:
     }
     for name, (result, arguments) in signatures.items():
         function = getattr(library, name)
-        function.restype, function.argtypes = result, [c_void_p, *arguments]
-    library.chip_new.restype, library.chip_new.argtypes = c_void_p, [c_char_p, c_int, c_char_p, c_int, _Ask]
+        function.restype = result
+        function.argtypes = [c_void_p, *arguments]
+    library.chip_new.restype = c_void_p
+    library.chip_new.argtypes = [c_char_p, c_int, c_char_p, c_int, _Ask]
     return library
 
 
 class Chip:
+    """An ATmega328P in simavr, with its serial line, pins and plant."""
+
     def __init__(self, flash: bytes, start: int, eeprom: bytes, ask: Callable[[int, int], int]) -> None:
-        self._c, self._ask = _library(), _Ask(ask)
+        self._c = _library()
+        self._ask = _Ask(ask)
         self._chip = self._c.chip_new(flash.ljust(FLASH_BYTES, b"\xff"), start, eeprom, len(eeprom), self._ask)
         weakref.finalize(self, self._c.chip_free, self._chip).atexit = False
         self.world = World.from_address(self._chip)

@@ -14,14 +14,18 @@ Feel = Callable[[float, float], float]
 _CLOCK_ERROR = 0.01  # of a part's own oscillator, either way
 
 
-class Part:
+class Accelerometer:
+    """What every emulated sensor shares: gain, gravity, noise and injected trouble."""
+
     NOISE_G_RTHZ: float
 
     def __init__(self, built: BuiltSensor, feel: Feel, rng: random.Random, noise: float) -> None:
         self.wiring = built.wiring
         self.trouble: str | None = None  # the kind of an injected fault
-        self._feel, self._rng = feel, rng
-        self._gain, self._rest_g = (built.gain / G_M_S2).tolist(), (built.rest_m_s2 / G_M_S2).tolist()
+        self._feel = feel
+        self._rng = rng
+        self._gain = (built.gain / G_M_S2).tolist()
+        self._rest_g = (built.rest_m_s2 / G_M_S2).tolist()
         self._noise_g_rthz = noise * self.NOISE_G_RTHZ
 
     def _sense_g(self, time_s: float, window_s: float = 0.0) -> list[float]:
@@ -30,12 +34,13 @@ class Part:
             along *= 16
         elif self.trouble == "fallen-building":
             along = 0.9 * G_M_S2
-        noise, gauss = self._noise_g_rthz * math.sqrt(0.5 / (window_s or 1 / TICK_HZ)), self._rng.gauss
+        noise = self._noise_g_rthz * math.sqrt(0.5 / (window_s or 1 / TICK_HZ))
+        gauss = self._rng.gauss
         return [gain * along + rest + gauss(0, noise) for gain, rest in zip(self._gain, self._rest_g, strict=True)]
 
 
-class Analog(Part):
-    """Centred on half of 3.3 V."""
+class Analog(Accelerometer):
+    """An ADXL335, centred on half of 3.3 V."""
 
     NOISE_G_RTHZ = 150e-6
     _last_mv = 0
@@ -47,7 +52,7 @@ class Analog(Part):
         return self._last_mv
 
 
-class I2cPart(Part):
+class I2cPart(Accelerometer):
     """Registers behind a pointer that counts up. New data comes at the pace of the part's own clock."""
 
     DATA: int
@@ -56,7 +61,8 @@ class I2cPart(Part):
     def __init__(self, built: BuiltSensor, feel: Feel, rng: random.Random, noise: float, identity: int) -> None:
         super().__init__(built, feel, rng, noise)
         self.identity = identity
-        self._clock, self._phase = 1 + rng.uniform(-_CLOCK_ERROR, _CLOCK_ERROR), rng.random()
+        self._clock = 1 + rng.uniform(-_CLOCK_ERROR, _CLOCK_ERROR)
+        self._phase = rng.random()
         self.holds: str | None = None  # "sda" or "scl", held low for good
         self.clocks_owed = 0  # stuck in the middle of a byte, holding SDA until clocked out of it
         self.power_up()
@@ -64,7 +70,9 @@ class I2cPart(Part):
     def power_up(self) -> None:
         self.registers = bytearray(256)
         self.registers[self.IDENTITY] = self.identity
-        self._pointer, self._pointed, self._awake_s = 0, False, math.inf
+        self._pointer = 0
+        self._pointed = False
+        self._awake_s = math.inf
 
     def begin(self, reading: bool, time_s: float) -> None:
         self._pointed = False
@@ -75,7 +83,8 @@ class I2cPart(Part):
 
     def write(self, value: int, time_s: float) -> None:
         if not self._pointed:
-            self._pointer, self._pointed = value, True
+            self._pointer = value
+            self._pointed = True
             return
         if self._pointer != self.IDENTITY and not self.DATA <= self._pointer < self.DATA + 6:
             self.registers[self._pointer] = value
@@ -83,7 +92,8 @@ class I2cPart(Part):
         self._pointer = (self._pointer + 1) & 0xFF
 
     def read(self) -> int:
-        value, self._pointer = self.registers[self._pointer], (self._pointer + 1) & 0xFF
+        value = self.registers[self._pointer]
+        self._pointer = (self._pointer + 1) & 0xFF
         return value
 
     def _measuring(self) -> bool:
@@ -107,7 +117,9 @@ def _counts(values_g: list[float], per_g: float, full: int) -> list[int]:
 class Mpu6050(I2cPart):
     """Any identity but 0x68 behaves as an MPU-6500, whose accelerometer has its own filter register."""
 
-    DATA, IDENTITY, NOISE_G_RTHZ = 0x3B, 0x75, 400e-6
+    DATA = 0x3B
+    IDENTITY = 0x75
+    NOISE_G_RTHZ = 400e-6
 
     def power_up(self) -> None:
         super().power_up()
@@ -131,7 +143,9 @@ class Mpu6050(I2cPart):
 class Adxl345(I2cPart):
     """Each value is the mean over one period of its data rate, which gives about half that rate of bandwidth."""
 
-    DATA, IDENTITY, NOISE_G_RTHZ = 0x32, 0x00, 290e-6
+    DATA = 0x32
+    IDENTITY = 0x00
+    NOISE_G_RTHZ = 290e-6
 
     def power_up(self) -> None:
         super().power_up()
@@ -147,6 +161,7 @@ class Adxl345(I2cPart):
         return 3200 / (1 << (15 - (self.registers[0x2C] & 15)))
 
     def _measure(self, time_s: float) -> bytes:
-        doublings, full_resolution = self.registers[0x31] & 3, self.registers[0x31] & 8
+        doublings = self.registers[0x31] & 3
+        full_resolution = self.registers[0x31] & 8
         per_g, full = (256, 512 << doublings) if full_resolution else (256 >> doublings, 512)
         return struct.pack("<3h", *_counts(self._sense_g(time_s, 1 / self._rate_hz()), per_g, full))

@@ -15,7 +15,8 @@ from emulator.board import EmulatedRig
 _SLICE_S = 0.004
 _CATCH_UP_S = 0.02  # after a longer delay the clock slips, since racing ahead would look like a silent host
 _RATES = {getattr(termios, name): int(name[1:]) for name in dir(termios) if name[0] == "B" and name[1:].isdigit()}
-_OPENED, _CLOSED = 0x20, 0x18  # from <sys/inotify.h>
+_OPENED = 0x20  # from <sys/inotify.h>
+_CLOSED = 0x18
 
 
 class Terminal:

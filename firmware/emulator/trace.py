@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from emulator.chip import CPU_HZ
 
-_STEP, _DIRECTION, _ENABLED = 1, 2, 4
+_STEP = 1
+_DIRECTION = 2
+_ENABLED = 4
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,10 @@ class Trace:
 
     def shortest_s(self) -> dict[str, float]:
         """The intervals that a driver's datasheet sets a floor for."""
-        rises, falls = self.step_times_s, self.times_s[self._edges(_STEP, -1)]
-        turns, wakes = self.times_s[self._edges(_DIRECTION, 1, -1)], self.times_s[self._edges(_ENABLED, 1)]
+        rises = self.step_times_s
+        falls = self.times_s[self._edges(_STEP, -1)]
+        turns = self.times_s[self._edges(_DIRECTION, 1, -1)]
+        wakes = self.times_s[self._edges(_ENABLED, 1)]
         return {
             "high": _gap(rises, falls),
             "low": _gap(falls, rises),

@@ -6,10 +6,10 @@ import pytest
 from shaketable.analysis.comparison import compare
 from shaketable.bench.process.messages import Block, Stopped
 from shaketable.core.errors import InputError
-from shaketable.device.link.port import SimulatedPort
 from shaketable.motion import make_motion, plan_motion
 from shaketable.rig import load_rig
 from shaketable.runs import open_run
+from shaketable.sim.port import SimulatedPort
 from shaketable.workflows.connection import Connection
 from support.rigs import faulty, shaken
 
@@ -104,7 +104,7 @@ def test_a_table_without_switches_does_not_move_until_it_is_centred():
         name, write, read, now, next_baud, close = "port", port.write, port.read, port.now, port.next_baud, port.close
 
     with Connection(rig, Opaque()) as connection:
-        with pytest.raises(InputError, match="--centred"):
+        with pytest.raises(InputError, match="centred=True"):
             connection.shake(plan)
         assert port.machine.motor_steps == 0
         connection.centre()

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 
 from shaketable.analysis.comparison import compare
 from shaketable.bench.jobs.live_sine import SineDemand, SineState
-from shaketable.device.link.port import SimulatedPort
 from shaketable.motion.live import LiveSine
 from shaketable.rig import load_rig
+from shaketable.sim.port import SimulatedPort
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.live_sine import live_sine
 from shearframe import modes

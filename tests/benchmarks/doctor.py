@@ -7,8 +7,8 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from shaketable.device.link.port import SimulatedPort
 from shaketable.rig import load_rig
+from shaketable.sim.port import SimulatedPort
 from support.emulator import LockstepPort, emulated
 from support.miswired import DAMPED, EVERY_KIND, ISOLATED, examined, gain_errors, scrambled, true_wiring, wiring
 
@@ -32,7 +32,7 @@ def main(count):
             if wiring(doctor.rig.channels) == true_wiring(wrong):
                 wired += 1
                 errors.append(gain_errors(wrong, doctor.rig))
-                claims.append([doctor.gain_doubt])
+                claims.append([doctor.gain_uncertainty])
         errors, claims = 100 * np.abs(errors or [[np.nan]]), 100 * np.array(claims or [[np.nan]], float)
         print(
             f"{name:<12} {wired:>3}/{count:<3} {stepped:>4}/{count:<3} {np.sqrt(np.mean(errors**2)):>19.2f} "

@@ -5,11 +5,11 @@
 
 import pytest
 
-from shaketable.device.link.port import SimulatedPort
 from shaketable.device.link.serial_port import SerialPort
 from shaketable.device.wire.codes import Command, State
 from shaketable.rig import load_rig
 from shaketable.sim.machine import SimulatedRig
+from shaketable.sim.port import SimulatedPort
 from support.conformance import ACCEL, SPEED, TRAVEL, Table
 from support.emulator import LockstepPort, emulated
 

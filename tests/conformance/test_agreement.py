@@ -2,9 +2,9 @@
 
 import random
 
-from shaketable.device.link.port import SimulatedPort
 from shaketable.device.wire.codes import Command
 from shaketable.rig import load_rig
+from shaketable.sim.port import SimulatedPort
 from support.conformance import Table, positions
 from support.emulator import LockstepPort, emulated
 

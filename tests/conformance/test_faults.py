@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from shaketable.device.wire.codes import Command, Ending, Fault, Result, State, StatusFlag
+from shaketable.device.wire.codes import Command, Ending, Fault, ReplyCode, State, StatusFlag
 from shaketable.device.wire.reports import Sample
 from support.conformance import ACCEL, TRAVEL, positions, swings
 
@@ -74,8 +74,8 @@ def test_a_fault_holds_until_clear_and_nothing_resumes(table):
     place = table.play([3, 6], last=False).position
     table.queue([9, 12], index=2)
     for command in [Command.CENTRE], [Command.HOME], [Command.MOVE, 0], [Command.PREPARE, 2]:
-        assert table.ask(*command).result == Result.BAD_STATE, command
-    assert table.ask(Command.SET_DRIVE, *table.limits()).result == Result.BAD_STATE
+        assert table.ask(*command).result == ReplyCode.BAD_STATE, command
+    assert table.ask(Command.SET_DRIVE, *table.limits()).result == ReplyCode.BAD_STATE
     table.do(Command.STOP)
     assert (table.status.state, table.status.fault) == (State.FAULT, Fault.STARVED)
     table.do(Command.CLEAR)
@@ -100,7 +100,7 @@ def test_the_stop_button_blocks_everything_until_released(connect):
     table.inject({"kind": "stop-button", "at_s": 0.2, "for_s": 0.5})
     table.start(swings(5))
     assert assert_braked(table, Fault.STOP_PRESSED, known=False).flags == StatusFlag.STOP_PRESSED
-    assert table.ask(Command.CLEAR).result == Result.BLOCKED
+    assert table.ask(Command.CLEAR).result == ReplyCode.BLOCKED
     table.wait(lambda: not table.status.flags)
     assert table.status.state == State.FAULT
     table.do(Command.CLEAR)
@@ -140,7 +140,7 @@ def test_a_dead_sensor_is_named_after_three_reads(connect):
     table.do(Command.MOVE, -300)
     assert table.at_rest().fault == Fault.SENSOR
     table.do(Command.CLEAR)
-    assert table.ask(Command.SET_SENSORS, 0, 400, *table.sensor_fields())[2:4] == (Result.NO_ANSWER, 2)
+    assert table.ask(Command.SET_SENSORS, 0, 400, *table.sensor_fields())[2:4] == (ReplyCode.NO_ANSWER, 2)
     table.do(Command.SET_SENSORS, 0, 400, *table.sensor_fields()[:10])
 
 
@@ -153,8 +153,8 @@ def test_a_stuck_bus_is_told_from_a_dead_sensor(connect):
     assert_braked(table, Fault.BUS, detail=first)
     assert next(sample.missing for sample in table.reports(Sample) if sample.missing) >> first & 1
     table.do(Command.CLEAR)
-    assert table.ask(Command.SET_SENSORS, 0, 400, *table.sensor_fields()).result == Result.BUS_STUCK
-    assert table.ask(Command.PROBE, 0, 0x68, 0x75).result == Result.BUS_STUCK
+    assert table.ask(Command.SET_SENSORS, 0, 400, *table.sensor_fields()).result == ReplyCode.BUS_STUCK
+    assert table.ask(Command.PROBE, 0, 0x68, 0x75).result == ReplyCode.BUS_STUCK
 
 
 def test_a_reset_board_forgets_everything(connect):

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from shaketable.device.wire.codes import PROTOCOL, Command, Result, State
+from shaketable.device.wire.codes import PROTOCOL, Command, ReplyCode, State
 from shaketable.device.wire.commands import encode_command
 from shaketable.device.wire.framing import frame
 from shaketable.device.wire.reports import Identity, Reply, Sample, Status
@@ -53,7 +53,7 @@ def test_status_comes_every_fourth_tick_and_echoes_seq(table):
 
 @pytest.mark.parametrize("code", [0x00, 0x0F, 0x81, 0xFF])
 def test_an_unknown_command_is_named(table, code):
-    assert raw_reply(table, [code, 1, 2])[1:3] == (code, Result.UNKNOWN)
+    assert raw_reply(table, [code, 1, 2])[1:3] == (code, ReplyCode.UNKNOWN)
 
 
 def test_a_wrong_length_is_refused_but_stop_is_always_obeyed(table):
@@ -61,9 +61,9 @@ def test_a_wrong_length_is_refused_but_stop_is_always_obeyed(table):
     lengths = {Command.CLEAR: 1, Command.SET_DRIVE: 8, Command.SET_SENSORS: 5, Command.PROBE: 2, Command.HOME: 1}
     lengths |= {Command.CENTRE: 3, Command.MOVE: 3, Command.PREPARE: 0, Command.START: 2, Command.REWIND: 4}
     for command, length in lengths.items():
-        assert raw_reply(table, [command, *[1] * length]).result == Result.BAD_VALUE, command
-    assert raw_reply(table, [Command.SET_SENSORS, 0, 0, 144, 1, *[3, 255, 1, 2, 1] * 7]).result == Result.BAD_VALUE
-    assert raw_reply(table, [Command.STOP, 1, 2, 3]).result == Result.OK
+        assert raw_reply(table, [command, *[1] * length]).result == ReplyCode.BAD_VALUE, command
+    assert raw_reply(table, [Command.SET_SENSORS, 0, 0, 144, 1, *[3, 255, 1, 2, 1] * 7]).result == ReplyCode.BAD_VALUE
+    assert raw_reply(table, [Command.STOP, 1, 2, 3]).result == ReplyCode.OK
     assert table.settled().state == State.READY
 
 
@@ -79,7 +79,7 @@ def test_damaged_frames_are_counted_and_never_obeyed(table):
 
 
 def test_the_longest_frame_is_heard(table):
-    assert raw_reply(table, [0x7F, *range(1, 61)]).result == Result.UNKNOWN
+    assert raw_reply(table, [0x7F, *range(1, 61)]).result == ReplyCode.UNKNOWN
 
 
 def test_a_frame_may_come_in_pieces_after_junk(table):

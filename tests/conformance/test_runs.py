@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from shaketable.device.link.feeder import Feeder
-from shaketable.device.wire.codes import Command, Ending, Fault, Result, State
+from shaketable.device.wire.codes import Command, Ending, Fault, ReplyCode, State
 from shaketable.device.wire.reports import Sample, Status
 from support.conformance import positions, swings
 
@@ -41,9 +41,9 @@ def test_a_run_longer_than_the_queue_streams_through_it(table):
 def test_setpoints_are_taken_only_in_order(table):
     table.ready(stream=False)
     assert table.queue([0] * 4, last=False, run=0).received == 0  # no run is open
-    assert table.ask(Command.PREPARE, 0).result == Result.BAD_VALUE
+    assert table.ask(Command.PREPARE, 0).result == ReplyCode.BAD_VALUE
     table.do(Command.PREPARE, 1)
-    assert table.ask(Command.START, 1).result == Result.BAD_STATE  # nothing is queued
+    assert table.ask(Command.START, 1).result == ReplyCode.BAD_STATE  # nothing is queued
     assert table.queue([1, 2, 3, 4], last=False).received == 4
     assert table.queue([9, 9], index=5, last=False).received == 4  # a gap
     assert table.queue([9, 9], index=4, last=False, run=2).received == 4
@@ -53,7 +53,7 @@ def test_setpoints_are_taken_only_in_order(table):
     assert table.queue([], index=6).received == 6  # the end marker alone
     assert table.queue([9], index=6).received == 6
     table.stream()
-    assert table.ask(Command.START, 2).result == Result.BAD_STATE
+    assert table.ask(Command.START, 2).result == ReplyCode.BAD_STATE
     table.do(Command.START, 1)
     assert table.ended().ending == Ending.COMPLETED and table.path()[:8] == [0, 1, 2, 3, 4, 5, 6, 6]
 
@@ -105,9 +105,9 @@ def test_stop_brakes_within_the_limit_behind_a_full_window(table):
 def test_rewind_replaces_the_tail(table):
     table.ready()
     table.start([0] * 160 + swings(1))
-    assert table.ask(Command.REWIND, 2, 160).result == Result.BAD_STATE
-    assert table.ask(Command.REWIND, 1, 193).result == Result.BAD_VALUE
-    assert table.ask(Command.REWIND, 1, table.status.played).result == Result.TOO_LATE
+    assert table.ask(Command.REWIND, 2, 160).result == ReplyCode.BAD_STATE
+    assert table.ask(Command.REWIND, 1, 193).result == ReplyCode.BAD_VALUE
+    assert table.ask(Command.REWIND, 1, table.status.played).result == ReplyCode.TOO_LATE
     table.do(Command.REWIND, 1, 160)
     assert table.status.received == 160
     other = [-place for place in swings(1)]
@@ -119,7 +119,7 @@ def test_rewind_keeps_two_setpoints_in_hand(table):
     table.ready(stream=False)
     table.do(Command.PREPARE, 1)
     table.queue([0] * 5)
-    assert [table.ask(Command.REWIND, 1, index).result for index in (1, 2)] == [Result.TOO_LATE, Result.OK]
+    assert [table.ask(Command.REWIND, 1, index).result for index in (1, 2)] == [ReplyCode.TOO_LATE, ReplyCode.OK]
 
 
 def test_a_second_run_starts_its_own_count(table):

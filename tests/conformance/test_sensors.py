@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from shaketable.device.wire.codes import NO_MUX, Command, Result
+from shaketable.device.wire.codes import NO_MUX, Command, ReplyCode
 from shaketable.device.wire.reports import Reply, Sample
 from support.conformance import FIVE_FLOORS, swings
 
@@ -69,26 +69,26 @@ def test_nonsense_is_refused(table):
     wrong += [mpu(axes=8), [0, 0, 0x68, 8, 1], [5, 0, 0x68, 8, 1], mpu() + mpu(), mpu() + mpu(channel=NO_MUX)]
     wrong += [[3, NO_MUX, pin, 2, 1] for pin in (0, 3, 4, 5, 8)] + [[3, NO_MUX, 1, 2, 3], [3, 0, 1, 2, 1]]
     for fields in wrong:
-        assert table.ask(Command.SET_SENSORS, 0, 400, *fields).result == Result.BAD_VALUE, fields
-    assert table.ask(Command.SET_SENSORS, 0, 200, *mpu()).result == Result.BAD_VALUE
+        assert table.ask(Command.SET_SENSORS, 0, 400, *fields).result == ReplyCode.BAD_VALUE, fields
+    assert table.ask(Command.SET_SENSORS, 0, 200, *mpu()).result == ReplyCode.BAD_VALUE
 
 
 def test_more_than_the_bus_can_read_is_refused(table):
     four = [field for channel in range(4) for field in mpu(channel)]
-    assert table.ask(Command.SET_SENSORS, 0, 100, *four).result == Result.BUS_FULL
+    assert table.ask(Command.SET_SENSORS, 0, 100, *four).result == ReplyCode.BUS_FULL
 
 
 def test_a_missing_sensor_is_named(table):
     reply = table.ask(Command.SET_SENSORS, 0, 400, *table.sensor_fields()[:5], *mpu(NO_MUX, address=0x2A))
-    assert (reply.result, reply.detail, reply.data) == (Result.NO_ANSWER, 1, b"")
+    assert (reply.result, reply.detail, reply.data) == (ReplyCode.NO_ANSWER, 1, b"")
 
 
 def test_probe_needs_the_stream_off_and_a_real_address(table):
-    assert table.ask(Command.PROBE, NO_MUX, 0x2A, 0).result == Result.NO_ANSWER
+    assert table.ask(Command.PROBE, NO_MUX, 0x2A, 0).result == ReplyCode.NO_ANSWER
     for place in (8, 0x68), (0, 0x80), (0, 0):
-        assert table.ask(Command.PROBE, *place, 0).result == Result.BAD_VALUE
+        assert table.ask(Command.PROBE, *place, 0).result == ReplyCode.BAD_VALUE
     table.stream()
-    assert table.ask(Command.PROBE, NO_MUX, 0x2A, 0).result == Result.BAD_STATE
+    assert table.ask(Command.PROBE, NO_MUX, 0x2A, 0).result == ReplyCode.BAD_STATE
 
 
 def test_probe_finds_each_part_only_where_it_is(connect):
@@ -109,7 +109,7 @@ def test_three_sensors_fit_the_slow_bus(connect):
 def test_the_slow_line_carries_thirteen_values_and_no_more(connect):
     table = connect(FIVE_FLOORS, baud=115_200)
     twelve = table.sensor_fields(all_axes=True)[:20]
-    assert table.ask(Command.SET_SENSORS, 0, 400, *twelve, *mpu(4, axes=3)).result == Result.LINK_FULL
+    assert table.ask(Command.SET_SENSORS, 0, 400, *twelve, *mpu(4, axes=3)).result == ReplyCode.LINK_FULL
     table.do(Command.SET_SENSORS, 0, 400, *twelve, *mpu(4))
     table.pause(1)
     numbers = [sample.number for sample in table.reports(Sample)]

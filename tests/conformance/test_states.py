@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from shaketable.device.wire.codes import Command, DriveFlag, Ending, Fault, Result, State, StatusFlag
+from shaketable.device.wire.codes import Command, DriveFlag, Ending, Fault, ReplyCode, State, StatusFlag
 from support.conformance import TRAVEL, swings
 
 HELD = StatusFlag.POSITION_KNOWN | StatusFlag.MOTOR_HELD
@@ -13,10 +13,10 @@ SHORT = {"table": {"stroke_mm": 5}}  # switches 800 steps from the middle
 
 def test_nothing_moves_before_the_position_is_known(table):
     for command in [Command.HOME], [Command.CENTRE], [Command.MOVE, 1], [Command.PREPARE, 1], [Command.START, 1]:
-        assert table.ask(*command).result == Result.BAD_STATE, command
+        assert table.ask(*command).result == ReplyCode.BAD_STATE, command
     table.do(Command.SET_DRIVE, *table.limits())
     for command in [Command.MOVE, 1], [Command.PREPARE, 1], [Command.START, 0], [Command.REWIND, 0, 5]:
-        assert table.ask(*command).result == Result.BAD_STATE, command
+        assert table.ask(*command).result == ReplyCode.BAD_STATE, command
     table.do(Command.STOP)
     table.do(Command.CLEAR)
     assert (table.status.state, table.status.flags, table.status.position) == (State.LOST, 0, 0)
@@ -27,7 +27,7 @@ def test_limits_out_of_range_are_refused(table):
     wrong += [{"accel": 0}, {"slow_speed": 0}, {"slow_speed": 30 * 256 + 1}, {"slow_accel": 0}]
     wrong += [{"slow_accel": 3 * 256 + 1}, {"flags": 8}]
     for change in wrong:
-        assert table.ask(Command.SET_DRIVE, *table.limits(**change)).result == Result.BAD_VALUE, change
+        assert table.ask(Command.SET_DRIVE, *table.limits(**change)).result == ReplyCode.BAD_VALUE, change
     assert table.status.state == State.UNCONFIGURED
 
 
@@ -50,12 +50,12 @@ def test_a_slow_move_arrives_exactly_and_gently(table, goal):
 
 def test_a_slow_move_admits_only_its_own_repeat(table):
     table.ready(slow_speed=256)
-    assert table.ask(Command.MOVE, TRAVEL + 1).result == Result.BAD_VALUE
+    assert table.ask(Command.MOVE, TRAVEL + 1).result == ReplyCode.BAD_VALUE
     table.do(Command.MOVE, TRAVEL)
     table.do(Command.MOVE, TRAVEL)
     others = [Command.MOVE, 5], [Command.CENTRE], [Command.HOME], [Command.PREPARE, 1], [Command.SET_SENSORS, 0, 400]
     for command in [*others, [Command.SET_DRIVE, *table.limits()], [Command.PROBE, 255, 0x68, 0]]:
-        assert table.ask(*command).result == Result.BAD_STATE, command
+        assert table.ask(*command).result == ReplyCode.BAD_STATE, command
     assert table.status.state == State.MOVING
     table.do(Command.STOP)
     assert table.at_rest().state == State.READY and 0 < table.status.position < TRAVEL
@@ -69,12 +69,12 @@ def test_these_close_a_run_that_has_not_started(table, command):
     table.do(command, *{Command.MOVE: [100], Command.SET_DRIVE: table.limits()}.get(command, []))
     assert table.status.ending == Ending.STOPPED
     table.at_rest()
-    assert table.ask(Command.START, 1).result == Result.BAD_STATE
+    assert table.ask(Command.START, 1).result == ReplyCode.BAD_STATE
 
 
 def test_home_needs_switches(table):
     table.do(Command.SET_DRIVE, *table.limits(flags=0))
-    assert table.ask(Command.HOME).result == Result.BAD_VALUE
+    assert table.ask(Command.HOME).result == ReplyCode.BAD_VALUE
 
 
 def motor(table):
@@ -125,7 +125,7 @@ def test_an_open_switch_blocks_centre_unless_none_is_fitted(connect):
     table = connect(SHORT)
     motor(table).motor_steps = -900
     table.do(Command.SET_DRIVE, *table.limits())
-    assert table.ask(Command.CENTRE).result == Result.BLOCKED
+    assert table.ask(Command.CENTRE).result == ReplyCode.BLOCKED
     assert table.status[2:4] == (State.LOST, StatusFlag.LOW_SWITCH)
     table.ready(flags=0)
     assert table.status[2:4] == (State.READY, HELD)

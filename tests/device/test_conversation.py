@@ -2,12 +2,12 @@ import pytest
 
 from shaketable.core.errors import InputError
 from shaketable.device.link.device import Device
-from shaketable.device.link.port import SimulatedPort
 from shaketable.device.wire.codes import Command
 from shaketable.device.wire.framing import Deframer
 from shaketable.device.wire.reports import Status, decode_report
 from shaketable.motion import make_motion, plan_motion
 from shaketable.rig import load_rig
+from shaketable.sim.port import SimulatedPort
 from shaketable.workflows.connection import Connection
 
 

@@ -14,6 +14,8 @@ from shaketable.device.link.device import Device
 from shaketable.device.link.discovery import resolve_port
 from shaketable.device.link.serial_port import SerialPort
 from shaketable.device.wire.framing import frame
+from shaketable.device.wire.reports import encode_report
+from shaketable.sim.device import IDENTITY
 from support.rigs import needs_pty
 
 UNO, CLONE, MODEM, BUILT_IN = ("COM7", 0x2341, 0x0043), ("COM10", 0x1A86, 0x7523), ("COM4", 0x1199, 0x9071), ("COM1",)
@@ -135,6 +137,7 @@ class Stranger:
         (b"Grbl 1.1h ['$' for help]\r\n", "not the shaketable firmware.*\n.*shaketable flash"),
         (frame(b"\x81SHKT\x00"), "older.*\n.*shaketable flash"),
         (frame(b"\x81SHKT\x02 and more"), "newer.*\nUpdate shaketable"),
+        (encode_report(IDENTITY._replace(tick_hz=1000)), "ticks at 1000 Hz.*200 Hz.*\n.*shaketable flash"),
     ],
 )
 def test_each_stranger_has_its_advice(says, words):

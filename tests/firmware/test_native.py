@@ -5,7 +5,7 @@ import subprocess
 
 from cobs import cobs
 
-from shaketable.device.wire.codes import Command, Ending, Fault, Result, State
+from shaketable.device.wire.codes import Command, Ending, Fault, ReplyCode, State
 from shaketable.device.wire.commands import encode_command
 from shaketable.device.wire.framing import Deframer, frame
 from shaketable.device.wire.reports import Identity, Reply, Sample, Status, decode_report
@@ -95,7 +95,7 @@ def test_damaged_sessions_break_no_limit_and_no_memory():
     statuses = [report for report in reports if isinstance(report, Status)]
     assert {status.state for status in statuses} == set(State)
     assert {status.fault for status in statuses} == set(Fault)
-    assert {report.result for report in reports if isinstance(report, Reply)} == set(Result)
+    assert {report.result for report in reports if isinstance(report, Reply)} == set(ReplyCode)
 
 
 def test_pure_noise_moves_nothing():

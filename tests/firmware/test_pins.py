@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from shaketable.device.wire.codes import Command, Ending, Fault, Result, State, StatusFlag
+from shaketable.device.wire.codes import Command, Ending, Fault, ReplyCode, State, StatusFlag
 from shaketable.device.wire.reports import Sample
 from shaketable.rig import load_rig
 from support.conformance import FIVE_FLOORS, positions, swings
@@ -173,7 +173,7 @@ def test_a_part_left_in_a_byte_by_a_reset_is_clocked_free():
     board.reset()
     assert board.world.sda_low
     table.pause(0.2)
-    assert table.ask(Command.SET_SENSORS, 0, 400, *table.sensor_fields()).result == Result.OK
+    assert table.ask(Command.SET_SENSORS, 0, 400, *table.sensor_fields()).result == ReplyCode.OK
 
 
 def test_a_sensor_put_to_sleep_by_a_dip_in_its_supply_is_a_fault():
@@ -197,7 +197,7 @@ def test_probe_is_not_fooled_by_a_mux_whose_reset_is_not_wired():
     table = traced()
     table.world.bus.mux_reset_wired = False
     table.do(Command.PROBE, 2, 0x68, 0x75)
-    assert table.ask(Command.PROBE, 255, 0x68, 0x75).result == Result.NO_ANSWER
+    assert table.ask(Command.PROBE, 255, 0x68, 0x75).result == ReplyCode.NO_ANSWER
 
 
 @pytest.mark.parametrize(("open_s", "fault"), [(0.0015, Fault.NONE), (0.0031, Fault.LIMIT)])

@@ -7,11 +7,11 @@ from pytest import approx
 
 from shaketable.bench.process.messages import Began, Stopped
 from shaketable.core.errors import InputError, RigError
-from shaketable.device.link.port import SimulatedPort
 from shaketable.lessons import Prompt, load_lesson, run_lesson, shipped_lessons
 from shaketable.lessons.engine import lesson
 from shaketable.lessons.planner import Planner
 from shaketable.rig import load_rig
+from shaketable.sim.port import SimulatedPort
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.pluck import pluck_live
 from support.pages import Page

@@ -4,7 +4,7 @@ from itertools import accumulate
 
 from shaketable.device.link.controller import sensor_setup
 from shaketable.device.link.device import Device
-from shaketable.device.wire.codes import IN_MOTION, Command, DriveFlag, Result
+from shaketable.device.wire.codes import IN_MOTION, Command, DriveFlag, ReplyCode
 from shaketable.device.wire.commands import DriveSetup
 from shaketable.device.wire.framing import Deframer
 from shaketable.device.wire.reports import Sample, decode_report
@@ -64,7 +64,7 @@ class Table:
 
     def do(self, command, *fields):
         reply = self.ask(command, *fields)
-        assert reply.result == Result.OK, f"{command.name}: {Result(reply.result).name}"
+        assert reply.result == ReplyCode.OK, f"{command.name}: {ReplyCode(reply.result).name}"
         return reply
 
     def wait(self, done, limit_s=15):

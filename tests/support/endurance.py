@@ -7,10 +7,10 @@ from typing import get_args
 import numpy as np
 
 from shaketable.analysis.comparison import compare
-from shaketable.device.link.port import SimulatedPort
 from shaketable.motion import make_motion, plan_motion
 from shaketable.rig import load_rig
 from shaketable.rig.simulated import FaultKind
+from shaketable.sim.port import SimulatedPort
 from shaketable.workflows.connection import Connection
 
 MAY_COMPLETE = {"corrupt-bytes", "drop-bytes", "clipping-sensor"}

@@ -12,9 +12,9 @@ from shaketable.bench.jobs.trial import Trial
 from shaketable.bench.process.messages import Stopped
 from shaketable.cli import board as commands
 from shaketable.core.errors import InputError, RigError
-from shaketable.device.link.port import SimulatedPort
 from shaketable.device.wire.codes import State
 from shaketable.rig import Channel, load_rig
+from shaketable.sim.port import SimulatedPort
 from shaketable.workflows import connection as connections
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.doctor import Doctor, Swing

@@ -8,10 +8,10 @@ from shaketable.analysis.alignment import on_sensor_clock
 from shaketable.analysis.comparison import compare
 from shaketable.analysis.scores import nrmse
 from shaketable.core.errors import InputError
-from shaketable.device.link.port import SimulatedPort
 from shaketable.motion import make_motion, plan_motion
 from shaketable.rig import load_rig, save_rig
 from shaketable.runs import open_run
+from shaketable.sim.port import SimulatedPort
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.listen import listen, listen_on
 from support.rigs import as_built, needs_pty, served, shaken

@@ -1,5 +1,6 @@
 """Writes the shipped firmware to a board through its bootloader, and proves that it runs."""
 
+import logging
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
@@ -9,6 +10,8 @@ from intelhex import IntelHex, IntelHexError
 
 from shaketable.core.errors import InputError, RigError, ShakeTableError
 from shaketable.core.files import bundled
+from shaketable.core.messages import Message
+from shaketable.core.terms import LIST_PORTS, WIRING_CHECK
 from shaketable.device.link.bootloader import PAGE_BYTES, Bootloader, find_bootloader
 from shaketable.device.link.device import Device
 from shaketable.device.link.discovery import AUTO, resolve_port
@@ -29,9 +32,13 @@ _OTHER_CHIPS = {b"\x1e\x94\x06": "an ATmega168", b"\x1e\x94\x0b": "an ATmega168P
 _IDLE_PAGE = b"\xff\xcf" * (PAGE_BYTES // 2)  # each word jumps to itself
 _AGAIN = "The bootloader is unharmed. Try another USB cable or socket, and flash again."
 
+_log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Flashed:
+    """What was written to which board, through which bootloader, and what the board then said of itself."""
+
     port: str
     bootloader: str
     baud: int
@@ -63,19 +70,22 @@ def flash(port: str = AUTO, *, progress: Progress | None = None) -> Flashed:
 
 
 def flash_through(reset_and_open: Opener, name: str, progress: Progress) -> Flashed:
+    """`flash`, on any port that ``reset_and_open`` gives."""
     image = shipped_image()
     progress("Looking for the bootloader", 0.0)
     bootloader = find_bootloader(lambda baud: reset_and_open([baud]))
     if bootloader is None:
         raise InputError(
             "no Uno or Nano bootloader answers here, so nothing was written.",
-            "Check the port with `shaketable ports`, and unplug anything on pins D0 and D1. The board must have an "
-            "ATmega328P: an Uno R4, Nano Every, Leonardo or Mega will not do.",
+            Message("Check the port with ", LIST_PORTS, ", and unplug anything on pins D0 and D1. ")
+            + "The board must have an ATmega328P: an Uno R4, Nano Every, Leonardo or Mega will not do.",
             name,
         )
     with closing(bootloader.port):
         try:
-            kind, signature = bootloader.name(), bootloader.signature()
+            kind = bootloader.name()
+            signature = bootloader.signature()
+            _log.info("Flashing %s through %s; the chip's signature is %s", name, kind, signature.hex())
             if signature not in _SUITABLE:
                 chip = _OTHER_CHIPS.get(signature, f"of another kind (signature {signature.hex(' ').upper()})")
                 cure = "Use an Uno R3 or a Nano with an ATmega328P."
@@ -91,14 +101,14 @@ def flash_through(reset_and_open: Opener, name: str, progress: Progress) -> Flas
     except ShakeTableError:
         raise RigError(
             f"The firmware was written to {name} and read back correctly, but it does not answer.",
-            "Unplug the board, plug it in and run `shaketable doctor`. The firmware needs a 16 MHz board.",
+            Message("Unplug the board, plug it in and use ", WIRING_CHECK, ". The firmware needs a 16 MHz board."),
         ) from None
-    version = f"{device.identity.major}.{device.identity.minor}.{device.identity.patch}"
     progress("Greeting the firmware", 1.0)
-    return Flashed(name, kind, bootloader.baud, len(image), version, device.source)
+    return Flashed(name, kind, bootloader.baud, len(image), device.firmware, device.source)
 
 
 def shipped_image() -> bytes:
+    """The firmware that comes with this program, as the bytes of the flash."""
     path = bundled("firmware/prebuilt") / "shaketable-uno.hex"
     try:
         image = IntelHex(str(path))

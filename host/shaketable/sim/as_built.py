@@ -25,15 +25,18 @@ class BuiltSensor:
 
 
 def built_frame(rig: Rig) -> ShearFrame:
+    """The building as built."""
     built = rig.simulated
     return rig.building.with_storeys(built.mass_kg, built.stiffness_n_per_m, built.damping_ratio).frame()
 
 
 def built_steps_per_m(rig: Rig) -> float:
+    """The drive's true ratio."""
     return 1000 * (rig.simulated.steps_per_mm or rig.table.steps_per_mm)
 
 
 def built_sensors(rig: Rig) -> tuple[BuiltSensor, ...]:
+    """The sensors as they are wired, each with its own gain error and bias."""
     sensors = []
     for wiring in rig.simulated.channels or rig.channels:
         # Errors belong to the part at a place on the bus, however the rig file orders or corrects it.

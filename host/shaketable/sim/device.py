@@ -14,7 +14,7 @@ from shaketable.device.wire.codes import (
     SOURCES,
     Command,
     Fault,
-    Result,
+    ReplyCode,
     State,
 )
 from shaketable.device.wire.commands import DriveSetup, SensorSetup, decode_fields
@@ -28,13 +28,16 @@ _SEARCH_TICKS = 2 * TICK_HZ
 _AT_REST = (State.UNCONFIGURED, State.LOST, State.READY)
 _COMMANDS = {command.value: command for command in Command}
 
-Answer = Result | tuple[Result, int, bytes]
+Answer = ReplyCode | tuple[ReplyCode, int, bytes]
 
 
 class SimulatedDevice:
+    """The firmware's behaviour in Python. Each tick is `step`, then `report`."""
+
     def __init__(self, sensors: SensorBank, baud: int = BAUD_RATES[0]) -> None:
         self.drive = drive = Drive()
-        self._sensors, self._baud = sensors, baud
+        self._sensors = sensors
+        self._baud = baud
         self._deframer = Deframer()
         self._out = bytearray()
         self._tick = self._seq = self._number = self._sampled_run = self._age = 0
@@ -61,15 +64,18 @@ class SimulatedDevice:
         return self.drive.state == State.PLAYING and self.drive.played == 0
 
     def receive(self, data: bytes) -> None:
+        """Obey the commands in these bytes."""
         for payload in self._deframer.feed(data):
             if len(payload) >= 2:
-                self._seq, self._silent = payload[1], 0
+                self._seq = payload[1]
+                self._silent = 0
                 self._obey(payload[0], payload[2:])
 
     def step(self, inputs: int) -> int:
         """Begin a tick, and return the steps taken during it."""
         if self.starting:
-            self._number, self._sampled_run = 0, self.drive.run
+            self._number = 0
+            self._sampled_run = self.drive.run
         self._position = self.drive.position
         self._silent += 1
         return self.drive.tick(inputs, self._silent)
@@ -91,8 +97,10 @@ class SimulatedDevice:
             now = (drive.state, drive.flags, drive.fault, drive.detail, drive.run, drive.ending, _i16(self._position))
             bad = self._deframer.bad_frames & 0xFFFF
             self._send(Status(self._tick, self._seq, *now, drive.received, drive.played, bad))
-        self._tick, self._age = (self._tick + 1) & 0xFFFF, self._age + 1
-        sent, self._out = bytes(self._out), bytearray()
+        self._tick = (self._tick + 1) & 0xFFFF
+        self._age = self._age + 1
+        sent = bytes(self._out)
+        self._out = bytearray()
         return sent
 
     @property
@@ -112,47 +120,48 @@ class SimulatedDevice:
             if fields is not None:
                 self.drive.enqueue(fields[0], fields[1], fields[2], fields[3:])
         elif command is None:
-            self._send(Reply(self._seq, code, Result.UNKNOWN))
+            self._send(Reply(self._seq, code, ReplyCode.UNKNOWN))
         elif command != Command.HEARTBEAT:
             fields = () if command == Command.STOP else fields  # a stop is obeyed whatever follows it
-            answer = Result.BAD_VALUE if fields is None else self._handlers[command](*fields)
+            answer = ReplyCode.BAD_VALUE if fields is None else self._handlers[command](*fields)
             self._send(Reply(self._seq, code, *(answer if isinstance(answer, tuple) else (answer, 0, b""))))
 
     def _set_sensors(self, first_tick: int, i2c_khz: int, *fields: int) -> Answer:
         if self.drive.state not in _AT_REST:
-            return Result.BAD_STATE
+            return ReplyCode.BAD_STATE
         self._misses = []
         setups = [SensorSetup(*fields[i : i + 5]) for i in range(0, len(fields), 5)]
         if i2c_khz not in (100, 400):
-            return Result.BAD_VALUE
+            return ReplyCode.BAD_VALUE
         for i, setup in enumerate(setups):
             if not _makes_sense(setup) or any(_clash(setup, other) for other in setups[:i]):
-                return Result.BAD_VALUE, i, b""
+                return ReplyCode.BAD_VALUE, i, b""
         times = [read_time_us(setup, i2c_khz) for setup in setups]
         if sum(times) > 4000:
-            return Result.BUS_FULL
+            return ReplyCode.BUS_FULL
         sample_bytes = 13 + 2 * sum(setup.axes.bit_count() for setup in setups)
         if (sample_bytes + 26 / 4) * TICK_HZ > 0.8 * self._baud / 10:
-            return Result.LINK_FULL
+            return ReplyCode.LINK_FULL
         found = [self._sensors.answers(setup) for setup in setups]
         for i, setup in enumerate(setups):
             if setup.kind != ANALOG and (self._bus_stuck or found[i] is None):
-                return Result.BUS_STUCK if self._bus_stuck else Result.NO_ANSWER, i, b""
+                return ReplyCode.BUS_STUCK if self._bus_stuck else ReplyCode.NO_ANSWER, i, b""
         offsets = [sum(times[:i]) + times[i] * 2 // 5 for i in range(len(times))]
         self._sensors.select(setups, found, offsets)
-        self._misses, self._tick = [0] * len(setups), first_tick
+        self._misses = [0] * len(setups)
+        self._tick = first_tick
         ids = [0 if i is None else self._sensors.identity(i) for i in found]
-        return Result.OK, 0, b"".join(struct.pack("<BH", *pair) for pair in zip(ids, offsets, strict=True))
+        return ReplyCode.OK, 0, b"".join(struct.pack("<BH", *pair) for pair in zip(ids, offsets, strict=True))
 
     def _probe(self, channel: int, address: int, register: int) -> Answer:
         if self.drive.state not in _AT_REST or self._misses:
-            return Result.BAD_STATE
+            return ReplyCode.BAD_STATE
         if not _on_the_bus(channel, address):
-            return Result.BAD_VALUE
+            return ReplyCode.BAD_VALUE
         if self._bus_stuck:
-            return Result.BUS_STUCK
+            return ReplyCode.BUS_STUCK
         value = self._sensors.probe(channel, address, register)
-        return Result.NO_ANSWER if value is None else (Result.OK, 0, bytes([value]))
+        return ReplyCode.NO_ANSWER if value is None else (ReplyCode.OK, 0, bytes([value]))
 
 
 def _on_the_bus(channel: int, address: int) -> bool:

@@ -4,21 +4,26 @@ import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from shaketable.device.wire.codes import IN_MOTION, DriveFlag, Ending, Fault, Result, State, StatusFlag
+from shaketable.device.wire.codes import IN_MOTION, DriveFlag, Ending, Fault, ReplyCode, State, StatusFlag
 from shaketable.device.wire.commands import DriveSetup
 
 QUEUE = 256
 MAX_SPEED = 200
 _SILENT_TICKS = 100
-_LOW, _HIGH, _STOP = int(StatusFlag.LOW_SWITCH), int(StatusFlag.HIGH_SWITCH), int(StatusFlag.STOP_PRESSED)
+_LOW = int(StatusFlag.LOW_SWITCH)
+_HIGH = int(StatusFlag.HIGH_SWITCH)
+_STOP = int(StatusFlag.STOP_PRESSED)
 _LOSES_POSITION = {Fault.LIMIT, Fault.STOP_PRESSED, Fault.HOMING, Fault.WATCHDOG, Fault.LATE}
 
 
 class Drive:
+    """The motor's side of the firmware. Each public method but `trip` and `tick` is a command of the protocol."""
+
     def __init__(self) -> None:
         self.state = State.UNCONFIGURED
         self.setup = DriveSetup(0, 0, 0, 0, 0, 0)
-        self.fault, self.detail = Fault.NONE, 0
+        self.fault = Fault.NONE
+        self.detail = 0
         self.known = False
         self.position = self.speed = 0
         self.inputs = 0
@@ -33,77 +38,95 @@ class Drive:
 
     @property
     def flags(self) -> int:
-        held = self.known or self.state in IN_MOTION
-        return self.inputs | self.known * StatusFlag.POSITION_KNOWN | held * StatusFlag.MOTOR_HELD
+        if self.known:
+            return self.inputs | StatusFlag.POSITION_KNOWN | StatusFlag.MOTOR_HELD
+        if self.state in IN_MOTION:
+            return self.inputs | StatusFlag.MOTOR_HELD
+        return self.inputs
 
-    def configure(self, setup: DriveSetup) -> Result:
+    def configure(self, setup: DriveSetup) -> ReplyCode:
         if self.state not in (State.UNCONFIGURED, State.LOST, State.READY):
-            return Result.BAD_STATE
+            return ReplyCode.BAD_STATE
         travel, speed, accel, slow_speed, slow_accel, flags = setup
         slow_fits = 1 <= slow_speed <= 256 * speed and 1 <= slow_accel <= 256 * accel
         if not (1 <= travel <= 32000 and 1 <= speed <= MAX_SPEED and slow_fits and flags < 8):
-            return Result.BAD_VALUE
+            return ReplyCode.BAD_VALUE
         self._close(Ending.STOPPED)
-        self.setup, self.known = setup, False
-        self._fitted = (_LOW | _HIGH) * bool(flags & DriveFlag.SWITCHES) | _STOP * bool(flags & DriveFlag.STOP_SENSE)
+        self.setup = setup
+        self.known = False
+        self._fitted = _LOW | _HIGH if flags & DriveFlag.SWITCHES else 0
+        if flags & DriveFlag.STOP_SENSE:
+            self._fitted |= _STOP
         self._come_to_rest()
-        return Result.OK
+        return ReplyCode.OK
 
-    def stop(self) -> Result:
+    def stop(self) -> ReplyCode:
         self._brake(Ending.STOPPED)
-        return Result.OK
+        return ReplyCode.OK
 
-    def clear(self) -> Result:
+    def clear(self) -> ReplyCode:
         if self.state == State.FAULT:
             if self.inputs & _STOP:
-                return Result.BLOCKED
-            self.fault, self.detail = Fault.NONE, 0
+                return ReplyCode.BLOCKED
+            self.fault = Fault.NONE
+            self.detail = 0
             self._come_to_rest()
-        return Result.OK
+        return ReplyCode.OK
 
-    def home(self) -> Result:
+    def home(self) -> ReplyCode:
         if self.state == State.HOMING:
-            return Result.OK
+            return ReplyCode.OK
         if self.state not in (State.LOST, State.READY):
-            return Result.BAD_STATE
+            return ReplyCode.BAD_STATE
         if not self._fitted & _LOW:
-            return Result.BAD_VALUE
+            return ReplyCode.BAD_VALUE
         if self.inputs & _STOP or self.inputs == _LOW | _HIGH:
-            return Result.BLOCKED
+            return ReplyCode.BLOCKED
         self._close(Ending.STOPPED)
-        self.state, self.known, self._slow = State.HOMING, False, self._homing()
-        return Result.OK
+        self.state = State.HOMING
+        self.known = False
+        self._slow = self._homing()
+        return ReplyCode.OK
 
-    def centre(self) -> Result:
+    def centre(self) -> ReplyCode:
         if self.state not in (State.LOST, State.READY):
-            return Result.BAD_STATE
+            return ReplyCode.BAD_STATE
         if self.inputs:
-            return Result.BLOCKED
+            return ReplyCode.BLOCKED
         self._close(Ending.STOPPED)
-        self.position, self.known = 0, True
+        self.position = 0
+        self.known = True
         self._come_to_rest()
-        return Result.OK
+        return ReplyCode.OK
 
-    def move(self, goal: int) -> Result:
+    def move(self, goal: int) -> ReplyCode:
         if self.state == State.MOVING and goal == self._goal:
-            return Result.OK
+            return ReplyCode.OK
         if self.state != State.READY:
-            return Result.BAD_STATE
+            return ReplyCode.BAD_STATE
         if abs(goal) > self.setup.travel:
-            return Result.BAD_VALUE
+            return ReplyCode.BAD_VALUE
         self._close(Ending.STOPPED)
-        self.state, self._goal, self._slow = State.MOVING, goal, self._glide(goal)
-        return Result.OK
+        self.state = State.MOVING
+        self._goal = goal
+        self._slow = self._glide(goal)
+        return ReplyCode.OK
 
-    def prepare(self, run: int) -> Result:
+    def prepare(self, run: int) -> ReplyCode:
         if self.state != State.READY:
-            return Result.BAD_STATE
+            return ReplyCode.BAD_STATE
         if run == 0:
-            return Result.BAD_VALUE
+            return ReplyCode.BAD_VALUE
         self._queue.clear()
-        self.run, self.received, self.played, self.ending = run, 0, 0, Ending.OPEN
-        self._open, self._started, self._last, self._ends_as = True, False, False, None
-        return Result.OK
+        self.run = run
+        self.received = 0
+        self.played = 0
+        self.ending = Ending.OPEN
+        self._open = True
+        self._started = False
+        self._last = False
+        self._ends_as = None
+        return ReplyCode.OK
 
     def enqueue(self, run: int, index: int, last: int, positions: Sequence[int]) -> None:
         if not self._open or self._last or run != self.run or not index <= self.received <= index + len(positions):
@@ -114,30 +137,33 @@ class Drive:
             self.received += len(fresh)
             self._last = bool(last)
 
-    def start(self, run: int) -> Result:
+    def start(self, run: int) -> ReplyCode:
         if run == self.run and self._started:
-            return Result.OK
+            return ReplyCode.OK
         if self.state != State.READY or not self._open or run != self.run or not self._queue:
-            return Result.BAD_STATE
-        self.state, self._started = State.PLAYING, True
-        return Result.OK
+            return ReplyCode.BAD_STATE
+        self.state = State.PLAYING
+        self._started = True
+        return ReplyCode.OK
 
-    def rewind(self, run: int, index: int) -> Result:
+    def rewind(self, run: int, index: int) -> ReplyCode:
         if not self._open or run != self.run:
-            return Result.BAD_STATE
+            return ReplyCode.BAD_STATE
         if index > self.received:
-            return Result.BAD_VALUE
+            return ReplyCode.BAD_VALUE
         if index < self.played + 2:
-            return Result.TOO_LATE
+            return ReplyCode.TOO_LATE
         while self.received > index:
             self._queue.pop()
             self.received -= 1
         self._last = False
-        return Result.OK
+        return ReplyCode.OK
 
     def trip(self, fault: Fault, detail: int = 0) -> None:
+        """Latch a fault, and brake."""
         if self.fault == Fault.NONE:
-            self.fault, self.detail = fault, detail
+            self.fault = fault
+            self.detail = detail
             if self._ends_as is not None:
                 self._ends_as = Ending.FAULT
         self.known &= fault not in _LOSES_POSITION
@@ -171,7 +197,8 @@ class Drive:
     def _play(self) -> None:
         if not self._queue:
             return self._brake(Ending.COMPLETED) if self._last else self.trip(Fault.STARVED)
-        goal, accel = self._queue[0], self.setup.accel
+        goal = self._queue[0]
+        accel = self.setup.accel
         speed = goal - self.position
         if abs(speed) > self.setup.speed:
             return self.trip(Fault.SPEED)
@@ -188,9 +215,11 @@ class Drive:
     def _close(self, ending: Ending) -> None:
         self._queue.clear()
         if self._open:
-            self._open, self._ends_as = False, ending
+            self._open = False
+            self._ends_as = ending
         if self._ends_as is not None and self.state not in IN_MOTION:
-            self.ending, self._ends_as = self._ends_as, None
+            self.ending = self._ends_as
+            self._ends_as = None
 
     def _brake(self, ending: Ending) -> None:
         self._close(ending)
@@ -202,13 +231,19 @@ class Drive:
     def _come_to_rest(self) -> None:
         self.speed = 0
         if self._ends_as is not None:
-            self.ending, self._ends_as = self._ends_as, None
-        idle = State.READY if self.known else State.LOST if self.setup.travel else State.UNCONFIGURED
-        self.state = State.FAULT if self.fault else idle
+            self.ending = self._ends_as
+            self._ends_as = None
+        if self.fault:
+            self.state = State.FAULT
+        elif self.known:
+            self.state = State.READY
+        else:
+            self.state = State.LOST if self.setup.travel else State.UNCONFIGURED
 
     def _glide(self, goal: int, until: int = 0) -> Iterator[int]:
         """Steps per tick of a slow move, which slows to rest early once the input ``until`` is set."""
-        sign, left = (1 if goal > self.position else -1), 256 * abs(goal - self.position)
+        sign = 1 if goal > self.position else -1
+        left = 256 * abs(goal - self.position)
         speed = part = 0
         slowing = False
         while left:
@@ -226,7 +261,8 @@ class Drive:
         began_on_low = self.inputs & _LOW
         for sign, switch, other in ((-1, _LOW, _HIGH), (1, _HIGH, _LOW)):
             edge = self.position if self.inputs & switch else None
-            start, leaving = edges[0] if edges else self.position, self.inputs & other
+            start = edges[0] if edges else self.position
+            leaving = self.inputs & other
             for steps in self._glide(self.position + sign * 3 * self.setup.travel, until=switch):
                 if self.inputs & other:
                     if not leaving or sign * (self.position - start) > self.setup.travel // 4:
@@ -245,4 +281,5 @@ class Drive:
             self.trip(Fault.HOMING, 1)
             return
         yield from self._glide(sum(edges) // 2)
-        self.position, self.known = 0, True
+        self.position = 0
+        self.known = True

@@ -7,9 +7,13 @@ from collections.abc import Sequence
 from typing import get_args
 
 from shaketable.core.errors import InputError
+from shaketable.core.messages import option
+from shaketable.device.wire.codes import StatusFlag
 from shaketable.rig import Rig
 from shaketable.rig.simulated import FaultKind, InjectedFault
 
+_FAULT = option("faults", "--fault", "Fault")
+_OPENS = {"limit-switch": StatusFlag.HIGH_SWITCH, "stop-button": StatusFlag.STOP_PRESSED}
 _BRIEF_S = {"stall-link": 2.0, "board-reset": 1.2}  # unless told otherwise; a reset waits in the bootloader
 
 
@@ -20,16 +24,22 @@ def with_faults(rig: Rig, specs: Sequence[str]) -> Rig:
         parts = re.fullmatch(r"([a-z-]+)(?::(\w+))?(?:@(\d+\.?\d*))?", spec)
         if parts is None or parts[1] not in get_args(FaultKind):
             cure = f"Write KIND@SECONDS or KIND:LEVEL@SECONDS, with one of: {', '.join(get_args(FaultKind))}."
-            raise InputError(f'"{spec}" is not a fault.', cure, place="--fault")
+            raise InputError(f'"{spec}" is not a fault.', cure, place=_FAULT)
         faults.append({"kind": parts[1], "level": parts[2], "at_s": float(parts[3] or 0)})
     return rig.updated({"simulated": {"faults": faults}}) if specs else rig
 
 
 def in_force(faults: Sequence[InjectedFault], time_s: float) -> tuple[InjectedFault, ...]:
+    """The faults that hold at this time in a run."""
     return tuple(f for f in faults if 0 <= time_s - f.at_s < (f.for_s or _BRIEF_S.get(f.kind, math.inf)))
 
 
-class Line:
+def forced_inputs(faults: Sequence[InjectedFault]) -> int:
+    """The status flags of the switches that these faults hold open."""
+    return sum({int(_OPENS[fault.kind]) for fault in faults if fault.kind in _OPENS})
+
+
+class SerialLine:
     """One direction of the serial line."""
 
     def __init__(self) -> None:
@@ -40,6 +50,7 @@ class Line:
         self._rng.seed(seed)
 
     def put(self, data: bytes, faults: Sequence[InjectedFault]) -> None:
+        """Send bytes, which the faults may lose or damage."""
         for fault in faults:
             if fault.kind in ("cut-link", "board-reset"):
                 return
@@ -48,6 +59,7 @@ class Line:
         self._waiting += data
 
     def take(self, faults: Sequence[InjectedFault], most: int | None = None) -> bytes:
+        """The bytes that have arrived, at most ``most``."""
         if any(fault.kind == "stall-link" for fault in faults):
             return b""
         data = bytes(self._waiting[:most])

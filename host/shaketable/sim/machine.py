@@ -1,4 +1,4 @@
-"""The whole simulated rig. The host reaches it only through bytes."""
+"""The whole simulated rig. The host reaches it through bytes, and through the side channel."""
 
 import math
 from collections.abc import Sequence
@@ -9,19 +9,23 @@ from shaketable.rig import TABLE, Rig
 from shaketable.rig.simulated import InjectedFault
 from shaketable.sim.as_built import SWITCH_MARGIN_M, built_steps_per_m
 from shaketable.sim.device import SimulatedDevice
-from shaketable.sim.faults import Line, in_force
+from shaketable.sim.faults import SerialLine, forced_inputs, in_force
 from shaketable.sim.hand import Hand
 from shaketable.sim.nonlinear import nonlinear_loads
 from shaketable.sim.plant import Load, Plant
 from shaketable.sim.sensors import SensorBank
 from shaketable.sim.sketch import Sketch
 
-_LOW, _HIGH, _STOP = int(StatusFlag.LOW_SWITCH), int(StatusFlag.HIGH_SWITCH), int(StatusFlag.STOP_PRESSED)
+_LOW = int(StatusFlag.LOW_SWITCH)
+_HIGH = int(StatusFlag.HIGH_SWITCH)
 
 
 class SimulatedRig:
+    """A device, its serial line, the table with its building, and the sensors. Time passes only in `advance`."""
+
     def __init__(self, rig: Rig, baud: int = BAUD_RATES[0]) -> None:
-        self.rig, self._baud = rig, baud
+        self.rig = rig
+        self._baud = baud
         self.plant = Plant(rig)
         self.faults: Sequence[InjectedFault] = rig.simulated.faults
         self.ticks = 0
@@ -38,7 +42,8 @@ class SimulatedRig:
     def reset(self) -> None:
         """What opening the port does. Injected faults wait for the next run."""
         self.device = SimulatedDevice(self._sensors, self._baud)
-        self._inward, self._outward = Line(), Line()
+        self._inward = SerialLine()
+        self._outward = SerialLine()
         self._run_start = math.inf
         self._active: tuple[InjectedFault, ...] = ()
         self._apply(())
@@ -61,12 +66,15 @@ class SimulatedRig:
             self.hand = None
 
     def write(self, data: bytes) -> None:
+        """Bytes from the host."""
         self._inward.put(data, self._active)
 
     def read(self) -> bytes:
+        """Bytes for the host."""
         return self._outward.take(self._active)
 
     def advance(self, ticks: int = 1) -> None:
+        """Let this many ticks pass."""
         for _ in range(ticks):
             self._tick()
             self.ticks += 1
@@ -100,7 +108,8 @@ class SimulatedRig:
         self._run_start = self.ticks
         self.plant.loads = list(self._own_loads)
         if self._next_run is not None:
-            (seed, loads), self._next_run = self._next_run, None
+            (seed, loads) = self._next_run
+            self._next_run = None
             self.plant.rest()
             self.plant.loads += loads
             self._sensors.reseed(seed)
@@ -112,7 +121,7 @@ class SimulatedRig:
         if any(fault.kind == "board-reset" and fault not in self._active for fault in active):
             self.device = SimulatedDevice(self._sensors, self._baud)
         self._active = active
-        self._forced_inputs = _HIGH * ("limit-switch" in kinds) | _STOP * ("stop-button" in kinds)
+        self._forced_inputs = forced_inputs(active)
         self._motor_turns = not kinds & {"stall-motor", "stop-button"}  # the button cuts the motor's power
         levels = [sensor.wiring.level for sensor in self.plant.sensors]
         trouble: dict[int, str] = {}

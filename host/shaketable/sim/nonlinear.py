@@ -13,7 +13,7 @@ _HOLD_S = 0.001  # for which the plant holds a load
 def nonlinear_loads(rig: Rig) -> list[Load]:
     """The forces that the linear plant lacks; none unless the rig asks for softening or friction.
 
-    A storey's spring force is k ((1 − s) d + s d₀ tanh(d / d₀)): as stiff as built near rest, and short of the share
+    A storey's spring force is k ((1 − s) d + s d₀ tanh(d / d₀)): as stiff as built near rest, and short of the fraction
     s of that well beyond the drift d₀.
     """
     built = rig.simulated

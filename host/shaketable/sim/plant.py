@@ -21,14 +21,20 @@ _SUBSTEPS = 5  # loads are held for 1 ms, at their mid-step value
 
 
 class Plant:
-    """``system`` is A. ``readings``, ``motor_speed`` and ``forces`` say where those are in the state."""
+    """The mechanics as one linear system.
+
+    ``system`` is A. ``readings``, ``motor_speed`` and ``forces`` say where those are in the state.
+    """
 
     def __init__(self, rig: Rig) -> None:
-        frame, built = built_frame(rig), rig.simulated
+        frame = built_frame(rig)
+        built = rig.simulated
         self.levels = frame.levels
         self.sensors = built_sensors(rig)
-        n, count = len(self.levels) + 1, len(self.sensors)
-        self._places, self._speeds = slice(0, n), slice(n, 2 * n)
+        n = len(self.levels) + 1
+        count = len(self.sensors)
+        self._places = slice(0, n)
+        self._speeds = slice(n, 2 * n)
         self.readings = slice(2 * n, 2 * n + count)
         motor = 2 * n + 2 * count
         self.motor_speed = motor + 1
@@ -51,7 +57,8 @@ class Plant:
         for i, sensor in enumerate(self.sensors):
             # A two-pole Butterworth filter with the part's delay; its second state is the slope over omega.
             omega = np.sqrt(2) / (sensor.wiring.typical.delay_ms / 1000)
-            value, slope = 2 * n + i, 2 * n + count + i
+            value = 2 * n + i
+            slope = 2 * n + count + i
             self.system[value, slope] = omega
             self.system[slope] = omega * acceleration[(TABLE, *self.levels).index(sensor.wiring.level)]
             self.system[slope, [value, slope]] -= [omega, np.sqrt(2) * omega]
@@ -85,6 +92,7 @@ class Plant:
         return start
 
     def rest(self) -> None:
+        """Put everything at rest."""
         self.state = np.zeros_like(self.state)
 
     @property

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message
+from shaketable.core.terms import PORT
 from shaketable.core.units import TICK_HZ
 from shaketable.rig import Rig
 from shaketable.sim.machine import SimulatedRig
@@ -18,7 +20,9 @@ _CATCH_UP_S = 0.05  # after a longer pause the clock slips, since racing ahead w
 class _Pty:
     def __init__(self) -> None:
         if sys.platform == "win32":
-            raise InputError("Windows has no pseudo-terminals.", "Leave out --port: the same simulated rig then runs.")
+            raise InputError(
+                "Windows has no pseudo-terminals.", Message("Leave out ", PORT, ": the same simulated rig then runs.")
+            )
         import tty
 
         self._master, slave = os.openpty()
@@ -41,12 +45,14 @@ class _Pty:
 
 def serve(rig: Rig, announce: Callable[[str, str | None], None], hand: bool = False) -> None:
     """Run until interrupted. ``announce`` is given the firmware's port, and the sketch's if the rig has one."""
-    machine, line = SimulatedRig(rig), _Pty()
+    machine = SimulatedRig(rig)
+    line = _Pty()
     text_line = None if machine.sketch is None else _Pty()
     announce(line.name, None if text_line is None else text_line.name)
     if hand:
         machine.push_by_hand(0)
-    connected, due = False, time.monotonic()
+    connected = False
+    due = time.monotonic()
     while True:
         data = line.read()
         if data and not connected:

@@ -24,6 +24,8 @@ def read_time_us(setup: SensorSetup, i2c_khz: int) -> int:
 
 
 class SensorBank:
+    """The plant's sensors as the firmware finds them on its bus and pins."""
+
     def __init__(self, plant: Plant) -> None:
         self._plant = plant
         self.trouble: Mapping[int, str] = {}  # an injected fault for some of the plant's sensors
@@ -31,6 +33,7 @@ class SensorBank:
         self.select((), (), ())
 
     def reseed(self, seed: int | None) -> None:
+        """Start the noise afresh."""
         self._rng = np.random.default_rng(seed)
         self._row = _NOISE_ROWS
 
@@ -44,14 +47,17 @@ class SensorBank:
         return None
 
     def answers(self, setup: SensorSetup) -> int | None:
+        """Which of the plant's sensors this setup would read, if the part there is of its kind."""
         i = self.find(setup.channel, setup.address, setup.kind == ANALOG)
         kind = SENSOR_KINDS["adxl345"] if setup.kind == SLOW_ADXL345 else setup.kind
         return i if i is not None and SENSOR_KINDS[self._plant.sensors[i].wiring.part] == kind else None
 
     def identity(self, sensor: int) -> int:
+        """What a sensor's identity register holds."""
         return _IDENTITY[self._plant.sensors[sensor].wiring.part][1]
 
     def probe(self, channel: int, address: int, register: int) -> int | None:
+        """The value of a register, or None if nothing answers there."""
         has_mux = any(sensor.wiring.mux_channel is not None for sensor in self._plant.sensors)
         if channel != NO_MUX and not has_mux:
             return None
@@ -64,7 +70,7 @@ class SensorBank:
         return value if register == where else 0
 
     def select(self, setups: Sequence[SensorSetup], found: Sequence[int | None], offsets_us: Sequence[int]) -> None:
-        """``found`` is None for an analog pin with nothing on it, which floats."""
+        """Choose what `read` reads. ``found`` is None for an analog pin with nothing on it, which floats."""
         self._found = list(found)
         columns = []
         for slot, (setup, i) in enumerate(zip(setups, found, strict=True)):
@@ -90,11 +96,13 @@ class SensorBank:
         if self._row == _NOISE_ROWS:
             self._offsets = self._zero + self._noise * self._rng.standard_normal((_NOISE_ROWS, len(self._zero)))
             self._row = 0
-        signal, offsets = self._observer @ state, self._offsets[self._row]
+        signal = self._observer @ state
+        offsets = self._offsets[self._row]
         self._row += 1
         missing = 0
         for slot, i in enumerate(self._found if self.trouble else ()):
-            kind, own = self.trouble.get(-1 if i is None else i), self._slots == slot
+            kind = self.trouble.get(-1 if i is None else i)
+            own = self._slots == slot
             if kind in ("dead-sensor", "stuck-bus", "frozen-sensor"):
                 signal[own] = offsets[own] = 0
                 missing |= (kind != "frozen-sensor") << slot

@@ -13,16 +13,21 @@ _BANNER_EVERY = 20  # lines: a host may start to listen at any time, and must le
 
 
 class Sketch:
+    """Prints a line at every other tick."""
+
     def __init__(self, sensors: Sensors, plant: Plant) -> None:
-        self._sensors, self._plant = sensors, plant
+        self._sensors = sensors
+        self._plant = plant
         self.restart(None)
 
     def restart(self, seed: int | None) -> None:
+        """Begin again from time zero, with this noise."""
         self._ticks = 0
         self._out = bytearray()
         self._rng = np.random.default_rng(seed)
 
     def tick(self, state: Array) -> None:
+        """Take the plant's state at a tick."""
         line, due = divmod(self._ticks, _EVERY)
         self._ticks += 1
         if due:
@@ -30,16 +35,21 @@ class Sketch:
         if line % _BANNER_EVERY == 0:
             self._out += f"{SIMULATED_BANNER}\r\n".encode()
         fields = {
-            name: f"{line * _EVERY / TICK_HZ / unit_s:.{3 * (unit_s == 1)}f}" for name, unit_s in TIME_COLUMNS.items()
+            name: f"{line * _EVERY / TICK_HZ / unit_s:.{3 if unit_s == 1 else 0}f}"
+            for name, unit_s in TIME_COLUMNS.items()
         }
         fields[COUNTER] = str(line % 256)
-        for sensor, felt in zip(self._plant.sensors, state[self._plant.readings], strict=True):
+        for sensor, reading in zip(self._plant.sensors, state[self._plant.readings], strict=True):
             axis = sensor.wiring.axis_index
-            value = sensor.gain[axis] * felt + sensor.rest_m_s2[axis] + sensor.noise_m_s2 * self._rng.standard_normal()
+            value = (
+                sensor.gain[axis] * reading + sensor.rest_m_s2[axis] + sensor.noise_m_s2 * self._rng.standard_normal()
+            )
             fields[sensor.wiring.level] = f"{value / self._sensors.scale_m_s2:.4f}"
         self._out += (",".join(fields.get(name, "0") for name in self._sensors.columns or ()) + "\r\n").encode()
         del self._out[:-65536]
 
     def read(self) -> bytes:
-        data, self._out = bytes(self._out), bytearray()
+        """What has been printed since the last call."""
+        data = bytes(self._out)
+        self._out = bytearray()
         return data

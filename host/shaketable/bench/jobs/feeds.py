@@ -1,6 +1,7 @@
 """Where a run's samples come from: our firmware's sensors, or a sketch that prints lines."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from typing import Any, cast
 
 import numpy as np
@@ -10,7 +11,10 @@ from shaketable.bench.jobs.positioning import describe
 from shaketable.bench.jobs.recorder import Label
 from shaketable.bench.process.session import SILENCE_S, Session
 from shaketable.core.errors import InputError, RigError
+from shaketable.core.messages import Message
+from shaketable.core.terms import WIRING_CHECK
 from shaketable.core.units import G_M_S2, TICK_HZ
+from shaketable.device.terms import SKETCH_BAUD, SKETCH_COLUMNS
 from shaketable.device.wire.text_clock import Placed, TextClock
 from shaketable.device.wire.text_lines import LineReader
 from shaketable.rig import Rig
@@ -25,6 +29,8 @@ _UNTIMED = (
 
 
 class Feed(ABC):
+    """A source of records, with the manifest that describes them."""
+
     manifest: Manifest
 
     @abstractmethod
@@ -46,12 +52,12 @@ def _manifest(session: Session, rig: Rig, label: Label, noise_seed: int, **field
         notes=label.notes,
         highpass_hz=label.highpass_hz or default_highpass_hz(rig),
         motion=label.motion,
-        noise_seed=None if session.simulator is None else noise_seed,
+        noise_seed=None if session.side_channel is None else noise_seed,
         rig=rig,
         **fields,
     )
     firmware = {"firmware": describe(session).firmware} if session.has_device else {}
-    changes = {"versions": manifest.versions | firmware, "warnings": (*label.warnings, *manifest.warnings)}
+    changes = {"versions": manifest.versions | firmware, "warnings": label.warnings}
     return manifest.model_copy(update=changes)
 
 
@@ -62,8 +68,10 @@ class DeviceFeed(Feed):
     """
 
     def __init__(self, session: Session, rig: Rig, label: Label, noise_seed: int, run: int | None = None) -> None:
-        self._session, self._run = session, run
-        self._index = self._tick = -1
+        self._session = session
+        self._run = run
+        self._index = -1
+        self._tick = -1
         sensors = session.controller.sensors
         channels = [
             RecordedChannel(
@@ -77,14 +85,13 @@ class DeviceFeed(Feed):
         ]
         warnings = [
             f"The sensor on {sensor.channel.level} is a look-alike of the MPU-6050 (identity 0x{sensor.part_id:02X}). "
-            "`shaketable doctor` checks that it reads 1 g."
+            + Message("See that it reads 1 g with ", WIRING_CHECK, ".")
             for sensor in sensors
             if sensor.channel.part == "mpu6050" and sensor.part_id != 0x68
         ]
         source = cast(Source, session.device.source)
-        self.manifest = _manifest(
-            session, rig, label, noise_seed, source=source, rate_hz=TICK_HZ, channels=channels, warnings=warnings
-        )
+        label = replace(label, warnings=(*label.warnings, *warnings))
+        self.manifest = _manifest(session, rig, label, noise_seed, source=source, rate_hz=TICK_HZ, channels=channels)
         self._type = self.manifest.record_type
 
     def take(self) -> NDArray[np.void]:
@@ -96,7 +103,8 @@ class DeviceFeed(Feed):
             if self._index < 0:
                 ahead = 1 if self._run is None else sample.number + 1
             if 0 < ahead < 0x8000:
-                self._index, self._tick = self._index + ahead, sample.tick
+                self._index += ahead
+                self._tick = sample.tick
                 rows.append((self._index, sample.position, sample.missing, sample.values))
         return np.array(rows, self._type)
 
@@ -110,10 +118,11 @@ class DeviceFeed(Feed):
 
 
 class TextFeed(Feed):
-    """Making one waits until the sketch's lines and their rate are known."""
+    """The lines of a user's sketch, as records. Making one waits until their form and their rate are known."""
 
     def __init__(self, session: Session, rig: Rig, label: Label, noise_seed: int) -> None:
-        sensors, self._port = rig.sensors, session.sketch
+        sensors = rig.sensors
+        self._port = session.sketch
         columns = sensors.columns or ()
         self._sensors = sensors
         self._reader = LineReader(len(columns))
@@ -149,7 +158,8 @@ class TextFeed(Feed):
         placed = self._waiting + self._clock.feed(self._reader.feed(self._port.read(), self._port.now()))
         self._waiting = []
         if placed:
-            self._heard_s, self._samples = self._port.now(), placed[-1].place + 1
+            self._heard_s = self._port.now()
+            self._samples = placed[-1].place + 1
         elif self._port.now() > self._heard_s + 2 * SILENCE_S:
             raise RigError(f"The sketch on {self._port.name} stopped printing samples.", "Check its cable and sensors.")
         records = np.zeros(len(placed), self.manifest.record_type)
@@ -166,7 +176,9 @@ class TextFeed(Feed):
         return self.take()
 
     def closing(self) -> dict[str, Any]:
-        rate_hz, claimed_hz, warnings = self._clock.rate_hz, self._sensors.rate_hz, []
+        rate_hz = self._clock.rate_hz
+        claimed_hz = self._sensors.rate_hz
+        warnings = []
         if not self._clock.timed:
             unseen = "" if self._sensors.clock_column else "A line that goes missing whole cannot be noticed. "
             warnings.append(_UNTIMED.format(rate=rate_hz, unseen=unseen))
@@ -182,11 +194,14 @@ class TextFeed(Feed):
         return {"rate_hz": rate_hz, "warnings": warnings}
 
     def _no_lines(self) -> InputError:
-        sensors, seen = self._sensors, self._reader.examples
-        if not seen:
-            problem, cure = "no lines of text come from this port.", "Check the port and the sketch, and"
-        else:
-            count = len(sensors.columns or ())
-            problem = f"its lines do not hold the {count} numbers of sensors.columns. One reads {seen[-1][:80]!r}."
-            cure = 'List every number on a line in columns ("skip" for one that is not wanted), and check'
-        return InputError(problem, f"{cure} that Serial.begin matches baud = {sensors.baud}.", self._port.name)
+        baud = Message("that Serial.begin matches ", SKETCH_BAUD, f", which is {self._sensors.baud}.")
+        if not self._reader.examples:
+            cure = "Check the port and the sketch, and " + baud
+            return InputError("no lines of text come from this port.", cure, self._port.name)
+        count = len(self._sensors.columns or ())
+        example = self._reader.examples[-1][:80]
+        return InputError(
+            Message(f"its lines do not hold the {count} numbers of ", SKETCH_COLUMNS, f". One reads {example!r}."),
+            'List every number on a line in columns ("skip" for one that is not wanted), and check ' + baud,
+            self._port.name,
+        )

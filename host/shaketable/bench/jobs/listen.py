@@ -10,16 +10,20 @@ from shaketable.bench.jobs.feeds import DeviceFeed, Feed, TextFeed
 from shaketable.bench.jobs.recorder import Label, Recorder
 from shaketable.bench.process.session import Job, Session
 from shaketable.core.errors import ShakeTableError
+from shaketable.core.messages import Message, option
 from shaketable.core.units import G_M_S2
 from shaketable.rig import Rig
 from shaketable.runs import Manifest
 
 KEPT_BEFORE_S = 1.0
+TRIGGER = option("trigger_g", "--trigger", "Wait for a jolt of")
 _SIMULATED = "Nothing drives the simulated rig while it is listened to, so a simulated hand pushed it."
 
 
 @dataclass(frozen=True)
 class Listen(Job[Manifest]):
+    """Record for ``seconds``; with ``trigger_g``, from just before a sensor first swings that far."""
+
     rig: Rig
     folder: Path
     seconds: float
@@ -33,23 +37,28 @@ class Listen(Job[Manifest]):
         session.prepare(self.rig)
         if self.rig.sensors.kind == "firmware":
             session.controller.set_up(self.rig, self.rig.channels, drive=False)
-        simulator = session.simulator
-        if simulator is not None:
-            simulator.machine.push_by_hand(self.noise_seed)
+        side_channel = session.side_channel
+        if side_channel is not None:
+            side_channel.start_pushing(self.noise_seed)
         try:
             with session.real_time():
                 kind = TextFeed if self.rig.sensors.kind == "text" else DeviceFeed
                 return self._record(session, kind(session, self.rig, self.label, self.noise_seed))
         finally:
-            if simulator is not None:
-                simulator.machine.hand = None
+            if side_channel is not None:
+                side_channel.stop_pushing()
 
     def _record(self, session: Session, feed: Feed) -> Manifest:
-        records = feed.take() if self.trigger_g is None else self._await_trigger(session, feed, self.trigger_g)
+        seconds = self.seconds
+        if self.trigger_g is None:
+            records = feed.take()
+        else:
+            records = self._await_trigger(session, feed, self.trigger_g)
+            seconds += KEPT_BEFORE_S
         first = int(records["index"][0]) if len(records) else 0
-        wanted = round((self.seconds + KEPT_BEFORE_S * (self.trigger_g is not None)) * feed.manifest.rate_hz)
+        wanted = round(seconds * feed.manifest.rate_hz)
         recorder = Recorder(session, self.folder, feed.manifest, wanted)
-        if session.simulator is not None:
+        if session.side_channel is not None:
             recorder.warn(_SIMULATED)
         session.stage("Listening")
         ending: Exception | None = None
@@ -61,7 +70,7 @@ class Listen(Job[Manifest]):
                     break
                 session.check()
                 recorder.check_disk()
-                session.doze()
+                session.sleep_between_passes()
                 records = feed.poll()
         except Exception as error:
             ending = error
@@ -87,5 +96,6 @@ class Listen(Job[Manifest]):
                     return kept[kept["index"].astype(int) >= int(whole["index"][loud[0]]) - before]
             kept = kept[-before - 2 :]
         raise ShakeTableError(
-            f"Nothing passed {level_g:g} g in {self.patience_s:g} s, so nothing was recorded.", "Lower --trigger."
+            f"Nothing passed {level_g:g} g in {self.patience_s:g} s, so nothing was recorded.",
+            Message("Lower ", TRIGGER, "."),
         )

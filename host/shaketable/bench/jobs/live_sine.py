@@ -8,7 +8,7 @@ import numpy as np
 
 from shaketable.bench.jobs.feeds import Feed
 from shaketable.bench.jobs.recorder import Recorder
-from shaketable.bench.jobs.shake import Playback, Shake
+from shaketable.bench.jobs.shake import RecordedPlayback, Shake
 from shaketable.bench.process.session import Session
 from shaketable.core.errors import InputError
 from shaketable.core.units import G_M_S2, TICK_HZ
@@ -18,12 +18,16 @@ LONGEST_S = 600.0
 WINDOW_SILENCE_S = 3.0
 _LEAD = 32  # ticks: a change takes hold this far ahead, which leaves time to repeat a lost frame
 _AHEAD = 208  # ticks that are kept queued
-_REST_BEFORE, _REST_AFTER = 60, 200
+_REST_BEFORE = 60  # ticks
+_REST_AFTER = 200
 
 
 @dataclass(frozen=True)
 class SineDemand:
-    """Send one on every change, and at least once a second. ``finish`` ramps down and ends the run."""
+    """The sine that the user wants.
+
+    Send one on every change, and at least once a second. ``finish`` ramps down and ends the run.
+    """
 
     frequency_hz: float
     amplitude_g: float
@@ -46,34 +50,42 @@ class SineState:
 
 @dataclass(frozen=True, eq=False)
 class PlayLiveSine(Shake):
+    """Play a sine that starts as ``first`` and follows each `SineDemand` that is sent."""
+
     first: SineDemand = SineDemand(2.0, 0.0)
 
-    def playback(self, session: Session, feed: Feed) -> Playback:
-        return _SinePlayback(session, feed, self.first)
+    def playback(self, session: Session, run: int, feed: Feed) -> RecordedPlayback:
+        return _SinePlayback(session, run, feed, self.first)
 
 
-class _SinePlayback(Playback):
-    complete = False
-
-    def __init__(self, session: Session, feed: Feed, first: SineDemand) -> None:
-        super().__init__(session, feed, {"steps": np.zeros(_REST_BEFORE, int)})
+class _SinePlayback(RecordedPlayback):
+    def __init__(self, session: Session, run: int, feed: Feed, first: SineDemand) -> None:
+        super().__init__(session, run, feed, {"steps": np.zeros(_REST_BEFORE, int)}, complete=False)
         rig = feed.manifest.rig
-        self._sine, self._steps_per_m = LiveSine(rig), rig.table.steps_per_m
-        self._demand, self._ending, self._silenced = first, first.finish, False
+        self._sine = LiveSine(rig)
+        self._steps_per_m = rig.table.steps_per_m
+        self._demand = first
+        self._ending = first.finish
+        self._silenced = False
         self._displacement_m = [0.0] * _REST_BEFORE
         self._phases = deque([self._sine.start(first.frequency_hz)] * _REST_BEFORE, 4 * _AHEAD)  # of the last setpoints
         self._heard_s: float | None = None
-        self._changed, self._report_at = False, 0
+        self._changed = False
+        self._report_at = 0
         self._extend(0)
 
     def steer(self) -> None:
-        session, played = self.session, self.session.device.status.played
+        session = self.session
+        played = session.device.status.played
         now_s = session.device.port.now()
-        self._heard_s = now_s if self._heard_s is None else self._heard_s
+        if self._heard_s is None:
+            self._heard_s = now_s
         while not session.inbox.empty():
             if isinstance(demand := session.inbox.get(), SineDemand) and not self._ending:
                 self._changed |= demand != self._demand
-                self._demand, self._ending, self._heard_s = demand, demand.finish, now_s
+                self._demand = demand
+                self._ending = demand.finish
+                self._heard_s = now_s
         if not self._ending:
             self._silenced = now_s - self._heard_s > WINDOW_SILENCE_S
             if self._silenced or played > LONGEST_S * TICK_HZ:
@@ -118,4 +130,4 @@ class _SinePlayback(Playback):
         cap_m_s2, reason = self._sine.cap(frequency_hz)
         amplitude_g = self._sine.swing_m(phase) * (2 * math.pi * frequency_hz) ** 2 / G_M_S2
         capped = self._demand.amplitude_g * G_M_S2 > cap_m_s2
-        self.session.emit(SineState(frequency_hz, amplitude_g, cap_m_s2 / G_M_S2, reason * capped))
+        self.session.emit(SineState(frequency_hz, amplitude_g, cap_m_s2 / G_M_S2, reason if capped else ""))

@@ -6,12 +6,14 @@ import numpy as np
 
 from shaketable.bench.process.session import Job, Session
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message, Term
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.device.wire.codes import Command
 from shaketable.rig import Rig
 
 _STILL_M_S2 = 0.06  # rms; about 0.2 mm at 3 Hz
 _SETTLE_S = 10.0
+_SAY_CENTRED = Term("give centred=True", "add --centred", "press “This is the centre” under Connect")
 
 
 class NotCentred(InputError):
@@ -20,6 +22,8 @@ class NotCentred(InputError):
 
 @dataclass(frozen=True)
 class DeviceInfo:
+    """What answered: on which port, whether "hardware", "emulated" or "simulated", and its firmware's version."""
+
     port: str
     source: str
     firmware: str
@@ -27,6 +31,8 @@ class DeviceInfo:
 
 @dataclass(frozen=True)
 class Connect(Job[DeviceInfo]):
+    """Open the rig on ``port``, or a simulated one. ``watched`` says that someone draws the samples as they come."""
+
     rig: Rig
     port: str | None
     fast: bool = False
@@ -34,13 +40,16 @@ class Connect(Job[DeviceInfo]):
     watched: bool = True
 
     def run(self, session: Session) -> DeviceInfo:
-        session.fast, session.watched = self.fast, self.watched
+        session.fast = self.fast
+        session.watched = self.watched
         session.connect(self.rig, self.port, self.sensor_port)
         return describe(session)
 
 
 @dataclass(frozen=True)
 class Home(Job[None]):
+    """Find both limit switches, and stop midway between them."""
+
     rig: Rig
 
     def run(self, session: Session) -> None:
@@ -64,11 +73,14 @@ class Centre(Job[None]):
 
 @dataclass(frozen=True)
 class Jog(Job[None]):
+    """Move the table slowly by ``distance_m``."""
+
     rig: Rig
     distance_m: float
 
     def run(self, session: Session) -> None:
-        controller, table = session.use(self.rig), self.rig.table
+        controller = session.use(self.rig)
+        table = self.rig.table
         controller.set_up(self.rig, ())
         if not controller.position_known:
             raise NotCentred("the table does not know where it is.", "Home it, or centre it by hand, first.")
@@ -80,10 +92,20 @@ class Jog(Job[None]):
 
 
 def describe(session: Session) -> DeviceInfo:
+    """What the session is connected to."""
     if not session.has_device:
         return DeviceInfo(session.sketch.name, "hardware", "")
-    device, identity = session.device, session.device.identity
-    return DeviceInfo(device.port.name, device.source, f"{identity.major}.{identity.minor}.{identity.patch}")
+    device = session.device
+    return DeviceInfo(device.port.name, device.source, device.firmware)
+
+
+def require_centred(session: Session, centred: bool) -> None:
+    """Raise NotCentred without the user's word that a table without switches stands at its centre."""
+    if not centred and session.side_channel is None:
+        raise NotCentred(
+            "this table has no limit switches, so it does not know where it is.",
+            Message("Slide it to the middle of its travel, and ", _SAY_CENTRED, "."),
+        )
 
 
 def go_to_centre(session: Session, rig: Rig, centred: bool) -> None:
@@ -93,11 +115,7 @@ def go_to_centre(session: Session, rig: Rig, centred: bool) -> None:
         session.stage("Homing")
         controller.home()
     elif not controller.position_known:
-        if not centred and session.simulator is None:
-            raise NotCentred(
-                "this table has no limit switches, so it does not know where it is.",
-                "Slide it to the middle of its travel, and add --centred.",
-            )
+        require_centred(session, centred)
         controller.command(Command.CENTRE)
     elif session.device.status.position:
         session.stage("Returning to the centre")
@@ -106,9 +124,10 @@ def go_to_centre(session: Session, rig: Rig, centred: bool) -> None:
 
 def let_settle(session: Session) -> bool:
     """Wait for the ringing from the last move to die away, since the model starts from rest. False if it did not."""
-    controller, device = session.controller, session.device
+    controller = session.controller
+    device = session.device
     channels = [sensor.channel for sensor in controller.sensors]
-    if session.simulator is not None or not channels:
+    if session.side_channel is not None or not channels:
         return True  # the simulated building is put to rest when its run starts
     noise_g = np.array([channel.typical.noise_g_rthz * (TICK_HZ / 2) ** 0.5 for channel in channels])
     sensitivity = np.array([channel.sensitivity for channel in channels])

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from shaketable.bench.process.messages import Began, Block, Stopped
 from shaketable.bench.process.session import Session
 from shaketable.core.errors import InputError, RigError, ShakeTableError
+from shaketable.core.messages import Message, spell
 from shaketable.runs import Manifest, RunWriter
 from shaketable.runs.manifest import RecordedMotion
 
@@ -33,7 +34,10 @@ class Label:
 
 
 class Recorder:
-    """Use ``add`` as records come, and always ``finish``."""
+    """Writes a run's folder from a thread of its own. Use ``add`` as records come, and always ``finish``.
+
+    The folder has the manifest's reason and warnings in the window's words. ``manifest`` keeps their terms.
+    """
 
     def __init__(
         self,
@@ -49,20 +53,21 @@ class Recorder:
         self._waiting: list[NDArray[np.void]] = []
         self._handed_on = 0
         self._ends: tuple[Any, ...] = ()  # the first record and the last
-        self._log: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        self._writes: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._disk_error: OSError | None = None
         try:
-            self._writer = RunWriter(folder, manifest)
+            self._writer = RunWriter(folder, _as_stored(manifest))
             self._writer.store_motion(motion or {})
         except OSError as error:
             raise InputError(
                 f"the run cannot be stored ({error.strerror}).", "Make room on the disk.", folder
             ) from None
-        self._thread = threading.Thread(target=self._follow_log, daemon=True)
+        self._thread = threading.Thread(target=self._do_writes, daemon=True)
         self._thread.start()
         session.emit(Began(folder, manifest, expected, (motion or {}).get("force_n")))
 
     def add(self, records: NDArray[np.void]) -> None:
+        """Keep these records, and pass them on to the main process."""
         if len(records):
             self.samples = int(records["index"][-1]) + 1
             self._ends = (self._ends[0] if self._ends else records[0], records[-1])
@@ -71,13 +76,15 @@ class Recorder:
                 self._hand_on()
 
     def store_motion(self, motion: Mapping[str, Any]) -> None:
-        """For a motion that is known only once it has been played."""
-        self._log.put(partial(self._writer.store_motion, motion))
+        """Store a motion that is known only once it has been played."""
+        self._writes.put(partial(self._writer.store_motion, motion))
 
     def warn(self, warning: str) -> None:
+        """Add a warning to the manifest."""
         self.manifest = self.manifest.model_copy(update={"warnings": (*self.manifest.warnings, warning)})
 
     def check_disk(self) -> None:
+        """Raise RigError if a write has failed."""
         if self._disk_error is not None:
             raise RigError(
                 f"The disk is full or cannot be written ({self._disk_error.strerror}), so the run was stopped.",
@@ -90,9 +97,10 @@ class Recorder:
         An error that is not one of ours is raised again once the folder is closed.
         """
         self._hand_on()
-        self._log.put(None)
+        self._writes.put(None)
         self._thread.join()
-        outcome, reason = "completed", ""
+        outcome = "completed"
+        reason = ""
         try:
             if ending is not None:
                 raise ending
@@ -100,7 +108,8 @@ class Recorder:
         except Stopped:
             outcome = self._session.stop.outcome if self._session.stop else "stopped"
         except Exception as error:
-            outcome, reason = "fault", str(error).replace("\n", " ")
+            outcome = "fault"
+            reason = _reason(error)
         count = None if self._disk_error else samples or self.samples
         changes = {**closing, "outcome": outcome, "reason": reason, "samples": count}
         if self.manifest.timebase == "stamps" and self._ends and self._ends[0] != self._ends[1]:
@@ -109,7 +118,7 @@ class Recorder:
         changes["warnings"] = (*self.manifest.warnings, *closing.get("warnings", ()))
         self.manifest = self.manifest.model_copy(update=changes)
         try:
-            self._writer.finish(self.manifest)
+            self._writer.finish(_as_stored(self.manifest))
         except OSError as error:
             reason = reason or f"The disk is full or cannot be written ({error.strerror})."
             self.manifest = self.manifest.model_copy(update={"outcome": "fault", "reason": reason})
@@ -120,14 +129,27 @@ class Recorder:
     def _hand_on(self) -> None:
         if self._waiting:
             records = np.concatenate(self._waiting, dtype=self._waiting[0].dtype)
-            self._waiting, self._handed_on = [], self.samples
-            self._log.put(partial(self._writer.append, records))
+            self._waiting = []
+            self._handed_on = self.samples
+            self._writes.put(partial(self._writer.append, records))
             self._session.emit(Block(records, time.monotonic()))
 
-    def _follow_log(self) -> None:
-        while (write := self._log.get()) is not None:
+    def _do_writes(self) -> None:
+        while (write := self._writes.get()) is not None:
             try:
                 if self._disk_error is None:
                     write()
             except OSError as error:
                 self._disk_error = error
+
+
+def _reason(error: Exception) -> str:
+    """What went wrong and what to do, on one line."""
+    if not isinstance(error, ShakeTableError):
+        return str(error).replace("\n", " ")
+    return Message(*(part.replace("\n", " ") if isinstance(part, str) else part for part in error.message.parts))
+
+
+def _as_stored(manifest: Manifest) -> Manifest:
+    warnings = tuple(spell(warning, "window") for warning in manifest.warnings)
+    return manifest.model_copy(update={"reason": spell(manifest.reason, "window"), "warnings": warnings})

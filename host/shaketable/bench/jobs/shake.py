@@ -6,33 +6,40 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from shaketable.bench.jobs.feeds import DeviceFeed, Feed, TextFeed
+from shaketable.bench.jobs.playback import Playback
 from shaketable.bench.jobs.positioning import go_to_centre, let_settle
 from shaketable.bench.jobs.recorder import Label, Recorder
-from shaketable.bench.process.session import SILENCE_S, Job, Session
+from shaketable.bench.process.session import Job, Session
 from shaketable.bench.safety.aftermath import after_abort
 from shaketable.bench.safety.guard import Guard
 from shaketable.bench.safety.symptoms import Abort
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.units import TICK_HZ
-from shaketable.device.link.feeder import Feeder
-from shaketable.device.wire.codes import Command, Ending
+from shaketable.device.terms import SKETCH_COLUMNS
 from shaketable.rig import TABLE, Rig
 from shaketable.runs import Manifest
-from shaketable.sim.plant import sampled_load
 
 FORCES = ("force_n", "hand_force_n")
 _UNSETTLED = "The building was still moving when the run began, and the model starts from rest."
+_SKETCH_LEAD_S = 1.0  # a sketch's lines are recorded from about this long before the motion
 
 
 @dataclass(frozen=True, eq=False)
 class Shake(Job[Manifest]):
-    """Raises only while nothing has been recorded. After that, the manifest tells how the run ended.
+    """Play a motion and record it. Raises only while nothing is recorded; later, the manifest tells how it ended.
 
-    ``motion`` is stored with the run. It has ``steps``, and may have forces (samples, levels) for the simulated
-    building: ``force_n``, which the model is told of, and ``hand_force_n``, which it is not.
+    Attributes:
+        rig: The rig as described.
+        folder: The run's folder, already claimed.
+        motion: Arrays to store with the run. It has ``steps``, and may have forces (samples, levels) for the simulated
+            building: ``force_n``, which the model is told of, and ``hand_force_n``, which it is not.
+        label: What is said about the run.
+        noise_seed: Picks a simulated rig's noise.
+        centred: The user's word that a table without switches stands at its centre.
     """
 
     rig: Rig
@@ -44,115 +51,102 @@ class Shake(Job[Manifest]):
 
     def run(self, session: Session) -> Manifest:
         self.rig.require_model_scale()
-        controller, text = session.use(self.rig), self.rig.sensors.kind == "text"
-        if text and (TABLE not in self.rig.sensors.text_levels or "force_n" in self.motion):
+        controller = session.use(self.rig)
+        has_sketch = self.rig.sensors.kind == "text"
+        if has_sketch:
+            self._require_table_motion()
+        controller.set_up(self.rig, () if has_sketch else self.rig.channels)
+        go_to_centre(session, self.rig, self.centred)
+        label = self.label
+        if not let_settle(session):
+            label = replace(label, warnings=(*label.warnings, _UNSETTLED))
+        if session.side_channel is not None:
+            forces_n = [self.motion[key] for key in FORCES if key in self.motion]
+            session.side_channel.prepare_run(self.noise_seed, forces_n)
+        run = session.next_run()
+        feed: Feed
+        if has_sketch:
+            feed = TextFeed(session, self.rig, label, self.noise_seed)
+        else:
+            feed = DeviceFeed(session, self.rig, label, self.noise_seed, run)
+        return self.playback(session, run, feed).record(self.folder)
+
+    def playback(self, session: Session, run: int, feed: Feed) -> "RecordedPlayback":
+        """What plays the motion. A job whose motion is made as it plays gives its own."""
+        return RecordedPlayback(session, run, feed, self.motion)
+
+    def _require_table_motion(self) -> None:
+        if TABLE not in self.rig.sensors.text_levels or "force_n" in self.motion:
             raise InputError(
                 "a sketch's clock is matched to the drive's by the table's motion, which this run would not show.",
                 'Put a sensor on the table, name its column "table", and play a motion that moves it.',
-                place="sensors.columns",
+                place=SKETCH_COLUMNS,
             )
-        controller.set_up(self.rig, () if text else self.rig.channels)
-        go_to_centre(session, self.rig, self.centred)
-        label = self.label if let_settle(session) else replace(self.label, warnings=(*self.label.warnings, _UNSETTLED))
-        if session.simulator is not None:
-            loads = [sampled_load(self.motion[key]) for key in FORCES if key in self.motion]
-            session.simulator.machine.arrange_next_run(self.noise_seed, loads)
-        session.last_run = session.last_run % 255 + 1
-        feed: Feed
-        if text:
-            feed = TextFeed(session, self.rig, label, self.noise_seed)
-        else:
-            feed = DeviceFeed(session, self.rig, label, self.noise_seed, session.last_run)
-        return self.playback(session, feed).play(self.folder)
-
-    def playback(self, session: Session, feed: Feed) -> "Playback":
-        return Playback(session, feed, self.motion)
 
 
-class Playback:
-    """One run, from priming the queue to the closed folder."""
+class RecordedPlayback(Playback):
+    """A playback that the guard watches and a run folder keeps.
 
-    complete = True  # whether all the setpoints are known at the start
+    Attributes:
+        records: Those that came in this pass, for `steer` to read.
+    """
 
-    def __init__(self, session: Session, feed: Feed, motion: Mapping[str, NDArray[Any]]) -> None:
-        self.session, self.motion = session, motion
-        self._feed, self._run = feed, session.last_run
+    def __init__(
+        self, session: Session, run: int, feed: Feed, motion: Mapping[str, NDArray[Any]], complete: bool = True
+    ) -> None:
+        super().__init__(session, run, motion["steps"].tolist(), complete)
+        self.motion = motion
+        self.records: NDArray[np.void] = np.empty(0, feed.manifest.record_type)
+        self._feed = feed
         self._on_ticks = feed.manifest.timebase == "ticks"
-        self.feeder = Feeder(session.device, self._run, motion["steps"].tolist(), self.complete)
         self._guard = Guard(feed.manifest)
+        self._recorder: Recorder
 
-    def steer(self) -> None:
-        """Called on every pass of the loop, to change the motion while it plays."""
+    def record(self, folder: Path) -> Manifest:
+        """Play into ``folder``, and close it however the run ends."""
+        self._recorder = Recorder(self.session, folder, self._feed.manifest, self._expected_samples(), self.motion)
+        ending: Exception | None = None
+        try:
+            with self.session.real_time():
+                self.play("Shaking")
+        except Exception as error:
+            ending = self._collect_aftermath(error)
+        self.played(self._recorder)
+        samples = len(self.feeder.steps) if self._on_ticks and ending is None else None
+        return self._recorder.finish(ending, samples, self._feed.closing())
 
     def played(self, recorder: Recorder) -> None:
-        """Called once the table is at rest."""
+        """Called once the table is at rest, to store what was not known at the start."""
 
-    def play(self, folder: Path) -> Manifest:
-        session, controller = self.session, self.session.controller
-        manifest = self._feed.manifest
-        expected = round((len(self.feeder.steps) / TICK_HZ + (not self._on_ticks)) * manifest.rate_hz)
-        recorder = Recorder(session, folder, manifest, expected if self.complete else None, self.motion)
-        ending: BaseException | None = None
-        try:
-            controller.command(Command.PREPARE, self._run)
-            controller.wait(self._primed)
-            session.stage("Shaking")
-            with session.real_time():
-                controller.command(Command.START, self._run)
-                while not self._pass(recorder):
-                    session.doze()
-        except Exception as error:
-            ending = self._wind_down(error)
-            with suppress(RigError):
-                if isinstance(ending, Abort):
-                    ending, records = after_abort(session, manifest.rig, self._guard, ending, self._new_records)
-                    recorder.add(records)
-                recorder.add(self._new_records())
-        self.played(recorder)
-        samples = len(self.feeder.steps) if self._on_ticks and ending is None else None
-        return recorder.finish(ending, samples, self._feed.closing())
+    def collect(self) -> None:
+        self.records = self._new_records()
+        self._recorder.add(self.records)
 
-    def _primed(self) -> bool:
-        self.feeder.feed()
-        self.session.device.take_samples()
-        return self.feeder.primed
+    def check(self) -> None:
+        if len(self.records):
+            self._guard.watch(self.records)
+        self._recorder.check_disk()
 
-    def _new_records(self) -> NDArray[Any]:
+    def _expected_samples(self) -> int | None:
+        if not self.feeder.complete:
+            return None
+        duration_s = len(self.feeder.steps) / TICK_HZ
+        if not self._on_ticks:
+            duration_s += _SKETCH_LEAD_S
+        return round(duration_s * self._feed.manifest.rate_hz)
+
+    def _new_records(self) -> NDArray[np.void]:
         records = self._feed.take()
-        return records[records["index"] < len(self.feeder.steps)] if self._on_ticks else records
+        if self._on_ticks:
+            return records[records["index"] < len(self.feeder.steps)]
+        return records
 
-    def _pass(self, recorder: Recorder) -> bool:
-        """One pass of the serial loop. True once the run has completed."""
-        session, device = self.session, self.session.device
-        device.poll()
-        if len(records := self._new_records()):
-            recorder.add(records)
-        session.controller.raise_any_fault()
-        if len(records):
-            self._guard.watch(records)
-        if device.status.run == self._run and device.status.ending == Ending.COMPLETED:
-            return True
-        session.check()
-        recorder.check_disk()
-        if device.silent_s > SILENCE_S:
-            raise RigError(
-                "The link to the table stalled for over a second, so the run was stopped.",
-                "Check the USB cable, and close busy programs.",
-            )
-        if device.status.run != self._run or device.status.ending != Ending.OPEN:
-            raise RigError("The table ended the run by itself.", "Check that no other program uses its port.")
-        self.steer()
-        self.feeder.feed()
-        return False
-
-    def _wind_down(self, error: Exception) -> Exception:
-        """Stop the table. After a silence, its own account of what happened is the better one."""
-        controller = self.session.controller
-        was_silent = controller.device.silent_s > SILENCE_S
-        try:
-            controller.halt()
-            if was_silent:
-                controller.raise_any_fault()
-        except RigError as later:
-            return later if was_silent else error
-        return error
+    def _collect_aftermath(self, ending: Exception) -> Exception:
+        """Record the samples that follow a stop. Returns its cause, which they may have made clearer."""
+        with suppress(RigError):
+            if isinstance(ending, Abort):
+                rig = self._feed.manifest.rig
+                ending, records = after_abort(self.session, rig, self._guard, ending, self._new_records)
+                self._recorder.add(records)
+            self.collect()
+        return ending

@@ -11,7 +11,7 @@ from shaketable.core.arrays import Array
 from shaketable.core.units import TICK_HZ
 from shaketable.device.link.controller import Controller, StreamedSensor, sensor_setup
 from shaketable.device.link.faults import refusal
-from shaketable.device.wire.codes import NO_MUX, Command, Result
+from shaketable.device.wire.codes import NO_MUX, Command, ReplyCode
 from shaketable.rig import TABLE, Channel, Rig
 from shaketable.rig.sensors import PARTS
 
@@ -33,6 +33,7 @@ class Found:
 
 
 def place_of(channel: Channel) -> str:
+    """Where a sensor is plugged in, in words."""
     if channel.part == "analog":
         return f"pin A{channel.pin}"
     branch = "the main bus" if channel.mux_channel is None else f"mux channel {channel.mux_channel}"
@@ -46,6 +47,8 @@ def _found(identity: int = 0, **wiring: object) -> Found:
 
 @dataclass(frozen=True)
 class FindSensors(Job[tuple[Found, ...]]):
+    """Look for sensors on the main bus, on each mux channel and on the analog pins."""
+
     rig: Rig
 
     def run(self, session: Session) -> tuple[Found, ...]:
@@ -75,13 +78,14 @@ class FindSensors(Job[tuple[Found, ...]]):
 
 @dataclass(frozen=True)
 class ReadAtRest(Job[list[Array]]):
-    """For each sensor, (samples, axes) in g."""
+    """Read all axes of these sensors for two seconds. Gives (samples, axes) in g for each."""
 
     rig: Rig
     channels: tuple[Channel, ...]
 
     def run(self, session: Session) -> list[Array]:
-        controller, readings = session.use(self.rig), []
+        controller = session.use(self.rig)
+        readings = []
         controller.set_up(self.rig, (), drive=False)
         for first in range(0, len(self.channels), _AT_ONCE):
             channels = self.channels[first : first + _AT_ONCE]
@@ -98,9 +102,9 @@ class ReadAtRest(Job[list[Array]]):
 def _probe(controller: Controller, mux: int | None, address: int, register: int) -> int | None:
     device = controller.device
     reply = device.request(Command.PROBE, NO_MUX if mux is None else mux, address, register, meanwhile=controller.check)
-    if reply.result not in (Result.OK, Result.NO_ANSWER):
+    if reply.result not in (ReplyCode.OK, ReplyCode.NO_ANSWER):
         raise refusal(reply, device.status, ())
-    return reply.data[0] if reply.result == Result.OK else None
+    return reply.data[0] if reply.result == ReplyCode.OK else None
 
 
 def start_stream(
@@ -119,12 +123,13 @@ def start_stream(
         sensor_setup(channel)._replace(axes=sum(1 << axis for axis in own))
         for channel, own in zip(read_as, axes, strict=True)
     ]
-    fields, device = [value for setup in setups for value in setup], controller.device
+    fields = [value for setup in setups for value in setup]
+    device = controller.device
     for khz in (i2c_khz, 400):  # a slow bus that carries one axis of each may not carry more
         reply = device.request(Command.SET_SENSORS, controller.first_tick, khz, *fields, meanwhile=controller.check)
-        if reply.result != Result.BUS_FULL:
+        if reply.result != ReplyCode.BUS_FULL:
             break
-    if reply.result != Result.OK:
+    if reply.result != ReplyCode.OK:
         raise refusal(reply, device.status, [channel.level for channel in channels])
     offsets_us = [us for _, us in struct.iter_unpack("<BH", reply.data)]
     controller.sensors = tuple(

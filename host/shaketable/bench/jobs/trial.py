@@ -5,43 +5,48 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.bench.jobs.positioning import NotCentred
+from shaketable.bench.jobs.playback import Playback
+from shaketable.bench.jobs.positioning import require_centred
 from shaketable.bench.jobs.survey import listen, start_stream
 from shaketable.bench.process.messages import Stage
 from shaketable.bench.process.session import Job, Session
 from shaketable.core.arrays import Array
 from shaketable.core.errors import RigError
 from shaketable.core.units import G_M_S2, TICK_HZ
-from shaketable.device.link.feeder import Feeder
-from shaketable.device.wire.codes import Command, Ending, Fault
+from shaketable.device.wire.codes import Command, Fault
 from shaketable.rig import Channel, Rig
 from shaketable.rig.table import Table
 
 _STILL_G = 0.01
 _SETTLE_S = 12
 # One full step of a belt drive jolts the table by over 1 g, there and back within a few samples.
-_JOLT_SAMPLES, _JOLT_G = 4, 2.0
+_JOLT_SAMPLES = 4
+_JOLT_G = 2.0
+_REPORT_EVERY = 50  # samples
 
 
 @dataclass(frozen=True)
 class Advance(Stage):
+    """How far a trial has got."""
+
     fraction: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
-class Felt:
-    """What the sensors felt of a trial. A column is one axis of one sensor, with lost samples bridged."""
+class TrialRecord:
+    """What the sensors measured in a trial. A column is one axis of one sensor, with lost samples bridged."""
 
     steps: NDArray[np.int64]
     readings_g: Array  # (samples, columns)
     lags_s: Array  # of each column behind ``steps``
 
-    def of(self, columns: list[int]) -> "Felt":
-        return Felt(self.steps, self.readings_g[:, columns], self.lags_s[columns])
+    def of(self, columns: list[int]) -> "TrialRecord":
+        """Only these columns."""
+        return TrialRecord(self.steps, self.readings_g[:, columns], self.lags_s[columns])
 
 
 @dataclass(frozen=True, eq=False)
-class Trial(Job[Felt]):
+class Trial(Job[TrialRecord]):
     """Play ``steps`` about the place where the table stands, and stop if any sensor feels more than ``limit_g``."""
 
     rig: Rig
@@ -53,14 +58,11 @@ class Trial(Job[Felt]):
     reverse: bool
     centred: bool = False
 
-    def run(self, session: Session) -> Felt:
-        controller, device = session.use(self.rig), session.device
-        placed = controller.position_known and device.status.position == 0
-        if not (placed or self.centred or self.rig.table.switches or session.simulator):
-            raise NotCentred(
-                "this table has no limit switches, so it does not know where it is.",
-                "Slide it to the middle of its travel, and add --centred.",
-            )
+    def run(self, session: Session) -> TrialRecord:
+        controller = session.use(self.rig)
+        placed = controller.position_known and session.device.status.position == 0
+        if not placed and not self.rig.table.switches:
+            require_centred(session, self.centred)
         session.stage(self.stage)
         controller.set_up(self.rig.model_copy(update={"table": self._limits()}), ())
         controller.command(Command.CENTRE)
@@ -71,15 +73,16 @@ class Trial(Job[Felt]):
             rest = listen(controller, TICK_HZ // 2)
             if len(rest) and np.all(rest.std(axis=0) < _STILL_G * per_g + 0.5):
                 break
-        numbers, counts = self._play(session, rest.mean(axis=0), per_g)
-        bridged = [np.interp(np.arange(len(self.steps)), numbers, column) for column in counts.T]
+        playback = _TrialPlayback(session, self, rest.mean(axis=0), per_g)
+        playback.play(self.stage)
         # At the tick of sample n the table stands at setpoint n - 1.
-        return Felt(self.steps, np.column_stack(bridged) / per_g, 1 / TICK_HZ - np.repeat(offsets_s, widths))
+        return TrialRecord(self.steps, playback.bridged_counts() / per_g, 1 / TICK_HZ - np.repeat(offsets_s, widths))
 
     def _limits(self) -> Table:
         """The firmware is held to this very motion. With one step to the millimetre, these limits are in steps."""
         speed = np.diff(self.steps, prepend=0, append=0)
-        most_speed, most_accel = np.abs(speed).max() + 1, np.abs(np.diff(speed)).max() + 1
+        most_speed = np.abs(speed).max() + 1
+        most_accel = np.abs(np.diff(speed)).max() + 1
         own = {
             "steps_per_mm": 1.0,
             "stroke_mm": float(np.abs(self.steps).max() + 2 * most_speed),
@@ -90,44 +93,49 @@ class Trial(Job[Felt]):
         }
         return self.rig.table.model_copy(update=own)
 
-    def _play(self, session: Session, rest: Array, per_g: Array) -> tuple[list[int], Array]:
-        controller, device = session.controller, session.device
-        session.last_run = run = session.last_run % 255 + 1
-        feeder = Feeder(device, run, self.steps.tolist())
-        taken: dict[int, tuple[int, ...]] = {}
-        recent_g = np.zeros((_JOLT_SAMPLES, len(rest)))
 
-        def primed() -> bool:
-            feeder.feed()
-            return feeder.primed
+class _TrialPlayback(Playback):
+    """Keeps a trial's samples in memory, and aborts at its limit. ``rest`` and ``per_g`` are in counts."""
 
-        def ended() -> bool:
-            before = len(taken)
-            for sample in device.take_samples():
-                if sample.run == run and not sample.missing:
-                    taken[sample.number] = sample.values
-                    recent_g[len(taken) % _JOLT_SAMPLES] = now_g = (sample.values - rest) / per_g
-                    lasting_g = np.abs(recent_g.sum(axis=0)).max() / _JOLT_SAMPLES
-                    if max(lasting_g, np.abs(now_g).max() - _JOLT_G) > self.limit_g:
-                        raise RigError(
-                            f"A sensor felt more than {self.limit_g:.2g} g in a gentle shake, so it was stopped.",
-                            "Check that the building and its sensors are fixed, and that the table hits nothing.",
-                        )
-            if len(taken) // 50 > before // 50:
-                session.emit(Advance(self.stage, min(1.0, len(taken) / len(self.steps))))
-            feeder.feed()
-            return bool(device.status.run == run and device.status.ending != Ending.OPEN)
+    def __init__(self, session: Session, trial: Trial, rest: Array, per_g: Array) -> None:
+        super().__init__(session, session.next_run(), trial.steps.tolist())
+        self._trial = trial
+        self._rest = rest
+        self._per_g = per_g
+        self._counts: dict[int, tuple[int, ...]] = {}  # by the sample's number
+        self._recent_g = np.zeros((_JOLT_SAMPLES, len(rest)))
+        self._peak_g = 0.0
 
-        controller.command(Command.PREPARE, run)
-        controller.wait(primed)
-        controller.command(Command.START, run)
-        controller.wait(ended)
-        if device.status.ending != Ending.COMPLETED or len(taken) < 0.9 * len(self.steps):
+    def collect(self) -> None:
+        for sample in self.session.device.take_samples():
+            if sample.run != self.run or sample.missing:
+                continue
+            self._counts[sample.number] = sample.values
+            now_g = (sample.values - self._rest) / self._per_g
+            self._recent_g[len(self._counts) % _JOLT_SAMPLES] = now_g
+            lasting_g = np.abs(self._recent_g.sum(axis=0)).max() / _JOLT_SAMPLES
+            self._peak_g = max(self._peak_g, lasting_g, np.abs(now_g).max() - _JOLT_G)
+            if len(self._counts) % _REPORT_EVERY == 0:
+                fraction = min(1.0, len(self._counts) / len(self.feeder.steps))
+                self.session.emit(Advance(self._trial.stage, fraction))
+
+    def check(self) -> None:
+        if self._peak_g > self._trial.limit_g:
             raise RigError(
-                f"Only {len(taken)} of {len(self.steps)} samples came through.",
+                f"A sensor felt more than {self._trial.limit_g:.2g} g in a gentle shake, so it was stopped.",
+                "Check that the building and its sensors are fixed, and that the table hits nothing.",
+            )
+
+    def bridged_counts(self) -> Array:
+        """A row for each setpoint, with straight lines across lost samples."""
+        ticks = len(self.feeder.steps)
+        if len(self._counts) < 0.9 * ticks:
+            raise RigError(
+                f"Only {len(self._counts)} of {ticks} samples came through.",
                 "Check the USB cable and the sensors' plugs, and keep their wires away from the motor's.",
             )
-        return list(taken), np.array(list(taken.values()), float)
+        columns = np.array(list(self._counts.values()), float).T
+        return np.column_stack([np.interp(np.arange(ticks), list(self._counts), column) for column in columns])
 
 
 @dataclass(frozen=True)

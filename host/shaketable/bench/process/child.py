@@ -1,25 +1,32 @@
 """The bench as a process. The serial loop never touches a pipe, so a frozen window cannot hold it up."""
 
+import logging
 import os
 import pickle
 import queue
 import signal
 import threading
 from contextlib import suppress
+from logging.handlers import QueueHandler
 from typing import BinaryIO
 
 from shaketable.bench.process.session import Session
 
 
 def main() -> None:
+    """Serve jobs from standard input, and write events and log records to standard output."""
     # The pipes move off the standard streams: a stray print would corrupt one, and on Windows a thread that waits on
     # standard input can block the loading of a library.
-    inward, outward = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    inward = os.fdopen(os.dup(0), "rb")
+    outward = os.fdopen(os.dup(1), "wb")
     nothing = os.open(os.devnull, os.O_RDWR)
     os.dup2(nothing, 0)
     os.dup2(nothing, 1)
 
     events: queue.SimpleQueue[object] = queue.SimpleQueue()
+    logger = logging.getLogger("shaketable")
+    logger.setLevel(logging.DEBUG)  # the main process picks what it keeps
+    logger.addHandler(QueueHandler(events))  # the queue has no bound, so logging never waits
     session = Session(events.put)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process decides what Ctrl-C means
     signal.signal(signal.SIGTERM, lambda *_: session.receive(None))

@@ -1,5 +1,6 @@
 """The main process's hold on a bench."""
 
+import logging
 import os
 import pickle
 import queue
@@ -23,7 +24,7 @@ _WIND_DOWN_S = 10.0
 
 
 class Bench:
-    """One ``call`` at a time. ``stop`` and ``send`` may come from any thread.
+    """Starts a bench and gives it jobs, one ``call`` at a time. ``stop`` and ``send`` may come from any thread.
 
     With ``in_thread``, the bench is a thread: for a port whose time passes only when it is read, and so cannot starve.
     """
@@ -31,16 +32,20 @@ class Bench:
     def __init__(self, in_thread: bool = False, port: Port | None = None) -> None:
         self.health = Health()
         self._events: queue.SimpleQueue[object] = queue.SimpleQueue()
-        self._lock, self._calling = threading.RLock(), threading.Lock()
-        self._stopped = self._ended = False
+        self._lock = threading.RLock()
+        self._calling = threading.Lock()
+        self._stopped = False
+        self._ended = False
         self._process: subprocess.Popen[bytes] | None = None
         self._post: Callable[[object], None]
         if in_thread or port is not None:
             session = Session(self._deliver, port)
-            self._post, self._thread = session.receive, threading.Thread(target=session.serve, daemon=True)
+            self._post = session.receive
+            self._thread = threading.Thread(target=session.serve, daemon=True)
         else:
             self._process = _spawn()
-            self._post, self._thread = self._write, threading.Thread(target=self._read, daemon=True)
+            self._post = self._write
+            self._thread = threading.Thread(target=self._read, daemon=True)
         self._thread.start()
 
     @property
@@ -70,6 +75,7 @@ class Bench:
         return cast(Result, event.result)
 
     def send(self, message: object) -> None:
+        """Reach the job that is running."""
         with self._lock:
             self._post(message)
 
@@ -80,9 +86,11 @@ class Bench:
             self._post(Stop())
 
     def resume(self) -> None:
+        """Accept jobs again after ``stop``."""
         self._stopped = False
 
     def close(self) -> None:
+        """Stop the table, close its port and end the bench."""
         self.send(None)
         self._thread.join(_WIND_DOWN_S)
         self._end()
@@ -107,11 +115,16 @@ class Bench:
     def _deliver(self, event: object) -> None:
         if isinstance(event, Health):
             self.health = event
+        elif isinstance(event, logging.LogRecord):
+            logger = logging.getLogger(event.name)
+            if logger.isEnabledFor(event.levelno):
+                logger.handle(event)
         else:
             self._events.put(event)
 
     def _end(self) -> None:
-        self._ended, self.health = True, Health()
+        self._ended = True
+        self.health = Health()
 
     def _write(self, message: object) -> None:
         assert self._process is not None and self._process.stdin is not None

@@ -19,6 +19,8 @@ class Stopped(ShakeTableError):
 
 @dataclass(frozen=True)
 class Stop:
+    """Stop the table now. ``outcome`` is what a run that this cuts short is stored as."""
+
     outcome: Literal["stopped", "interrupted"] = "stopped"
 
 
@@ -41,23 +43,27 @@ class Began:
 
 @dataclass(frozen=True, eq=False)
 class Block:
+    """The next records of the run that has begun."""
+
     records: NDArray[np.void]
     arrived_s: float  # when they left the port, by time.monotonic
 
 
 @dataclass(frozen=True)
 class Health:
-    """Sent whenever it changes, at most five times a second."""
+    """The state of the link and the device. Sent whenever it changes, at most five times a second."""
 
     link_ok: bool = False
     state: str = "unconfigured"  # the device's, in lower case
     position_known: bool = False
     position_steps: int = 0
     bad_frames: int = 0
-    trouble: str = ""  # what happened and what to do
+    trouble: str = ""  # a Message: what happened and what to do
 
 
 @dataclass(frozen=True)
 class Done:
+    """The end of a job: its result, or what it raised."""
+
     result: Any = None
     error: BaseException | None = None

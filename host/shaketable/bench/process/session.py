@@ -1,5 +1,6 @@
 """The bench's own side: the open device, and the loop that does one job at a time."""
 
+import logging
 import queue
 import time
 import traceback
@@ -10,29 +11,43 @@ from typing import Generic, TypeVar
 
 from shaketable.bench.process.messages import Done, Health, Stage, Stop, Stopped
 from shaketable.core.errors import InputError, RigError, ShakeTableError
+from shaketable.core.messages import Message
+from shaketable.core.terms import LISTEN, PORT, SENSOR_PORT
 from shaketable.device.link.controller import Controller
 from shaketable.device.link.device import Device
-from shaketable.device.link.port import Port, ReadingPort, SimulatedPort, SimulatedSketchPort
+from shaketable.device.link.port import Port, ReadingPort
 from shaketable.device.link.serial_port import SerialPort
 from shaketable.device.wire.codes import IN_MOTION, State
 from shaketable.rig import Rig
+from shaketable.sim.port import SimulatedPort
+from shaketable.sim.side_channel import SideChannel
 
 SILENCE_S = 1.0  # a device reports 50 times a second
 _HEALTH_S = 0.2
-_DOZE_S = 0.015
+_PASS_SLEEP_S = 0.015
 _SLACK_S = 0.08
 Result_co = TypeVar("Result_co", covariant=True)
+
+_log = logging.getLogger(__name__)
 
 
 class Job(ABC, Generic[Result_co]):
     """Work that is sent to the bench. It is pickled, so it holds plain data."""
 
     @abstractmethod
-    def run(self, session: "Session") -> Result_co: ...
+    def run(self, session: "Session") -> Result_co:
+        """Do the work, on the bench's own thread."""
 
 
 class Session:
-    """``receive`` may be called from any thread. All else runs on the one that calls ``serve``."""
+    """The open ports, and the loop that does one job at a time on them.
+
+    ``receive`` may be called from any thread. All else runs on the one that calls ``serve``.
+
+    Args:
+        emit: Hands an event to the main process. It must not block.
+        port: A port to use in place of any that is named.
+    """
 
     def __init__(self, emit: Callable[[object], None], port: Port | None = None) -> None:
         self.emit = emit
@@ -40,21 +55,23 @@ class Session:
         self.inbox: queue.SimpleQueue[object] = queue.SimpleQueue()  # what the user changes during a job
         self.fast = False
         self.watched = True  # someone draws the samples as they come
-        self.last_run = 0
+        self._last_run = 0
         self._given_port = port
         self._jobs: queue.SimpleQueue[Job[object] | None] = queue.SimpleQueue()
         self._controller: Controller | None = None
         self._sketch: ReadingPort | None = None
         self._simulated: Rig | None = None
-        self._link_error = ""
-        self._health, self._health_due = Health(), 0.0
+        self._link_error: str = ""
+        self._health = Health()
+        self._health_due = 0.0
 
     @property
     def controller(self) -> Controller:
         if self._controller is None and self._sketch is not None:
             raise InputError(
                 "this rig's port is a sketch that prints text, which cannot drive a table.",
-                "Use `shaketable listen`, or give the table's board as --port and the sketch as --sensor-port.",
+                Message("Use ", LISTEN, ", or give the table's board as ", PORT)
+                + Message(" and the sketch as ", SENSOR_PORT, "."),
             )
         if self._controller is None:
             raise RigError(self._link_error or "The table is not connected.")
@@ -75,17 +92,23 @@ class Session:
         return self.controller.device
 
     @property
-    def simulator(self) -> SimulatedPort | None:
-        """The simulated rig, if it runs in this process."""
+    def side_channel(self) -> SideChannel | None:
+        """What bytes cannot carry to the rig, if it is a simulated one in this process."""
         port = self._controller.device.port if self._controller else None
-        return port if isinstance(port, SimulatedPort) else None
+        return port if isinstance(port, SideChannel) else None
+
+    def next_run(self) -> int:
+        """A number from 1 to 255 that tells the next run's samples from the last one's."""
+        self._last_run = self._last_run % 255 + 1
+        return self._last_run
 
     def receive(self, message: object) -> None:
         """Take a message from the main process. None means that it has gone."""
         if isinstance(message, Stop):
             self.stop = self.stop or message
         elif isinstance(message, Job):
-            self.stop, self.inbox = None, queue.SimpleQueue()
+            self.stop = None
+            self.inbox = queue.SimpleQueue()
             self._jobs.put(message)
         elif message is None:
             self.stop = self.stop or Stop("interrupted")
@@ -94,7 +117,7 @@ class Session:
             self.inbox.put(message)
 
     def connect(self, rig: Rig, port_name: str | None, sensor_port: str | None = None) -> None:
-        """If the rig's sensors print text and only one port is given, that port is the sketch's."""
+        """Open the ports and greet the device. If the rig's sensors print text, a lone port is the sketch's."""
         self.disconnect()
         given = self._given_port
         self._simulated = rig if given is None and port_name is None else None
@@ -107,10 +130,10 @@ class Session:
                 return
             port = given or (SimulatedPort(rig) if port_name is None else SerialPort(port_name))
             self._controller = Controller(Device(port), self.check)
-            if isinstance(port, SimulatedPort) and port.machine.sketch is not None:
-                self._sketch = SimulatedSketchPort(port.machine.sketch, port)
+            if isinstance(port, SimulatedPort):
+                self._sketch = port.sketch_port() or self._sketch
             self.device.handshake(self.check)
-            self.last_run = self.device.status.run
+            self._last_run = self.device.status.run
         except BaseException:
             self.disconnect()
             raise
@@ -121,6 +144,7 @@ class Session:
             self.connect(rig, None)
 
     def use(self, rig: Rig) -> Controller:
+        """The controller for a job on this rig."""
         self.prepare(rig)
         return self.controller
 
@@ -128,6 +152,7 @@ class Session:
         for port in (self.device.port if self.has_device else None, self._sketch):
             if port is not None:
                 port.close()
+                _log.info("Closed %s", port.name)
         self._controller = self._sketch = None
 
     def idle(self) -> None:
@@ -136,52 +161,51 @@ class Session:
         if self._controller is not None:
             self.device.poll()
 
-    def doze(self) -> None:
-        """Between passes of a run. Waking costs more than the work, so only a run that is drawn takes every tick."""
+    def sleep_between_passes(self) -> None:
+        """Save the CPU in a run. Waking costs more than the work, so only a run that is drawn takes every tick."""
         if not self.watched and self._sketch is None and isinstance(self.device.port, SerialPort):
-            time.sleep(_DOZE_S)
+            time.sleep(_PASS_SLEEP_S)
 
     def check(self) -> None:
-        """Called all through every wait."""
+        """Raise Stopped if the user has asked for a stop. It is called all through every wait."""
         self.report_health()
         if self.stop is not None:
             raise Stopped("Stopped.")
 
     def stage(self, name: str) -> None:
+        """Tell the user what the bench is now busy with."""
+        _log.info("%s", name)
         self.emit(Stage(name))
 
     @contextmanager
     def real_time(self) -> Iterator[None]:
         """Make the simulated rig keep to the clock, unless it was asked to be fast. Homing it wastes nobody's time."""
-        simulator = self.simulator
-        if simulator is not None:
-            simulator.paced, simulator.slack_s = not self.fast, 0.0 if self.watched else _SLACK_S
+        side_channel = self.side_channel
+        if side_channel is not None:
+            side_channel.pace(not self.fast, 0.0 if self.watched else _SLACK_S)
         try:
             yield
         finally:
-            if simulator is not None:
-                simulator.paced = False
+            if side_channel is not None:
+                side_channel.pace(False)
 
     def report_health(self, now: bool = False) -> None:
+        """Emit the rig's health if it has changed; unless ``now``, at most five times a second."""
         if not now and time.monotonic() < self._health_due:
             return
         self._health_due = time.monotonic() + _HEALTH_S
-        health = Health(self._sketch is not None, trouble=self._link_error)
-        if self._controller is not None:
-            device, status, trouble = self.device, self.device.status, ""
-            link_ok = device.silent_s < SILENCE_S
-            try:
-                self.controller.raise_any_fault()
-            except RigError as error:
-                trouble = str(error)
-            state = State(status.state).name.lower() if status.state <= max(State) else "unknown"
-            trouble = trouble if link_ok else str(device.silence())
-            health = Health(link_ok, state, self.controller.position_known, status.position, device.bad_frames, trouble)
+        if self._controller is None:
+            health = Health(link_ok=self._sketch is not None, trouble=self._link_error)
+        else:
+            health = _health_of(self._controller)
+        if health.bad_frames > self._health.bad_frames:
+            _log.info("%d frames have been damaged so far", health.bad_frames)
         if health != self._health:
             self._health = health
             self.emit(health)
 
     def serve(self) -> None:
+        """Do jobs until the main process has gone, and leave the table at rest."""
         try:
             while (job := self._next_job()) is not None:
                 done = self._do(job)
@@ -202,18 +226,23 @@ class Session:
                     self.device.poll()
                     self.device.take_samples()
             except RigError as error:
-                self._link_error = str(error)
+                _log.error("The link was lost while idle: %s", error.problem)
+                self._link_error = error.message
                 self.disconnect()
             self.report_health(now=bool(self._link_error))
         return self._jobs.get()
 
     def _do(self, job: Job[object]) -> Done:
+        name = type(job).__name__
+        _log.debug("%s begins", name)
         try:
             self.check()
             return Done(job.run(self))
         except ShakeTableError as error:
+            _log.warning("%s ended: %s", name, error.problem)
             return Done(error=error)
         except Exception as error:
+            _log.exception("%s met a defect", name)
             failure = RuntimeError(f"in the bench: {type(error).__name__}: {error}")
             failure.add_note(traceback.format_exc())
             return Done(error=failure)
@@ -226,3 +255,18 @@ class Session:
             with suppress(RigError):
                 if self.device.silent_s < SILENCE_S:
                     self.controller.halt()
+
+
+def _health_of(controller: Controller) -> Health:
+    device = controller.device
+    status = device.status
+    link_ok = device.silent_s < SILENCE_S
+    error = controller.fault() if link_ok else device.silence()
+    return Health(
+        link_ok=link_ok,
+        state=State(status.state).name.lower() if status.state <= max(State) else "unknown",
+        position_known=controller.position_known,
+        position_steps=status.position,
+        bad_frames=device.bad_frames,
+        trouble="" if error is None else error.message,
+    )

@@ -21,7 +21,8 @@ def after_abort(
     session: Session, rig: Rig, guard: Guard, abort: Abort, take: Callable[[], NDArray[np.void]]
 ) -> tuple[Abort, NDArray[np.void]]:
     """The abort's true cause, and the records of the second that it took to tell."""
-    controller, clock = session.controller, session.device.port.now
+    controller = session.controller
+    clock = session.device.port.now
     with suppress(ShakeTableError):
         if isinstance(abort, Stalled):  # setting the drive up anew releases the motor and forgets the position
             controller.command(Command.SET_DRIVE, *drive_setup(rig.table, session.device.identity.max_speed))

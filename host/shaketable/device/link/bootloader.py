@@ -9,8 +9,17 @@ from shaketable.device.link.port import Port
 PAGE_BYTES = 128
 BAUDS = (115_200, 57_600, 19_200)  # the last is an ATmega168's, tried so that the chip can be named
 
-_SYNC, _PARAMETER, _ENTER, _LEAVE, _ADDRESS, _WRITE, _READ, _SIGNATURE = b"0", b"A", b"P", b"Q", b"U", b"d", b"t", b"u"
-_END, _IN_SYNC, _OK = b" ", b"\x14", b"\x10"
+_SYNC = b"0"
+_PARAMETER = b"A"
+_ENTER = b"P"
+_LEAVE = b"Q"
+_ADDRESS = b"U"
+_WRITE = b"d"
+_READ = b"t"
+_SIGNATURE = b"u"
+_END = b" "
+_IN_SYNC = b"\x14"
+_OK = b"\x10"
 _MAJOR_VERSION = b"\x81"
 # A bootloader blinks its LED before it listens, and meanwhile its UART holds only one command. It then waits about 1 s.
 _BLINK_S = 0.3
@@ -19,10 +28,11 @@ _ANSWER_S = 3.0
 
 
 class Bootloader:
-    """On a port whose board has just been reset."""
+    """Reads and writes the flash, on a port whose board has just been reset."""
 
     def __init__(self, port: Port, baud: int) -> None:
-        self.port, self.baud = port, baud
+        self.port = port
+        self.baud = baud
 
     def answers(self) -> bool:
         self._collect(_BLINK_S)
@@ -64,7 +74,8 @@ class Bootloader:
         return answer[1:-1]
 
     def _collect(self, seconds: float, size: int | None = None) -> bytes:
-        deadline, data = self.port.now() + seconds, b""
+        deadline = self.port.now() + seconds
+        data = b""
         while self.port.now() < deadline and (size is None or len(data) < size):
             data += self.port.read()
         return data
@@ -73,7 +84,8 @@ class Bootloader:
 def find_bootloader(reset_and_open: Callable[[int], Port]) -> Bootloader | None:
     """Each rate gets a reset of its own, because junk at a wrong rate sends a bootloader off to the sketch."""
     for baud in (*BAUDS[:2], *BAUDS):
-        bootloader, found = Bootloader(reset_and_open(baud), baud), False
+        bootloader = Bootloader(reset_and_open(baud), baud)
+        found = False
         try:
             found = bootloader.answers()
         finally:

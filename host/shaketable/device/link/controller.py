@@ -1,13 +1,16 @@
 """A device in a rig's terms: set it up, home it, move it, stop it."""
 
+import logging
 import struct
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from shaketable.core.errors import InputError
+from shaketable.core.errors import InputError, RigError
+from shaketable.core.messages import Message
 from shaketable.core.units import TICK_HZ
 from shaketable.device.link.device import ANSWER_S, Device
 from shaketable.device.link.faults import fault_in, refusal
+from shaketable.device.terms import STEP_RATE, STEPS_PER_MM, STROKE
 from shaketable.device.wire.codes import (
     IN_MOTION,
     NO_MUX,
@@ -15,7 +18,7 @@ from shaketable.device.wire.codes import (
     SLOW_ADXL345,
     Command,
     DriveFlag,
-    Result,
+    ReplyCode,
     State,
     StatusFlag,
 )
@@ -28,19 +31,24 @@ SLOW_MM_S = 40.0
 SLOW_MM_S2 = 600.0  # a switch is overrun by 1.3 mm
 _MAX_TRAVEL_STEPS = 32000
 
+_log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class StreamedSensor:
+    """A sensor that the device reads at every tick, with the identity that its part gave."""
+
     channel: Channel
     part_id: int
     offset_s: float  # it is read this long after the tick
 
 
 class Controller:
-    """``check`` is called all through every wait, and raises to give up."""
+    """Commands a device in a rig's terms. ``check`` is called all through every wait, and raises to give up."""
 
     def __init__(self, device: Device, check: Callable[[], None] = lambda: None) -> None:
-        self.device, self.check = device, check
+        self.device = device
+        self.check = check
         self.sensors: tuple[StreamedSensor, ...] = ()
         self.first_tick = 0
         self._drive: DriveSetup | None = None
@@ -54,8 +62,9 @@ class Controller:
         return bool(self.device.status.flags & StatusFlag.POSITION_KNOWN)
 
     def command(self, command: Command, *fields: int, levels: Sequence[str] = ()) -> Reply:
+        """Have a command obeyed, or raise what its refusal means. ``levels`` names the sensors that it lists."""
         reply = self.device.request(command, *fields, meanwhile=self.check)
-        if reply.result != Result.OK:
+        if reply.result != ReplyCode.OK:
             raise refusal(reply, self.device.status, levels or self.levels)
         return reply
 
@@ -68,11 +77,13 @@ class Controller:
         if setup is not None and (setup != self._drive or self.device.status.state == State.UNCONFIGURED):
             self.command(Command.SET_DRIVE, *setup)
             self._drive = setup
+            _log.info("The drive is set to %s", setup)
         self.stream(channels, rig.sensors.i2c_khz)
         if drive:
             self.raise_any_fault()
 
     def clear(self) -> None:
+        """Clear a latched fault."""
         if self.device.status.state == State.FAULT:
             self.command(Command.CLEAR)
 
@@ -86,15 +97,18 @@ class Controller:
         self.device.take_samples()
 
     def home(self) -> None:
+        """Find both switches, and wait until the table stands midway between them."""
         self.command(Command.HOME)
         self.wait(lambda: self.device.status.state not in IN_MOTION)
 
     def move(self, steps: int) -> None:
+        """Go slowly to this position, and wait until the table is there."""
         if steps != self.device.status.position:
             self.command(Command.MOVE, steps)
             self.wait(lambda: self.device.status.state not in IN_MOTION)
 
     def wait(self, done: Callable[[], bool]) -> None:
+        """Read the port until ``done``. A fault or a silence is raised."""
         while True:
             self.check()
             self.raise_any_fault()
@@ -104,11 +118,16 @@ class Controller:
                 raise self.device.silence()
             self.device.poll()
 
-    def raise_any_fault(self) -> None:
+    def fault(self) -> RigError | None:
+        """The trouble that the device's last status shows, if any."""
         status = self.device.status
         if status.state == State.UNCONFIGURED and self._drive is None:
-            return  # only listening: the drive was never set up
-        if error := fault_in(status, self.levels):
+            return None  # only listening: the drive was never set up
+        return fault_in(status, self.levels)
+
+    def raise_any_fault(self) -> None:
+        """Raise `fault`, if there is one."""
+        if error := self.fault():
             raise error
 
     def halt(self) -> None:
@@ -122,26 +141,30 @@ class Controller:
 
 
 def drive_setup(table: Table, max_speed: int) -> DriveSetup:
+    """A table's limits in the firmware's units, for a board that makes ``max_speed`` steps in a tick."""
     if not 1 <= table.travel_steps <= _MAX_TRAVEL_STEPS:
         raise InputError(
             f"the stroke is {table.travel_steps} steps, and the firmware counts 1 to {_MAX_TRAVEL_STEPS} each way.",
-            "Change stroke_mm, or the driver's microstepping and steps_per_mm.",
-            place="[table]",
+            Message("Change ", STROKE, ", or the driver's microstepping and ", STEPS_PER_MM, "."),
         )
     if table.speed_steps > max_speed:
-        raise InputError(
-            f"this board makes at most {max_speed * TICK_HZ} steps/s.", "Lower step_rate_hz.", place="[table]"
-        )
+        raise InputError(f"this board makes at most {max_speed * TICK_HZ} steps/s.", Message("Lower ", STEP_RATE, "."))
     slow_speed = min(256 * table.speed_steps, round(256 * SLOW_MM_S * table.steps_per_mm / TICK_HZ))
     slow_accel = min(256 * table.accel_steps, round(256 * SLOW_MM_S2 * table.steps_per_mm / TICK_HZ**2))
-    flags = DriveFlag.SWITCHES * table.switches | DriveFlag.STOP_SENSE * table.stop_sense
-    flags |= DriveFlag.REVERSE * table.reverse
+    flags = 0
+    if table.switches:
+        flags |= DriveFlag.SWITCHES
+    if table.stop_sense:
+        flags |= DriveFlag.STOP_SENSE
+    if table.reverse:
+        flags |= DriveFlag.REVERSE
     return DriveSetup(
         table.travel_steps, table.speed_steps, table.accel_steps, max(1, slow_speed), max(1, slow_accel), flags
     )
 
 
 def sensor_setup(channel: Channel, all_axes: bool = False) -> SensorSetup:
+    """How the firmware is to read a sensor."""
     axes = 0b111 if all_axes and channel.part != "analog" else 1 << channel.axis_index
     mux = NO_MUX if channel.mux_channel is None else channel.mux_channel
     kind = SLOW_ADXL345 if (channel.part, channel.level) == ("adxl345", TABLE) else SENSOR_KINDS[channel.part]

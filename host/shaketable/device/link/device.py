@@ -1,10 +1,15 @@
 """The conversation with a device: handshake, commands that are repeated until answered, heartbeat, byte window."""
 
+import logging
 from collections import deque
 from collections.abc import Callable
 
 from shaketable.core.errors import InputError, RigError
+from shaketable.core.messages import Message
+from shaketable.core.terms import FLASH, LIST_PORTS, LISTEN
+from shaketable.core.units import TICK_HZ
 from shaketable.device.link.port import Port
+from shaketable.device.terms import TEXT_SENSORS
 from shaketable.device.wire.codes import PROTOCOL, SOURCES, Command
 from shaketable.device.wire.commands import encode_command
 from shaketable.device.wire.framing import Deframer
@@ -15,8 +20,18 @@ HEARTBEAT_S = 0.1
 ANSWER_S = 3.0
 _REPEAT_S = 0.1
 
+_log = logging.getLogger(__name__)
+
 
 class Device:
+    """The host's end of the protocol.
+
+    Attributes:
+        identity: What the device said of itself in the handshake.
+        status: The last that it sent.
+        samples: Those that have come and have not been taken.
+    """
+
     def __init__(self, port: Port) -> None:
         self.port = port
         self.identity = Identity(protocol=-1)
@@ -32,15 +47,23 @@ class Device:
         self._bytes_read = 0
 
     @property
+    def firmware(self) -> str:
+        """Its version, as in "0.1.0"."""
+        return f"{self.identity.major}.{self.identity.minor}.{self.identity.patch}"
+
+    @property
     def source(self) -> str:
+        """Whether the device is "hardware", "emulated" or "simulated"."""
         return SOURCES[self.identity.source] if self.identity.source < len(SOURCES) else SOURCES[0]
 
     @property
     def silent_s(self) -> float:
+        """The time since its last status."""
         return self.port.now() - self._heard
 
     @property
     def bad_frames(self) -> int:
+        """The frames that came damaged, both ways."""
         return self._deframer.bad_frames + self.status.bad_frames
 
     @property
@@ -53,14 +76,8 @@ class Device:
         while not self._greet(check):
             if not self.port.next_baud():
                 raise self._stranger()
-        if self.identity.protocol != PROTOCOL:
-            older = self.identity.protocol < PROTOCOL
-            raise InputError(
-                f"the board speaks protocol {self.identity.protocol}, which is "
-                f"{'older' if older else 'newer'} than this program's {PROTOCOL}.",
-                "Update the board with `shaketable flash`." if older else "Update shaketable on this computer.",
-                self.port.name,
-            )
+        _log.info("%s answers: %s", self.port.name, self.identity)
+        self._require_compatible()
         self._status_is_fresh = False
         self._await_status()
         self._deframer.bad_frames = 0  # a bootloader's junk says nothing of the link's health
@@ -78,7 +95,8 @@ class Device:
 
     def request(self, command: Command, *fields: int, meanwhile: Callable[[], None] = lambda: None) -> Reply:
         """Repeat a command until it is answered, and wait for the status that shows its effect."""
-        deadline, due = self.port.now() + ANSWER_S, 0.0
+        deadline = self.port.now() + ANSWER_S
+        due = 0.0
         size = len(encode_command(command, 0, fields)) + 1
         asked: set[int] = set()
         self._replies.clear()
@@ -90,6 +108,7 @@ class Device:
             self.poll()
             answers = [reply for reply in self._replies if reply.command == command and reply.seq in asked]
             if answers:
+                _log.debug("%s%s: result %d after %d tries", command.name, fields, answers[-1].result, len(asked))
                 self._await_status()
                 return answers[-1]
         raise self.silence()
@@ -101,10 +120,13 @@ class Device:
             self.send(Command.HEARTBEAT)
 
     def take_samples(self) -> list[Sample]:
-        samples, self.samples = self.samples, []
+        """The samples that have come since the last call."""
+        samples = self.samples
+        self.samples = []
         return samples
 
     def silence(self) -> RigError:
+        """The error for a device that no longer answers."""
         return RigError(
             f"The link to {self.port.name} was lost: the table does not answer. It stops by itself within a second.",
             "Check the cable and the power, and connect again.",
@@ -118,16 +140,39 @@ class Device:
             if isinstance(report, Sample):
                 self.samples.append(report)
             elif isinstance(report, Status):
-                self.status, self._status_is_fresh, self._heard = report, True, self.port.now()
-                seen = self.sent - ((self.sent - report.seq) & 0xFF)
-                while self.acknowledged < seen:
-                    self._sizes.popleft()
-                    self.acknowledged += 1
+                self._take_status(report)
             elif isinstance(report, Reply):
                 self._replies = [*self._replies[-15:], report]
                 self._status_is_fresh = False
             elif report is not None:
                 self.identity = report
+
+    def _take_status(self, status: Status) -> None:
+        if status.fault and status.fault != self.status.fault:
+            _log.warning("The device reports a fault: %s", status)
+        self.status = status
+        self._status_is_fresh = True
+        self._heard = self.port.now()
+        seen = self.sent - ((self.sent - status.seq) & 0xFF)
+        while self.acknowledged < seen:
+            self._sizes.popleft()
+            self.acknowledged += 1
+
+    def _require_compatible(self) -> None:
+        protocol = self.identity.protocol
+        if protocol < PROTOCOL:
+            problem = f"the board speaks protocol {protocol}, which is older than this program's {PROTOCOL}."
+            raise InputError(problem, Message("Update the board with ", FLASH, "."), self.port.name)
+        if protocol > PROTOCOL:
+            problem = f"the board speaks protocol {protocol}, which is newer than this program's {PROTOCOL}."
+            raise InputError(problem, "Update shaketable on this computer.", self.port.name)
+        if self.identity.tick_hz != TICK_HZ:
+            raise InputError(
+                f"the board ticks at {self.identity.tick_hz} Hz and this program at {TICK_HZ} Hz, so every motion "
+                "would play at the wrong speed.",
+                Message("Give the board this program's firmware with ", FLASH, "."),
+                self.port.name,
+            )
 
     def _greet(self, check: Callable[[], None]) -> bool:
         deadline = self.port.now() + HANDSHAKE_S
@@ -152,12 +197,12 @@ class Device:
         if self._bytes_read:
             return InputError(
                 "something answers here, but it is not the shaketable firmware.",
-                "Write the firmware with `shaketable flash`. To keep a sketch of your own that prints lines of text, "
-                'set kind = "text" under [sensors] and use `shaketable listen`.',
+                Message("Install it with ", FLASH, ". To keep a sketch of your own that prints lines of text, ")
+                + Message("use ", TEXT_SENSORS, " and ", LISTEN, "."),
                 self.port.name,
             )
         return InputError(
             "nothing answers on this port.",
-            "If this is the table's board, write the firmware with `shaketable flash`; else see `shaketable ports`.",
+            Message("If this is the table's board, set it up with ", FLASH, "; else see ", LIST_PORTS, "."),
             self.port.name,
         )

@@ -5,8 +5,11 @@ from dataclasses import dataclass
 from serial.tools import list_ports
 
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message, Term
+from shaketable.core.terms import PORT
 
 AUTO = "auto"
+_AUTO_PORT = Term('port="auto"', "--port auto", "“Port”")
 NO_BOARD_ADVICE = (
     "Plug the board in with a data cable: some USB cables only charge. A clone may need the CH340 driver on Windows "
     "and older macOS; on Linux, the package brltty can take its port away."
@@ -30,7 +33,7 @@ _BOARDS = {
 
 @dataclass(frozen=True)
 class PortInfo:
-    """``board`` is a guess from the USB chip, which other devices use too; it is empty for an unlikely port."""
+    """A serial port. ``board`` is a guess from its USB chip, which other devices use too; or empty, if unlikely."""
 
     name: str
     description: str
@@ -59,9 +62,9 @@ def resolve_port(name: str) -> str:
         return boards[0].name
     if boards:
         listed = ", ".join(f"{port.name} ({port.board})" for port in boards)
-        cure = f"Name the table's, as in --port {boards[0].name}, or unplug the others."
-        raise InputError(f"there are {len(boards)} boards: {listed}.", cure, place="--port auto")
-    cure = NO_BOARD_ADVICE
+        cure = Message("Give the table's as ", PORT, f", such as {boards[0].name}, or unplug the others.")
+        raise InputError(f"there are {len(boards)} boards: {listed}.", cure, place=_AUTO_PORT)
+    cure = Message(NO_BOARD_ADVICE)
     if others := [f"{port.name} ({port.description or port.usb_id})" for port in ports if port.usb_id]:
-        cure += f" If it is {' or '.join(others)}, give that name to --port."
-    raise InputError("no Arduino Uno or Nano was found.", cure, place="--port auto")
+        cure += Message(f" If it is {' or '.join(others)}, give that name to ", PORT, ".")
+    raise InputError("no Arduino Uno or Nano was found.", cure, place=_AUTO_PORT)

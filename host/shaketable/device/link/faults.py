@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 from shaketable.core.errors import RigError
-from shaketable.device.wire.codes import Fault, Result, State, StatusFlag
+from shaketable.core.messages import Message
+from shaketable.core.terms import FLASH, WIRING_CHECK
+from shaketable.device.terms import I2C_RATE, REVERSE, STEPS_PER_MM, STOP_SENSE, STROKE, SWITCHES, TABLE_LIMITS
+from shaketable.device.wire.codes import Fault, ReplyCode, State, StatusFlag
 from shaketable.device.wire.reports import Reply, Status
 
-_LIMITS = "Check the limits under [table] in the rig file."
+_LIMITS = Message("Check ", TABLE_LIMITS, " in the rig file.")
 _LINK = "Check the USB cable, close busy programs, and keep the computer awake."
-_ADVICE = {
+_ADVICE: dict[int, tuple[str, str]] = {
     Fault.HOST_SILENT: ("The table heard nothing from this computer for half a second, and stopped.", _LINK),
     Fault.STARVED: ("The table ran out of setpoints before the end of the motion, and stopped.", _LINK),
     Fault.TRAVEL: ("The motion would have passed the travel limit, so the table stopped.", _LIMITS),
@@ -20,7 +23,7 @@ _ADVICE = {
     ),
     Fault.STOP_PRESSED: (
         "The emergency stop was pressed. The table's position is lost.",
-        "When it is safe, release the button. If none is fitted, set stop_sense = false under [table].",
+        Message("When it is safe, release the button. If none is fitted, turn off ", STOP_SENSE, "."),
     ),
     Fault.SENSOR: ("The sensor on {sensor} stopped answering, so the table stopped.", "Check its cable and plug."),
     Fault.BUS: (
@@ -37,9 +40,12 @@ _ADVICE = {
     ),
 }
 _HOMING = (
-    ("Homing found no limit switch.", "Check the motor's power, the belt, the switches, and steps_per_mm."),
-    ("Homing found the switches closer together than the stroke.", "Move them apart, or lower stroke_mm in [table]."),
-    ("Homing reached the wrong limit switch.", "Change reverse under [table], or swap the two switches' plugs."),
+    (
+        "Homing found no limit switch.",
+        Message("Check the motor's power, the belt, the switches, and ", STEPS_PER_MM, "."),
+    ),
+    ("Homing found the switches closer together than the stroke.", Message("Move them apart, or lower ", STROKE, ".")),
+    ("Homing reached the wrong limit switch.", Message("Change ", REVERSE, ", or swap the two switches' plugs.")),
 )
 
 
@@ -48,10 +54,10 @@ def fault_in(status: Status, levels: Sequence[str]) -> RigError | None:
     if status.fault == Fault.HOMING:
         return RigError(*_HOMING[min(status.detail, 2)])
     if status.fault:
-        problem, cure = _ADVICE.get(Fault(status.fault) if status.fault <= max(Fault) else Fault.NONE) or (
-            f"The table stopped with fault {status.fault}.",
-            "Update shaketable, which does not know this fault.",
-        )
+        if status.fault not in _ADVICE:
+            cure = "Update shaketable, which does not know this fault."
+            return RigError(f"The table stopped with fault {status.fault}.", cure)
+        problem, cure = _ADVICE[status.fault]
         sensor = levels[status.detail] if status.detail < len(levels) else f"input {status.detail + 1}"
         return RigError(problem.format(side="high" if status.detail else "low", sensor=sensor), cure)
     if status.state == State.UNCONFIGURED:
@@ -63,23 +69,29 @@ def fault_in(status: Status, levels: Sequence[str]) -> RigError | None:
 
 
 def refusal(reply: Reply, status: Status, levels: Sequence[str]) -> RigError:
+    """Why the device refused a command. ``levels`` names its sensors."""
     sensor = levels[reply.detail] if reply.detail < len(levels) else "the table"
-    if reply.result == Result.NO_ANSWER:
-        return RigError(f"The sensor on {sensor} does not answer.", "Check its cable, or run `shaketable doctor`.")
-    if reply.result == Result.BUS_STUCK:
+    if reply.result == ReplyCode.NO_ANSWER:
+        return RigError(
+            f"The sensor on {sensor} does not answer.", Message("Check its cable, or use ", WIRING_CHECK, ".")
+        )
+    if reply.result == ReplyCode.BUS_STUCK:
         return RigError("The I2C bus is stuck.", _ADVICE[Fault.BUS][1])
-    if reply.result == Result.BUS_FULL:
-        return RigError("The I2C bus cannot read these sensors in time.", "Use i2c_khz = 400, or fewer sensors.")
-    if reply.result == Result.LINK_FULL:
+    if reply.result == ReplyCode.BUS_FULL:
+        return RigError(
+            "The I2C bus cannot read these sensors in time.",
+            Message("Set ", I2C_RATE, " to 400, or use fewer sensors."),
+        )
+    if reply.result == ReplyCode.LINK_FULL:
         return RigError("The serial link is too slow for these sensors.", "Use fewer, or another USB driver.")
-    if reply.result == Result.BLOCKED and status.flags & StatusFlag.STOP_PRESSED:
+    if reply.result == ReplyCode.BLOCKED and status.flags & StatusFlag.STOP_PRESSED:
         return RigError(*_ADVICE[Fault.STOP_PRESSED])
-    if reply.result == Result.BLOCKED:
+    if reply.result == ReplyCode.BLOCKED:
         return RigError(
             "A limit switch is open, or its wire is broken.",
-            "Slide the table clear and check the switches. If none are fitted, set switches = false under [table].",
+            Message("Slide the table clear and check the switches. If none are fitted, turn off ", SWITCHES, "."),
         )
     return fault_in(status, levels) or RigError(
         f"The table refused command {reply.command} (result {reply.result}, state {status.state}).",
-        "Connect again. If it happens again, write the firmware with `shaketable flash`.",
+        Message("Connect again. If it happens again, renew the firmware with ", FLASH, "."),
     )

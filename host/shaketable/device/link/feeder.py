@@ -1,5 +1,6 @@
 """Keeps the device's queue of setpoints filled, and repeats what the line loses."""
 
+import logging
 from collections import deque
 from collections.abc import Callable, Iterable
 
@@ -8,14 +9,17 @@ from shaketable.device.wire.codes import SETPOINTS_PER_FRAME, Command
 
 _FRAME_BYTES = 12 + 2 * SETPOINTS_PER_FRAME
 
+_log = logging.getLogger(__name__)
+
 
 class Feeder:
-    """``steps`` may grow while it plays. ``complete`` says that its last entry is the last of the run."""
+    """Sends a run's setpoints. ``steps`` may grow as it plays; ``complete`` says that its last entry ends the run."""
 
     def __init__(self, device: Device, run: int, steps: Iterable[int], complete: bool = True) -> None:
         self.steps = list(steps)
         self.complete = complete
-        self._device, self._run = device, run
+        self._device = device
+        self._run = run
         self._next = 0
         self._in_flight: deque[tuple[int, int]] = deque()  # a frame's number, and the index after it
 
@@ -26,11 +30,14 @@ class Feeder:
         return device.status.received >= min(len(self.steps), device.identity.queue - SETPOINTS_PER_FRAME)
 
     def feed(self) -> None:
-        device, status = self._device, self._device.status
+        """Send as many setpoints as the device has room for."""
+        device = self._device
+        status = device.status
         expected = 0
         while self._in_flight and self._in_flight[0][0] <= device.acknowledged:
             expected = self._in_flight.popleft()[1]
         if status.received < expected:  # the device ignores all that followed the lost frame
+            _log.debug("Repeating setpoints from %d", status.received)
             self._next = status.received
             self._in_flight.clear()
         while self._next < len(self.steps) and device.room >= _FRAME_BYTES:
@@ -50,7 +57,8 @@ class Feeder:
                 return False
             # The queue is now short, so there is no time to ask twice: any status that echoes either frame tells.
             device.send(Command.REWIND, self._run, index)
-            asked, deadline = device.sent, device.port.now() + ANSWER_S
+            asked = device.sent
+            deadline = device.port.now() + ANSWER_S
             device.send(Command.HEARTBEAT)
             while device.acknowledged < asked:
                 meanwhile()

@@ -1,15 +1,11 @@
-"""What a conversation needs from a port, and the simulated rig as one."""
+"""What a conversation needs from a port."""
 
-import time
 from typing import Protocol
-
-from shaketable.core.units import TICK_HZ
-from shaketable.rig import Rig
-from shaketable.sim.machine import SimulatedRig
-from shaketable.sim.sketch import Sketch
 
 
 class ReadingPort(Protocol):
+    """A source of bytes with a clock of its own. ``name`` is what messages call it."""
+
     name: str
 
     def read(self) -> bytes:
@@ -18,62 +14,15 @@ class ReadingPort(Protocol):
     def now(self) -> float:
         """The clock for time-outs, in seconds."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """Give the port up. It never raises."""
 
 
 class Port(ReadingPort, Protocol):
-    def write(self, data: bytes) -> None: ...
+    """A port that can be written to as well."""
+
+    def write(self, data: bytes) -> None:
+        """Send bytes, or lose them: the protocol repeats what matters."""
 
     def next_baud(self) -> bool:
         """Change to the next rate worth trying, if there is one."""
-
-
-class SimulatedPort:
-    """The simulated rig in this process. Its time passes only in ``read``, so pacing cannot change a sample."""
-
-    name = "the simulated rig"
-    _TICKS = 4
-
-    def __init__(self, rig: Rig) -> None:
-        self.machine = SimulatedRig(rig)
-        self.paced = False
-        self.slack_s = 0.0  # how far ahead of the clock it may run before it sleeps
-        self._due = 0.0
-
-    def write(self, data: bytes) -> None:
-        self.machine.write(data)
-
-    def read(self) -> bytes:
-        if self.paced:
-            self._due = max(self._due + self._TICKS / TICK_HZ, time.monotonic() - 0.1)
-            if (ahead_s := self._due - time.monotonic()) > self.slack_s:
-                time.sleep(ahead_s)
-        self.machine.advance(self._TICKS)
-        return self.machine.read()
-
-    def now(self) -> float:
-        return self.machine.ticks / TICK_HZ
-
-    def next_baud(self) -> bool:
-        return False
-
-    def close(self) -> None:
-        pass
-
-
-class SimulatedSketchPort:
-    """The simulated rig's sketch. Its time passes with that of the rig's own port."""
-
-    name = "the simulated sketch"
-
-    def __init__(self, sketch: Sketch, rig_port: SimulatedPort) -> None:
-        self._sketch, self._rig_port = sketch, rig_port
-
-    def read(self) -> bytes:
-        return self._sketch.read()
-
-    def now(self) -> float:
-        return self._rig_port.now()
-
-    def close(self) -> None:
-        pass

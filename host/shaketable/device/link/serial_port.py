@@ -1,6 +1,7 @@
 """A real serial port, or a pseudo-terminal."""
 
 import errno
+import logging
 import sys
 import time
 from collections.abc import Sequence
@@ -9,21 +10,30 @@ from contextlib import suppress
 import serial
 
 from shaketable.core.errors import InputError, RigError
+from shaketable.core.messages import Message
+from shaketable.core.terms import LIST_PORTS
 from shaketable.device.wire.codes import BAUD_RATES
 
 _POLL_S = 0.008  # few enough wake-ups to keep the host's load low
 _RESET_S = 0.1  # for the capacitor on the reset pin to recover
 
+_log = logging.getLogger(__name__)
+
 
 class SerialPort:
+    """A `Port` through pyserial, opened at the first of ``bauds`` that its driver accepts."""
+
     def __init__(self, name: str, bauds: Sequence[int] = BAUD_RATES) -> None:
         self.name = name
         self._bauds = list(bauds)
         while True:
+            baud = self._bauds.pop(0)
             try:
-                self._serial = serial.Serial(name, self._bauds.pop(0), timeout=0, write_timeout=0.05, exclusive=True)
+                self._serial = serial.Serial(name, baud, timeout=0, write_timeout=0.05, exclusive=True)
+                _log.info("Opened %s at %d baud", name, baud)
                 return
             except (OSError, ValueError) as error:
+                _log.warning("%s does not open at %d baud: %s", name, baud, error)
                 # Some drivers refuse the faster rate only when the port is opened.
                 if not self._bauds:
                     raise port_advice(name, error) from None
@@ -50,6 +60,7 @@ class SerialPort:
         while self._bauds:
             with suppress(OSError, ValueError):
                 self._serial.baudrate = self._bauds.pop(0)
+                _log.info("Trying %s at %d baud", self.name, self._serial.baudrate)
                 return True
         return False
 
@@ -73,13 +84,14 @@ class SerialPort:
 
 def port_advice(name: str, error: Exception) -> InputError:
     """Why a port would not open. On Windows pyserial gives the cause only as text."""
-    code, text = getattr(error, "errno", None), str(error)
+    code = getattr(error, "errno", None)
+    text = str(error)
     if code in (errno.ENOENT, errno.ENODEV, errno.ENXIO) or "FileNotFoundError" in text:
-        return InputError("there is no such port.", "Plug the table in, and see `shaketable ports`.", name)
+        return InputError("there is no such port.", Message("Plug the table in, and see ", LIST_PORTS, "."), name)
     if code in (errno.EBUSY, errno.EAGAIN) or (sys.platform == "win32" and "PermissionError" in text):
         cure = "Close the program that has it, such as the Arduino serial monitor or another shaketable."
         return InputError("this port is busy.", cure, name)
     if code in (errno.EACCES, errno.EPERM):
         cure = "On Linux, run `sudo usermod -aG dialout $USER` (uucp on Arch), then log out and in."
         return InputError("you are not allowed to use this port.", cure, name)
-    return InputError(f"this cannot be opened as a serial port ({text}).", "See `shaketable ports`.", name)
+    return InputError(f"this cannot be opened as a serial port ({text}).", Message("See ", LIST_PORTS, "."), name)

@@ -12,6 +12,8 @@ SLOW_ADXL345 = 4  # a kind too: at 100 Hz, for the table, whose ripple would ali
 
 
 class Command(IntEnum):
+    """The type byte of a frame from the host."""
+
     HELLO = 0x01
     HEARTBEAT = 0x02
     STOP = 0x03
@@ -28,7 +30,9 @@ class Command(IntEnum):
     REWIND = 0x0E
 
 
-class Result(IntEnum):
+class ReplyCode(IntEnum):
+    """What a reply says of its command."""
+
     OK = 0
     BAD_STATE = 1
     BAD_VALUE = 2
@@ -42,6 +46,8 @@ class Result(IntEnum):
 
 
 class State(IntEnum):
+    """What the device is doing."""
+
     UNCONFIGURED = 0
     LOST = 1
     READY = 2
@@ -56,6 +62,8 @@ IN_MOTION = frozenset({State.HOMING, State.MOVING, State.PLAYING, State.BRAKING}
 
 
 class Fault(IntEnum):
+    """Why the device stopped by itself."""
+
     NONE = 0
     HOST_SILENT = 1
     STARVED = 2
@@ -72,6 +80,8 @@ class Fault(IntEnum):
 
 
 class Ending(IntEnum):
+    """How the last run ended; OPEN while it has not."""
+
     OPEN = 0
     COMPLETED = 1
     STOPPED = 2
@@ -79,6 +89,8 @@ class Ending(IntEnum):
 
 
 class StatusFlag(IntFlag):
+    """The bits of a status's ``flags``."""
+
     POSITION_KNOWN = 1
     LOW_SWITCH = 2
     HIGH_SWITCH = 4
@@ -87,6 +99,8 @@ class StatusFlag(IntFlag):
 
 
 class DriveFlag(IntFlag):
+    """What is fitted to the drive, and which way it runs."""
+
     SWITCHES = 1
     STOP_SENSE = 2
     REVERSE = 4

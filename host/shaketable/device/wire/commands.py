@@ -9,6 +9,8 @@ from shaketable.device.wire.framing import frame
 
 
 class DriveSetup(NamedTuple):
+    """The body of SET_DRIVE: steps and ticks, with the slow move's two in 256ths of a step."""
+
     travel: int
     speed: int
     accel: int
@@ -18,6 +20,8 @@ class DriveSetup(NamedTuple):
 
 
 class SensorSetup(NamedTuple):
+    """One sensor in SET_SENSORS. ``axes`` has a bit for each of x, y and z."""
+
     kind: int
     channel: int
     address: int

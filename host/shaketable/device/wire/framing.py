@@ -22,6 +22,7 @@ class Deframer:
         self._partial = b""
 
     def feed(self, data: bytes) -> list[bytes]:
+        """The payloads of the good frames that these bytes complete."""
         *whole, partial = (self._partial + data).split(b"\0")
         self._partial = partial[: MAX_FRAME + 2]  # enough to know that it is too long
         payloads = []

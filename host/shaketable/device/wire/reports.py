@@ -8,6 +8,8 @@ from shaketable.device.wire.framing import frame
 
 
 class Identity(NamedTuple):
+    """The answer to HELLO. Of another protocol's, only ``protocol`` is read."""
+
     protocol: int
     source: int = 0
     major: int = 0
@@ -22,6 +24,8 @@ class Identity(NamedTuple):
 
 
 class Reply(NamedTuple):
+    """The answer to a command."""
+
     seq: int
     command: int
     result: int
@@ -30,6 +34,8 @@ class Reply(NamedTuple):
 
 
 class Status(NamedTuple):
+    """What the device sends at every fourth tick."""
+
     tick: int
     seq: int
     state: int
@@ -45,6 +51,8 @@ class Status(NamedTuple):
 
 
 class Sample(NamedTuple):
+    """One tick's counts. ``missing`` has a bit for each sensor that did not answer."""
+
     tick: int
     number: int
     run: int
@@ -62,6 +70,7 @@ _SAMPLE = struct.Struct("<HHBBh")
 
 
 def encode_report(report: Report) -> bytes:
+    """A whole frame."""
     if isinstance(report, Sample):
         return frame(b"\x84" + _SAMPLE.pack(*report[:5]) + struct.pack(f"<{len(report.values)}h", *report.values))
     if isinstance(report, Status):
@@ -72,8 +81,9 @@ def encode_report(report: Report) -> bytes:
 
 
 def decode_report(payload: bytes) -> Report | None:
-    """None for a frame that is not one of ours."""
-    kind, size = payload[0], len(payload) - 1
+    """The report in a frame's payload, or None for one that is not ours."""
+    kind = payload[0]
+    size = len(payload) - 1
     if kind == 0x84 and size >= _SAMPLE.size and size % 2 == 0:
         values = struct.unpack_from(f"<{(size - _SAMPLE.size) // 2}h", payload, 1 + _SAMPLE.size)
         return Sample._make((*_SAMPLE.unpack_from(payload, 1), values))

@@ -6,15 +6,19 @@ from typing import NamedTuple
 
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.units import TIME_COLUMNS
-from shaketable.device.wire.text_lines import Line
+from shaketable.device.terms import SKETCH_COLUMNS
+from shaketable.device.wire.text_lines import PrintedLine
 
 _MODULI = sorted([2.0**bits for bits in (8, 10, 12, 15, 16, 24, 31, 32)] + [10.0**digits for digits in range(2, 10)])
-_LEARN_LINES, _LEARN_S = 40, 1.0
+_LEARN_LINES = 40
+_LEARN_S = 1.0
 _RATES_HZ = (5.0, 5000.0)
 _LONGEST_GAP_S = 5.0
 
 
 class Placed(NamedTuple):
+    """A line's numbers, with its place in time."""
+
     place: int  # counts lost samples too
     time_s: float  # on the sketch's clock, or 0 if it prints none
     values: tuple[float, ...]
@@ -40,19 +44,25 @@ class _Slope:
 
 
 class TextClock:
-    """``clock`` is the name of the column of time or of a counter, and ``column`` its place; or both are None."""
+    """Numbers a sketch's lines and measures their rate.
+
+    ``clock`` is the name of the column of time or of a counter, and ``column`` its place; or both are None.
+    """
 
     def __init__(self, clock: str | None, column: int | None) -> None:
         self.timed = clock in TIME_COLUMNS
         self.ready = False
-        self._clock, self._column = clock, column
+        self._clock = clock
+        self._column = column
         self._unit_s = TIME_COLUMNS.get(clock or "", 0.0)
-        self._early: list[Line] = []
+        self._early: list[PrintedLine] = []
         self._step = 1.0  # of the column, from one sample to the next
-        self._place, self._elapsed = -1, 0.0
+        self._place = -1
+        self._elapsed = 0.0
         self._last: float | None = None
-        self._doubted: list[Line] = []
-        self._by_device, self._by_host = _Slope(), _Slope()
+        self._unconfirmed: list[PrintedLine] = []
+        self._by_device = _Slope()
+        self._by_host = _Slope()
 
     @property
     def rate_hz(self) -> float:
@@ -61,9 +71,10 @@ class TextClock:
 
     @property
     def host_rate_hz(self) -> float:
+        """The rate by this computer's clock."""
         return self._by_host.inverse
 
-    def feed(self, lines: list[Line]) -> list[Placed]:
+    def feed(self, lines: list[PrintedLine]) -> list[Placed]:
         """Nothing comes out until the rate is known, and then all that has waited."""
         if self.ready:
             return [placed for line in lines for placed in self._take(line)]
@@ -74,12 +85,13 @@ class TextClock:
         if self._column is not None:
             self._learn_step([line.values[self._column] for line in good if line.values])
         self.ready = True
-        placed, self._early = self.feed(self._early[self._early.index(good[0]) :]), []
+        placed = self.feed(self._early[self._early.index(good[0]) :])
+        self._early = []
         if not _RATES_HZ[0] <= self.rate_hz <= _RATES_HZ[1]:
             raise InputError(
                 f"these lines give {self.rate_hz:.3g} samples a second; {_RATES_HZ[0]:g} to {_RATES_HZ[1]:g} will do.",
                 f"Check the unit of the time column ({', '.join(TIME_COLUMNS)}), and the sketch's delay.",
-                place="sensors.columns",
+                place=SKETCH_COLUMNS,
             )
         return placed
 
@@ -90,7 +102,7 @@ class TextClock:
             raise InputError(
                 f'the column "{self._clock}" does not rise from line to line.',
                 "Check the order of the columns, and print the time finely enough: micros() rather than millis().",
-                place="sensors.columns",
+                place=SKETCH_COLUMNS,
             )
         self._step = statistics.fmean(step for step in steps if 0 < step < 1.6 * usual + (usual == 1 and self.timed))
 
@@ -103,7 +115,7 @@ class TextClock:
         advance = later - earlier + modulus
         return advance if 0 < advance <= min(longest, modulus / 8) else None
 
-    def _take(self, line: Line) -> list[Placed]:
+    def _take(self, line: PrintedLine) -> list[Placed]:
         if self._column is None:
             self._place += line.worth
             return [self._placed(line)] if line.values else []
@@ -112,33 +124,35 @@ class TextClock:
         stamp = line.values[self._column]
         advance = self._step if self._last is None else self._advance(self._last, stamp)
         if advance is not None and advance < 1.6 * self._step:
-            self._doubted = []
+            self._unconfirmed = []
             return [self._accept(line, advance)]
         # A garbled stamp looks like a gap, so a gap counts only when the lines after it agree.
-        before = self._doubted[-1].values if self._doubted else None
+        before = self._unconfirmed[-1].values if self._unconfirmed else None
         follows = before is not None and self._advance(before[self._column], stamp) is not None
-        self._doubted = [*self._doubted, line] if follows else [line]
-        if len(self._doubted) < 2:
+        self._unconfirmed = [*self._unconfirmed, line] if follows else [line]
+        if len(self._unconfirmed) < 2:
             return []
-        lines, placed = self._doubted, []
-        for doubted in lines:
-            assert doubted.values is not None and self._last is not None
-            if (advance := self._advance(self._last, doubted.values[self._column])) is not None:
-                placed.append(self._accept(doubted, advance))
+        lines = self._unconfirmed
+        placed = []
+        for suspect in lines:
+            assert suspect.values is not None and self._last is not None
+            if (advance := self._advance(self._last, suspect.values[self._column])) is not None:
+                placed.append(self._accept(suspect, advance))
         if placed:
-            self._doubted = []
+            self._unconfirmed = []
         elif len(lines) > 5:
             raise RigError("The sketch's clock jumped: its board may have been reset.", "Check its cable and power.")
         return placed
 
-    def _accept(self, line: Line, advance: float) -> Placed:
+    def _accept(self, line: PrintedLine, advance: float) -> Placed:
         assert line.values is not None and self._column is not None
-        self._elapsed += advance * (self._last is not None)
+        if self._last is not None:
+            self._elapsed += advance
         self._last = line.values[self._column]
         self._place += 1 if advance < 1.6 * self._step else round(advance / self._step)
         return self._placed(line)
 
-    def _placed(self, line: Line) -> Placed:
+    def _placed(self, line: PrintedLine) -> Placed:
         assert line.values is not None
         self._by_device.add(self._place, self._elapsed * self._unit_s)
         self._by_host.add(self._place, line.arrived_s)

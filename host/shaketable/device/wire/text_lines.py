@@ -11,7 +11,9 @@ _PATTERNS = re.compile(_NUMBER.format(r"\.")), re.compile(_NUMBER.format(","))  
 _LEARN_FROM = 12
 
 
-class Line(NamedTuple):
+class PrintedLine(NamedTuple):
+    """A sample's line, and when it came."""
+
     values: tuple[float, ...] | None  # None if it is torn
     arrived_s: float
     worth: int = 1  # the samples that it stands for
@@ -30,7 +32,8 @@ class LineReader:
         self._shape: str | None = None
         self._decimals: list[int | None] = []
 
-    def feed(self, data: bytes, now_s: float) -> list[Line]:
+    def feed(self, data: bytes, now_s: float) -> list[PrintedLine]:
+        """The samples' lines that these bytes complete."""
         *whole, partial = re.split(rb"[\r\n]+", (self._partial or b"") + data)
         if self._partial is None and not whole:
             return []
@@ -53,27 +56,29 @@ class LineReader:
             texts = [text for text, _ in self._early[-200:] if len(pattern.findall(text)) == self._columns]
             shape, count = next(iter(Counter(self._look(pattern, text) for text in texts).most_common(1)), ("", 0))
             if count >= _LEARN_FROM and 4 * count >= len(self._early[-4 * _LEARN_FROM :]):
-                self._pattern, self._shape = pattern, shape
+                self._pattern = pattern
+                self._shape = shape
                 rows = [pattern.findall(text) for text in texts if self._look(pattern, text) == shape]
                 # Arduino prints a fixed number of decimals, so a number with fewer has lost a digit. Only a trailing
                 # zero shows that the sketch does not trim them.
                 self._decimals = [_fixed_decimals(column) for column in zip(*rows, strict=True)]
                 first = next(i for i, (text, _) in enumerate(self._early) if self._look(pattern, text) == shape)
-                lines, self._early = self._early[first:], []
+                lines = self._early[first:]
+                self._early = []
                 return lines
         return []
 
-    def _parse(self, text: str, arrived_s: float) -> Line | None:
+    def _parse(self, text: str, arrived_s: float) -> PrintedLine | None:
         numbers = self._pattern.findall(text)
         if len(numbers) == self._columns and self._look(self._pattern, text) == self._shape:
             values = tuple(float(number.replace(",", ".")) for number in numbers)
             whole = all(fixed in (None, _decimals(n)) for fixed, n in zip(self._decimals, numbers, strict=True))
             if whole and max(map(abs, values)) < 1e30:
-                return Line(values, arrived_s)
+                return PrintedLine(values, arrived_s)
         words = set(re.findall(r"[A-Za-z]{3,}", text)) - {"nan", "inf", "ovf"}
         if any(word not in (self._shape or "") for word in words):
             return None  # a message, not a sample
-        return Line(None, arrived_s, max(1, round(len(numbers) / self._columns)))
+        return PrintedLine(None, arrived_s, max(1, round(len(numbers) / self._columns)))
 
 
 def _decimals(number: str) -> int:

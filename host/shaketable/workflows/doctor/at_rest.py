@@ -17,12 +17,13 @@ PART_NAMES = {"mpu6050": "MPU-6050", "adxl345": "ADXL345", "analog": "analog sen
 _GRAVITY_TOLERANCE = {"mpu6050": 0.15, "adxl345": 0.35}  # the datasheets' gain error plus the z axis's offset
 _WORKING_G = (0.62, 1.6)  # a wrong range gives a half or twice
 _TILT_DEGREES = {"mpu6050": 12, "adxl345": 20}  # their offsets alone look like 4 and 12 degrees
-_NOISY, _USELESS = 2.5, 8.0  # times the datasheet's noise
+_NOISY = 2.5  # times the datasheet's noise
+_USELESS = 8.0
 
 
 @dataclass(frozen=True)
-class Sensor:
-    """``channel`` is named for its place. ``described`` is what the rig file has there, if anything."""
+class ExaminedSensor:
+    """A sensor that answered. ``channel`` is named for its place; ``described`` is what the rig file has there."""
 
     channel: Channel
     described: Channel | None
@@ -34,12 +35,13 @@ class Sensor:
         return f"the {PART_NAMES[self.channel.part]} on {self.channel.level}"
 
 
-def judge_found(rig: Rig, found: Sequence[Found]) -> tuple[list[Sensor], list[Finding]]:
+def judge_found(rig: Rig, found: Sequence[Found]) -> tuple[list[ExaminedSensor], list[Finding]]:
+    """Compare the sensors that answer with the rig file's."""
     described = {place_of(channel): channel for channel in rig.channels}
     sensors = []
     for one in found:
         own = described.get(one.channel.level)
-        sensors.append(Sensor(own.model_copy(update={"level": one.channel.level}) if own else one.channel, own))
+        sensors.append(ExaminedSensor(own.model_copy(update={"level": one.channel.level}) if own else one.channel, own))
     if not sensors:
         cure = "Check the sensors' power, and SDA to A4 and SCL to A5. A mux's RESET pin goes to A3."
         return [], [Finding("sensors", "failed", "No sensor answers.", cure)]
@@ -65,16 +67,21 @@ def judge_found(rig: Rig, found: Sequence[Found]) -> tuple[list[Sensor], list[Fi
     return sensors, findings
 
 
-def judge_rest(sensors: Sequence[Sensor], readings_g: Sequence[Array]) -> tuple[list[Sensor], list[Finding]]:
+def judge_rest(
+    sensors: Sequence[ExaminedSensor], readings_g: Sequence[Array]
+) -> tuple[list[ExaminedSensor], list[Finding]]:
+    """Check each sensor's gravity and noise, and learn which of its axes lie level."""
     gravity: list[Finding] = []
     noise: list[Finding] = []
-    known, weights_g = [], []
+    known = []
+    weights_g = []
     for sensor, reading in zip(sensors, readings_g, strict=True):
-        mean_g, digital = reading.mean(axis=0), sensor.channel.part != "analog"
+        mean_g = reading.mean(axis=0)
+        digital = sensor.channel.part != "analog"
         axes = tuple(sorted(np.argsort(np.abs(mean_g))[:2].tolist()))
         # The quietest quarter second, so that a footstep or a building that still rings does not count.
         noise_g = min(float(part[:, axes].std(axis=0).max()) for part in np.array_split(reading, 8))
-        known.append(Sensor(sensor.channel, sensor.described, axes, noise_g))
+        known.append(ExaminedSensor(sensor.channel, sensor.described, axes, noise_g))
         if digital and not mean_g.any():
             cure = "Check its power wires. If they are sound, replace it."
             gravity.append(Finding("gravity", "failed", f"{_start(sensor.name)} reads nothing but zero.", cure))
@@ -90,8 +97,9 @@ def judge_rest(sensors: Sequence[Sensor], readings_g: Sequence[Array]) -> tuple[
     return known, gravity + (noise or [Finding("noise", "ok", f"At most {loudest:.1f} mg rms, as these parts should.")])
 
 
-def _gravity_trouble(sensor: Sensor, mean_g: Array) -> Iterator[Finding]:
-    size_g, part = float(np.linalg.norm(mean_g)), sensor.channel.part
+def _gravity_trouble(sensor: ExaminedSensor, mean_g: Array) -> Iterator[Finding]:
+    size_g = float(np.linalg.norm(mean_g))
+    part = sensor.channel.part
     text = f"{_start(sensor.name)} feels {size_g:.2f} g at rest, not 1 g."
     if not _WORKING_G[0] < size_g < _WORKING_G[1]:
         yield Finding("gravity", "failed", text, "It is faulty, or a copy with other ranges. Replace it.")
@@ -102,7 +110,7 @@ def _gravity_trouble(sensor: Sensor, mean_g: Array) -> Iterator[Finding]:
         yield Finding("gravity", "warning", text, "Fix it flat, with one edge along the table's travel.")
 
 
-def _noise_trouble(sensor: Sensor, noise_g: float) -> Iterator[Finding]:
+def _noise_trouble(sensor: ExaminedSensor, noise_g: float) -> Iterator[Finding]:
     channel = sensor.channel
     usual_g = float(np.hypot(PARTS[channel.part].noise_g_rthz * (TICK_HZ / 2) ** 0.5, 0.3 / channel.sensitivity))
     if noise_g > _NOISY * usual_g:

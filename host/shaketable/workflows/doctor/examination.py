@@ -9,16 +9,20 @@ from shaketable.bench.jobs.positioning import NotCentred
 from shaketable.bench.jobs.survey import FindSensors, ReadAtRest
 from shaketable.bench.jobs.trial import TrialHome
 from shaketable.core.errors import InputError, RigError
+from shaketable.core.messages import Message
+from shaketable.core.terms import LISTEN
+from shaketable.device.terms import REVERSE, STROKE
 from shaketable.rig import Rig, save_rig
 from shaketable.workflows.connection import Connection, Progress
 from shaketable.workflows.doctor import ruler, scale
-from shaketable.workflows.doctor.at_rest import Sensor, judge_found, judge_rest
+from shaketable.workflows.doctor.at_rest import ExaminedSensor, judge_found, judge_rest
 from shaketable.workflows.doctor.findings import STEPS, Finding
 from shaketable.workflows.doctor.trials import Trials
 from shaketable.workflows.doctor.wiring import Wiring, judge_direction, judge_wiring, read_wiring
 
 _KEYS = [step.key for step in STEPS]
-_HOMED_MM, _CENTRED_MM = 30.0, 10.0  # the stroke in the file is believed only once the switches have proved it
+_HOMED_MM = 30.0  # the stroke in the file is believed only once the switches have proved it
+_CENTRED_MM = 10.0
 _ROUGH = 0.1
 
 
@@ -27,10 +31,10 @@ class _Known:
     """What the steps so far have shown."""
 
     reverse: bool
-    sensors: tuple[Sensor, ...] = ()
+    sensors: tuple[ExaminedSensor, ...] = ()
     wiring: Wiring | None = None
     steps_per_mm: float = 0.0  # only a cautious bound until the table has been homed
-    gain_doubt: float | None = None  # two standard errors; known once the scale has been measured
+    gain_uncertainty: float | None = None  # two standard errors; known once the scale has been measured
 
 
 _Outcome = tuple[_Known | None, Iterable[Finding]]  # None: the later steps have nothing to stand on
@@ -40,12 +44,12 @@ class Doctor:
     """Examines ``connection.rig`` and leaves it as it is: ``rig`` is the corrected one."""
 
     def __init__(self, connection: Connection) -> None:
-        self.connection, self.described = connection, connection.rig
+        self.connection = connection
+        self.described = connection.rig
         if self.described.sensors.kind == "text":
             raise InputError(
                 "the doctor checks the sensors that the shaketable firmware reads, and this rig's come from a sketch.",
-                "Use `shaketable listen` to try a sketch.",
-                place="sensors.kind",
+                Message("Use ", LISTEN, " to try a sketch."),
             )
         self._done: list[tuple[_Known | None, tuple[Finding, ...]]] = []
         self._swing: ruler.Swing | None = None
@@ -53,6 +57,7 @@ class Doctor:
 
     @property
     def findings(self) -> tuple[Finding, ...]:
+        """What the steps so far have found, in order."""
         kept: list[Finding] = []
         reverse = self.described.table.reverse
         for known, findings in self._done:
@@ -64,6 +69,7 @@ class Doctor:
 
     @property
     def ok(self) -> bool:
+        """Whether the rig is as its file says, and no check has failed."""
         return not any(finding.verdict in ("failed", "corrected") for finding in self.findings)
 
     @property
@@ -72,21 +78,24 @@ class Doctor:
         return not self._done or self._done[-1][0] is not None
 
     @property
-    def gain_doubt(self) -> float | None:
-        """The share by which a measured gain may be off."""
-        return next((known.gain_doubt for known, _ in reversed(self._done) if known), None)
+    def gain_uncertainty(self) -> float | None:
+        """The fraction by which a measured gain may be off, or None before the gains are measured."""
+        return next((known.gain_uncertainty for known, _ in reversed(self._done) if known), None)
 
     @property
     def changed(self) -> bool:
+        """Whether anything has been corrected."""
         return self.rig != self.described
 
     @property
     def rig(self) -> Rig:
+        """The rig with all corrections so far."""
         known = next((known for known, _ in reversed(self._done) if known), None)
         if known is None or known.wiring is None:
             return self.described
-        rig, channels = self.described, [sensor.channel for sensor in known.wiring.sensors]
-        table = {"reverse": known.reverse} | ({"steps_per_mm": known.steps_per_mm} if known.gain_doubt else {})
+        rig = self.described
+        channels = [sensor.channel for sensor in known.wiring.sensors]
+        table = {"reverse": known.reverse} | ({"steps_per_mm": known.steps_per_mm} if known.gain_uncertainty else {})
         changes: dict[str, Any] = {"table": table}
         if tuple(channels) != rig.channels:
             changes["sensors"] = {"channels": [channel.model_dump(exclude_none=True) for channel in channels]}
@@ -100,8 +109,10 @@ class Doctor:
         if len(self._done) < index:
             self.do(_KEYS[index - 1], progress)
         del self._done[index:]
-        self._swing, self._ruler = None, ()
-        step, known = STEPS[index], self._done[-1][0] if index else _Known(self.described.table.reverse)
+        self._swing = None
+        self._ruler = ()
+        step = STEPS[index]
+        known = self._done[-1][0] if index else _Known(self.described.table.reverse)
         findings: Iterable[Finding] = [Finding(step.title.lower(), "skipped", "It needs the checks before it.")]
         if known is not None:
             trials = self._trials(known, progress)
@@ -112,22 +123,25 @@ class Doctor:
             except (RigError, InputError) as error:
                 if isinstance(error, NotCentred) or not self.connection.health.link_ok:
                     raise
-                problem = error.problem[0].upper() + error.problem[1:]
-                known, findings = None, [Finding(step.title.lower(), "failed", problem, error.cure)]
+                known = None
+                findings = [Finding(step.title.lower(), "failed", _sentence(error.problem), error.cure)]
         self._done.append((known, tuple(findings)))
         return self._done[-1][1]
 
     def do_all(self, progress: Progress | None = None) -> tuple[Finding, ...]:
+        """Do every step from the first."""
         for key in _KEYS:
             self.do(key, progress)
         return self.findings
 
     @property
     def can_swing(self) -> bool:
+        """Whether the ruler check can be done."""
         known = self._done[-1][0] if len(self._done) == len(STEPS) else None
         return known is not None and known.wiring is not None and len(known.wiring.sensors) > 1
 
     def swing(self, progress: Progress | None = None) -> ruler.Swing:
+        """Sway the table for the ruler check."""
         known = self._done[-1][0] if self.can_swing else None
         if known is None or known.wiring is None:
             raise InputError("the ruler check needs a sensor on a floor, and every other check.", "Do those first.")
@@ -135,6 +149,7 @@ class Doctor:
         return self._swing
 
     def judge_ruler(self, table_mm: float, top_mm: float) -> Finding:
+        """Judge the ruler's readings of the last `swing`, in mm from end to end."""
         if self._swing is None:
             raise InputError("the table has not swung for the ruler yet.", "Call swing first.")
         self._ruler = (ruler.judge_ruler(self._swing, table_mm, top_mm),)
@@ -146,10 +161,13 @@ class Doctor:
         return any(known and known.wiring for known, _ in self._done)
 
     def save(self, path: str | Path, like: str | Path | None = None, force: bool = False) -> None:
+        """Write the corrected rig, keeping the comments of the file ``like``."""
         save_rig(self.rig, path, like=like, overwrite=force)
 
     def summary(self) -> dict[str, Any]:
-        rig, info = self.rig, self.connection.info
+        """The results as plain data, for JSON."""
+        rig = self.rig
+        info = self.connection.info
         return {
             "ok": self.ok,
             "source": info.source,
@@ -158,7 +176,7 @@ class Doctor:
             "checks": [asdict(finding) for finding in self.findings],
             "steps_per_mm": rig.table.steps_per_mm,
             "channels": [channel.model_dump(exclude_none=True) for channel in rig.channels],
-            "gain_doubt": self.gain_doubt,
+            "gain_doubt": self.gain_uncertainty,
             "ruler": self._swing and asdict(self._swing),
             "warnings": [finding.text for finding in self.findings if finding.verdict == "warning"],
         }
@@ -182,36 +200,46 @@ class Doctor:
         return replace(known, sensors=tuple(sensors)) if trusted else None, findings
 
     def _shake(self, trials: Trials, known: _Known) -> _Outcome:
-        cautious = trials.feel_the_way(known.sensors)
+        cautious = trials.bound_steps_per_mm(known.sensors)
         wiring = read_wiring(trials, known.sensors, cautious)
         return replace(known, wiring=wiring, steps_per_mm=cautious), judge_wiring(wiring)
 
     def _travel(self, trials: Trials, known: _Known) -> _Outcome:
-        table, wiring = self.described.table, known.wiring
+        table = self.described.table
+        wiring = known.wiring
         assert wiring is not None
         rough = scale.rough_steps_per_mm(trials, wiring, known.steps_per_mm)
         steps_per_mm = scale.settled_steps_per_mm(table.steps_per_mm, rough, wiring, _ROUGH)
         known = replace(known, steps_per_mm=steps_per_mm)
         if not table.switches:
             text = "The rig has no limit switches, so its stroke is not checked."
-            return known, [Finding("travel", "skipped", text, "Measure the free travel, and set stroke_mm below it.")]
+            cure = Message("Measure the free travel, and set ", STROKE, " below it.")
+            return known, [Finding("travel", "skipped", text, cure)]
         job = TrialHome(self.described, table.model_copy(update={"steps_per_mm": steps_per_mm}))
         reverse = trials.call(lambda _: job)
         text = f"Both limit switches work, and leave room for the stroke of ±{table.stroke_mm:g} mm."
         if reverse == table.reverse:
             return known, [Finding("travel", "ok", text)]
-        text += f" The motor runs the other way, so reverse is {str(reverse).lower()} and each axis changes sign."
+        text += Message(" The motor runs the other way, so ", REVERSE, f" is {'on' if reverse else 'off'}")
+        text += " and each axis changes sign."
         wiring = wiring.turned()
         findings = [Finding("travel", "corrected", text), *judge_direction(wiring)]
         return replace(known, reverse=reverse, wiring=wiring), findings
 
     def _scale(self, trials: Trials, known: _Known) -> _Outcome:
-        table, wiring = self.described.table, known.wiring
+        table = self.described.table
+        wiring = known.wiring
         assert wiring is not None
         measured = scale.measure_scale(trials, wiring, known.steps_per_mm, _HOMED_MM if table.switches else _CENTRED_MM)
         settled = scale.settled_steps_per_mm(
             table.steps_per_mm, 1 / measured.mm_per_step[0], wiring, 0.03 + 3 * measured.errors[0]
         )
         wiring, gains = scale.match_gains(wiring, settled, measured)
-        known = replace(known, wiring=wiring, steps_per_mm=settled, gain_doubt=measured.doubt)
+        known = replace(known, wiring=wiring, steps_per_mm=settled, gain_uncertainty=measured.uncertainty)
         return known, [scale.judge_steps(table.steps_per_mm, settled, measured), gains]
+
+
+def _sentence(problem: str) -> Message:
+    """An error's problem with a capital letter, and its terms kept."""
+    first, *rest = Message(problem).parts
+    return Message(first[:1].upper() + first[1:] if isinstance(first, str) else first, *rest)

@@ -40,7 +40,8 @@ def orders_by_springs(
         own, *others = np.eye(spectra.shape[1])[[level, *neighbours]]
         terms = [np.outer(pace**2, own), *(np.outer(np.ones_like(pace), sensor) for sensor in (own, *others))]
         weights = np.array(terms + [np.outer(1j * pace, own - other) for other in others])
-        signal, spread = np.sum(weights * spectra, axis=2), (weights * noise).reshape(len(weights), -1)
+        signal = np.sum(weights * spectra, axis=2)
+        spread = (weights * noise).reshape(len(weights), -1)
         least = eigh((signal @ signal.conj().T).real, (spread @ spread.conj().T).real, eigvals_only=True)[0]
         return float(2 * len(pace) * least)
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message
+from shaketable.device.terms import STEPS_PER_MM
 from shaketable.rig.spans import level_name
 from shaketable.workflows.doctor.findings import Finding
 from shaketable.workflows.doctor.scale import NO_MODE_HZ
@@ -12,8 +14,10 @@ from shaketable.workflows.doctor.signals import reach_mm
 from shaketable.workflows.doctor.trials import Trials
 from shaketable.workflows.doctor.wiring import Wiring
 
-_RATIO, _STEADY_S = 0.65, 20.0
-_READING_MM, _SHARE = 1.0, 0.04  # how far a reading may be off
+_RATIO = 0.65
+_STEADY_S = 20.0
+_READING_MM = 1.0  # how far a reading may be off
+_FRACTION = 0.04  # and the sensors
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Swing:
 
 
 def swing(trials: Trials, wiring: Wiring, steps_per_mm: float) -> Swing:
+    """Sway the table steadily below the first mode, and measure what a ruler should read."""
     sensors = wiring.sensors
     top = max(i for i, sensor in enumerate(sensors) if sensor.channel.level != "damper")
     frequency_hz = _RATIO * min(wiring.first_mode_hz or NO_MODE_HZ, NO_MODE_HZ)
@@ -48,13 +53,15 @@ def swing(trials: Trials, wiring: Wiring, steps_per_mm: float) -> Swing:
 
 
 def judge_ruler(measured: Swing, table_mm: float, top_mm: float) -> Finding:
+    """Compare a ruler's readings, in mm from end to end, with what the sensors measured."""
     if not (0 < table_mm < 1000 and 0 < top_mm < 1000):
         raise InputError("a ruler's reading must be a length in millimetres.", "Give the travel from end to end.")
     text = f"{measured.text} The ruler says {table_mm:g} and {top_mm:g} mm, a drift of {top_mm - table_mm:.3g} mm."
-    if abs(table_mm - measured.table_mm) > _READING_MM + _SHARE * measured.table_mm:
-        cure = "Read the ruler again. If it holds, steps_per_mm and the table's sensor are both off, or the belt slips."
+    if abs(table_mm - measured.table_mm) > _READING_MM + _FRACTION * measured.table_mm:
+        cure: str = Message("Read the ruler again. If it holds, ", STEPS_PER_MM)
+        cure += " and the table's sensor are both off, or the belt slips."
         return Finding("ruler", "failed", text, cure)
-    if abs(top_mm - table_mm - measured.sway_mm) > 1.5 * _READING_MM + _SHARE * measured.sway_mm:
+    if abs(top_mm - table_mm - measured.sway_mm) > 1.5 * _READING_MM + _FRACTION * measured.sway_mm:
         cure = (
             "Read the ruler again. If it holds, a sensor is loose, or its floor tilts as it sways: stiffen the floors."
         )

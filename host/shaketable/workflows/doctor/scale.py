@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shaketable.core.arrays import Array
+from shaketable.core.messages import Message, Term
 from shaketable.core.units import TICK_HZ
 from shaketable.rig.spans import level_name
 from shaketable.workflows.doctor.findings import Finding, listed
@@ -18,13 +19,16 @@ _TOLERANCE = {"mpu6050": 0.04, "adxl345": 0.11, "analog": 0.11}  # the datasheet
 # GT2 pulleys of 20 teeth, and those of 16 teeth or T8 screws, at each microstepping.
 _USUAL_STEPS_PER_MM = [base * 2**doublings for base in (5.0, 6.25) for doublings in range(9)]
 _RATIOS = (0.33, 0.55)  # of the first mode
-_SLOW_G, _SWAY_MM = 0.12, 8.0
-_AIM, _STEADY_S = 0.001, (6.0, 40.0)  # the standard error sought, and the least and most time spent on it
-_BEND = 0.01  # the share of the way to zero frequency that a straight line may get wrong
+_SLOW_G = 0.12
+_SWAY_MM = 8.0
+_AIM = 0.001  # the standard error sought
+_STEADY_S = (6.0, 40.0)  # the least and most time spent on it
+_BEND = 0.01  # the fraction of the way to zero frequency that a straight line may get wrong
 _SPLIT_MODE = 0.004  # rms on simulated rigs: a damper splits the first mode in two, which bends that line
 _COUNTS = 0.05  # what rounding to whole counts leaves in the amplitude of a sine
 _STAGES = ("Swaying slowly", "Swaying faster")
 _BELIEVABLE = (0.75, 1.33)
+_SENSITIVITY = Term("counts_per_g", "counts_per_g", "counts per g in the rig file")
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,8 @@ class Scale:
     errors: Array
 
     @property
-    def doubt(self) -> float:
+    def uncertainty(self) -> float:
+        """Two standard errors of the worst sensor's gain."""
         return float(2 * self.errors.max())
 
 
@@ -67,7 +72,9 @@ def measure_scale(trials: Trials, wiring: Wiring, steps_per_mm: float, most_mm: 
     noise_g = column_noise_g(wiring.sensors)
     counts_g = np.array([1 / sensor.channel.sensitivity for sensor in wiring.sensors])
     frequencies_hz = min(mode_hz, NO_MODE_HZ) * np.array(_RATIOS)
-    sizes, errors, squares = [], [], []
+    sizes = []
+    errors = []
+    squares = []
     for stage, frequency_hz, weight in zip(_STAGES, frequencies_hz, _to_zero(frequencies_hz**2), strict=True):
         kept = 1 - (frequency_hz / mode_hz) ** 2
         room_mm = min(most_mm, _SWAY_MM * kept / (1.3 * (1 - kept)))
@@ -76,20 +83,21 @@ def measure_scale(trials: Trials, wiring: Wiring, steps_per_mm: float, most_mm: 
         steady_s = float(np.clip(2 / TICK_HZ * (weight * kept * noise_g.max() / peak_g / _AIM) ** 2, *_STEADY_S))
         # A mode that the sweep missed would lie here, and show itself at once. Coarse steps add their own jolts.
         limit_g = min(GENTLE_G, 3 * peak_g + 0.1 + 6 * noise_g.max() + 4 / steps_per_mm)
-        felt = trials.play(stage, wiring.sensors, tone(amplitude_mm * steps_per_mm, frequency_hz, steady_s), limit_g)
+        record = trials.play(stage, wiring.sensors, tone(amplitude_mm * steps_per_mm, frequency_hz, steady_s), limit_g)
 
-        bins_hz, command, readings = spectra(felt)
+        bins_hz, command, readings = spectra(record)
         command = command * (np.abs(bins_hz / frequency_hz - 1) < 0.5)
         energy = np.sum(np.abs(command) ** 2)
         sizes.append(np.abs((command.conj() * (1 - (bins_hz / mode_hz) ** 2)) @ readings) / energy + 1e-12)
         squares.append(np.abs(command) ** 2 @ bins_hz**2 / energy)  # the ramps spread a tone a little
-        by_noise = kept * noise_g * np.sqrt(len(felt.steps) / (2 * energy))
+        by_noise = kept * noise_g * np.sqrt(len(record.steps) / (2 * energy))
         errors.append(np.hypot(by_noise, _COUNTS * counts_g / peak_g * sizes[-1]))
-    left, line = np.array(sizes), _to_zero(np.array(squares))
+    left = np.array(sizes)
+    line = _to_zero(np.array(squares))
     mm_per_step = np.maximum(np.where(left[1] < left[0], line @ left, 1 / (line @ (1 / left))), 1e-9)
-    doubt = np.hypot(np.linalg.norm(line[:, None] * errors, axis=0), _BEND * (left[0] - mm_per_step))
+    uncertainty = np.hypot(np.linalg.norm(line[:, None] * errors, axis=0), _BEND * (left[0] - mm_per_step))
     damped = trials.rig.building.damper is not None
-    return Scale(mm_per_step, np.hypot(doubt / mm_per_step, _SPLIT_MODE * damped))
+    return Scale(mm_per_step, np.hypot(uncertainty / mm_per_step, _SPLIT_MODE * damped))
 
 
 def _to_zero(places: Array) -> Array:
@@ -98,55 +106,58 @@ def _to_zero(places: Array) -> Array:
 
 
 def judge_steps(described: float, settled: float, scale: Scale) -> Finding:
+    """Compare the steps per mm that were settled on with the rig file's."""
     measured = f"The table's sensor makes it {1 / scale.mm_per_step[0]:.4g} steps per mm"
     if settled == described:
         return Finding("steps per mm", "ok", f"{measured}, which agrees with the rig file's {described:g}.")
-    return Finding(
-        "steps per mm",
-        "corrected",
-        f"{measured}, so it is {settled:g} and not the rig file's {described:g}.",
-        "If you expected the file's value, look at the driver's microstepping jumpers and count the pulley's teeth."
-        + (
-            "" if settled in _USUAL_STEPS_PER_MM else " No usual drive has this value: confirm it with the ruler check."
-        ),
-    )
+    cure = "If you expected the file's value, look at the driver's microstepping jumpers and count the pulley's teeth."
+    if settled not in _USUAL_STEPS_PER_MM:
+        cure += " No usual drive has this value: confirm it with the ruler check."
+    text = f"{measured}, so it is {settled:g} and not the rig file's {described:g}."
+    return Finding("steps per mm", "corrected", text, cure)
 
 
 def match_gains(wiring: Wiring, steps_per_mm: float, scale: Scale) -> tuple[Wiring, Finding]:
-    """The motor's steps are the standard for every sensor."""
-    sensors, gains = wiring.sensors, 1 / (scale.mm_per_step * steps_per_mm)
+    """Correct each sensor's gain, with the motor's steps as the standard."""
+    sensors = wiring.sensors
+    gains = 1 / (scale.mm_per_step * steps_per_mm)
     names = [level_name(sensor.channel.level) for sensor in sensors]
     bounds = [(0.5, 2.0) if sensor.channel.part == "analog" else _BELIEVABLE for sensor in sensors]
     if wild := [
         f"{1 / g:.0%} on {name}" for name, g, (lo, hi) in zip(names, gains, bounds, strict=True) if not lo <= g <= hi
     ]:
-        cure = "Fix each sensor square and firm, and tighten the belt. An analog sensor may need its counts_per_g."
+        cure = "Fix each sensor square and firm, and tighten the belt. An analog sensor may need its "
+        cure += Message(_SENSITIVITY, ".")
         return wiring, Finding("gains", "failed", f"Of the table's motion, the sensors read {listed(wild)}.", cure)
 
     before = np.array([sensor.channel.gain for sensor in sensors]) / gains
-    mismatch, doubt = float(np.ptp(before) / 2), scale.doubt
-    # Each sensor is held to its own doubt, so that one coarse part does not hide the errors of the fine ones.
-    doubts = 2 * scale.errors
-    real = (before - doubts).max() - (before + doubts).min() > 2 * MATCHED
-    believed = (doubts <= 2 * MATCHED) | (real & (np.abs(before - 1) > doubts))  # else it would do more harm than good
+    mismatch = float(np.ptp(before) / 2)
+    uncertainty = scale.uncertainty
+    # Each sensor is held to its own uncertainty, so that one coarse part does not hide the errors of the fine ones.
+    uncertainties = 2 * scale.errors
+    real = (before - uncertainties).max() - (before + uncertainties).min() > 2 * MATCHED
+    # A correction that is smaller than its uncertainty would do more harm than good.
+    believed = (uncertainties <= 2 * MATCHED) | (real & (np.abs(before - 1) > uncertainties))
     matched = [
         replace(sensor, channel=sensor.channel.model_copy(update={"gain": round(float(gain), 4)})) if take else sensor
         for sensor, gain, take in zip(sensors, gains, believed, strict=True)
     ]
-    wiring, better, worst = replace(wiring, sensors=tuple(matched)), "", int(doubts.argmax())
-    if doubt > MATCHED and sensors[worst].channel.part != "mpu6050":
+    wiring = replace(wiring, sensors=tuple(matched))
+    better = ""
+    worst = int(uncertainties.argmax())
+    if uncertainty > MATCHED and sensors[worst].channel.part != "mpu6050":
         better = f"The sensor on {names[worst]} is too coarse for ±{100 * MATCHED:g} %. An MPU-6050 is finer."
-    elif doubt > MATCHED:
+    elif uncertainty > MATCHED:
         better = (
             f"For ±{100 * MATCHED:g} %, stiffen the building for this check, by locking an isolator or a damper, or "
             "use a table with limit switches, which may sway further."
         )
     if real:
-        text = f"The gains were ±{100 * mismatch:.1f} % apart. They are now matched to ±{100 * doubt:.1f} %."
+        text = f"The gains were ±{100 * mismatch:.1f} % apart. They are now matched to ±{100 * uncertainty:.1f} %."
         return wiring, Finding("gains", "corrected", text, better)
     if better:
-        text = f"The gains agree as far as this rig can show, which is to ±{100 * doubt:.1f} %."
+        text = f"The gains agree as far as this rig can show, which is to ±{100 * uncertainty:.1f} %."
         return wiring, Finding("gains", "warning", text, better)
     return wiring, Finding(
-        "gains", "ok", f"The gains agree to ±{100 * mismatch:.1f} %, measured to ±{100 * doubt:.1f} %."
+        "gains", "ok", f"The gains agree to ±{100 * mismatch:.1f} %, measured to ±{100 * uncertainty:.1f} %."
     )

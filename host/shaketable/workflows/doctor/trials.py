@@ -7,34 +7,42 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.bench.jobs.trial import Advance, Felt, Trial
+from shaketable.bench.jobs.trial import Advance, Trial, TrialRecord
 from shaketable.bench.process.messages import Stage
 from shaketable.bench.process.session import Job
 from shaketable.core.arrays import Array
 from shaketable.core.errors import RigError
 from shaketable.rig import Rig
 from shaketable.workflows.connection import Connection, Progress
-from shaketable.workflows.doctor.at_rest import Sensor
+from shaketable.workflows.doctor.at_rest import ExaminedSensor
 from shaketable.workflows.doctor.signals import Steps, mm_per_g, response, tone
 
 Result = TypeVar("Result")
 
 GENTLE_G = 1.0
-_QUICK_HZ, _QUICK_STEPS = 6.0, (2, 6, 18)  # felt at up to 1600 steps/mm, and 3.6 mm at the coarsest, 5 steps/mm
-_SLOW_HZ, _ENOUGH_G, _PLENTY_G = 1.5, 0.012, 0.03
-_MOST_MM, _MOST_STEPS = 8.0, 2500
+_QUICK_HZ = 6.0
+_QUICK_STEPS = (2, 6, 18)  # detected at up to 1600 steps/mm, and 3.6 mm at the coarsest, 5 steps/mm
+_SLOW_HZ = 1.5
+_ENOUGH_G = 0.012
+_PLENTY_G = 0.03
+_MOST_MM = 8.0
+_MOST_STEPS = 2500
 _SIGMAS = 5
 
 
 @dataclass
 class Trials:
+    """Gives the bench the wiring check's jobs, with the motor's direction as far as it is known."""
+
     connection: Connection
     rig: Rig
     progress: Progress
     reverse: bool
 
     def call(self, job: Callable[[bool], Job[Result]], moves: bool = True) -> Result:
-        connection, others = self.connection, self.connection.on_event
+        """Do ``job(centred)``, and report its progress."""
+        connection = self.connection
+        others = self.connection.on_event
 
         def follow(event: object) -> None:
             if isinstance(event, Stage):
@@ -48,25 +56,29 @@ class Trials:
         finally:
             connection.on_event = others
 
-    def play(self, stage: str, sensors: Sequence[Sensor], steps: Steps, limit_g: float = GENTLE_G) -> Felt:
-        channels, axes = tuple(s.channel for s in sensors), tuple(s.axes for s in sensors)
+    def play(
+        self, stage: str, sensors: Sequence[ExaminedSensor], steps: Steps, limit_g: float = GENTLE_G
+    ) -> TrialRecord:
+        """Play ``steps`` while these sensors are read."""
+        channels = tuple(s.channel for s in sensors)
+        axes = tuple(s.axes for s in sensors)
         return self.call(lambda centred: Trial(self.rig, stage, steps, channels, axes, limit_g, self.reverse, centred))
 
     def tone(
         self,
         stage: str,
-        sensors: Sequence[Sensor],
+        sensors: Sequence[ExaminedSensor],
         amplitude_steps: float,
         frequency_hz: float,
         steady_s: float = 0.0,
         limit_g: float = GENTLE_G,
         ramp_cycles: float = 2.0,
     ) -> tuple[NDArray[np.complex128], Array]:
-        """Each streamed axis's millimetres for a step, and the standard error."""
-        felt = self.play(stage, sensors, tone(amplitude_steps, frequency_hz, steady_s, ramp_cycles), limit_g)
-        return response(felt, 0.5 * frequency_hz, 1.5 * frequency_hz, column_noise_g(sensors))
+        """Play a sine. Returns each streamed axis's millimetres for a step, and the standard error."""
+        record = self.play(stage, sensors, tone(amplitude_steps, frequency_hz, steady_s, ramp_cycles), limit_g)
+        return response(record, 0.5 * frequency_hz, 1.5 * frequency_hz, column_noise_g(sensors))
 
-    def feel_the_way(self, sensors: Sequence[Sensor]) -> float:
+    def bound_steps_per_mm(self, sensors: Sequence[ExaminedSensor]) -> float:
         """A cautious steps per mm, from nudges that are counted in steps and grow only while they are too small."""
         for steps in _QUICK_STEPS:
             least_mm, most_mm = self._nudge(sensors, steps, _QUICK_HZ, 3.0)
@@ -79,7 +91,8 @@ class Trials:
                 "are on the table and the building.",
             )
         # A quick nudge is easy to feel. But only in a slow one does all that stands on the table move at least as far.
-        cap, estimate = min(_MOST_STEPS, _MOST_MM / most_mm), most_mm
+        cap = min(_MOST_STEPS, _MOST_MM / most_mm)
+        estimate = most_mm
         while 3 * steps <= cap:
             steps *= 3
             least_mm, most_mm = self._nudge(sensors, steps, _SLOW_HZ, 2.0)
@@ -88,16 +101,18 @@ class Trials:
                 break
         return 1 / estimate
 
-    def _nudge(self, sensors: Sequence[Sensor], steps: int, frequency_hz: float, cycles: float) -> tuple[float, float]:
+    def _nudge(
+        self, sensors: Sequence[ExaminedSensor], steps: int, frequency_hz: float, cycles: float
+    ) -> tuple[float, float]:
         """The least and the most millimetres for a step among the sensors that felt it; zeros if none did."""
         moved, error = self.tone("Nudging the table", sensors, steps, frequency_hz, ramp_cycles=cycles)
         starts = np.cumsum([0] + [len(sensor.axes) for sensor in sensors[:-1]])
         size = np.sqrt(np.add.reduceat(np.abs(moved) ** 2, starts))
-        felt = (size + 2 * error[starts])[size > _SIGMAS * error[starts]]
-        return (float(felt.min()), float(felt.max())) if len(felt) else (0.0, 0.0)
+        detected = (size + 2 * error[starts])[size > _SIGMAS * error[starts]]
+        return (float(detected.min()), float(detected.max())) if len(detected) else (0.0, 0.0)
 
 
-def column_noise_g(sensors: Sequence[Sensor]) -> Array:
-    """A quiet part is still no better than its counts."""
+def column_noise_g(sensors: Sequence[ExaminedSensor]) -> Array:
+    """The rms noise of each streamed axis. A quiet part is still no better than its counts."""
     noise_g = [max(sensor.noise_g, 0.001, 0.4 / sensor.channel.sensitivity) for sensor in sensors]
     return np.repeat(noise_g, [len(sensor.axes) for sensor in sensors])

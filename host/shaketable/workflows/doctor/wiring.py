@@ -6,89 +6,97 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shaketable.bench.jobs.survey import place_of
-from shaketable.bench.jobs.trial import Felt
+from shaketable.bench.jobs.trial import TrialRecord
 from shaketable.core.arrays import Array
 from shaketable.core.errors import RigError
+from shaketable.core.messages import Message, Term
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import level_name
-from shaketable.workflows.doctor.at_rest import Sensor
+from shaketable.workflows.doctor.at_rest import ExaminedSensor
 from shaketable.workflows.doctor.findings import Finding, listed
 from shaketable.workflows.doctor.order import Order, orders_by_springs, orders_by_sway
 from shaketable.workflows.doctor.signals import Spectrum, response, spectra, sweep, sweep_high_hz
 from shaketable.workflows.doctor.trials import Trials, column_noise_g
 
 _BAND_HZ = (0.4, 16.0)
-_FOLLOWS = 0.4  # the share of the table's motion that the command explains, even on a soft belt
+_FOLLOWS = 0.4  # the fraction of the table's motion that the command explains, even on a soft belt
 _ASKEW_DEGREES = 15
 _SECOND_SWEEP_G = 0.35
+_IN_BUILDING = Term("under [building]", "under [building]", "under Building")
+_SENSOR_LEVELS = Term("level under [[sensors.channels]]", "level under [[sensors.channels]]", "the sensors' levels")
 
 
 @dataclass(frozen=True)
 class Wiring:
     """``sensors`` run from the table upward. Each has its true level and axis, and streams only that axis."""
 
-    sensors: tuple[Sensor, ...]
+    sensors: tuple[ExaminedSensor, ...]
     first_mode_hz: float | None
-    doubts: tuple[Finding, ...]
+    remarks: tuple[Finding, ...]
 
     def turned(self) -> "Wiring":
-        """For the motor running the other way."""
+        """The same wiring, for the motor running the other way."""
         return replace(self, sensors=tuple(_facing(s, s.channel.axis_index, -s.channel.sign) for s in self.sensors))
 
 
-def read_wiring(trials: Trials, sensors: Sequence[Sensor], steps_per_mm: float) -> Wiring:
+def read_wiring(trials: Trials, sensors: Sequence[ExaminedSensor], steps_per_mm: float) -> Wiring:
+    """Sweep gently, and work out each sensor's level, axis and sign."""
     rig = trials.rig
-    felt = trials.play("Shaking gently", sensors, sweep(rig.table, steps_per_mm))
-    moving, columns, doubts = _choose_axes(sensors, _in_band(felt)[2], len(felt.steps))
-    felt = felt.of(columns)
-    table = _find_table(moving, felt)
+    record = trials.play("Shaking gently", sensors, sweep(rig.table, steps_per_mm))
+    moving, columns, remarks = _choose_axes(sensors, _in_band(record)[2], len(record.steps))
+    record = record.of(columns)
+    table = _find_table(moving, record)
     levels = (TABLE, *rig.building.levels)
     as_filed = sorted(
         range(len(moving)),
         key=lambda i: (i != table, levels.index(own.level) if (own := moving[i].described) else len(levels)),
     )
-    moving, felt = [moving[i] for i in as_filed], felt.of(as_filed)
+    moving = [moving[i] for i in as_filed]
+    record = record.of(as_filed)
 
-    mode_hz, noise_g = _first_mode_hz(felt), column_noise_g(moving)
-    signs = np.sign(response(felt, _BAND_HZ[0], 0.9 * mode_hz if mode_hz else 2.0, noise_g)[0].real)
-    signs[0] = np.sign(response(felt, *_BAND_HZ, noise_g)[0].real[0])
+    mode_hz = _first_mode_hz(record)
+    noise_g = column_noise_g(moving)
+    signs = np.sign(response(record, _BAND_HZ[0], 0.9 * mode_hz if mode_hz else 2.0, noise_g)[0].real)
+    signs[0] = np.sign(response(record, *_BAND_HZ, noise_g)[0].real[0])
     moving = [_facing(sensor, sensor.axes[0], int(sign)) for sensor, sign in zip(moving, signs, strict=True)]
 
     filed = tuple(range(len(moving)))
-    orders = _likely_orders(trials, moving, felt, mode_hz, steps_per_mm) if mode_hz else [filed]
+    orders = _likely_orders(trials, moving, record, mode_hz, steps_per_mm) if mode_hz else [filed]
     if len(orders) > 1 or (mode_hz is None and len(moving) > 2):
         why = "The floors move too much alike" if mode_hz else "The shake found no swaying building"
         kept = "the rig file's is kept" if filed in orders else "the likeliest is taken"
         cure = "Follow each sensor's cable by eye. If the building is isolated, lock its bearing and try again."
-        doubts.append(Finding("floor order", "warning", f"{why}, so their order is not proven and {kept}.", cure))
+        remarks.append(Finding("floor order", "warning", f"{why}, so their order is not proven and {kept}.", cure))
     moving = [moving[i] for i in (filed if filed in orders else orders[0])]
-    placed = zip(moving, [TABLE, *_levels(rig, moving[1:], doubts)], strict=True)
-    return Wiring(tuple(_on_level(rig, sensor, level) for sensor, level in placed), mode_hz, tuple(doubts))
+    placed = zip(moving, [TABLE, *_levels(rig, moving[1:], remarks)], strict=True)
+    return Wiring(tuple(_on_level(rig, sensor, level) for sensor, level in placed), mode_hz, tuple(remarks))
 
 
-def _in_band(felt: Felt, low_hz: float = _BAND_HZ[0]) -> tuple[Array, Spectrum, Spectrum]:
-    frequency_hz, command, readings = spectra(felt)
+def _in_band(record: TrialRecord, low_hz: float = _BAND_HZ[0]) -> tuple[Array, Spectrum, Spectrum]:
+    frequency_hz, command, readings = spectra(record)
     band = (frequency_hz >= low_hz) & (frequency_hz <= _BAND_HZ[1])
     return frequency_hz[band], command[band], readings[band]
 
 
-def _find_table(sensors: Sequence[Sensor], felt: Felt) -> int:
-    _, command, readings = _in_band(felt)
-    shares = (
+def _find_table(sensors: Sequence[ExaminedSensor], record: TrialRecord) -> int:
+    _, command, readings = _in_band(record)
+    fractions = (
         (command.conj() @ readings).real ** 2 / np.sum(np.abs(command) ** 2) / np.sum(np.abs(readings) ** 2, axis=0)
     )
-    if shares.max(initial=0) < _FOLLOWS:
+    if fractions.max(initial=0) < _FOLLOWS:
         raise RigError(
             "No sensor follows the table's steps, so none seems to be on the table itself.",
             "Fix one to the table. If one is there, tighten the belt and the pulley's screws.",
         )
     # Where nothing sways, all follow equally well, and the file's word stands.
-    return int(np.argmax(shares + [0.01 * (s.described is not None and s.described.level == TABLE) for s in sensors]))
+    return int(
+        np.argmax(fractions + [0.01 * (s.described is not None and s.described.level == TABLE) for s in sensors])
+    )
 
 
-def _first_mode_hz(felt: Felt) -> float | None:
+def _first_mode_hz(record: TrialRecord) -> float | None:
     """The lowest frequency at which the building moves a quarter turn behind the command, and further than it."""
-    frequency_hz, command, readings = _in_band(felt)
+    frequency_hz, command, readings = _in_band(record)
     near = np.exp(-0.5 * ((frequency_hz[:, None] - frequency_hz) / (0.06 + 0.01 * frequency_hz[:, None])) ** 2)
     power = near @ np.abs(command) ** 2
     transfer = near @ (command.conj()[:, None] * readings) / power[:, None]
@@ -105,16 +113,16 @@ def _first_mode_hz(felt: Felt) -> float | None:
 
 
 def _likely_orders(
-    trials: Trials, sensors: Sequence[Sensor], felt: Felt, mode_hz: float, steps_per_mm: float
+    trials: Trials, sensors: Sequence[ExaminedSensor], record: TrialRecord, mode_hz: float, steps_per_mm: float
 ) -> list[Order]:
-    def by_springs(orders: Sequence[Order], felt: Felt, low_hz: float) -> list[Order]:
-        frequency_hz, _, readings = _in_band(felt, low_hz)
+    def by_springs(orders: Sequence[Order], record: TrialRecord, low_hz: float) -> list[Order]:
+        frequency_hz, _, readings = _in_band(record, low_hz)
         facing = readings * [sensor.channel.sign for sensor in sensors]
-        return orders_by_springs(orders, frequency_hz, facing, column_noise_g(sensors) * len(felt.steps) ** 0.5)
+        return orders_by_springs(orders, frequency_hz, facing, column_noise_g(sensors) * len(record.steps) ** 0.5)
 
-    frequency_hz, _, readings = spectra(felt)
+    frequency_hz, _, readings = spectra(record)
     sway = np.linalg.norm(readings[np.abs(frequency_hz / mode_hz - 1) < 0.1], axis=0)
-    orders = by_springs(orders_by_sway(sway), felt, _BAND_HZ[0])
+    orders = by_springs(orders_by_sway(sway), record, _BAND_HZ[0])
     low_hz = 2 * mode_hz
     if len(orders) > 1 and low_hz < 0.8 * sweep_high_hz(trials.rig.table):
         # The higher modes tell floors apart, and the first sweep has shown how much more of them is safe.
@@ -125,30 +133,36 @@ def _likely_orders(
 
 
 def _choose_axes(
-    sensors: Sequence[Sensor], readings: Spectrum, samples: int
-) -> tuple[list[Sensor], list[int], list[Finding]]:
+    sensors: Sequence[ExaminedSensor], readings: Spectrum, samples: int
+) -> tuple[list[ExaminedSensor], list[int], list[Finding]]:
     """The sensors that moved, each with its best axis, and that axis's column."""
     above_noise: Array = np.mean(np.abs(readings) ** 2, axis=0) / (samples * column_noise_g(sensors) ** 2)
-    moving, columns, doubts, first = [], [], [], 0
+    moving = []
+    columns = []
+    remarks = []
+    first = 0
     for sensor in sensors:
-        own = list(range(first, first := first + len(sensor.axes)))
+        own = list(range(first, first + len(sensor.axes)))
+        first += len(sensor.axes)
         best = max(own, key=lambda column: above_noise[column])
         if above_noise[best] < 4:
             if sensor.described or sensor.channel.part != "analog":  # else it was only an open pin
                 cure = "Fix it to its floor, with an axis along the table's travel. If it is there, replace it."
-                doubts.append(Finding("direction", "failed", f"Nothing was felt by {sensor.name}.", cure))
+                remarks.append(Finding("direction", "failed", f"Nothing was felt by {sensor.name}.", cure))
             continue
         overlap = np.abs((readings[:, best].conj() @ readings[:, own]).real)
         if len(own) > 1 and (turn := np.degrees(np.arctan2(overlap.min(), overlap.max()))) > _ASKEW_DEGREES:
             text = f"The axes of {sensor.name} are about {turn:.0f} degrees off the table's travel."
-            doubts.append(Finding("direction", "warning", text, "Turn it square, or it will feel sideways wobble too."))
+            remarks.append(
+                Finding("direction", "warning", text, "Turn it square, or it will feel sideways wobble too.")
+            )
         moving.append(replace(sensor, axes=(sensor.axes[own.index(best)],)))
         columns.append(best)
-    return moving, columns, doubts
+    return moving, columns, remarks
 
 
-def _levels(rig: Rig, upper: Sequence[Sensor], doubts: list[Finding]) -> list[str]:
-    """A shake gives the sensors' order, but not which floors have none."""
+def _levels(rig: Rig, upper: Sequence[ExaminedSensor], remarks: list[Finding]) -> list[str]:
+    """The levels of these sensors. A shake gives their order, but not which floors have none."""
     levels = rig.building.levels
     for described in ([own.level for own in rig.channels], [s.described.level for s in upper if s.described], levels):
         if len(chosen := [level for level in levels if level in described]) == len(upper):
@@ -156,44 +170,47 @@ def _levels(rig: Rig, upper: Sequence[Sensor], doubts: list[Finding]) -> list[st
     if len(upper) > len(levels):
         raise RigError(
             f"{len(upper)} sensors sway with the building, but the rig file's building has {len(levels)} levels.",
-            "Describe your building under [building], with one mass for each floor.",
+            Message("Describe your building ", _IN_BUILDING, ", with one mass for each floor."),
         )
     chosen = [levels[round(len(levels) * (i + 1) / len(upper)) - 1] for i in range(len(upper))]
     text = f"Not every level has a sensor. They are taken to be on {listed(map(level_name, chosen))}."
-    doubts.append(Finding("floor order", "warning", text, "If they are not, change level under [[sensors.channels]]."))
+    remarks.append(Finding("floor order", "warning", text, Message("If they are not, change ", _SENSOR_LEVELS, ".")))
     return chosen
 
 
-def _facing(sensor: Sensor, axis: int, sign: int) -> Sensor:
-    return replace(sensor, channel=sensor.channel.model_copy(update={"axis": "-" * (sign < 0) + "xyz"[axis]}))
+def _facing(sensor: ExaminedSensor, axis: int, sign: int) -> ExaminedSensor:
+    return replace(sensor, channel=sensor.channel.model_copy(update={"axis": ("-" if sign < 0 else "") + "xyz"[axis]}))
 
 
-def _on_level(rig: Rig, sensor: Sensor, level: str) -> Sensor:
-    """The range goes with the level, as the file has it."""
-    channel, usual = sensor.channel, 4 if level == TABLE else 8
+def _on_level(rig: Rig, sensor: ExaminedSensor, level: str) -> ExaminedSensor:
+    """The sensor on this level, with the range that the rig file gives that level."""
+    channel = sensor.channel
+    usual = 4 if level == TABLE else 8
     range_g = next((own.range_g for own in rig.channels if own.level == level), usual)
     changes = {"level": level} | ({} if channel.part == "analog" else {"range_g": range_g})
     return replace(sensor, channel=channel.model_copy(update=changes))
 
 
 def judge_wiring(wiring: Wiring) -> Iterator[Finding]:
-    """Against the rig file."""
-    sensors, doubted = wiring.sensors, {doubt.check for doubt in wiring.doubts}
+    """Say where the wiring that was found differs from the rig file's."""
+    sensors = wiring.sensors
+    remarked = {remark.check for remark in wiring.remarks}
     moved = [s for s in sensors if s.described is None or s.described.level != s.channel.level]
     if moved:
         truth = listed(f"{level_name(s.channel.level)} is on {place_of(s.channel)}" for s in moved)
         yield Finding("floor order", "corrected", f"The sensors are not where the rig file has them: {truth}.")
-    elif "floor order" not in doubted:
+    elif "floor order" not in remarked:
         mode = f" The first mode is near {wiring.first_mode_hz:.1f} Hz." if wiring.first_mode_hz else ""
         yield Finding("floor order", "ok", f"Each sensor is on the level that the rig file gives it.{mode}")
     yield from judge_direction(wiring)
-    yield from wiring.doubts
+    yield from wiring.remarks
 
 
 def judge_direction(wiring: Wiring) -> Iterator[Finding]:
+    """Say which sensors face otherwise than the rig file has them."""
     turned = [s for s in wiring.sensors if s.channel.axis != (s.described.axis if s.described else "x")]
     if turned:
         truth = listed(f"{s.channel.axis} on {level_name(s.channel.level)}" for s in turned)
         yield Finding("direction", "corrected", f"The axis along the table's travel is {truth}.")
-    elif all(doubt.check != "direction" for doubt in wiring.doubts):
+    elif all(remark.check != "direction" for remark in wiring.remarks):
         yield Finding("direction", "ok", "Each sensor faces the way that the rig file says.")

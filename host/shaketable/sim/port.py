@@ -1,0 +1,90 @@
+"""The simulated rig as a port in this process."""
+
+import time
+from collections.abc import Sequence
+
+from shaketable.core.arrays import Array
+from shaketable.core.units import TICK_HZ
+from shaketable.device.link.port import ReadingPort
+from shaketable.rig import Rig
+from shaketable.sim.machine import SimulatedRig
+from shaketable.sim.plant import sampled_load
+from shaketable.sim.side_channel import SideChannel
+from shaketable.sim.sketch import Sketch
+
+_TICKS_PER_READ = 4
+_CATCH_UP_S = 0.1  # after a longer pause, the clock slips
+
+
+class SimulatedPort(SideChannel):
+    """A `Port` whose time passes only in ``read``, so that pacing cannot change a sample."""
+
+    name = "the simulated rig"
+
+    def __init__(self, rig: Rig) -> None:
+        self.machine = SimulatedRig(rig)
+        self._real_time = False
+        self._slack_s = 0.0
+        self._due_s = 0.0
+
+    def write(self, data: bytes) -> None:
+        self.machine.write(data)
+
+    def read(self) -> bytes:
+        if self._real_time:
+            self._wait_for_the_clock()
+        self.machine.advance(_TICKS_PER_READ)
+        return self.machine.read()
+
+    def now(self) -> float:
+        return self.machine.ticks / TICK_HZ
+
+    def next_baud(self) -> bool:
+        return False
+
+    def close(self) -> None:
+        pass
+
+    def sketch_port(self) -> ReadingPort | None:
+        """The port of the rig's second board, if its sensors print text."""
+        if self.machine.sketch is None:
+            return None
+        return _SketchPort(self.machine.sketch, self)
+
+    def prepare_run(self, noise_seed: int, forces_n: Sequence[Array] = ()) -> None:
+        self.machine.arrange_next_run(noise_seed, [sampled_load(force_n) for force_n in forces_n])
+
+    def start_pushing(self, seed: int) -> None:
+        self.machine.push_by_hand(seed)
+
+    def stop_pushing(self) -> None:
+        self.machine.hand = None
+
+    def pace(self, real_time: bool, slack_s: float = 0.0) -> None:
+        self._real_time = real_time
+        self._slack_s = slack_s
+
+    def _wait_for_the_clock(self) -> None:
+        self._due_s = max(self._due_s + _TICKS_PER_READ / TICK_HZ, time.monotonic() - _CATCH_UP_S)
+        ahead_s = self._due_s - time.monotonic()
+        if ahead_s > self._slack_s:
+            time.sleep(ahead_s)
+
+
+class _SketchPort:
+    """The simulated rig's sketch. Its time passes with that of the rig's own port."""
+
+    name = "the simulated sketch"
+
+    def __init__(self, sketch: Sketch, rig_port: SimulatedPort) -> None:
+        self._sketch = sketch
+        self._rig_port = rig_port
+
+    def read(self) -> bytes:
+        return self._sketch.read()
+
+    def now(self) -> float:
+        return self._rig_port.now()
+
+    def close(self) -> None:
+        pass
