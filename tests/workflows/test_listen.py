@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from shaketable.analysis.alignment import on_sensor_clock
 from shaketable.analysis.comparison import compare
 from shaketable.analysis.scores import nrmse
 from shaketable.core.errors import InputError
 from shaketable.motion import make_motion, plan_motion
 from shaketable.rig import load_rig, save_rig
 from shaketable.runs import open_run
+from shaketable.signals.alignment import on_sensor_clock
 from shaketable.sim.port import SimulatedPort
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.listen import listen, listen_on
