@@ -25,15 +25,6 @@ def drift_gain(frequency_hz: Array, corner_hz: float) -> Array:
     return np.asarray(-highpass_gain(frequency_hz, corner_hz) / omega**2)
 
 
-def causal_drift_sections(corner_hz: float, rate_hz: float) -> Array:
-    """The drift filter run forward only, as second-order sections for ``scipy.signal.sosfilt``."""
-    _, poles, gain = scipy.signal.butter(
-        DRIFT_FILTER_ORDER, 2 * np.pi * corner_hz, "highpass", analog=True, output="zpk"
-    )
-    zeros = np.zeros(DRIFT_FILTER_ORDER - 2)  # integrating twice takes two away
-    return np.asarray(scipy.signal.zpk2sos(*scipy.signal.bilinear_zpk(zeros, poles, gain, rate_hz)))
-
-
 def windowed_spectra(signals: Array, dt_s: float, length: int, hop: int) -> tuple[Array, ComplexArray]:
     """The FFT of each Hann window of a record, with the window's mean taken off.
 

@@ -6,7 +6,7 @@ from threading import Event
 
 import numpy as np
 
-from shaketable.analysis.comparison import compare, scored_window
+from shaketable.analysis.comparison import FROM, TO, compare, scored_window
 from shaketable.bench.process.messages import Stopped
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError, RigError
@@ -30,7 +30,7 @@ from shaketable.runs.calibration import (
 )
 from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, completed, connected, rig_of
 from shaketable.workflows.excitation import blind_plan, probe_plan, sized_plan
-from shaketable.workflows.measured import FROM, TO, refuse_unused, sample_warnings, trusted_acceleration
+from shaketable.workflows.measured import refuse_unused, sample_warnings, trusted_acceleration
 from shearframe import ModelError
 from shearframe.arguments import ComplexArray
 from shearframe.identify import Identification, Shaking, identify

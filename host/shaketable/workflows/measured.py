@@ -5,16 +5,11 @@ from numpy.typing import NDArray
 
 from shaketable.analysis.comparison import aligned_acceleration
 from shaketable.core.errors import InputError
-from shaketable.core.messages import Message, Term, option
-from shaketable.core.units import G_M_S2
+from shaketable.core.messages import Message, Term
 from shaketable.rig.spans import level_name
 from shaketable.runs import Run
+from shaketable.signals.clipping import pinned_samples
 
-NARROWEST_RANGE_G = 1.5  # no accelerometer saturates lower, gain and offset allowed for
-PINNED_SAMPLES = 6
-
-FROM = option("from_s", "--from", "From")
-TO = option("to_s", "--to", "To")
 _RUN = Term("run", "RUN", "run")
 
 
@@ -32,11 +27,8 @@ def clipped_samples(run: Run) -> NDArray[np.bool_]:
     clipped = run.clipped.copy()
     for column, channel in enumerate(run.manifest.channels):
         if channel.clips_at is None and run.samples:
-            values = run.raw[:, column] * channel.scale_m_s2
-            for extreme in (values.min(), values.max()):
-                pinned = np.isclose(values, extreme, rtol=1e-5) & ~run.missing[:, column]
-                if abs(extreme) > NARROWEST_RANGE_G * G_M_S2 and pinned.sum() >= PINNED_SAMPLES:
-                    clipped[:, column] |= pinned
+            pinned = pinned_samples(run.raw[:, column] * channel.scale_m_s2)
+            clipped[:, column] |= pinned & ~run.missing[:, column]
     return clipped
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.analysis.comparison import scored_window
+from shaketable.analysis.comparison import FROM, TO, scored_window
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.files import writing
 from shaketable.core.levels import Level
@@ -22,7 +22,7 @@ from shaketable.rig.spans import level_name
 from shaketable.runs import Run, open_run
 from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, completed, connected, rig_of
 from shaketable.workflows.listen import SECONDS, listen_on
-from shaketable.workflows.measured import FROM, TO, refuse_unused, sample_warnings, trusted_acceleration
+from shaketable.workflows.measured import refuse_unused, sample_warnings, trusted_acceleration
 from shearframe import ModelError
 from shearframe.identify import Decay, free_decay
 from shearframe.identify.decay import DecayPeak
