@@ -47,3 +47,4 @@ def test_a_fault_is_logged_and_stored_in_the_words_of_the_window(caplog):
     stored = open_run(run.folder).manifest.reason
     assert "“Emergency stop”" in stored and "[table]" not in stored
     assert spell(run.manifest.reason, "window") == stored
+    assert "stop_sense under [table]" in spell(run.manifest.reason, "terminal")

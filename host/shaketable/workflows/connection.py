@@ -217,8 +217,10 @@ class Connection:
                     folder.rmdir()
         run = open_run(folder)
         if run.outcome != manifest.outcome:  # the disk was too full even for the closing manifest
-            run = replace(run, manifest=manifest.model_copy(update={"rig": run.rig}))
-        return run
+            return replace(run, manifest=manifest.model_copy(update={"rig": run.rig}))
+        # The folder has these in the window's words. The bench's own still have their terms.
+        said = {"reason": manifest.reason, "warnings": manifest.warnings}
+        return replace(run, manifest=run.manifest.model_copy(update=said))
 
     def shake(
         self,

@@ -152,7 +152,7 @@ def tune_on(
             run = connection.shake(trial, title=f"tune {number} {role}", progress=report)
             if run.outcome != "completed":
                 outcome = run.outcome
-                reason = f"{run.manifest.reason} Its samples are in {run.folder}.".strip()
+                reason = joined(" ", filter(None, (run.manifest.reason, f"Its samples are in {run.folder}.")))
                 return None
             comparison = compare(run)
         except (Stopped, KeyboardInterrupt) as stop:

@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 from shaketable.core.arrays import Array
 from shaketable.core.errors import RigError
+from shaketable.core.messages import Message
+from shaketable.core.terms import WIRING_CHECK
 from shaketable.core.units import G_M_S2
 from shaketable.rig import TABLE
 from shaketable.rig.spans import level_name
@@ -13,15 +15,21 @@ from shearframe import modes
 
 WINDOW = 256  # samples, as are the other lengths here; only the firmware's, at 200 Hz, tell where the table should be
 _EVERY = 16
-_STALL_WINDOW, _STALL_SHARE, _EXPLAINED = 100, 0.3, 0.75
-_TILT_S, _TILT_G = 0.75, 0.5
-_DEAF_SHARE, _DEAF_SAMPLES = 0.1, 100
+_STALL_WINDOW = 100
+_STALL_FRACTION = 0.3
+_EXPLAINED = 0.75
+_TILT_S = 0.75
+_TILT_G = 0.5
+_DETACHED_FRACTION = 0.1
+_DETACHED_SAMPLES = 100
 _LONGEST_BRIDGE = 4
 _LEAST_TRAVEL_M = 0.0003  # less may be lost in a belt's slack
 _OPENING = 50
-_STALL_CURE = (
+_STALL_CURE = Message(
     "Check the motor's power, the driver's current, the belt and the pulley's screws, or shake more gently. The "
-    "table's position is lost. If the table did move, check the sensors with `shaketable doctor`."
+    "table's position is lost. If the table did move, check the sensors with ",
+    WIRING_CHECK,
+    ".",
 )
 
 
@@ -45,7 +53,7 @@ def _frozen(level: str) -> Abort:
 
 
 class FrozenWatch:
-    """A live sensor's noise never lets it repeat one count for long."""
+    """Aborts when a sensor repeats one count for longer than a live one's noise would let it."""
 
     def __init__(self, manifest: Manifest) -> None:
         self._channels = manifest.channels
@@ -65,7 +73,9 @@ class FrozenWatch:
         changed = values != np.concatenate([self._last, values[:-1]])
         self._repeats = np.where(changed.any(axis=0), changed[::-1].argmax(axis=0), self._repeats + len(values))
         self._last = values[-1:]
-        for i in np.flatnonzero(self._repeats > self._allowed) if self._allowed is not None else ():
+        if self._allowed is None:
+            return
+        for i in np.flatnonzero(self._repeats > self._allowed):
             if values[-1, i] not in (self._channels[i].clips_at or ()):
                 raise _frozen(self._channels[i].level)
 
@@ -82,7 +92,7 @@ class FrozenWatch:
 
 
 class MotionWatch:
-    """Whether the table follows its steps, and the building its table."""
+    """Aborts unless the table follows its steps, and the building its table."""
 
     def __init__(self, manifest: Manifest) -> None:
         levels = self._levels = manifest.levels
@@ -97,7 +107,11 @@ class MotionWatch:
         self._tilt_window = max(2, round(_TILT_S * manifest.rate_hz))
         self._taper = np.hanning(WINDOW)
         self._slow_bins = max(2, int(first_mode_hz(manifest) * WINDOW / manifest.rate_hz) + 1)
-        self._due = self._unbroken = self._gapless = self._stalled_for = self._deaf_for = 0
+        self._due = 0  # samples since the last judgement
+        self._unbroken = 0  # samples since the last long gap
+        self._gapless = 0  # and since any gap
+        self._stalled_for = 0  # judgements
+        self._detached_for = 0  # samples
 
     def watch(self, recent: Array, records: NDArray[np.void], new: int, gaps: Array) -> None:
         """``recent`` has a column for each sensor, then the commanded acceleration. ``new`` of its rows are new."""
@@ -107,7 +121,8 @@ class MotionWatch:
         self._due += new
         if self._due < _EVERY:
             return
-        elapsed, self._due = self._due, 0
+        elapsed = self._due
+        self._due = 0
         if self._unbroken >= self._tilt_window:
             self.check_upright(recent)
         driven = np.ptp(self._places) >= self._least_steps
@@ -115,13 +130,13 @@ class MotionWatch:
         self._stalled_for = self._stalled_for + 1 if stalled else 0
         if self._stalled_for >= 2:
             raise Stalled("Aborted: the motor has stalled. It was driven, but the table did not move.", _STALL_CURE)
-        symptom = self._deafness(recent) if driven and self._unbroken >= WINDOW else None
-        self._deaf_for = self._deaf_for + elapsed if symptom else 0
-        if symptom and self._deaf_for >= _DEAF_SAMPLES:
+        symptom = self._detachment(recent) if driven and self._unbroken >= WINDOW else None
+        self._detached_for = self._detached_for + elapsed if symptom else 0
+        if symptom and self._detached_for >= _DETACHED_SAMPLES:
             raise symptom
 
     def check_upright(self, recent: Array) -> None:
-        """A tipped sensor feels gravity along its axis, and no swaying keeps one sign for so long."""
+        """Abort if a sensor is tipped: it then reads gravity, and no swaying keeps one sign for so long."""
         for i in self._building:
             lean_g = recent[-self._tilt_window :, i] / G_M_S2
             if abs(mean_g := lean_g.mean()) > _TILT_G and np.mean(lean_g * mean_g > 0) > 0.9:
@@ -129,7 +144,9 @@ class MotionWatch:
                 raise Abort(
                     f"Aborted: the building has fallen, or a sensor has come off. The one on "
                     f"{level_name(self._levels[i])} is tipped by about {degrees:.0f} degrees.",
-                    "Stand the building up, clamp it to the table, and check its sensors with `shaketable doctor`.",
+                    Message(
+                        "Stand the building up, clamp it to the table, and check its sensors with ", WIRING_CHECK, "."
+                    ),
                 )
 
     def _table_is_still(self, recent: Array) -> bool:
@@ -138,9 +155,9 @@ class MotionWatch:
         smooth = self._smoothing @ recent[-_STALL_WINDOW:]
         size = np.sqrt(np.mean(smooth**2, axis=0))
         rocking = 2 if self._gapless >= _STALL_WINDOW else 1  # a bridge over lost samples swells a weak command
-        if size[-1] < 2 * self._count_m_s2[self._table] or size[self._table] >= rocking * _STALL_SHARE * size[-1]:
+        if size[-1] < 2 * self._count_m_s2[self._table] or size[self._table] >= rocking * _STALL_FRACTION * size[-1]:
             return False
-        if size[self._table] >= _STALL_SHARE * size[-1]:
+        if size[self._table] >= _STALL_FRACTION * size[-1]:
             # A heavy building that rings on after a stall rocks the table this much. While the motor turns, though,
             # the command is the table's motion plus the belt's stretch, which the first storey's drift gives.
             table = smooth[:, self._table]
@@ -151,10 +168,10 @@ class MotionWatch:
         # storey's drift, so the lowest sensor moves in step with the command.
         for lowest in self._building[:1]:
             in_step = abs(np.mean(smooth[:, lowest] * smooth[:, -1])) > 0.7 * size[lowest] * size[-1]
-            return not (in_step and size[lowest] > _STALL_SHARE * size[-1])
+            return not (in_step and size[lowest] > _STALL_FRACTION * size[-1])
         return True
 
-    def _deafness(self, recent: Array) -> Abort | None:
+    def _detachment(self, recent: Array) -> Abort | None:
         """Below its first mode, a building that stands on the table moves at least as much as the table."""
         recent = recent[-WINDOW:]
         centred = recent - self._taper @ recent / self._taper.sum()
@@ -163,14 +180,14 @@ class MotionWatch:
         if power[: self._slow_bins, -1].sum() <= 0.1 * power[: WINDOW // 8, -1].sum():
             return None
         ground = slow[-1 if self._table is None else self._table]
-        felt = [i for i in self._building if ground > 3 * self._count_m_s2[i]]
-        if felt and felt == self._building and slow[felt].max() < _DEAF_SHARE * ground:
+        judged = [i for i in self._building if ground > 3 * self._count_m_s2[i]]
+        if judged and judged == self._building and slow[judged].max() < _DETACHED_FRACTION * ground:
             if self._table is None:
                 return Stalled(
                     "Aborted: nothing moves, so the motor has stalled or the building has fallen.", _STALL_CURE
                 )
             return Abort(
                 "Aborted: the table moves and the building does not, so it has fallen off or its sensors have.",
-                "Clamp the building to the table, and check its sensors with `shaketable doctor`.",
+                Message("Clamp the building to the table, and check its sensors with ", WIRING_CHECK, "."),
             )
-        return next((_frozen(self._levels[i]) for i in felt if np.ptp(recent[:, i]) == 0), None)
+        return next((_frozen(self._levels[i]) for i in judged if np.ptp(recent[:, i]) == 0), None)
