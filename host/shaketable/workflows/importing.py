@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from shaketable.core.errors import InputError
+from shaketable.core.levels import Level
 from shaketable.core.messages import Message, joined, spell
 from shaketable.core.terms import LEVELS, RIG, SHAKE
 from shaketable.records import Logs, read_logs
@@ -109,7 +110,7 @@ def _place(
 ) -> tuple[list[str], list[str]]:
     """Each sensor's level, and any warning about it."""
     known, count = (TABLE, *rig.building.levels), len(logs.names)
-    top = [level for level in known if level.startswith("floor")][-1]
+    top = [level for level in known if Level(level).is_floor][-1]
     headings = [top if level == "roof" else level for level in logs.levels]
     headed = [level for level in headings if level]
     found = f"there {'is 1 sensor' if count == 1 else f'are {count} sensors'}"
@@ -152,11 +153,11 @@ def _check_order(accel_m_s2: np.ndarray, levels: list[str], rate_hz: float) -> t
     """Whether the shaking shows the order, what to say of it, and the columns that face backwards."""
     from shearframe.identify import check_sensor_order
 
-    floors = [i for i, level in enumerate(levels) if level.startswith("floor")]
+    floors = [i for i, level in enumerate(levels) if Level(level).is_floor]
     if not floors:
         return False, (), []
     table = accel_m_s2[:, 0] if levels[0] == TABLE else None
-    names = [levels[i].replace("floor", "floor ") for i in floors]
+    names = [Level(levels[i]).label for i in floors]
     order = check_sensor_order(table, accel_m_s2[:, floors], 1 / rate_hz, names=names)
     backwards = [floors[i] for i, sign in zip(order.order, order.signs, strict=True) if sign < 0]
     return order.decided, order.warnings, backwards

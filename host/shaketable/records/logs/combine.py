@@ -12,15 +12,14 @@ from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message
 from shaketable.records.logs.axes import find_direction, unit_warning
-from shaketable.records.logs.clocks import find_lag
-from shaketable.records.logs.resample import resample, usual_step_s
 from shaketable.records.logs.sensorlog import MIN_SAMPLES, SensorLog, read_log
 from shaketable.records.options import AXIS, SAME_CLOCK
 from shaketable.records.record import check_step_option
 from shaketable.records.tables.headings import option_unit
 from shaketable.records.trace import MAX_SAMPLES, naming
-
-_CLIPPED_SAMPLES = 8  # so many at the very same extreme do not come by chance
+from shaketable.signals.clipping import flat_top_m_s2
+from shaketable.signals.gaps import resample, usual_step_s
+from shaketable.signals.lag import find_lag
 
 
 @dataclass(frozen=True)
@@ -150,10 +149,8 @@ def _health(accel_m_s2: Array) -> str:
     values = accel_m_s2[np.isfinite(accel_m_s2)]
     if np.ptp(values) == 0:
         return "it never changes, so the sensor may be dead."
-    for extreme in (values.min(), values.max()):
-        at_extreme = values == extreme
-        if (at_extreme[1:] & at_extreme[:-1]).sum() >= _CLIPPED_SAMPLES and abs(extreme - np.median(values)) > 9:
-            return f"it seems to be clipped at {extreme:.3g} m/s². Shake more gently, or widen the sensor's range."
+    if (extreme := flat_top_m_s2(values)) is not None:
+        return f"it seems to be clipped at {extreme:.3g} m/s². Shake more gently, or widen the sensor's range."
     return ""
 
 

@@ -9,6 +9,7 @@ from shaketable.core.arrays import Array
 from shaketable.records.providers.blocks import check_block_ended, first_filled, read_block
 from shaketable.records.tables.headings import parse_unit
 from shaketable.records.trace import MAX_SAMPLES, NotAMotion, Trace, at_line, check_peak, names_vertical
+from shaketable.signals.gaps import along_lines
 
 _START = re.compile(r"\s*(\d) +(unknown|(un)?corrected accelerogram|velocity|displacement|response spec|fourier)", re.I)
 _UNITS = {"1": "cm/s2", "2": "cm/s2", "3": "cm/s", "4": "cm"}
@@ -73,4 +74,4 @@ def _from_pairs(pairs: Array, index: int) -> Array:
     slip_s, span_s = (times_s - pairs[0::2]).max(), times_s[-1] - times_s[0]
     if len(pairs) % 2 or slip_s > 0.05 or not 0 < span_s < min(len(pairs), MAX_SAMPLES * _FILM_STEP_S):
         raise at_line(index + 1, "the header gives no sampling rate, and the data is not pairs of time and value.")
-    return np.asarray(np.interp(np.arange(times_s[0], times_s[-1], _FILM_STEP_S), times_s, pairs[1::2]))
+    return along_lines(times_s, pairs[1::2], _FILM_STEP_S)

@@ -18,6 +18,7 @@ from shaketable.records.tables.table import MAX_COLUMNS, DataTable, read_table
 from shaketable.records.tables.timebase import check_forwards, even_step, find_time_columns
 from shaketable.records.tables.titles import check_count, stated_step_s, stated_unit, states_vertical
 from shaketable.records.trace import MAX_SAMPLES, Trace, Unit, at_line, names_vertical
+from shaketable.signals.gaps import along_lines
 
 _LONGEST_BRIDGE = 10  # usual steps; a longer gap would be invention
 
@@ -161,12 +162,11 @@ def _timed(trace: Trace, table: DataTable, column: int) -> Trace:
     if steps[row] > _LONGEST_BRIDGE * step or (times[-1] - times[0]) / step > MAX_SAMPLES:
         problem = f"time jumps from {times[row]:.12g} to {times[row + 1]:.12g}, where the usual step is {step:g}."
         raise at_line(table.lines[row + 1], problem, "Correct the time, or keep only the part before or after the gap.")
-    even = times[0] + step * np.arange(int((times[-1] - times[0]) / step + 1e-6) + 1)
     note = (
         f"The time steps are uneven, from {steps.min() * to_s:.4g} to {steps[row] * to_s:.4g} s (the longest is at line"
         f" {table.lines[row + 1]}). The record was resampled every {step * to_s:.4g} s along straight lines."
     )
-    return replace(trace, values=np.interp(even, times, trace.values), dt_s=step * to_s, notes=(*trace.notes, note))
+    return replace(trace, values=along_lines(times, trace.values, step), dt_s=step * to_s, notes=(*trace.notes, note))
 
 
 def _is_wrapped(table: DataTable, channel_given: bool) -> bool:
