@@ -1,7 +1,5 @@
 """The picture of measured over predicted drift."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -9,7 +7,6 @@ from matplotlib.figure import Figure
 from shaketable.analysis.comparison import Comparison
 from shaketable.core.arrays import Array
 from shaketable.core.units import DISCLAIMER, G_M_S2
-from shaketable.present.figures.saving import save_figure
 from shaketable.present.figures.style import legend_above, line_style, titled_figure
 from shaketable.present.run import millimetres, nrmse_label
 from shaketable.rig.spans import level_name
@@ -69,7 +66,3 @@ def overlay_figure(comparison: Comparison) -> Figure:
 def _pair(axes: Axes, time_s: Array, measured: Array, predicted: Array) -> None:
     axes.plot(time_s, measured, label="measured", **line_style(0))
     axes.plot(time_s, predicted, label="predicted", **line_style(1, 1.0))
-
-
-def save_overlay(comparison: Comparison) -> Path:
-    return save_figure(overlay_figure(comparison), comparison.run.folder / "overlay.png")

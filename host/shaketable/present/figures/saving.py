@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from matplotlib import rc_context
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
 from matplotlib.text import Text
+from matplotlib.ticker import FuncFormatter
 
 from shaketable.core.files import writing
-from shaketable.present.values import Picture
+from shaketable.present.values import Picture, storable
 
 _WIDTH_PX = 1350  # about 190 dots an inch on paper
 # What Windows, macOS and Linux bring for the scripts that matplotlib's own font lacks
@@ -47,6 +49,8 @@ def save_figure(figure: Figure, path: str | Path, overwrite: bool = False) -> Pa
 def _render(figure: Figure, file_format: str) -> bytes:
     for text in figure.findobj(Text):
         _take_literally(text)
+    for axis in figure.findobj(Axis):
+        _clean_named_ticks(axis)
     figure.set_dpi(_WIDTH_PX / figure.get_figwidth())
     buffer = io.BytesIO()
     # Chunks, or the dashes of an hour's trace overflow the renderer.
@@ -68,9 +72,15 @@ def _take_literally(text: Text) -> None:
     text.set_parse_math(False)
     text.set_wrap(False)  # wrapping measures the words as TeX regardless
     if not words.isascii():
-        # A command line in another encoding leaves surrogates, which no font or file can hold.
-        text.set_text(words.encode("utf-8", "replace").decode("utf-8"))
+        text.set_text(storable(words))
         text.set_fontfamily(_fonts())
+
+
+def _clean_named_ticks(axis: Axis) -> None:
+    """Ticks get their names anew each time that they are drawn."""
+    name_of = axis.get_major_formatter()
+    if isinstance(name_of, FuncFormatter):
+        axis.set_major_formatter(lambda value, place: storable(name_of(value, place)))
 
 
 @cache

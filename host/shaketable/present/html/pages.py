@@ -13,7 +13,7 @@ from shaketable.core.errors import InputError
 from shaketable.core.files import check_target, writing
 from shaketable.core.messages import Message, spell
 from shaketable.core.units import DISCLAIMER
-from shaketable.present.values import Picture as Picture
+from shaketable.present.values import storable
 
 SOURCES = {
     "simulated": "Simulated data: a computer stood in for the table, the building and the sensors.",
@@ -57,8 +57,7 @@ def _templates() -> Environment:
 def render(template: str, **values: Any) -> str:
     """Fill one of the templates, and return the page."""
     page = _templates().get_template(template).render(today=f"{datetime.now():%Y-%m-%d %H:%M}", **values)
-    # A command line in another encoding leaves surrogates, which no file can hold.
-    return page.encode("utf-8", "replace").decode("utf-8")
+    return storable(page)
 
 
 def html_target(path: str | Path, overwrite: bool) -> Path:
