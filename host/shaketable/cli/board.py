@@ -18,6 +18,7 @@ from shaketable.cli.common import (
     progress,
     say,
 )
+from shaketable.core.messages import spell
 
 if TYPE_CHECKING:
     from shaketable.workflows.doctor import Doctor, Finding
@@ -39,7 +40,7 @@ def ports(as_json: JsonOption = False) -> None:
         say(f"{port.name:<{max(len(port.name) for port in found)}}  {details}")
     boards = [port for port in found if port.board]
     if not boards:
-        say(f"No Arduino Uno or Nano was found. {NO_BOARD_ADVICE}")
+        say("No Arduino Uno or Nano was found. " + NO_BOARD_ADVICE)
     else:
         say(f"Use it with --port {'auto' if len(boards) == 1 else 'NAME'}. A new board needs `shaketable flash` first.")
 
@@ -62,7 +63,7 @@ def flash(
     if as_json:
         print_json(flashed.summary())
     else:
-        say(f"{flashed.text}\nNext: shaketable doctor --port {port} --save my-rig.toml")
+        say(flashed.text + f"\nNext: shaketable doctor --port {port} --save my-rig.toml")
 
 
 def doctor(
@@ -88,25 +89,26 @@ def doctor(
     if save is not None:
         check_target(save, force)
     with Connection(described, port, fast=port is None, centred=centring(centred)) as connection:
-        patient, asks = Doctor(connection), port is not None and not yes
+        check = Doctor(connection)
+        asks = port is not None and not yes
         for step in STEPS:
-            if step.moves and port is not None and patient.can_go_on:
+            if step.moves and port is not None and check.can_go_on:
                 say(step.about, stderr=True)
                 _ask_first(_READY, not asks or step.key != "shake")
             with progress(step.title) as report:
-                findings = patient.do(step.key, None if port is None else report)
+                findings = check.do(step.key, None if port is None else report)
             for finding in findings:
                 _show(finding, as_json)
-        saved = save is not None and patient.can_save
+        saved = save is not None and check.can_save
         if saved and save is not None:  # before the ruler, which may be given up
-            patient.save(save, rig or DEFAULT_RIG, force)
+            check.save(save, rig or DEFAULT_RIG, force)
         offer = asks and interactive() and not as_json
-        if patient.can_swing and (ruler or (offer and typer.confirm("Check the drift with a ruler?", err=True))):
-            _ruler_check(patient, asks, as_json)
-    say(_conclusion(patient, save, saved), stderr=as_json)
+        if check.can_swing and (ruler or (offer and typer.confirm("Check the drift with a ruler?", err=True))):
+            _ruler_check(check, asks, as_json)
+    say(_conclusion(check, save, saved), stderr=as_json)
     if as_json:
-        print_json(patient.summary() | {"saved": save if saved else None})
-    if not patient.ok:
+        print_json(check.summary() | {"saved": save if saved else None})
+    if not check.ok:
         raise typer.Exit(1)
 
 
@@ -117,11 +119,13 @@ def _ask_first(question: str, skip: bool) -> None:
 
 
 def _show(finding: "Finding", stderr: bool) -> None:
-    words = f"{finding.check.capitalize()}: {finding.text} {finding.cure}"
+    from shaketable.present.wiring import finding_line
+
+    words = spell(finding_line(finding), "terminal")
     say(fill(words, 110, initial_indent=f"{finding.verdict:<11}", subsequent_indent=" " * 11), stderr)
 
 
-def _ruler_check(patient: "Doctor", asks: bool, as_json: bool) -> None:
+def _ruler_check(check: "Doctor", asks: bool, as_json: bool) -> None:
     from shaketable.workflows.doctor import RULER
 
     say(RULER.about, stderr=True)
@@ -130,30 +134,28 @@ def _ruler_check(patient: "Doctor", asks: bool, as_json: bool) -> None:
         if asks and not typer.confirm("Start?", default=True, err=True):
             return
         with progress(RULER.title) as report:
-            swing = patient.swing(report)
+            swing = check.swing(report)
         if not asks:
-            say(f"{swing.text} Compare that with your ruler.", as_json)
+            say(swing.text + " Compare that with your ruler.", as_json)
             return
         readings = [
             typer.prompt(f"Travel of the {part} in mm (0 to swing again)", type=float, err=True)
             for part in ("table", "floor")
         ]
         if all(0 < reading < 1000 for reading in readings):
-            _show(patient.judge_ruler(*readings), as_json)
+            _show(check.judge_ruler(*readings), as_json)
             return
 
 
-def _conclusion(patient: "Doctor", save: Path | None, saved: bool) -> str:
-    verdicts = {finding.verdict for finding in patient.findings}
-    words = ["A check failed: mend that, and run the doctor again."] if "failed" in verdicts else []
-    if "corrected" in verdicts:
-        words.append("The rig file does not match the rig.")
-    words = words or ["No check failed."]
+def _conclusion(check: "Doctor", save: Path | None, saved: bool) -> str:
+    from shaketable.present.wiring import wiring_verdict
+
+    words = [wiring_verdict(check.findings).text]
     if saved:
         words.append(f"Saved {save} with what was found. From now on, use --rig {save}")
     elif save is not None:
         words.append(f"{save} was not saved, because the sensors' places are not known.")
-    elif "corrected" in verdicts:
+    elif any(finding.verdict == "corrected" for finding in check.findings):
         words.append("To keep the corrections, run this again with --save my-rig.toml")
     return " ".join(words)
 

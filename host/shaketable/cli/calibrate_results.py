@@ -57,7 +57,7 @@ def keep_pictures(result: "Calibration | Pluck", quiet: bool) -> list[Path]:
     try:
         pictures = save_analysis_pictures(result)
     except InputError as error:
-        warn(f"No picture was kept: {error.file} {error.problem}")
+        warn(f"No picture was kept: {error.file} " + error.problem)
         return []
     if not quiet:
         say(f"Pictures: {', '.join(map(str, pictures))}")

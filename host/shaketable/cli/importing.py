@@ -7,6 +7,7 @@ import typer
 
 from shaketable.cli.common import JsonOption, NameOption, NotesOption, OutDirOption, RigOption, progress, say
 from shaketable.cli.results import finish_run
+from shaketable.core.messages import joined
 
 
 def import_logs(
@@ -53,7 +54,7 @@ def import_logs(
             notes=notes,
             progress=report,
         )
-    say("\n  ".join(["Assumed:", *imported.assumptions]), stderr=as_json)
+    say(joined("\n  ", ["Assumed:", *imported.assumptions]), stderr=as_json)
     finish_run(lambda: imported.run, as_json, {"assumptions": imported.assumptions})
 
 

@@ -1,4 +1,4 @@
-"""shaketable motion"""
+"""`motion`: a motion checked against a rig, or written for another table."""
 
 from pathlib import Path
 from typing import Annotated
@@ -25,16 +25,17 @@ def register(app: typer.Typer) -> None:
         from shaketable.motion import motion_data, motion_text, plan_data, plan_motion, plan_text, write_motion
         from shaketable.rig import load_rig
 
-        loaded, made = load_rig(rig), motion.make()
+        loaded = load_rig(rig)
+        made = motion.make()
         plan = plan_motion(made, loaded, fit=motion.fit, time_scale=motion.time_scale)
         written = out and write_motion(made, loaded, out, fit=motion.fit, time_scale=motion.time_scale, overwrite=force)
         if as_json:
             print_json(motion_data(made) | {"rig": loaded.name, "check": plan_data(plan), "out": out})
             return
-        say(f"{motion_text(made)}\n\n{plan_text(plan, title=f'On the rig {loaded.name}')}")
+        say(motion_text(made) + "\n\n" + plan_text(plan, title=f"On the rig {loaded.name}"))
         if loaded.building.full_scale:
             say("A full-scale building cannot stand on a table, so a run would refuse it.")
         elif not plan.check.ok:
-            say(f"It is past the limits marked with !, so a run would refuse it.\n{plan.check.cure}")
+            say("It is past the limits marked with !, so a run would refuse it.\n" + plan.check.cure)
         if written:
-            say(f"Wrote {out}: {written}")
+            say(f"Wrote {out}: " + written)

@@ -20,7 +20,6 @@ from shaketable.cli.common import (
 )
 from shaketable.cli.motion_options import MotionOptions, with_motion
 from shaketable.cli.results import centring, finish_run
-from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:
     from shaketable.runs import Run
@@ -51,14 +50,9 @@ def run(
 ) -> None:
     """Shake the building, record it, and compare it with the model."""
     from shaketable.motion import plan_data, plan_text
-    from shaketable.rig import load_rig
-    from shaketable.sim.faults import with_faults
+    from shaketable.workflows.shake import faulty
 
-    if fault and port:
-        raise InputError(
-            "only the simulated rig takes faults.", "Give it to `shaketable sim` instead.", place="--fault"
-        )
-    described = with_faults(load_rig(rig), fault or ())
+    described = faulty(rig, port, fault or ())
     plan = motion.plan(described)
     say(plan_text(plan), stderr=as_json)
     plan.check.require()
