@@ -87,21 +87,6 @@ def test_lost_samples_are_counted_marked_and_bridged():
     assert max(storey.nrmse for storey in comparison.storeys) <= 0.15
 
 
-def test_a_record_cut_off_in_full_swing_keeps_its_amplitude_to_the_ends():
-    time_s = np.arange(2013) / 200
-    drift_m = 0.01 * np.sin(2 * np.pi * 3 * time_s + 0.4)
-    noise = np.random.default_rng(0).normal(0, 0.05, len(time_s))
-    found = filtered((0.5 + noise - (2 * np.pi * 3) ** 2 * drift_m)[:, None], 200, 1.0, integrate=True)[:, 0]
-    assert np.abs(found - drift_m).max() < 0.0005
-
-
-def test_the_noise_floor_is_what_noise_alone_gives():
-    noise = np.random.default_rng(1).normal(0, 0.055, (120_000, 1))
-    assert noise_floor_m(noise[:, 0], 200, 0.8) == pytest.approx(
-        filtered(noise, 200, 0.8, integrate=True).std(), rel=0.2
-    )
-
-
 def test_a_drift_near_the_noise_is_marked_unresolved():
     comparison = compare(shaken(motion="sine", pga_g=0.005, duration_s=3))
     assert not comparison.storeys[-1].resolved

@@ -24,7 +24,9 @@ from shaketable.ui.app.window import MainWindow
 from shaketable.ui.plots.bars import StoreyBars
 from shaketable.ui.plots.base import TraceItem
 from shaketable.ui.plots.building_picture import BuildingPicture
-from shaketable.workflows.run_traces import LiveTraces
+from shaketable.analysis.live_traces import LiveTraces
+from shaketable.bench.process.messages import Block
+from shaketable.ui.app.rig_session import RigSession
 
 RIG = """
 [building]
@@ -79,14 +81,18 @@ class Watched(MainWindow):
         self.shown = []
         self.arrivals = []
         self.beats = []
+        after(RigSession, "_on_event", self._arrived)
         super().__init__(*arguments)
-        after(LiveTraces, "push", lambda traces, block: self.arrivals.append((block.records["index"], block.arrived_s)))
         after(BuildingPicture, "paintEvent", lambda picture, _: self.painted.append(("pose", self.shake.display.index)))
         after(StoreyBars, "paintEvent", self._profile_painted)
         after(TraceItem, "paint", self._trace_painted)
         self._pulse = QTimer(self, interval=10, timerType=Qt.TimerType.PreciseTimer)
         self._pulse.timeout.connect(lambda: self.beats.append(now()))
         self._pulse.start()
+
+    def _arrived(self, session, event):
+        if isinstance(event, Block):
+            self.arrivals.append((event.records["index"], event.arrived_s))
 
     def _trace_painted(self, trace, painter, option, widget):
         top = self.shake.display.overlay.strips[-1]

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from shaketable.analysis.traces import DriftTrace
-from shaketable.core.messages import Message
-from shaketable.core.terms import HIGHPASS
+from shaketable.core.messages import Message, joined
+from shaketable.core.terms import HIGHPASS, SENSOR_RANGE
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import level_name
 from shaketable.runs import Run
@@ -18,8 +18,9 @@ def run_cautions(run: Run, model: Rig) -> Iterator[str]:
     """The warnings that follow from how a run ended, from its samples, and from the model that it is set against."""
     manifest = run.manifest
     if run.outcome != "completed":
-        ending = f"The run {_CUT_SHORT[run.outcome]} after {run.samples / run.rate_hz:.1f} s. {manifest.reason}".strip()
-        yield f"{ending} Drift in its last {1 / manifest.highpass_hz:.1f} s is uncertain."
+        ending = f"The run {_CUT_SHORT[run.outcome]} after {run.samples / run.rate_hz:.1f} s."
+        caution = f"Drift in its last {1 / manifest.highpass_hz:.1f} s is uncertain."
+        yield joined(" ", filter(None, (ending, manifest.reason, caution)))
     yield from manifest.warnings
     yield from run.warnings
     if run.samples_lost:
@@ -30,10 +31,8 @@ def run_cautions(run: Run, model: Rig) -> Iterator[str]:
         )
     for level, count in zip(run.levels, run.clipped.sum(axis=0), strict=True):
         if count:
-            yield (
-                f"The sensor on {level_name(level)} clipped in {count} samples, so the drift next to it is wrong. "
-                "Shake more gently, or raise its range_g."
-            )
+            cause = f"The sensor on {level_name(level)} clipped in {count} samples, so the drift next to it is wrong."
+            yield Message(cause, " Shake more gently, or raise its ", SENSOR_RANGE, ".")
     if TABLE not in run.levels:
         yield "There is no sensor on the table, so the ground is taken as still."
     for level in run.levels:

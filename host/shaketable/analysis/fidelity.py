@@ -18,7 +18,7 @@ _WEAKEST = 0.1  # of the target's peak; a ratio to less than that would measure 
 
 @dataclass(frozen=True, eq=False)
 class TableSpectra:
-    """5 % spectra over the table's band."""
+    """Pseudo-acceleration spectra at 5 % damping, over the table's band."""
 
     periods_s: Array
     target_psa_g: Array
@@ -32,6 +32,7 @@ class TableSpectra:
 
     @property
     def line(self) -> str:
+        """How far the achieved spectrum is from the target, in a sentence."""
         ratios = self.ratios
         worst_hz = 1 / self.periods_s[np.nanargmax(np.abs(ratios - 1))]
         return (
@@ -45,7 +46,8 @@ class TableSpectra:
 
 def table_spectra(comparison: Comparison) -> TableSpectra | None:
     """Over the scored window. None if the run had no target there, or no sensor on the table."""
-    trace, run = comparison.table, comparison.run
+    trace = comparison.table
+    run = comparison.run
     window = slice(*(round(time_s * run.rate_hz) for time_s in comparison.window_s))
     if trace is None or len(trace.target_m_s2[window]) < 2 or np.abs(trace.target_m_s2[window]).max() < 1e-3:
         return None

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from shaketable.analysis.comparison import Comparison, aligned_acceleration, compare
+from shaketable.signals.spectra import fourier_amplitude, sine_amplitude
 from shaketable.analysis.scores import nrmse, peak
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.arrays import Array
@@ -81,14 +82,11 @@ class Observation:
         by_motor = self.step.do == "motor"
         end = len(roof) - round((MOTOR_MARGIN_S if by_motor else REST_AFTER_S + 2 / self.drive_hz) * rate_hz)
         late = (roof - table)[end // 2 : end]
-        window = np.hanning(len(late))
-        size = 32 * len(late)
-        frequency_hz = np.fft.rfftfreq(size, 1 / rate_hz)
-        magnitude = np.abs(np.fft.rfft(late * window, size))
+        frequency_hz, magnitude = sine_amplitude(late, rate_hz, np.hanning(len(late)), 32 * len(late))
         off = np.abs(frequency_hz / self.drive_hz - 1)
         fft_bin = np.argmax(np.where(off < _SPEED_TOLERANCE, magnitude, 0)) if by_motor else np.argmin(off)
         found_hz = float(frequency_hz[fft_bin])
-        return found_hz, float(2 * magnitude[fft_bin] / window.sum() / (2 * np.pi * found_hz) ** 2)
+        return found_hz, float(magnitude[fft_bin] / (2 * np.pi * found_hz) ** 2)
 
     @cached_property
     def response(self) -> tuple[Array, Array]:
@@ -99,10 +97,11 @@ class Observation:
         if TABLE not in run.levels:
             table = run.motion["target_m_s2"]
         size = 8 * len(roof)
-        frequency_hz = np.fft.rfftfreq(size, 1 / run.rate_hz)
+        frequency_hz, table_fft = fourier_amplitude(table, run.rate_hz, size)
+        _, roof_fft = fourier_amplitude(roof, run.rate_hz, size)
         inside = (self.band_hz[0] <= frequency_hz) & (frequency_hz <= self.band_hz[1])
-        table_fft = np.abs(np.fft.rfft(table, size))[inside]
-        roof_fft = np.abs(np.fft.rfft(roof, size))[inside]
+        table_fft = table_fft[inside]
+        roof_fft = roof_fft[inside]
         # Over less than a resonance's width, to quieten the noise where the building hardly answers.
         blur = np.hanning(15)
         gain = np.convolve(table_fft * roof_fft, blur, "same") / np.convolve(table_fft**2, blur, "same")

@@ -9,22 +9,36 @@ import numpy as np
 
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
-from shaketable.rig import TABLE
+from shaketable.core.levels import DAMPER, RAFT, TABLE, Level
+from shaketable.core.messages import Message
+from shaketable.core.terms import RIG
 from shaketable.rig.building import Building
 
 
 @dataclass(frozen=True)
 class Span:
-    name: str  # "Storey 2", "Storeys 1-2", "Bearing", "Damper"
-    key: str  # "drift2", "drift1-2", "bearing", "damper": its name in exported files
+    """What lies between two sensors.
+
+    Attributes:
+        name: "Storey 2", "Storeys 1-2", "Bearing" or "Damper".
+        key: Its name in exported files: "drift2", "drift1-2", "bearing" or "damper".
+        kind: "storey", "bearing" or "damper".
+        lower: The level at its foot.
+        upper: The level at its top.
+        height_m: The height of the storeys in it.
+    """
+
+    name: str
+    key: str
     kind: Literal["storey", "bearing", "damper"]
     lower: str
     upper: str
-    height_m: float  # of the storeys in it
+    height_m: float
 
 
 def level_name(level: str) -> str:
-    return level.replace("floor", "floor ")
+    """A level as a sentence has it: "floor 2"."""
+    return Level(level).label
 
 
 def spans_between(levels: Sequence[str], building: Building) -> tuple[Span, ...]:
@@ -33,23 +47,30 @@ def spans_between(levels: Sequence[str], building: Building) -> tuple[Span, ...]
     if unknown := [level for level in levels if level.startswith("floor") and level not in order]:
         raise InputError(
             f"the run has a sensor on {level_name(unknown[-1])}, but the rig's building has {building.floors} floors.",
-            "Give --rig a file that describes the building that was measured.",
+            Message("Give ", RIG, " a file that describes the building that was measured."),
         )
-    spans = []
-    for lower, upper in pairwise(level for level in order if level in (TABLE, *levels)):
-        inside = order[order.index(lower) + 1 : order.index(upper) + 1]
-        storeys = [int(level.removeprefix("floor")) for level in inside if level.startswith("floor")]
-        numbers = "-".join(str(number) for number in dict.fromkeys(storeys[:1] + storeys[-1:]))
-        parts = ["bearing"] * ("raft" in inside) + [f"storey{'s' * (len(storeys) > 1)} {numbers}"] * bool(storeys)
-        name = " and ".join(parts + ["damper"] * ("damper" in inside)).capitalize()
-        height_m = sum(building.heights_m[storey - 1] for storey in storeys)
-        if "raft" in inside:
-            spans.append(Span(name, "bearing", "bearing", lower, upper, height_m))
-        elif "damper" in inside:
-            spans.append(Span(name, "damper", "damper", lower, upper, height_m))
-        else:
-            spans.append(Span(name, f"drift{numbers}", "storey", lower, upper, height_m))
-    return tuple(spans)
+    ends = [place for place, level in enumerate(order) if level in (TABLE, *levels)]
+    return tuple(_span(order[lower], order[lower + 1 : upper + 1], building) for lower, upper in pairwise(ends))
+
+
+def _span(lower: str, inside: Sequence[str], building: Building) -> Span:
+    """The span from ``lower`` up through the levels ``inside``, the last of which has the sensor."""
+    storeys = [number for level in inside if (number := Level(level).floor)]
+    height_m = sum(building.heights_m[storey - 1] for storey in storeys)
+    numbers = "-".join(map(str, dict.fromkeys(storeys[:1] + storeys[-1:])))
+    parts = []
+    if RAFT in inside:
+        parts.append("bearing")
+    if storeys:
+        parts.append(f"storeys {numbers}" if len(storeys) > 1 else f"storey {numbers}")
+    if DAMPER in inside:
+        parts.append("damper")
+    name = " and ".join(parts).capitalize()
+    if RAFT in inside:
+        return Span(name, "bearing", "bearing", lower, inside[-1], height_m)
+    if DAMPER in inside:
+        return Span(name, "damper", "damper", lower, inside[-1], height_m)
+    return Span(name, f"drift{numbers}", "storey", lower, inside[-1], height_m)
 
 
 def differences(spans: Sequence[Span], levels: Sequence[str]) -> Array:

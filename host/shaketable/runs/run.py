@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 from shaketable.core.errors import InputError
 from shaketable.rig import Rig
 from shaketable.runs.manifest import MANIFEST_FILE, MOTION_FILE, SAMPLES_FILE, Manifest, read_manifest
+from shaketable.signals.clipping import KnownRanges
+from shaketable.signals.gaps import bridged, without_jitter
 
 _LONGEST_GAP = 1_000_000  # samples; an index further ahead is damage
-_SHORT_GAP = 3
 _ROUNDING_S = 0.00075  # even samples stamped in whole milliseconds stray this far, and are best left alone
 
 
@@ -101,8 +102,8 @@ class Run:
     @cached_property
     def clipped(self) -> NDArray[np.bool_]:
         """True where a sensor stood at the end of its range."""
-        low, high = np.array([channel.clips_at or (-np.inf, np.inf) for channel in self.manifest.channels]).T
-        return np.asarray(((self.raw <= low) | (self.raw >= high)) & ~self.missing)
+        ranges = KnownRanges([channel.clips_at for channel in self.manifest.channels])
+        return ranges.clipped(self.raw) & ~self.missing
 
     @cached_property
     def acceleration_m_s2(self) -> NDArray[np.float64]:
@@ -111,29 +112,10 @@ class Run:
         for channel, raw, missing in zip(self.manifest.channels, self.raw.T, self.missing.T, strict=True):
             values = raw.astype(float) * channel.scale_m_s2
             good = values[~missing]
-            columns.append(_bridged(values - good.mean(), missing) if len(good) else np.zeros_like(values))
+            columns.append(bridged(values - good.mean(), missing) if len(good) else np.zeros_like(values))
         if self.stamps_s is None:
             return np.column_stack(columns)
-        from scipy.interpolate import CubicSpline
-
-        even_s = self.time_s.clip(self.stamps_s[0], self.stamps_s[-1])
-        return np.asarray(CubicSpline(self.stamps_s, np.column_stack(columns))(even_s))
-
-
-def _bridged(values: NDArray[np.float64], missing: NDArray[np.bool_]) -> NDArray[np.float64]:
-    """Short gaps get a cubic, which follows a vibration; long ones a line, which cannot overshoot."""
-    good, gaps = np.flatnonzero(~missing), np.flatnonzero(missing)
-    if len(gaps) and len(good) >= 4:
-        from scipy.interpolate import CubicSpline
-
-        values[gaps] = np.interp(gaps, good, values[good], left=0, right=0)
-        after = np.searchsorted(good, gaps).clip(1, len(good) - 1)
-        inside = (good[0] < gaps) & (gaps < good[-1])
-        short = gaps[inside & (good[after] - good[after - 1] <= _SHORT_GAP + 1)]
-        values[short] = CubicSpline(good, values[good])(short)
-    else:
-        values[gaps] = 0
-    return values
+        return without_jitter(self.stamps_s, np.column_stack(columns), self.time_s)
 
 
 def open_run(run: Run | str | Path) -> Run:

@@ -26,6 +26,7 @@ class Interpolator:
         self._past = np.zeros(self.reach)
 
     def push(self, values: Array) -> Array:
+        """The rows, (samples, fractions), that these next samples complete."""
         signal = np.concatenate([self._past, values])
         self._past = signal[-2 * self.reach :]
         if len(signal) < len(self._taps):

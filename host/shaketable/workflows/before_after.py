@@ -6,7 +6,7 @@ from pathlib import Path
 from shaketable.analysis.comparison import Comparison, compare
 from shaketable.rig import Rig
 from shaketable.runs.calibration import Calibration
-from shaketable.workflows.run_traces import RunTraces
+from shaketable.analysis.run_traces import RunTraces
 
 
 @dataclass(frozen=True)

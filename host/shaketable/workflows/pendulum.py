@@ -9,26 +9,33 @@ import numpy as np
 
 import shearframe
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message, option
+from shaketable.model.errors import naming
 from shearframe import PENDULUM_CASES, Forcing, Pendulum, Swing
 from shearframe.arguments import number
 from shearframe.pendulum.forcing import KINDS
 
-FLAGS = {
-    "mass_kg": "--mass",
-    "length_m": "--length",
-    "stiffness_n_m_per_rad": "--spring",
-    "damping_n_m_s_per_rad": "--dashpot",
-    "angle_rad": "--angle",
-    "rate_rad_s": "--rate",
-    "duration_s": "--duration",
-    "amplitude_n": "--amplitude",
-    "frequency_hz": "--frequency",
-    "start_s": "--start",
-    "width_s": "--width",
-    "rate_per_s": "--growth",
-    "coefficients": "--coefficients",
-    "impulse_n_s": "--impulse",
-}
+_CASE = option("case", "--case", "Case")
+_FORCING = option("kind", "--forcing", "Force")
+_DAMPING = option("damping_ratio", "--damping", "Damping ratio")
+_DASHPOT = option("damping_n_m_s_per_rad", "--dashpot", "Dashpot")
+_OPTIONS = (
+    option("mass_kg", "--mass", "Mass"),
+    option("length_m", "--length", "Length"),
+    option("stiffness_n_m_per_rad", "--spring", "Spring"),
+    _DASHPOT,
+    option("angle_rad", "--angle", "Start angle"),
+    option("rate_rad_s", "--rate", "Start rate"),
+    option("duration_s", "--duration", "Duration"),
+    option("amplitude_n", "--amplitude", "Force"),
+    option("frequency_hz", "--frequency", "Frequency"),
+    option("start_s", "--start", "Starts at"),
+    option("width_s", "--width", "Lasts"),
+    option("rate_per_s", "--growth", "Growth"),
+    option("coefficients", "--coefficients", "Coefficients"),
+    option("impulse_n_s", "--impulse", "Impulse"),
+)
+FLAGS = {each.python: each.terminal for each in _OPTIONS}
 _PORTRAITS = {
     "undamped": "a centre",
     "underdamped": "a stable spiral",
@@ -39,6 +46,7 @@ _PORTRAITS = {
 }
 
 
+@naming(*_OPTIONS)
 def choose_pendulum(case: str | None, given: Mapping[str, float | None], damping_ratio: float | None) -> Pendulum:
     """A case's example with some values changed. A ``case`` that they would contradict is refused."""
     examples = {str(name): example for name, example in PENDULUM_CASES.items()}
@@ -49,17 +57,20 @@ def choose_pendulum(case: str | None, given: Mapping[str, float | None], damping
     if damping_ratio is not None:
         omega = pendulum.natural_frequency_rad_s
         if "damping_n_m_s_per_rad" in values:
-            raise InputError("--dashpot and --damping set the same thing.", "Keep one of them.")
+            raise InputError(Message(_DASHPOT, " and ", _DAMPING, " set the same thing."), "Keep one of them.")
         if not omega:
-            raise InputError(f"this pendulum is {pendulum.case}, so it has no damping ratio.", "Give --dashpot.")
+            problem = f"this pendulum is {pendulum.case}, so it has no damping ratio."
+            raise InputError(problem, Message("Give ", _DASHPOT, "."))
         if not 0 <= damping_ratio < math.inf:
-            raise InputError(f"--damping is {damping_ratio:g}.", "Give a ratio of 0 or more; 1 is critical.")
+            raise InputError(Message(_DAMPING, f" is {damping_ratio:g}."), "Give a ratio of 0 or more; 1 is critical.")
         pendulum = replace(pendulum, damping_n_m_s_per_rad=2 * damping_ratio * omega * pendulum.inertia_kg_m2)
     if case not in (None, pendulum.case):
-        raise InputError(f"with these values the pendulum is {pendulum.case}, not {case}.", "Leave out --case.")
+        problem = f"with these values the pendulum is {pendulum.case}, not {case}."
+        raise InputError(problem, Message("Leave out ", _CASE, "."))
     return pendulum
 
 
+@naming(*_OPTIONS)
 def choose_forcing(kind: str, given: Mapping[str, Any], pendulum: Pendulum) -> Forcing:
     """A periodic force is by default at the pendulum's own frequency. A value that the kind ignores is refused."""
     values = {name: value for name, value in given.items() if value is not None}
@@ -67,12 +78,15 @@ def choose_forcing(kind: str, given: Mapping[str, Any], pendulum: Pendulum) -> F
         raise InputError(f'there is no forcing "{kind}".', f"Choose from {', '.join(KINDS)}.")
     for name in values.keys() - KINDS[kind]:
         users = ", ".join(other for other, fields in KINDS.items() if name in fields)
-        raise InputError(f'{FLAGS[name]} has no effect on the forcing "{kind}".', f"It goes with --forcing {users}.")
+        ignored = next(each for each in _OPTIONS if each.python == name)
+        problem = Message(ignored, f' has no effect on the forcing "{kind}".')
+        raise InputError(problem, Message("It goes with ", _FORCING, f" {users}."))
     if omega := pendulum.natural_frequency_rad_s:
         values.setdefault("frequency_hz", omega / (2 * math.pi))
     return Forcing(kind, **values)
 
 
+@naming(*_OPTIONS)
 def sampled_swing(
     pendulum: Pendulum, forcing: Forcing, angle_rad: float, rate_rad_s: float, duration_s: float
 ) -> Swing:
@@ -87,8 +101,9 @@ def sampled_swing(
 
 
 def signature(swing: Swing) -> dict[str, Any]:
-    """What ``--json`` prints. A value that is undefined in this case is None."""
-    pendulum, forcing = swing.pendulum, swing.forcing
+    """The swing as the command prints it in JSON. A value that is undefined in this case is None."""
+    pendulum = swing.pendulum
+    forcing = swing.forcing
     return {
         "source": "model",
         **asdict(pendulum),

@@ -13,6 +13,7 @@ from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, option
 from shaketable.core.units import G_M_S2
 from shaketable.model import FrameModel, Runner, longest_step_s, steps_per_sample
+from shaketable.model.errors import naming
 from shaketable.motion import Motion, make_motion
 from shaketable.motion.synthesis import quake_from_hz
 from shaketable.rig import Rig, load_rig
@@ -21,6 +22,13 @@ from shearframe import Response, ShearFrame, modes, wind_force
 STEP = option("step_s", "--step", "Step")
 _DURATION = option("duration_s", "--duration", "Duration")
 _SOIL_PERIOD = option("soil_period_s", "--soil-period", "Soil period")
+_WIND_OPTIONS = (
+    option("peak_n", "--peak", "Peak force"),
+    option("frequency_hz", "--frequency", "Frequency"),
+    option("bandwidth", "--bandwidth", "Bandwidth"),
+    option("seed", "--seed", "Seed"),
+    _DURATION,
+)
 
 _MOST_STEPS = 30_000_000
 _MOST_KEPT = 100_000  # samples of each history
@@ -163,7 +171,8 @@ def predict_wind(
     centre_hz = float(modes(bare).frequencies_hz[0]) if frequency_hz is None else frequency_hz
     peak = 0.005 * G_M_S2 * float(frame.mass_kg[-1]) if peak_n is None else peak_n
     step_s = forced_step_s(bare, centre_hz, duration_s)
-    force = wind_force(rig.building.heights_m, peak, centre_hz, duration_s, step_s, bandwidth=bandwidth, seed=seed)
+    with naming(*_WIND_OPTIONS):
+        force = wind_force(rig.building.heights_m, peak, centre_hz, duration_s, step_s, bandwidth=bandwidth, seed=seed)
     return predict_forces(rig, f"wind of {peak:.4g} N about {centre_hz:.3g} Hz", force, step_s)
 
 

@@ -14,13 +14,15 @@ from shaketable.model import FrameModel, respond_to_samples
 from shaketable.motion import Plan, make_motion, plan_motion
 from shaketable.rig import Rig
 from shaketable.rig.spans import Span, differences, spans_between
-from shaketable.workflows.run_traces import Pose
+from shaketable.analysis.run_traces import Pose
 
 SPECTRUM_DAMPING = 0.05
 
 
 @dataclass(frozen=True)
 class MotionRequest:
+    """A motion as it was asked for, before it is planned for any rig."""
+
     source: str | Path = "quake"
     options: Mapping[str, Any] = field(default_factory=dict)
     fit: bool = False
@@ -32,6 +34,8 @@ class MotionRequest:
 
 @dataclass(frozen=True, eq=False)
 class MotionPreview:
+    """A planned motion with its response spectrum, and the modes to mark on that."""
+
     plan: Plan
     spectrum: shearframe.Spectrum
     modes: shearframe.Modes
@@ -39,7 +43,8 @@ class MotionPreview:
 
 def preview_motion(request: MotionRequest, rig: Rig) -> MotionPreview:
     """The spectrum is of the motion as it would be played, over periods that take in every mode."""
-    plan, modes = request.plan(rig), shearframe.modes(rig.building.frame())
+    plan = request.plan(rig)
+    modes = shearframe.modes(rig.building.frame())
     shortest_s = max(0.02, min(0.05, 0.8 * modes.periods_s[-1]))
     periods_s = np.geomspace(shortest_s, max(3 * plan.time_scale, 1.5 * modes.periods_s[0]), 120)
     spectrum = shearframe.response_spectrum(plan.target_m_s2, 1 / plan.rate_hz, periods_s, SPECTRUM_DAMPING)
@@ -48,6 +53,8 @@ def preview_motion(request: MotionRequest, rig: Rig) -> MotionPreview:
 
 @dataclass(frozen=True, eq=False)
 class BuildingPreview:
+    """The modes of a rig's model, and its drift under a planned motion."""
+
     rig: Rig
     plan: Plan
     modes: shearframe.Modes
@@ -57,7 +64,8 @@ class BuildingPreview:
 
     def mode_pose(self, mode: int, phase: float) -> Pose:
         """The shape at a phase of its cycle, as large as is good to look at, with the predicted drift bands."""
-        shape, building = self.modes.shapes[mode], self.rig.building
+        shape = self.modes.shapes[mode]
+        building = self.rig.building
         size_m = min(
             0.12 * sum(building.heights_m) / np.abs(shape).max(),
             0.3 * min(building.heights_m) / np.abs(np.diff(shape, prepend=0)).max(),

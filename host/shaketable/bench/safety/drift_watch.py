@@ -9,22 +9,18 @@ from shaketable.rig import TABLE
 from shaketable.rig.sensors import PARTS
 from shaketable.rig.spans import differences, spans_between
 from shaketable.runs import Manifest
+from shaketable.signals.drift import CAUSAL_IMPULSE_PEAK, CAUSAL_SLOWEST_DECAY, CausalDrift, causal_noise_floor_m
 
 _NOISE_M_S2_RTHZ = 2**0.5 * PARTS["mpu6050"].noise_g_rthz * G_M_S2  # of a pair of the noisiest part
 _NOISE_SIGMAS = 5
-_SLOWEST = np.sin(np.pi / 8)  # the filter's slowest decay, as a share of its corner
-_KICK = 0.45  # the peak of the filter's impulse response, times its corner
-_CHUNK = 64
 
 
 class DriftWatch:
-    """Drift is integrated here, because the analysis's filter needs scipy.signal, whose loading would stall the link.
-
-    The corner is lower than the analysis's too: a causal filter near the first mode would distort the peaks.
-    """
+    """Its filter's corner is lower than the analysis's: a causal filter near the first mode would distort the peaks."""
 
     def __init__(self, manifest: Manifest) -> None:
-        rig, self._dt_s = manifest.rig, 1 / manifest.rate_hz
+        rig = manifest.rig
+        self._dt_s = 1 / manifest.rate_hz
         self._spans = [span for span in spans_between(manifest.levels, rig.building) if span.kind == "storey"]
         if manifest.rate_hz < min(50, 2 * rig.table.band_hz[1]):
             self._spans = []  # a slow sketch's aliases would look like large, slow drifts
@@ -37,30 +33,26 @@ class DriftWatch:
 
         quiet = (20 * _noise_m(1.0) / self._limits_m.min(initial=1.0)) ** (2 / 3)  # noise is a twentieth of the level
         self._corner = max(min(self._mode / 10, np.pi), min(quiet, self._mode / 2))
-        poles = self._corner * np.exp(1j * np.pi * np.array([5, 7, 9, 11]) / 8)  # Butterworth's
-        residues = [pole**2 / np.prod(pole - np.delete(poles, i)) for i, pole in enumerate(poles[:2])]
-        self._weights = 2 * self._dt_s * np.array(residues)
-        self._powers = np.exp(poles[:2] * self._dt_s * np.arange(1, _CHUNK + 1)[:, None])[:, None, :]
-        self._state = np.zeros((len(self._spans), 2), complex)
-        self._doubt_m: Array | None = None
+        self._filter = CausalDrift(len(self._spans), manifest.rate_hz, self._corner / (2 * np.pi))
+        self._uncertainty_m: Array | None = None
 
     def watch(self, rows: Array, gaps: Array, recent: Array) -> None:
         """``rows`` are the new ones of ``recent``, and ``gaps`` the lengths of the bridges in them."""
         if not self._spans:
             return
         relative = rows @ self._across
-        if self._doubt_m is None:  # a building that still rings has a speed, and spoils the biases
+        if self._uncertainty_m is None:  # a building that still rings has a speed, and spoils the biases
             ringing = 1.4 * relative[: max(2, round(0.25 / self._dt_s))].std(axis=0) / self._mode
-            self._doubt_m = ringing * (_KICK + 4 / self._corner) / self._corner
+            self._uncertainty_m = ringing * (CAUSAL_IMPULSE_PEAK + 4 / self._corner) / self._corner
         if len(gaps):
             # A straight line across a gap misses some change of speed, which the filter remembers for a while.
             seconds = (gaps + 1) * self._dt_s
             missed_s = np.minimum(1.5 * seconds, self._fastest**2 * seconds**3 / 12)
-            kick_m = np.abs(recent @ self._across).max(axis=0) * np.linalg.norm(missed_s) * _KICK / self._corner
-            self._doubt_m = np.hypot(self._doubt_m, 2 * kick_m)
-        peaks_m = np.max([self._peaks(relative[i : i + _CHUNK]) for i in range(0, len(rows), _CHUNK)], axis=0)
-        excess = (peaks_m - self._doubt_m - _NOISE_SIGMAS * _noise_m(self._corner)) / self._limits_m
-        self._doubt_m = self._doubt_m * np.exp(-_SLOWEST * self._corner * min(len(rows) * self._dt_s, 0.08))
+            kick_m = np.abs(recent @ self._across).max(axis=0) * np.linalg.norm(missed_s) * CAUSAL_IMPULSE_PEAK / self._corner
+            self._uncertainty_m = np.hypot(self._uncertainty_m, 2 * kick_m)
+        peaks_m = np.abs(self._filter.push(relative)).max(axis=0)
+        excess = (peaks_m - self._uncertainty_m - _NOISE_SIGMAS * _noise_m(self._corner)) / self._limits_m
+        self._uncertainty_m = self._uncertainty_m * np.exp(-CAUSAL_SLOWEST_DECAY * self._corner * min(len(rows) * self._dt_s, 0.08))
         if excess.max() > 1:
             i = int(excess.argmax())
             raise Abort(
@@ -70,13 +62,7 @@ class DriftWatch:
                 "clamps and run `shaketable calibrate`.",
             )
 
-    def _peaks(self, relative: Array) -> Array:
-        powers = self._powers[: len(relative)]
-        states = powers * (self._state + np.cumsum(relative[:, :, None] / powers, axis=0))
-        self._state = states[-1]
-        return np.asarray(np.abs((states @ self._weights).real).max(axis=0))
-
 
 def _noise_m(corner: float) -> float:
     """The rms drift from the sensors' noise, behind a corner in rad/s."""
-    return float(_NOISE_M_S2_RTHZ * (0.425 / (2 * np.pi * corner**3)) ** 0.5)
+    return causal_noise_floor_m(_NOISE_M_S2_RTHZ**2, corner / (2 * np.pi))

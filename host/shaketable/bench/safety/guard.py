@@ -10,6 +10,7 @@ from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2
 from shaketable.rig.spans import level_name
 from shaketable.runs import Manifest
+from shaketable.signals.clipping import KnownRanges, visible_fraction
 
 _BATCH_S = 0.04  # a numpy call costs the same for one sample as for many
 _CLIPPING_WINDOW = 100
@@ -29,7 +30,7 @@ class Guard:
         self._last_whole = -1  # the last tick at which every sensor was read
         self._recent = np.zeros((max(WINDOW, round(manifest.rate_hz)), len(manifest.channels) + 1))  # then the command
         self._clipped = np.zeros((_CLIPPING_WINDOW, len(manifest.channels)), bool)
-        self._clips_at = np.array([channel.clips_at or (-np.inf, np.inf) for channel in manifest.channels]).T
+        self._ranges = KnownRanges([channel.clips_at for channel in manifest.channels])
         # A damper's mass is meant to be thrown about, and the check before a run sets it no limit.
         self._limited = np.array([level != "damper" for level in manifest.levels])
 
@@ -94,13 +95,11 @@ class Guard:
                 f"{peaks_g.max():.3g} g, past the abort level of {limit_g:g} g.",
                 "Shake more gently or further from resonance, and check that the sensor is fixed and nothing is hit.",
             )
-        clipped = (records["values"] <= self._clips_at[0]) | (records["values"] >= self._clips_at[1])
+        clipped = self._ranges.clipped(records["values"])
         clipped &= (records["missing"] == 0)[:, None]
         self._clipped = np.concatenate([self._clipped, clipped])[-_CLIPPING_WINDOW:]
         for i in np.flatnonzero(clipped.any(axis=0) & self._limited):
-            # A sine spends this share of its time beyond cos(π share / 2) of its peak.
-            hidden = np.cos(np.pi / 2 * self._clipped[:, i].mean())
-            if peaks_g[i] > limit_g * hidden:
+            if peaks_g[i] > limit_g * visible_fraction(self._clipped[:, i]):
                 raise Abort(
                     f"Aborted: the sensor on {level_name(levels[i])} clips so much that it hides the abort level of "
                     f"{limit_g:g} g.",

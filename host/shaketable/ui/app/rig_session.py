@@ -20,7 +20,8 @@ from shaketable.ui.app.settings import Settings
 from shaketable.ui.app.tasks import Tasks
 from shaketable.ui.widgets.notices import Notice, explain
 from shaketable.workflows.connection import Connection
-from shaketable.workflows.run_traces import LiveTraces, RunTraces, StoredTraces
+from shaketable.analysis.live_traces import LiveTraces
+from shaketable.analysis.run_traces import RunTraces, StoredTraces
 
 Result = TypeVar("Result")
 Reply = Callable[[Any], None]
@@ -280,9 +281,9 @@ class RigSession(QObject):
 
     def _on_event(self, event: object) -> None:
         if isinstance(event, Block):
-            self._live[-1].push(event)
+            self._live[-1].push(event.records)
         elif isinstance(event, Began):
-            traces = LiveTraces(event, self.plan)
+            traces = LiveTraces(event.folder, event.manifest, event.samples, event.force_n, self.plan)
             self._live.append(traces)
             self.tasks.post(lambda: self.show(traces))
         elif isinstance(event, SineState):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from shaketable.rig.building import Building
 from shaketable.ui.widgets.theme import BANDS, SMALL, theme
-from shaketable.workflows.run_traces import Pose
+from shaketable.analysis.run_traces import Pose
 
 # The drawing's unit of length is the building's height.
 _YAW = math.radians(22)

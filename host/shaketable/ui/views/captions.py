@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from shaketable.present.run import model_verdict
-from shaketable.workflows.run_traces import RunTraces
+from shaketable.analysis.run_traces import RunTraces
 
 
 def title(traces: RunTraces) -> str:

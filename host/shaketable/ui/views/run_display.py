@@ -23,7 +23,7 @@ from shaketable.ui.views import captions
 from shaketable.ui.widgets.basic import Tabs, TextLine, button, card, column, group, pages, row, set_tooltip
 from shaketable.ui.widgets.notices import WarningsLine
 from shaketable.ui.widgets.playback_bar import PlaybackBar, frame_timer
-from shaketable.workflows.run_traces import RunTraces
+from shaketable.analysis.run_traces import RunTraces
 
 DRIFT, ACCELERATION, TABLE, CHARTS = range(4)
 _PAGE_S = 20.0  # of a run with no set end; the axis turns a page instead of scrolling
@@ -158,7 +158,7 @@ class RunDisplay(QWidget):
         self.overlay.arrange([name for name, *_ in self._series(traces)])
         self.overlay.strips[0].measured.kind = "table"
         self.overlay.set_time(*self._page(traces))
-        self._reach = {"table": 1.25 * traces.foreseen_g, "storey": 1000 * _HEADROOM * traces.foreseen_drift_m}
+        self._reach = {"table": 1.25 * traces.planned_g, "storey": 1000 * _HEADROOM * traces.planned_drift_m}
         self._feed(traces, 0, traces.count)
         self._write_figures()
 

@@ -12,7 +12,7 @@ from shaketable.ui.views import captions
 from shaketable.ui.widgets.basic import TextLine, card, column, label, row
 from shaketable.ui.widgets.notices import WarningsLine
 from shaketable.ui.widgets.playback_bar import PlaybackBar
-from shaketable.workflows.run_traces import RunTraces
+from shaketable.analysis.run_traces import RunTraces
 
 
 class RunPair(QWidget):

@@ -34,7 +34,7 @@ from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import RIG_FILES, open_files, open_folder, save_file, show_file
 from shaketable.ui.widgets.listing import TwoLineList
 from shaketable.ui.widgets.notices import Notice, explain
-from shaketable.workflows.run_traces import StoredTraces
+from shaketable.analysis.run_traces import StoredTraces
 from shaketable.workflows.shake import repeat_on
 
 OWN, CURRENT, CALIBRATED, FROM_FILE = range(4)

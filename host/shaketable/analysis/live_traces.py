@@ -1,0 +1,105 @@
+"""The traces of a run that is still going on."""
+
+import threading
+from collections import deque
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaketable.analysis.live import LiveBlock, LiveComparison
+from shaketable.analysis.run_traces import RunTraces, Score
+from shaketable.analysis.scores import peak
+from shaketable.analysis.traces import is_resolved
+from shaketable.core.arrays import Array
+from shaketable.core.units import G_M_S2
+from shaketable.motion import Plan
+from shaketable.rig.spans import differences
+from shaketable.runs import Manifest
+from shaketable.signals.drift import CausalDrift, noise_floor_m
+
+_FIRST_ROOM_S = 60
+
+
+class LiveTraces(RunTraces):
+    """One thread pushes while another draws: rows are written first, and ``count`` moves past them last.
+
+    A step of the comparison costs about the same for one sample as for a hundred, so samples wait until a frame asks
+    for them, or until a second's worth has gathered.
+    """
+
+    def __init__(
+        self, folder: Path, manifest: Manifest, expected: int | None, force_n: Array | None, plan: Plan | None
+    ) -> None:
+        super().__init__(folder, manifest, manifest.rig, expected)
+        if plan is not None:
+            self.sway_m = max(sum(plan.check.peak_drift_m), peak(plan.displacement_m))
+            self.planned_drift_m = max(plan.check.peak_drift_m, default=0.0)
+            self.planned_g = plan.check.peak_g
+        self._waiting: deque[NDArray[np.void]] = deque()
+        self._last_index = 0
+        self._working = threading.Lock()
+        self._live = LiveComparison(manifest, force_n)
+        self._table_filter = CausalDrift(1, self.rate_hz, self.highpass_hz)
+        self._tops = [manifest.levels.index(span.upper) for span in self.spans]
+        self._across = differences(self.spans, manifest.levels)
+        self._first_second = np.zeros((0, len(self.spans)))
+        self._noise_m = np.full(len(self.spans), np.nan)
+        self._places = np.zeros((2, 0))  # ticks and steps, kept until the comparison has caught up with them
+
+    def push(self, records: NDArray[np.void]) -> None:
+        """Hand over the run's next records."""
+        self._waiting.append(records)
+        if records["index"][-1] >= self._last_index + self.rate_hz:
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        with self._working:
+            if waiting := [self._waiting.popleft() for _ in range(len(self._waiting))]:
+                self._take(np.concatenate(waiting, dtype=waiting[0].dtype))
+
+    def _take(self, records: NDArray[np.void]) -> None:
+        block = self._live.push(records)
+        self._last_index = int(records["index"][-1])
+        rows = slice(block.start, block.start + len(block.table_m_s2))
+        places = np.hstack([self._places, [records["index"], records["position"]]])
+        self._places = places[:, max(0, int(np.searchsorted(places[0], rows.stop)) - 1) :]
+        if rows.stop == rows.start:
+            return
+        self._make_room(rows.stop)
+        self.measured_m[rows] = block.measured_m
+        self.predicted_m[rows] = block.predicted_m
+        self.measured_g[rows] = block.acceleration_m_s2[:, self._tops] / G_M_S2
+        self.table_g[rows] = block.table_m_s2 / G_M_S2
+        if self.manifest.motion is None:
+            self.table_m[rows] = self._table_filter.push(block.table_m_s2[:, None])[:, 0]
+        else:
+            self.table_m[rows] = np.interp(np.arange(rows.start, rows.stop), *places) / self.rig.table.steps_per_m
+        peaks_m = np.array([self._live.measured_peak_m, self._live.predicted_peak_m])
+        self._peaks_m[rows] = peaks_m
+        self._learn_noise(block)
+        self.scores = tuple(
+            Score(float(measured_m), float(predicted_m), float(nrmse), noise_m, is_resolved(measured_m, noise_m))
+            for measured_m, predicted_m, nrmse, noise_m in zip(*peaks_m, self._live.nrmse, self._noise_m, strict=True)
+        )
+        self.sway_m = max(self.sway_m, np.nanmax(peaks_m.sum(axis=1)), peak(self.table_m[rows]))
+        self.samples_lost = self._live.samples_lost
+        self.count = rows.stop
+
+    def _learn_noise(self, block: LiveBlock) -> None:
+        if len(self._first_second) >= self.rate_hz:
+            return
+        self._first_second = np.vstack([self._first_second, block.acceleration_m_s2 @ self._across])
+        if len(self._first_second) >= self.rate_hz:
+            floors_m = [noise_floor_m(column, self.rate_hz, self.highpass_hz) for column in self._first_second.T]
+            self._noise_m = np.array(floors_m)
+
+    def _make_room(self, rows: int) -> None:
+        if rows <= len(self.table_g):
+            return
+        room = max(2 * rows, round(_FIRST_ROOM_S * self.rate_hz))
+        for name in ("measured_m", "predicted_m", "measured_g", "table_m", "table_g", "_peaks_m"):
+            old = getattr(self, name)
+            new = np.zeros((room, *old.shape[1:]))
+            new[: len(old)] = old
+            setattr(self, name, new)
