@@ -10,7 +10,6 @@ from shaketable.analysis.scores import nrmse
 from shaketable.core.errors import InputError
 from shaketable.rig import load_rig
 from shaketable.runs import Manifest, RecordedChannel, open_run, store_run
-from shaketable.signals.drift import filtered, noise_floor_m
 from shaketable.sim.plant import Plant
 from support.rigs import as_built, faulty, shaken
 

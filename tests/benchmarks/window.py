@@ -17,16 +17,16 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 
+from shaketable.analysis.live_traces import LiveTraces
 from shaketable.bench.jobs.live_sine import SineState
+from shaketable.bench.process.messages import Block
 from shaketable.ui.app.launch import application, responsive
+from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.settings import Settings
 from shaketable.ui.app.window import MainWindow
 from shaketable.ui.plots.bars import StoreyBars
 from shaketable.ui.plots.base import TraceItem
 from shaketable.ui.plots.building_picture import BuildingPicture
-from shaketable.analysis.live_traces import LiveTraces
-from shaketable.bench.process.messages import Block
-from shaketable.ui.app.rig_session import RigSession
 
 RIG = """
 [building]

@@ -35,5 +35,3 @@ def test_the_noise_floor_is_what_noise_alone_gives():
     assert noise_floor_m(noise[:, 0], 200, 0.8) == pytest.approx(
         filtered(noise, 200, 0.8, integrate=True).std(), rel=0.2
     )
-
-

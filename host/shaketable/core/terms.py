@@ -1,6 +1,6 @@
 """The parameters and actions that messages of several packages refer to. A term with one user stands beside it."""
 
-from shaketable.core.messages import Term, option
+from shaketable.core.messages import Parameter, Term, option
 
 RIG = option("rig", "--rig", "Rig")
 PORT = option("port", "--port", "Port")
@@ -14,6 +14,7 @@ HIGHPASS = option("highpass_hz", "--highpass", "High-pass")
 UNIT = option("unit", "--unit", "Unit")
 TIME_STEP = option("dt_s", "--dt", "Time step")
 LEVELS = option("levels", "--levels", "Levels")
+SENSOR_RANGE = Parameter("range_g", "range_g", "range")
 
 # Each action fits after "use" or "with".
 SHAKE = Term("shaketable.shake", "`shaketable run`", "“Shake”")

@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 
 from shaketable.analysis.comparison import Comparison, aligned_acceleration, compare
-from shaketable.signals.spectra import fourier_amplitude, sine_amplitude
 from shaketable.analysis.scores import nrmse, peak
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.arrays import Array
@@ -20,6 +19,7 @@ from shaketable.present.run import table_peak_m_s2
 from shaketable.rig import TABLE, Rig
 from shaketable.runs import Run
 from shaketable.runs.calibration import Calibration
+from shaketable.signals.spectra import fourier_amplitude, sine_amplitude
 from shaketable.workflows.changes import Changes
 from shaketable.workflows.pluck import Pluck
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shaketable.analysis.comparison import Comparison, compare
+from shaketable.analysis.run_traces import RunTraces
 from shaketable.rig import Rig
 from shaketable.runs.calibration import Calibration
-from shaketable.analysis.run_traces import RunTraces
 
 
 @dataclass(frozen=True)

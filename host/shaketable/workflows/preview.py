@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 import shearframe
+from shaketable.analysis.run_traces import Pose
 from shaketable.core.arrays import Array
 from shaketable.model import FrameModel, respond_to_samples
 from shaketable.motion import Plan, make_motion, plan_motion
 from shaketable.rig import Rig
 from shaketable.rig.spans import Span, differences, spans_between
-from shaketable.analysis.run_traces import Pose
 
 SPECTRUM_DAMPING = 0.05
 

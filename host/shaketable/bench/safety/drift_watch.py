@@ -48,11 +48,13 @@ class DriftWatch:
             # A straight line across a gap misses some change of speed, which the filter remembers for a while.
             seconds = (gaps + 1) * self._dt_s
             missed_s = np.minimum(1.5 * seconds, self._fastest**2 * seconds**3 / 12)
-            kick_m = np.abs(recent @ self._across).max(axis=0) * np.linalg.norm(missed_s) * CAUSAL_IMPULSE_PEAK / self._corner
+            missed_m_s = np.abs(recent @ self._across).max(axis=0) * np.linalg.norm(missed_s)
+            kick_m = missed_m_s * CAUSAL_IMPULSE_PEAK / self._corner
             self._uncertainty_m = np.hypot(self._uncertainty_m, 2 * kick_m)
         peaks_m = np.abs(self._filter.push(relative)).max(axis=0)
         excess = (peaks_m - self._uncertainty_m - _NOISE_SIGMAS * _noise_m(self._corner)) / self._limits_m
-        self._uncertainty_m = self._uncertainty_m * np.exp(-CAUSAL_SLOWEST_DECAY * self._corner * min(len(rows) * self._dt_s, 0.08))
+        elapsed_s = min(len(rows) * self._dt_s, 0.08)
+        self._uncertainty_m = self._uncertainty_m * np.exp(-CAUSAL_SLOWEST_DECAY * self._corner * elapsed_s)
         if excess.max() > 1:
             i = int(excess.argmax())
             raise Abort(

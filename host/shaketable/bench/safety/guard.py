@@ -7,6 +7,8 @@ from shaketable.analysis.live import EvenSamples
 from shaketable.bench.safety.drift_watch import DriftWatch
 from shaketable.bench.safety.symptoms import WINDOW, Abort, FrozenWatch, MotionWatch
 from shaketable.core.arrays import Array
+from shaketable.core.messages import Message
+from shaketable.core.terms import SENSOR_RANGE
 from shaketable.core.units import G_M_S2
 from shaketable.rig.spans import level_name
 from shaketable.runs import Manifest
@@ -103,5 +105,5 @@ class Guard:
                 raise Abort(
                     f"Aborted: the sensor on {level_name(levels[i])} clips so much that it hides the abort level of "
                     f"{limit_g:g} g.",
-                    "Shake more gently, or raise its range_g.",
+                    Message("Shake more gently, or raise its ", SENSOR_RANGE, "."),
                 )

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from shaketable.analysis.comparison import Comparison, compare
+from shaketable.analysis.live_traces import LiveTraces
+from shaketable.analysis.run_traces import RunTraces, StoredTraces
 from shaketable.bench.jobs.live_sine import SineState
 from shaketable.bench.process.messages import Began, Block, Health, Stage, Stopped
 from shaketable.core.errors import InputError, RigError
@@ -20,8 +22,6 @@ from shaketable.ui.app.settings import Settings
 from shaketable.ui.app.tasks import Tasks
 from shaketable.ui.widgets.notices import Notice, explain
 from shaketable.workflows.connection import Connection
-from shaketable.analysis.live_traces import LiveTraces
-from shaketable.analysis.run_traces import RunTraces, StoredTraces
 
 Result = TypeVar("Result")
 Reply = Callable[[Any], None]

@@ -8,9 +8,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from shaketable.analysis.run_traces import Pose
 from shaketable.rig.building import Building
 from shaketable.ui.widgets.theme import BANDS, SMALL, theme
-from shaketable.analysis.run_traces import Pose
 
 # The drawing's unit of length is the building's height.
 _YAW = math.radians(22)

@@ -3,11 +3,11 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from shaketable.analysis.run_traces import FFT_S, RECENT_S, RunTraces
 from shaketable.core.units import G_M_S2
 from shaketable.ui.plots.bars import StoreyBars
 from shaketable.ui.plots.base import Legend, Plot, round_up
 from shaketable.ui.widgets.basic import TextLine, column, heading, row
-from shaketable.analysis.run_traces import FFT_S, RECENT_S, RunTraces
 
 _FFT_POINTS = 200
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from shaketable.present.run import model_verdict
 from shaketable.analysis.run_traces import RunTraces
+from shaketable.present.run import model_verdict
 
 
 def title(traces: RunTraces) -> str:

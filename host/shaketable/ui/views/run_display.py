@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from shaketable.analysis.run_traces import RunTraces
 from shaketable.analysis.scores import peak
 from shaketable.core.arrays import Array
 from shaketable.present.run import NRMSE_MEANING, scores_line
@@ -23,7 +24,6 @@ from shaketable.ui.views import captions
 from shaketable.ui.widgets.basic import Tabs, TextLine, button, card, column, group, pages, row, set_tooltip
 from shaketable.ui.widgets.notices import WarningsLine
 from shaketable.ui.widgets.playback_bar import PlaybackBar, frame_timer
-from shaketable.analysis.run_traces import RunTraces
 
 DRIFT, ACCELERATION, TABLE, CHARTS = range(4)
 _PAGE_S = 20.0  # of a run with no set end; the axis turns a page instead of scrolling

@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from shaketable.analysis.run_traces import RunTraces
 from shaketable.analysis.scores import peak
 from shaketable.ui.plots.bars import figures
 from shaketable.ui.plots.base import Legend
@@ -12,7 +13,6 @@ from shaketable.ui.views import captions
 from shaketable.ui.widgets.basic import TextLine, card, column, label, row
 from shaketable.ui.widgets.notices import WarningsLine
 from shaketable.ui.widgets.playback_bar import PlaybackBar
-from shaketable.analysis.run_traces import RunTraces
 
 
 class RunPair(QWidget):

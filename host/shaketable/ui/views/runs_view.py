@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from shaketable.analysis.comparison import compare
+from shaketable.analysis.run_traces import StoredTraces
 from shaketable.rig import Rig
 from shaketable.runs import Run, open_run
 from shaketable.runs.calibration import load_calibration
@@ -34,7 +35,6 @@ from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import RIG_FILES, open_files, open_folder, save_file, show_file
 from shaketable.ui.widgets.listing import TwoLineList
 from shaketable.ui.widgets.notices import Notice, explain
-from shaketable.analysis.run_traces import StoredTraces
 from shaketable.workflows.shake import repeat_on
 
 OWN, CURRENT, CALIBRATED, FROM_FILE = range(4)
