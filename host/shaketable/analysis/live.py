@@ -96,7 +96,7 @@ class _LivePrediction:
             forces = np.pad(forces, ((0, base.size - len(forces)), (0, 0)))
         self._steps += base.size
         response = self._runner.advance(base.ravel(), forces)
-        return np.hstack([base[:, :1], response.level_acceleration_m_s2]) @ self._across
+        return np.asarray(np.hstack([base[:, :1], response.level_acceleration_m_s2]) @ self._across)
 
 
 class LiveComparison:

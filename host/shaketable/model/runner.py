@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -64,7 +65,8 @@ class Runner:
                 np.maximum(self.peaks.drift_m, _column_peaks(response.level_drift_m)),
                 np.maximum(self.peaks.acceleration_m_s2, _column_peaks(response.level_acceleration_m_s2)),
             )
-        return replace(response, **{name: getattr(response, name)[kept].copy() for name in _HISTORIES})
+        thinned: dict[str, Any] = {name: getattr(response, name)[kept].copy() for name in _HISTORIES}
+        return replace(response, **thinned)
 
     def run(self, loads: Loads, steps: int) -> Response:
         """Take ``steps`` steps, asking for their loads a block at a time."""
@@ -72,7 +74,9 @@ class Runner:
             self.advance(*loads(slice(first, min(first + _BLOCK_STEPS, steps))))
             for first in range(0, max(steps, 1), _BLOCK_STEPS)
         ]
-        joined = {name: np.concatenate([getattr(block, name) for block in blocks]) for name in _HISTORIES}
+        joined: dict[str, Any] = {
+            name: np.concatenate([getattr(block, name) for block in blocks]) for name in _HISTORIES
+        }
         return replace(blocks[0], **joined)
 
 

@@ -28,7 +28,7 @@ class KnownRanges:
         return np.asarray((readings <= self._low) | (readings >= self._high))
 
 
-def pinned_samples(values_m_s2: Array) -> Mask:
+def pinned_samples(values_m_s2: NDArray[np.floating[Any]]) -> Mask:
     """For a sensor of unknown range: the samples at a strong extreme that recurs exactly."""
     pinned = np.zeros(len(values_m_s2), bool)
     for extreme in (values_m_s2.min(initial=0), values_m_s2.max(initial=0)):
