@@ -6,7 +6,7 @@ import pytest
 from shaketable.analysis.comparison import compare
 from shaketable.analysis.fidelity import table_spectra
 from shaketable.motion import make_motion
-from shaketable.present.figures.fidelity import fidelity_figure, save_fidelity
+from shaketable.present.figures.fidelity import fidelity_figure
 from shaketable.rig import load_rig
 from shaketable.workflows.shake import shake
 
@@ -40,5 +40,5 @@ def test_the_picture_holds_both_spectra(short_table):
 
 def test_there_are_no_spectra_without_a_target(short_table):
     assert table_spectra(replace(short_table, table=None)) is None
-    assert save_fidelity(replace(short_table, table=None)) is None
+    assert fidelity_figure(replace(short_table, table=None)) is None
     assert table_spectra(compare(short_table.run, from_s=0, to_s=0.005 * 2)) is None

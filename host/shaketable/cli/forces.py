@@ -6,20 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from shaketable.cli.common import FastOption, ForceOption, JsonOption, RigOption, progress
-from shaketable.cli.model_output import OutFileOption, naming_flags, show_prediction
+from shaketable.cli.model_output import OutFileOption, show_prediction
 from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:
     from shaketable.runs import Run
 
 DurationOption = Annotated[float, typer.Option("--duration", metavar="S", help="Length in seconds.")]
-_WIND_FLAGS = {
-    "peak_n": "--peak",
-    "frequency_hz": "--frequency",
-    "bandwidth": "--bandwidth",
-    "duration_s": "--duration",
-    "seed": "--seed",
-}
 
 
 def motor(
@@ -82,10 +75,7 @@ def wind(
     """Run the model alone under gusts of wind."""
     from shaketable.workflows.predict import predict_wind
 
-    with naming_flags(_WIND_FLAGS):
-        result = predict_wind(
-            rig, peak_n=peak, frequency_hz=frequency, bandwidth=bandwidth, duration_s=duration, seed=seed
-        )
+    result = predict_wind(rig, peak_n=peak, frequency_hz=frequency, bandwidth=bandwidth, duration_s=duration, seed=seed)
     show_prediction(result, out, force, as_json)
 
 

@@ -9,7 +9,6 @@ from shaketable.cli.common import ForceOption, JsonOption, RigOption, print_json
 from shaketable.cli.model_output import (
     OutFileOption,
     finish,
-    naming_flags,
     number_list,
     show_prediction,
     show_results,
@@ -87,8 +86,7 @@ def spectrum(
     asked = None if periods is None else number_list(periods, "--periods", "0.1,0.2,0.5")
     made = motion.make()
     described = load_rig(rig)
-    with naming_flags({"periods_s": "--periods", "damping_ratio": "--damping"}):
-        result = motion_spectrum(made, described, asked, damping, motion.time_scale)
+    result = motion_spectrum(made, described, asked, damping, motion.time_scale)
 
     def draw() -> "Figure":
         from shaketable.present.figures.mechanics import spectrum_figure

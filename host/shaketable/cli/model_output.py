@@ -1,8 +1,6 @@
 """What the commands that use only the model share: --out, their errors, and the table of peaks."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -32,17 +30,6 @@ def number_list(text: str, flag: str, example: str) -> list[float]:
     if not values:
         raise InputError(f'{flag} is "{text}".', f"Give numbers with commas between them, such as {example}.")
     return values
-
-
-@contextmanager
-def naming_flags(flags: Mapping[str, str]) -> Iterator[None]:
-    """The model's refusals name its arguments, but the user typed flags."""
-    from shearframe import ModelError
-
-    try:
-        yield
-    except ModelError as error:
-        raise InputError(re.sub(r"\w+", lambda word: flags.get(word[0], word[0]), str(error))) from None
 
 
 def write_out(

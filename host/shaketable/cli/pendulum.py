@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from shaketable.cli.common import ForceOption, JsonOption, print_json, say
-from shaketable.cli.model_output import OutFileOption, finish, naming_flags, number_list, write_out
+from shaketable.cli.model_output import OutFileOption, finish, number_list, write_out
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -42,14 +42,8 @@ def pendulum(
 ) -> None:
     """Print an inverted pendulum's signature, and draw its swing and phase portrait."""
     from shaketable.present.model_files import swing_columns
-    from shaketable.workflows.pendulum import (
-        FLAGS,
-        choose_forcing,
-        choose_pendulum,
-        sampled_swing,
-        signature,
-        signature_lines,
-    )
+    from shaketable.present.pendulum import signature_lines
+    from shaketable.workflows.pendulum import choose_forcing, choose_pendulum, sampled_swing, signature
 
     body = {"mass_kg": mass, "length_m": length, "stiffness_n_m_per_rad": spring, "damping_n_m_s_per_rad": dashpot}
     push = {
@@ -61,9 +55,8 @@ def pendulum(
         "coefficients": None if coefficients is None else number_list(coefficients, "--coefficients", "0,0.1"),
         "impulse_n_s": impulse,
     }
-    with naming_flags(FLAGS):
-        chosen = choose_pendulum(case, body, damping)
-        result = sampled_swing(chosen, choose_forcing(forcing, push, chosen), angle, rate, duration)
+    chosen = choose_pendulum(case, body, damping)
+    result = sampled_swing(chosen, choose_forcing(forcing, push, chosen), angle, rate, duration)
 
     def draw() -> "Figure":
         from shaketable.present.figures.pendulum import pendulum_figure

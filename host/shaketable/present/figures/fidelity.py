@@ -1,14 +1,11 @@
 """The picture of what the table achieved over its target, in time and as response spectra."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.figure import Figure
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.fidelity import DAMPING_RATIO, table_spectra
 from shaketable.core.units import G_M_S2
-from shaketable.present.figures.saving import save_figure
 from shaketable.present.figures.style import legend_above, line_style, period_axis, titled_figure
 from shearframe import modes
 
@@ -50,8 +47,3 @@ def fidelity_figure(comparison: Comparison) -> Figure | None:
     spectrum.set(xlim=spectra.periods_s[[0, -1]], ylim=(0, None), xlabel="Period, s", ylabel="PSA, g")
     spectrum.set_title(f"response spectra at {DAMPING_RATIO:.0%}; the model's modes are dotted", loc="left", fontsize=9)
     return figure
-
-
-def save_fidelity(comparison: Comparison) -> Path | None:
-    figure = fidelity_figure(comparison)
-    return figure and save_figure(figure, comparison.run.folder / "table.png")
