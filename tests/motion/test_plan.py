@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import shearframe
 from shaketable.core.errors import InputError
 from shaketable.motion import Motion, make_motion, plan_data, plan_from_arrays, plan_motion, plan_text, still_plan
-from shaketable.motion.check import building_usages
+from shaketable.motion.check import predicted_usages
 from shaketable.rig import load_rig, shipped_rigs
 
 G = 9.80665
@@ -79,7 +79,7 @@ def test_every_motion_that_passes_stays_within_limits_and_ends_at_zero(motion, t
     if plan.check.ok:
         assert_firmware_would_play(plan, rig.table)
     # The same motion scaled to the very edge of its nearest limit, where rounding to steps decides
-    nearest = max(plan.check[name].share for name in ("stroke", "speed", "acceleration", "step rate"))
+    nearest = max(plan.check[name].fraction for name in ("stroke", "speed", "acceleration", "step rate"))
     at_edge = plan_from_arrays(rig, plan.displacement_m * edge / max(nearest, 1e-6))
     if at_edge.check.ok:
         assert_firmware_would_play(at_edge, rig.table)
@@ -101,10 +101,10 @@ def test_conditioning_recovers_a_known_displacement_despite_an_offset(dt_s):
 def test_the_shares_of_a_sine_are_the_textbook_ones():
     check = plan_motion(make_motion("sine", frequency_hz=1.5, pga_g=0.2), RIG).check
     speed_mm_s = 200 * G / (3 * np.pi)
-    assert check["stroke"].share == pytest.approx(speed_mm_s / (3 * np.pi) / 50, rel=0.03)
-    assert check["speed"].share == pytest.approx(speed_mm_s / 400, rel=0.01)
+    assert check["stroke"].fraction == pytest.approx(speed_mm_s / (3 * np.pi) / 50, rel=0.03)
+    assert check["speed"].fraction == pytest.approx(speed_mm_s / 400, rel=0.01)
     assert check["step rate"].used == pytest.approx(80 * speed_mm_s, rel=0.01)
-    assert check["acceleration"].share == pytest.approx(0.2, rel=0.01)
+    assert check["acceleration"].fraction == pytest.approx(0.2, rel=0.01)
 
 
 def test_predicted_drift_at_resonance_is_one_over_two_zeta():
@@ -113,7 +113,7 @@ def test_predicted_drift_at_resonance_is_one_over_two_zeta():
     rig = RIG.updated({"building": building, "simulated": None})
     check = plan_motion(make_motion("sine", frequency_hz=12, pga_g=0.1), rig).check
     assert check.peak_drift_m[0] == pytest.approx(25 * 0.1 * G / omega**2, rel=0.01)
-    assert (check["sensor range"].where, check["sensor range"].share) == ("floor1", pytest.approx(2.5 / 8, rel=0.01))
+    assert (check["sensor range"].where, check["sensor range"].fraction) == ("floor1", pytest.approx(2.5 / 8, rel=0.01))
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_each_limit_refuses_by_name_and_fit_cures_it(changes, name):
     rig = RIG.updated(changes)
     check = plan_motion(make_motion(), rig).check
     assert [usage.name for usage in check.usages if not usage.ok] == [name]
-    with pytest.raises(InputError, match=rf"(?s){name}.*limit is.*--fit"):
+    with pytest.raises(InputError, match=rf"(?s){name}.*limit is.*fit=True"):
         check.require()
     assert plan_motion(make_motion(), rig, fit=True).check.ok
 
@@ -143,13 +143,13 @@ def test_a_sensor_that_would_clip_is_named_and_the_suggested_peak_passes():
     rig = RIG.updated({"sensors": {"channels": channels}})
     check = plan_motion(make_motion(pga_g=0.7), rig).check
     assert "sensor range (floor3)" in check.problem
-    suggested_g = float(check.cure.split()[-1].rstrip("."))
-    assert 0.9 < plan_motion(make_motion(pga_g=suggested_g), rig).check["sensor range"].share <= 1
+    suggested_g = float(check.cure.split("=")[-1].rstrip("."))
+    assert 0.9 < plan_motion(make_motion(pga_g=suggested_g), rig).check["sensor range"].fraction <= 1
 
 
 def test_the_default_quake_suits_the_table_whatever_the_seed():
     checks = [plan_motion(make_motion(seed=seed), RIG).check for seed in range(40)]
-    assert all(check.ok and 0.2 < check["drift"].share < 0.8 for check in checks)
+    assert all(check.ok and 0.2 < check["drift"].fraction < 0.8 for check in checks)
 
 
 @pytest.mark.parametrize("soil_period_s", [0.1, 1.0])
@@ -178,7 +178,7 @@ def test_fit_compresses_time_before_it_cuts_amplitude_and_says_how_much():
 
 def test_fit_keeps_the_frequency_of_a_sine_unless_it_is_out_of_band():
     strong = plan_motion(make_motion("sine", frequency_hz=1, pga_g=0.5), RIG, fit=True)
-    assert strong.time_scale == 1 and 0.9 < strong.check["stroke"].share <= 1
+    assert strong.time_scale == 1 and 0.9 < strong.check["stroke"].fraction <= 1
     assert plan_motion(make_motion("sine", frequency_hz=30), RIG, fit=True).time_scale == 2
 
 
@@ -193,8 +193,8 @@ def test_fit_leaves_room_for_a_building_that_is_not_as_described():
 
 def test_a_stiffness_factor_gives_what_the_stiffer_frame_does():
     target = plan_motion(make_motion(), RIG).target_m_s2
-    softer = RIG.updated({"building": {"stiffness_n_per_m": [520] * 3}})
-    assert building_usages(RIG, target, (0.8,))[1] == pytest.approx(building_usages(softer, target)[1], rel=1e-6)
+    stiffer = RIG.updated({"building": {"stiffness_n_per_m": [780] * 3}})  # which takes the same time step
+    assert predicted_usages(RIG, target, (1.2,))[1] == pytest.approx(predicted_usages(stiffer, target)[1], rel=1e-6)
 
 
 def test_time_scale_keeps_acceleration_and_squares_into_displacement():

@@ -6,6 +6,7 @@ from scipy import signal
 from scipy.integrate import cumulative_trapezoid
 
 from shaketable.core.errors import InputError
+from shaketable.core.messages import spell
 from shaketable.motion import KINDS, make_motion
 
 G = 9.80665
@@ -107,19 +108,19 @@ def test_noise_stays_in_its_band():
 @pytest.mark.parametrize(
     ("kind", "options", "words"),
     [
-        ("quake", {"frequency_hz": 2}, "--frequency does not apply"),
-        ("sine", {"seed": 2}, "--seed does not apply"),
-        ("sine", {"dt_s": 0.01}, "--dt does not apply"),
-        ("a.csv", {"magnitude": 6}, "--magnitude does not apply"),
+        ("quake", {"frequency_hz": 2}, "frequency_hz does not apply"),
+        ("sine", {"seed": 2}, "seed does not apply"),
+        ("sine", {"dt_s": 0.01}, "dt_s does not apply"),
+        ("a.csv", {"magnitude": 6}, "magnitude does not apply"),
         ("quake", {"magnitude": 6, "pga_g": 0.1}, "only one"),
-        ("quake", {"pga_g": float("nan")}, "--pga is nan"),
-        ("quake", {"pga_g": -1}, "--pga is -1"),
+        ("quake", {"pga_g": float("nan")}, "pga_g is nan"),
+        ("quake", {"pga_g": -1}, "pga_g is -1"),
         ("quake", {"seed": -1}, "whole number"),
         ("quake", {"seed": 10**400}, "whole number"),
-        ("quake", {"duration_s": 1e9}, "--duration"),
+        ("quake", {"duration_s": 1e9}, "duration_s"),
         ("sweep", {"low_hz": 5, "high_hz": 2}, "not below"),
         ("sweep", {"spacing": "cubic"}, "linear, log"),
-        ("sine", {"frequency_hz": 0.1}, "--duration of 40 s"),
+        ("sine", {"frequency_hz": 0.1}, "duration_s of 40 s"),
         ("qake", {}, "Did you mean quake"),
     ],
 )
@@ -136,3 +137,37 @@ def test_a_record_is_cut_and_then_scaled(tmp_path):
     assert len(motion.notes) == 2
     with pytest.raises(InputError, match="leave nothing"):
         make_motion(path, start_s=9)
+
+
+def test_an_array_becomes_a_motion_in_its_unit():
+    given = np.array([0, 10, -20, 5])
+    motion = make_motion(given, dt_s=0.02, unit="cm/s2")
+    assert motion.accel_m_s2 == pytest.approx([0, 0.1, -0.2, 0.05])
+    assert (motion.dt_s, motion.recipe["kind"]) == (0.02, "array")
+    cut = make_motion([9, 1, -2, 1], dt_s=0.5, unit="g", start_s=0.5, pga_g=0.2)
+    assert cut.accel_m_s2 == pytest.approx([0.1 * G, -0.2 * G, 0.1 * G])
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "words"),
+    [
+        ([0, 1], {"dt_s": None, "unit": None}, "needs dt_s and unit"),
+        ([0, 1], {"unit": "furlongs"}, "m/s2"),
+        ([0, 1], {"seed": 1}, "seed does not apply to an array"),
+        ([0, np.nan], {}, "value 2"),
+        ([[0, 1], [1, 2]], {}, "shape"),
+        (["0", "1"], {}, "real numbers"),
+        ([1.0], {}, "fewer than two"),
+    ],
+)
+def test_an_array_that_is_no_motion_is_refused(values, options, words):
+    with pytest.raises(InputError, match=words):
+        make_motion(values, **{"dt_s": 0.01, "unit": "g"} | options)
+
+
+def test_an_option_is_named_as_each_front_end_knows_it():
+    with pytest.raises(InputError) as refusal:
+        make_motion("quake", soil_period_s=99)
+    assert refusal.value.parameter.python == "soil_period_s"
+    assert spell(refusal.value.message, "terminal").startswith("--soil-period is 99")
+    assert spell(refusal.value.message, "window").startswith("“Soil period” is 99")

@@ -11,9 +11,9 @@ from scipy import signal
 from shaketable.core.errors import InputError
 from shaketable.motion import make_motion, plan_motion
 from shaketable.motion.correction import commanded_m_s2, correction_m
-from shaketable.motion.transfer import Transfer, estimate_transfer
+from shaketable.motion.transfer import TableResponse, estimate_transfer
 from shaketable.motion.tuned import write_tuned
-from shaketable.motion.tuning import Shake, tune_drive
+from shaketable.motion.tuning import TuningShake, tune_drive
 from shaketable.rig import load_rig
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1" / "tuned.npz"
@@ -31,7 +31,7 @@ def tuned(table, rig=RIG, pga_g=0.2, shakes=5):
         measured = measured + rng.normal(0, 0.02, len(measured))
         in_band = np.fft.rfftfreq(len(measured), 0.005) < 8
         error, whole = (np.linalg.norm(np.fft.rfft(x)[in_band]) for x in (measured - plan.target_m_s2, measured))
-        return Shake(role, plan, measured, error / whole)
+        return TuningShake(role, plan, measured, error / whole)
 
     noise = make_motion("noise", low_hz=1.5, high_hz=6, duration_s=8, pga_g=pga_g)
     return tune_drive(plan_motion(noise, rig), rig, play, shakes), played
@@ -53,7 +53,7 @@ def test_a_narrow_notch_is_measured_and_unrelated_noise_is_not_coherent():
 def test_only_coherent_frequencies_are_corrected():
     frequency_hz = np.arange(0.5, 15, 0.02)
     gain = np.full(len(frequency_hz), 0.5 + 0j)
-    transfer = Transfer(frequency_hz, gain, np.where(frequency_hz < 5, 0.99, 0.5), 0 * frequency_hz)
+    transfer = TableResponse(frequency_hz, gain, np.where(frequency_hz < 5, 0.99, 0.5), 0 * frequency_hz)
     t = np.arange(4000) / 200
     good, poor = (np.exp(-(((t - 9) / 2) ** 2)) * np.sin(2 * np.pi * hz * t) for hz in (3, 8))
     assert np.diff(correction_m(good + poor, transfer), 2) * 200**2 == pytest.approx(2 * good[1:-1], abs=0.01)
@@ -123,7 +123,7 @@ def test_on_another_rig_the_building_is_taken_to_feel_the_drive(stored):
     assert own.check.ok and own.check.peak_drift_m == pytest.approx(drifts_m) and len(own.notes) == 1
     assert not other.check.ok and other.check.peak_drift_m == pytest.approx(1.2 * drifts_m)
     assert "miss the target" in other.notes[-1]
-    assert plan_motion(tuned_motion, tight, fit=True).check["drift"].share <= 0.8
+    assert plan_motion(tuned_motion, tight, fit=True).check["drift"].fraction <= 0.8
 
 
 def test_a_tuned_file_of_format_1_still_plays():

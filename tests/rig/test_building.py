@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from shaketable.rig.building import Building, without_rivals
+from shaketable.rig.building import Building, without_replaced
 from shearframe import Damper, Isolator, modes
 
 G = 9.80665
@@ -89,7 +89,7 @@ def test_drift_bands():
 
 def test_a_childs_keys_replace_their_rivals():
     base = PLAIN | {"damper": {"mass_ratio": 0.05, "damping_ratio": 0.1}}
-    kept = without_rivals(base, {"columns": STRIPS, "damper": {"mass_kg": 0.1}})
+    kept = without_replaced(base, {"columns": STRIPS, "damper": {"mass_kg": 0.1}})
     assert kept == {"mass_kg": PLAIN["mass_kg"], "damper": {"damping_ratio": 0.1}}
 
 

@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message
+from shaketable.core.terms import TIME_SCALE
 from shaketable.core.units import G_M_S2
 
-Floats = NDArray[np.float64]
+Floats = Array
 Steps = NDArray[np.int64]
 
 STRONGEST_G = 1e6  # past any sensor's raw counts taken for g, and far from overflow
@@ -17,20 +20,26 @@ STRONGEST_G = 1e6  # past any sensor's raw counts taken for g, and far from over
 
 @dataclass(frozen=True, eq=False)
 class Motion:
-    """Ground acceleration at even steps.
+    """Ground acceleration at even steps. Get one from `make_motion`.
 
-    ``recipe`` holds ``kind`` and the options that make the motion again. ``band_hz`` is set where the motion's
-    frequencies were asked for (a sine, a sweep). ``drive_m`` is set for a tuned motion: the displacement to command
-    at each tick so that the table follows ``accel_m_s2``.
+    Attributes:
+        accel_m_s2: The accelerations, in m/s².
+        dt_s: The time between samples, in s.
+        name: What screens and reports call it.
+        recipe: ``kind``, and the options that make the motion again.
+        notes: What was assumed or changed in making it.
+        band_hz: The lowest and highest frequency, in Hz, where they were asked for (a sine, a sweep).
+        drive_m: Of a tuned motion: the displacement to command at each tick, in m, so that the table follows
+            ``accel_m_s2``.
     """
 
-    accel_m_s2: Floats
+    accel_m_s2: Array
     dt_s: float
     name: str = "motion"
     recipe: dict[str, Any] = field(default_factory=lambda: {"kind": "array"})
     notes: tuple[str, ...] = ()
     band_hz: tuple[float, float] | None = None
-    drive_m: Floats | None = None
+    drive_m: Array | None = None
 
     def __post_init__(self) -> None:
         accel = np.asarray(self.accel_m_s2, dtype=float)
@@ -44,18 +53,30 @@ class Motion:
 
     @property
     def duration_s(self) -> float:
+        """The time from the first sample to the last, in s."""
         return (len(self.accel_m_s2) - 1) * self.dt_s
 
     @property
     def pga_m_s2(self) -> float:
+        """The peak ground acceleration, in m/s²."""
         return float(np.abs(self.accel_m_s2).max())
 
     def scaled(self, time_scale: float = 1.0, amplitude_scale: float = 1.0) -> "Motion":
-        """The motion with its length and its accelerations multiplied."""
+        """Make a slower, faster, stronger or weaker copy.
+
+        Args:
+            time_scale: Multiplies the length and keeps the accelerations, from 0.01 to 100.
+            amplitude_scale: Multiplies the accelerations.
+
+        Returns:
+            The scaled motion.
+        """
         if not 0.01 <= time_scale <= 100:
-            raise InputError(f"--time-scale is {time_scale:g}.", "Give 0.01 to 100; 0.5 plays a motion twice as fast.")
+            cure = "Give 0.01 to 100; 0.5 plays a motion twice as fast."
+            raise InputError(Message(TIME_SCALE, f" is {time_scale:g}."), cure)
         if self.drive_m is not None and time_scale != 1:
-            raise InputError("A tuned drive is right only at its own speed.", "Tune again with this --time-scale.")
+            cure = Message("Tune again with this ", TIME_SCALE, ".")
+            raise InputError("A tuned drive is right only at its own speed.", cure)
         return replace(
             self,
             accel_m_s2=self.accel_m_s2 * amplitude_scale,

@@ -1,54 +1,38 @@
 """The check before a run: how much of each limit a motion uses."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-import shearframe
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
+from shaketable.core.levels import DAMPER, RAFT, TABLE, Level
+from shaketable.core.messages import Message, Term
+from shaketable.core.terms import FIT
 from shaketable.core.units import G_M_S2, TICK_HZ
-from shaketable.motion.base import Floats, Motion, Steps
-from shaketable.motion.conditioning import TICK_S, energy_frequencies_hz, filtered, second_derivative
+from shaketable.model import model_of, worst_peaks
+from shaketable.motion.base import Motion, Steps
+from shaketable.motion.conditioning import second_derivative
+from shaketable.motion.limits import HIGHEST as HIGHEST
+from shaketable.motion.limits import LOWEST as LOWEST
+from shaketable.motion.limits import Usage, band_usages, building_usages, drive_usages, peak, sensor_usages
 from shaketable.rig import Rig
-from shaketable.rig.table import ROUNDING_STEPS, Table
 
-LOWEST, HIGHEST = "lowest frequency", "highest frequency"
-_FINER = 3  # Newmark steps a tick: its period error at a whole tick is wider than a light resonance
-_OUTSIDE_BAND = 0.05  # the share of a record's energy that may lie beyond each end of the band
+_ADD_FIT = Term(f"Add {FIT.python}", f"Add {FIT.terminal}", f"Tick {FIT.window}")
+_A_PEAK_OF = Term("about pga_g=", "about --pga ", "a peak, in g, of about ")
 
 
 @dataclass(frozen=True)
-class Usage:
-    """One limit, in the unit shown to users. ``share`` is above 1 when the limit is passed."""
+class LimitCheck:
+    """A motion against a rig's limits. The building's peaks are predicted from the rig's description.
 
-    name: str
-    used: float
-    limit: float
-    unit: str
-    where: str = ""
-
-    @property
-    def share(self) -> float:
-        if self.name == LOWEST:
-            return self.limit / max(self.used, 1e-3)
-        return self.used / self.limit
-
-    @property
-    def ok(self) -> bool:
-        return self.share <= 1 + 1e-9
-
-    @property
-    def label(self) -> str:
-        return f"{self.name} ({self.where})" if self.where else self.name
-
-    def amount(self, value: float) -> str:
-        return f"{value:,.0f} {self.unit}" if value >= 1000 else f"{value:.3g} {self.unit}"
-
-
-@dataclass(frozen=True)
-class Check:
-    """The peaks are predicted from the rig's description of the building: each storey's, and its parts' if any."""
+    Attributes:
+        usages: One for each limit. ``check["stroke"]`` finds one by name.
+        peak_drift_m: Each storey's peak drift, lowest first, in m. Empty if the rig has no model.
+        peak_g: The table's peak acceleration, in g.
+        peak_bearing_travel_m: The isolator's peak travel, in m, if there is one.
+        peak_damper_stroke_m: The damper's peak stroke, in m, if there is one.
+    """
 
     usages: tuple[Usage, ...]
     peak_drift_m: tuple[float, ...]
@@ -61,27 +45,41 @@ class Check:
 
     @property
     def ok(self) -> bool:
+        """Whether the motion is within every limit."""
         return all(usage.ok for usage in self.usages)
+
+    @property
+    def amplitude_fraction(self) -> float:
+        """The largest fraction of any limit that a weaker motion would use less of."""
+        return max(usage.fraction for usage in self.usages if not usage.of_band)
+
+    @property
+    def building_fraction(self) -> float:
+        """The largest fraction of an abort level or of a sensor's range."""
+        return max((usage.fraction for usage in self.usages if usage.of_building), default=0.0)
 
     @property
     def problem(self) -> str:
         """Every limit that is passed, or nothing."""
+        if self.ok:
+            return ""
         lines = [
             f"  {usage.label}: {usage.amount(usage.used)}, but the limit is {usage.amount(usage.limit)}"
             for usage in self.usages
             if not usage.ok
         ]
-        return "\n".join(["This motion is past the rig's limits, so nothing has moved.", *lines]) if lines else ""
+        return "\n".join(["This motion is past the rig's limits, so nothing has moved.", *lines])
 
     @property
     def cure(self) -> str:
+        """What would bring the motion within the limits, or nothing."""
         if self.ok:
             return ""
-        if any(not usage.ok for usage in self.usages if usage.name in (LOWEST, HIGHEST)):
-            return "Add --fit to bring it within them, or choose frequencies within the table's band."
-        worst = max(usage.share for usage in self.usages if usage.name not in (LOWEST, HIGHEST))
-        pga_g = rounded_down(0.97 * self.peak_g / worst)
-        return f"Add --fit to bring it within them, or weaken it to about --pga {pga_g:g}."
+        fit = Message(_ADD_FIT, " to bring it within them, or ")
+        if any(usage.of_band and not usage.ok for usage in self.usages):
+            return fit + "choose frequencies within the table's band."
+        pga_g = rounded_down(0.97 * self.peak_g / self.amplitude_fraction)
+        return Message(fit, "weaken it to ", _A_PEAK_OF, f"{pga_g:g}.")
 
     def require(self) -> None:
         """Refuse a motion that is past a limit."""
@@ -98,79 +96,44 @@ def rounded_down(value: float) -> float:
 
 
 def tuned_elsewhere(motion: Motion | None, rig: Rig) -> bool:
-    """Then the table will not turn the drive into the target, and the building is taken to feel the drive itself."""
+    """Whether a drive was tuned on another rig. This table will then follow the drive, and miss the target."""
     return motion is not None and motion.recipe.get("kind") == "tuned" and motion.recipe.get("rig") != rig.name
 
 
 def check_motion(
     rig: Rig,
-    target_m_s2: Floats,
-    displacement_m: Floats,
+    target_m_s2: Array,
+    displacement_m: Array,
     steps: Steps,
     band_hz: tuple[float, float] | None,
     motion: Motion | None = None,
-) -> Check:
-    felt_m_s2 = second_derivative(displacement_m) if tuned_elsewhere(motion, rig) else target_m_s2
-    building, drifts_m = building_usages(rig, felt_m_s2)
-    usages = (*drive_usages(rig.table, displacement_m, steps), *band_usages(rig.table, target_m_s2, band_hz), *building)
-    bearing_m, damper_m = drifts_m.pop("raft", None), drifts_m.pop("damper", None)
-    return Check(usages, tuple(drifts_m.values()), _peak(target_m_s2) / G_M_S2, bearing_m, damper_m)
-
-
-def drive_usages(table: Table, displacement_m: Floats, steps: Steps) -> tuple[Usage, ...]:
-    """Judged on whole steps, as the firmware judges them, so that a motion that passes never trips it."""
-    speed = np.diff(steps, prepend=0, append=0)
-    step_rate_hz = _peak(speed) * TICK_HZ
-    stepped_m_s2 = (_peak(np.diff(speed, append=0)) - ROUNDING_STEPS) * TICK_HZ**2 / table.steps_per_m
-    accel_m_s2 = max(_peak(second_derivative(displacement_m)), stepped_m_s2)
-    return (
-        Usage("stroke", _peak(steps) / table.steps_per_mm, table.travel_steps / table.steps_per_mm, "mm"),
-        Usage("speed", step_rate_hz / table.steps_per_mm, table.speed_mm_s, "mm/s"),
-        Usage("acceleration", accel_m_s2 / G_M_S2, table.acceleration_g, "g"),
-        Usage("step rate", step_rate_hz, table.step_rate_hz, "steps/s"),
+) -> LimitCheck:
+    """Check a motion, one value a tick, against the drive, the band, the sensors and the abort levels."""
+    base_m_s2 = second_derivative(displacement_m) if tuned_elsewhere(motion, rig) else target_m_s2
+    building, drifts_m = predicted_usages(rig, base_m_s2)
+    drive = drive_usages(rig.table, displacement_m, steps)
+    band = band_usages(rig.table, target_m_s2, band_hz)
+    return LimitCheck(
+        usages=(*drive, *band, *building),
+        peak_drift_m=tuple(drift_m for level, drift_m in drifts_m.items() if level.is_floor),
+        peak_g=peak(target_m_s2) / G_M_S2,
+        peak_bearing_travel_m=drifts_m.get(RAFT),
+        peak_damper_stroke_m=drifts_m.get(DAMPER),
     )
 
 
-def band_usages(table: Table, accel_m_s2: Floats, band_hz: tuple[float, float] | None) -> tuple[Usage, ...]:
-    if not accel_m_s2.any():
-        return ()
-    low_hz, high_hz = band_hz or energy_frequencies_hz(accel_m_s2, TICK_S, (_OUTSIDE_BAND, 1 - _OUTSIDE_BAND))
-    return Usage(LOWEST, low_hz, table.band_hz[0], "Hz"), Usage(HIGHEST, high_hz, table.band_hz[1], "Hz")
+def predicted_usages(
+    rig: Rig, base_m_s2: Array, stiffness_factors: Sequence[float] = (1.0,)
+) -> tuple[tuple[Usage, ...], dict[Level, float]]:
+    """Sensor range and abort levels, and the peak drift below each level: the worst of buildings that much stiffer.
+
+    With no model, only the table's own sensor can be judged.
+    """
+    model = model_of(rig)
+    if model is None:
+        return sensor_usages(rig, {TABLE: peak(base_m_s2) / G_M_S2}), {}
+    peaks = worst_peaks(model, base_m_s2, TICK_HZ, stiffness_factors)
+    return building_usages(rig, peaks), dict(zip(rig.building.levels, peaks.drift_m.tolist(), strict=True))
 
 
-def building_usages(
-    rig: Rig, accel_m_s2: Floats, stiffness_factors: tuple[float, ...] = (1.0,)
-) -> tuple[tuple[Usage, ...], dict[str, float]]:
-    """Sensor range and abort levels, and the peak drift below each level: the worst of buildings that much stiffer."""
-    frame = rig.building.frame()
-    fine = filtered(accel_m_s2, TICK_S, finer=_FINER)
-    drift_m, level_m_s2 = np.zeros(len(frame.levels)), np.zeros(len(frame.levels))
-    for factor in stiffness_factors:
-        # A frame k times as stiff answers as this one does to a motion √k times as slow, with 1/k of the drift.
-        response = shearframe.respond(frame, fine, TICK_S / _FINER * math.sqrt(factor))
-        drift_m = np.maximum(drift_m, np.abs(response.level_drift_m).max(axis=0) / factor)
-        level_m_s2 = np.maximum(level_m_s2, np.abs(response.level_acceleration_m_s2).max(axis=0))
-    peak_g = dict(zip(frame.levels, (level_m_s2 / G_M_S2).tolist(), strict=True)) | {"table": _peak(fine) / G_M_S2}
-
-    drifts = [
-        Usage("drift", 1000 * float(drift), 1000 * rig.aborts.drift_ratio * height_m, "mm", f"storey {storey}")
-        for storey, (drift, height_m) in enumerate(
-            zip(drift_m[frame.floor_slice], rig.building.heights_m, strict=True), 1
-        )
-    ]
-    sensors = [
-        Usage("sensor range", peak_g[channel.level], channel.range_g, "g", channel.level)
-        for channel in rig.channels
-        if channel.range_g
-    ]
-    floors = [
-        Usage("floor acceleration", peak_g[level], rig.aborts.floor_g, "g", level)
-        for level in frame.levels
-        if level != "damper"  # which is meant to be thrown about, and trips no abort
-    ]
-    worst = tuple(max(group, key=lambda usage: usage.share) for group in (sensors, floors, drifts) if group)
-    return worst, dict(zip(frame.levels, drift_m.tolist(), strict=True))
-
-
-def _peak(values: Floats | Steps) -> float:
-    return float(np.abs(values).max())
+Check = LimitCheck

@@ -1,22 +1,28 @@
-"""Shaping a motion for a table: as it is, or changed as little as brings it within the limits (--fit)."""
+"""Shaping a motion for a table: as it is, or changed as little as brings it within the limits."""
 
 import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message
+from shaketable.core.terms import FIT, TIME_SCALE, TIME_STEP
 from shaketable.core.units import TICK_HZ
-from shaketable.motion.base import Floats, Motion, Steps
-from shaketable.motion.check import band_usages, building_usages, drive_usages, rounded_down, tuned_elsewhere
+from shaketable.motion.base import Motion, Steps
+from shaketable.motion.check import predicted_usages, rounded_down, tuned_elsewhere
 from shaketable.motion.conditioning import TICK_S, energy_frequencies_hz, integrate, second_derivative, to_ticks
+from shaketable.motion.kinds import DURATION, START
+from shaketable.motion.limits import band_usages, drive_usages
 from shaketable.rig import Rig
-from shaketable.rig.table import Table
+from shaketable.rig.table import TableSpec
 
-REST_BEFORE_S, REST_AFTER_S = 1, 2
+REST_BEFORE_S = 1
+REST_AFTER_S = 2
 LONGEST_S = 2 * 3600
-_TABLE_SHARE = 0.97
-_BUILDING_SHARE = 0.8
+_TABLE_FRACTION = 0.97
+_BUILDING_FRACTION = 0.8
 # A real frame is not its description, and a light resonance is narrow: the margin holds for all of these.
 _STIFFNESS_FACTORS = (0.8, 0.85, 0.9, 0.95, 1.0, 1.05, 1.1, 1.15, 1.2)
 _SHORTEST_TIME_SCALE = 0.2
@@ -26,21 +32,22 @@ _SHORTEST_TIME_SCALE = 0.2
 class Shape:
     """A motion at the table's tick with its rests, and what was done to it on the way."""
 
-    target_m_s2: Floats
-    displacement_m: Floats
+    target_m_s2: Array
+    displacement_m: Array
     band_hz: tuple[float, float] | None
     time_scale: float = 1.0
     amplitude_scale: float = 1.0
     notes: tuple[str, ...] = ()
 
 
-def to_steps(displacement_m: Floats, table: Table) -> Steps:
+def to_steps(displacement_m: Array, table: TableSpec) -> Steps:
+    """A displacement in whole motor steps."""
     # The bound only keeps an absurd motion's differences within 64 bits; the check refuses it.
     return np.rint(np.clip(displacement_m * table.steps_per_m, -1e17, 1e17)).astype(np.int64)
 
 
-def as_given(motion: Motion, table: Table, time_scale: float = 1.0) -> Shape:
-    """Only the baseline is corrected, well below the table's band."""
+def as_given(motion: Motion, table: TableSpec, time_scale: float = 1.0) -> Shape:
+    """The motion at the tick. Only its baseline is corrected, well below the table's band."""
     motion = _timed(motion, time_scale)
     if motion.drive_m is not None:
         return Shape(motion.accel_m_s2, motion.drive_m, motion.band_hz)
@@ -67,21 +74,25 @@ def fitted(motion: Motion, rig: Rig, time_scale: float = 1.0) -> Shape:
             shape = _band_then_time(motion, table, time_scale)
         if shape.time_scale != time_scale:
             factor = shape.time_scale / time_scale
-            note = f"--fit scaled time by {factor:.3g}, so every frequency is {1 / factor:.3g} times what it was."
+            change = f" scaled time by {factor:.3g}, so every frequency is {1 / factor:.3g} times what it was."
+            note = Message(FIT, change)
             shape = replace(shape, notes=(*shape.notes, note))
     shape = _weakened(shape, rig, tuned_elsewhere(motion, rig))
-    return shape if shape.notes else replace(shape, notes=("--fit changed nothing: the motion suits the rig.",))
+    if shape.notes:
+        return shape
+    return replace(shape, notes=(Message(FIT, " changed nothing: the motion suits the rig."),))
 
 
 def _timed(motion: Motion, time_scale: float) -> Motion:
     motion = motion.scaled(time_scale)
     if motion.duration_s > LONGEST_S:
-        cure = "Check --dt and --time-scale, or take a part with --start and --duration."
+        cure = Message("Check ", TIME_STEP, " and ", TIME_SCALE, ", or take a part with ")
+        cure += Message(START.parameter, " and ", DURATION.parameter, ".")
         raise InputError(f"{motion.name} would last {motion.duration_s / 3600:.3g} hours; a run may last 2.", cure)
     return motion
 
 
-def _shaped(accel_m_s2: Floats, drift_hz: float, band_hz: tuple[float, float] | None, time_scale: float) -> Shape:
+def _shaped(accel_m_s2: Array, drift_hz: float, band_hz: tuple[float, float] | None, time_scale: float) -> Shape:
     rests = (REST_BEFORE_S * TICK_HZ, REST_AFTER_S * TICK_HZ)
     displacement_m = np.pad(integrate(accel_m_s2, TICK_S, drift_hz), rests)
     return Shape(second_derivative(displacement_m), displacement_m, band_hz, time_scale)
@@ -92,17 +103,17 @@ def _energy_kept(shape: Shape, timed: Motion) -> float:
     return min(1.0, float(np.sum(shape.target_m_s2**2)) * TICK_S / whole) if whole else 1.0
 
 
-def _drive_shares(shape: Shape, table: Table) -> dict[str, float]:
+def _drive_fractions(shape: Shape, table: TableSpec) -> dict[str, float]:
     usages = drive_usages(table, shape.displacement_m, to_steps(shape.displacement_m, table))
-    return {usage.name: usage.share for usage in usages}
+    return {usage.name: usage.fraction for usage in usages}
 
 
-def _suits(shape: Shape, table: Table) -> bool:
+def _suits(shape: Shape, table: TableSpec) -> bool:
     in_band = all(usage.ok for usage in band_usages(table, shape.target_m_s2, shape.band_hz))
-    return in_band and max(_drive_shares(shape, table).values()) <= 1
+    return in_band and max(_drive_fractions(shape, table).values()) <= 1
 
 
-def _band_then_time(motion: Motion, table: Table, time_scale: float) -> Shape:
+def _band_then_time(motion: Motion, table: TableSpec, time_scale: float) -> Shape:
     low_hz, high_hz = table.band_hz
     timed = _timed(motion, time_scale)
     (middle_hz,) = energy_frequencies_hz(timed.accel_m_s2 - timed.accel_m_s2.mean(), timed.dt_s, (0.5,))
@@ -117,33 +128,41 @@ def _band_then_time(motion: Motion, table: Table, time_scale: float) -> Shape:
         accel_m_s2 = to_ticks(timed.accel_m_s2 - timed.accel_m_s2.mean(), timed.dt_s, high_hz, bottom_hz)
         shape = _shaped(accel_m_s2, 0.4 * bottom_hz, (bottom_hz, high_hz), scale)
         kept = _energy_kept(shape, timed)
-        note = f"--fit limited the band to {bottom_hz:.2g} to {high_hz:g} Hz, which keeps {kept:.0%} of the energy."
-        return replace(shape, notes=(note,))
+        change = f" limited the band to {bottom_hz:.2g} to {high_hz:g} Hz, which keeps {kept:.0%} of the energy."
+        return replace(shape, notes=(Message(FIT, change),))
 
     shape = limited(first)
-    shares = {name: max(share / _TABLE_SHARE, 1e-9) for name, share in _drive_shares(shape, table).items()}
+    used = _drive_fractions(shape, table)
+    fractions = {name: max(fraction / _TABLE_FRACTION, 1e-9) for name, fraction in used.items()}
     # Time does not change acceleration, so what that forces off the amplitude need not come off time as well.
-    cut = max(1.0, shares["acceleration"])
-    needed = min(math.sqrt(cut / shares["stroke"]), cut / shares["speed"], cut / shares["step rate"])
+    cut = max(1.0, fractions["acceleration"])
+    needed = min(math.sqrt(cut / fractions["stroke"]), cut / fractions["speed"], cut / fractions["step rate"])
     factor = rounded_down(max(first * needed, _SHORTEST_TIME_SCALE, 2 * middle_hz / high_hz))
     return limited(factor) if factor < first else shape
 
 
-def _weakened(shape: Shape, rig: Rig, feels_drive: bool) -> Shape:
-    felt_m_s2 = second_derivative(shape.displacement_m) if feels_drive else shape.target_m_s2
-    building, _ = building_usages(rig, felt_m_s2, _STIFFNESS_FACTORS)
-    shares = {usage.name: usage.share / _BUILDING_SHARE for usage in building} | _drive_shares(shape, rig.table)
-    reason = max(shares, key=lambda name: shares[name])
-    if shares[reason] <= 1:
+def _weakened(shape: Shape, rig: Rig, follows_drive: bool) -> Shape:
+    base_m_s2 = second_derivative(shape.displacement_m) if follows_drive else shape.target_m_s2
+
+    def fractions_at(scale: float) -> dict[str, float]:
+        building, _ = predicted_usages(rig, scale * base_m_s2, _STIFFNESS_FACTORS)
+        scaled = replace(shape, displacement_m=scale * shape.displacement_m)
+        fractions = {usage.name: usage.fraction / _BUILDING_FRACTION for usage in building}
+        return fractions | _drive_fractions(scaled, rig.table)
+
+    fractions = fractions_at(1.0)
+    reason = max(fractions, key=lambda name: fractions[name])
+    if fractions[reason] <= 1:
         return shape
-    scale = rounded_down(_TABLE_SHARE / shares[reason])
-    # On a coarse drive, rounding to whole steps can take up more than the margin.
-    while max(_drive_shares(replace(shape, displacement_m=scale * shape.displacement_m), rig.table).values()) > 1:
+    scale = rounded_down(_TABLE_FRACTION / fractions[reason])
+    # A nonlinear building does not move in proportion, and on a coarse drive rounding can take up the margin.
+    while max(fractions_at(scale).values()) > 1:
         scale = rounded_down(0.9 * scale)
+    note = Message(FIT, f" scaled amplitude by {scale:g}, to stay clear of the limit on {reason}.")
     return replace(
         shape,
         target_m_s2=scale * shape.target_m_s2,
         displacement_m=scale * shape.displacement_m,
         amplitude_scale=scale,
-        notes=(*shape.notes, f"--fit scaled amplitude by {scale:g}, to stay clear of the limit on {reason}."),
+        notes=(*shape.notes, note),
     )

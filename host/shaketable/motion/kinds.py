@@ -1,11 +1,14 @@
 """The kinds of motion and their options: what make_motion accepts and what the window offers."""
 
 import math
+import os
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
+from shaketable.core import terms
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message, Parameter, joined, option
 from shaketable.core.units import ACCELERATION_UNITS
 
 
@@ -14,15 +17,13 @@ def _between(value: Any, low: float, high: float) -> bool:
 
 
 @dataclass(frozen=True)
-class Option:
+class MotionOption:
     """One keyword of make_motion. A default of None means that it may be left out.
 
     ``allowed`` is what is accepted; ``slider`` is the part of that which suits a classroom table.
     """
 
-    name: str
-    flag: str
-    label: str
+    parameter: Parameter
     unit: str = ""
     default: float | str | None = None
     allowed: tuple[float, float] = (0, 0)
@@ -30,50 +31,67 @@ class Option:
     whole: bool = False
     choices: tuple[str, ...] = ()
 
+    @property
+    def name(self) -> str:
+        """The keyword."""
+        return self.parameter.python
+
+    @property
+    def flag(self) -> str:
+        return self.parameter.terminal
+
+    @property
+    def label(self) -> str:
+        """The name of its field in the window."""
+        return self.parameter.window.strip("“”")
+
     def checked(self, value: Any) -> Any:
         """The value as a plain str, int or float, if it is allowed."""
         if self.choices:
             if value not in self.choices:
-                raise InputError(f"{self.flag} is {value!r}.", f"Give one of: {', '.join(self.choices)}.")
+                cure = f"Give one of: {', '.join(self.choices)}."
+                raise InputError(Message(self.parameter, f" is {value!r}."), cure)
             return value
         low, high = self.allowed
         if not (isinstance(value, Integral if self.whole else Real) and _between(value, low, high)):
             number = "a whole number" if self.whole else "a number"
             span = f"from {low:.10g} to {high:.10g} {self.unit}".rstrip()
-            raise InputError(f"{self.flag} is {value}.", f"Give {number} {span}.")
+            raise InputError(Message(self.parameter, f" is {value}."), f"Give {number} {span}.")
         return math.floor(value) if self.whole else float(value)
 
 
 @dataclass(frozen=True)
 class Kind:
+    """A kind of motion, with the options that it takes."""
+
     name: str
     label: str
     summary: str
-    options: tuple[Option, ...]
+    options: tuple[MotionOption, ...]
 
     def takes(self, name: str) -> bool:
-        return any(option.name == name for option in self.options)
+        return any(each.name == name for each in self.options)
 
 
 _FREQUENCIES_HZ = (0.05, 80.0)  # 200 setpoints a second carry no more
 
-SEED = Option("seed", "--seed", "Seed", "", 1, (0, 2**32 - 1), (0, 9999), whole=True)
-PGA = Option("pga_g", "--pga", "Peak acceleration", "g", None, (0.0001, 20), (0.01, 1))
-DURATION = Option("duration_s", "--duration", "Duration", "s", None, (0.1, 3600), (5, 120))
-FREQUENCY = Option("frequency_hz", "--frequency", "Frequency", "Hz", 2.0, _FREQUENCIES_HZ, (0.5, 15))
-MAGNITUDE = Option("magnitude", "--magnitude", "Magnitude", "", None, (3, 9.5), (4, 8))
-SOIL_PERIOD = Option("soil_period_s", "--soil-period", "Soil period", "s", 0.3, (0.05, 4), (0.1, 1))
-LOW = Option("low_hz", "--low", "Lowest frequency", "Hz", 1.0, _FREQUENCIES_HZ, (0.5, 15))
-HIGH = Option("high_hz", "--high", "Highest frequency", "Hz", 15.0, _FREQUENCIES_HZ, (0.5, 15))
-SPACING = Option("spacing", "--spacing", "Spacing", default="linear", choices=("linear", "log"))
-TONES = Option("tones", "--tones", "Number of frequencies", "", 9, (2, 200), (2, 30), whole=True)
-START = Option("start_s", "--start", "Start", "s", None, (0, 86400), (0, 120))
-CHANNEL = Option("channel", "--channel", "Channel", "", None, (1, 9999), (1, 12), whole=True)
-DT = Option("dt_s", "--dt", "Time step", "s", None, (1e-6, 1), (0.001, 0.05))
-UNIT = Option("unit", "--unit", "Unit", choices=tuple(ACCELERATION_UNITS))
+SEED = MotionOption(option("seed", "--seed", "Seed"), "", 1, (0, 2**32 - 1), (0, 9999), whole=True)
+PGA = MotionOption(terms.PGA, "g", None, (0.0001, 20), (0.01, 1))
+DURATION = MotionOption(option("duration_s", "--duration", "Duration"), "s", None, (0.1, 3600), (5, 120))
+FREQUENCY = MotionOption(option("frequency_hz", "--frequency", "Frequency"), "Hz", 2.0, _FREQUENCIES_HZ, (0.5, 15))
+MAGNITUDE = MotionOption(option("magnitude", "--magnitude", "Magnitude"), "", None, (3, 9.5), (4, 8))
+SOIL_PERIOD = MotionOption(option("soil_period_s", "--soil-period", "Soil period"), "s", 0.3, (0.05, 4), (0.1, 1))
+LOW = MotionOption(option("low_hz", "--low", "Lowest"), "Hz", 1.0, _FREQUENCIES_HZ, (0.5, 15))
+HIGH = MotionOption(option("high_hz", "--high", "Highest"), "Hz", 15.0, _FREQUENCIES_HZ, (0.5, 15))
+SPACING = MotionOption(option("spacing", "--spacing", "Spacing"), default="linear", choices=("linear", "log"))
+TONES = MotionOption(option("tones", "--tones", "Frequencies"), "", 9, (2, 200), (2, 30), whole=True)
+START = MotionOption(option("start_s", "--start", "Start"), "s", None, (0, 86400), (0, 120))
+CHANNEL = MotionOption(option("channel", "--channel", "Channel"), "", None, (1, 9999), (1, 12), whole=True)
+DT = MotionOption(terms.TIME_STEP, "s", None, (1e-6, 1), (0.001, 0.05))
+UNIT = MotionOption(terms.UNIT, choices=tuple(ACCELERATION_UNITS))
 
 
-def _size(pga_g: float, duration_s: float) -> tuple[Option, Option]:
+def _size(pga_g: float, duration_s: float) -> tuple[MotionOption, MotionOption]:
     return replace(PGA, default=pga_g), replace(DURATION, default=duration_s)
 
 
@@ -94,11 +112,16 @@ KINDS = {
     )
 }
 RECORD = Kind("file", "Record", "A recorded motion from a file.", (CHANNEL, DT, UNIT, PGA, START, DURATION))
-TUNED = Kind("tuned", "Tuned motion", "A target and its corrected drive, from shaketable tune.", (PGA,))
+TUNED = Kind("tuned", "Tuned motion", "A target, and the drive that tuning found for it.", (PGA,))
+ARRAY = Kind("array", "Array", "Accelerations that a program gives.", (DT, UNIT, PGA, START, DURATION))
+
+_PARAMETERS = {each.name: each.parameter for kind in (*KINDS.values(), RECORD) for each in kind.options}
 
 
 def kind_of(source: object) -> Kind:
-    """The kind that a MOTION argument names. Anything but a kind's name is a file."""
+    """The kind that a MOTION argument names. Any text but a kind's name is a file, and what is no text is an array."""
+    if not isinstance(source, str | os.PathLike):
+        return ARRAY
     if isinstance(source, str) and source in KINDS:
         return KINDS[source]
     return TUNED if str(source).lower().endswith(".npz") else RECORD
@@ -106,13 +129,22 @@ def kind_of(source: object) -> Kind:
 
 def checked_options(kind: Kind, given: dict[str, Any]) -> dict[str, Any]:
     """The options that were given, validated. One that the kind has no use for is an error."""
-    own = {option.name: option for option in kind.options}
-    flags = {option.name: option.flag for other in (*KINDS.values(), RECORD) for option in other.options}
+    own = {each.name: each for each in kind.options}
     given = {name: value for name, value in given.items() if value is not None}
     for name in given:
         if name not in own:
-            what = f"the motion '{kind.name}'" if kind.name in KINDS else f"a {kind.label.lower()}"
-            cure = f"Leave it out. The options here are {', '.join(option.flag for option in kind.options)}."
-            raise InputError(f"{flags[name]} does not apply to {what}.", cure)
-    # The readers know more spellings of a unit than the window offers.
-    return {name: value if name == UNIT.name else own[name].checked(value) for name, value in given.items()}
+            problem = Message(_PARAMETERS[name], f" does not apply to {_in_a_sentence(kind)}.")
+            choices = joined(", ", (each.parameter for each in kind.options))
+            raise InputError(problem, "Leave it out. The options here are " + choices + ".")
+    checked = {}
+    for name, value in given.items():
+        # The readers know more spellings of a unit than the window offers.
+        left_to_reader = kind is RECORD and name == UNIT.name
+        checked[name] = value if left_to_reader else own[name].checked(value)
+    return checked
+
+
+def _in_a_sentence(kind: Kind) -> str:
+    if kind.name in KINDS:
+        return f"the motion '{kind.name}'"
+    return "an array" if kind is ARRAY else f"a {kind.label.lower()}"

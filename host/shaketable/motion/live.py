@@ -6,11 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from shaketable.core.units import G_M_S2, TICK_HZ
+from shaketable.model import model_of
+from shaketable.motion.limits import abort_drift_m, floor_limit_m_s2
+from shaketable.motion.steady import steady_response
 from shaketable.rig import Rig
 
-_TABLE_SHARE = 0.7  # the rest is for the ramps
-_ABORT_SHARE = 0.6  # the building is never quite as described
+_TABLE_FRACTION = 0.7  # the rest is for the ramps
+_ABORT_FRACTION = 0.6  # the building is never quite as described
 _SHARPNESS = 12
+_UNKNOWN_AMPLIFICATION = 32  # a resonance at 2 % damping, times the largest participation of a shear frame
 
 
 class Phase(NamedTuple):
@@ -24,12 +28,14 @@ class Phase(NamedTuple):
 
 
 class LiveSine:
+    """Makes the setpoints one tick at a time, within the limits of the rig."""
+
     def __init__(self, rig: Rig) -> None:
         table = rig.table
         self.band_hz = table.band_hz
-        self._stroke_m = _TABLE_SHARE * table.travel_steps / table.steps_per_m
-        self._speed_m_s = _TABLE_SHARE * (table.speed_steps - 1) * TICK_HZ / table.steps_per_m
-        self._fixed_caps = {"the table's acceleration": _TABLE_SHARE * table.acceleration_g * G_M_S2}
+        self._stroke_m = _TABLE_FRACTION * table.travel_steps / table.steps_per_m
+        self._speed_m_s = _TABLE_FRACTION * (table.speed_steps - 1) * TICK_HZ / table.steps_per_m
+        self._fixed_caps = {"the table's acceleration": _TABLE_FRACTION * table.acceleration_g * G_M_S2}
         self._fixed_caps |= _resonant_caps(rig)
 
     def start(self, frequency_hz: float) -> Phase:
@@ -50,6 +56,7 @@ class LiveSine:
         return caps[reason], reason
 
     def step(self, phase: Phase, frequency_hz: float, amplitude_m_s2: float) -> Phase:
+        """One tick on, towards this frequency and amplitude."""
         now_hz = math.exp(phase.log_hz)
         lag = 1 / (TICK_HZ * max(0.08, 0.3 / now_hz))  # slow sines need slow ramps
         slew = min(2.0, 0.6 * now_hz) / TICK_HZ
@@ -77,23 +84,18 @@ class LiveSine:
 
 
 def _resonant_caps(rig: Rig) -> dict[str, float]:
-    """By the worst frequency, whichever is played: the class is hunting for a resonance that the model may misplace."""
-    from shearframe import modes
-
-    building, frame = rig.building, rig.building.frame()
-    mass, natural_hz = frame.mass_matrix, modes(frame).frequencies_hz
+    """The amplitudes that are safe at the worst frequency: the class hunts a resonance that the model may misplace."""
+    floor_m_s2 = _ABORT_FRACTION * floor_limit_m_s2(rig)
+    model = model_of(rig)
+    if model is None:
+        return {"the resonance that an unknown structure may have": floor_m_s2 / _UNKNOWN_AMPLIFICATION}
+    natural_hz = model.modes.frequencies_hz
     low_hz, high_hz = rig.table.band_hz
-    near = natural_hz[(natural_hz > low_hz / 1.5) & (natural_hz < high_hz * 1.5)]
-    omega = 2 * np.pi * np.r_[np.geomspace(low_hz, high_hz, 200), near][:, None, None]
-    damping = frame.damping_matrix + 1e-6 * mass
-    motion = np.linalg.solve(
-        frame.stiffness_matrix + 1j * omega * damping - omega**2 * mass, -mass.sum(axis=1)[None, :, None]
-    )
-    floors = [i for i, level in enumerate(frame.levels) if level.startswith("floor")]
-    drift = np.abs(np.diff(motion[..., 0], axis=1, prepend=0))[:, floors] / building.heights_m
-    felt = np.abs(1 - omega**2 * motion).max()
-    felt_limit_g = min(rig.aborts.floor_g, *(channel.range_g for channel in rig.channels[1:] or rig.channels))
+    near_hz = natural_hz[(natural_hz > low_hz / 1.5) & (natural_hz < high_hz * 1.5)]
+    frame = rig.building.frame()
+    response = steady_response(frame, np.concatenate([np.geomspace(low_hz, high_hz, 200), near_hz]))
+    drift_fraction = (response.drift_m[:, frame.floor_slice] / abort_drift_m(rig)).max()
     return {
-        "the predicted drift at resonance": float(_ABORT_SHARE * rig.aborts.drift_ratio / drift.max()),
-        "the predicted floor acceleration at resonance": float(_ABORT_SHARE * felt_limit_g * G_M_S2 / felt),
+        "the predicted drift at resonance": float(_ABORT_FRACTION / drift_fraction),
+        "the predicted floor acceleration at resonance": float(floor_m_s2 / response.acceleration_m_s2.max()),
     }

@@ -1,5 +1,6 @@
-"""A motion from its name or file, and its options."""
+"""A motion from its name, file or array, and its options."""
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from difflib import get_close_matches
@@ -7,17 +8,36 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
-from shaketable.core.units import G_M_S2
+from shaketable.core.messages import Message, joined
+from shaketable.core.units import ACCELERATION_UNITS, G_M_S2
 from shaketable.motion import synthesis
-from shaketable.motion.base import Floats, Motion
-from shaketable.motion.kinds import KINDS, TUNED, Kind, checked_options, kind_of
+from shaketable.motion.base import Motion
+from shaketable.motion.kinds import (
+    CHANNEL,
+    DT,
+    DURATION,
+    HIGH,
+    KINDS,
+    LOW,
+    MAGNITUDE,
+    PGA,
+    START,
+    TUNED,
+    UNIT,
+    Kind,
+    checked_options,
+    kind_of,
+)
 from shaketable.motion.tuned import read_tuned
+from shearframe.arguments import ModelError, series
 
 
 def make_motion(
-    kind_or_path: str | Path = "quake",
+    kind_or_path: str | Path | ArrayLike = "quake",
     *,
     seed: int | None = None,
     pga_g: float | None = None,
@@ -34,27 +54,49 @@ def make_motion(
     dt_s: float | None = None,
     unit: str | None = None,
 ) -> Motion:
-    """Make a quake, sine, sweep, stepped, pulse or noise, or read a record or a tuned motion from a file.
+    """Make a ground motion, read one from a file, or wrap an array of accelerations.
 
-    An option left at None takes the kind's default. One that does not apply to the kind raises InputError.
+    An option left at None takes the kind's default; docs/motions.md lists them.
+
+    Args:
+        kind_or_path: "quake", "sine", "sweep", "stepped", "pulse" or "noise"; the path of a record or of a
+            tuned motion; or one row of accelerations, which needs ``dt_s`` and ``unit``.
+        seed: Picks the random quake or noise. The same seed gives the same motion.
+        pga_g: The peak acceleration, in g. A record or array is scaled to it.
+        duration_s: The length, in s. Of a record or array: how much of it to use.
+        frequency_hz: The frequency of a sine or a pulse, in Hz.
+        magnitude: Sets a quake's peak and length by an illustrative rule, in place of ``pga_g``.
+        soil_period_s: The period of a quake's soil, in s: 0.1 for rock, 1 for soft soil.
+        low_hz: The lowest frequency of a sweep, stepped sine or noise, in Hz.
+        high_hz: Their highest frequency, in Hz.
+        spacing: How the frequency of a sweep or stepped sine rises: "linear" or "log".
+        tones: How many frequencies a stepped sine plays.
+        start_s: Skips the first seconds of a record or array.
+        channel: A file's channel, from 1, not counting a time column.
+        dt_s: The time step, in s, of an array, or of a file that does not give it.
+        unit: "g", "m/s2", "cm/s2" or "mm/s2", for an array, or a file that does not say.
+
+    Returns:
+        The motion, in m/s². It has not yet been checked against any rig.
+
+    Raises:
+        InputError: An option is out of range or does not apply to the kind, or the file cannot be read.
     """
     given = dict(locals())
     kind = kind_of(given.pop("kind_or_path"))
     if kind.name in KINDS:
         return _synthetic(kind, checked_options(kind, given))
+    if not isinstance(kind_or_path, str | os.PathLike):
+        options = checked_options(kind, given)
+        return _cut_and_scaled(_from_array(kind_or_path, options), options)
     path = Path(kind_or_path)
     if not path.suffix and not path.exists():
         near = "".join(f"Did you mean {name}? " for name in get_close_matches(path.name.lower(), KINDS, 1))
-        raise InputError("there is no such motion or file.", f"{near}Give a file, or one of: {', '.join(KINDS)}.", path)
+        cure = f"{near}Give a file, or one of: {', '.join(KINDS)}."
+        raise InputError("there is no such motion or file.", cure, path)
     options = checked_options(kind, given)
     motion = read_tuned(path) if kind is TUNED else _recorded(path, options)
-    if pga_g is None:
-        return motion
-    if motion.pga_m_s2 < 1e-12:
-        raise InputError("this motion is zero throughout, so --pga cannot scale it.", "Try another --channel.", path)
-    factor = pga_g * G_M_S2 / motion.pga_m_s2
-    notes = (*motion.notes, f"Scaled by {factor:.3g} to a peak of {pga_g:g} g.")
-    return replace(motion.scaled(amplitude_scale=factor), notes=notes, recipe=motion.recipe | options)
+    return _cut_and_scaled(motion, options, path)
 
 
 def _synthetic(kind: Kind, given: dict[str, Any]) -> Motion:
@@ -64,7 +106,8 @@ def _synthetic(kind: Kind, given: dict[str, Any]) -> Motion:
     magnitude = given.get("magnitude")
     if magnitude is not None:
         if "pga_g" in given:
-            raise InputError("--magnitude and --pga both set the peak acceleration.", "Give only one of them.")
+            problem = Message(MAGNITUDE.parameter, " and ", PGA.parameter, " both set the peak acceleration.")
+            raise InputError(problem, "Give only one of them.")
         recipe["duration_s"] = given.get("duration_s", synthesis.magnitude_duration_s(magnitude))
         del recipe["pga_g"]
     options = {name: value for name, value in recipe.items() if name != "magnitude"}
@@ -72,17 +115,23 @@ def _synthetic(kind: Kind, given: dict[str, Any]) -> Motion:
         options["pga_g"] = synthesis.magnitude_pga_g(magnitude)
         notes = (f"Magnitude {magnitude:g} is played as {options['pga_g']:.2g} g: an illustration, not a prediction.",)
 
-    band_hz = None
-    if kind.takes("low_hz"):
-        band_hz = (options["low_hz"], options["high_hz"])
-        if band_hz[0] >= band_hz[1]:
-            raise InputError(f"--low ({band_hz[0]:g} Hz) is not below --high ({band_hz[1]:g} Hz).", "Change either.")
-    elif kind.name == "sine":
-        band_hz = (options["frequency_hz"], options["frequency_hz"])
-    make: Callable[..., Floats] = getattr(synthesis, kind.name)
-    return Motion(
-        make(**options), synthesis.DT_S, _name(kind, options, magnitude), {"kind": kind.name} | recipe, notes, band_hz
-    )
+    band_hz = _asked_band_hz(kind, options)
+    make: Callable[..., Array] = getattr(synthesis, kind.name)
+    name = _name(kind, options, magnitude)
+    return Motion(make(**options), synthesis.DT_S, name, {"kind": kind.name} | recipe, notes, band_hz)
+
+
+def _asked_band_hz(kind: Kind, options: dict[str, Any]) -> tuple[float, float] | None:
+    if kind.name == "sine":
+        return options["frequency_hz"], options["frequency_hz"]
+    if not kind.takes("low_hz"):
+        return None
+    low_hz = options["low_hz"]
+    high_hz = options["high_hz"]
+    if low_hz >= high_hz:
+        problem = Message(LOW.parameter, f" ({low_hz:g} Hz) is not below ", HIGH.parameter, f" ({high_hz:g} Hz).")
+        raise InputError(problem, "Change either.")
+    return low_hz, high_hz
 
 
 def _name(kind: Kind, options: dict[str, Any], magnitude: float | None) -> str:
@@ -102,14 +151,43 @@ def _recorded(path: Path, options: dict[str, Any]) -> Motion:
 
     record = read_record(path, channel=options.get("channel"), dt_s=options.get("dt_s"), unit=options.get("unit"))
     recipe = {"kind": "file", "file": path.name, "format": record.format} | options
-    motion = Motion(record.accel_m_s2, record.dt_s, record.name, recipe, tuple(record.notes))
-    if "start_s" not in options and "duration_s" not in options:
+    return Motion(record.accel_m_s2, record.dt_s, record.name, recipe, tuple(record.notes))
+
+
+def _from_array(values: ArrayLike, options: dict[str, Any]) -> Motion:
+    missing = [each.parameter for each in (DT, UNIT) if each.name not in options]
+    if missing:
+        problem = "An array of accelerations needs " + joined(" and ", missing) + "."
+        raise InputError(problem, f"Give the time step in seconds, and one of: {', '.join(UNIT.choices)}.")
+    try:
+        accel = series("the array", values)
+    except ModelError as error:
+        raise InputError(str(error), "Give one row of accelerations in time.") from None
+    scale_m_s2 = ACCELERATION_UNITS[options["unit"]]
+    return Motion(accel * scale_m_s2, options["dt_s"], "array", {"kind": "array"} | options)
+
+
+def _cut_and_scaled(motion: Motion, options: dict[str, Any], path: Path | None = None) -> Motion:
+    if "start_s" in options or "duration_s" in options:
+        motion = _cut(motion, options.get("start_s", 0.0), options.get("duration_s", np.inf), path)
+    if "pga_g" not in options:
         return motion
-    start_s = options.get("start_s", 0.0)
-    end_s = min(start_s + options.get("duration_s", np.inf), motion.duration_s)
+    if motion.pga_m_s2 < 1e-12:
+        problem = Message("this motion is zero throughout, so ", PGA.parameter, " cannot scale it.")
+        cure = Message("Try another ", CHANNEL.parameter, ".") if path else "Check the data."
+        raise InputError(problem, cure, path)
+    factor = options["pga_g"] * G_M_S2 / motion.pga_m_s2
+    notes = (*motion.notes, f"Scaled by {factor:.3g} to a peak of {options['pga_g']:g} g.")
+    return replace(motion.scaled(amplitude_scale=factor), notes=notes, recipe=motion.recipe | options)
+
+
+def _cut(motion: Motion, start_s: float, duration_s: float, path: Path | None) -> Motion:
+    end_s = min(start_s + duration_s, motion.duration_s)
     part = motion.accel_m_s2[round(start_s / motion.dt_s) : round(end_s / motion.dt_s) + 1]
     if len(part) < 2:
-        problem = f"--start and --duration leave nothing of this record, which lasts {motion.duration_s:g} s."
-        raise InputError(problem, "Give an earlier --start or a longer --duration.", path)
+        both = Message(START.parameter, " and ", DURATION.parameter)
+        problem = both + f" leave nothing of this record, which lasts {motion.duration_s:g} s."
+        cure = Message("Give an earlier ", START.parameter, " or a longer ", DURATION.parameter, ".")
+        raise InputError(problem, cure, path)
     note = f"Only {start_s:g} to {end_s:g} s of the record's {motion.duration_s:g} s is used."
     return replace(motion, accel_m_s2=part, notes=(*motion.notes, note))

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message
+from shaketable.core.terms import PGA, RIG
 from shaketable.core.units import TICK_HZ
-from shaketable.motion.base import Floats, Motion, Steps
-from shaketable.motion.check import Check, check_motion, tuned_elsewhere
+from shaketable.motion.base import Motion, Steps
+from shaketable.motion.check import LimitCheck, check_motion, tuned_elsewhere
 from shaketable.motion.conditioning import TICK_S, second_derivative
 from shaketable.motion.fit import LONGEST_S, as_given, fitted, to_steps
 from shaketable.rig import Rig
@@ -15,17 +18,18 @@ from shaketable.rig import Rig
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """The three arrays have one length, with sample n at n / ``rate_hz`` seconds, and are zero at both ends.
+    """A motion made ready for one rig.
 
+    The three arrays have one length, with sample n at n / ``rate_hz`` seconds, and are zero at both ends.
     ``steps`` is ``displacement_m`` in whole motor steps. ``target_m_s2`` is the displacement's second derivative,
     except for a tuned motion. ``notes`` say what was changed, the motion's own notes first.
     """
 
     motion: Motion
-    target_m_s2: Floats
-    displacement_m: Floats
+    target_m_s2: Array
+    displacement_m: Array
     steps: Steps
-    check: Check
+    check: LimitCheck
     time_scale: float = 1.0
     amplitude_scale: float = 1.0
     notes: tuple[str, ...] = ()
@@ -41,15 +45,16 @@ def plan_motion(motion: Motion, rig: Rig, *, fit: bool = False, time_scale: floa
     """Condition a motion for a rig. A limit raises nothing here: see ``plan.check``."""
     shape = fitted(motion, rig, time_scale) if fit else as_given(motion, rig.table, time_scale)
     steps = to_steps(shape.displacement_m, rig.table)
-    notes = [
-        *motion.notes,
-        *([f"Time is scaled by {time_scale:g}, as asked."] if time_scale != 1 else []),
-        *shape.notes,
-    ]
+    notes = list(motion.notes)
+    if time_scale != 1:
+        notes.append(f"Time is scaled by {time_scale:g}, as asked.")
+    notes.extend(shape.notes)
     if tuned_elsewhere(motion, rig):
-        notes.append(f"The rig here is {rig.name}, so the table will miss the target. Check --rig, or tune again.")
+        missed = f"The rig here is {rig.name}, so the table will miss the target."
+        notes.append(Message(missed, " Check ", RIG, ", or tune again."))
     if shape.target_m_s2.any() and np.abs(steps).max() < 3:
-        notes.append("The table would move less than three motor steps, too few to follow this motion. Raise --pga.")
+        too_small = "The table would move less than three motor steps, too few to follow this motion."
+        notes.append(Message(too_small, " Raise ", PGA, "."))
     return Plan(
         motion,
         shape.target_m_s2,
@@ -65,9 +70,9 @@ def plan_motion(motion: Motion, rig: Rig, *, fit: bool = False, time_scale: floa
 
 def plan_from_arrays(
     rig: Rig,
-    displacement_m: Floats,
+    displacement_m: Array,
     *,
-    target_m_s2: Floats | None = None,
+    target_m_s2: Array | None = None,
     steps: Steps | None = None,
     motion: Motion | None = None,
     time_scale: float = 1.0,
@@ -87,7 +92,9 @@ def plan_from_arrays(
     if not displacement_m.shape == target_m_s2.shape == steps.shape or not np.isfinite(target_m_s2).all():
         raise InputError("The target, displacement and steps do not match.", "Give one value of each for each tick.")
     if np.abs(steps - own_steps).max() > 1:
-        raise InputError("These steps were made for a table with other steps_per_mm.", "Plan the motion again.")
+        raise InputError(
+            "These steps were made for a table with another number of steps to the mm.", "Plan the motion again."
+        )
     if steps[0] or steps[-1]:
         raise InputError("This motion does not start and end at the centre.", "Make its first and last values zero.")
     band_hz = rig.table.band_hz

@@ -8,6 +8,8 @@ import numpy as np
 
 from shaketable.core.errors import InputError
 from shaketable.core.files import writing
+from shaketable.core.messages import Message
+from shaketable.core.terms import TUNE
 from shaketable.core.units import TICK_HZ
 from shaketable.motion.base import Motion
 
@@ -17,6 +19,7 @@ _LABELS = ("name", "rig", "source")
 
 
 def write_tuned(motion: Motion, path: str | Path, overwrite: bool = False) -> None:
+    """Save a motion that has a drive."""
     assert motion.drive_m is not None
     with writing(path, overwrite) as scratch, scratch.open("wb") as file:
         np.savez_compressed(
@@ -33,7 +36,8 @@ def write_tuned(motion: Motion, path: str | Path, overwrite: bool = False) -> No
 
 
 def read_tuned(path: Path) -> Motion:
-    cure = "Give a file that `shaketable tune --out` wrote."
+    """The tuned motion that `write_tuned` saved."""
+    cure = Message("Give a file that was saved by ", TUNE, ".")
     try:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
             if int(stored["format"]) > FORMAT:

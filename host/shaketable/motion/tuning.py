@@ -5,80 +5,110 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
-from shaketable.motion.base import Floats, Motion
+from shaketable.core.messages import Message, option
+from shaketable.core.terms import PGA, WIRING_CHECK
+from shaketable.motion.base import Motion
 from shaketable.motion.check import check_motion
 from shaketable.motion.conditioning import TICK_S, energy_frequencies_hz
 from shaketable.motion.correction import (
     GOOD_COHERENCE,
     commanded_m_s2,
     correction_m,
-    share_within_limits,
+    fraction_within_limits,
     with_room,
 )
 from shaketable.motion.fit import to_steps
 from shaketable.motion.make import make_motion
 from shaketable.motion.plan import Plan, plan_from_arrays, plan_motion
-from shaketable.motion.transfer import Transfer, estimate_transfer
+from shaketable.motion.transfer import TableResponse, estimate_transfer
 from shaketable.rig import Rig
 
-FEWEST_SHAKES, DEFAULT_SHAKES, MOST_SHAKES = 3, 5, 20
-PROBE, UNTUNED, CORRECTED = "probe", "untuned", "corrected"
+FEWEST_SHAKES = 3
+DEFAULT_SHAKES = 5
+MOST_SHAKES = 20
+PROBE = "probe"
+UNTUNED = "untuned"
+CORRECTED = "corrected"
+_SHAKES = option("shakes", "--shakes", "Shakes")
 _PROBE_S = 20
 _PROBE_G = (0.05, 0.1)  # half the target's peak, but clear of the noise and no stronger than it need be
-_SAME = 0.03  # two shakes with one drive differ by about this share of their error
+_SAME = 0.03  # two shakes with one drive differ by about this fraction of their error
 
 ENDINGS = {
     "shakes": "All the shakes were used.",
     "settled": "The error no longer falls, so more shakes would not help.",
     "grew": "The error grew, so tuning stopped and the best drive was kept.",
-    "limits": "The drive has no room left within the table's limits. Lower --pga and tune again.",
+    "limits": Message("The drive has no room left within the table's limits. Lower ", PGA, " and tune again."),
     "incoherent": "The table's sensor does not follow the command. Check the sensor, the belt and the motor's power.",
-    "reversed": "The table's sensor reads the opposite of the command. Run `shaketable doctor`, and tune again.",
+    "reversed": Message(
+        "The table's sensor reads the opposite of the command. Use ", WIRING_CHECK, ", and tune again."
+    ),
     "cut": "A shake did not finish, so tuning stopped.",
 }
 
 
 @dataclass(frozen=True, eq=False)
-class Shake:
-    """``measured_m_s2`` is the table's acceleration on the plan's own time base."""
+class TuningShake:
+    """One shake of a tuning.
+
+    Attributes:
+        role: "probe", "untuned" or "corrected".
+        plan: What was played.
+        measured_m_s2: The table's acceleration on the plan's own time base, in m/s².
+        table_nrmse: The table's rms error over the target's rms.
+    """
 
     role: str
     plan: Plan
-    measured_m_s2: Floats
+    measured_m_s2: Array
     table_nrmse: float
 
 
 @dataclass(frozen=True, eq=False)
 class Tuning:
-    """``ending`` is a key of ENDINGS."""
+    """The course of a tuning.
 
-    shakes: tuple[Shake, ...]
+    Attributes:
+        shakes: The shakes that finished, in order.
+        ending: Why it stopped: a key of ENDINGS.
+        transfer: The loaded table's frequency response, from all the shakes.
+        warnings: What held the correction back.
+    """
+
+    shakes: tuple[TuningShake, ...]
     ending: str
-    transfer: Transfer | None = None
+    transfer: TableResponse | None = None
     warnings: tuple[str, ...] = ()
 
     @property
-    def untuned(self) -> Shake | None:
+    def untuned(self) -> TuningShake | None:
+        """The motion as it was before any correction."""
         return next((shake for shake in self.shakes if shake.role == UNTUNED), None)
 
     @property
-    def best(self) -> Shake | None:
-        """Only a drive that was played and measured can be the result."""
-        return min((s for s in self.shakes if s.role != PROBE), key=lambda shake: shake.table_nrmse, default=None)
+    def best(self) -> TuningShake | None:
+        """The shake that followed the target best. Only a drive that was measured can be the result."""
+        played = [shake for shake in self.shakes if shake.role != PROBE]
+        return min(played, key=lambda shake: shake.table_nrmse, default=None)
 
+
+Shake = TuningShake
 
 # Plays a plan in a role, and returns None if the shake did not finish
-Player = Callable[[str, Plan], Shake | None]
+Player = Callable[[str, Plan], TuningShake | None]
 
 
 def check_tunable(plan: Plan, shakes: int) -> None:
+    """Raise InputError unless this plan can be tuned in so many shakes."""
     if not FEWEST_SHAKES <= shakes <= MOST_SHAKES:
         cure = f"Give {FEWEST_SHAKES} to {MOST_SHAKES}: a probe, the untuned motion, and at least one correction."
-        raise InputError(f"--shakes is {shakes}.", cure)
+        raise InputError(Message(_SHAKES, f" is {shakes}."), cure)
     plan.check.require()
     if not plan.steps.any():
-        raise InputError("This motion does not move the table, so there is nothing to tune.", "Raise --pga.")
+        problem = "This motion does not move the table, so there is nothing to tune."
+        raise InputError(problem, Message("Raise ", PGA, "."))
 
 
 def tune_drive(plan: Plan, rig: Rig, play: Player, shakes: int = DEFAULT_SHAKES) -> Tuning:
@@ -92,9 +122,11 @@ def tune_drive(plan: Plan, rig: Rig, play: Player, shakes: int = DEFAULT_SHAKES)
     if ending := _sensor_trouble(transfer):
         return Tuning(tuple(done), ending, transfer)
 
-    target_m_s2, drive_m = plan.target_m_s2, plan.displacement_m
+    target_m_s2 = plan.target_m_s2
+    drive_m = plan.displacement_m
     if plan.motion.drive_m is None:
-        target_m_s2, drive_m = with_room(target_m_s2), with_room(drive_m)
+        target_m_s2 = with_room(target_m_s2)
+        drive_m = with_room(drive_m)
     warnings = []
     while not ending:
         shake = play(CORRECTED if len(done) > 1 else UNTUNED, _with_drive(plan, rig, target_m_s2, drive_m))
@@ -106,12 +138,12 @@ def tune_drive(plan: Plan, rig: Rig, play: Player, shakes: int = DEFAULT_SHAKES)
         if ending := _progress(done, shakes):
             break
         change_m = correction_m(target_m_s2 - shake.measured_m_s2, transfer)
-        share = share_within_limits(drive_m, change_m, rig.table)
-        drive_m = drive_m + share * change_m
-        if not share:
+        fraction = fraction_within_limits(drive_m, change_m, rig.table)
+        drive_m = drive_m + fraction * change_m
+        if not fraction:
             ending = "limits"
-        elif share < 1:
-            warnings.append(f"The table's limits let shake {len(done) + 1} take only {share:.0%} of its correction.")
+        elif fraction < 1:
+            warnings.append(f"The table's limits let shake {len(done) + 1} take only {fraction:.0%} of its correction.")
     return Tuning(tuple(done), ending, transfer, (*warnings, *_coherence_warning(transfer, target_m_s2)))
 
 
@@ -124,19 +156,19 @@ def _probe(plan: Plan, rig: Rig) -> Plan:
     return plan_from_arrays(rig, with_room(probe.displacement_m), motion=probe.motion)
 
 
-def _with_drive(plan: Plan, rig: Rig, target_m_s2: Floats, drive_m: Floats) -> Plan:
+def _with_drive(plan: Plan, rig: Rig, target_m_s2: Array, drive_m: Array) -> Plan:
     motion = Motion(target_m_s2, TICK_S, plan.motion.name, plan.motion.recipe, (), plan.band_hz, drive_m)
     steps = to_steps(drive_m, rig.table)
     check = check_motion(rig, target_m_s2, drive_m, steps, rig.table.band_hz)
     return replace(plan, motion=motion, target_m_s2=target_m_s2, displacement_m=drive_m, steps=steps, check=check)
 
 
-def _transfer(done: list[Shake], rig: Rig) -> Transfer:
+def _transfer(done: list[TuningShake], rig: Rig) -> TableResponse:
     pairs = [(commanded_m_s2(shake.plan.displacement_m, rig.table), shake.measured_m_s2) for shake in done]
     return estimate_transfer(pairs, rig.table.band_hz)
 
 
-def _sensor_trouble(transfer: Transfer) -> str:
+def _sensor_trouble(transfer: TableResponse) -> str:
     good = transfer.coherence >= GOOD_COHERENCE
     if good.mean() < 0.1:
         return "incoherent"
@@ -144,7 +176,7 @@ def _sensor_trouble(transfer: Transfer) -> str:
     return "reversed" if np.median(lowest.real) < 0 else ""
 
 
-def _progress(done: list[Shake], shakes: int) -> str:
+def _progress(done: list[TuningShake], shakes: int) -> str:
     if done[-1].role == CORRECTED:
         ratio = done[-1].table_nrmse / max(done[-2].table_nrmse, 1e-12)
         if ratio > 1 - _SAME:
@@ -152,7 +184,7 @@ def _progress(done: list[Shake], shakes: int) -> str:
     return "shakes" if len(done) >= shakes else ""
 
 
-def _coherence_warning(transfer: Transfer, target_m_s2: Floats) -> list[str]:
+def _coherence_warning(transfer: TableResponse, target_m_s2: Array) -> list[str]:
     spread_hz = energy_frequencies_hz(target_m_s2, TICK_S, tuple(np.linspace(0.005, 0.995, 100)))
     poor = np.mean(np.interp(spread_hz, transfer.frequency_hz, transfer.coherence, left=0, right=0) < GOOD_COHERENCE)
     if poor < 0.05:

@@ -1,7 +1,7 @@
 """The validated description of a rig."""
 
+from shaketable.core.levels import TABLE as TABLE
 from shaketable.rig.description import Rig as Rig
-from shaketable.rig.sensors import TABLE as TABLE
 from shaketable.rig.sensors import Channel as Channel
 from shaketable.rig.store import DEFAULT_RIG as DEFAULT_RIG
 from shaketable.rig.store import load_rig as load_rig

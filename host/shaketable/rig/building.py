@@ -1,4 +1,4 @@
-"""The ``[building]`` table of a rig file, and the frame that it describes."""
+"""The ``[building]`` section of a rig file, and the frame that it describes."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
@@ -10,13 +10,14 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, model_validator
 
 import shearframe
-from shaketable.rig.parts import Columns, Damper, FullScale, Isolator, Motor, PerStorey, SoftStorey, either
+from shaketable.core.levels import Level
+from shaketable.rig.parts import Columns, DamperSpec, FullScale, IsolatorSpec, Motor, PerStorey, SoftStorey, either
 from shaketable.rig.section import NonNegative, Positive, Section
 from shearframe.arguments import one_each, series
 from shearframe.frame import level_names
 
-# Keys that set the same thing. When a rig extends another, its own key replaces the inherited rivals.
-_RIVALS = (
+# Keys that set the same thing. When a rig extends another, its own key replaces the others that it inherits.
+_ALTERNATIVES = (
     ("stiffness_n_per_m", "columns", "full_scale"),
     ("mass_kg", "full_scale"),
     ("mass_kg", "mass_ratio"),
@@ -41,8 +42,8 @@ class Building(Section):
     full_scale: FullScale | None = None
     columns: Columns | None = None
     soft_storey: SoftStorey | None = None
-    isolator: Isolator | None = None
-    damper: Damper | None = None
+    isolator: IsolatorSpec | None = None
+    damper: DamperSpec | None = None
     motor: Motor | None = None
 
     @model_validator(mode="after")
@@ -52,7 +53,7 @@ class Building(Section):
         if self.mass_kg == ():
             raise ValueError("mass_kg is empty: give one mass per floor, lowest first.")
         if any(low >= high for low, high in pairwise(self.drift_bands)):
-            raise ValueError("drift_bands must rise, such as [0.002, 0.005, 0.01, 0.02].")
+            raise ValueError("drift_bands must rise, as 0.002, 0.005, 0.01 and 0.02 do.")
         if self.soft_storey and self.soft_storey.storey > self.floors:
             raise ValueError(f"soft_storey.storey is {self.soft_storey.storey}, but there are {self.floors} storeys.")
         if self.motor_floor > self.floors:
@@ -70,12 +71,15 @@ class Building(Section):
         return self.full_scale.storeys if self.full_scale else len(self.mass_kg or ())
 
     @property
-    def levels(self) -> tuple[str, ...]:
-        return level_names(self.floors, self.isolator is not None, self.damper is not None)
+    def levels(self) -> tuple[Level, ...]:
+        """The levels above the table, lowest first."""
+        names = level_names(self.floors, self.isolator is not None, self.damper is not None)
+        return tuple(map(Level, names))
 
     @property
     def heights_m(self) -> tuple[float, ...]:
-        height = self.height_m if self.height_m is not None else 3.0 if self.full_scale else 0.15
+        usual_m = 3.0 if self.full_scale else 0.15
+        height = usual_m if self.height_m is None else self.height_m
         return tuple(one_each("height_m", height, self.floors, "storey").tolist())
 
     @property
@@ -150,12 +154,12 @@ class Building(Section):
         return frame
 
 
-def without_rivals(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """An inherited ``[building]`` table without the keys that ``changes`` sets in another way."""
+def without_replaced(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """An inherited ``[building]`` section without the keys that ``changes`` sets in another way."""
     given = {key for key, value in changes.items() if value is not None}
-    replaced = {key for rivals in _RIVALS if given.intersection(rivals) for key in rivals} - given
+    replaced = {key for keys in _ALTERNATIVES if given.intersection(keys) for key in keys} - given
     kept = {key: value for key, value in base.items() if key not in replaced}
     for key in given & kept.keys():
         if isinstance(kept[key], Mapping) and isinstance(changes[key], Mapping):
-            kept[key] = without_rivals(kept[key], changes[key])
+            kept[key] = without_replaced(kept[key], changes[key])
     return kept

@@ -6,35 +6,61 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from shaketable.core.errors import InputError
+from shaketable.core.levels import TABLE
+from shaketable.core.messages import Message, Term
 from shaketable.core.units import CLOCK_COLUMNS
-from shaketable.rig.building import Building, without_rivals
+from shaketable.rig.building import Building, without_replaced
+from shaketable.rig.labels import key_term
 from shaketable.rig.problems import validated
 from shaketable.rig.section import Positive, Section
-from shaketable.rig.sensors import TABLE, Channel, Sensors, check_channels, reference_channels
+from shaketable.rig.sensors import Channel, Sensors, check_channels, reference_channels
 from shaketable.rig.simulated import Simulated
-from shaketable.rig.table import Table
+from shaketable.rig.table import TableSpec
 
 RIG_FORMAT = 1
+_MODEL_ONLY = Term(
+    "Use shaketable.predict with it",
+    "Use predict, modes, spectrum or wind with it",
+    "See its modes and predicted drift under Building",
+)
 
 
 class Aborts(Section):
+    """The ``[aborts]`` section: the drift and floor acceleration at which a run is stopped."""
+
     drift_ratio: Positive = 0.25  # of the storey's height
     floor_g: Positive = 6.0
 
 
 class Rig(Section):
+    """A shake table with its building and sensors, as a rig file describes them. Get one from `load_rig`.
+
+    A rig is frozen; `updated` gives a changed copy. docs/rigs.md lists every key with its unit.
+
+    Attributes:
+        format: The version of the file's format.
+        name: The rig's name, by default its file's.
+        description: A line about it, for lists.
+        building: The building as the user believes it to be: masses in kg, stiffnesses in N/m, heights in m.
+        table: The drive and its limits: stroke in mm, speed in mm/s, acceleration in g, band in Hz.
+        sensors: The accelerometers and how they are read.
+        aborts: The drift ratio, and the floor acceleration in g, at which a run is stopped.
+        simulated: The rig as built, which only the simulator reads.
+    """
+
     format: int = Field(RIG_FORMAT, ge=1, le=RIG_FORMAT)
     name: str = "rig"
     description: str = ""
     building: Building
-    table: Table = Table()
+    table: TableSpec = TableSpec()
     sensors: Sensors = Sensors()
     aborts: Aborts = Aborts()
     simulated: Simulated = Simulated()
 
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
-        levels, floors = self.building.levels, self.building.floors
+        levels = self.building.levels
+        floors = self.building.floors
         check_channels(self.sensors.channels or (), levels, "sensors.channels")
         check_channels(self.simulated.channels or (), levels, "simulated.channels")
         for i, name in enumerate(printed := self.sensors.text_levels):
@@ -60,26 +86,42 @@ class Rig(Section):
         return tuple(sorted(given, key=lambda channel: order.index(channel.level)))
 
     def require_model_scale(self) -> None:
+        """Raise InputError if the building is a full-scale one, which no table can carry."""
         if self.building.full_scale is not None:
             raise InputError(
                 "a full-scale building cannot stand on a table.",
-                "Use predict, modes, spectrum or wind with it, or choose a model building.",
+                Message(_MODEL_ONLY, ", or choose a model building."),
                 self.name,
-                "building.full_scale",
+                key_term("building.full_scale"),
             )
 
     def as_data(self) -> dict[str, Any]:
-        """Every value, defaults included, so that a stored run never depends on a later version's defaults."""
+        """Every value as plain data, in the file's layout.
+
+        Defaults are included, so that a stored run never depends on a later version's.
+        """
         return self.model_dump(mode="json", exclude_none=True)
 
     def updated(self, changes: Mapping[str, Any]) -> "Rig":
-        """A validated copy. Sections merge, lists are replaced, and None removes a key."""
+        """Make a changed copy.
+
+        Args:
+            changes: Keys in the file's layout, such as ``{"table": {"stroke_mm": 30}}``. Sections merge,
+                lists are replaced, and None removes a key.
+
+        Returns:
+            The new rig.
+
+        Raises:
+            InputError: The result is not a valid rig.
+        """
         data = self.as_data()
-        data["building"] = without_rivals(data["building"], changes.get("building") or {})
+        data["building"] = without_replaced(data["building"], changes.get("building") or {})
         return validated(Rig, merged(data, changes))
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """``changes`` laid over ``base``, section by section. None removes a key."""
     result = dict(base)
     for key, value in changes.items():
         if value is None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from shaketable.rig import TABLE, Rig
-from shaketable.rig.building import Building, without_rivals
+from shaketable.rig.building import Building, without_replaced
 from shaketable.rig.description import merged
 from shaketable.rig.parts import YOUNGS_MODULUS_PA, Columns
 from shaketable.rig.problems import validated
@@ -29,7 +29,8 @@ def written_out(building: Building) -> Building:
 def edited(rig: Rig, changes: Mapping[str, Any], rebuild: bool) -> Rig:
     """Change keys of ``[building]``; None removes one. With ``rebuild`` the simulated building is built to match."""
     before = written_out(rig.building).model_dump(mode="json", exclude_none=True)
-    return with_building(rig, validated(Building, merged(without_rivals(before, changes), changes)), rebuild)
+    after = merged(without_replaced(before, changes), changes)
+    return with_building(rig, validated(Building, after, section="building"), rebuild)
 
 
 def with_building(rig: Rig, building: Building, rebuild: bool = False) -> Rig:
@@ -49,7 +50,8 @@ def with_building(rig: Rig, building: Building, rebuild: bool = False) -> Rig:
 
 def with_value(values: float | Sequence[float], floors: int, storey: int | None, value: float) -> list[float]:
     """One value for each floor, with ``value`` at ``storey`` (from 0), or at all of them."""
-    return [value if storey in (None, i) else old for i, old in enumerate(np.broadcast_to(values, floors).tolist())]
+    each = np.broadcast_to(values, floors).tolist()
+    return [value if storey in (None, i) else old for i, old in enumerate(each)]
 
 
 def floors_change(building: Building, floors: int) -> dict[str, Any]:
@@ -77,7 +79,8 @@ def bare_stiffness_n_per_m(building: Building) -> list[float]:
 
 def columns_change(building: Building) -> dict[str, Any]:
     """Steel strips, four to a storey, as thick as gives the stiffness that it has now."""
-    heights_m, mass_kg = np.array(building.heights_m), building.frame().mass_kg
+    heights_m = np.array(building.heights_m)
+    mass_kg = building.frame().mass_kg
     width_m = float(f"{_STRIP_WIDTH_PER_HEIGHT * heights_m[0]:.2g}")
     plenty = np.full(building.floors, 1e6 * mass_kg.sum() / heights_m.min())
     needed = bare_stiffness_n_per_m(building) + plenty - soften_by_gravity(plenty, mass_kg, heights_m)

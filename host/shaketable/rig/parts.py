@@ -1,4 +1,4 @@
-"""The optional tables under ``[building]``."""
+"""The optional sections under ``[building]``."""
 
 import math
 from typing import Annotated, Literal, Self
@@ -72,6 +72,8 @@ class Columns(Section):
 
 
 class SoftStorey(Section):
+    """One storey at a fraction of its stiffness."""
+
     storey: Storey = 1
     stiffness_ratio: Annotated[float, Field(gt=0, le=1)]
 
@@ -84,7 +86,9 @@ class FullScale(Section):
     period_per_storey_s: Positive = 0.1
 
 
-class Isolator(Section):
+class IsolatorSpec(Section):
+    """A base isolator: a raft of ``mass_kg`` on a bearing."""
+
     mass_kg: Positive
     period_s: Positive | None = None
     stiffness_n_per_m: Positive | None = None
@@ -107,7 +111,9 @@ class Isolator(Section):
         return shearframe.Isolator(part.mass_kg, part.stiffness_n_per_m, self.damping_n_s_per_m)
 
 
-class Damper(Section):
+class DamperSpec(Section):
+    """A tuned mass damper on the roof. Its tuning and damping default to Den Hartog's."""
+
     mass_ratio: Annotated[float, Field(gt=0, le=1)] | None = None
     mass_kg: Positive | None = None
     frequency_hz: Positive | None = None
@@ -156,3 +162,7 @@ class Motor(Section):
     @property
     def unbalance_kg_m(self) -> float:
         return self.eccentric_mass_kg * self.eccentricity_m
+
+
+Isolator = IsolatorSpec
+Damper = DamperSpec

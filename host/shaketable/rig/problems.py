@@ -10,8 +10,10 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from shaketable.core.errors import InputError
+from shaketable.core.messages import Message, Parameter, Term, joined
+from shaketable.rig.labels import key_label, section_term, with_key_terms
 
-Model = TypeVar("Model", bound=BaseModel)
+Schema = TypeVar("Schema", bound=BaseModel)
 
 _WORDS = {
     "float_parsing": "must be a number, with a point for decimals and no unit",
@@ -24,35 +26,75 @@ _WORDS = {
 }
 
 
-def validated(model: type[Model], data: Any, file: str | Path | None = None, text: str = "") -> Model:
-    """Validate ``data``, which was read from the TOML ``text`` of ``file`` if those are given."""
+def validated(
+    model: type[Schema], data: Any, file: str | Path | None = None, text: str = "", *, section: str = ""
+) -> Schema:
+    """Validate ``data``, which was read from the TOML ``text`` of ``file`` if those are given.
+
+    ``section`` is the dotted name of the section that ``model`` describes, if it is not a whole file.
+    """
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise _explain(model, error, file, text) from None
+        raise _explain(model, error, file, text, section) from None
 
 
-def _explain(model: type[BaseModel], error: ValidationError, file: str | Path | None, text: str) -> InputError:
+def _explain(
+    model: type[BaseModel], error: ValidationError, file: str | Path | None, text: str, section: str
+) -> InputError:
+    """With a file, keys are named as they must be typed there. With none, the window gives their labels."""
     finding = min(error.errors(), key=_rank)
-    path, section = _known_path(model, finding)
-    keys = [part for part in path if isinstance(part, str)]
-    problem, cure = finding["msg"].removeprefix("Value error, "), "Correct that value and try again."
-    if finding["type"] == "extra_forbidden":
-        problem, cure = "this key is not known", _suggestion(keys[-1], section, model)
-    elif finding["type"] == "missing" and keys == ["building"]:
-        problem = "this section is missing"
-        cure = 'Add [building] with mass_kg and stiffness_n_per_m, or begin the file with extends = "classroom-3".'
-    elif finding["type"] == "missing":
-        problem, cure = "this is missing", f"Add it{f' under [{keys[-2]}]' if len(keys) > 1 else ''}."
-    elif finding["type"] != "value_error":
-        problem = _WORDS.get(finding["type"], problem.replace("Input should", "must"))
-        problem += f", but it is {repr(finding['input'])[:60]}"
-    elif named := re.match(r"([a-z_.0-9]+): ", problem):  # a check across keys names the one to look at
-        path, problem = [*path, *named[1].split(".")], problem[named.end() :]
+    path, holder = _known_path(model, finding)
+    problem = _problem(finding, path)
+    cure = _cure(finding, path, holder, model)
+    named = re.match(r"([a-z_.0-9]+): ", problem)
+    if finding["type"] == "value_error" and named:  # a check across keys names the one to look at
+        path = [*path, *named[1].split(".")]
+        problem = problem[named.end() :]
+    problem = problem.rstrip(".") + "."
+
     name = "".join(f" (entry {part + 1})" if isinstance(part, int) else f".{part}" for part in path).lstrip(".")
-    line = _line_of(path, text, problem)
-    place = ", ".join(part for part in (f"line {line}" if line else "", name) if part)
-    return InputError(problem.rstrip(".") + ".", cure, file, place)
+    keys = [section, *_keys_of(path)]
+    shown = name
+    if file is None:
+        shown = f"“{key_label('.'.join(keys))}”"
+        problem = with_key_terms(problem, {key for key, _ in _homes(model)}, keys)
+    place: list[str | Term] = []
+    if line := _line_of(path, text, problem):
+        place.append(f"line {line}")
+    if name:
+        place.append(Parameter(name, name, shown))
+    return InputError(problem, cure, file, joined(", ", place))
+
+
+def _keys_of(path: Sequence[str | int]) -> list[str]:
+    return [part for part in path if isinstance(part, str)]
+
+
+def _problem(finding: ErrorDetails, path: Sequence[str | int]) -> str:
+    words = finding["msg"].removeprefix("Value error, ")
+    if finding["type"] == "extra_forbidden":
+        return "this key is not known"
+    if finding["type"] == "missing":
+        return "this section is missing" if _keys_of(path) == ["building"] else "this is missing"
+    if finding["type"] == "value_error":
+        return words
+    words = _WORDS.get(finding["type"], words.replace("Input should", "must"))
+    return f"{words}, but it is {repr(finding['input'])[:60]}"
+
+
+def _cure(finding: ErrorDetails, path: Sequence[str | int], holder: type[BaseModel], root: type[BaseModel]) -> str:
+    keys = _keys_of(path)
+    if finding["type"] == "extra_forbidden":
+        return _suggestion(keys[-1], holder, root)
+    if finding["type"] != "missing":
+        return "Correct that value and try again."
+    if keys == ["building"]:
+        extends = ' with mass_kg and stiffness_n_per_m, or begin the file with extends = "classroom-3".'
+        return Message("Add ", section_term("building"), extends)
+    if len(keys) > 1:
+        return Message("Add it under ", section_term(keys[-2]), ".")
+    return "Add it."
 
 
 def _rank(finding: ErrorDetails) -> tuple[bool, bool]:
@@ -92,14 +134,16 @@ def _suggestion(key: str, section: type[BaseModel], root: type[BaseModel]) -> st
     names = list(section.model_fields)
     near = [name for name in names if name.startswith(key.lower())] or difflib.get_close_matches(key.lower(), names, 1)
     home = next((prefix for name, prefix in _homes(root) if name == key), None)
+    if home:
+        return Message("Move it under ", section_term(home), ".")
     if home is not None:
-        return f"Move it under [{home}]." if home else "Move it to the top of the file, above every section."
+        return "Move it to the top of the file, above every section."
     return f'Did you mean "{near[0]}"?' if near else f"The keys here are: {', '.join(names)}."
 
 
 def _line_of(path: Sequence[str | int], text: str, problem: str) -> int | None:
     """The line of the deepest key of ``path`` that the text has."""
-    wanted = [part for part in path if isinstance(part, str)]
+    wanted = _keys_of(path)
     wanted += re.findall(r"\b[a-z]+(?:_[a-z0-9]+)+\b", problem)[:1]
     entry = next((part for part in path if isinstance(part, int)), 0)
     section: list[str] = []
@@ -120,6 +164,7 @@ def _line_of(path: Sequence[str | int], text: str, problem: str) -> int | None:
 
 
 def refuse_newer(data: Mapping[str, Any], supported: int, file: str | Path) -> None:
+    """Raise InputError if a file's ``format`` is above the ``supported`` one."""
     version = data.get("format")
     if isinstance(version, int) and version > supported:
         raise InputError(

@@ -6,16 +6,16 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from shaketable.core.levels import TABLE, Level
 from shaketable.core.units import ACCELERATION_UNITS, CLOCK_COLUMNS, G_M_S2
 from shaketable.rig.section import NonNegative, Positive, Section
 
 MAX_SENSORS = 6
-TABLE = "table"
 
 
 @dataclass(frozen=True)
-class Part:
-    """Typical datasheet values."""
+class Datasheet:
+    """The typical values of one kind of accelerometer."""
 
     addresses: tuple[int, ...]
     noise_g_rthz: float
@@ -23,17 +23,18 @@ class Part:
 
 
 PARTS = {
-    "mpu6050": Part((0x68, 0x69), 400e-6, 4.9),
-    "adxl345": Part(
-        (0x53, 0x1D), 580e-6, 1.25
-    ),  # 290 µg/√Hz, with 400 Hz of it folded into the 100 Hz that are sampled
-    "analog": Part((), 150e-6, 3.2),  # an ADXL335 with its usual 50 Hz capacitor
+    "mpu6050": Datasheet((0x68, 0x69), 400e-6, 4.9),
+    # 290 µg/√Hz, with 400 Hz of it folded into the 100 Hz that are sampled
+    "adxl345": Datasheet((0x53, 0x1D), 580e-6, 1.25),
+    "analog": Datasheet((), 150e-6, 3.2),  # an ADXL335 with its usual 50 Hz capacitor
 }
-_ADXL345_ON_THE_TABLE = Part(PARTS["adxl345"].addresses, 290e-6, 10.0)  # run at 100 Hz: see docs/firmware.md
+_ADXL345_ON_THE_TABLE = Datasheet(PARTS["adxl345"].addresses, 290e-6, 10.0)  # run at 100 Hz: see docs/firmware.md
 ANALOG_COUNTS_PER_G = 67.6  # an ADXL335 on 3.3 V, read against 5 V
 
 
 class Channel(Section):
+    """One accelerometer: the level that it sits on, its wiring, and its range."""
+
     level: str
     part: Literal["mpu6050", "adxl345", "analog"] = "mpu6050"
     mux_channel: int | None = Field(None, ge=0, le=7)  # none: straight on the bus
@@ -48,7 +49,8 @@ class Channel(Section):
     @model_validator(mode="after")
     def _wiring_suits_the_part(self) -> Self:
         if self.part == "analog":
-            if self.pin is None or self.mux_channel is not None or self.address is not None or self.axis[-1] != "x":
+            on_the_bus = self.mux_channel is not None or self.address is not None
+            if self.pin is None or on_the_bus or self.axis[-1] != "x":
                 raise ValueError('an analog sensor needs a pin, has the axis "x" or "-x", and has no I2C address')
         elif self.pin is not None:
             raise ValueError("pin is for analog sensors only")
@@ -83,8 +85,10 @@ class Channel(Section):
         return (0, 1023) if full is None else (-full, full - 1)
 
     @property
-    def typical(self) -> Part:
-        return _ADXL345_ON_THE_TABLE if (self.part, self.level) == ("adxl345", TABLE) else PARTS[self.part]
+    def typical(self) -> Datasheet:
+        if self.part == "adxl345" and self.level == TABLE:
+            return _ADXL345_ON_THE_TABLE
+        return PARTS[self.part]
 
     @property
     def delay_s(self) -> float:
@@ -92,6 +96,8 @@ class Channel(Section):
 
 
 class Sensors(Section):
+    """The ``[sensors]`` section: our firmware's channels, or the columns that a user's sketch prints."""
+
     kind: Literal["firmware", "text"] = "firmware"
     i2c_khz: Literal[100, 400] = 400
     channels: tuple[Channel, ...] | None = Field(None, min_length=1, max_length=MAX_SENSORS)
@@ -134,7 +140,7 @@ class Sensors(Section):
 
 def reference_channels(levels: Sequence[str]) -> tuple[Channel, ...]:
     """One MPU-6050 on the table and on each level; spread evenly where there are more levels than sensors."""
-    floors = [level for level in levels if level.startswith("floor")]
+    floors = [level for level in levels if Level(level).is_floor]
     room = min(len(floors), MAX_SENSORS - 1 - (len(levels) - len(floors)))
     kept = {floors[round(len(floors) * (i + 1) / room) - 1] for i in range(room)}
     chosen = [TABLE, *(level for level in levels if level in kept or level not in floors)]
@@ -152,7 +158,8 @@ def check_channels(channels: Sequence[Channel], levels: Sequence[str], key: str)
         for other in channels[:i]:
             if other.level == channel.level:
                 raise ValueError(f"{key}: two sensors are on {channel.level}")
-            same_branch = other.mux_channel == channel.mux_channel or None in (other.mux_channel, channel.mux_channel)
+            branches = {other.mux_channel, channel.mux_channel}
+            same_branch = len(branches) == 1 or None in branches
             if same_branch and other.bus_address == channel.bus_address:
                 raise ValueError(
                     f"{key}: the sensors on {other.level} and {channel.level} share an address; "

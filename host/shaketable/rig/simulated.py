@@ -26,6 +26,8 @@ Ratio = Annotated[float, Field(ge=0, lt=1)]
 
 
 class InjectedFault(Section):
+    """A fault that the simulator brings about during a run."""
+
     kind: FaultKind
     at_s: NonNegative = 0.0  # from the start of a run
     for_s: Positive | None = None  # none: for good, but 2 s for a stalled link
@@ -34,10 +36,12 @@ class InjectedFault(Section):
 
 
 class Simulated(Section):
+    """The ``[simulated]`` section. A storey value that is left out is as described."""
+
     mass_kg: tuple[Positive, ...] | None = None
     stiffness_n_per_m: tuple[Positive, ...] | None = None
     damping_ratio: Ratio | tuple[Ratio, ...] | None = None
-    softening: float = Field(0.0, ge=0, lt=1)  # share of a storey's stiffness lost at large drift
+    softening: float = Field(0.0, ge=0, lt=1)  # fraction of a storey's stiffness lost at large drift
     softening_drift_m: Positive = 0.005
     friction_n: NonNegative = 0.0  # in each storey
 

@@ -12,7 +12,7 @@ from tomlkit.items import AoT
 from shaketable.core.errors import InputError
 from shaketable.core.files import bundled, writing
 from shaketable.core.text import read_text
-from shaketable.rig.building import without_rivals
+from shaketable.rig.building import without_replaced
 from shaketable.rig.description import RIG_FORMAT, Rig, merged
 from shaketable.rig.problems import refuse_newer, validated
 
@@ -43,7 +43,18 @@ def find_rig(name: str | Path, beside: Path = Path()) -> Path:
 
 
 def load_rig(rig: Rig | str | Path | None = None) -> Rig:
-    """A rig from a TOML file or by a shipped rig's name; ``classroom-3`` by default."""
+    """Read and validate the description of a rig.
+
+    Args:
+        rig: A rig file's path, or the name of a shipped rig. A `Rig` is returned as it is, and None gives
+            ``classroom-3``.
+
+    Returns:
+        The rig, with the values of any rig that it extends, and the defaults, filled in.
+
+    Raises:
+        InputError: There is no such rig, or the file is not valid. The error gives the line and the key.
+    """
     if isinstance(rig, Rig):
         return rig
     path = find_rig(rig or DEFAULT_RIG)
@@ -90,14 +101,14 @@ def _drop_what_no_longer_fits(base: dict[str, Any], building: Any) -> None:
     """What a parent says of its own building, as described or as built, may not suit the child's."""
     if not isinstance(building, dict) or not isinstance(inherited := base.get("building"), dict):
         return
-    base["building"] = without_rivals(inherited, building)
+    base["building"] = without_replaced(inherited, building)
     simulated = base["simulated"] if isinstance(base.get("simulated"), dict) else {}
     if building.keys() & {"soft_storey", "columns", "full_scale"}:
         simulated.pop("stiffness_n_per_m", None)
-    masses, before = building.get("mass_kg"), inherited.get("mass_kg")
-    if "full_scale" in building or (
-        isinstance(masses, list) and isinstance(before, list) and len(masses) != len(before)
-    ):
+    masses = building.get("mass_kg")
+    before = inherited.get("mass_kg")
+    resized = isinstance(masses, list) and isinstance(before, list) and len(masses) != len(before)
+    if "full_scale" in building or resized:
         for section in (base["building"], simulated):
             for key in _PER_FLOOR:
                 if isinstance(section.get(key), list):
@@ -142,5 +153,8 @@ def _bring_into_line(
         elif isinstance(table.get(key), AoT) and len(value) == len(table[key]):
             for entry, whole, short in zip(table[key], value, brief.get(key, value), strict=True):
                 _bring_into_line(entry, whole, short)
-        elif table[key] != value if key in table else key in brief and key != "name":
-            table[key] = brief.get(key, value)
+        elif key in table:
+            if table[key] != value:
+                table[key] = brief.get(key, value)
+        elif key in brief and key != "name":
+            table[key] = brief[key]

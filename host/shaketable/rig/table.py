@@ -11,7 +11,9 @@ from shaketable.rig.section import Positive, Section
 ROUNDING_STEPS = 2  # the most that rounding to whole steps adds to a second difference
 
 
-class Table(Section):
+class TableSpec(Section):
+    """The ``[table]`` section: the drive, and the limits that no motion may pass. See docs/rigs.md."""
+
     steps_per_mm: Positive = 80.0
     stroke_mm: Positive = 50.0  # each way from the centre
     speed_mm_s: Positive = 400.0
@@ -27,7 +29,7 @@ class Table(Section):
     @model_validator(mode="after")
     def _values_agree(self) -> Self:
         if not self.band_hz[0] < self.band_hz[1] < TICK_HZ / 2:
-            raise ValueError(f"band_hz must be [low, high], with high below {TICK_HZ // 2} Hz")
+            raise ValueError(f"band_hz must be a low and a higher frequency, both below {TICK_HZ // 2} Hz")
         if self.travel_steps < 1:
             raise ValueError("stroke_mm is less than one step; check it and steps_per_mm")
         return self
@@ -43,9 +45,14 @@ class Table(Section):
     @property
     def speed_steps(self) -> int:
         """The most steps in one tick."""
-        return max(1, math.floor(min(self.speed_mm_s * self.steps_per_mm, self.step_rate_hz) / TICK_HZ + 1e-9))
+        rate_hz = min(self.speed_mm_s * self.steps_per_mm, self.step_rate_hz)
+        return max(1, math.floor(rate_hz / TICK_HZ + 1e-9))
 
     @property
     def accel_steps(self) -> int:
         """The largest change of speed in one tick."""
-        return min(255, math.floor(self.acceleration_g * G_M_S2 * self.steps_per_m / TICK_HZ**2) + ROUNDING_STEPS)
+        steps = math.floor(self.acceleration_g * G_M_S2 * self.steps_per_m / TICK_HZ**2)
+        return min(255, steps + ROUNDING_STEPS)
+
+
+Table = TableSpec

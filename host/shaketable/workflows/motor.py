@@ -7,8 +7,13 @@ import numpy as np
 
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
-from shaketable.core.units import G_M_S2, TICK_HZ
+from shaketable.core.levels import Level
+from shaketable.core.messages import Message, Term, option, rig_key
+from shaketable.core.terms import PORT
+from shaketable.core.units import TICK_HZ
+from shaketable.model import Peaks
 from shaketable.motion import REST_AFTER_S, REST_BEFORE_S, Motion, plan_from_arrays
+from shaketable.motion.limits import building_usages
 from shaketable.rig import Rig, load_rig
 from shaketable.runs import Run
 from shaketable.workflows.connection import Connection, Progress
@@ -17,6 +22,13 @@ from shearframe import modes, unbalance_force
 
 _SPIN_S = 1.0  # to get up to speed, and to stop
 _FASTEST_SIMULATED_HZ = TICK_HZ / 5
+_SPEED = option("speed_hz", "--speed", "Speed")
+_FINAL_SPEED = option("to_hz", "--to", "Final speed")
+_MODEL_ONLY = Term("use the model alone", "add --model-only", "use the model alone")
+_ECCENTRIC_MASS = rig_key("building.motor", "eccentric_mass_kg", "Eccentric mass")
+_ECCENTRICITY = rig_key("building.motor", "eccentricity_m", "Eccentricity")
+_ADD_A_MOTOR_IN_FILE = "Add [building.motor] with mass_kg, eccentric_mass_kg and eccentricity_m"
+_ADD_A_MOTOR = Term(_ADD_A_MOTOR_IN_FILE, _ADD_A_MOTOR_IN_FILE, "Describe a motor in the rig's file")
 
 
 @dataclass(frozen=True)
@@ -30,8 +42,9 @@ class MotorRun:
 
     @property
     def name(self) -> str:
-        steady = self.speed_hz == self.to_hz
-        return f"motor at {self.to_hz:.3g} Hz" if steady else f"motor from {self.speed_hz:.3g} to {self.to_hz:.3g} Hz"
+        if self.speed_hz == self.to_hz:
+            return f"motor at {self.to_hz:.3g} Hz"
+        return f"motor from {self.speed_hz:.3g} to {self.to_hz:.3g} Hz"
 
     @property
     def fastest_hz(self) -> float:
@@ -45,7 +58,7 @@ class MotorRun:
         return np.asarray(asked * np.sin(np.pi / 2 * spinning) ** 2)
 
     def force_n(self, dt_s: float) -> Array:
-        """(samples, floors)."""
+        """The force on each floor, (samples, floors), at steps of ``dt_s``."""
         building = self.rig.building
         length_s = REST_BEFORE_S + 2 * _SPIN_S + self.duration_s + REST_AFTER_S
         speed = self.speed_at_hz(np.arange(round(length_s / dt_s), dtype=np.float64) * dt_s)
@@ -60,31 +73,35 @@ class MotorRun:
         """Refuse what the simulated rig cannot sample, or what the model says would abort the run."""
         if self.fastest_hz > _FASTEST_SIMULATED_HZ:
             problem = f"the sensors cannot follow a motor at {self.fastest_hz:g} Hz."
-            raise InputError(problem, f"Stay below {_FASTEST_SIMULATED_HZ:g} Hz, or add --model-only.")
-        foreseen, aborts = self.predict(), self.rig.aborts
-        cure = "Run away from resonance, or lower eccentric_mass_kg or eccentricity_m."
-        ratio = np.max(foreseen.peak_drift_m / self.rig.building.heights_m)
-        if ratio > aborts.drift_ratio:
-            problem = f"drift would reach {ratio:.0%} of a storey's height, and the limit is {aborts.drift_ratio:.0%}."
-            raise InputError(problem, cure)
-        peak_g = foreseen.level_peak_acceleration_m_s2[: foreseen.frame.floor_slice.stop].max() / G_M_S2
-        if peak_g > aborts.floor_g:
-            raise InputError(f"a floor would reach {peak_g:.1f} g, and the limit is {aborts.floor_g:g} g.", cure)
+            raise InputError(problem, Message(f"Stay below {_FASTEST_SIMULATED_HZ:g} Hz, or ", _MODEL_ONLY, "."))
+        predicted = self.predict()
+        peaks = Peaks(
+            0.0,
+            predicted.level_peak_displacement_m,
+            predicted.level_peak_drift_m,
+            predicted.level_peak_acceleration_m_s2,
+        )
+        for usage in reversed(building_usages(self.rig, peaks)):
+            if not usage.ok:
+                reach = f"{usage.name} would reach {usage.amount(usage.used)} at {Level(usage.where).label}"
+                cure = Message("Run away from resonance, or lower ", _ECCENTRIC_MASS, " or ", _ECCENTRICITY, ".")
+                raise InputError(f"{reach}, and the limit is {usage.amount(usage.limit)}.", cure)
 
 
 def plan_motor(
     rig: Rig | str | Path | None, speed_hz: float | None = None, to_hz: float | None = None, duration_s: float = 20.0
 ) -> MotorRun:
-    """Steady, by default at the first mode; or with ``to_hz`` a run-up, by default from rest."""
+    """Plan a steady speed, by default the first mode's; or with ``to_hz`` a run-up, by default from rest."""
     rig = load_rig(rig or "motor-3")
     if rig.building.motor is None:
-        cure = "Add [building.motor] with mass_kg, eccentric_mass_kg and eccentricity_m, or use the rig motor-3."
+        cure = Message(_ADD_A_MOTOR, ", or use the rig motor-3.")
         raise InputError(f"the rig {rig.name} has no motor.", cure)
     if speed_hz is None:
         speed_hz = float(modes(rig.building.frame()).frequencies_hz[0]) if to_hz is None else 0.0
     planned = MotorRun(rig, speed_hz, speed_hz if to_hz is None else to_hz, duration_s)
     if not (planned.speed_hz >= 0 and planned.to_hz >= 0 and planned.fastest_hz > 0):
-        raise InputError(f"a {planned.name} does not turn.", "Give --speed and --to in turns a second, above zero.")
+        cure = Message("Give ", _SPEED, " and ", _FINAL_SPEED, " in turns a second, above zero.")
+        raise InputError(f"a {planned.name} does not turn.", cure)
     forced_step_s(rig.building.frame(), planned.fastest_hz, duration_s)
     return planned
 
@@ -92,11 +109,13 @@ def plan_motor(
 def motor_on(
     connection: Connection, planned: MotorRun, out: str | Path | None = None, progress: Progress | None = None
 ) -> Run:
-    """Run the motor on a connection to the simulated rig. The force is stored, so that the model feels it too."""
+    """Run the motor on a connection to the simulated rig. The force is stored, so that the model gets it too."""
     if not connection.in_process:
-        raise InputError("shaketable drives a motor only on its built-in simulated rig.", "Leave out the port.")
+        problem = "shaketable drives a motor only on its built-in simulated rig."
+        raise InputError(problem, Message("Leave out ", PORT, "."))
     planned.require_within_limits()
-    frame, on_floors = planned.rig.building.frame(), planned.force_n(1 / TICK_HZ)
+    frame = planned.rig.building.frame()
+    on_floors = planned.force_n(1 / TICK_HZ)
     force = np.zeros((len(on_floors), len(frame.levels)))
     force[:, frame.floor_slice] = on_floors
     still = np.zeros(len(force))

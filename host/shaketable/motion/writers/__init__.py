@@ -5,6 +5,8 @@ from pathlib import Path
 
 from shaketable.core.errors import InputError
 from shaketable.core.files import check_target, writing
+from shaketable.core.messages import Message
+from shaketable.core.terms import RIG
 from shaketable.motion.base import Motion
 from shaketable.motion.conditioning import TICK_S
 from shaketable.motion.plan import Plan, plan_motion
@@ -26,10 +28,22 @@ _WRITERS: dict[str, Callable[[Path, Plan, Rig], str]] = {
 def write_motion(
     motion: Motion, rig: Rig, path: str | Path, *, fit: bool = False, time_scale: float = 1.0, overwrite: bool = False
 ) -> str:
-    """Write a motion, and return what the user needs to know about the file.
+    """Write a motion to a file, for another table or another program.
 
-    .csv, .at2, .wav and .gcode drive a table, so they hold the conditioned motion, and one past the rig's limits is
-    refused. .txt is the plain acceleration, conditioned only with ``fit``.
+    Args:
+        motion: The motion, from `make_motion`.
+        rig: The rig whose table is to play it, from `load_rig`.
+        path: Its ending picks the format. .csv (displacement), .at2, .wav and .gcode drive a table, so they
+            hold the conditioned motion. .txt is the plain acceleration, conditioned only with ``fit``.
+        fit: Bring the motion within the rig's limits: band first, then time, then amplitude.
+        time_scale: Multiplies the motion's length and keeps its accelerations.
+        overwrite: Replace a file that exists.
+
+    Returns:
+        What the user needs to know about the file, in a sentence or two.
+
+    Raises:
+        InputError: The ending is not known, the file exists, or the motion is past the rig's limits.
     """
     suffix = Path(path).suffix.lower()
     if suffix != _PLAIN and suffix not in _WRITERS:
@@ -41,8 +55,9 @@ def write_motion(
             return write_plain(scratch, motion.scaled(time_scale))
     plan = plan_motion(motion, rig, fit=fit, time_scale=time_scale)
     if not plan.check.ok:
-        others = f"The limits are those of the rig {rig.name}: --rig names another, and a .txt file has none."
-        raise InputError(plan.check.problem, f"{plan.check.cure}\n{others}")
+        whose = f"\nThe limits are those of the rig {rig.name}: "
+        cure = Message(plan.check.cure, whose, RIG, " names another, and a .txt file has none.")
+        raise InputError(plan.check.problem, cure)
     with writing(path, overwrite) as scratch:
         if suffix == _PLAIN:
             return write_plain(scratch, Motion(plan.target_m_s2, TICK_S, motion.name))

@@ -9,7 +9,7 @@ from shaketable.motion.conditioning import TICK_S
 from shaketable.motion.plan import Plan
 from shaketable.motion.writers.text import origin
 from shaketable.rig import Rig
-from shaketable.rig.table import Table
+from shaketable.rig.table import TableSpec
 
 _FEWEST_STEPS = 6  # Marlin joins a shorter move to the next, and its time is lost (MIN_STEPS_PER_SEGMENT)
 _MOVE_TICKS = 4  # Marlin may slow a move of under 20 ms (DEFAULT_MINSEGMENTTIME)
@@ -18,7 +18,7 @@ _SLOWEST_TICKS = 50  # beyond this, a wait and then a move
 
 
 def write_gcode(path: Path, plan: Plan, rig: Rig) -> str:
-    """Moves are relative and nothing homes, because homing would drive the building into the gantry."""
+    """Write relative moves. Nothing homes, because homing would drive the building into the gantry."""
     table = rig.table
     reach_mm = math.ceil(plan.check["stroke"].used)
     start = f"Centre the bed first: {table.gcode_axis} moves up to {reach_mm} mm each way from where it stands."
@@ -41,11 +41,12 @@ def write_gcode(path: Path, plan: Plan, rig: Rig) -> str:
     )
 
 
-def _moves(steps: list[int], table: Table) -> Iterator[str]:
+def _moves(steps: list[int], table: TableSpec) -> Iterator[str]:
     ticks = min(_MOVE_TICKS, max(1, math.floor(TICK_HZ / (_MOVES_PER_CYCLE * table.band_hz[1]))))
     sign = -1 if table.reverse else 1
     end = len(steps) - 1
-    last, last_mm = 0, 0.0
+    last = 0
+    last_mm = 0.0
     for tick in range(1, end + 1):
         if (tick - last < ticks or abs(steps[tick] - steps[last]) < _FEWEST_STEPS) and tick != end:
             continue
@@ -53,10 +54,13 @@ def _moves(steps: list[int], table: Table) -> Iterator[str]:
         place_mm = round(sign * steps[tick] / table.steps_per_mm, 4)
         move_mm = round(place_mm - last_mm, 4)
         waiting = tick - last
-        moving = 0 if not move_mm else waiting if waiting <= _SLOWEST_TICKS else ticks
+        moving = waiting if waiting <= _SLOWEST_TICKS else ticks
+        if not move_mm:
+            moving = 0
         if waiting > moving:
             yield f"G4 P{round((waiting - moving) * TICK_S * 1000)}"
         if moving:
             speed_mm_s = min(abs(move_mm) / (moving * TICK_S), table.speed_steps * TICK_HZ / table.steps_per_mm)
             yield f"G1 {table.gcode_axis}{move_mm:.4f} F{60 * speed_mm_s:.2f}"
-        last, last_mm = tick, place_mm
+        last = tick
+        last_mm = place_mm
