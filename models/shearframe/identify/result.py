@@ -20,12 +20,13 @@ class TransferFunctions:
 class Identification:
     """A fitted frame. Lists run from the lowest floor or mode, and storeys and modes count from 1.
 
-    Each ``ci95`` is the half-width of the 95 % interval of the attribute before it.
-
     Attributes:
         stiffness_n_per_m: Each storey's stiffness.
+        stiffness_ci95_n_per_m: The half-width of its 95 % interval.
         frequencies_hz: Each mode's natural frequency.
+        frequencies_ci95_hz: The half-width of its 95 % interval.
         damping_ratios: Each mode's damping, as a fraction of critical.
+        damping_ci95: The half-width of its 95 % interval.
         shapes: (modes, floors), with a largest value of +1.
         undetermined_storeys: Those whose stiffness is only one of several that fit.
         unexcited_modes: Those whose damping is a guess.
@@ -37,6 +38,7 @@ class Identification:
         misfit: The fraction of the worst storey's drift that the frame misses, beyond the noise.
         refined: Whether the frame was refined for drift, because it did not fit within the noise.
         likeliest_n_per_m: The maximum-likelihood stiffness, before any refining.
+        likeliest_ci95_n_per_m: The half-width of its 95 % interval.
         sway_m_s2: A typical amplitude of the highest sensor while it moved.
         warnings: What limits the result, in words.
     """

@@ -108,7 +108,7 @@ class Pendulum:
         return omega * math.sqrt(1 - 2 * ratio**2)
 
     def free_motion(self, angle_rad: float, rate_rad_s: float, time_s: Array) -> Array:
-        """The linear equation's solution with no force, in closed form."""
+        """The angle at each ``time_s`` from ``angle_rad`` and ``rate_rad_s``, with no force: linear, in closed form."""
         first, second = self.roots
         if first == second:
             return (angle_rad + (rate_rad_s - first.real * angle_rad) * time_s) * np.exp(first.real * time_s)
@@ -116,7 +116,10 @@ class Pendulum:
         return np.asarray(weight * np.exp(first * time_s) + (angle_rad - weight) * np.exp(second * time_s)).real
 
     def exact_acceleration(self, angle_rad: Array, rate_rad_s: Array, force_n: float) -> Array:
-        """θ̈ from m L² θ̈ + c θ̇ + κ θ − m g L sin θ = L F cos θ, which holds at any angle."""
+        """θ̈ from m L² θ̈ + c θ̇ + κ θ − m g L sin θ = L F cos θ, which holds at any angle.
+
+        θ is ``angle_rad``, θ̇ is ``rate_rad_s`` and F is ``force_n``. The result is in rad/s².
+        """
         moment = self.toppling_n_m_per_rad * np.sin(angle_rad) + self.length_m * force_n * np.cos(angle_rad)
         restoring = self.stiffness_n_m_per_rad * angle_rad + self.damping_n_m_s_per_rad * rate_rad_s
         return np.asarray((moment - restoring) / self.inertia_kg_m2)
