@@ -12,7 +12,6 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import shearframe
 from shaketable.core.units import G_M_S2
 from shaketable.motion import make_motion, plan_motion
-from shaketable.motion.check import HIGHEST, LOWEST
 from shaketable.rig import TABLE, load_rig, shipped_rigs
 from shaketable.workflows.connection import Connection
 from support.guarding import LOSSES, losing, records_of, replayed, with_aborts
@@ -48,7 +47,7 @@ def plans(rig):
     for kind, options in motions:
         motion = make_motion(kind, **options)
         usages = plan_motion(motion, rig).check.usages
-        scale = 0.98 / max(usage.share for usage in usages if usage.name not in (LOWEST, HIGHEST))
+        scale = 0.98 / max(usage.fraction for usage in usages if not usage.of_band)
         for share in (1, 0.05):
             if (plan := plan_motion(motion.scaled(1, scale * share), rig)).check.ok:
                 yield f"{kind} {options.get('frequency_hz', 0):.1f} x{share}", plan

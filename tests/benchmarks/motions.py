@@ -24,7 +24,7 @@ def main(seeds):
         times_ms.append(1000 * (time.perf_counter() - start))
         refused += not plan.check.ok
         for usage in plan.check.usages:
-            shares.setdefault(usage.name, []).append(usage.share)
+            shares.setdefault(usage.name, []).append(usage.fraction)
         drift_m = shearframe.respond(as_built, plan.target_m_s2, 1 / plan.rate_hz).drift_m
         shares.setdefault("drift, as built", []).append(1000 * abs(drift_m).max() / plan.check["drift"].limit)
     print(f"The default quake on {rig.name}: {refused} of {seeds} seeds refused")

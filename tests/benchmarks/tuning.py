@@ -18,7 +18,7 @@ from shaketable.analysis.comparison import compare
 from shaketable.analysis.scores import nrmse, table_in_band
 from shaketable.core.units import TICK_HZ
 from shaketable.motion import make_motion, plan_motion
-from shaketable.motion.tuning import Shake, tune_drive
+from shaketable.motion.tuning import TuningShake, tune_drive
 from shaketable.rig import load_rig
 from shaketable.signals.interpolation import between_samples
 from shaketable.sim.plant import Plant
@@ -49,7 +49,7 @@ def plant_only(rig, plan, seed):
         read = gain * table.run(speed_m_s[:, None], np.zeros(len(tick)))[0][0][:, 0]
         felt = between_samples(read + random.normal(0, sensor.noise_m_s2, len(read)), late)[:, 0]
         target, achieved = table_in_band(trial.target_m_s2, felt, TICK_HZ, rig.table.band_hz)
-        return Shake(role, trial, felt, nrmse(achieved, target))
+        return TuningShake(role, trial, felt, nrmse(achieved, target))
 
     tuning = tune_drive(plan, rig, play)
     return tuning, play("again", tuning.best.plan).table_nrmse

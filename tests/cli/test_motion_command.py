@@ -39,7 +39,7 @@ def test_bad_input_is_status_2(cli, arguments):
 
 def test_a_command_that_shakes_takes_a_seed_with_any_motion():
     assert MotionOptions("sine", seed=3, shakes=True).make().recipe["kind"] == "sine"
-    with pytest.raises(InputError, match="--seed"):
+    with pytest.raises(InputError, match="seed is -3"):
         MotionOptions("sine", seed=-3, shakes=True).make()
 
 

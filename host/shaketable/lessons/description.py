@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
 from shaketable.lessons.formulas import names_in
-from shaketable.rig.parts import Damper, Isolator, Motor, Storey
+from shaketable.rig.parts import DamperSpec, IsolatorSpec, Motor, Storey
 from shaketable.rig.section import NonNegative, Positive, Section
 
 LESSON_FORMAT = 1
@@ -88,8 +88,8 @@ class Step(Section):
     motion: LessonMotion | None = None
     speed_ratio: Annotated[float, Field(ge=0.1, le=10)] | None = None
     floors: Storey | None = None
-    isolator: Isolator | None = None
-    damper: Damper | None = None
+    isolator: IsolatorSpec | None = None
+    damper: DamperSpec | None = None
     motor: Motor | None = None
     weakened: Weakened | None = None
     by_hand: str = ""

@@ -95,7 +95,7 @@ def band_usages(table: TableSpec, accel_m_s2: Array, band_hz: tuple[float, float
 
 def abort_drift_m(rig: Rig) -> Array:
     """The drift of each storey at which a run is stopped."""
-    return rig.aborts.drift_ratio * np.array(rig.building.heights_m)
+    return np.asarray(rig.aborts.drift_ratio * np.array(rig.building.heights_m))
 
 
 def floor_limit_m_s2(rig: Rig) -> float:

@@ -14,6 +14,7 @@ from shaketable.motion.check import LimitCheck, check_motion, tuned_elsewhere
 from shaketable.motion.conditioning import TICK_S, second_derivative
 from shaketable.motion.fit import LONGEST_S, as_given, fitted, to_steps
 from shaketable.rig import Rig
+from shaketable.rig.labels import key_term
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +93,8 @@ def plan_from_arrays(
     if not displacement_m.shape == target_m_s2.shape == steps.shape or not np.isfinite(target_m_s2).all():
         raise InputError("The target, displacement and steps do not match.", "Give one value of each for each tick.")
     if np.abs(steps - own_steps).max() > 1:
-        raise InputError(
-            "These steps were made for a table with another number of steps to the mm.", "Plan the motion again."
-        )
+        problem = Message("These steps were made for a table with other ", key_term("steps_per_mm"), ".")
+        raise InputError(problem, "Plan the motion again.")
     if steps[0] or steps[-1]:
         raise InputError("This motion does not start and end at the centre.", "Make its first and last values zero.")
     band_hz = rig.table.band_hz

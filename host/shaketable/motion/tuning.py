@@ -94,8 +94,6 @@ class Tuning:
         return min(played, key=lambda shake: shake.table_nrmse, default=None)
 
 
-Shake = TuningShake
-
 # Plays a plan in a role, and returns None if the shake did not finish
 Player = Callable[[str, Plan], TuningShake | None]
 

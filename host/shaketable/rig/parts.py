@@ -162,7 +162,3 @@ class Motor(Section):
     @property
     def unbalance_kg_m(self) -> float:
         return self.eccentric_mass_kg * self.eccentricity_m
-
-
-Isolator = IsolatorSpec
-Damper = DamperSpec

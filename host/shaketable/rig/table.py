@@ -53,6 +53,3 @@ class TableSpec(Section):
         """The largest change of speed in one tick."""
         steps = math.floor(self.acceleration_g * G_M_S2 * self.steps_per_m / TICK_HZ**2)
         return min(255, steps + ROUNDING_STEPS)
-
-
-Table = TableSpec

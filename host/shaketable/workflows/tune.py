@@ -16,7 +16,7 @@ from shaketable.core.files import check_target
 from shaketable.core.messages import Message, Term, joined
 from shaketable.motion import Motion, Plan
 from shaketable.motion.tuned import write_tuned
-from shaketable.motion.tuning import DEFAULT_SHAKES, ENDINGS, Shake, Tuning, check_tunable, tune_drive
+from shaketable.motion.tuning import DEFAULT_SHAKES, ENDINGS, Tuning, TuningShake, check_tunable, tune_drive
 from shaketable.rig import TABLE, Rig
 from shaketable.workflows.connection import (
     TEXT_SENSORS,
@@ -130,7 +130,7 @@ def tune_on(
     plan: Plan,
     *,
     shakes: int = DEFAULT_SHAKES,
-    on_shake: Callable[[Shake, Comparison], None] = lambda shake, comparison: None,
+    on_shake: Callable[[TuningShake, Comparison], None] = lambda shake, comparison: None,
     progress: Progress | None = None,
 ) -> TuneResult:
     """`tune` on an open connection. ``connection.stop()`` cancels; what was learnt by then is returned."""
@@ -140,7 +140,7 @@ def tune_on(
     outcome = "completed"
     reason = ""
 
-    def play(role: str, trial: Plan) -> Shake | None:
+    def play(role: str, trial: Plan) -> TuningShake | None:
         nonlocal outcome, reason
         number = len(comparisons) + 1
 
@@ -168,7 +168,7 @@ def tune_on(
         if table_nrmse is None or math.isnan(table_nrmse):
             table_nrmse = math.inf
         padded = np.pad(measured - measured.mean(), (0, len(trial.steps) - len(measured)))
-        shake = Shake(role, trial, padded, table_nrmse)
+        shake = TuningShake(role, trial, padded, table_nrmse)
         comparisons.append(comparison)
         on_shake(shake, comparison)
         return shake

@@ -15,7 +15,7 @@ from shaketable.core.errors import RigError
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.device.wire.codes import Command, Fault
 from shaketable.rig import Channel, Rig
-from shaketable.rig.table import Table
+from shaketable.rig.table import TableSpec
 
 _STILL_G = 0.01
 _SETTLE_S = 12
@@ -78,7 +78,7 @@ class Trial(Job[TrialRecord]):
         # At the tick of sample n the table stands at setpoint n - 1.
         return TrialRecord(self.steps, playback.bridged_counts() / per_g, 1 / TICK_HZ - np.repeat(offsets_s, widths))
 
-    def _limits(self) -> Table:
+    def _limits(self) -> TableSpec:
         """The firmware is held to this very motion. With one step to the millimetre, these limits are in steps."""
         speed = np.diff(self.steps, prepend=0, append=0)
         most_speed = np.abs(speed).max() + 1
@@ -143,7 +143,7 @@ class TrialHome(Job[bool]):
     """Home with ``table`` in place of the rig's. Returns the ``reverse`` that worked."""
 
     rig: Rig
-    table: Table
+    table: TableSpec
 
     def run(self, session: Session) -> bool:
         try:

@@ -25,7 +25,7 @@ from shaketable.device.wire.codes import (
 from shaketable.device.wire.commands import DriveSetup, SensorSetup
 from shaketable.device.wire.reports import Reply
 from shaketable.rig import TABLE, Channel, Rig
-from shaketable.rig.table import Table
+from shaketable.rig.table import TableSpec
 
 SLOW_MM_S = 40.0
 SLOW_MM_S2 = 600.0  # a switch is overrun by 1.3 mm
@@ -140,7 +140,7 @@ class Controller:
             self.device.poll()
 
 
-def drive_setup(table: Table, max_speed: int) -> DriveSetup:
+def drive_setup(table: TableSpec, max_speed: int) -> DriveSetup:
     """A table's limits in the firmware's units, for a board that makes ``max_speed`` steps in a tick."""
     if not 1 <= table.travel_steps <= _MAX_TRAVEL_STEPS:
         raise InputError(

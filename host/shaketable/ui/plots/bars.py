@@ -96,7 +96,7 @@ class LimitBars(QWidget):
                 ink = look.measured
                 if not usage.ok:
                     ink = look.danger
-                elif usage.share > _NEAR_LIMIT and not band:
+                elif usage.fraction > _NEAR_LIMIT and not band:
                     ink = look.warning
                 words = QRectF(0, i * pitch, self.width(), min(0.62 * pitch, 1.4 * look.em))
                 amount = f"{usage.amount(usage.used).split()[0]} of {usage.amount(usage.limit)}"
@@ -112,5 +112,5 @@ class LimitBars(QWidget):
                 )
                 track = QRectF(0, words.bottom(), self.width(), 0.2 * pitch)
                 painter.fillRect(track, QColor(look.tint(look.faint, 0.18)))
-                track.setWidth(track.width() * min(1.0, usage.share))
+                track.setWidth(track.width() * min(1.0, usage.fraction))
                 painter.fillRect(track, QColor(ink))

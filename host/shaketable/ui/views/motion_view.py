@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from shaketable.analysis.scores import peak
 from shaketable.core.units import G_M_S2
-from shaketable.motion import Option, kind_of, make_motion, write_motion
+from shaketable.motion import MotionOption, kind_of, make_motion, write_motion
 from shaketable.ui.app.chosen_motion import ChosenMotion
 from shaketable.ui.plots.bars import LimitBars, figures
 from shaketable.ui.plots.base import Plot, round_up
@@ -91,7 +91,7 @@ class MotionView(QWidget):
         for option in kind.options:
             self._options.addWidget(self._control(option, request.options.get(option.name, option.default)))
 
-    def _control(self, option: Option, value: float | str | None) -> QWidget:
+    def _control(self, option: MotionOption, value: float | str | None) -> QWidget:
         if option.choices:
             values: list[float | str | None] = [*([None] if option.default is None else []), *option.choices]
             box = choice(

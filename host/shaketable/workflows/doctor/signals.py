@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from shaketable.bench.jobs.trial import TrialRecord
 from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2, TICK_HZ
-from shaketable.rig.table import Table
+from shaketable.rig.table import TableSpec
 
 Steps = NDArray[np.int64]
 Spectrum = NDArray[np.complex128]
@@ -27,7 +27,9 @@ def mm_per_g(frequency_hz: float) -> float:
     return float(1000 * G_M_S2 / (2 * np.pi * frequency_hz) ** 2)
 
 
-def reach_mm(table: Table, steps_per_mm: float, frequency_hz: Array | float, most_mm: float, most_g: float) -> Array:
+def reach_mm(
+    table: TableSpec, steps_per_mm: float, frequency_hz: Array | float, most_mm: float, most_g: float
+) -> Array:
     """The largest sine within the doctor's own limits, and well within the file's where those are lower."""
     omega = 2 * np.pi * np.asarray(frequency_hz)
     speed_mm_s = min(_SPEED_MM_S, 0.6 * table.speed_mm_s, min(_STEP_RATE_HZ, 0.75 * table.step_rate_hz) / steps_per_mm)
@@ -44,12 +46,12 @@ def tone(amplitude_steps: float, frequency_hz: float, steady_s: float = 0.0, ram
     return _as_steps(amplitude_steps * _fade(time_s, ramp_s) * np.sin(2 * np.pi * frequency_hz * time_s), 0.1)
 
 
-def sweep_high_hz(table: Table) -> float:
+def sweep_high_hz(table: TableSpec) -> float:
     """The frequency at which a sweep ends."""
     return float(np.clip(table.band_hz[1], 5.0, _SWEEP_HIGH_HZ))
 
 
-def sweep(table: Table, steps_per_mm: float, low_hz: float = _SWEEP_LOW_HZ, strength: float = 1.0) -> Steps:
+def sweep(table: TableSpec, steps_per_mm: float, low_hz: float = _SWEEP_LOW_HZ, strength: float = 1.0) -> Steps:
     """A rising sweep. At a ``strength`` of 1 it is weak enough for an undamped first mode, wherever that lies."""
     high_hz = sweep_high_hz(table)
     frequency_hz = np.geomspace(low_hz, high_hz, round(_SWEEP_S * TICK_HZ))

@@ -163,7 +163,7 @@ def _choose_axes(
 
 def _levels(rig: Rig, upper: Sequence[ExaminedSensor], remarks: list[Finding]) -> list[str]:
     """The levels of these sensors. A shake gives their order, but not which floors have none."""
-    levels = rig.building.levels
+    levels: tuple[str, ...] = rig.building.levels
     for described in ([own.level for own in rig.channels], [s.described.level for s in upper if s.described], levels):
         if len(chosen := [level for level in levels if level in described]) == len(upper):
             return chosen
