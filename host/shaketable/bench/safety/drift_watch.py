@@ -4,6 +4,8 @@ import numpy as np
 
 from shaketable.bench.safety.symptoms import Abort, first_mode_hz
 from shaketable.core.arrays import Array
+from shaketable.core.messages import Message
+from shaketable.core.terms import CALIBRATE
 from shaketable.core.units import G_M_S2
 from shaketable.rig import TABLE
 from shaketable.rig.sensors import PARTS
@@ -61,7 +63,7 @@ class DriftWatch:
                 f"Aborted: the drift of {self._spans[i].name.lower()} reached {1000 * peaks_m[i]:.3g} mm, past the "
                 f"abort level of {1000 * self._limits_m[i]:.3g} mm ({100 * self._ratio:g} % of its height).",
                 "Shake more gently or further from resonance. If the check had predicted less, tighten the building's "
-                "clamps and run `shaketable calibrate`.",
+                + Message("clamps and use ", CALIBRATE, "."),
             )
 
 

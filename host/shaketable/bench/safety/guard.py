@@ -19,12 +19,14 @@ _CLIPPING_WINDOW = 100
 
 
 class Guard:
-    """For a driven run, from its first sample on."""
+    """Decides whether a driven run must stop. It is given every record from the run's first on."""
 
     def __init__(self, manifest: Manifest) -> None:
         self._manifest = manifest
         self._samples = EvenSamples(manifest)
-        self._drift, self._frozen, self._motion = DriftWatch(manifest), FrozenWatch(manifest), MotionWatch(manifest)
+        self._drift = DriftWatch(manifest)
+        self._frozen = FrozenWatch(manifest)
+        self._motion = MotionWatch(manifest)
         self._batch = max(1, round(_BATCH_S * manifest.rate_hz))
         self._waiting = np.empty(0, manifest.record_type)
         self._held = np.empty(0, manifest.record_type)  # until the sensors' biases are known
@@ -41,7 +43,8 @@ class Guard:
         self._waiting = np.concatenate([self._waiting, records], dtype=records.dtype)
         while len(self._waiting) >= self._batch:
             size = len(self._waiting) if len(self._waiting) < 2 * self._batch else self._batch
-            batch, self._waiting = self._waiting[:size], self._waiting[size:]
+            batch = self._waiting[:size]
+            self._waiting = self._waiting[size:]
             self._judge(batch)
 
     def in_hindsight(self, abort: Abort, records: NDArray[np.void]) -> Abort:
@@ -66,7 +69,8 @@ class Guard:
 
     def _take(self, records: NDArray[np.void]) -> tuple[Array, Array]:
         """A row for every tick, and the length of each run of ticks that had to be bridged."""
-        start, measured = self._samples.count, self._samples.push(records)
+        start = self._samples.count
+        measured = self._samples.push(records)
         if len(self._held) or not len(measured):
             records = np.concatenate([self._held, records])
             self._held = records[: 0 if len(measured) else None]
@@ -75,7 +79,8 @@ class Guard:
         rows = np.column_stack([measured, self._commanded(records, np.arange(start, self._samples.count))])
         self._recent = np.concatenate([self._recent, rows])[len(rows) :]
         whole = np.concatenate([[self._last_whole], records["index"][records["missing"] == 0]])
-        self._last_whole, gaps = int(whole[-1]), np.diff(whole) - 1.0
+        self._last_whole = int(whole[-1])
+        gaps = np.diff(whole) - 1.0
         return rows, gaps[gaps > 0]
 
     def _commanded(self, records: NDArray[np.void], ticks: NDArray[np.int_]) -> Array:
@@ -89,7 +94,8 @@ class Guard:
         return np.asarray(np.diff(bridged_m, 2) * self._manifest.rate_hz**2)
 
     def _check_acceleration(self, measured: Array, records: NDArray[np.void]) -> None:
-        limit_g, levels = self._manifest.rig.aborts.floor_g, self._manifest.levels
+        limit_g = self._manifest.rig.aborts.floor_g
+        levels = self._manifest.levels
         peaks_g = np.abs(measured).max(axis=0) * self._limited / G_M_S2
         if peaks_g.max() > limit_g:
             raise Abort(
