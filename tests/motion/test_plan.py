@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 import shearframe
 from shaketable.core.errors import InputError
-from shaketable.motion import Motion, make_motion, plan_data, plan_from_arrays, plan_motion, plan_text, still_plan
+from shaketable.motion import Motion, make_motion, plan_from_arrays, plan_motion, still_plan
 from shaketable.motion.check import predicted_usages
+from shaketable.present.motion import plan_data, plan_text
 from shaketable.rig import load_rig, shipped_rigs
 
 G = 9.80665

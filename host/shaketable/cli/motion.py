@@ -22,7 +22,8 @@ def register(app: typer.Typer) -> None:
         as_json: JsonOption = False,
     ) -> None:
         """Describe a motion and check it against the rig, or write it for another table."""
-        from shaketable.motion import motion_data, motion_text, plan_data, plan_motion, plan_text, write_motion
+        from shaketable.motion import plan_motion, write_motion
+        from shaketable.present.motion import motion_data, motion_text, plan_data, plan_text
         from shaketable.rig import load_rig
 
         loaded = load_rig(rig)

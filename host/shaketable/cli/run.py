@@ -49,7 +49,7 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Shake the building, record it, and compare it with the model."""
-    from shaketable.motion import plan_data, plan_text
+    from shaketable.present.motion import plan_data, plan_text
     from shaketable.workflows.shake import faulty
 
     described = faulty(rig, port, fault or ())
@@ -85,7 +85,7 @@ def repeat(
     as_json: JsonOption = False,
 ) -> None:
     """Play a stored run's motion again, step for step."""
-    from shaketable.motion import plan_text
+    from shaketable.present.motion import plan_text
     from shaketable.rig import load_rig
     from shaketable.runs import open_run
     from shaketable.workflows.connection import Connection

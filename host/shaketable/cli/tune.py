@@ -41,7 +41,7 @@ def tune(
     as_json: JsonOption = False,
 ) -> None:
     """Correct the drive by repeated shakes until the table follows the motion."""
-    from shaketable.motion import plan_text
+    from shaketable.present.motion import plan_text
     from shaketable.rig import load_rig
     from shaketable.workflows.connection import Connection
     from shaketable.workflows.tune import check_ready, check_tuned_name, tune_on

@@ -2,11 +2,6 @@
 
 from shaketable.motion.base import Motion as Motion
 from shaketable.motion.check import LimitCheck as LimitCheck
-from shaketable.motion.describe import check_text as check_text
-from shaketable.motion.describe import motion_data as motion_data
-from shaketable.motion.describe import motion_text as motion_text
-from shaketable.motion.describe import plan_data as plan_data
-from shaketable.motion.describe import plan_text as plan_text
 from shaketable.motion.fit import REST_AFTER_S as REST_AFTER_S
 from shaketable.motion.fit import REST_BEFORE_S as REST_BEFORE_S
 from shaketable.motion.kinds import KINDS as KINDS

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from shaketable.core.messages import joined
 from shaketable.core.units import G_M_S2
 from shaketable.motion.base import Motion
 from shaketable.motion.check import Check
@@ -11,12 +12,14 @@ _BAR = 20
 
 
 def motion_text(motion: Motion) -> str:
+    """A motion's length and peak, on one line."""
     size = f"{len(motion.accel_m_s2):,} samples {motion.dt_s:g} s apart ({motion.duration_s:g} s)"
     peak_at_s = int(abs(motion.accel_m_s2).argmax()) * motion.dt_s
     return f"{motion.name}: {size}, peak {motion.pga_m_s2 / G_M_S2:.4g} g at {peak_at_s:g} s"
 
 
 def motion_data(motion: Motion) -> dict[str, Any]:
+    """The same as plain data."""
     return {
         "name": motion.name,
         "dt_s": motion.dt_s,
@@ -48,11 +51,13 @@ def check_text(check: Check) -> str:
 
 
 def plan_text(plan: Plan, title: str = "") -> str:
+    """What was done to a motion for the table, and how much of each limit it uses."""
     title = f"{title or plan.motion.name}: {plan.duration_s:.1f} s on the table, peak {plan.check.peak_g:.3g} g"
-    return "\n".join([title, *(f"  {note}" for note in plan.notes), check_text(plan.check)])
+    return joined("\n", [title, *("  " + note for note in plan.notes), check_text(plan.check)])
 
 
 def plan_data(plan: Plan) -> dict[str, Any]:
+    """The same as plain data."""
     usages = [
         {
             "name": use.name,
