@@ -3,43 +3,43 @@
 import numpy as np
 
 import shearframe
+from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2
 from shaketable.motion import REST_AFTER_S, REST_BEFORE_S, Motion, Plan, plan_from_arrays
-from shaketable.motion.base import Floats
-from shaketable.motion.check import HIGHEST, LOWEST
 from shaketable.motion.conditioning import TICK_S, second_derivative
+from shaketable.motion.limits import abort_drift_m, floor_limit_m_s2
+from shaketable.motion.steady import modal_envelope
 from shaketable.rig import Rig
 
 PROBE_S = 10.0
 PROBE_G = 0.05
-PROBE_SHARE = 0.3
-MAIN_S = 44.0  # shares are of the abort levels and the sensors' ranges
+PROBE_FRACTION = 0.3
+MAIN_S = 44.0  # fractions are of the abort levels and the sensors' ranges
 MAIN_G = 0.3
-MAIN_SHARE = 0.4
-BLIND_SHARE = 0.7  # of a bound that only an undamped building would reach
-TABLE_SHARE = 0.6
+MAIN_FRACTION = 0.4
+BLIND_FRACTION = 0.7  # of a bound that only an undamped building would reach
+TABLE_FRACTION = 0.6
 FADE_S = 1.0
 WORST_OVERSHOOT = 1.6  # a sweep's ringing (1.17) times the largest participation of a shear frame (about 1.3)
 NOTCH_DAMPING = 0.08  # sets how wide a berth the sweep gives each resonance
-_BUILDING_LIMITS = ("drift", "floor acceleration", "sensor range")
 
 
 def probe_plan(rig: Rig) -> Plan:
     """A quick and gentle first look."""
-    return _safe_for_any(rig, PROBE_S, PROBE_G, PROBE_SHARE, "calibration probe")
+    return _safe_for_any(rig, PROBE_S, PROBE_G, PROBE_FRACTION, "calibration probe")
 
 
 def blind_plan(rig: Rig) -> Plan:
     """The main shake for a building that the probe could not make out."""
-    return _safe_for_any(rig, MAIN_S, MAIN_G, BLIND_SHARE, "calibration sweeps")
+    return _safe_for_any(rig, MAIN_S, MAIN_G, BLIND_FRACTION, "calibration sweeps")
 
 
-def _safe_for_any(rig: Rig, seconds: float, most_g: float, share: float, name: str) -> Plan:
+def _safe_for_any(rig: Rig, seconds: float, most_g: float, fraction: float, name: str) -> Plan:
     """One sweep of the table's band, weak enough for an undamped mode wherever it turns out to be."""
     low_hz, high_hz = rig.table.band_hz
     rate = np.log(high_hz / low_hz) / seconds
-    drift_m = share * rig.aborts.drift_ratio * min(rig.building.heights_m)
-    floor_m_s2 = share * _floor_limit_m_s2(rig)
+    drift_m = fraction * abort_drift_m(rig).min()
+    floor_m_s2 = fraction * floor_limit_m_s2(rig)
     frequency_hz = np.geomspace(low_hz, high_hz, round(seconds / TICK_S))
     omega = 2 * np.pi * frequency_hz
     # A sweep pumps a mode for about √(2π / (dω/dt)) seconds, in each of which its sway grows by a / 2ω.
@@ -61,36 +61,28 @@ def sized_plan(rig: Rig, caution: float = 1.0) -> Plan:
     low_hz = max(band_low_hz, min(float(modes.frequencies_hz[0]) / 2, high_hz / 3))
     there_and_back = 1 - np.abs(np.linspace(-1, 1, round(MAIN_S / TICK_S)))
     frequency_hz = low_hz * (high_hz / low_hz) ** there_and_back
-    share = MAIN_SHARE / caution
+    fraction = MAIN_FRACTION / caution
 
     omega = 2 * np.pi * frequency_hz
-    natural = 2 * np.pi * modes.frequencies_hz
-    modal_s2 = 1 / np.abs(natural**2 - omega[:, None] ** 2 + 2j * NOTCH_DAMPING * natural * omega[:, None])
-    shapes = modes.shapes.T * modes.participation
-    aborts_m = rig.aborts.drift_ratio * np.array(rig.building.heights_m)
-    drift = modal_s2 @ np.abs(np.diff(shapes, axis=0, prepend=0)).T / aborts_m
-    floor = modal_s2 * natural**2 @ np.abs(shapes).T / _floor_limit_m_s2(rig)
-    allowed = share / np.maximum(drift, floor).max(axis=1)
+    envelope = modal_envelope(modes, frequency_hz, NOTCH_DAMPING)
+    drift = envelope.drift_m / abort_drift_m(rig)
+    floor = envelope.acceleration_m_s2 / floor_limit_m_s2(rig)
+    allowed = fraction / np.maximum(drift, floor).max(axis=1)
     strongest = _table_limit_m_s2(rig, omega, MAIN_G)
-    for _ in range(3):  # deepen the notches until the predicted response is at its share
+    for _ in range(3):  # deepen the notches until the predicted response is at its fraction
         displacement_m = _sweep(frequency_hz, np.minimum(allowed, strongest))
-        allowed = allowed * min(share / _building_share(plan_from_arrays(rig, displacement_m)), 1.5)
-    return _within_limits(rig, displacement_m, "calibration sweeps", share)
+        allowed = allowed * min(fraction / _building_fraction(plan_from_arrays(rig, displacement_m)), 1.5)
+    return _within_limits(rig, displacement_m, "calibration sweeps", fraction)
 
 
-def _floor_limit_m_s2(rig: Rig) -> float:
-    ranges_g = [channel.range_g for channel in rig.channels if channel.level != "table"]
-    return float(min([rig.aborts.floor_g, *ranges_g])) * G_M_S2
-
-
-def _table_limit_m_s2(rig: Rig, omega: Floats, most_g: float) -> Floats:
+def _table_limit_m_s2(rig: Rig, omega: Array, most_g: float) -> Array:
     table = rig.table
     speed_m_s = min(table.speed_mm_s / 1000, table.step_rate_hz / table.steps_per_m)
-    reach = TABLE_SHARE * np.minimum(table.stroke_mm / 1000 * omega**2, speed_m_s * omega)
-    return np.asarray(np.minimum(reach, min(most_g, TABLE_SHARE * table.acceleration_g) * G_M_S2))
+    reach = TABLE_FRACTION * np.minimum(table.stroke_mm / 1000 * omega**2, speed_m_s * omega)
+    return np.asarray(np.minimum(reach, min(most_g, TABLE_FRACTION * table.acceleration_g) * G_M_S2))
 
 
-def _sweep(frequency_hz: Floats, amplitude_m_s2: Floats) -> Floats:
+def _sweep(frequency_hz: Array, amplitude_m_s2: Array) -> Array:
     """The table's displacement, with its rests."""
     omega = 2 * np.pi * frequency_hz
     time_s = np.arange(len(omega)) * TICK_S
@@ -103,13 +95,13 @@ def _sweep(frequency_hz: Floats, amplitude_m_s2: Floats) -> Floats:
     return np.pad(displacement_m, (round(REST_BEFORE_S / TICK_S), round(REST_AFTER_S / TICK_S)))
 
 
-def _building_share(plan: Plan) -> float:
-    return max(usage.share for usage in plan.check.usages if usage.name in _BUILDING_LIMITS)
+def _building_fraction(plan: Plan) -> float:
+    return max(usage.fraction for usage in plan.check.usages if usage.of_building)
 
 
-def _within_limits(rig: Rig, displacement_m: Floats, name: str, building_share: float) -> Plan:
+def _within_limits(rig: Rig, displacement_m: Array, name: str, building_fraction: float) -> Plan:
     plan = plan_from_arrays(rig, displacement_m)
-    any_share = max(usage.share for usage in plan.check.usages if usage.name not in (LOWEST, HIGHEST))
-    displacement_m = displacement_m * min(1.0, building_share / _building_share(plan), 0.9 / any_share)
+    any_fraction = max(usage.fraction for usage in plan.check.usages if not usage.of_band)
+    displacement_m = displacement_m * min(1.0, building_fraction / _building_fraction(plan), 0.9 / any_fraction)
     motion = Motion(second_derivative(displacement_m), TICK_S, name, {"kind": name.replace(" ", "-")})
     return plan_from_arrays(rig, displacement_m, motion=motion)
