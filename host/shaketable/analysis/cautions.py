@@ -11,7 +11,12 @@ from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import level_name
 from shaketable.runs import Run
 
-_CUT_SHORT = {"stopped": "was stopped", "fault": "ended in a fault", "interrupted": "was interrupted"}
+_CUT_SHORT = {
+    "stopped": "was stopped",
+    "fault": "ended in a fault",
+    "interrupted": "was interrupted",
+    "collapsed": "ended",
+}
 
 
 def run_cautions(run: Run, model: Rig) -> Iterator[str]:

@@ -44,6 +44,8 @@ class Simulated(Section):
     softening: float = Field(0.0, ge=0, lt=1)  # fraction of a storey's stiffness lost at large drift
     softening_drift_m: Positive = 0.005
     friction_n: NonNegative = 0.0  # in each storey
+    height_m: Positive | tuple[Positive, ...] | None = None
+    collapse_drift_ratio: Positive | None = None  # the building falls when a storey drifts this far, over its height
 
     table_mass_kg: Positive = 0.8
     drive_stiffness_n_per_m: Positive = 100_000.0  # belt and motor in series

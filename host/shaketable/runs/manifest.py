@@ -28,7 +28,8 @@ SAMPLES_FILE = "samples.bin"
 MOTION_FILE = "motion.npz"
 
 Source = Literal["simulated", "emulated", "hardware", "imported"]
-Outcome = Literal["completed", "stopped", "fault", "interrupted"]
+Outcome = Literal["completed", "stopped", "fault", "interrupted", "collapsed"]  # the last only in a contest
+Cause = Literal["fallen", "acceleration"]
 
 
 class _ManifestPart(BaseModel):
@@ -69,6 +70,7 @@ class Manifest(_ManifestPart):
     source: Source
     outcome: Outcome = "interrupted"  # until the run has ended in some better way
     reason: str = ""
+    cause: Cause | None = None  # of an abort, if it lay with the building and not with the equipment
     title: str = ""
     notes: str = ""
     rate_hz: Positive

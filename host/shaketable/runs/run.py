@@ -60,7 +60,7 @@ class Run:
 
     @property
     def outcome(self) -> str:
-        """How it ended: "completed", "stopped", "fault" or "interrupted"."""
+        """How it ended: "completed", "stopped", "fault" or "interrupted", or in a contest "collapsed"."""
         return self.manifest.outcome
 
     @property

@@ -8,6 +8,7 @@ from shaketable.device.wire.codes import BAUD_RATES, DriveFlag, StatusFlag
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.simulated import InjectedFault
 from shaketable.sim.as_built import SWITCH_MARGIN_M, built_steps_per_m
+from shaketable.sim.collapse import Breakage
 from shaketable.sim.device import SimulatedDevice
 from shaketable.sim.faults import SerialLine, forced_inputs, in_force
 from shaketable.sim.hand import Hand
@@ -18,6 +19,7 @@ from shaketable.sim.sketch import Sketch
 
 _LOW = int(StatusFlag.LOW_SWITCH)
 _HIGH = int(StatusFlag.HIGH_SWITCH)
+_FALLEN = (InjectedFault(kind="fallen-building"),)
 
 
 class SimulatedRig:
@@ -34,6 +36,7 @@ class SimulatedRig:
         self.motor_steps = round(0.1 * self._switch_steps) if rig.table.switches else 0  # where it was left
         self._sensors = SensorBank(self.plant)
         self._own_loads = nonlinear_loads(rig)
+        self._breakage = Breakage(rig, self.plant)
         self.sketch = Sketch(rig.sensors, self.plant) if rig.sensors.kind == "text" else None
         self.hand: Hand | None = None
         self._next_run: tuple[int, Sequence[Load]] | None = None
@@ -85,7 +88,9 @@ class SimulatedRig:
         if self.device.starting:
             self._begin_run()
         time_s = (self.ticks - self._run_start) / TICK_HZ
-        if (active := in_force(self.faults, time_s)) != self._active:
+        self._breakage.watch()
+        fallen = _FALLEN if self._breakage.broken else ()
+        if (active := in_force(self.faults, time_s) + fallen) != self._active:
             self._apply(active)
 
         inputs = self._forced_inputs
@@ -106,6 +111,7 @@ class SimulatedRig:
 
     def _begin_run(self) -> None:
         self._run_start = self.ticks
+        self._breakage.stand_up()
         self.plant.loads = list(self._own_loads)
         if self._next_run is not None:
             (seed, loads) = self._next_run

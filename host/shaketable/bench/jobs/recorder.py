@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from shaketable.bench.process.messages import Began, Block, Stopped
 from shaketable.bench.process.session import Session
+from shaketable.bench.safety.symptoms import Abort
 from shaketable.core.errors import InputError, RigError, ShakeTableError
 from shaketable.core.messages import Message, spell
 from shaketable.runs import Manifest, RunWriter
@@ -112,6 +113,8 @@ class Recorder:
             reason = _reason(error)
         count = None if self._disk_error else samples or self.samples
         changes = {**closing, "outcome": outcome, "reason": reason, "samples": count}
+        if isinstance(ending, Abort):
+            changes["cause"] = ending.cause
         if self.manifest.timebase == "stamps" and self._ends and self._ends[0] != self._ends[1]:
             first, last = self._ends  # the mean rate of what was kept, so that an even grid spans just that time
             changes["rate_hz"] = float((last["index"] - first["index"]) / (last["time_s"] - first["time_s"]))

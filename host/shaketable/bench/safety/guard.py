@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from shaketable.analysis.live import EvenSamples
 from shaketable.bench.safety.drift_watch import DriftWatch
-from shaketable.bench.safety.symptoms import WINDOW, Abort, FrozenWatch, MotionWatch
+from shaketable.bench.safety.symptoms import WINDOW, Abort, FrozenWatch, MotionWatch, TooViolent
 from shaketable.core.arrays import Array
 from shaketable.core.messages import Message
 from shaketable.core.terms import SENSOR_RANGE
@@ -98,7 +98,7 @@ class Guard:
         levels = self._manifest.levels
         peaks_g = np.abs(measured).max(axis=0) * self._limited / G_M_S2
         if peaks_g.max() > limit_g:
-            raise Abort(
+            raise TooViolent(
                 f"Aborted: the acceleration of {level_name(levels[int(peaks_g.argmax())])} reached "
                 f"{peaks_g.max():.3g} g, past the abort level of {limit_g:g} g.",
                 "Shake more gently or further from resonance, and check that the sensor is fixed and nothing is hit.",
@@ -108,7 +108,7 @@ class Guard:
         self._clipped = np.concatenate([self._clipped, clipped])[-_CLIPPING_WINDOW:]
         for i in np.flatnonzero(clipped.any(axis=0) & self._limited):
             if peaks_g[i] > limit_g * visible_fraction(self._clipped[:, i]):
-                raise Abort(
+                raise TooViolent(
                     f"Aborted: the sensor on {level_name(levels[i])} clips so much that it hides the abort level of "
                     f"{limit_g:g} g.",
                     Message("Shake more gently, or raise its ", SENSOR_RANGE, "."),

@@ -1,5 +1,7 @@
 """Signs of a stalled motor, a fallen building and a frozen sensor. None of them needs the model to be right."""
 
+from typing import ClassVar
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,6 +13,7 @@ from shaketable.core.units import G_M_S2
 from shaketable.rig import TABLE
 from shaketable.rig.spans import level_name
 from shaketable.runs import Manifest
+from shaketable.runs.manifest import Cause
 from shearframe import modes
 
 WINDOW = 256  # samples, as are the other lengths here; only the firmware's, at 200 Hz, tell where the table should be
@@ -34,7 +37,21 @@ _STALL_CURE = Message(
 
 
 class Abort(RigError):
-    """The samples say that the run must stop."""
+    """The samples say that the run must stop. A ``cause`` that lies with the building is stored with the run."""
+
+    cause: ClassVar[Cause | None] = None
+
+
+class Fallen(Abort):
+    """A sensor on the building has tipped over."""
+
+    cause = "fallen"
+
+
+class TooViolent(Abort):
+    """A floor's acceleration has passed its abort level."""
+
+    cause = "acceleration"
 
 
 class Stalled(Abort):
@@ -141,7 +158,7 @@ class MotionWatch:
             lean_g = recent[-self._tilt_window :, i] / G_M_S2
             if abs(mean_g := lean_g.mean()) > _TILT_G and np.mean(lean_g * mean_g > 0) > 0.9:
                 degrees = np.degrees(np.arcsin(min(1, abs(mean_g))))
-                raise Abort(
+                raise Fallen(
                     f"Aborted: the building has fallen, or a sensor has come off. The one on "
                     f"{level_name(self._levels[i])} is tipped by about {degrees:.0f} degrees.",
                     Message(
