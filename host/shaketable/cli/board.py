@@ -21,6 +21,7 @@ from shaketable.cli.common import (
 from shaketable.core.messages import spell
 
 if TYPE_CHECKING:
+    from shaketable.workflows.connection import Connection
     from shaketable.workflows.doctor import Doctor, Finding
 
 YesOption = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
@@ -73,6 +74,9 @@ def doctor(
         Path | None, typer.Option("--save", metavar="RIG.toml", help="Save the rig with what was found.")
     ] = None,
     ruler: Annotated[bool, typer.Option("--ruler", help="End with a steady sway to measure with a ruler.")] = False,
+    belt_off: Annotated[
+        bool, typer.Option("--belt-off", help="Instead, with the belt off, prove each way of stopping the motor.")
+    ] = False,
     centred: CentredOption = False,
     yes: YesOption = False,
     force: ForceOption = False,
@@ -86,6 +90,10 @@ def doctor(
     from shaketable.workflows.doctor import STEPS, Doctor
 
     described = load_rig(rig)
+    if belt_off:
+        with Connection(described, port, fast=port is None) as connection:
+            _belt_off_test(connection, yes or port is None, as_json)
+        return
     if save is not None:
         check_target(save, force)
     with Connection(described, port, fast=port is None, centred=centring(centred)) as connection:
@@ -109,6 +117,29 @@ def doctor(
     if as_json:
         print_json(check.summary() | {"saved": save if saved else None})
     if not check.ok:
+        raise typer.Exit(1)
+
+
+def _belt_off_test(connection: "Connection", unattended: bool, as_json: bool) -> None:
+    from shaketable.workflows.doctor import Finding
+    from shaketable.workflows.doctor.belt_off import BELT_OFF_INTRO, belt_off_steps, needs_hands, try_belt_off
+
+    attended = interactive() and not unattended
+    say(BELT_OFF_INTRO, stderr=True)
+    findings = []
+    for step in belt_off_steps(connection.rig):
+        if attended:
+            say(step.about + (" Use Ctrl-C." if step.key == "stop" else ""), stderr=True)
+            typer.confirm("Start?", default=True, abort=True, err=True)
+        if needs_hands(step) and not attended:
+            findings.append(Finding(step.title.lower(), "skipped", "It needs somebody at a real table and a terminal."))
+        else:
+            findings.append(try_belt_off(connection, step.key))
+        _show(findings[-1], as_json)
+    ok = all(finding.verdict != "failed" for finding in findings)
+    if as_json:
+        print_json({"ok": ok, "source": connection.source, "checks": [asdict(finding) for finding in findings]})
+    if not ok:
         raise typer.Exit(1)
 
 

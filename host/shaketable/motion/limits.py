@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shaketable.core.arrays import Array
-from shaketable.core.levels import DAMPER, TABLE, Level
+from shaketable.core.levels import DAMPER, RAFT, TABLE, Level
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.model import Peaks
 from shaketable.motion.base import Steps
@@ -18,6 +18,7 @@ HIGHEST = "highest frequency"
 DRIFT = "drift"
 FLOOR_ACCELERATION = "floor acceleration"
 SENSOR_RANGE = "sensor range"
+_TRAVELS = {RAFT: "raft travel", DAMPER: "damper stroke"}
 _OUTSIDE_BAND = 0.05  # the fraction of a record's energy that may lie beyond each end of the band
 
 
@@ -60,7 +61,7 @@ class Usage:
     @property
     def of_building(self) -> bool:
         """Whether it is an abort level or a sensor's range, and so rests on a prediction."""
-        return self.name in (DRIFT, FLOOR_ACCELERATION, SENSOR_RANGE)
+        return self.name in (DRIFT, FLOOR_ACCELERATION, SENSOR_RANGE, *_TRAVELS.values())
 
     @property
     def label(self) -> str:
@@ -98,6 +99,13 @@ def abort_drift_m(rig: Rig) -> Array:
     return np.asarray(rig.aborts.drift_ratio * np.array(rig.building.heights_m))
 
 
+def abort_travel_m(rig: Rig) -> Array:
+    """The movement of each level against the one below at which a run is stopped: the raft and the damper too."""
+    limits_m = {RAFT: rig.aborts.raft_travel_mm / 1000, DAMPER: rig.aborts.damper_stroke_mm / 1000}
+    drifts_m = abort_drift_m(rig)
+    return np.array([drifts_m[level.floor - 1] if level.floor else limits_m[level] for level in rig.building.levels])
+
+
 def floor_limit_m_s2(rig: Rig) -> float:
     """The acceleration below which no floor stops a run, and no sensor on the building clips."""
     ranges_g = [channel.range_g for channel in rig.channels if channel.level != TABLE]
@@ -113,14 +121,15 @@ def building_usages(rig: Rig, peaks: Peaks) -> tuple[Usage, ...]:
         for level in levels
         if level != DAMPER  # which is meant to be thrown about, and trips no abort
     ]
-    limits_m = abort_drift_m(rig).tolist()
-    drifts = [
-        Usage(DRIFT, 1000 * drift_m, 1000 * limits_m[level.floor - 1], "mm", f"storey {level.floor}")
-        for level, drift_m in zip(levels, peaks.drift_m.tolist(), strict=True)
-        if level.floor
-    ]
+    drifts = []
+    travels = []
+    for level, drift_m, limit_m in zip(levels, peaks.drift_m.tolist(), abort_travel_m(rig).tolist(), strict=True):
+        if level.floor:
+            drifts.append(Usage(DRIFT, 1000 * drift_m, 1000 * limit_m, "mm", f"storey {level.floor}"))
+        else:
+            travels.append(Usage(_TRAVELS[level], 1000 * drift_m, 1000 * limit_m, "mm"))
     sensors = sensor_usages(rig, peak_g | {TABLE: peaks.base_m_s2 / G_M_S2})
-    return (*sensors, *_worst(floors), *_worst(drifts))
+    return (*sensors, *_worst(floors), *_worst(drifts), *travels)
 
 
 def sensor_usages(rig: Rig, peak_g: dict[Level, float]) -> tuple[Usage, ...]:

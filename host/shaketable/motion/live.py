@@ -7,7 +7,7 @@ import numpy as np
 
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.model import model_of
-from shaketable.motion.limits import abort_drift_m, floor_limit_m_s2
+from shaketable.motion.limits import abort_travel_m, floor_limit_m_s2
 from shaketable.motion.steady import steady_response
 from shaketable.rig import Rig
 
@@ -94,7 +94,7 @@ def _resonant_caps(rig: Rig) -> dict[str, float]:
     near_hz = natural_hz[(natural_hz > low_hz / 1.5) & (natural_hz < high_hz * 1.5)]
     frame = rig.building.frame()
     response = steady_response(frame, np.concatenate([np.geomspace(low_hz, high_hz, 200), near_hz]))
-    drift_fraction = (response.drift_m[:, frame.floor_slice] / abort_drift_m(rig)).max()
+    drift_fraction = (response.drift_m / abort_travel_m(rig)).max()
     return {
         "the predicted drift at resonance": float(_ABORT_FRACTION / drift_fraction),
         "the predicted floor acceleration at resonance": float(floor_m_s2 / response.acceleration_m_s2.max()),

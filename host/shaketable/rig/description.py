@@ -16,6 +16,7 @@ from shaketable.rig.section import Positive, Section
 from shaketable.rig.sensors import Channel, Sensors, check_channels, reference_channels
 from shaketable.rig.simulated import Simulated
 from shaketable.rig.table import TableSpec
+from shaketable.rig.wiring_check import WiringCheck, wiring_fingerprint
 
 RIG_FORMAT = 1
 _MODEL_ONLY = Term(
@@ -26,10 +27,12 @@ _MODEL_ONLY = Term(
 
 
 class Aborts(Section):
-    """The ``[aborts]`` section: the drift and floor acceleration at which a run is stopped."""
+    """The ``[aborts]`` section: the movements and the floor acceleration at which a run is stopped."""
 
     drift_ratio: Positive = 0.25  # of the storey's height
     floor_g: Positive = 6.0
+    raft_travel_mm: Positive = 120.0  # on its bearings, each way
+    damper_stroke_mm: Positive = 120.0  # against the roof, each way
 
 
 class Rig(Section):
@@ -44,7 +47,8 @@ class Rig(Section):
         building: The building as the user believes it to be: masses in kg, stiffnesses in N/m, heights in m.
         table: The drive and its limits: stroke in mm, speed in mm/s, acceleration in g, band in Hz.
         sensors: The accelerometers and how they are read.
-        aborts: The drift ratio, and the floor acceleration in g, at which a run is stopped.
+        aborts: Where a run is stopped: drift ratio, floor acceleration in g, raft travel and damper stroke in mm.
+        wiring_check: The record of a passed wiring check, or None. Ask `wiring_passed` whether it still holds.
         simulated: The rig as built, which only the simulator reads.
     """
 
@@ -55,6 +59,7 @@ class Rig(Section):
     table: TableSpec = TableSpec()
     sensors: Sensors = Sensors()
     aborts: Aborts = Aborts()
+    wiring_check: WiringCheck | None = None
     simulated: Simulated = Simulated()
 
     @model_validator(mode="after")
@@ -84,6 +89,19 @@ class Rig(Section):
         printed = [Channel(level=name, mux_channel=i % 8) for i, name in enumerate(self.sensors.text_levels)]
         given = self.sensors.channels or printed or reference_channels(self.building.levels)
         return tuple(sorted(given, key=lambda channel: order.index(channel.level)))
+
+    def wiring_passed(self, source: str) -> bool:
+        """Whether this very drive and these sensors have passed the wiring check.
+
+        Args:
+            source: On what: "hardware", "emulated" or "simulated".
+        """
+        return self.wiring_check == self.with_wiring_passed(source).wiring_check
+
+    def with_wiring_passed(self, source: str) -> "Rig":
+        """A copy that records a pass of the wiring check on ``source``. It serves the wiring check itself."""
+        passed = WiringCheck(source=source, fingerprint=wiring_fingerprint(self.table, self.channels))
+        return self.model_copy(update={"wiring_check": passed})
 
     def require_model_scale(self) -> None:
         """Raise InputError if the building is a full-scale one, which no table can carry."""

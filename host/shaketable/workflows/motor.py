@@ -83,7 +83,8 @@ class MotorRun:
         )
         for usage in reversed(building_usages(self.rig, peaks)):
             if not usage.ok:
-                reach = f"{usage.name} would reach {usage.amount(usage.used)} at {Level(usage.where).label}"
+                reach = f"{usage.name} would reach {usage.amount(usage.used)}"
+                reach += f" at {Level(usage.where).label}" if usage.where else ""
                 cure = Message("Run away from resonance, or lower ", _ECCENTRIC_MASS, " or ", _ECCENTRICITY, ".")
                 raise InputError(f"{reach}, and the limit is {usage.amount(usage.limit)}.", cure)
 

@@ -75,12 +75,25 @@ class Controller:
             self.halt()
         self.clear()
         if setup is not None and (setup != self._drive or self.device.status.state == State.UNCONFIGURED):
-            self.command(Command.SET_DRIVE, *setup)
-            self._drive = setup
-            _log.info("The drive is set to %s", setup)
+            self.set_drive(setup)
         self.stream(channels, rig.sensors.i2c_khz)
         if drive:
             self.raise_any_fault()
+
+    def set_drive(self, setup: DriveSetup) -> None:
+        """Give the firmware its limits, which releases the motor and forgets the position."""
+        self.command(Command.SET_DRIVE, *setup)
+        self._drive = setup
+        _log.info("The drive is set to %s", setup)
+
+    def release(self) -> None:
+        """Stop, let the motor go and forget the position, even when the user has asked for a stop."""
+        if self.device.status.state in IN_MOTION:
+            self.halt()
+        if self._drive is not None and self.device.status.state == State.READY:
+            self.device.request(Command.SET_DRIVE, *self._drive)
+        elif self.position_known:
+            self._drive = None  # a latched fault refuses it, so the next set-up does it
 
     def clear(self) -> None:
         """Clear a latched fault."""

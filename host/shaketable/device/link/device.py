@@ -115,7 +115,7 @@ class Device:
 
     def poll(self) -> None:
         """Take in what has come, and keep the heartbeat going."""
-        self._receive()
+        self.receive()
         if self.port.now() - self._spoke >= HEARTBEAT_S:
             self.send(Command.HEARTBEAT)
 
@@ -132,7 +132,8 @@ class Device:
             "Check the cable and the power, and connect again.",
         )
 
-    def _receive(self) -> None:
+    def receive(self) -> None:
+        """Take in what has come, and send nothing."""
         data = self.port.read()
         self._bytes_read += len(data)
         for payload in self._deframer.feed(data):
@@ -179,7 +180,7 @@ class Device:
         self.send(Command.HELLO, PROTOCOL)
         while self.port.now() < deadline:
             check()
-            self._receive()
+            self.receive()
             if self.identity.protocol >= 0:
                 return True
             if self.port.now() - self._spoke >= HEARTBEAT_S:

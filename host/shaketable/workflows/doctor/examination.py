@@ -73,6 +73,11 @@ class Doctor:
         return not any(finding.verdict in ("failed", "corrected") for finding in self.findings)
 
     @property
+    def passed(self) -> bool:
+        """Whether every step is done and none has failed, so that `rig` describes the wiring truly."""
+        return len(self._done) == len(STEPS) and not any(finding.verdict == "failed" for finding in self.findings)
+
+    @property
     def can_go_on(self) -> bool:
         """False once a step has failed so that the later ones will be skipped."""
         return not self._done or self._done[-1][0] is not None
@@ -84,12 +89,20 @@ class Doctor:
 
     @property
     def changed(self) -> bool:
-        """Whether anything has been corrected."""
+        """Whether there is something to save: a correction, or the pass."""
         return self.rig != self.described
 
     @property
     def rig(self) -> Rig:
-        """The rig with all corrections so far."""
+        """The rig with all corrections so far, and with its pass once it has `passed`. A failure ends an old pass."""
+        rig = self._corrected()
+        if self.passed:
+            return rig.with_wiring_passed(self.connection.source)
+        if any(finding.verdict == "failed" for finding in self.findings):
+            return rig.updated({"wiring_check": None})
+        return rig
+
+    def _corrected(self) -> Rig:
         known = next((known for known, _ in reversed(self._done) if known), None)
         if known is None or known.wiring is None:
             return self.described
@@ -170,6 +183,7 @@ class Doctor:
         info = self.connection.info
         return {
             "ok": self.ok,
+            "passed": self.passed,
             "source": info.source,
             "port": info.port,
             "firmware": info.firmware,
