@@ -66,8 +66,9 @@ class Rig(Section):
     def _sections_agree(self) -> Self:
         levels = self.building.levels
         floors = self.building.floors
-        check_channels(self.sensors.channels or (), levels, "sensors.channels")
-        check_channels(self.simulated.channels or (), levels, "simulated.channels")
+        wired_levels = (*levels, *(self.sensors.spare or ()))
+        check_channels(self.sensors.channels or (), wired_levels, "sensors.channels")
+        check_channels(self.simulated.channels or (), wired_levels, "simulated.channels")
         for i, name in enumerate(printed := self.sensors.text_levels):
             if name not in (TABLE, *levels) or name in printed[:i]:
                 choices = ", ".join((*CLOCK_COLUMNS, TABLE, *levels))
@@ -76,6 +77,8 @@ class Rig(Section):
             values = getattr(self.simulated, key)
             if isinstance(values, tuple) and len(values) != floors:
                 raise ValueError(f"simulated.{key}: has {len(values)} values, but the building has {floors} floors")
+        if not self.channels:
+            raise ValueError("no sensor is on the table or on a level of this building")
         wired = [channel.level for channel in self.simulated.channels or self.channels]
         for fault in self.simulated.faults:
             if fault.level not in (None, *wired):
@@ -84,11 +87,12 @@ class Rig(Section):
 
     @property
     def channels(self) -> tuple[Channel, ...]:
-        """The sensors, from the table upward."""
+        """The sensors that are read, from the table upward."""
         order = (TABLE, *self.building.levels)
         printed = [Channel(level=name, mux_channel=i % 8) for i, name in enumerate(self.sensors.text_levels)]
         given = self.sensors.channels or printed or reference_channels(self.building.levels)
-        return tuple(sorted(given, key=lambda channel: order.index(channel.level)))
+        read = [channel for channel in given if channel.level not in (self.sensors.spare or ())]
+        return tuple(sorted(read, key=lambda channel: order.index(channel.level)))
 
     def wiring_passed(self, source: str) -> bool:
         """Whether this very drive and these sensors have passed the wiring check.

@@ -101,6 +101,7 @@ class Sensors(Section):
     kind: Literal["firmware", "text"] = "firmware"
     i2c_khz: Literal[100, 400] = 400
     channels: tuple[Channel, ...] | None = Field(None, min_length=1, max_length=MAX_SENSORS)
+    spare: tuple[str, ...] | None = None  # levels whose sensors are wired but not read; the building may lack them
     baud: int = Field(115200, gt=0)
     columns: tuple[str, ...] | None = None
     unit: Literal["g", "m/s2", "cm/s2", "mm/s2", "counts"] | None = None
@@ -126,7 +127,7 @@ class Sensors(Section):
 
     @property
     def text_levels(self) -> tuple[str, ...]:
-        return tuple(name for name in self.columns or () if name not in (*CLOCK_COLUMNS, "skip"))
+        return tuple(name for name in self.columns or () if name not in (*CLOCK_COLUMNS, "skip", *(self.spare or ())))
 
     @property
     def clock_column(self) -> str | None:

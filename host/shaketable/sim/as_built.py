@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaketable.core.units import G_M_S2, TICK_HZ
-from shaketable.rig import Channel, Rig
+from shaketable.rig import TABLE, Channel, Rig
 from shearframe import ShearFrame
 
 SWITCH_MARGIN_M = 0.005  # the limit switches sit this far beyond the stroke
@@ -39,6 +39,8 @@ def built_sensors(rig: Rig) -> tuple[BuiltSensor, ...]:
     """The sensors as they are wired, each with its own gain error and bias."""
     sensors = []
     for wiring in rig.simulated.channels or rig.channels:
+        if wiring.level not in (TABLE, *rig.building.levels):
+            continue  # a spare, which stands on nothing that is simulated
         # Errors belong to the part at a place on the bus, however the rig file orders or corrects it.
         place = [rig.simulated.seed, 8 if wiring.mux_channel is None else wiring.mux_channel, wiring.bus_address]
         rng = np.random.default_rng(place)
