@@ -1,7 +1,8 @@
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import pytest
 
+from shaketable.core.offload import WorkerPool
 from shaketable.ui.app.launch import responsive
 from shaketable.ui.app.settings import Settings
 from shaketable.ui.app.window import MainWindow
@@ -9,7 +10,14 @@ from support.window import Teacher, wait
 
 
 @pytest.fixture(scope="session")
-def opened(qapp):
+def workers():
+    """All windows share these, since each takes seconds to start."""
+    with closing(WorkerPool()) as pool:
+        yield pool
+
+
+@pytest.fixture(scope="session")
+def opened(qapp, workers):
     """Opens a window that keeps its settings and runs in a folder."""
     qapp.setStyle("Fusion")
 
@@ -19,7 +27,7 @@ def opened(qapp):
         settings.set("runs_folder", folder)
         settings.set("last_folder", folder)
         with responsive():
-            window = MainWindow(settings, fast=fast, **options)
+            window = MainWindow(settings, fast=fast, workers=workers, **options)
             window.session.keep_pictures = lambda comparison: None  # they cost more than the runs
             try:
                 window.show()

@@ -13,11 +13,13 @@ from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.files import check_target, writing
 from shaketable.core.messages import spell
+from shaketable.core.offload import heavy
 from shaketable.core.units import DISCLAIMER
 from shaketable.rig import Rig
 from shaketable.runs import Run
 
 
+@heavy
 def export(
     run: Run | str | Path,
     path: str | Path,

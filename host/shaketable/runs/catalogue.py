@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from shaketable.core.errors import InputError
+from shaketable.core.offload import heavy
 from shaketable.runs.calibration import CALIBRATION_FILE
 from shaketable.runs.manifest import MANIFEST_FILE, read_manifest
 
@@ -25,6 +26,7 @@ class Entry:
     calibrated: bool = False
 
 
+@heavy
 def catalogue(folder: Path, others: Iterable[Path] = ()) -> list[Entry]:
     """The runs under ``folder`` and ``others``, newest first. A damaged one is listed too: opening it says why."""
     written_s = {}

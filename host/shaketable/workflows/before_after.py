@@ -5,6 +5,7 @@ from pathlib import Path
 
 from shaketable.analysis.comparison import Comparison, compare
 from shaketable.analysis.run_traces import RunTraces
+from shaketable.core.offload import heavy
 from shaketable.rig import Rig
 from shaketable.runs.calibration import Calibration
 
@@ -26,6 +27,7 @@ class BeforeAfter:
     blind: bool
 
 
+@heavy
 def before_and_after(calibration: Calibration, run: Path | None = None) -> BeforeAfter:
     """Compare a run with both models. Without ``run``, it is the calibration's own."""
     if run is None or not run.is_dir():

@@ -12,6 +12,7 @@ from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.levels import Level
 from shaketable.core.messages import Message, Term, joined
+from shaketable.core.offload import heavy
 from shaketable.core.terms import OUT, PORT, SENSOR_PORT, WIRING_CHECK
 from shaketable.motion import Plan
 from shaketable.rig import TABLE, Rig, load_rig
@@ -96,6 +97,7 @@ def _as_list(runs: Run | str | Path | Sequence[Run | str | Path]) -> list[Run | 
     return [runs] if isinstance(runs, Run | str | Path) else list(runs)
 
 
+@heavy
 def calibrate_runs(
     runs: Run | str | Path | Sequence[Run | str | Path],
     *,
@@ -151,6 +153,7 @@ def calibrate_runs(
     return calibration
 
 
+@heavy
 def main_plan(rig: Rig, probe_run: Run) -> Plan:
     """The sweeps for the building that the probe found, whatever the rig says of it."""
     probed = calibrate_runs(probe_run, rig=rig, store=False)

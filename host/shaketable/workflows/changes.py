@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from shaketable.core.errors import InputError
+from shaketable.core.offload import heavy
 from shaketable.runs.calibration import Calibration, has_calibration, load_calibration
 from shaketable.runs.manifest import MANIFEST_FILE
 from shaketable.workflows.calibrate import calibrate_runs
@@ -110,6 +111,7 @@ class Changes:
         }
 
 
+@heavy
 def what_changed(before: Calibration | str | Path, after: Calibration | str | Path) -> Changes:
     """Compare two calibrations of one building: which storey lost stiffness, and by how much.
 

@@ -10,6 +10,7 @@ import numpy as np
 import shearframe
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, option
+from shaketable.core.offload import heavy
 from shaketable.model.errors import naming
 from shearframe import PENDULUM_CASES, Forcing, Pendulum, Swing
 from shearframe.arguments import number
@@ -78,6 +79,7 @@ def choose_forcing(kind: str, given: Mapping[str, Any], pendulum: Pendulum) -> F
 
 
 @naming(*_OPTIONS)
+@heavy
 def sampled_swing(
     pendulum: Pendulum, forcing: Forcing, angle_rad: float, rate_rad_s: float, duration_s: float
 ) -> Swing:

@@ -14,6 +14,7 @@ from shaketable.core.errors import InputError, RigError
 from shaketable.core.files import writing
 from shaketable.core.levels import Level
 from shaketable.core.messages import Term, joined
+from shaketable.core.offload import heavy
 from shaketable.core.terms import OUT, PORT, SENSOR_PORT
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.motion import still_plan
@@ -117,6 +118,7 @@ def pluck(
         return pluck_live(connection, seconds=seconds, level=level, out=out, progress=progress)
 
 
+@heavy
 def pluck_run(
     run: Run | str | Path, *, level: str | None = None, from_s: float | None = None, to_s: float | None = None
 ) -> Pluck:

@@ -11,6 +11,7 @@ import numpy as np
 import shearframe
 from shaketable.analysis.run_traces import Pose
 from shaketable.core.arrays import Array
+from shaketable.core.offload import heavy
 from shaketable.model import FrameModel, respond_to_samples
 from shaketable.motion import Plan, make_motion, plan_motion
 from shaketable.rig import Rig
@@ -41,6 +42,7 @@ class MotionPreview:
     modes: shearframe.Modes
 
 
+@heavy
 def preview_motion(request: MotionRequest, rig: Rig) -> MotionPreview:
     """The spectrum is of the motion as it would be played, over periods that take in every mode."""
     plan = request.plan(rig)
@@ -74,6 +76,7 @@ class BuildingPreview:
         return Pose(size_m * math.sin(phase) * shape, building.drift_band(self.peak_drift_m[storeys]))
 
 
+@heavy
 def preview_building(rig: Rig, plan: Plan) -> BuildingPreview:
     """The drift that the rig's model predicts for a planned motion, with no filter."""
     model = FrameModel(rig.building.frame())

@@ -10,6 +10,7 @@ from shaketable.analysis.comparison import Comparison, compare
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, joined
+from shaketable.core.offload import heavy
 from shaketable.core.terms import HIGHPASS
 from shaketable.present import report_tables
 from shaketable.present.calibration import calibration_results
@@ -29,6 +30,7 @@ _FEWEST_SAMPLES = 16
 AnyRun = Comparison | Run | str | Path
 
 
+@heavy
 def write_report(
     runs: AnyRun | Sequence[AnyRun],
     path: str | Path,

@@ -9,18 +9,20 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from shaketable.analysis.comparison import Comparison, compare
+from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.live_traces import LiveTraces
 from shaketable.analysis.run_traces import RunTraces, StoredTraces
 from shaketable.bench.jobs.live_sine import SineState
 from shaketable.bench.process.messages import Began, Block, Health, Stage, Stopped
 from shaketable.core.errors import InputError, RigError
+from shaketable.core.offload import WorkerPool, heavy
 from shaketable.motion import Plan
 from shaketable.rig import Rig, load_rig, shipped_rigs
 from shaketable.runs import Run
 from shaketable.ui.app.settings import Settings
 from shaketable.ui.app.tasks import Tasks
 from shaketable.ui.widgets.notices import Notice, explain
+from shaketable.workflows.after_run import score_run
 from shaketable.workflows.connection import Connection
 
 Result = TypeVar("Result")
@@ -48,10 +50,18 @@ class RigSession(QObject):
     sine_changed = Signal(object)
     notified = Signal(object)  # a Notice, or None
 
-    def __init__(self, parent: QObject, settings: Settings, rig: Rig, origin: str, fast: bool = False) -> None:
+    def __init__(
+        self,
+        parent: QObject,
+        settings: Settings,
+        rig: Rig,
+        origin: str,
+        fast: bool = False,
+        workers: WorkerPool | None = None,
+    ) -> None:
         super().__init__(parent)
         self.settings = settings
-        self.tasks = Tasks(self, self.notify_error)
+        self.tasks = Tasks(self, self.notify_error, workers)
         self.rig = self.saved_rig = rig
         self.origin = origin  # a shipped rig's name, or a file
         self.runs_folder = settings.runs_folder
@@ -243,10 +253,8 @@ class RigSession(QObject):
 
     def keep_pictures(self, comparison: Comparison) -> None:
         """For any thread but the window's: leave a run's pictures in its folder, as the command line does."""
-        from shaketable.present.figures.run_folder import save_run_pictures
-
         with self._saving_pictures, suppress(InputError):  # the run has reported a full disk
-            save_run_pictures(comparison)
+            _save_pictures(comparison)
 
     def _ready(self, rig: Rig) -> Connection:
         """The open connection, made anew if the link is lost or the rig needs other port settings."""
@@ -319,9 +327,10 @@ class RigSession(QObject):
             for live in reversed(watched):
                 live.catch_up()
                 if live.count and live.folder.is_dir():
-                    comparison = compare(live.folder)
-                    self.tasks.post(partial(settle, live, StoredTraces(comparison)))
-                    self.keep_pictures(comparison)
+                    stored = score_run(live.folder)
+                    self.tasks.post(partial(settle, live, stored))
+                    if stored.comparison is not None:
+                        self.keep_pictures(stored.comparison)
 
         def settle(live: LiveTraces, stored: StoredTraces) -> None:
             if self.traces is live:
@@ -335,3 +344,11 @@ class RigSession(QObject):
 def _port_settings(rig: Rig) -> tuple[object, ...]:
     """What a port is opened for."""
     return rig.sensors.kind, rig.sensors.baud, rig.sensors.columns, rig.sensors.unit
+
+
+@heavy
+def _save_pictures(comparison: Comparison) -> None:
+    """Only a worker loads matplotlib."""
+    from shaketable.present.figures.run_folder import save_run_pictures
+
+    save_run_pictures(comparison)

@@ -7,12 +7,17 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from shaketable.core.offload import WorkerPool
+
 Result = TypeVar("Result")
 Failed = Callable[[Exception], object]
 
 
 class Tasks(QObject):
     """Runs work on threads, and delivers each result on the window's thread.
+
+    A thread that computes would still hold the window up, through the interpreter's lock. So the
+    functions that are marked ``heavy`` go on from these threads to worker processes.
 
     Attributes:
         failed: Hears the errors of work that names no handler of its own.
@@ -21,8 +26,10 @@ class Tasks(QObject):
 
     _posted = Signal(object)
 
-    def __init__(self, parent: QObject, failed: Failed) -> None:
+    def __init__(self, parent: QObject, failed: Failed, workers: WorkerPool | None = None) -> None:
         super().__init__(parent)
+        self._owns_workers = workers is None
+        self._workers = workers or WorkerPool()
         self.failed = failed
         self.pending = 0
         self._threads: list[threading.Thread] = []
@@ -52,7 +59,8 @@ class Tasks(QObject):
             answer: object
             try:
                 hear = done
-                answer = work()
+                with self._workers.serving():
+                    answer = work()
             except Exception as error:
                 hear = failed or self.failed
                 answer = error
@@ -68,6 +76,8 @@ class Tasks(QObject):
         self._closed = True
         for thread in self._threads:
             thread.join(patience_s)
+        if self._owns_workers:
+            self._workers.close()
 
     def _call(self, call: Callable[[], object]) -> None:
         if not self._closed:

@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QDialog, QFrame, QMainWindow, QMenu, QWidget
 
+from shaketable.core.offload import WorkerPool
 from shaketable.rig import DEFAULT_RIG, load_rig
 from shaketable.runs.manifest import MANIFEST_FILE
 from shaketable.ui.app.chosen_motion import ChosenMotion
@@ -45,7 +46,14 @@ class MainWindow(QMainWindow):
 
     view_names = VIEWS
 
-    def __init__(self, settings: Settings, rig: str | None = None, port: str | None = None, fast: bool = False) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        rig: str | None = None,
+        port: str | None = None,
+        fast: bool = False,
+        workers: WorkerPool | None = None,
+    ) -> None:
         super().__init__()
         self.settings = settings
         self.setWindowTitle("shaketable")
@@ -57,7 +65,7 @@ class MainWindow(QMainWindow):
         self.projector = self._switch("Projector", "Ctrl+P")
         theme.use(self._look())
 
-        self.session = session = RigSession(self, settings, load_rig(), DEFAULT_RIG, fast)
+        self.session = session = RigSession(self, settings, load_rig(), DEFAULT_RIG, fast, workers)
         self.chosen = ChosenMotion(session)
         self.notices = NoticeStrip(lambda: session.notify(None))
         self.status = StatusBar(session)

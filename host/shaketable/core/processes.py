@@ -1,0 +1,43 @@
+"""Child processes that exchange pickles with their parent through pipes.
+
+Each is a fresh interpreter, not ``multiprocessing``, which would run a user's unguarded script a
+second time.
+"""
+
+import os
+import subprocess
+import sys
+from typing import BinaryIO
+
+
+def start_child(module: str) -> "subprocess.Popen[bytes]":
+    """Run ``main()`` of a module in a new interpreter, with pipes to and from it."""
+    boot = f"import sys; sys.path[:] = sys.argv[1:]; from {module} import main; main()"
+    # A parent that ignores PYTHONHOME and the like must not have a child that obeys them.
+    isolation = ["-I"] if sys.flags.isolated else []
+    # Apart from the terminal's process group, so that Ctrl-C reaches only the parent.
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+    return subprocess.Popen(
+        [sys.executable, *isolation, "-c", boot, *map(str, sys.path)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        start_new_session=sys.platform != "win32",
+        creationflags=flags,
+    )
+
+
+def pipes_to_parent() -> tuple[BinaryIO, BinaryIO]:
+    """In the child: the pipe from the parent and the pipe to it.
+
+    They move off the standard streams. A stray print would corrupt one, and on Windows a thread
+    that waits on standard input can block the loading of a library.
+    """
+    inward = os.fdopen(os.dup(0), "rb")
+    outward = os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    os.dup2(nothing, 0)
+    os.dup2(nothing, 1)
+    return inward, outward
