@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from shaketable.analysis.structure import Structure
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.messages import Message, joined
 from shaketable.core.terms import HIGHPASS, SENSOR_RANGE
@@ -56,3 +57,18 @@ def drift_cautions(drifts: Sequence[DriftTrace], unfiltered_m: Sequence[float], 
     if any(whole > 10 * drift.noise_floor_m and drift.predicted_peak_m < 0.7 * whole for drift, whole in pairs):
         cause = f"The {corner_hz:g} Hz filter hides much of the predicted drift, which is slower than that."
         yield Message(cause, " A lower ", HIGHPASS, " shows it, with more noise.")
+
+
+def filter_cautions(structure: Structure, drawn_sway_m: float, corner_hz: float, suited_hz: float) -> Iterator[str]:
+    """Warn if the filtered drifts add up to another sway than the data show. ``suited_hz`` is the data's corner."""
+    if not structure.resolved or abs(drawn_sway_m / structure.sway_peak_m - 1) <= 0.1:
+        return
+    sways = f"they add up to {1000 * drawn_sway_m:.3g} mm, but the roof swayed {1000 * structure.sway_peak_m:.3g} mm."
+    if drawn_sway_m < structure.sway_peak_m:
+        text = f"The {corner_hz:g} Hz filter hides a part of the drifts: {sways}"
+    else:
+        text = f"The {corner_hz:g} Hz filter lets the sensors' slow errors into the drifts: {sways}"
+    if abs(corner_hz / suited_hz - 1) > 0.1:
+        yield Message(text, " For this run, set ", HIGHPASS, f" to {suited_hz:g} Hz.")
+    else:
+        yield text

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from shaketable.analysis.cautions import drift_cautions, run_cautions
+from shaketable.analysis.cautions import drift_cautions, filter_cautions, run_cautions
 from shaketable.analysis.scores import nrmse, peak, table_in_band
+from shaketable.analysis.structure import Structure, TableAndRoof, TracePeaks, measure_structure, roof_among
 from shaketable.analysis.traces import AccelerationTrace, DriftTrace, TableTrace
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
@@ -23,6 +24,9 @@ from shaketable.signals.interpolation import between_samples
 
 FROM = option("from_s", "--from", "From")
 TO = option("to_s", "--to", "To")
+
+_SECOND_MODE = 3.0  # over the first, in a shear frame
+_FALL_S = 2.0  # from a building's fall to the end of its run, at most
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +46,7 @@ class Comparison:
         table: The table's motion against its target, or None unless the run was driven and the table has a sensor.
         warnings: What to know before trusting the numbers.
         has_model: Whether anything was predicted. If not, the predicted traces and their scores are NaN.
+        structure: Frequency, damping, sway and amplification from the data alone, or None if no floor has a sensor.
     """
 
     run: Run
@@ -54,6 +59,7 @@ class Comparison:
     table: TableTrace | None
     warnings: tuple[str, ...]
     has_model: bool = True
+    structure: Structure | None = None
 
     @property
     def time_s(self) -> Array:
@@ -88,6 +94,7 @@ class Comparison:
             "storeys": [drift.summary() for drift in self.storeys],
             **{drift.span.kind: drift.summary() for drift in self.drifts if drift.span.kind != "storey"},
             "accelerations": [trace.summary() for trace in self.accelerations],
+            "structure": None if self.structure is None else self.structure.summary(),
             **({} if self.table is None else {"table_nrmse": self.table.nrmse}),
         }
 
@@ -96,6 +103,15 @@ def aligned_acceleration(run: Run) -> Array:
     """(samples, sensors) at the ticks themselves: each sensor's read offset and filter delay is taken out."""
     columns = zip(run.acceleration_m_s2.T, run.manifest.channels, strict=True)
     return np.column_stack([between_samples(column, -channel.offset_s * run.rate_hz) for column, channel in columns])
+
+
+def table_and_roof(run: Run, measured_m_s2: Array) -> TableAndRoof:
+    """The two sensors that show the structure, from `aligned_acceleration`, for as long as it stood."""
+    target = run.motion.get("target_m_s2")
+    if run.manifest.cause == "fallen":
+        standing = measured_m_s2[: max(0, run.samples - round(_FALL_S * run.rate_hz))]
+        measured_m_s2 = standing - standing.sum(axis=0) / max(len(standing), 1)
+    return TableAndRoof.of(measured_m_s2, run.levels, run.rate_hz, driven=target is not None and bool(target.any()))
 
 
 def scored_window(run: Run, from_s: float | None, to_s: float | None) -> slice:
@@ -139,17 +155,18 @@ def compare(
     run = open_run(run)
     rig = run.rig if rig is None else load_rig(rig)
     window = scored_window(run, from_s, to_s)
-    corner_hz = _corner_hz(run, highpass_hz)
     spans = spans_between(run.levels, rig.building)
 
     measured = aligned_acceleration(run)
+    record = table_and_roof(run, measured)
+    corner_hz = _corner_hz(run, highpass_hz)
     table_m_s2 = measured[:, run.levels.index(TABLE)] if TABLE in run.levels else np.zeros(run.samples)
     predicted = _predicted(run, rig, table_m_s2, spans)
 
     across = measured @ differences(spans, run.levels)
     measured_m = filtered(across, run.rate_hz, corner_hz, integrate=True)
     at_tops = measured[:, [run.levels.index(span.upper) for span in spans]]
-    top_hz = _highest_useful_hz(run)
+    top_hz = _highest_useful_hz(run, record)
     measured_m_s2 = filtered(at_tops, run.rate_hz, corner_hz, top_hz)
     if predicted is None:
         predicted_m = predicted_m_s2 = np.full_like(measured_m, np.nan)
@@ -167,6 +184,19 @@ def compare(
         drifts.append(DriftTrace(span, measured_m[:, i], predicted_m[:, i], window, noise_m))
         accelerations.append(AccelerationTrace(span.upper, measured_m_s2[:, i], predicted_m_s2[:, i], window))
     unfiltered_peaks_m = [peak(column) for column in unfiltered_m[window].T]
+    table = _table_trace(run, table_m_s2, window)
+    warnings = [*run_cautions(run, rig), *drift_cautions(drifts, unfiltered_peaks_m, corner_hz)]
+    structure = None
+    if (roof := roof_among(run.levels)) and len(record.roof_m_s2[window]):
+        top = [span.upper for span in spans].index(roof)
+        drawn = TracePeaks(
+            sway_m=peak(measured_m[window, : top + 1].sum(axis=1)),
+            roof_m_s2=accelerations[top].measured_peak_m_s2,
+            table_m_s2=None if table is None else peak(table.achieved_m_s2[window]),
+        )
+        structure = measure_structure(record, window, top_hz, roof, drawn)
+        if run.outcome == "completed":
+            warnings += filter_cautions(structure, drawn.sway_m, corner_hz, record.corner_hz)
     return Comparison(
         run=run,
         rig=rig,
@@ -175,9 +205,10 @@ def compare(
         table_m_s2=table_m_s2,
         drifts=tuple(drifts),
         accelerations=tuple(accelerations),
-        table=_table_trace(run, table_m_s2, window),
-        warnings=(*run_cautions(run, rig), *drift_cautions(drifts, unfiltered_peaks_m, corner_hz)),
+        table=table,
+        warnings=tuple(warnings),
         has_model=predicted is not None,
+        structure=structure,
     )
 
 
@@ -190,11 +221,12 @@ def _corner_hz(run: Run, highpass_hz: float | None) -> float:
     return highpass_hz
 
 
-def _highest_useful_hz(run: Run) -> float:
+def _highest_useful_hz(run: Run, record: TableAndRoof) -> float:
     """Above the modes and the table's band there is only noise."""
     model = model_of(run.rig)
     highest_mode_hz = 0.0 if model is None else float(model.modes.frequencies_hz[-1])
-    return 1.5 * max(run.rig.table.band_hz[1], highest_mode_hz)
+    measured_mode_hz = 0.0 if record.mode is None else record.mode.frequency_hz
+    return 1.5 * max(run.rig.table.band_hz[1], highest_mode_hz, _SECOND_MODE * measured_mode_hz)
 
 
 @dataclass(frozen=True, eq=False)

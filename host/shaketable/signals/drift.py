@@ -5,6 +5,8 @@ over samples as they come (`CausalDrift`). Neither uses scipy.signal, which take
 stall the link in the bench, and is a fifth of what a whole simulated run costs.
 """
 
+import math
+
 import numpy as np
 from scipy import fft
 
@@ -36,7 +38,7 @@ def filtered(signals: Array, rate_hz: float, low_hz: float, high_hz: float = np.
     count = len(signals)
     if count < 2:
         return np.zeros_like(signals)
-    margin = min(round(4 * rate_hz / low_hz), 20 * count)
+    margin = min(math.ceil(4 * rate_hz / low_hz), 20 * count)
     size = fft.next_fast_len(count + 2 * margin, real=True)
     frequency_hz = fft.rfftfreq(size, 1 / rate_hz)
     gain = drift_gain(frequency_hz, low_hz) if integrate else highpass_gain(frequency_hz, low_hz)
@@ -46,6 +48,13 @@ def filtered(signals: Array, rate_hz: float, low_hz: float, high_hz: float = np.
         spectrum = fft.rfft(extended(signal, margin), size)
         result[:, column] = fft.irfft(spectrum * gain, size)[margin : margin + count]
     return result
+
+
+def lowpassed(signals: Array, rate_hz: float, corner_hz: float) -> Array:
+    """What the high-pass of `filtered` takes away, less the mean."""
+    if len(signals) == 0:
+        return signals
+    return np.asarray(signals - signals.mean(axis=0) - filtered(signals, rate_hz, corner_hz))
 
 
 class CausalDrift:
