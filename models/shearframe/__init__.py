@@ -10,10 +10,12 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING
 
+from shearframe.amplitude import AmplitudeCurve
 from shearframe.arguments import ModelError
 from shearframe.design import column_stiffness, design_damper, design_isolator, full_scale_frame, soften_by_gravity
 from shearframe.forces import unbalance_force, wind_force
 from shearframe.frame import Damper, Isolator, ShearFrame
+from shearframe.joints import soften_by_joints
 from shearframe.modal import Modes, modes
 from shearframe.newmark import Stepper, respond
 from shearframe.pendulum.forcing import Forcing
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "PENDULUM_CASES",
+    "AmplitudeCurve",
     "Damper",
     "Forcing",
     "Isolator",
@@ -50,6 +53,7 @@ __all__ = [
     "respond",
     "response_spectrum",
     "soften_by_gravity",
+    "soften_by_joints",
     "state_space",
     "swing",
     "unbalance_force",

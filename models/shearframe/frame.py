@@ -1,4 +1,4 @@
-"""The shear frame: lumped floor masses on storey springs, with an optional isolator below and damper above."""
+"""The frame: floor masses on storey springs, with an optional isolator below and damper above."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,9 +7,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from shearframe.amplitude import AmplitudeCurve
 from shearframe.arguments import MAX_STOREYS, Array, ModelError, frozen, number, one_each, series, whole
+from shearframe.joints import columns_for, joint_ratios, storey_stiffness_matrix
 
 DampingModel = Literal["modal", "rayleigh"]
+
+# A wall bends in an S between its floors, which couples their inertia by this fraction of its mass.
+WALL_COUPLING = 9 / 70
 
 
 @dataclass(frozen=True)
@@ -49,11 +54,13 @@ class Damper(_Attachment):
 class ShearFrame:
     """A frame of 1 to 30 storeys. Lists run from the lowest floor or mode.
 
-    The arguments are kept as attributes. Vary one with ``dataclasses.replace``.
+    It is a plain, linear shear frame unless ``joint_ratio``, ``wall_mass_kg`` or ``amplitude`` is
+    given. The arguments are kept as attributes. Vary one with ``dataclasses.replace``.
 
     Args:
-        mass_kg: Each floor's mass.
-        stiffness_n_per_m: The storey stiffness, one value or one for each storey.
+        mass_kg: Each floor's mass, with half of the walls above and below it.
+        stiffness_n_per_m: A pull on the roof over a storey's drift, one value or one for each
+            storey. With rigid joints that is the storey's own spring.
         damping_ratio: A fraction of critical: one value, or one for each mode of the bare frame on
             a fixed base. On an isolator the frame keeps only stiffness-proportional damping, which
             meets the first ratio in that first mode.
@@ -61,6 +68,14 @@ class ShearFrame:
         isolator: A raft and bearing under the frame.
         damper: A tuned mass on the roof.
         rayleigh_modes: The two modes of Rayleigh damping. By default 1 and 3, or the last with fewer.
+        joint_ratio: The rotational stiffness of a joint over the storeys' mean EI/h: one value, or
+            one for the base and for each floor. None is rigid, and bolted strips have 10 to 100.
+        height_m: The storey height, one value or one for each. Only their proportions matter, and
+            only with joints that turn.
+        wall_mass_kg: The mass of a storey's walls or columns, one value or one for each storey.
+            It is part of ``mass_kg``, and is not added to it.
+        amplitude: How the first mode's frequency and damping change with its amplitude. The
+            matrices, `modes`, `state_space` and `frequency_response` leave that out.
     """
 
     mass_kg: Array
@@ -70,6 +85,10 @@ class ShearFrame:
     isolator: Isolator | None
     damper: Damper | None
     rayleigh_modes: tuple[int, int]
+    joint_ratio: Array | None
+    height_m: Array
+    wall_mass_kg: Array
+    amplitude: AmplitudeCurve | None
 
     def __init__(
         self,
@@ -81,6 +100,10 @@ class ShearFrame:
         isolator: Isolator | None = None,
         damper: Damper | None = None,
         rayleigh_modes: tuple[int, int] | None = None,
+        joint_ratio: ArrayLike | None = None,
+        height_m: ArrayLike = 1.0,
+        wall_mass_kg: ArrayLike = 0.0,
+        amplitude: AmplitudeCurve | None = None,
     ) -> None:
         mass = series("mass_kg", mass_kg, "positive")
         floors = mass.size
@@ -94,7 +117,15 @@ class ShearFrame:
             )
         if damping_model not in ("modal", "rayleigh"):
             raise ModelError(f"damping_model must be 'modal' or 'rayleigh', not {damping_model!r}.", "damping_model")
-        for name, part, kind in (("isolator", isolator, Isolator), ("damper", damper, Damper)):
+        walls = one_each("wall_mass_kg", wall_mass_kg, floors, "storey", "non-negative")
+        if np.any((walls + np.append(walls[1:], 0.0)) / 2 > mass):
+            raise ModelError(
+                "wall_mass_kg is more than mass_kg allows, which counts half of the walls beside each floor.",
+                "wall_mass_kg",
+                "mass_kg",
+            )
+        parts = (("isolator", isolator, Isolator), ("damper", damper, Damper), ("amplitude", amplitude, AmplitudeCurve))
+        for name, part, kind in parts:
             if part is not None and not isinstance(part, kind):
                 raise ModelError(f"{name} must be a shearframe.{kind.__name__}, not {part!r:.60}.", name)
         anchors = (1, min(3, floors)) if rayleigh_modes is None else rayleigh_modes
@@ -108,6 +139,10 @@ class ShearFrame:
             isolator=isolator,
             damper=damper,
             rayleigh_modes=tuple(whole("rayleigh_modes", mode, 1, floors) for mode in anchors),
+            joint_ratio=None if joint_ratio is None else frozen(joint_ratios(joint_ratio, floors)),
+            height_m=frozen(one_each("height_m", height_m, floors, "storey")),
+            wall_mass_kg=frozen(walls),
+            amplitude=amplitude,
         )
         _ = self.damping_matrix  # so that a frame that cannot be solved is refused here
 
@@ -138,31 +173,74 @@ class ShearFrame:
         return frozen(self._by_level("stiffness_n_per_m", self.stiffness_n_per_m))
 
     @cached_property
+    def column_stiffness_n_per_m(self) -> Array:
+        """Each storey's stiffness if its joints were rigid: that of its own columns."""
+        if self.joint_ratio is None:
+            return self.stiffness_n_per_m
+        return frozen(columns_for(self.stiffness_n_per_m, 1 / self.joint_ratio, self.height_m))
+
+    @cached_property
+    def storey_matrix(self) -> Array:
+        """The shear in each storey for a unit drift of each, in N/m. With rigid joints it is diagonal."""
+        if self.joint_ratio is None:
+            return frozen(np.diag(self.stiffness_n_per_m))
+        return frozen(storey_stiffness_matrix(self.column_stiffness_n_per_m, 1 / self.joint_ratio, self.height_m))
+
+    @cached_property
+    def bare_mass_matrix(self) -> Array:
+        """M in kg of the floors alone, on a fixed base."""
+        return frozen(consistent_mass(self.mass_kg, self.wall_mass_kg))
+
+    @cached_property
+    def bare_modes(self) -> tuple[Array, Array]:
+        """The floors alone on a fixed base: circular frequencies, and shapes in columns with unit modal mass."""
+        return eigenpairs(self.bare_mass_matrix, from_drifts(self.storey_matrix))
+
+    @cached_property
+    def bare_damping_ratios(self) -> Array:
+        """The damping that those modes really have, which under Rayleigh's rule is not the given one."""
+        omega = self.bare_modes[0]
+        if self.isolator is not None:
+            return frozen(self.damping_ratio[0] * omega / omega[0])
+        if self.damping_model == "modal":
+            return self.damping_ratio
+        on_mass, on_stiffness = self._rayleigh_coefficients(omega)
+        return frozen((on_mass / omega + on_stiffness * omega) / 2)
+
+    @cached_property
     def mass_matrix(self) -> Array:
         """M in kg, over the levels."""
-        return frozen(np.diag(self.level_mass_kg))
+        walls = np.zeros(len(self.levels))
+        walls[self.floor_slice] = self.wall_mass_kg
+        return frozen(consistent_mass(self.level_mass_kg, walls))
 
     @cached_property
     def stiffness_matrix(self) -> Array:
         """K in N/m, over the levels."""
-        return frozen(chain_matrix(self.level_stiffness_n_per_m))
+        return frozen(self._with_attachments("stiffness_n_per_m", self.storey_matrix))
 
     @cached_property
     def damping_matrix(self) -> Array:
         """C in N s/m, over the levels."""
-        omega, shapes = eigenpairs(self.mass_kg, chain_matrix(self.stiffness_n_per_m))
+        omega, shapes = self.bare_modes
         if self.isolator is not None:
-            storeys = 2 * self.damping_ratio[0] / omega[0] * self.stiffness_n_per_m
-            return frozen(chain_matrix(self._by_level("damping_n_s_per_m", storeys)))
-        matrix = chain_matrix(self._by_level("damping_n_s_per_m", np.zeros(self.floors)))
+            storeys = 2 * self.damping_ratio[0] / omega[0] * self.storey_matrix
+            return frozen(self._with_attachments("damping_n_s_per_m", storeys))
+        matrix = self._with_attachments("damping_n_s_per_m", np.zeros((self.floors, self.floors)))
         if self.damping_model == "modal":
-            weighted = self.mass_kg[:, None] * shapes
+            weighted = self.bare_mass_matrix @ shapes
             own = (weighted * (2 * self.damping_ratio * omega)) @ weighted.T
         else:
             on_mass, on_stiffness = self._rayleigh_coefficients(omega)
-            own = on_mass * np.diag(self.mass_kg) + on_stiffness * chain_matrix(self.stiffness_n_per_m)
+            own = on_mass * self.bare_mass_matrix + on_stiffness * from_drifts(self.storey_matrix)
         matrix[self.floor_slice, self.floor_slice] += own
         return frozen(matrix)
+
+    def _with_attachments(self, quantity: str, storeys: Array) -> Array:
+        """A matrix over the levels, from one over the storeys' drifts and the attachments' springs or dashpots."""
+        links = np.diag(self._by_level(quantity, np.zeros(self.floors)))
+        links[self.floor_slice, self.floor_slice] = storeys
+        return from_drifts(links)
 
     def _rayleigh_coefficients(self, omega: Array) -> tuple[float, float]:
         i, j = (mode - 1 for mode in self.rayleigh_modes)
@@ -196,21 +274,27 @@ def level_names(floors: int, isolated: bool, damped: bool) -> tuple[str, ...]:
     return tuple(names)
 
 
-def chain_matrix(links: Array) -> Array:
-    """The matrix of springs or dashpots that each join a level to the one below, the first to the table."""
-    above = np.diag(links[1:], 1)
-    return np.asarray(np.diag(links + np.append(links[1:], 0.0)) - above - above.T)
+def from_drifts(matrix: Array) -> Array:
+    """Turn a matrix that acts on each level's motion against the one below into one that acts on the levels."""
+    difference = np.eye(len(matrix)) - np.eye(len(matrix), k=-1)
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.asarray(difference.T @ matrix @ difference)
 
 
-def eigenpairs(mass_kg: Array, stiffness_matrix: Array) -> tuple[Array, Array]:
+def consistent_mass(mass_kg: Array, wall_mass_kg: Array) -> Array:
+    """The mass matrix of levels that each stand on a wall. The table still loads each level by its ``mass_kg``."""
+    return np.asarray(np.diag(mass_kg) - from_drifts(np.diag(WALL_COUPLING * wall_mass_kg)))
+
+
+def eigenpairs(mass_matrix: Array, stiffness_matrix: Array) -> tuple[Array, Array]:
     """Circular frequencies, rising, and shapes in columns with unit modal mass."""
-    scale = 1 / np.sqrt(mass_kg)
-    with np.errstate(over="ignore"):
-        symmetric = scale[:, None] * stiffness_matrix * scale
+    scale = np.linalg.inv(np.linalg.cholesky(mass_matrix))
+    with np.errstate(over="ignore", invalid="ignore"):
+        symmetric = scale @ stiffness_matrix @ scale.T
     if np.isfinite(symmetric).all():
         squares, vectors = np.linalg.eigh(symmetric)
         if squares[0] > 1e-14 * squares[-1]:
-            return np.sqrt(squares), scale[:, None] * vectors
+            return np.sqrt(squares), scale.T @ vectors
     raise ModelError(
         "mass_kg and stiffness_n_per_m span too many orders of magnitude to solve. Check their units.",
         "mass_kg",

@@ -18,7 +18,7 @@ class Modes:
         shapes: (modes, levels), each scaled to 1 at the roof, or at its largest if the roof is still.
         participation: Each mode's participation factor Γ, for that scaling.
         modal_mass_kg: φᵀMφ, for that scaling.
-        effective_mass_kg: Γ² φᵀMφ, which adds up to the whole mass.
+        effective_mass_kg: Γ² φᵀMφ, which adds up to the whole mass, or with wall mass a little more.
         damping_ratios: Fractions of critical. An isolator or a damper couples the modes through its
             dashpot, and these leave that coupling out.
     """
@@ -47,12 +47,12 @@ def modes(frame: ShearFrame) -> Modes:
         Its frequencies in Hz, shapes, participation and damping.
     """
     mass = frame.level_mass_kg
-    omega, columns = eigenpairs(mass, frame.stiffness_matrix)
+    omega, columns = eigenpairs(frame.mass_matrix, frame.stiffness_matrix)
     shapes = columns.T
     roof = shapes[:, frame.floor_slice.stop - 1]
     largest = shapes[np.arange(omega.size), np.abs(shapes).argmax(axis=1)]
     shapes = shapes / np.where(np.abs(roof) > 1e-6 * np.abs(largest), roof, largest)[:, None]
-    modal_mass = shapes**2 @ mass
+    modal_mass = np.sum(shapes @ frame.mass_matrix * shapes, axis=1)
     participation = shapes @ mass / modal_mass
     modal_damping = np.sum(shapes @ frame.damping_matrix * shapes, axis=1)
     return Modes(

@@ -5,8 +5,10 @@ from numpy.typing import ArrayLike
 
 from shearframe.arguments import Array, ModelError, number, numbers, one_each, series
 from shearframe.frame import ShearFrame
+from shearframe.modal_force import ModalForce
 from shearframe.recurrence import Recurrence
 from shearframe.response import Response
+from shearframe.statespace import acceleration_matrices
 
 
 def step_matrices(frame: ShearFrame, dt_s: float) -> tuple[Array, Array]:
@@ -52,6 +54,9 @@ class Stepper:
         # From the first sample on, this is z = x − B p, which depends only on loads that have already arrived.
         self._state = np.concatenate([displacement, velocity])
         self._samples = 0
+        self._modal_force = None
+        if frame.amplitude is not None:
+            self._modal_force = ModalForce(frame, frame.amplitude, self.dt_s, (self._a, self._b), self._state)
         self._recurrences: dict[tuple[int, ...], Recurrence] = {}
 
     def advance(self, accel_m_s2: ArrayLike, force_n: ArrayLike | None = None) -> Response:
@@ -71,6 +76,9 @@ class Stepper:
             force = level_forces(self.frame, force_n, accel.size)
             loaded = tuple(np.flatnonzero(force.any(axis=0)).tolist())
             inputs = np.hstack([inputs, force[:, loaded]])
+        if self._modal_force is not None:
+            loads_n = inputs @ self._loads(loaded)[:, :-1].T
+            inputs = np.column_stack([inputs, self._modal_force.advance(loads_n)])
         if loaded not in self._recurrences:
             self._recurrences[loaded] = self._recurrence(loaded)
         if accel.size and not self._samples:
@@ -81,20 +89,22 @@ class Stepper:
         self._samples += accel.size
         return Response(self.frame, time_s, *histories)
 
+    def _forces(self, loaded: tuple[int, ...]) -> Array:
+        """The load on each level for a unit of each force: those given, then any that the first mode adds."""
+        columns = np.eye(len(self.frame.levels))[:, loaded]
+        if self._modal_force is None:
+            return columns
+        return np.column_stack([columns, self._modal_force.pattern])
+
     def _loads(self, loaded: tuple[int, ...]) -> Array:
-        """The load on each level per unit of each input: the table's acceleration, then the forces."""
-        mass = self.frame.level_mass_kg
-        return np.column_stack([-mass, np.eye(mass.size)[:, loaded]])
+        """The same for every input: the table's acceleration, then the forces."""
+        return np.column_stack([-self.frame.level_mass_kg, self._forces(loaded)])
 
     def _recurrence(self, loaded: tuple[int, ...]) -> Recurrence:
-        frame = self.frame
-        loads = self._loads(loaded)
-        mass = frame.level_mass_kg[:, None]
-        b = self._b @ loads
+        b = self._b @ self._loads(loaded)
         displacement, velocity = np.split(np.eye(len(b)), 2)
-        acceleration = -np.hstack([frame.stiffness_matrix, frame.damping_matrix]) / mass
-        direct = loads / mass
-        direct[:, 0] = 0  # the table's acceleration cancels out of the absolute one
+        acceleration, from_inputs = acceleration_matrices(self.frame)
+        direct = np.column_stack([from_inputs[:, 0], from_inputs[:, 1:] @ self._forces(loaded)])
         outputs = [
             (displacement, displacement @ b),
             (velocity, velocity @ b),

@@ -60,8 +60,10 @@ class Response:
 
     @cached_property
     def shear_n(self) -> Array:
-        """The force in each storey's columns: stiffness times drift."""
-        return self.drift_m * self.frame.stiffness_n_per_m
+        """The elastic force in each storey's columns, from the drifts and the frame's linear stiffness."""
+        if self.frame.joint_ratio is None:
+            return self.drift_m * self.frame.stiffness_n_per_m
+        return self.drift_m @ self.frame.storey_matrix
 
     @property
     def bearing_travel_m(self) -> Array | None:
@@ -77,6 +79,7 @@ class Response:
     def energy_j(self) -> Array:
         """Kinetic energy relative to the table plus strain energy, at each sample."""
         u = self.level_displacement_m
-        twice: Array = self.level_velocity_m_s**2 @ self.frame.level_mass_kg
+        v = self.level_velocity_m_s
+        twice: Array = np.sum(v @ self.frame.mass_matrix * v, axis=1)
         twice += np.sum(u @ self.frame.stiffness_matrix * u, axis=1)
         return twice / 2

@@ -37,15 +37,23 @@ def state_space(frame: ShearFrame) -> StateSpace:
         absolute accelerations. Each group runs over ``frame.levels``.
     """
     n = len(frame.levels)
-    mass = frame.level_mass_kg
     displacement, velocity = np.split(np.eye(2 * n), 2)
-    acceleration = -np.hstack([frame.stiffness_matrix, frame.damping_matrix]) / mass[:, None]
-    b = np.zeros((2 * n, 1 + n))
-    d = np.zeros((3 * n, 1 + n))
-    b[n:, 0] = -1
-    b[n:, 1:] = d[2 * n :, 1:] = np.diag(1 / mass)
+    acceleration, direct = acceleration_matrices(frame)
+    b = np.vstack([np.zeros_like(direct), direct])
+    b[n:, 0] -= 1
+    d = np.vstack([np.zeros((2 * n, 1 + n)), direct])
     drift = np.diff(displacement, axis=0, prepend=0)
     return StateSpace(np.vstack([velocity, acceleration]), b, np.vstack([displacement, drift, acceleration]), d)
+
+
+def acceleration_matrices(frame: ShearFrame) -> tuple[Array, Array]:
+    """The levels' absolute acceleration for a unit of each state, and of each input, of `state_space`."""
+    mass = frame.mass_matrix
+    from_state = -np.linalg.solve(mass, np.hstack([frame.stiffness_matrix, frame.damping_matrix]))
+    # The table's acceleration cancels out of the absolute one, but for what the lowest wall passes on.
+    through_wall = mass.sum(axis=1) - frame.level_mass_kg
+    from_inputs = np.linalg.solve(mass, np.column_stack([through_wall, np.eye(len(mass))]))
+    return np.asarray(from_state, dtype=float), np.asarray(from_inputs, dtype=float)
 
 
 def signal_names(frame: ShearFrame) -> dict[str, list[str]]:

@@ -165,3 +165,41 @@ def test_a_refusal_carries_its_parameters_for_a_caller_to_rename():
         sf.design_isolator(sf.ShearFrame([1.0], [100.0]), 0.5)
     assert caught.value.parameters == ("period_s", "stiffness_n_per_m")
     assert "".join(caught.value.parts({"period_s": "T"})) == "give either T or stiffness_n_per_m."
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"joint_ratio": 0.5}, "at least 1"),
+        ({"joint_ratio": [20, 20]}, "one per joint"),
+        ({"wall_mass_kg": 3.0}, "more than mass_kg allows"),
+        ({"amplitude": (0.001, 0.01)}, "AmplitudeCurve"),
+    ],
+)
+def test_a_real_frame_that_makes_no_sense_is_refused(options, words):
+    with pytest.raises(sf.ModelError, match=words):
+        sf.ShearFrame(**{"mass_kg": [1.0] * 3, "stiffness_n_per_m": 500} | options)
+
+
+@pytest.mark.parametrize("points", [((0.01, 0.001), 1, 1), ((0.001, 0.01), (1, 97), 1), ((0.001, 0.01), 1, (1, -1))])
+def test_an_amplitude_curve_that_makes_no_sense_is_refused(points):
+    with pytest.raises(sf.ModelError):
+        sf.AmplitudeCurve(*points)
+
+
+def test_with_joints_a_pull_on_the_roof_still_measures_the_stiffness():
+    frame = sf.ShearFrame([0.3] * 3, [400, 330, 380], joint_ratio=12, height_m=[0.2, 0.15, 0.15])
+    drift = np.diff(np.linalg.solve(frame.stiffness_matrix, [0, 0, 1.0]), prepend=0)
+    assert_allclose(1 / drift, [400, 330, 380])
+    assert_allclose(sf.soften_by_joints(frame.column_stiffness_n_per_m, 12, frame.height_m), [400, 330, 380])
+
+
+def test_with_joints_and_walls_the_three_ways_to_a_steady_response_agree():
+    frame = sf.ShearFrame([0.3] * 3, [400, 330, 380], 0.1, joint_ratio=12, wall_mass_kg=0.1)
+    s = 2j * np.pi * 6.0
+    a, b, c, d = sf.state_space(frame)
+    expected = sf.frequency_response(frame, [6.0])[0]
+    assert_allclose((c @ np.linalg.solve(s * np.eye(6) - a, b) + d)[6:, 0], expected)
+    wave = np.exp(s * np.arange(50_000) * 2e-4)
+    stepped = sf.respond(frame, wave.imag, 2e-4).acceleration_m_s2
+    assert_allclose(stepped[-999:], np.outer(wave[-999:], expected).imag, atol=1e-3)
