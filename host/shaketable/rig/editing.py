@@ -6,16 +6,20 @@ from typing import Any
 
 import numpy as np
 
-from shaketable.rig import TABLE, Rig
+from shaketable.core.errors import InputError
+from shaketable.rig import Rig
 from shaketable.rig.building import Building, without_replaced
 from shaketable.rig.description import merged
 from shaketable.rig.parts import YOUNGS_MODULUS_PA, Columns
 from shaketable.rig.problems import validated
+from shaketable.rig.sides import with_spare_sensors
 from shearframe import column_stiffness, modes, soften_by_gravity
 
 _BUILT = ("mass_kg", "stiffness_n_per_m", "damping_ratio")
 _LISTS = (*_BUILT, "height_m", "sensor_mass_kg", "count", "width_m", "thickness_m", "diameter_m", "youngs_modulus_pa")
 _STRIP_WIDTH_PER_HEIGHT = 1 / 6
+_MODEL_DRIFT_BANDS = (0.02, 0.05, 0.10, 0.20)  # a springy model bends ten times as far as a real frame
+_MOST_DAMPING = 0.95
 
 
 def written_out(building: Building) -> Building:
@@ -27,25 +31,86 @@ def written_out(building: Building) -> Building:
 
 
 def edited(rig: Rig, changes: Mapping[str, Any], rebuild: bool) -> Rig:
-    """Change keys of ``[building]``; None removes one. With ``rebuild`` the simulated building is built to match."""
+    """Change keys of ``[building]``; None removes one. With ``rebuild`` the simulated building changes alike."""
     before = written_out(rig.building).model_dump(mode="json", exclude_none=True)
     after = merged(without_replaced(before, changes), changes)
     return with_building(rig, validated(Building, after, section="building"), rebuild)
 
 
 def with_building(rig: Rig, building: Building, rebuild: bool = False) -> Rig:
-    """Another description on the same table. Sensors on levels that it lacks are left out."""
+    """Another description of the building, on the same table and with the same sensors.
+
+    With ``rebuild``, or another number of storeys, each value of the simulated building changes by
+    the same ratio as its description. So it stays as far from its model as it was, and there is
+    still something to calibrate. Otherwise it stays as it is.
+    """
     data = rig.as_data() | {"building": building.model_dump(mode="json", exclude_none=True)}
+    simulated = data["simulated"]
     if rebuild or building.floors != rig.building.floors:
-        data["simulated"] = {key: value for key, value in data["simulated"].items() if key not in _BUILT}
+        for key in (*_BUILT, "height_m"):
+            if key in simulated:
+                simulated[key] = _changed_alike(key, simulated[key], rig.building, building)
     else:  # one that was built as described must not change along with its description
         frame = rig.building.frame()
-        data["simulated"] = {key: getattr(frame, key).tolist() for key in _BUILT} | data["simulated"]
-    for section, key in (("sensors", "channels"), ("simulated", "channels"), ("simulated", "faults")):
-        if key in data[section]:
-            levels = (None, TABLE, *building.levels)
-            data[section][key] = [item for item in data[section][key] if item.get("level") in levels]
-    return validated(Rig, data)
+        data["simulated"] = {key: getattr(frame, key).tolist() for key in _BUILT} | simulated
+    return with_spare_sensors(data, rig, building)
+
+
+def _changed_alike(key: str, built: float | list[float], before: Building, after: Building) -> list[float]:
+    """A value of the simulated building, once its description has gone from ``before`` to ``after``."""
+
+    def described(building: Building) -> list[float]:
+        values = building.heights_m if key == "height_m" else getattr(building.frame(), key)
+        return _resized(np.ravel(values).tolist(), after.floors)
+
+    values = []
+    as_built = _resized(np.ravel(built).tolist(), after.floors)
+    for value, old, new in zip(as_built, described(before), described(after), strict=True):
+        if new == old:
+            values.append(value)
+        else:
+            values.append(float(f"{value * new / old:.6g}") if old else new)
+    if key == "damping_ratio":
+        return [min(value, _MOST_DAMPING) for value in values]
+    return values
+
+
+def _resized(values: list[float], floors: int) -> list[float]:
+    """Cut off at the top, or filled up with copies of the top one."""
+    return [values[min(i, len(values) - 1)] for i in range(floors)]
+
+
+def new_building(name: str, floors: int, mass_kg: float, stiffness_n_per_m: float, height_m: float) -> Rig:
+    """A building of equal storeys on the reference table. It is simulated just as it is described."""
+    building = {
+        "mass_kg": _resized([mass_kg], floors),
+        "stiffness_n_per_m": _resized([stiffness_n_per_m], floors),
+        "height_m": height_m,
+        "drift_bands": _MODEL_DRIFT_BANDS,
+    }
+    return renamed(validated(Rig, {"building": building}), name, "")
+
+
+def undescribed_building(name: str) -> Rig:
+    """A structure of which nothing is known, on the reference table."""
+    return renamed(validated(Rig, {}), name, "")
+
+
+def renamed(rig: Rig, name: str, description: str) -> Rig:
+    """The rig under another name and description."""
+    if not name.strip():
+        raise InputError("a building needs a name.", "Type one.")
+    return rig.updated({"name": name.strip(), "description": description.strip()})
+
+
+def weakened(rig: Rig, storey: int, fraction: float) -> Rig:
+    """The rig with ``fraction`` of the stiffness taken from a simulated storey, counted from 1.
+
+    The model does not change, and the simulated building is kept out of the runs that are stored.
+    """
+    stiffness = list(rig.simulated.stiffness_n_per_m or rig.building.frame().stiffness_n_per_m.tolist())
+    stiffness[storey - 1] = float(f"{(1 - fraction) * stiffness[storey - 1]:.6g}")
+    return rig.updated({"simulated": {"stiffness_n_per_m": stiffness, "secret": True}})
 
 
 def with_value(values: float | Sequence[float], floors: int, storey: int | None, value: float) -> list[float]:
@@ -59,7 +124,7 @@ def floors_change(building: Building, floors: int) -> dict[str, Any]:
 
     def resized(table: dict[str, Any]) -> dict[str, Any]:
         lists = {key: table[key] for key in _LISTS if isinstance(table.get(key), list)}
-        return {key: (values + values[-1:] * floors)[:floors] for key, values in lists.items()}
+        return {key: _resized(values, floors) for key, values in lists.items()}
 
     data = written_out(building).model_dump(mode="json", exclude_none=True)
     changes = resized(data)

@@ -17,7 +17,7 @@ def field_values(building: Building) -> dict[str, Any]:
         "mass_kg": plain.mass_kg,
         "stiffness_n_per_m": plain.stiffness_n_per_m or editing.bare_stiffness_n_per_m(plain),
         "height_m": plain.heights_m,
-        "damping_ratio": np.ravel(plain.damping_ratio)[0],
+        "damping_ratio": plain.damping_ratio,
     }
     parts: dict[str, dict[str, Any]] = {}
     if building.isolator or building.damper:
@@ -30,11 +30,34 @@ def field_values(building: Building) -> dict[str, Any]:
     return values
 
 
+def storey_values(building: Building, field: str) -> list[float]:
+    """A field's value at each storey, lowest first."""
+    return list(np.broadcast_to(field_values(building)[field], building.floors).tolist())
+
+
+def values_in_effect(building: Building, storey: int | None) -> dict[str, list[float]]:
+    """For each numeric field, the values that `field_change` at ``storey`` would replace."""
+    found = {}
+    for field, values in field_values(building).items():
+        if isinstance(values, str):
+            continue
+        each = np.ravel(values).tolist()
+        if storey is not None and _is_per_storey(field) and len(each) > 1:
+            each = [each[storey]]
+        found[field] = each
+    return found
+
+
+def _is_per_storey(field: str) -> bool:
+    part, _, key = field.rpartition(".")
+    return part in ("", "columns") and key != "damping_ratio"
+
+
 def field_change(building: Building, field: str, storey: int | None, value: float) -> dict[str, Any]:
     """The change, for `editing.edited`, that sets a field at one storey (from 0) or at all of them."""
     part, _, key = field.rpartition(".")
     new: float | list[float] = value
-    if part in ("", "columns") and key != "damping_ratio":
+    if _is_per_storey(field):
         new = editing.with_value(field_values(building)[field], building.floors, storey, value)
     return {part: {key: new}} if part else {key: new}
 

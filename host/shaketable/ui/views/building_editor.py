@@ -4,18 +4,21 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, get_args
 
-import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from shaketable.core.errors import InputError
 from shaketable.rig import Rig, editing
 from shaketable.rig.building import Building
-from shaketable.rig.fields import field_change, field_values, part_change
+from shaketable.rig.fields import field_change, part_change, values_in_effect
 from shaketable.rig.parts import Material
 from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.views.building_forms import ask_for_weak_storey
+from shaketable.ui.views.rig_pickers import on_table_in_use
+from shaketable.ui.views.storey_grid import StoreyGrid
 from shaketable.ui.widgets.basic import (
     Tabs,
+    button,
     choice,
     column,
     group,
@@ -56,14 +59,24 @@ _PARTS = {"soft_storey": "Soft storey", "isolator": "Base isolator", "damper": "
 
 
 class BuildingEditor(QWidget):
-    """Dials and tick boxes that edit the building of the rig in use."""
+    """Dials and tick boxes that edit the building of the rig in use.
+
+    Attributes:
+        grid: The storeys' values, for the view to place.
+        drag: While a slider is held, something that stands for that one drag; else None.
+    """
 
     def __init__(self, session: RigSession) -> None:
         super().__init__()
         self._session = session
         self._shown: Rig | None = None
+        self._resized: tuple[Rig, Rig] | None = None  # before and after a run of changes to the number of storeys
+        self.drag: object = None
+        self.grid = StoreyGrid()
+        self.grid.typed.connect(self._typed_in_grid)
+        self.grid.refused.connect(lambda text: self._refuse(f"“{text}” is not a number."))
         self.floors = Dial("Storeys", "", (1, 10), 3, (1, MAX_STOREYS), whole=True)
-        self.floors.turned.connect(lambda count: self._edit(lambda b: editing.floors_change(b, round(count))))
+        self.floors.turned.connect(self._resize)
         self.storey = choice((), lambda _: self._show(recentre=True))
         self.material = choice(_MATERIALS, lambda i: self._edit(lambda _: {"columns": {"material": _MATERIALS[i]}}))
         self.dials: dict[str, Dial] = {}
@@ -76,8 +89,14 @@ class BuildingEditor(QWidget):
         self.rebuild = QCheckBox("Edit the simulated building too")
         self.rebuild.setChecked(True)
         set_tooltip(
-            self.rebuild, "Untick this to change only the model, and match it to the simulated building by hand."
+            self.rebuild,
+            "The simulated building changes by the same ratio as the model, and stays a little unlike it. "
+            "Untick this to change only the model, and match it to the simulated building by hand.",
         )
+        self.weaken = button("Weaken a storey in secret…", lambda: ask_for_weak_storey(self, session))
+        for dial in (self.floors, *self.dials.values()):
+            dial.slider.sliderPressed.connect(lambda: setattr(self, "drag", object()))
+            dial.slider.sliderReleased.connect(lambda: setattr(self, "drag", None))
         self.problem = label(role="error")
         self.tabs = Tabs(["Frame", "Soft storey, devices"])
         self.problem.hide()
@@ -92,7 +111,7 @@ class BuildingEditor(QWidget):
         frame = column(
             self.floors, which, mass, stiffness, height, damping, self.ticks["columns"], self._groups["columns"], None
         )
-        parts = column(*(each for part in _PARTS for each in (self.ticks[part], self._groups[part])), None)
+        parts = column(*(each for part in _PARTS for each in (self.ticks[part], self._groups[part])), self.weaken, None)
         for layout in (frame, parts):
             layout.setContentsMargins(0, 2, 6, 0)
         stack = pages(scrolling(frame), scrolling(parts))
@@ -110,6 +129,9 @@ class BuildingEditor(QWidget):
     def _show(self, recentre: bool) -> None:
         self._shown = self._session.rig
         building = self._shown.building
+        if not getattr(building, "described", True):
+            return
+        self.grid.show_building(building)
         if self.storey.count() != building.floors + 1:
             self.storey.clear()
             self.storey.addItems(["all storeys", *(f"storey {i + 1}" for i in range(building.floors))])
@@ -119,41 +141,62 @@ class BuildingEditor(QWidget):
         soft.slider.blockSignals(True)
         soft.slider.setMaximum(building.floors - 1)
         soft.slider.blockSignals(False)
-        values = field_values(building)
+        values = values_in_effect(building, self._chosen_storey)
         for key, dial in self.dials.items():
             dial.setVisible(key in values)
             if key in values:
-                each = np.broadcast_to(values[key], building.floors)
-                value = _DIALS[key][2] * float(each[max(0, self.storey.currentIndex() - 1)])
-                if _DIALS[key][3] is None and (recentre or not dial.usual[0] <= value <= dial.usual[1]):
-                    dial.usual = (value / 4, value * 4)
-                dial.set(value)
+                shown = [_DIALS[key][2] * value for value in values[key]]
+                middle = (min(shown) + max(shown)) / 2
+                if _DIALS[key][3] is None and (recentre or not dial.usual[0] <= middle <= dial.usual[1]):
+                    dial.usual = (middle / 4, middle * 4)
+                dial.set_several(shown)
         for part, tick in self.ticks.items():
             tick.setChecked(getattr(building, part) is not None)
             self._groups[part].setVisible(tick.isChecked())
         self.dials["stiffness_n_per_m"].setEnabled(building.columns is None)
         material = building.columns and building.columns.material
         self.material.setCurrentIndex(self.material.findText((material or "").replace("aluminum", "aluminium")))
-        self.rebuild.setVisible(self._session.port is None)
+        for simulated_only in (self.rebuild, self.weaken):
+            simulated_only.setVisible(self._session.port is None)
         set_lines(self.problem)
+
+    @property
+    def _chosen_storey(self) -> int | None:
+        chosen = self.storey.currentIndex()
+        return chosen - 1 if chosen > 0 else None
+
+    def _typed_in_grid(self, key: str, storey: int, value: float) -> None:
+        self._edit(lambda building: field_change(building, key, storey, value))
+
+    def _resize(self, floors: float) -> None:
+        """Storeys that were taken off come back as they were, if nothing else has been edited meanwhile."""
+        start = self._session.rig
+        if self._resized is not None and self._resized[1] is start:
+            start = self._resized[0]
+        self._edit(lambda building: editing.floors_change(building, round(floors)), start)
+        self._resized = (start, self._session.rig)
 
     def _turned(self, key: str, shown: float) -> None:
         _, unit, from_si, *_ = _DIALS[key]
         value = float(f"{shown / from_si:.9g}") if unit else round(shown)
-        chosen = self.storey.currentIndex()
-        storey = chosen - 1 if chosen > 0 else None
-        self._edit(lambda building: field_change(building, key, storey, value))
+        self._edit(lambda building: field_change(building, key, self._chosen_storey, value))
 
     def _ticked(self, part: str, on: bool) -> None:
         self._edit(lambda building: part_change(building, part, on))
         self.ticks[part].setChecked(getattr(self._session.rig.building, part) is not None)
 
-    def _edit(self, changes: Callable[[Building], dict[str, Any]]) -> None:
+    def _edit(self, changes: Callable[[Building], dict[str, Any]], start: Rig | None = None) -> None:
         session = self._session
+        start = start or session.rig
+        rebuild = self.rebuild.isChecked() or session.port is not None
         try:
-            self._shown = editing.edited(session.rig, changes(session.rig.building), self.rebuild.isChecked())
+            self._shown = on_table_in_use(session, editing.edited(start, changes(start.building), rebuild))
         except (InputError, ModelError) as error:
-            set_lines(self.problem, f"Not changed. {explain(error).text}")
+            self._refuse(explain(error).text)
             return
         session.set_rig(self._shown)
         self._show(recentre=False)
+
+    def _refuse(self, why: str) -> None:
+        self._show(recentre=False)  # what was typed must not stay on show as if it were in use
+        set_lines(self.problem, f"Not changed. {why}")

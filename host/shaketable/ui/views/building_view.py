@@ -2,12 +2,12 @@
 
 import math
 import time
-from pathlib import Path
 
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from shaketable.rig import save_rig, shipped_rigs
+from shaketable.present.sensors import sensor_remark
+from shaketable.rig.history import BuildingHistory
 from shaketable.ui.app.chosen_motion import ChosenMotion
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
@@ -15,65 +15,32 @@ from shaketable.ui.plots.bars import StoreyBars
 from shaketable.ui.plots.base import Plot, round_up
 from shaketable.ui.plots.building_picture import BuildingPicture
 from shaketable.ui.views.building_editor import BuildingEditor
-from shaketable.ui.widgets.basic import SidePanel, TextLine, button, card, choice, column, heading, label, row
-from shaketable.ui.widgets.dialogs import RIG_FILES, open_files, save_file
+from shaketable.ui.views.building_forms import ask_for_name, ask_for_new_building
+from shaketable.ui.views.rig_pickers import BuildingPicker, ask_to_save_rig, description_of, on_table_in_use
+from shaketable.ui.widgets.basic import (
+    SidePanel,
+    TextLine,
+    button,
+    card,
+    column,
+    group,
+    heading,
+    label,
+    pages,
+    row,
+    set_lines,
+)
 from shaketable.ui.widgets.playback_bar import frame_timer
 from shaketable.ui.widgets.table import TableWidget
 from shaketable.workflows.preview import BuildingPreview, MotionRequest, preview_building
 
 _SHOWN_HZ = 0.5  # of the first mode; higher ones are shown faster, up to what the eye can follow
 _FASTEST_HZ = 2.5
-
-
-def ask_to_save_rig(parent: QWidget, session: RigSession) -> None:
-    """Ask where to save the rig in use, and then use the saved file."""
-    rig = session.rig
-    like = session.origin
-    name = Path(like).name if like not in shipped_rigs() else "my-rig.toml"
-
-    def write(path: Path) -> None:
-        still_there = like in shipped_rigs() or Path(like).is_file()
-        save_rig(rig, path, like=like if still_there else None, overwrite=True)
-
-    save_file(parent, session, "Save the rig", name, RIG_FILES, write, session.open_rig)
-
-
-class RigPicker(QWidget):
-    """The list of rigs, with Undo and Save."""
-
-    def __init__(self, session: RigSession) -> None:
-        super().__init__()
-        self._session = session
-        self._names = shipped_rigs()
-        self.box = choice([*self._names, "Open a rig file…"], self._picked)
-        self.box.setAccessibleName("Rig")
-        self.save = button("Save…", lambda: ask_to_save_rig(self, session))
-        self.revert = button(
-            "Undo", lambda: session.set_rig(session.saved_rig), hint="Go back to the rig as it was opened"
-        )
-        self._about = TextLine()
-        self.setLayout(
-            column(row(label("Rig", wrap=False), (self.box, 1), self.revert, self.save, gap=4), self._about, gap=2)
-        )
-        session.rig_changed.connect(self._follow)
-        self._follow()
-
-    def _picked(self, index: int) -> None:
-        session = self._session
-        if index == len(self._names):
-            self._follow()
-            open_files(self, session, "Open a rig", lambda paths: session.open_rig(paths[0]), RIG_FILES)
-        else:
-            session.open_rig(self._names[index] if index < len(self._names) else session.origin)
-
-    def _follow(self) -> None:
-        origin = self._session.origin
-        self.box.removeItem(len(self._names) + 1)
-        if origin not in self._names:
-            self.box.addItem(Path(origin).name)
-        self.box.setCurrentIndex(self._names.index(origin) if origin in self._names else self.box.count() - 1)
-        self._about.set(self._session.rig.description or "")
-        self.revert.setEnabled(self._session.rig != self._session.saved_rig)
+_NO_MODEL = (
+    "This structure is not described, so nothing is predicted.\n\n"
+    "Shake it: its sway, frequency and damping all come from the sensors on the table and the roof. "
+    "Once you have weighed it, Runs can make a one-storey model of it from any of its runs."
+)
 
 
 class BuildingView(QWidget):
@@ -84,8 +51,15 @@ class BuildingView(QWidget):
         self._session = session
         self._motion = motion
         self.preview: BuildingPreview | None = None
-        self.rigs = RigPicker(session)
+        self.rigs = BuildingPicker(session)
         self.editor = BuildingEditor(session)
+        self._history = BuildingHistory(session.saved_rig)
+        self.undo = button("Undo", self._undo, hint="Take back the last change of the building")
+        self.redo = button("Redo", self._redo)
+        QShortcut(QKeySequence.StandardKey.Undo, self).activated.connect(self._undo)
+        QShortcut(QKeySequence.StandardKey.Redo, self).activated.connect(self._redo)
+        self._about = TextLine()
+        self._sensors = label(role="caution")
         self.picture = BuildingPicture("")
         self.profile = StoreyBars()
         self.picture.caption = "Shape only, slowed; not to scale"
@@ -94,21 +68,47 @@ class BuildingView(QWidget):
         self._mode_name = heading()
         self._drift_name = heading()
         self._under = TextLine()
-        self._history = Plot("Time, s")
-        self._trace = self._history.trace("alone")
+        self._drift_plot = Plot("Time, s")
+        self._trace = self._drift_plot.trace("alone")
         peaks = card(heading("Predicted peak drift, mm"), self._under, (self.profile, 1), gap=2)
         results = column(
             card(self.modes, TextLine("Choose a mode to see its shape."), gap=2),
             (peaks, 1),
-            (card(self._drift_name, (self._history, 1), gap=0), 1),
+            (card(self._drift_name, (self._drift_plot, 1), gap=0), 1),
         )
-        shape = card(self._mode_name, (self.picture, 1))
-        self.setLayout(row(SidePanel(self.rigs, (self.editor, 1), ems=22), (shape, 4), (results, 5)))
+        shape = column((card(self._mode_name, (self.picture, 1)), 1), card(self.editor.grid, self._sensors))
+        self._pages = pages(group(row((shape, 1), (results, 1))), card(None, label(_NO_MODEL, "lead"), None))
+        new = button("New…", lambda: ask_for_new_building(self, session), hint="Describe a building of your own")
+        rename = button("Rename…", lambda: ask_for_name(self, session))
+        save = button("Save…", lambda: ask_to_save_rig(self, session))
+        choosing = column(
+            row((self.rigs, 1), new, gap=4), self._about, row(self.undo, self.redo, rename, save, gap=4), gap=3
+        )
+        side = SidePanel(choosing, (self.editor, 100), None, ems=23)
+        self.setLayout(row(side, (self._pages, 1)))
         self._latest = LatestTask(session.tasks, self._predicted)
         self._timer = frame_timer(self)
         self._timer.timeout.connect(self._animate)
         session.rig_changed.connect(self._predict)
+        session.rig_changed.connect(self._follow)
         motion.previewed.connect(self._predict)
+        self._follow()
+
+    def _follow(self) -> None:
+        rig = self._session.rig
+        self._history.record(rig, self.editor.drag)
+        self.undo.setEnabled(self._history.can_undo)
+        self.redo.setEnabled(self._history.can_redo)
+        self._about.set(description_of(rig))
+        set_lines(self._sensors, sensor_remark(rig))
+        self.editor.setVisible(getattr(rig.building, "described", True))
+        self._pages.setCurrentIndex(0 if getattr(rig.building, "described", True) else 1)
+
+    def _undo(self) -> None:
+        self._session.set_rig(on_table_in_use(self._session, self._history.undo()))
+
+    def _redo(self) -> None:
+        self._session.set_rig(on_table_in_use(self._session, self._history.redo()))
 
     def showEvent(self, event: QShowEvent) -> None:
         self._predict()
@@ -118,7 +118,7 @@ class BuildingView(QWidget):
         self._timer.stop()
 
     def _predict(self) -> None:
-        if self.isVisible():
+        if self.isVisible() and getattr(self._session.rig.building, "described", True):
             rig = self._session.rig
             chosen = self._motion.preview
             self._latest.ask(lambda: preview_building(rig, chosen.plan if chosen else MotionRequest().plan(rig)))
@@ -143,7 +143,7 @@ class BuildingView(QWidget):
         self._under.set(f"under {plan.motion.name}")
         self._drift_name.set(f"{preview.spans[worst].name}, predicted, mm")
         most = 1.1 * round_up(peaks_mm[worst])
-        self._history.set_range((0, plan.duration_s), (-most, most))
+        self._drift_plot.set_range((0, plan.duration_s), (-most, most))
         self._trace.set(preview.drift_m[:, worst], plan.rate_hz, 1000)
 
     def _animate(self) -> None:

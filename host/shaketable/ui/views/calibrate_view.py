@@ -91,6 +91,8 @@ class CalibrateView(QWidget):
             self._calibrated(result)
             if session.rig == rig and not result.calibration.undetermined:
                 self.stiffness.adopt()
+            # The sweeps were drawn against the old model, which under Shake would look like a failure.
+            session.show(None)
 
         session.start_table_job("Calibrating", work, done)
 

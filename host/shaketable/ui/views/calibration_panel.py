@@ -1,5 +1,7 @@
 """A calibration's answer: the values with their intervals, the overlay before and after, and the fit itself."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
@@ -12,11 +14,10 @@ from shaketable.present.calibration import (
     calibration_results,
 )
 from shaketable.present.run import nrmse_label
-from shaketable.rig.editing import with_building
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.plots.base import Legend, Plot
 from shaketable.ui.plots.overlay import Overlay
-from shaketable.ui.views.building_view import ask_to_save_rig
+from shaketable.ui.views.rig_pickers import ask_to_save_rig, on_table_in_use
 from shaketable.ui.widgets.basic import (
     SidePanel,
     Tabs,
@@ -33,8 +34,10 @@ from shaketable.ui.widgets.basic import (
     scrolling,
     set_lines,
 )
+from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.ui.widgets.notices import warning_lines
 from shaketable.ui.widgets.table import TableWidget
+from shaketable.workflows.adoption import adopt
 from shaketable.workflows.before_after import BeforeAfter
 
 _ZOOMING = "The strongest part is shown. The wheel zooms, a drag pans, and a double click shows the whole run."
@@ -120,18 +123,30 @@ class CalibrationPanel(QWidget):
                 strip.predicted.set(drift.predicted_m, run.rate_hz, 1000)
                 strip.figures.set(nrmse_label(drift))
 
-    def adopt(self) -> None:
-        """Use the calibrated building. The table and sensors in use stay as they are."""
-        if self.result is not None:
-            self._session.set_rig(with_building(self._session.rig, self.result.calibration.calibrated_rig.building))
+    def adopt(self, then: Callable[[], object] = lambda: None) -> None:
+        """Use the calibrated building, and ask first if that changes more than its stiffness and damping."""
+        if self.result is None:
+            return
+        session = self._session
+        adoption = adopt(session.rig, self.result.calibration)
+
+        def use() -> None:
+            session.set_rig(on_table_in_use(session, adoption.rig))
+            then()
+
+        if adoption.side_effects:
+            words = " ".join(("This calibration is of another building than the one in use.", *adoption.side_effects))
+            FormDialog(self, session, "Use this model", words, {}, "Replace the building", use)
+        else:
+            use()
 
     def _save(self) -> None:
-        self.adopt()
-        ask_to_save_rig(self, self._session)
+        self.adopt(lambda: ask_to_save_rig(self, self._session))
 
     def _offer(self) -> None:
         if self.result is not None:
-            in_use = self._session.rig.building == self.result.after.rig.building
+            rig = self._session.rig
+            in_use = adopt(rig, self.result.calibration).rig.building == rig.building
             self.use.setEnabled(not in_use)
             self.use.setText("✓ In use" if in_use else "Use this model")
 

@@ -10,7 +10,7 @@ from shaketable.device.flash import FLASH_WARNING, Flashed, flash
 from shaketable.device.link.discovery import NO_BOARD_ADVICE, PortInfo, find_ports
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
-from shaketable.ui.views.building_view import RigPicker
+from shaketable.ui.views.rig_pickers import TablePicker
 from shaketable.ui.views.wiring_panel import WiringPanel
 from shaketable.ui.widgets.basic import TextLine, button, card, choice, column, label, row, scrolling, set_lines
 from shaketable.ui.widgets.dialogs import FormDialog
@@ -52,7 +52,7 @@ class ConnectView(QWidget):
         self.state = label()
         choose = card(
             label("1  Choose the table", "title"),
-            RigPicker(session),
+            TablePicker(session),
             row(label("Port", wrap=False), (self.port, 1), self.connect_button),
             self.sensor_port,
             self.advice,

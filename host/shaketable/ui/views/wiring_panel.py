@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from shaketable.rig import Rig
 from shaketable.ui.app.rig_session import RigSession
-from shaketable.ui.views.building_view import ask_to_save_rig
+from shaketable.ui.views.rig_pickers import ask_to_save_rig
 from shaketable.ui.widgets.basic import button, card, clear, column, label, row, scrolling, set_lines
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import FormDialog

@@ -1,6 +1,7 @@
 """A slider with its name, and a box for typing the same number."""
 
 import math
+from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QValidator
@@ -16,6 +17,7 @@ class NumberBox(QDoubleSpinBox):
     """Shows no more figures than the number has, and takes a point or a comma for decimals."""
 
     def __init__(self, low: float, high: float, unit: str = "", whole: bool = False) -> None:
+        self.range_text = ""  # shown in place of the value, while the box stands for several that differ
         super().__init__()
         self.setDecimals(0 if whole else 7)
         self.setRange(low, high)
@@ -32,6 +34,8 @@ class NumberBox(QDoubleSpinBox):
         self.setFixedWidth(round((2 + 0.64 * digits + 0.55 * len(self.suffix())) * theme().em))
 
     def textFromValue(self, value: float) -> str:
+        if self.range_text:
+            return self.range_text
         return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.7f}".rstrip("0").rstrip(".")
 
     def valueFromText(self, text: str) -> float:
@@ -89,6 +93,7 @@ class Dial(QWidget):
 
     def set(self, value: float) -> None:
         """Show a value without emitting ``turned``."""
+        self.box.range_text = ""
         with QSignalBlocker(self.box), QSignalBlocker(self.slider):
             self.box.setValue(value if self._whole else float(f"{value:.4g}"))
             self.box.restyle()
@@ -97,6 +102,17 @@ class Dial(QWidget):
                 within = min(max(value, self.usual[0]), self.usual[1])
                 fraction = (self._spread(within) - low) / ((high - low) or 1)
                 self.slider.setValue(round(fraction * self.slider.maximum()))
+
+    def set_several(self, values: Sequence[float]) -> None:
+        """Stand for several values. If they differ, their range is shown until the user gives them all one."""
+        low = float(f"{min(values):.4g}")
+        high = float(f"{max(values):.4g}")
+        self.set((low + high) / 2)
+        if low != high:
+            self.box.range_text = f"{self.box.textFromValue(low)}–{self.box.textFromValue(high)}"
+            with QSignalBlocker(self.box):
+                self.box.setValue(self.box.value() * (1 + 1e-5))  # so that any number typed is a change
+            self.box.restyle()
 
     def eventFilter(self, control: QObject, event: QEvent) -> bool:
         # Scrolling down a column of dials must not turn the ones that pass under the pointer.
@@ -117,6 +133,7 @@ class Dial(QWidget):
         value = low + (high - low) * step / max(1, self.slider.maximum())
         if self._logarithmic:
             value = math.exp(value)
+        self.box.range_text = ""
         with QSignalBlocker(self.box):
             self.box.setValue(value if self._whole else float(f"{value:.3g}"))
         self.turned.emit(self.value)
