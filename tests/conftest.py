@@ -61,7 +61,8 @@ def _shared(name):
 
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
-    """Runs made with no --out must not land in the checkout."""
+    """Runs made with no --out must not land in the checkout, nor logs among the user's own."""
+    monkeypatch.setenv("XDG_STATE_HOME", f"{tmp_path}-state")
     monkeypatch.chdir(tmp_path)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from shaketable.bench.safety.guard import Guard
 from shaketable.core.errors import RigError
-from shaketable.runs.manifest import SAMPLES_FILE
+from shaketable.core.names import SAMPLES_FILE
 
 # (the share of samples at which a gap starts, its length)
 LOSSES = {"none": (0, 1), "1 %": (0.01, 1), "20 %": (0.2, 1), "bursts of 4": (0.02, 4), "gaps of 0.3 s": (0.002, 60)}

@@ -1,6 +1,5 @@
 """Gathers the commands, and turns errors into messages and exit statuses."""
 
-import io
 import os
 import signal
 import sys
@@ -27,7 +26,12 @@ from shaketable.cli import (
     verify,
 )
 from shaketable.cli.common import print_json, say
-from shaketable.core.errors import InputError, RigError, ShakeTableError
+from shaketable.cli.streams import dropped_closed_output, prepare_streams
+from shaketable.cli.wildcards import expanded
+from shaketable.core.defects import Defect, alert_without_console, as_ours
+from shaketable.core.errors import RigError
+from shaketable.core.log import logging_to_disk
+from shaketable.core.messages import spell
 from shaketable.core.units import DISCLAIMER
 
 INTERRUPTED = 130
@@ -68,38 +72,41 @@ def _default_command() -> list[str]:
     return ["run"]
 
 
-def _as_ours(error: Exception) -> ShakeTableError:
-    if isinstance(error, ShakeTableError):
-        return error
-    if isinstance(error, getattr(sys.modules.get("shearframe"), "ModelError", ())):
-        return InputError(str(error))
-    if isinstance(error, OSError) and error.filename:
-        return InputError(f"{error.strerror}.", "Check the name, and that you may use it.", error.filename)
-    if os.environ.get("SHAKETABLE_DEBUG"):
-        raise error
-    return ShakeTableError(
-        f"shaketable has a defect ({type(error).__name__}: {error}).",
-        "Please report it, with the details that appear when SHAKETABLE_DEBUG=1 is set.",
-    )
+def _run_command(arguments: list[str]) -> None:
+    group = typer.main.get_command(build_app())
+    if command := getattr(group, "commands", {}).get(arguments[0]):
+        options = [each for each in command.params if each.param_type_name == "option" and not each.is_flag]
+        arguments = expanded(arguments, {flag for option in options for flag in option.opts})
+    group(args=arguments, prog_name="shaketable")
+
+
+def _report(raised: Exception, as_json: bool) -> int:
+    """Tell the user of an error, and give its exit status."""
+    error = as_ours(raised)
+    if isinstance(error, Defect) and os.environ.get("SHAKETABLE_DEBUG"):
+        raise raised
+    say("Error: " + error.message, stderr=True)
+    alert_without_console(spell(error.message, "terminal"))
+    if as_json and isinstance(error, RigError):
+        print_json({"outcome": "fault", "error": error.message, "warnings": []})
+    return error.exit_status
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    """Do one command, and return its exit status."""
     arguments = list(sys.argv[1:] if argv is None else argv)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # Windows pipes cannot carry every symbol
+    prepare_streams()
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # as in a script's background job; it must still stop a table
         signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        build_app()(args=arguments or _default_command(), prog_name="shaketable")
-    except SystemExit as done:
-        return done.code if isinstance(done.code, int) else 0
-    except KeyboardInterrupt:
-        return INTERRUPTED
-    except Exception as raised:
-        error = _as_ours(raised)
-        say("Error: " + error.message, stderr=True)
-        if "--json" in arguments and isinstance(error, RigError):
-            print_json({"outcome": "fault", "error": error.message, "warnings": []})
-        return error.exit_status
+    with logging_to_disk():
+        try:
+            _run_command(arguments or _default_command())
+        except SystemExit as done:
+            return done.code if isinstance(done.code, int) else 0
+        except KeyboardInterrupt:
+            return INTERRUPTED
+        except Exception as raised:
+            if dropped_closed_output(raised):
+                return 1
+            return _report(raised, "--json" in arguments)
     return 0

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from shaketable.cli.streams import is_terminal
 from shaketable.core.messages import Message, spell
 
 if TYPE_CHECKING:
@@ -56,7 +57,9 @@ def console(stderr: bool = False) -> "Console":
 
     # Markup is off because file names and notes are the user's own text.
     stream = sys.stderr if stderr else sys.stdout
-    return Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=None if stream.isatty() else 120)
+    return Console(
+        stderr=stderr, markup=False, highlight=False, emoji=False, width=None if is_terminal(stream) else 120
+    )
 
 
 def say(text: str = "", stderr: bool = False) -> None:
@@ -110,13 +113,13 @@ def say_each(*texts: str) -> None:
 
 def interactive() -> bool:
     """Whether there is a person at a terminal to ask."""
-    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    return is_terminal(sys.stdin) and is_terminal(sys.stderr)
 
 
 @contextmanager
 def progress(label: str = "Working") -> Iterator[Callable[[str, float], None]]:
     """Yield ``report(stage, fraction)``: a bar on a terminal's standard error, else a line for each stage."""
-    if not sys.stderr.isatty():
+    if not is_terminal(sys.stderr):
         stages = [""]
 
         def log(stage: str, fraction: float) -> None:

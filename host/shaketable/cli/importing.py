@@ -42,7 +42,7 @@ def import_logs(
 
     with progress("Reading the logs") as report:
         imported = importing.import_logs(
-            _expanded(files),
+            files,
             rig,
             out=out,
             levels=None if levels is None else levels.split(","),
@@ -56,15 +56,6 @@ def import_logs(
         )
     say(joined("\n  ", ["Assumed:", *imported.assumptions]), stderr=as_json)
     finish_run(lambda: imported.run, as_json, {"assumptions": imported.assumptions})
-
-
-def _expanded(files: list[Path]) -> list[Path]:
-    """Windows leaves floor*.csv for the program to expand."""
-    found = []
-    for file in files:
-        matches = sorted(file.parent.glob(file.name)) if file.name.count("*") == 1 else []
-        found += matches or [file]
-    return found
 
 
 def register(app: typer.Typer) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message
+from shaketable.core.names import check_name, check_not_part_of_run
 from shaketable.core.terms import REPLACE_FILE
 
 
@@ -21,6 +22,8 @@ def bundled(relative: str) -> Path:
 def check_target(path: str | Path, overwrite: bool = False) -> Path:
     """Refuse a file name that cannot or may not be written, so that it is known before any long work."""
     path = Path(path)
+    check_name(path)
+    check_not_part_of_run(path)
     if path.is_dir():
         raise InputError("this is a folder.", "Give the name of a file.", path)
     if path.exists() and not overwrite:
@@ -48,7 +51,13 @@ def replacing(path: Path) -> Iterator[Path]:
 @contextmanager
 def writing(path: str | Path, overwrite: bool = False) -> Iterator[Path]:
     """`replacing` for a file that the user named: its folder is made, and failures raise InputError."""
-    path = check_target(path, overwrite)
+    with storing(check_target(path, overwrite)) as scratch:
+        yield scratch
+
+
+@contextmanager
+def storing(path: Path) -> Iterator[Path]:
+    """`writing` for a file that we named, which may be part of a run."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as scratch:

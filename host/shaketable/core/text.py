@@ -1,5 +1,6 @@
 """Reading users' text files, whichever program or system saved them."""
 
+import os
 import re
 import stat
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from shaketable.core.errors import InputError
+from shaketable.core.names import check_name
 
 MAX_FILE_BYTES = 500_000_000  # an hour of the wordiest log that we read is about 140 MB
 
@@ -28,6 +30,9 @@ def decode(data: bytes) -> str:
 def read_bytes(path: str | Path, limit_bytes: int = MAX_FILE_BYTES) -> bytes:
     """The whole of a file, or an ``InputError`` that says why it cannot be had."""
     path = Path(path)
+    if any(wildcard in path.name for wildcard in "*?") and not os.path.lexists(path):
+        raise InputError("no file matches this pattern.", "Check the name and the folder.", path)
+    check_name(path)
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):

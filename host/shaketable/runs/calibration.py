@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from shaketable import __version__
 from shaketable.core.errors import InputError
-from shaketable.core.files import writing
+from shaketable.core.files import storing
+from shaketable.core.names import CALIBRATION_FILE as CALIBRATION_FILE
 from shaketable.core.text import read_text
 from shaketable.rig import Rig, save_rig
 from shaketable.rig.problems import refuse_newer, validated
@@ -20,7 +21,6 @@ from shaketable.runs.manifest import MANIFEST_FILE, Source, without_secrets
 from shearframe import modes
 
 CALIBRATION_FORMAT = 1
-CALIBRATION_FILE = "calibration.json"
 PROBE_FOLDER = "probe"
 SWEEPS_FOLDER = "sweeps"
 
@@ -193,7 +193,7 @@ class Calibration(_CalibrationPart):
 def store_calibration(calibration: Calibration) -> None:
     """Write it into its last run's folder. It is derived from the samples, so a newer one replaces an older."""
     public = calibration.model_copy(update={"rig": without_secrets(calibration.rig)})
-    with writing(calibration.run_dir / CALIBRATION_FILE, overwrite=True) as scratch:
+    with storing(calibration.run_dir / CALIBRATION_FILE) as scratch:
         scratch.write_text(public.model_dump_json(exclude_none=True) + "\n", encoding="utf-8")
 
 

@@ -14,6 +14,7 @@ from shaketable import __version__
 from shaketable.core.errors import InputError
 from shaketable.core.files import replacing
 from shaketable.core.messages import Message
+from shaketable.core.names import MANIFEST_FILE as MANIFEST_FILE
 from shaketable.core.terms import IMPORT, LISTEN, SHAKE
 from shaketable.core.text import read_text
 from shaketable.rig import Rig
@@ -23,9 +24,6 @@ from shaketable.rig.simulated import Simulated
 from shearframe import modes
 
 RUN_FORMAT = 1
-MANIFEST_FILE = "manifest.json"
-SAMPLES_FILE = "samples.bin"
-MOTION_FILE = "motion.npz"
 
 Source = Literal["simulated", "emulated", "hardware", "imported"]
 Outcome = Literal["completed", "stopped", "fault", "interrupted", "collapsed"]  # the last only in a contest

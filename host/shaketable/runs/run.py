@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.core.errors import InputError
+from shaketable.core.names import MANIFEST_FILE, MOTION_FILE, SAMPLES_FILE
 from shaketable.rig import Rig
-from shaketable.runs.manifest import MANIFEST_FILE, MOTION_FILE, SAMPLES_FILE, Manifest, read_manifest
+from shaketable.runs.manifest import Manifest, read_manifest
+from shaketable.runs.samples import LONGEST_GAP, read_records
 from shaketable.signals.clipping import KnownRanges
 from shaketable.signals.gaps import bridged, without_jitter
 
-_LONGEST_GAP = 1_000_000  # samples; an index further ahead is damage
 _ROUNDING_S = 0.00075  # even samples stamped in whole milliseconds stray this far, and are best left alone
 
 
@@ -136,10 +136,10 @@ def open_run(run: Run | str | Path) -> Run:
     if folder.name == MANIFEST_FILE:
         folder = folder.parent
     manifest = read_manifest(folder)
-    records, warnings = _read_records(folder / SAMPLES_FILE, manifest)
+    records, warnings = read_records(folder / SAMPLES_FILE, manifest)
     index = records["index"]
     count = int(index[-1]) + 1 if len(index) else 0
-    if manifest.samples is not None and count < manifest.samples <= count + _LONGEST_GAP:
+    if manifest.samples is not None and count < manifest.samples <= count + LONGEST_GAP:
         count = manifest.samples
     raw = np.zeros((count, len(manifest.channels)), np.float32)
     missing = np.ones(raw.shape, bool)
@@ -169,19 +169,3 @@ def _uneven_stamps(records: NDArray[np.void], manifest: Manifest, count: int) ->
         return None
     index = np.arange(count)
     return np.asarray(index / manifest.rate_hz + np.interp(index, records["index"], late_s))
-
-
-def _read_records(path: Path, manifest: Manifest) -> tuple[NDArray[np.void], list[str]]:
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        if manifest.samples:
-            raise InputError(f"cannot be read ({error.strerror}).", "Copy a run's whole folder.", path) from None
-        data = b""
-    # A torn last record is what a crash leaves; it is dropped without a word.
-    records = np.frombuffer(data, manifest.record_type, len(data) // manifest.record_type.itemsize)
-    advance = np.diff(records["index"].astype(np.int64), prepend=-1)
-    damaged = np.flatnonzero((advance < 1) | (advance > _LONGEST_GAP))
-    if len(damaged):
-        return records[: damaged[0]], [f"{SAMPLES_FILE} is damaged after {damaged[0]} samples; the rest is left out."]
-    return records, []

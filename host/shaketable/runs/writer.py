@@ -3,8 +3,8 @@
 import os
 import re
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -16,36 +16,73 @@ from numpy.typing import NDArray
 from shaketable.core.errors import InputError
 from shaketable.core.files import replacing
 from shaketable.core.messages import Message
+from shaketable.core.names import MANIFEST_FILE, MOTION_FILE, SAMPLES_FILE, check_name
+from shaketable.core.places import runs_folder
 from shaketable.core.terms import OUT
-from shaketable.runs.manifest import MOTION_FILE, SAMPLES_FILE, Manifest, write_manifest
+from shaketable.runs.manifest import Manifest, write_manifest
 
-RUNS_FOLDER = Path("runs")
+_RESERVE_FILE = ".reserve"  # marks the folder as taken, and holds room for the closing manifest should the disk fill
 _RESERVE_BYTES = 32_768
 _SYNC_S = 2.0
 
 
-def claim_folder(out: str | Path | None, label: str = "run", parent: Path = RUNS_FOLDER) -> Path:
+def claim_folder(out: str | Path | None, label: str = "run", parent: Path | None = None) -> Path:
     """Make the empty folder ``out``, or else one in ``parent`` that is named for the time and ``label``."""
+    if out is not None:
+        folder = Path(out)
+        check_name(folder)
+        with _refusing_unwritable(folder):
+            if folder.is_file() or (folder.exists() and any(folder.iterdir())):
+                raise _taken(folder)
+            folder.mkdir(parents=True, exist_ok=True)
+        return folder
+    parent = parent or runs_folder()
     safe_label = re.sub(r"[^0-9A-Za-z]+", "-", label).strip("-")[:40] or "run"
     stem = f"{datetime.now():%Y-%m-%d_%H%M%S}_{safe_label}"
-    folder = parent / stem if out is None else Path(out)
+    folder = parent / stem
+    with _refusing_unwritable(folder):
+        parent.mkdir(parents=True, exist_ok=True)
+        for number in count(2):
+            with suppress(FileExistsError):
+                folder.mkdir()
+                break
+            folder = parent / f"{stem}_{number}"
+    return folder
+
+
+@contextmanager
+def claimed(out: str | Path | None, label: str = "run", parent: Path | None = None) -> Iterator[Path]:
+    """`claim_folder` for one run, held against every other run. If nothing is stored, nothing is left behind."""
+    existed = out is not None and os.path.lexists(out)
+    folder = claim_folder(out, label, parent)
+    reserve = folder / _RESERVE_FILE
+    with _refusing_unwritable(folder):
+        try:
+            reserve.touch(exist_ok=False)  # of two runs that both found the folder empty, only one can do this
+        except FileExistsError:
+            raise _taken(folder) from None
     try:
-        if out is None:
-            parent.mkdir(parents=True, exist_ok=True)
-            for number in count(2):
-                with suppress(FileExistsError):
-                    folder.mkdir()
-                    break
-                folder = parent / f"{stem}_{number}"
-        elif folder.is_file() or (folder.exists() and any(folder.iterdir())):
-            raise InputError("this already exists, and a run never replaces anything.", "Name a new folder.", folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / SAMPLES_FILE).touch()
-        (folder / SAMPLES_FILE).unlink()
+        if (folder / MANIFEST_FILE).exists():  # the other run has come and gone since
+            raise _taken(folder)
+        yield folder
+    finally:
+        with suppress(OSError):
+            reserve.unlink(missing_ok=True)
+            if not existed:
+                folder.rmdir()
+
+
+def _taken(folder: Path) -> InputError:
+    return InputError("this already exists, and a run never replaces anything.", "Name a new folder.", folder)
+
+
+@contextmanager
+def _refusing_unwritable(folder: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         cure = Message("For ", OUT, ", choose a folder that you may write to and that has room.")
         raise InputError(f"the run cannot be stored here ({error.strerror}).", cure, folder) from None
-    return folder
 
 
 class RunWriter:
@@ -53,7 +90,7 @@ class RunWriter:
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
         self.folder = folder
-        self._reserve = folder / ".reserve"  # room for the closing manifest, should the disk fill
+        self._reserve = folder / _RESERVE_FILE
         self._reserve.write_bytes(os.urandom(_RESERVE_BYTES))
         write_manifest(folder, manifest)
         self._samples = (folder / SAMPLES_FILE).open("xb", buffering=0)

@@ -1,7 +1,8 @@
 """An open rig, simulated or on a port, for as many runs as are wanted."""
 
+import logging
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -17,14 +18,16 @@ from shaketable.bench.process.messages import Began, Block, Health, Stage, Stopp
 from shaketable.bench.process.session import Job
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.messages import Message, Term, option
+from shaketable.core.names import MANIFEST_FILE
+from shaketable.core.places import runs_folder
 from shaketable.core.terms import CENTRED, PORT, SENSOR_PORT
 from shaketable.device.link.discovery import resolve_port
 from shaketable.device.link.port import Port
 from shaketable.motion import Motion, Plan, make_motion, plan_motion
 from shaketable.rig import Rig, load_rig
-from shaketable.runs import Manifest, Run, claim_folder, open_run
+from shaketable.runs import Manifest, Run, open_run
 from shaketable.runs.manifest import RecordedMotion
-from shaketable.runs.writer import RUNS_FOLDER
+from shaketable.runs.writer import claimed
 
 Progress = Callable[[str, float], None]
 Centred = bool | Callable[[], bool]
@@ -33,6 +36,9 @@ Result = TypeVar("Result")
 FAST = option("fast=True", "--fast", "Fast")
 _TEXT_KIND = 'kind = "text" under [sensors]'
 TEXT_SENSORS = Term(_TEXT_KIND, _TEXT_KIND, "sensors that a sketch prints as text")
+RECORDING_INTO = "Recording into "  # the support file finds the last run by this line of the log
+
+_log = logging.getLogger(__name__)
 
 
 class Interrupted(KeyboardInterrupt):
@@ -98,7 +104,7 @@ class Connection:
                 place=SENSOR_PORT,
             )
         name = resolve_port(port) if isinstance(port, str) else None
-        self.runs_folder = RUNS_FOLDER
+        self.runs_folder = runs_folder()
         self.on_event: Callable[[Any], None] = on_event or (lambda event: None)
         self._centred = centred
         self._seeds = np.random.default_rng([seed % 2**32, 1])
@@ -203,18 +209,14 @@ class Connection:
 
         A folder that is left empty is removed.
         """
-        existed = out is not None and Path(out).exists()
-        folder = claim_folder(out, name, self.runs_folder)
-        try:
-            manifest = work(folder)
-        except KeyboardInterrupt:
-            if any(folder.iterdir()):
-                raise Interrupted(folder) from None
-            raise
-        finally:
-            if not existed:
-                with suppress(OSError):
-                    folder.rmdir()
+        with claimed(out, name, self.runs_folder) as folder:
+            _log.info("%s%s", RECORDING_INTO, folder.absolute())
+            try:
+                manifest = work(folder)
+            except KeyboardInterrupt:
+                if (folder / MANIFEST_FILE).exists():
+                    raise Interrupted(folder) from None
+                raise
         run = open_run(folder)
         if run.outcome != manifest.outcome:  # the disk was too full even for the closing manifest
             return replace(run, manifest=manifest.model_copy(update={"rig": run.rig}))

@@ -16,7 +16,7 @@ from shaketable.records.options import AXIS
 from shaketable.rig import TABLE, Rig, load_rig
 from shaketable.runs import Run, open_run
 from shaketable.runs.manifest import Manifest, RecordedChannel, default_highpass_hz
-from shaketable.runs.writer import claim_folder, store_run
+from shaketable.runs.writer import claimed, store_run
 
 _MOST_SENSORS = 32  # that a run can store
 _TABLE_FILE = re.compile(r"(.*[\W_])?(table|base|ground)\.\w+", re.I)  # *.csv puts it after the floors
@@ -100,8 +100,8 @@ def import_logs(
         warnings=tuple(spell(warning, "window") for warning in (*logs.warnings, *warnings)),
         rig=described,
     )
-    folder = claim_folder(out, paths[0].stem)
-    store_run(folder, manifest, accel_m_s2, lost)
+    with claimed(out, paths[0].stem) as folder:
+        store_run(folder, manifest, accel_m_s2, lost)
     return Imported(open_run(folder), tuple(assumptions))
 
 

@@ -1,11 +1,9 @@
 """The main process's hold on a bench."""
 
 import logging
-import os
 import pickle
 import queue
 import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,12 +12,11 @@ from typing import IO, Any, TypeVar, cast
 from shaketable.bench.process.messages import Done, Health, Stop, Stopped
 from shaketable.bench.process.session import Job, Session
 from shaketable.core.errors import RigError
+from shaketable.core.interpreter import spawn_python
 from shaketable.device.link.port import Port
 
 Result = TypeVar("Result")
 
-# A fresh interpreter, not multiprocessing, which would run a user's unguarded script a second time.
-_BOOT = "import sys; sys.path[:] = sys.argv[1:]; from shaketable.bench.process.child import main; main()"
 _WIND_DOWN_S = 10.0
 
 
@@ -43,7 +40,7 @@ class Bench:
             self._post = session.receive
             self._thread = threading.Thread(target=session.serve, daemon=True)
         else:
-            self._process = _spawn()
+            self._process = spawn_python("shaketable.bench.process.child")
             self._post = self._write
             self._thread = threading.Thread(target=self._read, daemon=True)
         self._thread.start()
@@ -141,18 +138,3 @@ class Bench:
                     self._deliver(pickle.load(self._process.stdout))
         finally:
             self._end()
-
-
-def _spawn() -> "subprocess.Popen[bytes]":
-    # Apart from the terminal's process group, so that it outlives Ctrl-C long enough to stop the table.
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
-    return subprocess.Popen(
-        [sys.executable, "-c", _BOOT, *map(str, sys.path)],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-        start_new_session=sys.platform != "win32",
-        creationflags=flags,
-    )

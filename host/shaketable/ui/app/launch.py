@@ -12,6 +12,7 @@ from pathlib import Path
 from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
+from shaketable.core.defects import alert_without_console
 from shaketable.ui.app.settings import Settings
 
 INTERRUPTED = 130
@@ -28,6 +29,7 @@ def application() -> QApplication:
         if kind == QtMsgType.QtFatalMsg:  # Qt aborts when this returns
             cure = "Check that this is a desktop session, or use `shaketable run` in this terminal."
             print(f"Error: the window cannot open: {said[0].strip()}\n{cure}", file=sys.stderr, flush=True)
+            alert_without_console(f"The window cannot open: {said[0].strip()}")
             os._exit(2)
 
     qInstallMessageHandler(hear)

@@ -1,11 +1,10 @@
 """What the window remembers from one day to the next."""
 
-import os
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
-from shaketable.runs.writer import RUNS_FOLDER
+from shaketable.core.places import writable_runs_folder
 
 
 class Settings:
@@ -33,4 +32,4 @@ class Settings:
         """The one last chosen, or else where the command line keeps runs, if that may be written to."""
         if (chosen := self.get("runs_folder")) and Path(chosen).is_dir():
             return Path(chosen)
-        return RUNS_FOLDER.absolute() if os.access(Path(), os.W_OK) else Path.home() / "shaketable-runs"
+        return writable_runs_folder()

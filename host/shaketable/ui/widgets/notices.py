@@ -10,11 +10,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFrame, QWidget
 
 from shaketable.bench.process.messages import Stopped
-from shaketable.core.errors import InputError, ShakeTableError
+from shaketable.core.defects import Defect, as_ours
+from shaketable.core.errors import InputError
 from shaketable.core.messages import spell
 from shaketable.ui.widgets.basic import TextLine, button, column, label, row, scrolling
 from shaketable.ui.widgets.theme import apply_style, theme
-from shearframe import ModelError
 
 _LONGEST = 420  # letters; the rest is behind a button
 
@@ -56,21 +56,15 @@ def missing_words(needs: tuple[str, ...]) -> str:
 
 def explain(error: BaseException) -> Notice:
     """The notice for an error. One that shaketable did not raise on purpose is called a defect."""
-    if isinstance(error, ShakeTableError | ModelError):
-        text = one_line(getattr(error, "message", str(error)))
-        if not getattr(error, "file", None):
-            text = text[:1].upper() + text[1:]
-        if isinstance(error, Stopped):
-            return Notice(text, "info")
-        refused = isinstance(error, InputError | ModelError)
-        return Notice(text, "warning" if refused else "danger")
-    if isinstance(error, OSError) and error.filename:
-        cure = "Check the name, and that you may use it."
-        return Notice(f"{error.filename}: {error.strerror}. {cure}", "warning")
-    if os.environ.get("SHAKETABLE_DEBUG"):
+    ours = as_ours(error)
+    if isinstance(ours, Defect) and os.environ.get("SHAKETABLE_DEBUG"):
         traceback.print_exception(error)
-    cause = f"{type(error).__name__}: {error}"
-    return Notice(f"shaketable has a defect ({cause}). Please report it.", "danger")
+    text = one_line(ours.message)
+    if not ours.file and not isinstance(ours, Defect):
+        text = text[:1].upper() + text[1:]
+    if isinstance(ours, Stopped):
+        return Notice(text, "info")
+    return Notice(text, "warning" if isinstance(ours, InputError) else "danger")
 
 
 def show_text(parent: QWidget, text: str) -> None:
