@@ -5,8 +5,11 @@ from collections.abc import Callable, Sequence
 
 from emulator.chip import CPU_HZ, Event, World
 from emulator.parts import Accelerometer, Analog, I2cPart
+from shaketable.sim.sensors import OPEN_PIN_COUNTS, OPEN_PIN_NOISE_COUNTS
 
 _MUX_ADDRESS = 0x70
+_MV_PER_COUNT = 5000 / 1024
+_ECHO = 0.5  # the ADC's capacitor shares its charge with an open pin, which so follows the pin that was read before it
 
 
 class Bus:
@@ -27,6 +30,7 @@ class Bus:
         self._to_mux = False
         self._listening: Sequence[I2cPart] = ()
         self._floating = random.Random(0)
+        self._held_mv = 0.0
         # Looked up, not tested one by one: the chip asks ten thousand times a second.
         self._answers: dict[int, Callable[[int], int | None]] = {
             Event.ADDRESS.value: self._address,
@@ -94,5 +98,8 @@ class Bus:
     def _millivolts(self, pin: int) -> int:
         sensor = self._pins.get(pin)
         if sensor is None or sensor.trouble == "dead-sensor":
-            return round(self._floating.gauss(1500, 120))
-        return sensor.millivolts(self._world.cycle / CPU_HZ)
+            own_mv = self._floating.gauss(OPEN_PIN_COUNTS, OPEN_PIN_NOISE_COUNTS) * _MV_PER_COUNT
+            self._held_mv += (1 - _ECHO) * (own_mv - self._held_mv)
+        else:
+            self._held_mv = sensor.millivolts(self._world.cycle / CPU_HZ)
+        return round(self._held_mv)

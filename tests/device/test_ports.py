@@ -67,6 +67,10 @@ def test_auto_never_guesses(cli, plugged, command, ports, words):
     assert result.status == 2 and words in result.err
 
 
+def _cannot_configure(cause):
+    return serial.SerialException(f"Cannot configure port, something went wrong. Original message: {cause}")
+
+
 def _windows(cause):
     return serial.SerialException(f"could not open port 'COM3': {cause}")
 
@@ -77,6 +81,9 @@ def _windows(cause):
         ("linux", serial.SerialException(errno.EACCES, "could not open port"), "dialout"),
         ("darwin", serial.SerialException(errno.EBUSY, "could not open port"), "serial monitor"),
         ("win32", _windows("PermissionError(13, 'Access is denied.', None, 5)"), "serial monitor"),
+        ("win32", _windows("PermissionError(13, 'Acesso negado.', None, 5)"), "serial monitor"),
+        ("win32", _cannot_configure("PermissionError(13, 'Un dispositivo no funciona.', None, 31)"), "3.5.2019.1"),
+        ("win32", _windows("PermissionError(13, 'Not ready.', None, 21)"), "cannot be opened"),
         ("win32", _windows("FileNotFoundError(2, 'The system cannot find the file.', None, 2)"), "no such port"),
     ],
 )
@@ -88,6 +95,30 @@ def test_each_refusal_has_its_advice(monkeypatch, platform, error, words):
     with monkeypatch.context() as patch, pytest.raises(InputError, match=words):
         patch.setattr(sys, "platform", platform)
         SerialPort("COM3")
+
+
+@needs_pty
+def test_a_driver_that_refuses_a_rate_through_termios(monkeypatch):
+    import termios
+
+    master, slave = os.openpty()
+    accepted, set_attributes = [termios.B115200], termios.tcsetattr
+
+    def picky(descriptor, when, attributes):
+        if attributes[4] not in accepted:
+            raise termios.error(errno.EINVAL, "Invalid argument")
+        set_attributes(descriptor, when, attributes)
+
+    monkeypatch.setattr(termios, "tcsetattr", picky)
+    try:
+        port = SerialPort(os.ttyname(slave), [500_000, 115_200, 57_600])
+        assert termios.tcgetattr(slave)[4] == termios.B115200 and not port.next_baud()
+        port.close()
+        with pytest.raises(InputError, match="cannot be opened"):
+            SerialPort(os.ttyname(slave), [500_000])
+    finally:
+        os.close(master)
+        os.close(slave)
 
 
 @needs_pty

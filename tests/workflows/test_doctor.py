@@ -18,7 +18,7 @@ from shaketable.sim.port import SimulatedPort
 from shaketable.workflows import connection as connections
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.doctor import Doctor, Swing
-from shaketable.workflows.doctor.at_rest import judge_found, judge_rest
+from shaketable.workflows.doctor.at_rest import judge_rest, sort_found
 from shaketable.workflows.doctor.ruler import judge_ruler
 from shaketable.workflows.doctor.signals import tone
 from support.emulator import LockstepPort, emulated
@@ -94,6 +94,7 @@ channels = [{level="table", mux_channel=0}, {level="floor1", mux_channel=2, axis
     text, saved = Path("mine.toml").read_text(encoding="utf-8"), load_rig("mine.toml")
     assert "# from the shop's page" in text and "# the red cable" in text
     assert wiring(saved.channels) == true_wiring(saved) and saved.table.steps_per_mm == 100
+    assert saved.wiring_passed("simulated") and not saved.wiring_passed("hardware")
     assert cli("doctor", "--rig", "mine.toml").status == 0
 
 
@@ -111,6 +112,26 @@ def test_every_kind_of_sensor_is_found_on_the_real_firmware_over_the_slow_link()
         (doctor := Doctor(connection)).do("shake")  # the benchmark goes on through the minute of swaying
     assert wiring(doctor.rig.channels) == true_wiring(MIXED) and not said(doctor, "failed")
     assert "look-alike" in said(doctor, "warning") and doctor.summary()["source"] == "emulated"
+
+
+@pytest.mark.parametrize("on_hex", [False, True], ids=["simulator", "hex"])
+def test_an_open_pin_never_stands_in_for_an_unplugged_analog_sensor(on_hex):
+    table, roof = {"level": "table", "part": "analog", "pin": 1}, {"level": "floor3", "part": "analog", "pin": 6}
+    unplugged = {"level": "floor1", "part": "analog", "pin": 2}  # so it is read just after the table's, and echoes it
+    rig = CLASSROOM.updated(
+        {"sensors": {"channels": [table, unplugged, roof]}, "simulated": {"channels": [table, roof]}}
+    )
+    port = LockstepPort(emulated(rig), read_s=0.02) if on_hex else WatchedPort(rig)
+    with Connection(rig, port) as connection:
+        (doctor := Doctor(connection)).do("shake")
+    assert "Nothing is there for floor 1 (pin A2)" in said(doctor, "failed")
+    assert wiring(doctor.rig.channels) == true_wiring(rig) and not doctor.passed
+
+
+def test_steady_open_pins_are_not_counted_on_the_reference_rig():
+    with Connection(CLASSROOM, LockstepPort(emulated(), read_s=0.02)) as connection:
+        (doctor := Doctor(connection)).do("rest")
+    assert {one.verdict for one in doctor.findings} == {"ok"} and "pin" not in said(doctor, "ok")
 
 
 def test_one_coarse_sensor_does_not_stop_the_others_being_matched():
@@ -201,7 +222,7 @@ def test_a_missing_sensor_is_named_and_too_many_floors_are_refused():
     ],
 )
 def test_gravity_and_noise(mean_g, noise_g, check, verdict):
-    sensors, _ = judge_found(CLASSROOM, [Found(Channel(level="the main bus at 0x68"), 0x68)])
+    sensors, _ = sort_found(CLASSROOM, [Found(Channel(level="the main bus at 0x68"), 0x68)])
     _, findings = judge_rest(sensors, [np.random.default_rng(0).normal(mean_g, noise_g, (400, 3))])
     assert [(one.check, one.verdict) for one in findings if one.verdict != "ok"] == [(check, verdict)]
 

@@ -116,6 +116,13 @@ void clock_init(void)
 
 void idle(void)
 {
+    /* Entering Idle with the ADC on starts a conversion. One that is still running when a sensor's slot begins would
+     * give that sensor the previous pin's value. */
+    if (ADCSRA & _BV(ADEN)) {
+        while (!work_waiting)
+            BARRIER();
+        return;
+    }
     cli();
     while (!work_waiting) {
         sei(); /* takes effect after the next instruction, so no wake-up is missed */

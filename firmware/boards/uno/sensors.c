@@ -56,7 +56,7 @@ void sensors_init(void)
 {
     i2c_init(false);
     ADMUX = _BV(REFS0);
-    ADCSRA = _BV(ADEN) | _BV(ADSC) | 7; /* 125 kHz; the first conversion is slow, so spend it now */
+    ADCSRA = 0;
     TCCR2A = _BV(WGM21);
     TIFR2 = _BV(OCF2A);
     TIMSK2 = _BV(OCIE2A);
@@ -180,10 +180,14 @@ uint8_t board_start_sensors(const Sensor *wanted, uint8_t count, bool fast_bus, 
     slot = sensor_count = count;
     fast = fast_bus;
     use_mux = false;
+    ADCSRA = 0;
     if (count == 0)
         return OK;
-    for (uint8_t i = 0; i < count; i++)
+    for (uint8_t i = 0; i < count; i++) {
         use_mux = use_mux || wanted[i].channel != NO_MUX;
+        if (wanted[i].kind == KIND_ANALOG)
+            ADCSRA = _BV(ADEN) | _BV(ADSC) | 7; /* 125 kHz; the first conversion is slow, so spend it now */
+    }
     i2c_init(fast);
     close_mux();
     for (uint8_t i = 0; i < count; i++) {

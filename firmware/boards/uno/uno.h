@@ -24,7 +24,7 @@ extern volatile bool work_waiting;
 extern volatile uint8_t clock_ms;
 
 void clock_init(void);
-/* Sleeps until there is work, which is at most a millisecond. */
+/* Waits until there is work, which is at most a millisecond. It sleeps unless the ADC is on. */
 void idle(void);
 
 void watchdog_init(void);

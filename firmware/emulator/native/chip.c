@@ -11,7 +11,9 @@
 #define RAM_START 0x100
 #define UNTOUCHED 0xA5
 #define ENTRY_CYCLES 4
+#define ADEN 128
 #define ADSC 64
+#define ADIF 16
 #define SPIN_ADDRESS 0x77FE /* the last word below either bootloader */
 
 void hook(Chip *chip, avr_io_addr_t address, avr_io_read_t read, avr_io_write_t write)
@@ -53,6 +55,14 @@ static uint8_t read_adc(avr_t *avr, avr_io_addr_t address, void *param)
 {
     const Chip *chip = param;
     return (avr->data[ADCSRA] & ADSC ? chip->converted : chip->converting) >> (address == ADCH ? 8 : 0);
+}
+
+/* By the datasheet, entering Idle starts a conversion when the ADC is on. simavr leaves that out. */
+static void convert_on_sleeping(avr_t *avr)
+{
+    const int io = AVR_DATA_TO_IO(ADCSRA);
+    if ((avr->data[ADCSRA] & (ADEN | ADSC)) == ADEN)
+        avr->io[io].w.c(avr, ADCSRA, (avr->data[ADCSRA] & ~ADIF) | ADSC, avr->io[io].w.param);
 }
 
 void chip_reset(Chip *chip, int cause)
@@ -188,8 +198,11 @@ void chip_run_until(Chip *chip, int64_t cycle)
         avr_cycle_timer_register(avr, cycle - avr->cycle, end_run, chip);
         while (!chip->run_over && !chip->reset_due) {
             const bool frozen = avr->cycle < chip->frozen_until;
-            if (avr->state == cpu_Running && !frozen)
+            if (avr->state == cpu_Running && !frozen) {
                 avr->pc = avr_run_one(avr);
+                if (avr->state == cpu_Sleeping)
+                    convert_on_sleeping(avr);
+            }
             const int state = avr->state;
             const avr_cycle_count_t quiet_cycles = avr_cycle_timer_process(avr);
             avr->state = state;

@@ -23,7 +23,7 @@ from shaketable.device.wire.reports import Identity, Reply, Report, Sample, Stat
 from shaketable.sim.drive import MAX_SPEED, QUEUE, Drive
 from shaketable.sim.sensors import ANALOG, MUX_ADDRESS, SensorBank, read_time_us
 
-IDENTITY = Identity(PROTOCOL, SOURCES.index("simulated"), 0, 1, 0, TICK_HZ, QUEUE, 192, MAX_SPEED, 6, 2)
+IDENTITY = Identity(PROTOCOL, SOURCES.index("simulated"), 0, 1, 1, TICK_HZ, QUEUE, 192, MAX_SPEED, 6, 2)
 _SEARCH_TICKS = 2 * TICK_HZ
 _AT_REST = (State.UNCONFIGURED, State.LOST, State.READY)
 _COMMANDS = {command.value: command for command in Command}

@@ -12,6 +12,8 @@ from shaketable.sim.plant import Plant
 
 _IDENTITY = {"mpu6050": (0x75, 0x68), "adxl345": (0x00, 0xE5), "analog": (0, 0)}  # register, value
 MUX_ADDRESS = 0x70
+OPEN_PIN_COUNTS = 323.0  # an analog pin with nothing on it can be as steady as a sensor, and read much like one
+OPEN_PIN_NOISE_COUNTS = 0.4
 _NOISE_ROWS = 256
 ANALOG = SENSOR_KINDS["analog"]
 
@@ -76,7 +78,7 @@ class SensorBank:
         for slot, (setup, i) in enumerate(zip(setups, found, strict=True)):
             for axis in (axis for axis in range(3) if setup.axes >> axis & 1):
                 if i is None:
-                    columns.append((slot, 0.0, 300.0, 25.0, 0, 1023, 0.0))
+                    columns.append((slot, 0.0, OPEN_PIN_COUNTS, OPEN_PIN_NOISE_COUNTS, 0, 1023, 0.0))
                     continue
                 sensor = self._plant.sensors[i]
                 part = sensor.wiring.model_copy(update={"range_g": setup.range_g})
@@ -103,7 +105,9 @@ class SensorBank:
         for slot, i in enumerate(self._found if self.trouble else ()):
             kind = self.trouble.get(-1 if i is None else i)
             own = self._slots == slot
-            if kind in ("dead-sensor", "stuck-bus", "frozen-sensor"):
+            if kind == "dead-sensor" and i is not None and self._plant.sensors[i].wiring.part == "analog":
+                signal[own] = OPEN_PIN_COUNTS - self._zero[own]  # the firmware cannot tell
+            elif kind in ("dead-sensor", "stuck-bus", "frozen-sensor"):
                 signal[own] = offsets[own] = 0
                 missing |= (kind != "frozen-sensor") << slot
             elif kind == "clipping-sensor":  # as if it had dropped to a far smaller range

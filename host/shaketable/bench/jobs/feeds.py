@@ -14,6 +14,7 @@ from shaketable.core.errors import InputError, RigError
 from shaketable.core.messages import Message
 from shaketable.core.terms import WIRING_CHECK
 from shaketable.core.units import G_M_S2, TICK_HZ
+from shaketable.device.firmware_notes import RENEW_FIRMWARE, known_defect
 from shaketable.device.terms import SKETCH_BAUD, SKETCH_COLUMNS
 from shaketable.device.wire.text_clock import Placed, TextClock
 from shaketable.device.wire.text_lines import LineReader
@@ -89,6 +90,8 @@ class DeviceFeed(Feed):
             for sensor in sensors
             if sensor.channel.part == "mpu6050" and sensor.part_id != 0x68
         ]
+        if defect := known_defect(session.device.firmware, [sensor.channel for sensor in sensors]):
+            warnings.append(defect + " " + RENEW_FIRMWARE)
         source = cast(Source, session.device.source)
         label = replace(label, warnings=(*label.warnings, *warnings))
         self.manifest = _manifest(session, rig, label, noise_seed, source=source, rate_hz=TICK_HZ, channels=channels)

@@ -47,7 +47,7 @@ def _found(identity: int = 0, **wiring: object) -> Found:
 
 @dataclass(frozen=True)
 class FindSensors(Job[tuple[Found, ...]]):
-    """Look for sensors on the main bus, on each mux channel and on the analog pins."""
+    """Look for sensors on the main bus and on each mux channel, and for analog pins that are steady enough for one."""
 
     rig: Rig
 

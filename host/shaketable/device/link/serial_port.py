@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import re
 import sys
 import time
 from collections.abc import Sequence
@@ -16,6 +17,15 @@ from shaketable.device.wire.codes import BAUD_RATES
 
 _POLL_S = 0.008  # few enough wake-ups to keep the host's load low
 _RESET_S = 0.1  # for the capacitor on the reset pin to recover
+_WINDOWS_ERROR = re.compile(r", (\d+)\)$")  # ends the repr of the OSError, whose words are translated
+_ACCESS_DENIED = 5
+_DEVICE_NOT_FUNCTIONING = 31
+
+_PORT_ERRORS: tuple[type[Exception], ...] = (OSError, ValueError)
+if sys.platform != "win32":
+    import termios
+
+    _PORT_ERRORS += (termios.error,)  # which pyserial lets through when a driver refuses a setting
 
 _log = logging.getLogger(__name__)
 
@@ -32,7 +42,7 @@ class SerialPort:
                 self._serial = serial.Serial(name, baud, timeout=0, write_timeout=0.05, exclusive=True)
                 _log.info("Opened %s at %d baud", name, baud)
                 return
-            except (OSError, ValueError) as error:
+            except _PORT_ERRORS as error:
                 _log.warning("%s does not open at %d baud: %s", name, baud, error)
                 # Some drivers refuse the faster rate only when the port is opened.
                 if not self._bauds:
@@ -58,7 +68,7 @@ class SerialPort:
 
     def next_baud(self) -> bool:
         while self._bauds:
-            with suppress(OSError, ValueError):
+            with suppress(*_PORT_ERRORS):
                 self._serial.baudrate = self._bauds.pop(0)
                 _log.info("Trying %s at %d baud", self.name, self._serial.baudrate)
                 return True
@@ -86,9 +96,18 @@ def port_advice(name: str, error: Exception) -> InputError:
     """Why a port would not open. On Windows pyserial gives the cause only as text."""
     code = getattr(error, "errno", None)
     text = str(error)
+    numbered = _WINDOWS_ERROR.search(text) if sys.platform == "win32" else None
+    windows_code = int(numbered[1]) if numbered else None
     if code in (errno.ENOENT, errno.ENODEV, errno.ENXIO) or "FileNotFoundError" in text:
         return InputError("there is no such port.", Message("Plug the table in, and see ", LIST_PORTS, "."), name)
-    if code in (errno.EBUSY, errno.EAGAIN) or (sys.platform == "win32" and "PermissionError" in text):
+    if windows_code == _DEVICE_NOT_FUNCTIONING:
+        return InputError(
+            "Windows says that this port's device is not functioning (error 31).",
+            "Unplug the board and plug it in again. If it is a clone with a CH340 chip, version 3.8 of its driver is "
+            "the usual cause: in Device Manager, roll the driver back or install version 3.5.2019.1.",
+            name,
+        )
+    if code in (errno.EBUSY, errno.EAGAIN) or windows_code == _ACCESS_DENIED:
         cure = "Close the program that has it, such as the Arduino serial monitor or another shaketable."
         return InputError("this port is busy.", cure, name)
     if code in (errno.EACCES, errno.EPERM):

@@ -1,17 +1,17 @@
 """Judges which sensors answer, and what they read while nothing moves."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from shaketable.bench.jobs.survey import Found, place_of
 from shaketable.core.arrays import Array
+from shaketable.core.levels import Level
 from shaketable.core.units import TICK_HZ
 from shaketable.rig import Channel, Rig
 from shaketable.rig.sensors import MAX_SENSORS, PARTS
-from shaketable.rig.spans import level_name
-from shaketable.workflows.doctor.findings import Finding, listed
+from shaketable.workflows.doctor.findings import Finding, Verdict, listed
 
 PART_NAMES = {"mpu6050": "MPU-6050", "adxl345": "ADXL345", "analog": "analog sensor"}
 _GRAVITY_TOLERANCE = {"mpu6050": 0.15, "adxl345": 0.35}  # the datasheets' gain error plus the z axis's offset
@@ -29,42 +29,60 @@ class ExaminedSensor:
     described: Channel | None
     axes: tuple[int, ...] = (0,)  # those that lie level
     noise_g: float = 0.0
+    identity: int = 0
 
     @property
     def name(self) -> str:
         return f"the {PART_NAMES[self.channel.part]} on {self.channel.level}"
 
 
-def judge_found(rig: Rig, found: Sequence[Found]) -> tuple[list[ExaminedSensor], list[Finding]]:
-    """Compare the sensors that answer with the rig file's."""
+def sort_found(rig: Rig, found: Sequence[Found]) -> tuple[list[ExaminedSensor], list[ExaminedSensor]]:
+    """The sensors that answered on the bus, and the analog pins that may hold one, which only a shake can prove.
+
+    A pin that the rig file does not list is of interest only while some level lacks a sensor.
+    """
     described = {place_of(channel): channel for channel in rig.channels}
-    sensors = []
+    examined = []
     for one in found:
         own = described.get(one.channel.level)
-        sensors.append(ExaminedSensor(own.model_copy(update={"level": one.channel.level}) if own else one.channel, own))
-    if not sensors:
-        cure = "Check the sensors' power, and SDA to A4 and SCL to A5. A mux's RESET pin goes to A3."
-        return [], [Finding("sensors", "failed", "No sensor answers.", cure)]
-    while len(sensors) > MAX_SENSORS and sensors[-1].channel.part == "analog" and not sensors[-1].described:
-        sensors.pop()  # an open pin can pass for a sensor
+        channel = own.model_copy(update={"level": one.channel.level}) if own else one.channel
+        examined.append(ExaminedSensor(channel, own, identity=one.identity))
+    sensors = [sensor for sensor in examined if sensor.channel.part != "analog"]
+    has_room = len(sensors) < min(MAX_SENSORS, 1 + len(rig.building.levels))
+    pins = [pin for pin in examined if pin.channel.part == "analog" and (has_room or pin.described)]
+    return sensors, pins
+
+
+def judge_found(rig: Rig, sensors: Sequence[ExaminedSensor], pins: Sequence[ExaminedSensor] = ()) -> list[Finding]:
+    """Compare the sensors that were found with the rig file's. While ``pins`` are untried, a lack is no failure yet."""
     if len(sensors) > MAX_SENSORS:
         text = f"{len(sensors)} sensors answer, and the firmware reads at most {MAX_SENSORS}."
-        return [], [Finding("sensors", "failed", text, "Unplug some.")]
-
-    findings = [Finding("sensors", "ok", f"Found {listed(sensor.name for sensor in sensors)}.")]
-    absent = [own for own in described.values() if own not in [sensor.described for sensor in sensors]]
-    places = listed([f"{level_name(own.level)} ({place_of(own)})" for own in absent] or [""])
-    if len(sensors) < len(described):
-        cure = (
-            "Check each cable and plug. If the rig really has fewer sensors, save the rig file that this check makes."
-        )
-        text = f"The rig has {len(described)} sensors, but only {len(sensors)} answer. Nothing is there for {places}."
-        findings.append(Finding("sensors", "failed", text, cure))
-    for sensor, one in zip(sensors, found, strict=False):
-        if one.channel.part == "mpu6050" and one.identity != 0x68:
-            text = f"{_start(sensor.name)} is a look-alike: it answers 0x{one.identity:02X}, not 0x68."
+        return [Finding("sensors", "failed", text, "Unplug some.")]
+    said = [f"Found {listed(sensor.name for sensor in sensors)}."] if sensors else []
+    if pins:
+        said.append(f"The shake will show whether a sensor is on {listed(pin.channel.level for pin in pins)}.")
+    findings = [Finding("sensors", "ok", " ".join(said))] if said else []
+    findings += _lack(rig, [*sensors, *(pin for pin in pins if pin.described)], "warning" if pins else "failed")
+    for sensor in sensors:
+        if sensor.channel.part == "mpu6050" and sensor.identity != 0x68:
+            text = f"{_start(sensor.name)} is a look-alike: it answers 0x{sensor.identity:02X}, not 0x68."
             findings.append(Finding("sensors", "warning", text, "It will serve if it passes the other checks."))
-    return sensors, findings
+    return findings
+
+
+def _lack(rig: Rig, sensors: Sequence[ExaminedSensor], verdict: Verdict) -> Iterator[Finding]:
+    if not sensors:
+        cure = "Check the sensors' power, and SDA to A4 and SCL to A5. A mux's RESET pin goes to A3."
+        yield Finding("sensors", verdict, "No sensor answers.", cure)
+    elif len(sensors) < len(rig.channels):
+        absent = [own for own in rig.channels if own not in [sensor.described for sensor in sensors]]
+        places = listed(f"{Level(own.level).label} ({place_of(own)})" for own in absent)
+        yield Finding(
+            "sensors",
+            verdict,
+            f"The rig has {len(rig.channels)} sensors, but only {len(sensors)} answer. Nothing is there for {places}.",
+            "Check each cable and plug. If the rig really has fewer sensors, save the rig file that this check makes.",
+        )
 
 
 def judge_rest(
@@ -81,20 +99,23 @@ def judge_rest(
         axes = tuple(sorted(np.argsort(np.abs(mean_g))[:2].tolist()))
         # The quietest quarter second, so that a footstep or a building that still rings does not count.
         noise_g = min(float(part[:, axes].std(axis=0).max()) for part in np.array_split(reading, 8))
-        known.append(ExaminedSensor(sensor.channel, sensor.described, axes, noise_g))
+        known.append(replace(sensor, axes=axes, noise_g=noise_g))
         if digital and not mean_g.any():
             cure = "Check its power wires. If they are sound, replace it."
             gravity.append(Finding("gravity", "failed", f"{_start(sensor.name)} reads nothing but zero.", cure))
         elif digital:
             weights_g.append(float(np.linalg.norm(mean_g)))
             gravity += _gravity_trouble(sensor, mean_g)
-        noise += _noise_trouble(sensor, noise_g)
+        if digital:  # an analog pin's is judged once it has proved to hold a sensor
+            noise += noise_trouble(known[-1])
     if not gravity and weights_g:
         gravity = [Finding("gravity", "ok", f"The sensors feel {min(weights_g):.2f} to {max(weights_g):.2f} g.")]
     elif not gravity:
         gravity = [Finding("gravity", "skipped", "An analog sensor has no upright axis to feel gravity with.")]
-    loudest = 1000 * max(sensor.noise_g for sensor in known)
-    return known, gravity + (noise or [Finding("noise", "ok", f"At most {loudest:.1f} mg rms, as these parts should.")])
+    if weights_g and not noise:
+        loudest = 1000 * max(sensor.noise_g for sensor in known if sensor.channel.part != "analog")
+        noise = [Finding("noise", "ok", f"At most {loudest:.1f} mg rms, as these parts should.")]
+    return known, gravity + noise
 
 
 def _gravity_trouble(sensor: ExaminedSensor, mean_g: Array) -> Iterator[Finding]:
@@ -110,8 +131,10 @@ def _gravity_trouble(sensor: ExaminedSensor, mean_g: Array) -> Iterator[Finding]
         yield Finding("gravity", "warning", text, "Fix it flat, with one edge along the table's travel.")
 
 
-def _noise_trouble(sensor: ExaminedSensor, noise_g: float) -> Iterator[Finding]:
+def noise_trouble(sensor: ExaminedSensor) -> Iterator[Finding]:
+    """Whether the sensor was much noisier at rest than its datasheet says."""
     channel = sensor.channel
+    noise_g = sensor.noise_g
     usual_g = float(np.hypot(PARTS[channel.part].noise_g_rthz * (TICK_HZ / 2) ** 0.5, 0.3 / channel.sensitivity))
     if noise_g > _NOISY * usual_g:
         yield Finding(

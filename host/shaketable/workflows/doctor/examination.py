@@ -1,6 +1,6 @@
 """The doctor's steps in order, and the rig that they arrive at."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,15 @@ from shaketable.bench.jobs.trial import TrialHome
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.messages import Message
 from shaketable.core.terms import LISTEN
+from shaketable.device.firmware_notes import RENEW_FIRMWARE, known_defect
 from shaketable.device.terms import REVERSE, STROKE
-from shaketable.rig import Rig, save_rig
+from shaketable.rig import Channel, Rig, save_rig
+from shaketable.rig.sensors import MAX_SENSORS
 from shaketable.workflows.connection import Connection, Progress
 from shaketable.workflows.doctor import ruler, scale
-from shaketable.workflows.doctor.at_rest import ExaminedSensor, judge_found, judge_rest
+from shaketable.workflows.doctor.at_rest import ExaminedSensor, judge_found, judge_rest, noise_trouble, sort_found
 from shaketable.workflows.doctor.findings import STEPS, Finding
+from shaketable.workflows.doctor.pins import bound_by_pins, holds_a_sensor
 from shaketable.workflows.doctor.trials import Trials
 from shaketable.workflows.doctor.wiring import Wiring, judge_direction, judge_wiring, read_wiring
 
@@ -32,6 +35,7 @@ class _Known:
 
     reverse: bool
     sensors: tuple[ExaminedSensor, ...] = ()
+    pins: tuple[ExaminedSensor, ...] = ()  # analog pins that may hold a sensor
     wiring: Wiring | None = None
     steps_per_mm: float = 0.0  # only a cautious bound until the table has been homed
     gain_uncertainty: float | None = None  # two standard errors; known once the scale has been measured
@@ -64,6 +68,8 @@ class Doctor:
             if known is not None and known.reverse != reverse:  # the axes were judged by a motor that ran backwards
                 reverse = known.reverse
                 kept = [one for one in kept if one.check != "direction" or one.verdict in ("warning", "failed")]
+            if any(one.check == "sensors" for one in findings):  # once the pins are tried, the count is made anew
+                kept = [one for one in kept if one.check != "sensors"]
             kept += findings
         return (*kept, *self._ruler)
 
@@ -200,23 +206,44 @@ class Doctor:
 
     def _board(self, trials: Trials, known: _Known) -> _Outcome:
         info = self.connection.info
-        return known, [Finding("board", "ok", f"Firmware {info.firmware} answers on {info.port} ({info.source}).")]
+        text = f"Firmware {info.firmware} answers on {info.port} ({info.source})."
+        return known, self._firmware_defect(self.described.channels) or [Finding("board", "ok", text)]
+
+    def _firmware_defect(self, channels: Sequence[Channel]) -> list[Finding]:
+        defect = known_defect(self.connection.info.firmware, channels)
+        return [Finding("board", "warning", defect, RENEW_FIRMWARE)] if defect else []
 
     def _sensors(self, trials: Trials, known: _Known) -> _Outcome:
-        sensors, findings = judge_found(self.described, trials.call(lambda _: FindSensors(self.described), moves=False))
-        return replace(known, sensors=tuple(sensors)) if sensors else None, findings
+        sensors, pins = sort_found(self.described, trials.call(lambda _: FindSensors(self.described), moves=False))
+        findings = judge_found(self.described, sensors, pins)
+        if len(sensors) > MAX_SENSORS or not (sensors or pins):
+            return None, findings
+        return replace(known, sensors=tuple(sensors), pins=tuple(pins)), findings
 
     def _rest(self, trials: Trials, known: _Known) -> _Outcome:
-        job = ReadAtRest(self.described, tuple(sensor.channel for sensor in known.sensors))
-        sensors, findings = judge_rest(known.sensors, trials.call(lambda _: job, moves=False))
-        # The shakes are sized by what the sensors say, so they must first be believable.
-        trusted = not any(finding.verdict == "failed" for finding in findings)
-        return replace(known, sensors=tuple(sensors)) if trusted else None, findings
+        every = (*known.sensors, *known.pins)
+        job = ReadAtRest(self.described, tuple(sensor.channel for sensor in every))
+        examined, findings = judge_rest(every, trials.call(lambda _: job, moves=False))
+        if any(finding.verdict == "failed" for finding in findings):
+            return None, findings  # the shakes are sized by what the sensors say, so they must first be believable
+        count = len(known.sensors)
+        return replace(known, sensors=tuple(examined[:count]), pins=tuple(examined[count:])), findings
 
     def _shake(self, trials: Trials, known: _Known) -> _Outcome:
-        cautious = trials.bound_steps_per_mm(known.sensors)
-        wiring = read_wiring(trials, known.sensors, cautious)
-        return replace(known, wiring=wiring, steps_per_mm=cautious), judge_wiring(wiring)
+        cautious = trials.bound_steps_per_mm(known.sensors) if known.sensors else bound_by_pins(trials, known.pins)
+        if cautious is None:
+            cure = "Check the motor's power and the belt, and the sensors' power and wires: SDA to A4, SCL to A5."
+            return None, [Finding("sensors", "failed", "No sensor answers, and no analog pin felt the motor.", cure)]
+        analog = [pin for pin in known.pins if holds_a_sensor(trials, pin, cautious)]
+        sensors = (*known.sensors, *analog)
+        findings = judge_found(self.described, sensors) if known.pins else []
+        findings += [finding for sensor in analog for finding in noise_trouble(sensor)]
+        if not self._firmware_defect(self.described.channels):
+            findings += self._firmware_defect([sensor.channel for sensor in analog])
+        if not 0 < len(sensors) <= MAX_SENSORS:
+            return None, findings
+        wiring = read_wiring(trials, sensors, cautious)
+        return replace(known, wiring=wiring, steps_per_mm=cautious), [*findings, *judge_wiring(wiring)]
 
     def _travel(self, trials: Trials, known: _Known) -> _Outcome:
         table = self.described.table

@@ -27,7 +27,11 @@ _ENOUGH_G = 0.012
 _PLENTY_G = 0.03
 _MOST_MM = 8.0
 _MOST_STEPS = 2500
-_SIGMAS = 5
+SIGMAS = 5
+
+
+class Unfelt(RigError):
+    """No sensor felt a nudge."""
 
 
 @dataclass
@@ -85,7 +89,7 @@ class Trials:
             if most_mm:
                 break
         else:
-            raise RigError(
+            raise Unfelt(
                 "The motor was driven, but no sensor felt it.",
                 "Check the motor's power, the driver's current, the motor's plug and the belt, and that the sensors "
                 "are on the table and the building.",
@@ -108,7 +112,7 @@ class Trials:
         moved, error = self.tone("Nudging the table", sensors, steps, frequency_hz, ramp_cycles=cycles)
         starts = np.cumsum([0] + [len(sensor.axes) for sensor in sensors[:-1]])
         size = np.sqrt(np.add.reduceat(np.abs(moved) ** 2, starts))
-        detected = (size + 2 * error[starts])[size > _SIGMAS * error[starts]]
+        detected = (size + 2 * error[starts])[size > SIGMAS * error[starts]]
         return (float(detected.min()), float(detected.max())) if len(detected) else (0.0, 0.0)
 
 

@@ -146,9 +146,8 @@ def _choose_axes(
         first += len(sensor.axes)
         best = max(own, key=lambda column: above_noise[column])
         if above_noise[best] < 4:
-            if sensor.described or sensor.channel.part != "analog":  # else it was only an open pin
-                cure = "Fix it to its floor, with an axis along the table's travel. If it is there, replace it."
-                remarks.append(Finding("direction", "failed", f"Nothing was felt by {sensor.name}.", cure))
+            cure = "Fix it to its floor, with an axis along the table's travel. If it is there, replace it."
+            remarks.append(Finding("direction", "failed", f"Nothing was felt by {sensor.name}.", cure))
             continue
         overlap = np.abs((readings[:, best].conj() @ readings[:, own]).real)
         if len(own) > 1 and (turn := np.degrees(np.arctan2(overlap.min(), overlap.max()))) > _ASKEW_DEGREES:
