@@ -55,4 +55,4 @@ class FrameModel:
 
 def model_of(rig: Rig) -> Model | None:
     """The model of what stands on the rig's table, or None if the rig does not describe it."""
-    return FrameModel(rig.building.frame())
+    return FrameModel(rig.building.frame()) if rig.building.described else None

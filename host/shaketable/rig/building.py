@@ -10,8 +10,22 @@ from numpy.typing import ArrayLike, NDArray
 from pydantic import Field, model_validator
 
 import shearframe
+from shaketable.core.errors import InputError
 from shaketable.core.levels import Level
-from shaketable.rig.parts import Columns, DamperSpec, FullScale, IsolatorSpec, Motor, PerStorey, SoftStorey, either
+from shaketable.core.messages import Message, Term
+from shaketable.rig.parts import (
+    Amplitude,
+    Calibrated,
+    Columns,
+    DamperSpec,
+    FullScale,
+    IsolatorSpec,
+    Motor,
+    PerStorey,
+    SoftStorey,
+    Storey,
+    either,
+)
 from shaketable.rig.section import NonNegative, Positive, Section
 from shearframe.arguments import one_each, series
 from shearframe.frame import level_names
@@ -26,11 +40,22 @@ _ALTERNATIVES = (
     ("material", "youngs_modulus_pa"),
     ("thickness_m", "diameter_m"),
     ("width_m", "diameter_m"),
+    ("storey_count", "mass_kg"),
+    ("storey_count", "full_scale"),
+)
+_FITTED = {"mass_kg", "stiffness_n_per_m", "columns", "full_scale", "soft_storey", "joint_ratio", "sensor_mass_kg"}
+_KEYS_WITHOUT_A_MODEL = {"storey_count", "height_m", "drift_bands", "damping_ratio", "damping_model"}
+_UNKNOWN_HEIGHT_M = 0.45  # of a whole tower, for drawing it
+ONE_STOREY_MODEL = Term(
+    "Comparison.one_storey_rig", "`shaketable compare RUN --mass KG --save RIG.toml`", "“Make a model” under Runs"
 )
 
 
 class Building(Section):
-    """What the user believes. The fields are as written in the file; ``frame()`` has the effective values."""
+    """What the user believes. The fields are as written in the file; ``frame()`` has the effective values.
+
+    With no masses and no stiffness it is not `described`: it has levels for its sensors, and no frame.
+    """
 
     mass_kg: tuple[Positive, ...] | None = None
     stiffness_n_per_m: PerStorey | None = None
@@ -45,11 +70,19 @@ class Building(Section):
     isolator: IsolatorSpec | None = None
     damper: DamperSpec | None = None
     motor: Motor | None = None
+    joint_ratio: PerStorey | None = None
+    wall_mass_kg: NonNegative | tuple[NonNegative, ...] | None = None
+    amplitude: Amplitude | None = None
+    calibrated: Calibrated | None = None
+    storey_count: Storey | None = None  # of a building that is not described
 
     @model_validator(mode="after")
     def _stands(self) -> Self:
-        either(self, "mass_kg", "full_scale")
-        either(self, "stiffness_n_per_m", "columns", "full_scale")
+        if self.described:
+            either(self, "mass_kg", "full_scale")
+            either(self, "stiffness_n_per_m", "columns", "full_scale")
+            if self.storey_count is not None:
+                raise ValueError("storey_count is for a building with no masses: here they give the number of floors.")
         if self.mass_kg == ():
             raise ValueError("mass_kg is empty: give one mass per floor, lowest first.")
         if any(low >= high for low, high in pairwise(self.drift_bands)):
@@ -59,6 +92,8 @@ class Building(Section):
         if self.motor_floor > self.floors:
             raise ValueError(f"motor.floor is {self.motor_floor}, but there are {self.floors} floors.")
         _ = self.heights_m
+        if not self.described:
+            return self
         try:
             with np.errstate(over="raise", invalid="raise", divide="raise"):
                 shearframe.modes(self.frame())
@@ -67,8 +102,20 @@ class Building(Section):
         return self
 
     @property
+    def described(self) -> bool:
+        """Whether there is a model of it."""
+        return any(value is not None and key not in _KEYS_WITHOUT_A_MODEL for key, value in self)
+
+    @property
+    def has_heights(self) -> bool:
+        """False if `heights_m` is only a guess for drawing, against which no drift may be judged."""
+        return self.described or self.height_m is not None
+
+    @property
     def floors(self) -> int:
-        return self.full_scale.storeys if self.full_scale else len(self.mass_kg or ())
+        if self.full_scale:
+            return self.full_scale.storeys
+        return len(self.mass_kg) if self.mass_kg else self.storey_count or 1
 
     @property
     def levels(self) -> tuple[Level, ...]:
@@ -79,6 +126,8 @@ class Building(Section):
     @property
     def heights_m(self) -> tuple[float, ...]:
         usual_m = 3.0 if self.full_scale else 0.15
+        if not self.described:
+            usual_m = _UNKNOWN_HEIGHT_M / self.floors
         height = usual_m if self.height_m is None else self.height_m
         return tuple(one_each("height_m", height, self.floors, "storey").tolist())
 
@@ -90,10 +139,18 @@ class Building(Section):
     def drift_band(self, drift_m: ArrayLike) -> NDArray[np.intp]:
         """How many of the four ``drift_bands`` each storey's drift has reached."""
         ratios = np.abs(np.asarray(drift_m, dtype=float)) / np.array(self.heights_m)
-        return np.asarray(np.searchsorted(self.drift_bands, ratios, side="right"))
+        known = np.isfinite(ratios) & self.has_heights
+        return np.asarray(np.searchsorted(self.drift_bands, np.where(known, ratios, 0), side="right"))
 
     def frame(self) -> shearframe.ShearFrame:
-        """The model, with sensors and motor in its masses, and columns, soft storey and gravity in its springs."""
+        """The model, with sensors and motor in its masses, and columns, soft storey and gravity in its springs.
+
+        Raises:
+            InputError: The building is not described.
+        """
+        if not self.described:
+            cure = Message("Choose a rig that describes it, or make a model from a run with ", ONE_STOREY_MODEL, ".")
+            raise InputError("this needs a model of the building, and the rig describes none.", cure)
         mass, stiffness = self._storeys()
         mass = mass + one_each("sensor_mass_kg", self.sensor_mass_kg or 0.0, self.floors, "floor", "non-negative")
         if self.motor:
@@ -135,6 +192,29 @@ class Building(Section):
                 values[name] = asdict(part)
         return Building.model_validate(values)
 
+    def with_frame(self, frame: shearframe.ShearFrame, calibrated: Calibrated | None = None) -> "Building":
+        """A copy with a fitted frame's stiffness, damping, joints, walls, amplitude curve and parts, rounded.
+
+        Its masses stay as they are described.
+        """
+        plain = self.model_copy(update={"damping_model": frame.damping_model}).as_shear_frame()
+        values = plain.with_storeys().model_dump(exclude_none=True)
+        values["stiffness_n_per_m"] = _rounded(frame.stiffness_n_per_m, 6)
+        values["damping_ratio"] = _rounded(frame.damping_ratio, 4)
+        if frame.joint_ratio is not None:
+            values["joint_ratio"] = _one_if_alike(_rounded(frame.joint_ratio, 5))
+        if frame.wall_mass_kg.any():
+            values["wall_mass_kg"] = _one_if_alike(_rounded(frame.wall_mass_kg, 5))
+        if frame.amplitude is not None:
+            values["amplitude"] = {key: _rounded(row, 5) for key, row in asdict(frame.amplitude).items()}
+        for name, part in (("isolator", frame.isolator), ("damper", frame.damper)):
+            values[name] = asdict(part) if part else None
+        return Building.model_validate(values | {"calibrated": calibrated})
+
+    def as_shear_frame(self) -> "Building":
+        """A copy with rigid joints, all mass at the floors, and no change with amplitude."""
+        return self.model_copy(update=dict.fromkeys(("joint_ratio", "wall_mass_kg", "amplitude", "calibrated")))
+
     def _storeys(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The bare floors' masses, and the storeys' stiffness before any softening."""
         if self.full_scale:
@@ -146,7 +226,18 @@ class Building(Section):
         return mass, one_each("stiffness_n_per_m", self.stiffness_n_per_m or (), mass.size, "floor in mass_kg")
 
     def _assemble(self, mass_kg: ArrayLike, stiffness_n_per_m: ArrayLike) -> shearframe.ShearFrame:
-        frame = shearframe.ShearFrame(mass_kg, stiffness_n_per_m, self.damping_ratio, self.damping_model)
+        if self.columns and self.joint_ratio is not None:
+            stiffness_n_per_m = shearframe.soften_by_joints(stiffness_n_per_m, self.joint_ratio, self.heights_m)
+        frame = shearframe.ShearFrame(
+            mass_kg,
+            stiffness_n_per_m,
+            self.damping_ratio,
+            self.damping_model,
+            joint_ratio=self.joint_ratio,
+            height_m=self.heights_m,
+            wall_mass_kg=self.wall_mass_kg or 0.0,
+            amplitude=self.amplitude and shearframe.AmplitudeCurve(**self.amplitude.model_dump()),
+        )
         if self.isolator:
             frame = replace(frame, isolator=self.isolator.under(frame))
         if self.damper:
@@ -154,10 +245,20 @@ class Building(Section):
         return frame
 
 
+def _rounded(values: ArrayLike, figures: int) -> list[float]:
+    return [float(f"{value:.{figures}g}") for value in np.ravel(values)]
+
+
+def _one_if_alike(values: list[float]) -> float | list[float]:
+    return values[0] if len(set(values)) == 1 else values
+
+
 def without_replaced(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """An inherited ``[building]`` section without the keys that ``changes`` sets in another way."""
     given = {key for key, value in changes.items() if value is not None}
     replaced = {key for keys in _ALTERNATIVES if given.intersection(keys) for key in keys} - given
+    if given & _FITTED:
+        replaced.add("calibrated")
     kept = {key: value for key, value in base.items() if key not in replaced}
     for key in given & kept.keys():
         if isinstance(kept[key], Mapping) and isinstance(changes[key], Mapping):

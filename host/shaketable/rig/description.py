@@ -3,18 +3,19 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from shaketable.core.errors import InputError
-from shaketable.core.levels import TABLE
+from shaketable.core.levels import DAMPER, RAFT, TABLE, Level
 from shaketable.core.messages import Message, Term
 from shaketable.core.units import CLOCK_COLUMNS
 from shaketable.rig.building import Building, without_replaced
 from shaketable.rig.labels import key_term
 from shaketable.rig.problems import validated
+from shaketable.rig.roof import floors_with_sensors, with_roof_named
 from shaketable.rig.section import Positive, Section
 from shaketable.rig.sensors import Channel, Sensors, check_channels, reference_channels
-from shaketable.rig.simulated import Simulated
+from shaketable.rig.simulated import SIMULATED_BUILDING, Simulated
 from shaketable.rig.table import TableSpec
 from shaketable.rig.wiring_check import WiringCheck, wiring_fingerprint
 
@@ -45,6 +46,7 @@ class Rig(Section):
         name: The rig's name, by default its file's.
         description: A line about it, for lists.
         building: The building as the user believes it to be: masses in kg, stiffnesses in N/m, heights in m.
+            It is not ``described`` if the file leaves it out, and then nothing is predicted.
         table: The drive and its limits: stroke in mm, speed in mm/s, acceleration in g, band in Hz.
         sensors: The accelerometers and how they are read.
         aborts: Where a run is stopped: drift ratio, floor acceleration in g, raft travel and damper stroke in mm.
@@ -55,12 +57,27 @@ class Rig(Section):
     format: int = Field(RIG_FORMAT, ge=1, le=RIG_FORMAT)
     name: str = "rig"
     description: str = ""
-    building: Building
+    building: Building = Building()
     table: TableSpec = TableSpec()
     sensors: Sensors = Sensors()
     aborts: Aborts = Aborts()
     wiring_check: WiringCheck | None = None
     simulated: Simulated = Simulated()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _unknown_building_has_the_floors_of_its_sensors(cls, data: Any) -> Any:
+        building = data.get("building", {}) if isinstance(data, dict) else None
+        if not isinstance(building, dict) or building.keys() & {"mass_kg", "full_scale", "storey_count"}:
+            return data
+        floors = floors_with_sensors(data.get("sensors"))
+        return data | {"building": building | {"storey_count": floors}} if floors > 1 else data
+
+    @field_validator("sensors", "simulated", mode="before")
+    @classmethod
+    def _roof_is_the_top_floor(cls, section: Any, info: ValidationInfo) -> Any:
+        building = info.data.get("building")
+        return section if building is None else with_roof_named(section, Level.of_floor(building.floors))
 
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
@@ -73,7 +90,14 @@ class Rig(Section):
             if name not in (TABLE, *levels) or name in printed[:i]:
                 choices = ", ".join((*CLOCK_COLUMNS, TABLE, *levels))
                 raise ValueError(f'sensors.columns: "{name}" will not do; use skip, or once each of {choices}')
-        for key in ("mass_kg", "stiffness_n_per_m", "damping_ratio"):
+        for name in self.sensors.lag_ms or ():
+            if not Level(name).is_floor and name not in (RAFT, DAMPER):
+                raise ValueError(f'sensors.lag_ms: "{name}" is no level above the table')
+        if not self.building.described:
+            if (self.simulated.mass_kg is None) != (self.simulated.stiffness_n_per_m is None):
+                raise ValueError("simulated.mass_kg and simulated.stiffness_n_per_m go together, with no building")
+            floors = len(self.simulated.mass_kg or (0,))
+        for key in ("mass_kg", "stiffness_n_per_m", "damping_ratio", "height_m"):
             values = getattr(self.simulated, key)
             if isinstance(values, tuple) and len(values) != floors:
                 raise ValueError(f"simulated.{key}: has {len(values)} values, but the building has {floors} floors")
@@ -106,6 +130,28 @@ class Rig(Section):
         """A copy that records a pass of the wiring check on ``source``. It serves the wiring check itself."""
         passed = WiringCheck(source=source, fingerprint=wiring_fingerprint(self.table, self.channels))
         return self.model_copy(update={"wiring_check": passed})
+
+    def undescribed(self) -> "Rig":
+        """The same table with any tower on it and no model. The highest floor's sensor goes on the roof."""
+        floors = [channel.level for channel in self.channels if Level(channel.level).is_floor]
+        kept: dict[str, str] = {TABLE: TABLE} | dict.fromkeys(floors[-1:], Level.of_floor(1))
+
+        def moved(channels: tuple[Channel, ...]) -> list[dict[str, Any]]:
+            return [each.model_dump() | {"level": kept[each.level]} for each in channels if each.level in kept]
+
+        data = self.as_data()
+        del data["building"]
+        sensors = data["sensors"] | {"spare": None, "lag_ms": None}
+        if self.sensors.columns:
+            named = kept | {name: name for name in CLOCK_COLUMNS}
+            sensors["columns"] = [named.get(name, "skip") for name in self.sensors.columns]
+        else:
+            sensors["channels"] = moved(self.channels)
+        simulated = {key: value for key, value in data["simulated"].items() if key not in SIMULATED_BUILDING}
+        simulated["channels"] = moved(self.simulated.channels or ()) or None
+        faults = [fault for fault in simulated["faults"] if fault.get("level", TABLE) in kept]
+        simulated["faults"] = [fault | {"level": kept.get(fault.get("level"))} for fault in faults]
+        return validated(Rig, data | {"sensors": sensors, "simulated": simulated})
 
     def require_model_scale(self) -> None:
         """Raise InputError if the building is a full-scale one, which no table can carry."""

@@ -162,3 +162,18 @@ class Motor(Section):
     @property
     def unbalance_kg_m(self) -> float:
         return self.eccentric_mass_kg * self.eccentricity_m
+
+
+class Amplitude(Section):
+    """How the first mode changes with the roof's sway: factors on its frequency and damping at each amplitude."""
+
+    sway_m: tuple[Positive, ...]
+    frequency_factor: tuple[Positive, ...]
+    damping_factor: tuple[NonNegative, ...]
+
+
+class Calibrated(Section):
+    """The mark that a calibration leaves. A change of the masses or stiffnesses removes it."""
+
+    sway_m: tuple[NonNegative, NonNegative] | None = None  # the roof's amplitudes that the fit rests on
+    source: Literal["simulated", "emulated", "hardware", "imported"] | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -102,6 +102,7 @@ class Sensors(Section):
     i2c_khz: Literal[100, 400] = 400
     channels: tuple[Channel, ...] | None = Field(None, min_length=1, max_length=MAX_SENSORS)
     spare: tuple[str, ...] | None = None  # levels whose sensors are wired but not read; the building may lack them
+    lag_ms: dict[str, Annotated[float, Field(ge=-200, le=200)]] | None = None  # by level: later than the table's
     baud: int = Field(115200, gt=0)
     columns: tuple[str, ...] | None = None
     unit: Literal["g", "m/s2", "cm/s2", "mm/s2", "counts"] | None = None

@@ -9,21 +9,10 @@ from shaketable.core.levels import TABLE
 from shaketable.rig.building import Building
 from shaketable.rig.description import Rig
 from shaketable.rig.problems import validated
+from shaketable.rig.simulated import SIMULATED_BUILDING
 from shaketable.rig.store import DEFAULT_RIG, load_rig, shipped_rigs
 
 _BUILDING_SECTIONS = ("name", "description", "building")
-# The keys of [simulated] that describe the building. The others describe the drive and the sensors.
-SIMULATED_BUILDING = (
-    "mass_kg",
-    "stiffness_n_per_m",
-    "damping_ratio",
-    "softening",
-    "softening_drift_m",
-    "friction_n",
-    "height_m",
-    "collapse_drift_ratio",
-    "secret",
-)
 
 
 def building_side(rig: Rig) -> dict[str, Any]:

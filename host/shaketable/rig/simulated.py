@@ -22,6 +22,19 @@ FaultKind = Literal[
     "board-reset",
     "fallen-building",
 ]
+# The keys of [simulated] that describe the building. The others describe the drive and the sensors.
+SIMULATED_BUILDING = (
+    "mass_kg",
+    "stiffness_n_per_m",
+    "damping_ratio",
+    "softening",
+    "softening_drift_m",
+    "friction_n",
+    "joint_ratio",
+    "height_m",
+    "collapse_drift_ratio",
+    "secret",
+)
 Ratio = Annotated[float, Field(ge=0, lt=1)]
 
 
@@ -44,6 +57,7 @@ class Simulated(Section):
     softening: float = Field(0.0, ge=0, lt=1)  # fraction of a storey's stiffness lost at large drift
     softening_drift_m: Positive = 0.005
     friction_n: NonNegative = 0.0  # in each storey
+    joint_ratio: float | None = Field(None, ge=1)  # none: rigid joints, whatever the description says
     height_m: Positive | tuple[Positive, ...] | None = None
     collapse_drift_ratio: Positive | None = None  # the building falls when a storey drifts this far, over its height
 

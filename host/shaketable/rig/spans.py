@@ -1,5 +1,6 @@
 """What lies between one sensor and the next: a storey, several, the bearing, or the damper's stroke."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -25,7 +26,7 @@ class Span:
         kind: "storey", "bearing" or "damper".
         lower: The level at its foot.
         upper: The level at its top.
-        height_m: The height of the storeys in it.
+        height_m: The height of the storeys in it; NaN if the rig does not give it.
     """
 
     name: str
@@ -57,6 +58,8 @@ def _span(lower: str, inside: Sequence[str], building: Building) -> Span:
     """The span from ``lower`` up through the levels ``inside``, the last of which has the sensor."""
     storeys = [number for level in inside if (number := Level(level).floor)]
     height_m = sum(building.heights_m[storey - 1] for storey in storeys)
+    if not building.has_heights:
+        height_m = math.nan
     numbers = "-".join(map(str, dict.fromkeys(storeys[:1] + storeys[-1:])))
     parts = []
     if RAFT in inside:
@@ -66,6 +69,8 @@ def _span(lower: str, inside: Sequence[str], building: Building) -> Span:
     if DAMPER in inside:
         parts.append("damper")
     name = " and ".join(parts).capitalize()
+    if not building.described and len(storeys) == building.floors:
+        name = "Roof sway"
     if RAFT in inside:
         return Span(name, "bearing", "bearing", lower, inside[-1], height_m)
     if DAMPER in inside:

@@ -19,7 +19,7 @@ from shaketable.rig.problems import refuse_newer, validated
 DEFAULT_RIG = "classroom-3"
 # What word processors and web pages make of quotes, spaces and minus signs.
 _AS_TYPED = str.maketrans("“”„\xa0\u202f\u3000−", '"""   -')
-_PER_FLOOR = ("mass_kg", "stiffness_n_per_m", "damping_ratio", "height_m")
+_PER_FLOOR = ("mass_kg", "stiffness_n_per_m", "damping_ratio", "height_m", "joint_ratio", "wall_mass_kg")
 
 
 def shipped_rigs() -> list[str]:
@@ -93,6 +93,9 @@ def _resolved(data: dict[str, Any], path: Path, chain: tuple[Path, ...] = ()) ->
         raise InputError("these rigs extend each other in a circle.", "Remove one of the lines.", path, "extends")
     base = _resolved(parse_toml(read_text(parent_path), parent_path).unwrap(), parent_path, chain)
     base.pop("description", None)
+    if data.get("building") == "unknown":
+        del data["building"]
+        base = validated(Rig, base, parent_path).undescribed().as_data()
     _drop_what_no_longer_fits(base, data.get("building"))
     return merged(base, data)
 
@@ -109,6 +112,7 @@ def _drop_what_no_longer_fits(base: dict[str, Any], building: Any) -> None:
     before = inherited.get("mass_kg")
     resized = isinstance(masses, list) and isinstance(before, list) and len(masses) != len(before)
     if "full_scale" in building or resized:
+        base["building"].pop("amplitude", None)
         for section in (base["building"], simulated):
             for key in _PER_FLOOR:
                 if isinstance(section.get(key), list):

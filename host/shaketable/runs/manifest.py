@@ -17,11 +17,12 @@ from shaketable.core.messages import Message
 from shaketable.core.names import MANIFEST_FILE as MANIFEST_FILE
 from shaketable.core.terms import IMPORT, LISTEN, SHAKE
 from shaketable.core.text import read_text
+from shaketable.model import model_of
 from shaketable.rig import Rig
 from shaketable.rig.problems import refuse_newer, validated
 from shaketable.rig.section import Positive
 from shaketable.rig.simulated import Simulated
-from shearframe import modes
+from shaketable.signals.corner import USUAL_CORNER_HZ
 
 RUN_FORMAT = 1
 
@@ -74,6 +75,8 @@ class Manifest(_ManifestPart):
     rate_hz: Positive
     timebase: Literal["ticks", "stamps", "lines"] = "ticks"  # the last two: a sketch with and without a time column
     highpass_hz: Positive
+    # "guess" serves the live traces, until the run has ended. Runs of the first release took theirs from the rig.
+    highpass_from: Literal["description", "guess", "data", "user"] = "description"
     samples: int | None = Field(None, ge=0)  # lost ones included; unknown if the run was cut off
     channels: tuple[RecordedChannel, ...] = Field(min_length=1, max_length=32)
     motion: RecordedMotion | None = None
@@ -94,8 +97,9 @@ class Manifest(_ManifestPart):
 
 
 def default_highpass_hz(rig: Rig) -> float:
-    """A third of the described first mode: far enough below it to spare it, high enough to tame the noise."""
-    return float(f"{modes(rig.building.frame()).frequencies_hz[0] / 3:.2g}")
+    """The drift filter's corner until there are samples to take it from: a third of the described first mode."""
+    model = model_of(rig)
+    return USUAL_CORNER_HZ if model is None else float(f"{model.modes.frequencies_hz[0] / 3:.2g}")
 
 
 def without_secrets(rig: Rig) -> Rig:

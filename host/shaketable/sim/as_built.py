@@ -1,17 +1,23 @@
 """The building and sensors as they really are, which the model is never told."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from shaketable.core.levels import Level
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.rig import TABLE, Channel, Rig
+from shaketable.sim.joints import jointed_matrices
 from shearframe import ShearFrame
 
 SWITCH_MARGIN_M = 0.005  # the limit switches sit this far beyond the stroke
 _BIAS_G = 0.05
 _CROSS_AXIS = 0.02
+# What stands on the simulated table if the rig describes neither the building nor its simulation.
+_TOWER_KG = (0.4,)
+_TOWER_N_PER_M = (280.0,)
 
 
 @dataclass(frozen=True)
@@ -25,9 +31,38 @@ class BuiltSensor:
 
 
 def built_frame(rig: Rig) -> ShearFrame:
-    """The building as built."""
+    """The building as built, as a plain shear frame: it takes over nothing that a calibration has added."""
     built = rig.simulated
-    return rig.building.with_storeys(built.mass_kg, built.stiffness_n_per_m, built.damping_ratio).frame()
+    if not rig.building.described:
+        damping_ratio = rig.building.damping_ratio if built.damping_ratio is None else built.damping_ratio
+        return ShearFrame(built.mass_kg or _TOWER_KG, built.stiffness_n_per_m or _TOWER_N_PER_M, damping_ratio)
+    plain = rig.building.with_storeys().as_shear_frame()
+    return plain.with_storeys(built.mass_kg, built.stiffness_n_per_m, built.damping_ratio).frame()
+
+
+def built_heights_m(rig: Rig) -> NDArray[np.float64]:
+    """The height of each storey as built."""
+    floors = built_frame(rig).floors
+    described_m = rig.building.heights_m
+    if len(described_m) != floors:
+        described_m = (sum(described_m) / floors,)
+    return np.broadcast_to(rig.simulated.height_m or described_m, floors)
+
+
+def built_matrices(rig: Rig) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The stiffness and damping matrices of the building as built, over its levels."""
+    frame = built_frame(rig)
+    if rig.simulated.joint_ratio is None:
+        return frame.stiffness_matrix, frame.damping_matrix
+    return jointed_matrices(frame, rig.simulated.joint_ratio, built_heights_m(rig))
+
+
+def built_level(rig: Rig, level: str) -> str:
+    """Where a sensor is on the building as built. With no description, that may have more floors than sensors."""
+    floor = Level(level).floor
+    if rig.building.described or floor is None:
+        return level
+    return Level.of_floor(math.ceil(floor * built_frame(rig).floors / rig.building.floors))
 
 
 def built_steps_per_m(rig: Rig) -> float:

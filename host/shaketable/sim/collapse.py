@@ -4,6 +4,7 @@ import numpy as np
 
 from shaketable.core.levels import Level
 from shaketable.rig import Rig
+from shaketable.sim.as_built import built_heights_m
 from shaketable.sim.plant import Plant
 
 
@@ -18,7 +19,7 @@ class Breakage:
         built = rig.simulated
         self._limits_m = None
         if built.collapse_drift_ratio is not None:
-            self._limits_m = built.collapse_drift_ratio * np.array(built.height_m or rig.building.heights_m)
+            self._limits_m = built.collapse_drift_ratio * built_heights_m(rig)
 
     def stand_up(self) -> None:
         """Begin a run with a whole building. Homing, before the first run, breaks nothing."""

@@ -7,7 +7,7 @@ from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.device.wire.codes import BAUD_RATES, DriveFlag, StatusFlag
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.simulated import InjectedFault
-from shaketable.sim.as_built import SWITCH_MARGIN_M, built_steps_per_m
+from shaketable.sim.as_built import SWITCH_MARGIN_M, built_frame, built_steps_per_m
 from shaketable.sim.collapse import Breakage
 from shaketable.sim.device import SimulatedDevice
 from shaketable.sim.faults import SerialLine, forced_inputs, in_force
@@ -64,8 +64,9 @@ class SimulatedRig:
         self._begin_run()
         self.hand = Hand(seed)
         if all(sensor.wiring.level != TABLE for sensor in self.plant.sensors):
-            roof = self.plant.levels.index(f"floor{self.rig.building.floors}")
-            self.plant.loads.append(self.hand.pluck(roof, 0.1 * G_M_S2 * sum(self.rig.building.frame().mass_kg)))
+            frame = built_frame(self.rig)
+            roof = frame.floor_slice.stop - 1
+            self.plant.loads.append(self.hand.pluck(roof, 0.1 * G_M_S2 * sum(frame.mass_kg)))
             self.hand = None
 
     def write(self, data: bytes) -> None:

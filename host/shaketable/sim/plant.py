@@ -12,7 +12,7 @@ from scipy.linalg import expm
 from shaketable.core.arrays import Array
 from shaketable.core.units import TICK_HZ
 from shaketable.rig import TABLE, Rig
-from shaketable.sim.as_built import built_frame, built_sensors
+from shaketable.sim.as_built import built_frame, built_level, built_matrices, built_sensors
 
 # (time in the run, the levels' displacements and velocities relative to the table) -> the force on each level
 Load = Callable[[float, Array, Array], Array]
@@ -28,6 +28,7 @@ class Plant:
 
     def __init__(self, rig: Rig) -> None:
         frame = built_frame(rig)
+        stiffness, damping = built_matrices(rig)
         built = rig.simulated
         self.levels = frame.levels
         self.sensors = built_sensors(rig)
@@ -44,8 +45,8 @@ class Plant:
         drive_k = built.drive_stiffness_n_per_m
         drive_c = 2 * built.drive_damping_ratio * np.sqrt(drive_k * built.table_mass_kg)
         force = np.zeros((n, self.forces.stop))
-        force[:, self._places] = -relative.T @ frame.stiffness_matrix @ relative
-        force[:, self._speeds] = -relative.T @ frame.damping_matrix @ relative
+        force[:, self._places] = -relative.T @ stiffness @ relative
+        force[:, self._speeds] = -relative.T @ damping @ relative
         force[0, [0, n, motor, self.motor_speed]] += [-drive_k, -drive_c, drive_k, drive_c]
         force[1:, self.forces] = np.eye(n - 1)
         acceleration = force / np.r_[built.table_mass_kg, np.diag(frame.mass_matrix)][:, None]
@@ -60,7 +61,9 @@ class Plant:
             value = 2 * n + i
             slope = 2 * n + count + i
             self.system[value, slope] = omega
-            self.system[slope] = omega * acceleration[(TABLE, *self.levels).index(sensor.wiring.level)]
+            self.system[slope] = (
+                omega * acceleration[(TABLE, *self.levels).index(built_level(rig, sensor.wiring.level))]
+            )
             self.system[slope, [value, slope]] -= [omega, np.sqrt(2) * omega]
 
         self._tick = expm(self.system / TICK_HZ)

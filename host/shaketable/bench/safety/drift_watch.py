@@ -26,6 +26,8 @@ class DriftWatch:
         self._spans = [span for span in spans_between(manifest.levels, rig.building) if span.kind == "storey"]
         if manifest.rate_hz < min(50, 2 * rig.table.band_hz[1]):
             self._spans = []  # a slow sketch's aliases would look like large, slow drifts
+        if not rig.building.has_heights:
+            self._spans = []  # the abort level is a fraction of the height
         self._ratio = rig.aborts.drift_ratio
         self._limits_m = self._ratio * np.array([span.height_m for span in self._spans])
         # With no sensor on the table, the commanded motion stands in for it.

@@ -10,11 +10,11 @@ from shaketable.core.errors import RigError
 from shaketable.core.messages import Message
 from shaketable.core.terms import WIRING_CHECK
 from shaketable.core.units import G_M_S2
+from shaketable.model import model_of
 from shaketable.rig import TABLE
 from shaketable.rig.spans import level_name
 from shaketable.runs import Manifest
 from shaketable.runs.manifest import Cause
-from shearframe import modes
 
 WINDOW = 256  # samples, as are the other lengths here; only the firmware's, at 200 Hz, tell where the table should be
 _EVERY = 16
@@ -28,6 +28,7 @@ _DETACHED_SAMPLES = 100
 _LONGEST_BRIDGE = 4
 _LEAST_TRAVEL_M = 0.0003  # less may be lost in a belt's slack
 _OPENING = 50
+_SLOW_TOWER_HZ = 2.0
 _STALL_CURE = Message(
     "Check the motor's power, the driver's current, the belt and the pulley's screws, or shake more gently. The "
     "table's position is lost. If the table did move, check the sensors with ",
@@ -59,7 +60,9 @@ class Stalled(Abort):
 
 
 def first_mode_hz(manifest: Manifest) -> float:
-    return float(modes(manifest.rig.building.frame()).frequencies_hz[0])
+    """The described first mode, or a slow one for a tower that is not described."""
+    model = model_of(manifest.rig)
+    return _SLOW_TOWER_HZ if model is None else float(model.modes.frequencies_hz[0])
 
 
 def _frozen(level: str) -> Abort:
