@@ -20,7 +20,8 @@ def test_curly_quotes_inside_a_sound_file_are_kept():
     ("content", "words"),
     [
         ("{\\rtf1\\ansi [building]}", "Make Plain Text"),
-        ("[table]\nswitches = false\n", "mass_kg and stiffness_n_per_m"),
+        ("[building]\nmass_kg = [1]\n", "stiffness_n_per_m"),
+        ("# to do\n", "extends"),
     ],
 )
 def test_the_cure_is_named(content, words):

@@ -76,7 +76,7 @@ def _problem(finding: ErrorDetails, path: Sequence[str | int]) -> str:
     if finding["type"] == "extra_forbidden":
         return "this key is not known"
     if finding["type"] == "missing":
-        return "this section is missing" if _keys_of(path) == ["building"] else "this is missing"
+        return "this is missing"
     if finding["type"] == "value_error":
         return words
     words = _WORDS.get(finding["type"], words.replace("Input should", "must"))
@@ -89,9 +89,6 @@ def _cure(finding: ErrorDetails, path: Sequence[str | int], holder: type[BaseMod
         return _suggestion(keys[-1], holder, root)
     if finding["type"] != "missing":
         return "Correct that value and try again."
-    if keys == ["building"]:
-        extends = ' with mass_kg and stiffness_n_per_m, or begin the file with extends = "classroom-3".'
-        return Message("Add ", section_term("building"), extends)
     if len(keys) > 1:
         return Message("Add it under ", section_term(keys[-2]), ".")
     return "Add it."

@@ -59,7 +59,10 @@ def load_rig(rig: Rig | str | Path | None = None) -> Rig:
         return rig
     path = find_rig(rig or DEFAULT_RIG)
     text = read_text(path)
-    return validated(Rig, _resolved(parse_toml(text, path).unwrap(), path), path, text)
+    data = parse_toml(text, path).unwrap()
+    if not data:
+        raise InputError("this rig file is empty.", 'Begin it with extends = "classroom-3", or with "tower".', path)
+    return validated(Rig, _resolved(data, path), path, text)
 
 
 def parse_toml(text: str, file: str | Path) -> tomlkit.TOMLDocument:

@@ -61,9 +61,8 @@ class Plant:
             value = 2 * n + i
             slope = 2 * n + count + i
             self.system[value, slope] = omega
-            self.system[slope] = (
-                omega * acceleration[(TABLE, *self.levels).index(built_level(rig, sensor.wiring.level))]
-            )
+            level = built_level(rig, sensor.wiring.level)
+            self.system[slope] = omega * acceleration[(TABLE, *self.levels).index(level)]
             self.system[slope, [value, slope]] -= [omega, np.sqrt(2) * omega]
 
         self._tick = expm(self.system / TICK_HZ)
