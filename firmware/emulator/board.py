@@ -106,8 +106,8 @@ class EmulatedRig:
         """What opening the port does. Injected faults wait for the next run."""
         self.chip.empty_line()
         self.chip.reset(cause)
-        self._inward = SerialLine()
-        self._outward = SerialLine()
+        self._inward = SerialLine(self.rig.simulated.latency_ms, lambda: self.now_s)
+        self._outward = SerialLine(self.rig.simulated.latency_ms, lambda: self.now_s)
         self._overheard = Deframer()
         self.run_start_s = math.inf
         self._prepared = False

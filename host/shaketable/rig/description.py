@@ -17,6 +17,7 @@ from shaketable.rig.section import Positive, Section
 from shaketable.rig.sensors import Channel, Sensors, check_channels, reference_channels
 from shaketable.rig.simulated import SIMULATED_BUILDING, Simulated
 from shaketable.rig.table import TableSpec
+from shaketable.rig.virtual import Virtual, inherited_virtual
 from shaketable.rig.wiring_check import WiringCheck, wiring_fingerprint
 
 RIG_FORMAT = 1
@@ -47,6 +48,7 @@ class Rig(Section):
         description: A line about it, for lists.
         building: The building as the user believes it to be: masses in kg, stiffnesses in N/m, heights in m.
             It is not ``described`` if the file leaves it out, and then nothing is predicted.
+        virtual: What a hybrid test puts between the ground and the table, or None: kg, N/m and N s/m.
         table: The drive and its limits: stroke in mm, speed in mm/s, acceleration in g, band in Hz.
         sensors: The accelerometers and how they are read.
         aborts: Where a run is stopped: drift ratio, floor acceleration in g, raft travel and damper stroke in mm.
@@ -58,6 +60,7 @@ class Rig(Section):
     name: str = "rig"
     description: str = ""
     building: Building = Building()
+    virtual: Virtual | None = None
     table: TableSpec = TableSpec()
     sensors: Sensors = Sensors()
     aborts: Aborts = Aborts()
@@ -185,7 +188,7 @@ class Rig(Section):
         """
         data = self.as_data()
         data["building"] = without_replaced(data["building"], changes.get("building") or {})
-        return validated(Rig, merged(data, changes))
+        return validated(Rig, merged(inherited_virtual(data, changes), changes))
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from shaketable.core.levels import TABLE, Level
-from shaketable.core.units import ACCELERATION_UNITS, CLOCK_COLUMNS, G_M_S2
+from shaketable.core.units import ACCELERATION_UNITS, CLOCK_COLUMNS, G_M_S2, TICK_HZ
 from shaketable.rig.section import NonNegative, Positive, Section
 
 MAX_SENSORS = 6
@@ -89,6 +89,12 @@ class Channel(Section):
         if self.part == "adxl345" and self.level == TABLE:
             return _ADXL345_ON_THE_TABLE
         return PARTS[self.part]
+
+    @property
+    def noise_m_s2(self) -> float:
+        """The rms noise of one sample, by the datasheet and from rounding to counts."""
+        squared_g = self.typical.noise_g_rthz**2 * TICK_HZ / 2 + 1 / (12 * self.sensitivity**2)
+        return float(G_M_S2 * squared_g**0.5)
 
     @property
     def delay_s(self) -> float:

@@ -12,7 +12,7 @@ from shaketable.rig.problems import validated
 from shaketable.rig.simulated import SIMULATED_BUILDING
 from shaketable.rig.store import DEFAULT_RIG, load_rig, shipped_rigs
 
-_BUILDING_SECTIONS = ("name", "description", "building")
+_BUILDING_SECTIONS = ("name", "description", "building", "virtual")
 
 
 def building_side(rig: Rig) -> dict[str, Any]:

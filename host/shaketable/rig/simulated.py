@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from shaketable.rig.section import NonNegative, Positive, Section
 from shaketable.rig.sensors import Channel
@@ -35,6 +35,7 @@ SIMULATED_BUILDING = (
     "collapse_drift_ratio",
     "secret",
 )
+Latency = Annotated[float, Field(ge=0, le=400)]
 Ratio = Annotated[float, Field(ge=0, lt=1)]
 
 
@@ -65,6 +66,7 @@ class Simulated(Section):
     drive_stiffness_n_per_m: Positive = 100_000.0  # belt and motor in series
     drive_damping_ratio: Positive = 0.2  # of the empty table on its drive
     steps_per_mm: Positive | None = None
+    latency_ms: tuple[Latency, Latency] | None = None  # the link's round trip is drawn between these
 
     seed: int = Field(0, ge=0)  # picks each sensor's gain and bias
     gain_error: float = Field(0.005, ge=0, le=0.2)
@@ -73,3 +75,8 @@ class Simulated(Section):
 
     secret: bool = False  # keep this section out of runs, for homework
     faults: tuple[InjectedFault, ...] = ()
+
+    @field_validator("latency_ms", mode="before")
+    @classmethod
+    def _one_latency_is_a_fixed_one(cls, value: object) -> object:
+        return [value, value] if isinstance(value, int | float) else value

@@ -15,6 +15,7 @@ from shaketable.core.text import read_text
 from shaketable.rig.building import without_replaced
 from shaketable.rig.description import RIG_FORMAT, Rig, merged
 from shaketable.rig.problems import refuse_newer, validated
+from shaketable.rig.virtual import inherited_virtual
 
 DEFAULT_RIG = "classroom-3"
 # What word processors and web pages make of quotes, spaces and minus signs.
@@ -100,7 +101,7 @@ def _resolved(data: dict[str, Any], path: Path, chain: tuple[Path, ...] = ()) ->
         del data["building"]
         base = validated(Rig, base, parent_path).undescribed().as_data()
     _drop_what_no_longer_fits(base, data.get("building"))
-    return merged(base, data)
+    return merged(inherited_virtual(base, data), data)
 
 
 def _drop_what_no_longer_fits(base: dict[str, Any], building: Any) -> None:

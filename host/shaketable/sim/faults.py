@@ -3,7 +3,8 @@
 import math
 import random
 import re
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from typing import get_args
 
 from shaketable.core.errors import InputError
@@ -40,9 +41,17 @@ def forced_inputs(faults: Sequence[InjectedFault]) -> int:
 
 
 class SerialLine:
-    """One direction of the serial line."""
+    """One direction of the serial line.
 
-    def __init__(self) -> None:
+    Args:
+        latency_ms: The least and the most time for a round trip, of which this direction takes half; or None.
+        clock: The rig's time, in s.
+    """
+
+    def __init__(self, latency_ms: tuple[float, float] | None = None, clock: Callable[[], float] = float) -> None:
+        self._latency_ms = latency_ms
+        self._clock = clock
+        self._under_way: deque[tuple[float, bytes]] = deque()  # each with the time when it is due
         self._waiting = bytearray()
         self._rng = random.Random(0)
 
@@ -56,10 +65,15 @@ class SerialLine:
                 return
             if fault.kind in ("corrupt-bytes", "drop-bytes"):
                 data = self._damaged(data, fault)
-        self._waiting += data
+        if self._latency_ms is None:
+            self._waiting += data
+        elif data:
+            self._under_way.append((self._clock() + self._rng.uniform(*self._latency_ms) / 2000, data))
 
     def take(self, faults: Sequence[InjectedFault], most: int | None = None) -> bytes:
         """The bytes that have arrived, at most ``most``."""
+        while self._under_way and self._under_way[0][0] <= self._clock():  # bytes never overtake
+            self._waiting += self._under_way.popleft()[1]
         if any(fault.kind == "stall-link" for fault in faults):
             return b""
         data = bytes(self._waiting[:most])

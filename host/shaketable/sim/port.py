@@ -23,6 +23,7 @@ class SimulatedPort(SideChannel):
 
     def __init__(self, rig: Rig) -> None:
         self.machine = SimulatedRig(rig)
+        self.hurry = False
         self._real_time = False
         self._slack_s = 0.0
         self._due_s = 0.0
@@ -31,9 +32,10 @@ class SimulatedPort(SideChannel):
         self.machine.write(data)
 
     def read(self) -> bytes:
+        ticks = 1 if self.hurry else _TICKS_PER_READ
         if self._real_time:
-            self._wait_for_the_clock()
-        self.machine.advance(_TICKS_PER_READ)
+            self._wait_for_the_clock(ticks)
+        self.machine.advance(ticks)
         return self.machine.read()
 
     def now(self) -> float:
@@ -64,8 +66,8 @@ class SimulatedPort(SideChannel):
         self._real_time = real_time
         self._slack_s = slack_s
 
-    def _wait_for_the_clock(self) -> None:
-        self._due_s = max(self._due_s + _TICKS_PER_READ / TICK_HZ, time.monotonic() - _CATCH_UP_S)
+    def _wait_for_the_clock(self, ticks: int) -> None:
+        self._due_s = max(self._due_s + ticks / TICK_HZ, time.monotonic() - _CATCH_UP_S)
         ahead_s = self._due_s - time.monotonic()
         if ahead_s > self._slack_s:
             time.sleep(ahead_s)

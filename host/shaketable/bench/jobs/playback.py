@@ -41,6 +41,10 @@ class Playback(ABC):
     def steer(self) -> None:  # noqa: B027
         """Change the setpoints that have not been played yet. A motion that is known beforehand needs none of this."""
 
+    def pause(self) -> None:
+        """Wait between two passes, to save the CPU."""
+        self.session.sleep_between_passes()
+
     def play(self, stage: str) -> None:
         """Play to the end, under this name. Whatever is raised, the table has been stopped first."""
         session = self.session
@@ -50,7 +54,7 @@ class Playback(ABC):
             session.stage(stage)
             session.controller.command(Command.START, self.run)
             while not self._one_pass():
-                session.sleep_between_passes()
+                self.pause()
         except Exception as error:
             _log.warning("Run %d was cut short after %d setpoints: %s", self.run, session.device.status.played, error)
             self._stop_table()

@@ -95,6 +95,17 @@ class Device:
 
     def request(self, command: Command, *fields: int, meanwhile: Callable[[], None] = lambda: None) -> Reply:
         """Repeat a command until it is answered, and wait for the status that shows its effect."""
+        reply = self._exchange(command, fields, meanwhile)
+        self._await_status()
+        return reply
+
+    def round_trip_s(self, meanwhile: Callable[[], None] = lambda: None) -> float:
+        """Time a command and its answer. The command is STOP, which changes nothing while the table is at rest."""
+        began_s = self.port.now()
+        self._exchange(Command.STOP, (), meanwhile)
+        return self.port.now() - began_s
+
+    def _exchange(self, command: Command, fields: tuple[int, ...], meanwhile: Callable[[], None]) -> Reply:
         deadline = self.port.now() + ANSWER_S
         due = 0.0
         size = len(encode_command(command, 0, fields)) + 1
@@ -109,7 +120,6 @@ class Device:
             answers = [reply for reply in self._replies if reply.command == command and reply.seq in asked]
             if answers:
                 _log.debug("%s%s: result %d after %d tries", command.name, fields, answers[-1].result, len(asked))
-                self._await_status()
                 return answers[-1]
         raise self.silence()
 

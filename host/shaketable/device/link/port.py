@@ -1,6 +1,8 @@
 """What a conversation needs from a port."""
 
-from typing import Protocol
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Protocol, runtime_checkable
 
 
 class ReadingPort(Protocol):
@@ -26,3 +28,21 @@ class Port(ReadingPort, Protocol):
 
     def next_baud(self) -> bool:
         """Change to the next rate worth trying, if there is one."""
+
+
+@runtime_checkable
+class _CanHurry(Protocol):
+    hurry: bool
+
+
+@contextmanager
+def hurried(port: Port) -> Iterator[None]:
+    """Within it, a port that saves CPU by waiting a few ticks in each read waits a tick at most."""
+    if not isinstance(port, _CanHurry):
+        yield
+        return
+    port.hurry = True
+    try:
+        yield
+    finally:
+        port.hurry = False

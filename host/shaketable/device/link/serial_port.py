@@ -16,6 +16,7 @@ from shaketable.core.terms import LIST_PORTS
 from shaketable.device.wire.codes import BAUD_RATES
 
 _POLL_S = 0.008  # few enough wake-ups to keep the host's load low
+_HURRIED_POLL_S = 0.002
 _RESET_S = 0.1  # for the capacitor on the reset pin to recover
 _WINDOWS_ERROR = re.compile(r", (\d+)\)$")  # ends the repr of the OSError, whose words are translated
 _ACCESS_DENIED = 5
@@ -35,6 +36,7 @@ class SerialPort:
 
     def __init__(self, name: str, bauds: Sequence[int] = BAUD_RATES) -> None:
         self.name = name
+        self.hurry = False
         self._bauds = list(bauds)
         while True:
             baud = self._bauds.pop(0)
@@ -57,7 +59,7 @@ class SerialPort:
             raise self._unplugged() from error
 
     def read(self) -> bytes:
-        time.sleep(_POLL_S)
+        time.sleep(_HURRIED_POLL_S if self.hurry else _POLL_S)
         try:
             return self._serial.read(65536)
         except OSError as error:

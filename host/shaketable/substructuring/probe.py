@@ -1,0 +1,94 @@
+"""The small shake that checks each sensor's sign and gain before the loop is closed.
+
+It is well below the first mode, where every level moves with the table whatever the building's stiffness.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shaketable.core.arrays import Array
+from shaketable.core.errors import RigError
+from shaketable.core.levels import TABLE, Level
+from shaketable.core.messages import Message, joined
+from shaketable.core.terms import CALIBRATE, WIRING_CHECK
+from shaketable.core.units import G_M_S2, TICK_HZ
+from shaketable.model import FrameModel, respond_to_samples
+from shaketable.motion import plan_from_arrays
+from shaketable.motion.base import Steps
+from shaketable.motion.conditioning import second_derivative
+from shaketable.motion.fit import to_steps
+from shaketable.rig import Rig
+from shaketable.signals.interpolation import between_samples
+from shearframe import ShearFrame
+
+_OF_FIRST_MODE = 0.25
+_HIGHEST_HZ = 2.0
+_CYCLES = 3
+_SHORTEST_S = 2.0
+_REST_TICKS = 60
+_MOST_M = 0.012
+_MOST_G = 0.04
+_OF_LIMITS = 0.3
+_REFUSED_GAIN = 1.3  # and its inverse
+_DOUBTFUL_GAIN = 0.06
+_SIGMAS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """The setpoints, and what each of the rig's sensors should then read, as (ticks, sensors) in m/s²."""
+
+    steps: Steps
+    expected_m_s2: Array
+
+
+def plan_probe(rig: Rig, building: ShearFrame) -> Probe:
+    """A few slow cycles, far within every limit."""
+    model = FrameModel(building)
+    frequency_hz = max(rig.table.band_hz[0], min(_OF_FIRST_MODE * model.modes.frequencies_hz[0], _HIGHEST_HZ))
+    ticks = round(max(_SHORTEST_S, _CYCLES / frequency_hz) * TICK_HZ)
+    omega = 2 * np.pi * frequency_hz
+    swing_m = min(_MOST_M, _MOST_G * G_M_S2 / omega**2)
+    displacement_m = np.pad(swing_m * np.hanning(ticks) * np.sin(omega * np.arange(ticks) / TICK_HZ), _REST_TICKS)
+    displacement_m *= min(1.0, _OF_LIMITS / plan_from_arrays(rig, displacement_m).check.amplitude_fraction)
+
+    table_m_s2 = second_derivative(displacement_m)
+    response, _ = respond_to_samples(model, table_m_s2, TICK_HZ)
+    by_level = dict(zip(model.levels, response.level_acceleration_m_s2.T, strict=True)) | {TABLE: table_m_s2}
+    # At the tick of sample n the table stands at setpoint n - 1.
+    expected = [between_samples(by_level[each.level], -1 - each.delay_s * TICK_HZ) for each in rig.channels]
+    return Probe(to_steps(displacement_m, rig.table), np.column_stack(expected))
+
+
+def judge_probe(rig: Rig, expected_m_s2: Array, measured_m_s2: Array) -> tuple[str, ...]:
+    """Warnings about sensors that are a little off.
+
+    Raises:
+        RigError: A sensor is reversed, still, or far from its gain.
+    """
+    faults = []
+    warnings = []
+    for channel, expected, measured in zip(rig.channels, expected_m_s2.T, measured_m_s2.T, strict=True):
+        expected = expected - expected.mean()
+        gain = float(expected @ measured / (expected @ expected))
+        uncertainty = _SIGMAS * channel.noise_m_s2 / float(np.linalg.norm(expected))
+        sensor = f"the sensor on {Level(channel.level).label}"
+        if uncertainty > 1 - 1 / _REFUSED_GAIN:
+            faults.append(f"{sensor} is too noisy to be checked in so slow a shake")
+        elif abs(gain) < 0.25:
+            faults.append(f"{sensor} does not follow the motion")
+        elif gain < 0:
+            faults.append(f"{sensor} is reversed")
+        elif not 1 / _REFUSED_GAIN < gain < _REFUSED_GAIN:
+            faults.append(f"{sensor} reads {gain:.2f} times what it should")
+        elif abs(gain - 1) > _DOUBTFUL_GAIN + uncertainty:
+            off = f"In the check before the run, {sensor} read {gain:.2f} times what it should. See to it with "
+            warnings.append(Message(off, WIRING_CHECK, "."))
+    if faults:
+        raise RigError(
+            "The loop was not closed, because in a small shake " + joined(", and ", faults) + ".",
+            Message("Use ", WIRING_CHECK, ". If the sensors are sound, the building is far from its model: use ")
+            + Message(CALIBRATE, "."),
+        )
+    return tuple(warnings)
