@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2
 from shaketable.present.values import NOT_MEASURED, Cell, Estimate, Reading, ResultTable, Verdict
 from shaketable.rig.spans import level_name
@@ -16,6 +19,7 @@ FITTED_STIFFNESS = "Fitted, N/m"
 FITTED_FREQUENCY = "Fitted, Hz"
 FITTED_DAMPING = "Damping, %"
 
+MEASURED_SHAPES = "A measured shape is how far each sensor swung at that resonance, with no help from the model."
 _INTERVALS = "Each ± is a 95 % interval."
 
 
@@ -26,7 +30,8 @@ class CalibrationResults:
     Attributes:
         title: The rig and the source of the data.
         storeys: Each storey's stiffness, as described and as fitted.
-        modes: Each mode's frequency, damping and shape.
+        modes: Each mode's frequency, damping and fitted shape.
+        shapes: Each mode's shape as the sensors measured it, scaled like the fitted one.
         verdict: "measured", or "partial" if a stiffness or a damping is only a guess.
         notes: How to read the tables.
         warnings: What to know before trusting them.
@@ -35,6 +40,7 @@ class CalibrationResults:
     title: str
     storeys: ResultTable
     modes: ResultTable
+    shapes: ResultTable
     verdict: Verdict
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
@@ -49,6 +55,7 @@ def calibration_results(calibration: Calibration) -> CalibrationResults:
         title=f"Calibration of {calibration.rig.name} ({calibration.source})",
         storeys=_stiffness_table(calibration),
         modes=_modes_table(calibration),
+        shapes=_shapes_table(calibration),
         verdict=verdict,
         notes=(_INTERVALS, *calibration.notes),
         warnings=calibration.warnings,
@@ -74,6 +81,25 @@ def _stiffness_table(calibration: Calibration) -> ResultTable:
             row.append(Reading(100 * (fitted / described - 1), "+z.1f", " %"))
         rows.append(row)
     return ResultTable(("Stiffness", DESCRIBED_STIFFNESS, FITTED_STIFFNESS, "Change"), rows)
+
+
+def measured_shapes(calibration: Calibration) -> dict[int, Array]:
+    """For each mode that showed a peak, its value at each sensor, scaled to lie nearest the fitted shape."""
+    floors = np.array([curve.floor for curve in calibration.transfer.curves])
+    shapes = {}
+    for peak in calibration.transfer.peaks:
+        measured = np.array(peak.shape)
+        fitted = np.array(calibration.shapes[peak.mode - 1])[floors - 1]
+        shapes[peak.mode] = measured * (measured @ fitted) / (measured @ measured)
+    return shapes
+
+
+def _shapes_table(calibration: Calibration) -> ResultTable:
+    rows: list[list[Cell]] = [
+        [f"Shape {mode}", *(Reading(value, "+z.2f") for value in shape)]
+        for mode, shape in measured_shapes(calibration).items()
+    ]
+    return ResultTable(("As measured", *calibration.transfer.names), rows)
 
 
 def _modes_table(calibration: Calibration) -> ResultTable:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from shaketable.analysis.comparison import Comparison, aligned_acceleration, compare
+from shaketable.analysis.response import base_shear, floor_displacements
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.files import check_target, writing
@@ -59,6 +60,10 @@ def columns(comparison: Comparison) -> dict[str, Array]:
     table = {"time_s": run.time_s} | {f"{level}_m_s2": measured[:, i] for i, level in enumerate(run.levels)}
     for drift in comparison.drifts:
         table |= {f"{drift.span.key}_measured_m": drift.measured_m, f"{drift.span.key}_predicted_m": drift.predicted_m}
+    for each in floor_displacements(comparison):
+        table[f"{each.level}_displacement_m"] = each.measured_m
+    if (shear := base_shear(comparison)) is not None:
+        table["base_shear_n"] = shear.measured_n
     return table
 
 
@@ -71,6 +76,7 @@ def _variables(comparison: Comparison) -> dict[str, Any]:
         "source": run.source,
         "outcome": run.outcome,
         "name": run.name,
+        "group": run.manifest.group,
         "notes": run.manifest.notes,
         "warnings": "\n".join(spell(text, "window") for text in comparison.warnings),
         "disclaimer": DISCLAIMER,

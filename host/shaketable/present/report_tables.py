@@ -1,21 +1,16 @@
-"""The tables that only a report has: the set-up, the building, and several runs side by side."""
+"""The tables that only a report has: the set-up and the building."""
 
 from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.core.messages import joined
-from shaketable.core.units import G_M_S2
-from shaketable.present.run import table_peak_m_s2
-from shaketable.present.values import NOT_MEASURED, ResultTable, fixed
-from shaketable.rig import TABLE
+from shaketable.present.values import ResultTable
 from shaketable.rig.building import Building
 from shaketable.rig.spans import level_name
 from shaketable.runs import Run
 from shaketable.runs.calibration import has_calibration
 from shearframe import modes
-
-_LOWEST_FIRST = {"Table": -2, "Bearing": -1, "Raft": -1, "Damper": 1}
 
 
 def letters(comparisons: Sequence[Comparison]) -> list[str]:
@@ -24,12 +19,13 @@ def letters(comparisons: Sequence[Comparison]) -> list[str]:
 
 
 def captions(comparisons: Sequence[Comparison]) -> list[str]:
-    """Each run's letter, with the first of its name, its rig and its folder that tells it from the others."""
+    """Each run's letter, with the first of its name, group, rig and folder that tells it from the others."""
     runs = [comparison.run for comparison in comparisons]
     names = [run.name for run in runs]
+    groups = [run.manifest.group or run.name for run in runs]
     rigs = [run.rig.name for run in runs]
     folders = [run.folder.resolve().name for run in runs]
-    told = next((words for words in (names, rigs, folders) if len(set(words)) == len(runs)), names)
+    told = next((words for words in (names, groups, rigs, folders) if len(set(words)) == len(runs)), names)
     return [f"{letter}: {words}" for letter, words in zip(letters(comparisons), told, strict=True)]
 
 
@@ -88,6 +84,7 @@ def _setup(comparison: Comparison) -> dict[str, str]:
     length_s = run.samples / run.rate_hz
     return {
         "Name": run.name,
+        "Group": manifest.group,
         "Notes": manifest.notes,
         "Source": run.source,
         "Date": date,
@@ -138,35 +135,3 @@ def building_notes(building: Building) -> Iterator[str]:
             f"A motor on floor {building.motor_floor} spins {1000 * motor.eccentric_mass_kg:g} g at "
             f"{1000 * motor.eccentricity_m:g} mm from its shaft."
         )
-
-
-def _peaks(comparison: Comparison) -> dict[str, tuple[float, bool]]:
-    """Each measured peak, and whether it is resolved."""
-    peaks = {f"{d.span.name}, mm": (1000 * d.measured_peak_m, d.resolved) for d in comparison.drifts}
-    if TABLE in comparison.run.levels:
-        peaks["Table, g"] = (table_peak_m_s2(comparison) / G_M_S2, True)
-    for trace in comparison.accelerations:
-        peaks[f"{level_name(trace.level).capitalize()}, g"] = (trace.measured_peak_m_s2 / G_M_S2, True)
-    return peaks
-
-
-def peaks_table(comparisons: Sequence[Comparison]) -> ResultTable:
-    """The measured peaks of several runs, with the change from the first."""
-    columns = [_peaks(comparison) for comparison in comparisons]
-
-    def cell(label: str, column: dict[str, tuple[float, bool]]) -> str:
-        if label not in column:
-            return NOT_MEASURED
-        value, resolved = column[label]
-        if not resolved:
-            return f"{fixed(value)}*"
-        first, first_resolved = columns[0].get(label, (0.0, False))
-        if column is columns[0] or not (first and first_resolved):
-            return fixed(value)
-        return f"{fixed(value)} ({100 * (value / first - 1):+z.0f} %)"
-
-    labels = dict.fromkeys(label for column in columns for label in column)
-    ordered = sorted(
-        labels, key=lambda label: (label.endswith(", g"), _LOWEST_FIRST.get(label.split()[0].strip(","), 0))
-    )
-    return ResultTable(["Peak", *captions(comparisons)], [[key, *(cell(key, c) for c in columns)] for key in ordered])

@@ -1,5 +1,6 @@
 """The runs in a folder, for choosing among them without opening their samples."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -8,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from shaketable.core.errors import InputError
+from shaketable.core.names import SAMPLES_FILE
 from shaketable.core.offload import heavy
 from shaketable.runs.calibration import CALIBRATION_FILE
 from shaketable.runs.manifest import MANIFEST_FILE, read_manifest
@@ -17,27 +19,60 @@ _DEEPEST = 3  # a lesson or a calibration keeps its runs in a folder of its own
 
 @dataclass(frozen=True)
 class Entry:
-    """One run in the catalogue."""
+    """One run in the catalogue.
+
+    Attributes:
+        folder: Where it is stored.
+        name: Its title, or else the name of its motion or its folder.
+        created: When it was made.
+        facts: Its source and rig, and how it ended if not well.
+        calibrated: Whether a calibration is stored with it.
+        group: Whose run it is, or "".
+        notes: What the user wrote about it, or "".
+    """
 
     folder: Path
     name: str
     created: datetime
-    facts: str  # its source and rig, and how it ended if not well
+    facts: str
     calibrated: bool = False
+    group: str = ""
+    notes: str = ""
+
+    @property
+    def caption(self) -> str:
+        """Its group and its name, on one line."""
+        return " ".join(": ".join(filter(None, (self.group, self.name))).split())
+
+    def matches(self, search: str) -> bool:
+        """Whether each word of ``search`` is in its labels, its facts or its day. A number must be there whole."""
+        text = f"{self.caption} {self.notes} {self.facts} {self.created:%d %B}".casefold()
+        for word in search.casefold().split():
+            pattern = rf"(?<![\d.-]){word}(?!\.?\d)" if word.isdecimal() else re.escape(word)
+            if not re.search(pattern, text):
+                return False
+        return True
+
+    def summary(self) -> dict[str, object]:
+        """The entry as plain data, for JSON."""
+        labels = {"name": self.name, "group": self.group, "notes": self.notes}
+        return {"run_dir": self.folder, "created": self.created.isoformat(), **labels, "calibrated": self.calibrated}
 
 
 @heavy
 def catalogue(folder: Path, others: Iterable[Path] = ()) -> list[Entry]:
     """The runs under ``folder`` and ``others``, newest first. A damaged one is listed too: opening it says why."""
-    written_s = {}
+    recorded_s = {}
     entries = {}
     for root in (folder, *others):
         for run in _run_folders(root.absolute(), _DEEPEST):
             with suppress(OSError):
-                written_s[run] = (run / MANIFEST_FILE).stat().st_mtime
+                written_s = (run / MANIFEST_FILE).stat().st_mtime
+                samples = run / SAMPLES_FILE  # unlike the manifest, it is not touched by a rename
+                recorded_s[run] = samples.stat().st_mtime if samples.is_file() else written_s
                 calibrated = (run / CALIBRATION_FILE).is_file()
-                entries[run] = replace(_entry(run, written_s[run]), calibrated=calibrated)
-    return sorted(entries.values(), key=lambda entry: (entry.created, written_s[entry.folder]), reverse=True)
+                entries[run] = replace(_entry(run, written_s), calibrated=calibrated)
+    return sorted(entries.values(), key=lambda entry: (entry.created, recorded_s[entry.folder]), reverse=True)
 
 
 def _run_folders(folder: Path, depth: int) -> Iterator[Path]:
@@ -60,4 +95,5 @@ def _entry(folder: Path, written_s: float) -> Entry:
         created = datetime.fromisoformat(manifest.created).astimezone()
     name = manifest.title or (manifest.motion.name if manifest.motion else folder.name)
     ending = "" if manifest.outcome == "completed" else f"{manifest.outcome}, "
-    return Entry(folder, name, created, f"{ending}{manifest.source}, {manifest.rig.name}")
+    facts = f"{ending}{manifest.source}, {manifest.rig.name}"
+    return Entry(folder, name, created, facts, group=manifest.group, notes=manifest.notes)

@@ -71,6 +71,7 @@ class Manifest(_ManifestPart):
     reason: str = ""
     cause: Cause | None = None  # of an abort, if it lay with the building and not with the equipment
     title: str = ""
+    group: str = ""
     notes: str = ""
     rate_hz: Positive
     timebase: Literal["ticks", "stamps", "lines"] = "ticks"  # the last two: a sketch with and without a time column

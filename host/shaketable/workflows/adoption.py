@@ -32,8 +32,8 @@ def adopt(rig: Rig, calibration: Calibration) -> Adoption:
     """Work out what using ``calibration`` on ``rig`` comes to."""
     fitted = calibration.calibrated_rig
     now = rig.building
-    if not getattr(now, "described", True) or now.floors != fitted.building.floors:
-        was = _storeys(now.floors) if getattr(now, "described", True) else "no description"
+    if not now.described or now.floors != fitted.building.floors:
+        was = _storeys(now.floors) if now.described else "no description"
         effect = f"The building in use has {was}. It is replaced by {fitted.name}, with "
         return Adoption(combined(fitted, rig), (f"{effect}{_storeys(fitted.building.floors)}.",))
     building = _with_devices_of(now, fitted.building)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -26,6 +26,7 @@ from shaketable.device.link.port import Port
 from shaketable.motion import Motion, Plan, make_motion, plan_motion
 from shaketable.rig import Rig, load_rig
 from shaketable.runs import Manifest, Run, open_run
+from shaketable.runs.labels import relabel
 from shaketable.runs.manifest import RecordedMotion
 from shaketable.runs.writer import claimed
 
@@ -75,6 +76,7 @@ class Connection:
         rig: The rig in use. It may be replaced between runs.
         source: "simulated", "emulated" or "hardware".
         runs_folder: Where runs go that are given no folder of their own.
+        group: Whose runs these are. It is stored with each.
         stopped: Whether `stop` has been called since the last `resume`.
 
     Raises:
@@ -105,6 +107,7 @@ class Connection:
             )
         name = resolve_port(port) if isinstance(port, str) else None
         self.runs_folder = runs_folder()
+        self.group = ""
         self.on_event: Callable[[Any], None] = on_event or (lambda event: None)
         self._centred = centred
         self._seeds = np.random.default_rng([seed % 2**32, 1])
@@ -217,6 +220,9 @@ class Connection:
                 if (folder / MANIFEST_FILE).exists():
                     raise Interrupted(folder) from None
                 raise
+        if self.group:
+            with suppress(InputError):  # a full disk, which the run itself reports
+                relabel(folder, group=self.group)
         run = open_run(folder)
         if run.outcome != manifest.outcome:  # the disk was too full even for the closing manifest
             return replace(run, manifest=manifest.model_copy(update={"rig": run.rig}))

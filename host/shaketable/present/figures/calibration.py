@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from shaketable.analysis.comparison import compare
 from shaketable.core.levels import Level
 from shaketable.core.units import G_M_S2
+from shaketable.present.calibration import measured_shapes
 from shaketable.present.figures.style import DASHED, MEASURED, PREDICTED, legend_above, titled_page
 from shaketable.present.run import nrmse_label
 from shaketable.runs import Run
@@ -71,13 +72,12 @@ def _degrees(values: NDArray[np.complex128]) -> NDArray[np.float64]:
 
 def _shapes(axes: Axes, calibration: Calibration) -> None:
     floors = np.array([curve.floor for curve in calibration.transfer.curves])
-    peaks = {peak.mode: np.array(peak.shape) for peak in calibration.transfer.peaks}
+    peaks = measured_shapes(calibration)
     for mode, shape in enumerate(calibration.shapes[:5], 1):
         label = f"{calibration.frequencies_hz[mode - 1]:.2f} Hz"
         (line,) = axes.plot([0, *shape], range(len(shape) + 1), linewidth=1.1, label=label)
         if mode in peaks:
-            scale = peaks[mode] @ np.array(shape)[floors - 1] / (peaks[mode] @ peaks[mode])
-            axes.plot(scale * peaks[mode], floors, "o", color=line.get_color(), fillstyle="none", clip_on=False)
+            axes.plot(peaks[mode], floors, "o", color=line.get_color(), fillstyle="none", clip_on=False)
     axes.axvline(0, color="0.6", linewidth=0.5)
     axes.set(xlim=(-1.2, 1.2), xticks=(-1, 0, 1), ylabel="Floor", ylim=(0, len(calibration.shapes) * 1.04))
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))

@@ -1,24 +1,21 @@
 """The report: one run, or several side by side, in one HTML file that needs no network."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from shaketable.analysis.comparison import Comparison, compare
-from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, joined
 from shaketable.core.offload import heavy
-from shaketable.core.terms import HIGHPASS
-from shaketable.present import report_tables
+from shaketable.present import report_tables, side_by_side
 from shaketable.present.calibration import calibration_results
 from shaketable.present.figures import calibration as calibration_figures
 from shaketable.present.figures import run as run_figures
 from shaketable.present.figures.overlay import overlay_figure
 from shaketable.present.figures.saving import picture
 from shaketable.present.html.pages import html_target, render, write_page
+from shaketable.present.response import response_notes, response_table
 from shaketable.present.run import run_results
 from shaketable.rig import Rig
 from shaketable.runs import Run
@@ -38,6 +35,7 @@ def write_report(
     *,
     highpass_hz: float | None = None,
     title: str = "",
+    author: str = "",
     overwrite: bool = False,
 ) -> Path:
     """Write the report of a run, or of several side by side, as one HTML file.
@@ -48,6 +46,7 @@ def write_report(
         rig: The model, as a rig, a shipped rig's name or a rig file. By default each run's own.
         highpass_hz: The drift filter's corner, in Hz. By default each run's own.
         title: The page's heading. By default the run's name.
+        author: Who made it, for under the heading.
         overwrite: Whether an existing file may be replaced.
 
     Returns:
@@ -57,7 +56,7 @@ def write_report(
     _require_count(len(given))
     path = html_target(path, overwrite)
     comparisons = [run if isinstance(run, Comparison) else compare(run, rig, highpass_hz=highpass_hz) for run in given]
-    return write_page(report_html(comparisons, title), path, overwrite)
+    return write_page(report_html(comparisons, title, author), path, overwrite)
 
 
 def _require_count(count: int) -> None:
@@ -65,14 +64,15 @@ def _require_count(count: int) -> None:
         raise InputError(f"A report cannot hold {count} runs.", f"Give 1 to {MOST_RUNS} of them.")
 
 
-def report_html(comparisons: Sequence[Comparison], title: str = "") -> str:
+def report_html(comparisons: Sequence[Comparison], title: str = "", author: str = "") -> str:
     """The report's page, as text."""
     _require_count(len(comparisons))
     several = len(comparisons) > 1
     sections = []
-    warnings = list(_unlike(comparisons))
-    labels = zip(report_tables.letters(comparisons), report_tables.captions(comparisons), strict=True)
-    for (letter, caption), comparison in zip(labels, comparisons, strict=True):
+    letters = report_tables.letters(comparisons)
+    captions = report_tables.captions(comparisons)
+    warnings = list(side_by_side.unfairness(comparisons, letters))
+    for letter, caption, comparison in zip(letters, captions, comparisons, strict=True):
         calibration, calibration_warnings = _stored_calibration(comparison.run)
         prefix = f"{letter}: " if several else ""
         warnings += [Message(prefix, text) for text in (*comparison.warnings, *calibration_warnings)]
@@ -80,6 +80,8 @@ def report_html(comparisons: Sequence[Comparison], title: str = "") -> str:
     together = []
     if several and any(comparison.drifts and comparison.run.samples for comparison in comparisons):
         together = [run_figures.peaks_picture(comparisons), run_figures.traces_picture(comparisons)]
+    peaks = [side_by_side.peak_quantities(comparison) for comparison in comparisons]
+    overall = side_by_side.overall_quantities(comparisons)
     return render(
         "report.html",
         kind="Shake table report",
@@ -87,36 +89,15 @@ def report_html(comparisons: Sequence[Comparison], title: str = "") -> str:
         sources=list(dict.fromkeys(comparison.run.source for comparison in comparisons)),
         warnings=warnings,
         setup=report_tables.setup_table(comparisons),
-        peaks=report_tables.peaks_table(comparisons),
+        author=author,
+        peaks=side_by_side.runs_table("Peak", captions, peaks),
+        overall=side_by_side.runs_table("Over the whole shake", captions, overall),
+        summary=side_by_side.sway_summary(*overall) if len(overall) == 2 else "",
+        overall_notes=side_by_side.NOTES,
         several=several,
         together=together,
         runs=sections,
     )
-
-
-def _drive(run: Run) -> Array | None:
-    """The table's target, and a motor's force if there was one."""
-    target = run.motion.get("target_m_s2")
-    force = run.motion.get("force_n")
-    return target if target is None or force is None else np.append(target, force.sum(axis=1))
-
-
-def _unlike(comparisons: Sequence[Comparison]) -> Iterator[str]:
-    """What would make a comparison of these runs unfair."""
-    first, *targets = (_drive(comparison.run) for comparison in comparisons)
-    for letter, target in zip(report_tables.letters(comparisons)[1:], targets, strict=True):
-        if first is None or target is None:
-            yield f"{letter}: it is not known whether the table moved as in run A. Compare the table's traces."
-        elif first.shape != target.shape or not np.allclose(first, target, atol=1e-3):
-            yield f"{letter} did not play the same motion as run A, so not every difference is the building's."
-    for letter, comparison in zip(report_tables.letters(comparisons), comparisons, strict=True):
-        if targets and comparison.run.manifest.motion and comparison.run.outcome != "completed":
-            yield f"{letter} was cut short, so it may have missed the peaks that a whole run reaches."
-    corners_hz = [comparison.highpass_hz for comparison in comparisons]
-    if max(corners_hz) > 1.5 * min(corners_hz):
-        yield Message(
-            "The runs pass different filters, each suited to its own building. ", HIGHPASS, " gives them all one."
-        )
 
 
 def _stored_calibration(run: Run) -> tuple[Calibration | None, list[str]]:
@@ -142,6 +123,8 @@ def _section(comparison: Comparison, calibration: Calibration | None) -> dict[st
     results = run_results(comparison, calibration)
     return section | {
         "results": results,
+        "response": response_table(comparison),
+        "response_notes": response_notes(comparison),
         "filter": (
             f"Both traces pass the same {comparison.highpass_hz:g} Hz high-pass filter, which shifts nothing in time "
             "but hides slower motion. The noise floor is the rms drift that the sensors' noise alone would give behind "

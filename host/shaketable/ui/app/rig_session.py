@@ -65,6 +65,7 @@ class RigSession(QObject):
         self.rig = self.saved_rig = rig
         self.origin = origin  # a shipped rig's name, or a file
         self.runs_folder = settings.runs_folder
+        self.group = ""  # whose runs the next ones are
         self.port: str | None = None
         self.sensor_port: str | None = None
         self.connection: Connection | None = None
@@ -161,6 +162,7 @@ class RigSession(QObject):
                 raise Stopped("Stopped.")
             connection.rig = rig
             connection.runs_folder = self.runs_folder
+            connection.group = self.group
             return work(connection)
 
         self.start_job(job, attempt, done)

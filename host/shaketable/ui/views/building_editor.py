@@ -129,7 +129,7 @@ class BuildingEditor(QWidget):
     def _show(self, recentre: bool) -> None:
         self._shown = self._session.rig
         building = self._shown.building
-        if not getattr(building, "described", True):
+        if not building.described:
             return
         self.grid.show_building(building)
         if self.storey.count() != building.floors + 1:

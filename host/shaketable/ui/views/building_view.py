@@ -101,8 +101,8 @@ class BuildingView(QWidget):
         self.redo.setEnabled(self._history.can_redo)
         self._about.set(description_of(rig))
         set_lines(self._sensors, sensor_remark(rig))
-        self.editor.setVisible(getattr(rig.building, "described", True))
-        self._pages.setCurrentIndex(0 if getattr(rig.building, "described", True) else 1)
+        self.editor.setVisible(rig.building.described)
+        self._pages.setCurrentIndex(0 if rig.building.described else 1)
 
     def _undo(self) -> None:
         self._session.set_rig(on_table_in_use(self._session, self._history.undo()))
@@ -118,7 +118,7 @@ class BuildingView(QWidget):
         self._timer.stop()
 
     def _predict(self) -> None:
-        if self.isVisible() and getattr(self._session.rig.building, "described", True):
+        if self.isVisible() and self._session.rig.building.described:
             rig = self._session.rig
             chosen = self._motion.preview
             self._latest.ask(lambda: preview_building(rig, chosen.plan if chosen else MotionRequest().plan(rig)))

@@ -17,6 +17,7 @@ from shaketable.present.run import nrmse_label
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.plots.base import Legend, Plot
 from shaketable.ui.plots.overlay import Overlay
+from shaketable.ui.views.mode_shapes import ModeShapes
 from shaketable.ui.views.rig_pickers import ask_to_save_rig, on_table_in_use
 from shaketable.ui.widgets.basic import (
     SidePanel,
@@ -62,7 +63,8 @@ class CalibrationPanel(QWidget):
         values = column(self.storeys, self.modes, self.verdict, self.warnings, self._notes, None)
         side = SidePanel(self._title, (scrolling(values), 1), row((self.use, 1), save), ems=24)
 
-        self.tabs = Tabs(["Before and after", "Transfer functions"])
+        self.tabs = Tabs(["Before and after", "Transfer functions", "Mode shapes"])
+        self.shapes = ModeShapes()
         self._about = TextLine()
         self.overlays = Overlay(), Overlay()
         for one, other in (self.overlays, self.overlays[::-1]):
@@ -80,7 +82,7 @@ class CalibrationPanel(QWidget):
         fit = column(
             row(self.sensor, None, Legend(measured="Measured", model="Fitted")), (self._gain, 5), (self._coherence, 3)
         )
-        stack = pages(group(column(top, (row(*halves, gap=16), 1), TextLine(_ZOOMING), gap=2)), group(fit))
+        stack = pages(group(column(top, (row(*halves, gap=16), 1), TextLine(_ZOOMING), gap=2)), group(fit), self.shapes)
         self.tabs.chosen.connect(stack.setCurrentIndex)
         self.setLayout(row(side, (card(self.tabs, (stack, 1)), 1)))
         session.rig_changed.connect(self._offer)
@@ -96,6 +98,7 @@ class CalibrationPanel(QWidget):
         set_lines(self.warnings, *warning_lines(shown.warnings))
         set_lines(self._notes, *shown.notes)
         self._draw_overlays(result)
+        self.shapes.show_calibration(result.calibration)
         self.sensor.clear()
         self.sensor.addItems(result.calibration.transfer.names)
         self.sensor.setCurrentIndex(self.sensor.count() - 1)

@@ -47,7 +47,7 @@ class ChangesPanel(QWidget):
             self._entries = entries
             for box, first in ((self.before, 1), (self.after, 0)):
                 box.clear()
-                box.addItems([f"{entry.created:%d %b %H:%M:%S}, {entry.facts}" for entry in entries])
+                box.addItems([f"{entry.created:%d %b %H:%M:%S}, {entry.caption}, {entry.facts}" for entry in entries])
                 box.setCurrentIndex(first)
         self._compare()
 

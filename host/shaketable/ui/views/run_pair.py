@@ -1,18 +1,21 @@
-"""Two runs side by side: their buildings moving together, and their measured drifts on one set of axes."""
+"""Two runs from before to after: their buildings moving together, their drifts on one set of axes, and the change."""
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from shaketable.analysis.run_traces import RunTraces
 from shaketable.analysis.scores import peak
+from shaketable.present.side_by_side import NOTES, pair_results
 from shaketable.ui.plots.bars import figures
 from shaketable.ui.plots.base import Legend
 from shaketable.ui.plots.building_picture import BuildingPicture
 from shaketable.ui.plots.overlay import Overlay
-from shaketable.ui.views import captions
-from shaketable.ui.widgets.basic import TextLine, card, column, label, row
+from shaketable.ui.widgets.basic import SidePanel, TextLine, card, column, heading, label, row, set_lines, set_tooltip
 from shaketable.ui.widgets.notices import WarningsLine
 from shaketable.ui.widgets.playback_bar import PlaybackBar
+from shaketable.ui.widgets.table import TableWidget
+
+NAMES = ("Before", "After")
 
 
 class RunPair(QWidget):
@@ -21,33 +24,49 @@ class RunPair(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.runs: tuple[RunTraces, ...] = ()
-        self.pictures = BuildingPicture("A"), BuildingPicture("B")
+        self.pictures = BuildingPicture(""), BuildingPicture("")
         self.pictures[1].ink = "faint"
-        self._titles = [label(role="heading") for _ in "AB"]
-        self._filters = [TextLine() for _ in "AB"]
+        self._titles = [heading() for _ in NAMES]
+        self.summary = label(role="heading")
+        self.table = TableWidget()
+        self._filters = TextLine()
         self.overlay = Overlay()
         self.playback = PlaybackBar()
         self.warnings = WarningsLine()
-        left, right = (card(title, (picture, 1)) for title, picture in zip(self._titles, self.pictures, strict=True))
         for picture in self.pictures:
             picture.legend = "Peak drift, % of height"
-        top = row((TextLine("Measured in each run"), 1), Legend(measured="A", second="B"))
+        pictures = [
+            (card(title, (picture, 1), gap=0), 1) for title, picture in zip(self._titles, self.pictures, strict=True)
+        ]
+        top = row((TextLine("Measured in each run"), 1), Legend(measured=NAMES[0], second=NAMES[1]))
         middle = card(top, (self.overlay, 1), self.playback, gap=2)
-        self.setLayout(column((row((left, 1), (middle, 2), (right, 1)), 1), self.warnings, *self._filters, gap=1))
+        set_tooltip(self.table, "\n".join(NOTES))
+        side = SidePanel(self.summary, (self.table, 1), ems=23)
+        self.setLayout(column((row((column(*pictures), 2), (middle, 4), side), 1), self.warnings, self._filters, gap=1))
         self.playback.moved.connect(self._pose)
         self.overlay.scrubbed.connect(self.playback.scrub)
 
     def show_runs(self, *runs: RunTraces) -> None:
+        """Draw two stored runs, the one from before first."""
         self.runs = runs
-        for letter, run, picture, title, note in zip(
-            "AB", runs, self.pictures, self._titles, self._filters, strict=True
-        ):
-            title.setText(captions.title(run))
-            note.set(f"{letter}. " + captions.filtering(run))
+        before, after = (run.comparison for run in runs)
+        assert before is not None
+        assert after is not None
+        results = pair_results(before, after)
+        set_lines(self.summary, results.summary)
+        self.table.show_table(results.table)
+        warnings = list(results.warnings)
+        for name, run, picture, title in zip(NAMES, runs, self.pictures, self._titles, strict=True):
+            title.set(f"{name}: {run.name}")
             picture.set_building(run.rig.building)
             picture.scale_for_sway(max(each.sway_m for each in runs))
-        self.warnings.set(
-            [f"{ab}. " + each for ab, run in zip("AB", runs, strict=True) for each in captions.warnings(run)]
+            warnings += [f"{name}: " + each for each in run.comparison.warnings] if run.comparison else []
+        self.warnings.set(warnings)
+        self._filters.set(
+            " ".join(
+                f"{name}: {run.manifest.source}, {run.rig.name}, {run.highpass_hz:g} Hz high-pass."
+                for name, run in zip(NAMES, runs, strict=True)
+            )
         )
         order = ("bearing", "storey", "damper")
         spans = {span.name: order.index(span.kind) for run in runs for span in run.spans}
@@ -59,7 +78,7 @@ class RunPair(QWidget):
         for strip, name in zip(self.overlay.strips, ["", *names], strict=True):
             strip.predicted.kind = "second"
             words = []
-            for letter, run, trace in zip("AB", runs, (strip.measured, strip.predicted), strict=True):
+            for run, trace in zip(runs, (strip.measured, strip.predicted), strict=True):
                 at = next((i for i, span in enumerate(run.spans) if span.name == name), None)
                 values = np.zeros(0) if name else run.table_g
                 if at is not None:
@@ -67,8 +86,8 @@ class RunPair(QWidget):
                 trace.set(values, run.rate_hz)
                 reach[spans.get(name)] = max(reach.get(spans.get(name), 0.0), peak(values))
                 remark = "" if at is None or run.scores[at].resolved else " (unresolved)"
-                words.append(f"{letter} {figures(peak(values)) if len(values) else '–'}{remark}")
-            strip.figures.set(f"peak {', '.join(words)}")
+                words.append(f"{figures(peak(values)) if len(values) else '–'}{remark}")
+            strip.figures.set(f"peak {' → '.join(words)}")
         for strip, name in zip(self.overlay.strips, ["", *names], strict=True):
             strip.set_amplitude(reach[spans.get(name)])
         self.playback.set_length(length_s)

@@ -1,11 +1,11 @@
-"""Stored runs: browse, replay, try another model, set two side by side, import and export."""
+"""Stored runs: browse, replay, try another model, compare two, import and export."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from shaketable.analysis.comparison import compare
 from shaketable.analysis.run_traces import StoredTraces
@@ -13,13 +13,18 @@ from shaketable.rig import Rig
 from shaketable.runs import Run, open_run
 from shaketable.runs.calibration import load_calibration
 from shaketable.runs.catalogue import Entry, catalogue
+from shaketable.runs.labels import relabel
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
+from shaketable.ui.views.floors_panel import FloorsPanel
 from shaketable.ui.views.import_form import ImportForm
 from shaketable.ui.views.run_display import RunDisplay
+from shaketable.ui.views.run_forms import ask_to_export
+from shaketable.ui.views.run_list import RunList, newest_in
 from shaketable.ui.views.run_pair import RunPair
 from shaketable.ui.widgets.basic import (
     SidePanel,
+    Tabs,
     TextLine,
     button,
     card,
@@ -30,19 +35,20 @@ from shaketable.ui.widgets.basic import (
     pages,
     row,
     set_lines,
+    set_tooltip,
 )
 from shaketable.ui.widgets.dial import NumberBox
-from shaketable.ui.widgets.dialogs import RIG_FILES, open_files, open_folder, save_file, show_file
-from shaketable.ui.widgets.listing import TwoLineList
+from shaketable.ui.widgets.dialogs import RIG_FILES, open_files, open_folder, show_file
 from shaketable.ui.widgets.notices import Notice, explain
+from shaketable.workflows.after_run import score_run
 from shaketable.workflows.shake import repeat_on
 
 OWN, CURRENT, CALIBRATED, FROM_FILE = range(4)
 _MODELS = ("the run's own", "as in Building", "its calibration", "from a file…")
-_EXPORTS = "Report (*.html);;Spreadsheet (*.csv);;MATLAB (*.mat);;numpy (*.npz);;Picture (*.png)"
 _NONE_YET = (
     "There are no runs here yet.\nEach shake is kept, and will be listed on the left. You can also import sensor logs."
 )
+_NO_MATCH = "No run has all of these words."
 
 
 class RunsView(QWidget):
@@ -55,49 +61,66 @@ class RunsView(QWidget):
         super().__init__()
         self._session = session
         self._watch = watch
-        self.entries: list[Entry] = []
+        self._all: list[Entry] = []
+        self._swapped = False
         self.shown: list[StoredTraces] = []
         self._elsewhere: list[Path] = []
         self._wanted: Path | None = None
         self._model_file: Path | None = None
         self._corner_hz: float | None = None
 
-        self.list = TwoLineList("Runs")
+        self.run_list = RunList(session)
+        self.list = self.run_list.list
+        self.run_list.selected.connect(self._selected)
+        self.run_list.edited.connect(self._edited)
+        self.group = QLineEdit(session.group, placeholderText="Group for the next runs")
+        self.group.setAccessibleName("Group for the next runs")
+        set_tooltip(self.group, "Every run from now on is marked with this, until you change or empty it.")
+        self.group.textChanged.connect(lambda text: setattr(session, "group", text.strip()))
         self._place = TextLine()
         self.notes = TextLine()
-        self.list.currentRowChanged.connect(self._selected)
         folders = {
             "Open runs from elsewhere…": lambda: open_folder(self, session, "Open a run's folder", self.open_folder),
             "Keep new runs in…": lambda: open_folder(self, session, "Keep new runs in", self._keep_in),
             "Show this run's folder": lambda: show_file(self.shown[0].folder if self.shown else session.runs_folder),
         }
         self.importer = button("Import…", lambda: open_files(self, session, "Sensor logs", self.import_logs, many=True))
-        side = SidePanel((self.list, 1), self._place, row(self.importer, menu_button("Folder", folders)), ems=16)
+        files = row(self.importer, menu_button("Folder", folders))
+        side = SidePanel((self.run_list, 1), self.group, self._place, files, ems=16)
 
         self.model = choice(_MODELS, self._model_chosen)
-        self.beside = choice((), lambda index: self._load())
+        self.beside = choice((), self._beside_chosen)
+        self.swap = button("Swap", self._swap, hint="Exchange before and after")
+        self.tabs = Tabs(["Drift", "Floors"])
+        self.tabs.chosen.connect(self._show_page)
         self.corner = NumberBox(0.01, 25, "Hz")
         self.corner.valueChanged.connect(self._corner_chosen)
-        self.export = button("Export…", self._ask_to_export, "primary")
+        self.export = button("Export…", self._export, "primary")
         uses = {
             "Shake this motion again": self._repeat,
             "Calibrate from it": lambda: self.calibration_wanted.emit([each.folder for each in self.shown]),
             "Read it as a pluck test": lambda: self.pluck_wanted.emit(self.shown[0].folder),
         }
         self.use = menu_button("Use", uses)
-        names = (label(name, wrap=False) for name in ("Model", "High-pass", "Beside"))
-        settings = (next(names), (self.model, 3), next(names), self.corner, next(names), (self.beside, 3))
-        self._bar = card(row(*settings, self.use, self.export, gap=6))
+        model = (label("Model", wrap=False), (self.model, 3), label("High-pass", wrap=False), self.corner)
+        other = (label("Compare with", wrap=False), (self.beside, 3), self.swap)
+        self._bar = card(row(self.tabs, *model, *other, self.use, self.export, gap=6))
+        self.floors = FloorsPanel()
         self.display = RunDisplay(compact=True)
         self.run_pair = RunPair()
         self.message = label(_NONE_YET)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._pages = pages(card((self.message, 1)), self.display, self.run_pair)
+        self._pages = pages(card((self.message, 1)), self.display, self.floors, self.run_pair)
         self.setLayout(row(side, (column(self._bar, (self._pages, 1), self.notes), 1)))
         self._listing = LatestTask(session.tasks, self._listed)
         self._loading = LatestTask(session.tasks, self._loaded, lambda error: self._show_nothing(explain(error).text))
         session.runs_changed.connect(self._run_added)
         self._show_nothing("")
+
+    @property
+    def entries(self) -> list[Entry]:
+        """The runs that are listed."""
+        return self.run_list.entries
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
@@ -117,6 +140,7 @@ class RunsView(QWidget):
 
     def import_logs(self, paths: Sequence[Path]) -> None:
         def made(run: Run) -> None:
+            relabel(run.folder, group=self._session.group or None)
             self.open_folder(run.folder)
             self._session.tasks.run(lambda: self._session.keep_pictures(compare(run)))
 
@@ -129,29 +153,34 @@ class RunsView(QWidget):
 
     def _run_added(self) -> None:
         self._wanted = self._session.runs_folder
-        self.entries = []
+        self._all = []
         if self.isVisible():
             self.refresh()
 
+    def _edited(self, folder: Path | None) -> None:
+        self._wanted = folder
+        self.refresh()
+
     def _listed(self, entries: list[Entry]) -> None:
-        if self._listing.working or (entries and entries == self.entries and self._wanted is None):
+        if self._listing.working or (entries and entries == self._all and self._wanted is None):
             return
-        row_now = self.list.currentRow()
-        before = self.entries
-        self.entries = entries
-        wanted = self._wanted or (before[row_now].folder if 0 <= row_now < len(before) else None)
-        at = next((i for i, entry in enumerate(entries) if wanted in (entry.folder, *entry.folder.parents)), None)
-        if at is None and self._wanted in self._elsewhere:
-            self._session.notify(Notice(f"There is no run in {self._wanted}.", "warning"))
+        wanted = self._wanted
         self._wanted = None
-        with QSignalBlocker(self.list):
-            self.list.clear()
-            self.list.addItems([f"{entry.name}\n{entry.created:%d %b %H:%M}, {entry.facts}" for entry in entries])
-            self.list.setCurrentRow(at or 0)
+        if wanted in self._elsewhere and newest_in(entries, wanted) is None:
+            self._session.notify(Notice(f"There is no run in {wanted}.", "warning"))
+        self._all = entries
         self.beside.clear()
-        self.beside.addItems(["nothing", *(f"{entry.created:%H:%M:%S} {entry.name}" for entry in entries)])
+        self.beside.addItems(["nothing", *(f"{entry.created:%H:%M:%S} {entry.caption[:60]}" for entry in entries)])
         self.beside.view().setMinimumWidth(self.beside.view().sizeHintForColumn(0) + 30)
-        self._selected()
+        self.run_list.show_entries(entries, wanted)
+
+    def _beside_chosen(self, index: int) -> None:
+        self._swapped = False
+        self._load()
+
+    def _swap(self) -> None:
+        self._swapped = not self._swapped
+        self._load()
 
     def _selected(self) -> None:
         self._corner_hz = None
@@ -175,11 +204,14 @@ class RunsView(QWidget):
         self._load()
 
     def _load(self) -> None:
-        if not 0 <= self.list.currentRow() < len(self.entries):
-            self._show_nothing(_NONE_YET)
+        if (current := self.run_list.current) is None:
+            self._show_nothing(_NO_MATCH if self._all else _NONE_YET)
             return
-        rows = [self.list.currentRow(), self.beside.currentIndex() - 1]
-        folders = [self.entries[at].folder for at in rows if at >= 0]
+        chosen = [current]
+        if 0 < self.beside.currentIndex() <= len(self._all):
+            chosen.append(self._all[self.beside.currentIndex() - 1])
+        newest_first = [entry.folder for entry in self._all if entry in chosen] or [current.folder]
+        folders = newest_first if self._swapped else newest_first[::-1]
         corner_hz = self._corner_hz
         which = self.model.currentIndex()
         given = {CURRENT: self._session.rig, FROM_FILE: self._model_file}
@@ -190,21 +222,29 @@ class RunsView(QWidget):
             rig = load_calibration(folder).calibrated_rig
             return rig.model_copy(update={"name": f"{rig.name}, calibrated"})
 
-        self._loading.ask(lambda: [StoredTraces(compare(each, model(each), highpass_hz=corner_hz)) for each in folders])
+        self._loading.ask(lambda: [score_run(each, model(each), corner_hz) for each in folders])
 
     def _loaded(self, shown: list[StoredTraces]) -> None:
-        if self._loading.working:
+        if self._loading.working or self.run_list.current is None:
             return
         self.shown = shown
-        self._pages.setCurrentIndex(len(shown))
-        if len(shown) == 1:
-            self.display.show_traces(shown[0])
-        else:
-            self.run_pair.show_runs(*shown)
+        self._show_page()
         with QSignalBlocker(self.corner):
             self.corner.setValue(shown[0].highpass_hz)
         self.notes.set(shown[0].manifest.notes)
         self._enable()
+
+    def _show_page(self) -> None:
+        shown = self.shown
+        if len(shown) == 2:
+            self._pages.setCurrentWidget(self.run_pair)
+            self.run_pair.show_runs(*shown)
+        elif shown and self.tabs.index and shown[0].comparison is not None:
+            self._pages.setCurrentWidget(self.floors)
+            self.floors.show_run(shown[0].comparison)
+        elif shown:
+            self._pages.setCurrentWidget(self.display)
+            self.display.show_traces(shown[0])
 
     def _show_nothing(self, why: str) -> None:
         self.shown = []
@@ -215,6 +255,8 @@ class RunsView(QWidget):
 
     def _enable(self) -> None:
         self._bar.setEnabled(bool(self.entries))
+        self.tabs.setVisible(len(self.shown) != 2)
+        self.swap.setVisible(len(self.shown) == 2)
         self.notes.setVisible(bool(self.notes.text))
         for each in (self.export, self.use):
             each.setEnabled(bool(self.shown))
@@ -230,18 +272,5 @@ class RunsView(QWidget):
             )
         )
 
-    def _ask_to_export(self) -> None:
-        comparisons = [each.comparison for each in self.shown if each.comparison is not None]
-        first = comparisons[0]
-
-        def write(path: Path) -> None:
-            from shaketable.present.export import export
-            from shaketable.present.html.run_report import write_report
-
-            if path.suffix.lower() == ".html":
-                write_report(comparisons, path, overwrite=True)
-            else:
-                export(first.run, path, first.rig, highpass_hz=first.highpass_hz, overwrite=True)
-
-        kinds = _EXPORTS if len(comparisons) == 1 else _EXPORTS.partition(";;")[0]
-        save_file(self, self._session, "Export", f"{first.run.folder.name}.html", kinds, write)
+    def _export(self) -> None:
+        ask_to_export(self, self._session, [each.comparison for each in self.shown if each.comparison is not None])

@@ -1,0 +1,57 @@
+"""A run's floor displacements and base shear."""
+
+from shaketable.analysis.comparison import Comparison
+from shaketable.analysis.response import base_shear, floor_displacements, ringing, rms, roof_displacement
+from shaketable.analysis.scores import peak
+from shaketable.core.levels import Level
+from shaketable.core.units import G_M_S2
+from shaketable.present.run import millimetres
+from shaketable.present.values import Cell, Reading, ResultTable
+
+RINGING_MEANING = "The ringing time runs from the roof's largest sway until the sway stays under a quarter of that."
+RMS_MEANING = "The rms is the typical size over the whole shake, where the peak is a single moment."
+
+
+def scored(comparison: Comparison) -> slice:
+    """The samples that the peaks and scores cover."""
+    return slice(*(round(time_s * comparison.run.rate_hz) for time_s in comparison.window_s))
+
+
+def response_table(comparison: Comparison) -> ResultTable:
+    """Each level's displacement against the table, lowest first, and the base shear if it is known."""
+    window = scored(comparison)
+    rows: list[list[Cell]] = []
+    for each in floor_displacements(comparison):
+        label = f"{Level(each.level).label.capitalize()}, mm"
+        measured_m = each.measured_m[window]
+        predicted = millimetres(peak(each.predicted_m[window]))
+        if each.resolved:
+            rows.append([label, millimetres(peak(measured_m)), predicted, millimetres(rms(measured_m))])
+        else:
+            rows.append([label, "unresolved", predicted, ""])
+    if (shear := base_shear(comparison)) is not None:
+        measured_n = shear.measured_n[window]
+        forces_n = (peak(measured_n), peak(shear.predicted_n[window]), rms(measured_n))
+        rows.append(["Base shear, N", *map(Reading, forces_n)])
+    return ResultTable(("Against the table", "Measured peak", "Predicted peak", "Measured rms"), rows)
+
+
+def response_notes(comparison: Comparison) -> tuple[str, ...]:
+    """The ringing time, and where the base shear comes from or why there is none."""
+    window = scored(comparison)
+    notes = []
+    roof = roof_displacement(comparison)
+    if roof is not None and roof.resolved:
+        rang = ringing(roof.measured_m[window], comparison.run.rate_hz)
+        at_least = "" if rang.ended else "at least "
+        notes.append(f"It rang for {at_least}{rang.duration_s:.1f} s. {RINGING_MEANING}")
+    shear = base_shear(comparison)
+    if shear is None:
+        notes.append("Base shear needs each level's mass, a sensor on each, and no push but the table's.")
+    else:
+        of_weight = peak(shear.measured_n[window]) / (shear.mass_kg * G_M_S2)
+        notes.append(
+            "Base shear is the sum of each level's described mass times its acceleration. "
+            f"Its peak is {100 * of_weight:.0f} % of the building's weight."
+        )
+    return tuple(notes)

@@ -1,0 +1,53 @@
+"""The forms of the Runs view."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from shaketable.analysis.comparison import Comparison
+from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.widgets.basic import choice
+from shaketable.ui.widgets.dialogs import FormDialog, save_file
+
+_KINDS = {
+    ".html": "Report",
+    ".csv": "Spreadsheet",
+    ".mat": "MATLAB",
+    ".npz": "numpy",
+    ".png": "Picture",
+}
+
+
+def ask_to_export(parent: QWidget, session: RigSession, comparisons: Sequence[Comparison]) -> None:
+    """Ask for the kind of file, a report's title and author, and then where to save it."""
+    first = comparisons[0]
+    endings = list(_KINDS) if len(comparisons) == 1 else [".html"]
+    title = QLineEdit(first.run.name if len(comparisons) == 1 else "Before and after")
+    author = QLineEdit(first.run.manifest.group, placeholderText="Your name, or your group's")
+
+    def kind_chosen(index: int) -> None:
+        for field in (title, author):
+            field.setEnabled(endings[index] == ".html")
+
+    kind = choice([f"{_KINDS[ending]} ({ending})" for ending in endings], kind_chosen)
+
+    def ask_where() -> None:
+        ending = endings[kind.currentIndex()]
+        heading = title.text()
+        by = author.text()
+
+        def write(path: Path) -> None:
+            from shaketable.present.export import export
+            from shaketable.present.html.run_report import write_report
+
+            if len(comparisons) > 1 or path.suffix.lower() == ".html":
+                write_report(comparisons, path, title=heading, author=by, overwrite=True)
+            else:
+                export(first.run, path, first.rig, highpass_hz=first.highpass_hz, overwrite=True)
+
+        save_file(parent, session, "Export", first.run.folder.name + ending, f"{_KINDS[ending]} (*{ending})", write)
+
+    fields: dict[str, QWidget] = {"Kind": kind, "Title": title, "Author": author}
+    words = "A report is one web page with its pictures inside, to print or to hand in."
+    FormDialog(parent, session, "Export", words, fields, "Save…", ask_where)
