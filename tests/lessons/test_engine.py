@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -157,9 +158,53 @@ def test_a_later_step_that_cannot_be_played_is_refused_before_the_first(cli):
     assert not Path("out").exists()
 
 
+def test_a_pause_follows_each_step_and_can_end_the_lesson():
+    log = []
+
+    def pause(index):
+        log.append(index)
+        return False
+
+    with connect(log) as connection, pytest.raises(Stopped):
+        run_lesson(JOLTS, connection, "out", pause=pause)
+    assert log == ["A soft jolt", 0]
+
+
+def test_in_class_a_reading_is_marked_at_once_but_not_shown_before_it_is_typed():
+    task = '[[tasks]]\ntext = "It was {soft_mm}, and {ratio}."\nanswer = "ratio"\n'
+    before, _, rest = JOLTS.read_text().partition("[question]")
+    Path("task.toml").write_text(before + rest[rest.index("[[steps]]") :] + task)
+
+    def read(sheet):
+        assert re.fullmatch(r"It was [0-9.]+ mm, and …\.", sheet.tasks[0].text)
+        return {"ratio": "2,1"}
+
+    with connect([]) as connection:
+        result = run_lesson("task.toml", connection, "out", ask_readings=read)
+    assert result.summary()["marks"] == {"ratio": True} and "Within 10 % of the computer's" in Page(result.handout).text
+
+
+@pytest.mark.parametrize("name", shipped_lessons())
+def test_a_worksheet_needs_no_run_and_holds_no_answer(cli, name):
+    assert cli("lesson", name, "--worksheet", "sheet.html").status == 0 and not Path("runs").exists()
+    text = " ".join(Page("sheet.html").text.split())
+    chosen = load_lesson(name)
+    later = [step.text for step in chosen.steps[chosen.steps_before_question :] if step.text]
+    assert not [words for words in (*later, chosen.explanation[:30], chosen.teacher_notes[:30]) if words in text]
+    assert all(step.title in text for step in chosen.steps) and "{" not in text
+
+
+@pytest.mark.parametrize("formula", ["1e999", "1e308 * 10", "-1e308"])
+def test_a_result_too_large_to_draw_is_not_measured(cli, formula):
+    huge = f'[[results]]\nname = "huge"\nlabel = "Huge"\nvalue = "{formula}"\n'
+    Path("huge.toml").write_text(JOLTS.read_text() + huge + '[[figures]]\nkind = "bars"\nresults = ["huge", "ratio"]\n')
+    told = cli("lesson", "huge.toml", "--fast", "--json").json
+    assert told["results"]["huge"] is None and "“Huge” is too large" in told["warnings"][0]
+
+
 def test_the_lessons_are_listed(cli):
     assert cli("lesson", "--json").json["lessons"] == shipped_lessons()
-    assert len(shipped_lessons()) == 9 and all(name in cli("lesson").out for name in ("resonance", "motor"))
+    assert len(shipped_lessons()) == 10 and all(name in cli("lesson").out for name in ("resonance", "motor"))
 
 
 def test_predictions_are_read_as_people_type_them():

@@ -3,10 +3,13 @@ import hashlib
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from pytest import approx
+from scipy import signal
 
-from shaketable.lessons import Homework, collect_handouts
+from shaketable import load_rig, open_run
+from shaketable.lessons import Homework, collect_handouts, load_lesson, set_homework
 from support.buildings import building
 from support.pages import Page, sketch_the_large_pictures
 
@@ -41,7 +44,7 @@ def test_groups_differ_but_ways_of_typing_the_phrase_do_not():
         ("--number", 1),
         (*PHRASE, "--number", 0),
         ("--phrase", "!", "--number", 1),
-        (*PHRASE, "--number", 1, "--rig", "iisc"),
+        (*PHRASE, "--number", 1, "--rig", "full-scale-10"),
     ],
 )
 def test_half_given_homework_is_refused(cli, options):
@@ -94,6 +97,64 @@ def test_from_homework_to_the_teachers_table(cli, monkeypatch):
     ]
     assert [float(row["soft_mm"]) for row in rows] == approx([told[n]["results"]["soft_mm"] for n in (1, 2)], rel=1e-5)
     assert cli("collect", "in", "--out", "class.csv").status == 2
+
+
+def read_from_plots(run_dir):
+    """Frequency and damping as a student gets them: from peak 0 and peak 10 of the roof's trace."""
+    run = open_run(run_dir)
+    roof = signal.resample_poly(run.acceleration_m_s2[:, -1], 10, 1)
+    peaks, _ = signal.find_peaks(roof, height=0.1 * roof.max(), distance=100)
+    first, later = peaks[1], peaks[11]
+    return 10 / ((later - first) / 2000), 100 * np.log(roof[first] / roof[later]) / (20 * np.pi)
+
+
+def test_readings_on_the_teachers_frame_are_marked_by_collect_and_hidden_from_the_group(cli, monkeypatch):
+    sketch_the_large_pictures(monkeypatch)
+    Path("frame.toml").write_text("[building]\nmass_kg = [0.5, 0.4]\nstiffness_n_per_m = [900, 700]\n")
+    homework = ("lesson", "read-the-plots", "--fast", "--rig", "frame.toml", "--number", 3, "--json")
+    first = cli(*homework, *PHRASE).json
+    assert first["results"] == {"mass_kg": 0.5} and first["marks"] == {}
+    frequency_hz, damping_percent = read_from_plots(first["run_dirs"][0])
+    stiffness = Homework("purple otter", 3, load_rig("frame.toml").building).stiffness_n_per_m
+    assert 0.69 < stiffness[0] / 900 < 1.36 and not 0.97 < stiffness[0] / 900 < 1.02
+    assert frequency_hz == approx(building([0.5], stiffness[:1]).frequencies_hz[0], rel=0.01)
+
+    typed = {
+        "storey_hz": f"{frequency_hz:.2f} Hz".replace(".", ","),
+        "damping_percent": f"{damping_percent:.2f}",
+        "stiffness_n_per_m": f"{1.15 * stiffness[0]:.0f}",
+    }
+    readings = [part for name, text in typed.items() for part in ("--reading", f"{name}={text}")]
+    handout = Path(cli(*homework, *PHRASE, *readings, "--out", "in").json["handout"])
+    page = Page(handout)
+    assert page.by_id["reading-storey_hz"] == f"{round(frequency_hz, 2):g} Hz" and page.by_id["reading-frame_hz"] == ""
+    assert "carries 0.500" in page.text and "ithin" not in page.text and not page.cells("Damping ratio")
+
+    text = handout.read_text(encoding="utf-8")
+    mistyped = Homework("purple oter", 4).class_code
+    Path("in/other.html").write_text(text.replace(first["class_code"], mistyped), encoding="utf-8")
+    assert "different phrases" in cli("collect", "in", "--out", "unsure.csv").err
+    done = cli("collect", "in", *PHRASE, "--out", "marks.csv")
+    assert done.err.count("Warning") == 1 and "other.html: The class phrase was mistyped" in done.err
+    with Path("marks.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = {row["file"]: row for row in csv.DictReader(file)}
+    row = rows[handout.name]
+    assert [row[f"right_{name}"] for name in (*typed, "frame_hz")] == ["yes", "yes", "no", "no"]
+    assert (row["tasks_right"], row["tasks_marked"], row["remarks"]) == ("2", "4", "")
+    assert float(row["stiffness_n_per_m"]) == approx(stiffness[0], rel=0.02)
+    assert float(row["frame_hz"]) == approx(building([0.5, 0.4], stiffness).frequencies_hz[0], rel=0.02)
+    assert "mistyped" in rows["other.html"]["remarks"]
+
+
+def test_homework_that_is_set_again_has_other_buildings_and_no_notes_for_the_teacher(cli):
+    Path("jolt.toml").write_text('teacher_notes = "It is two."\n' + JOLTS.read_text().partition("[[figures]]")[0])
+    frame = load_rig("cambridge").building
+    keys = [Page(set_homework("jolt.toml", name, "purple otter", 1, frame=frame)) for name in ("a.toml", "b.toml")]
+    assert keys[0].cells("1")[-1] != keys[1].cells("1")[-1] and "It is two." in keys[0].text
+    assert "It is two." not in Path("a.toml").read_text() and load_lesson("a.toml").building == frame
+    assert "this is homework" in cli("lesson", "a.toml", "--fast").err
+    told = cli("lesson", "a.toml", "--fast", *PHRASE, "--number", 1, "--json").json
+    assert keys[0].cells("1")[1][0] == f"{told['results']['soft_mm']:.1f} mm"
 
 
 def test_a_handout_in_format_1_is_still_collected():

@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,13 +19,14 @@ from shaketable.cli.common import (
     print_table,
     progress,
     say,
+    say_each,
     warn,
 )
-from shaketable.cli.results import centring
+from shaketable.cli.conversation import Conversation
 from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:
-    from shaketable.lessons import Lesson, LessonResult, Prompt
+    from shaketable.lessons import Lesson, LessonResult, Prompt, TaskSheet
     from shaketable.lessons.findings import Result
 
 _PHRASE = typer.Option("--phrase", metavar="TEXT", help="For homework: the class phrase that the teacher chose.")
@@ -45,42 +45,42 @@ def _print_results(heading: str, results: Sequence["Result"], stderr: bool = Fal
     print_table(ResultTable((heading, ""), [(found.label, found.text) for found in results]), stderr)
 
 
-class _Terminal:
-    """A lesson's side of the conversation. The progress bar makes way whenever there is something to read or type."""
+class _Terminal(Conversation):
+    """A lesson's side of the conversation."""
 
     def __init__(self, lesson: "Lesson", as_json: bool) -> None:
+        super().__init__()
         self._lesson = lesson
         self._stderr = as_json
-        self._bar = ExitStack()
-        self._report: Callable[[str, float], None] | None = None
 
-    def pause(self) -> None:
-        self._bar.close()
-        self._report = None
+    def pause(self, index: int) -> bool:
+        self.hide_bar()
+        return typer.confirm(f"Step {index + 1} is done. Go on?", default=True, err=True)
 
-    def pausing(self, question: Callable[[], bool]) -> Callable[[], bool]:
-        def ask() -> bool:
-            self.pause()
-            return question()
+    def ask_readings(self, sheet: "TaskSheet") -> dict[str, str]:
+        from shaketable.lessons.handout import write_plots
 
-        return ask
-
-    def progress(self, stage: str, fraction: float) -> None:
-        self._report = self._report or self._bar.enter_context(progress())
-        self._report(stage, fraction)
+        self.hide_bar()
+        _tell(f"Open {write_plots(self._lesson, sheet)} in a browser, and read your plots.", stderr=True)
+        readings = {}
+        for task in sheet.tasks:
+            _tell(task.text, stderr=True)
+            unit = f", in {task.unit}" if task.unit else ""
+            readings[task.name] = _typed(f"{task.label}{unit} (Enter for none)", task.checked)
+        return readings
 
     def on_step(self, index: int) -> None:
-        self.pause()
+        self.hide_bar()
         step = self._lesson.steps[index]
         _tell(f"Step {index + 1} of {len(self._lesson.steps)}: {step.title}. {step.text}", self._stderr)
 
     def by_hand(self, instruction: str) -> bool:
-        self.pause()
+        self.hide_bar()
         _tell(f"BY HAND: {instruction}", stderr=True)
         return typer.confirm("Ready, and clear of the table?", default=None, err=True)
 
     def ask(self, prompt: "Prompt") -> str:
-        self.pause()
+        self.hide_bar()
         stderr = self._stderr or interactive()
         if prompt.results:
             _print_results("So far", prompt.results, stderr)
@@ -93,14 +93,27 @@ class _Terminal:
             hint = "in words"
         else:
             hint = f"a number, in {prompt.unit}" if prompt.unit else "a number"
-        while interactive():
-            try:
-                return prompt.checked(
-                    typer.prompt(f"Your prediction ({hint}; Enter for none)", "", show_default=False, err=True)
-                )
-            except InputError as error:
-                say(error.message, stderr=True)
-        return ""
+        return _typed(f"Your prediction ({hint}; Enter for none)", prompt.checked) if interactive() else ""
+
+
+def _typed(question: str, check: Callable[[str], object]) -> str:
+    """Ask until the answer passes ``check``."""
+    while True:
+        typed: str = typer.prompt(question, "", show_default=False, err=True)
+        try:
+            check(typed)
+        except InputError as error:
+            say(error.message, stderr=True)
+        else:
+            return typed
+
+
+def _named(pairs: list[str], flag: str, example: str) -> dict[str, str]:
+    """Options that are written NAME=VALUE."""
+    for pair in pairs:
+        if "=" not in pair:
+            raise InputError(f'"{pair}" has no name.', f"Write it like {example}.", place=flag)
+    return dict(pair.split("=", 1) for pair in pairs)
 
 
 def lesson(
@@ -112,6 +125,11 @@ def lesson(
     prediction: Annotated[
         str | None, typer.Option("--prediction", metavar="TEXT", help="The prediction, in place of being asked.")
     ] = None,
+    reading: Annotated[
+        list[str] | None,
+        typer.Option("--reading", metavar="TASK=NUMBER", help="A value read from the plots, in place of being asked."),
+    ] = None,
+    pause: Annotated[bool, typer.Option("--pause", help="Wait after each step, until you go on.")] = False,
     phrase: Annotated[str | None, _PHRASE] = None,
     number: Annotated[
         int | None, typer.Option("--number", metavar="N", help="For homework: the group's number.")
@@ -119,6 +137,10 @@ def lesson(
     copy: Annotated[
         Path | None,
         typer.Option("--copy", metavar="FILE", help="Write the lesson's file to change, and do not run it."),
+    ] = None,
+    worksheet: Annotated[
+        Path | None,
+        typer.Option("--worksheet", metavar="FILE", help="Write a blank worksheet to print, and do not run it."),
     ] = None,
     rig: RigOption = None,
     port: PortOption = None,
@@ -128,7 +150,7 @@ def lesson(
     as_json: JsonOption = False,
 ) -> None:
     """List the lessons, or run one and write its handout."""
-    from shaketable.lessons import copy_lesson, load_lesson, run_lesson
+    from shaketable.lessons import copy_lesson, load_lesson, run_lesson, write_worksheet
     from shaketable.lessons.engine import prepare
     from shaketable.lessons.findings import prompt_of
     from shaketable.lessons.homework import homework_of
@@ -136,14 +158,19 @@ def lesson(
     from shaketable.workflows.connection import Connection
 
     if name is None:
-        if out or copy or phrase or number or port or group or prediction:
+        if out or copy or worksheet or reading or phrase or number or port or group or prediction:
             raise InputError("No lesson is named.", "Give its name first; `shaketable lesson` lists them.")
         return _list(as_json)
+    if worksheet is not None:
+        return _wrote(write_worksheet(name, worksheet, force), as_json, "Open it in a browser to print it.")
     if copy is not None:
         copy_lesson(name, copy, force)
         return _wrote(copy, as_json, f"Change it in a text editor, then run: shaketable lesson {copy}")
     chosen = load_lesson(name)
-    homework = homework_of(phrase, number, rig is not None)
+    homework = homework_of(phrase, number, rig)
+    readings = _named(reading, "--reading", "storey_hz=6.5") if reading else None
+    if pause and not interactive():
+        raise InputError("there is no terminal to wait at.", "Leave it out.", place="--pause")
     described = load_rig(rig)
     prompt_of(chosen).checked(prediction or "")
     if port is not None:  # before the port is even opened
@@ -155,9 +182,7 @@ def lesson(
     try:
         if interactive() and not group:
             group = typer.prompt("\nYour group's name", "", show_default=False, err=True)
-        confirm = centring(centred)
-        asked = confirm if isinstance(confirm, bool) else terminal.pausing(confirm)
-        with Connection(described, port, fast=fast, centred=asked) as connection:
+        with Connection(described, port, fast=fast, centred=terminal.centring(centred)) as connection:
             result = run_lesson(
                 chosen,
                 connection,
@@ -165,7 +190,10 @@ def lesson(
                 group=group,
                 homework=homework,
                 prediction=prediction,
+                readings=readings,
                 ask=terminal.ask,
+                ask_readings=terminal.ask_readings if interactive() else None,
+                pause=terminal.pause if pause else None,
                 by_hand=terminal.by_hand if interactive() else None,
                 on_step=terminal.on_step,
                 progress=terminal.progress,
@@ -173,7 +201,7 @@ def lesson(
     except typer.Abort:  # Ctrl-C at a question
         raise KeyboardInterrupt from None
     finally:
-        terminal.pause()
+        terminal.hide_bar()
     _show(result, as_json)
 
 
@@ -185,7 +213,7 @@ def _list(as_json: bool) -> None:
         print_json({"lessons": [each.name for each in lessons], "titles": [each.title for each in lessons]})
         return
     for each in lessons:
-        say(f"{each.name:<15}{each.summary}")
+        say(f"{each.name:<16}{each.summary}")
     say("\nRun one with `shaketable lesson NAME`. Add --copy FILE to get a file that you can change.")
 
 
@@ -197,6 +225,9 @@ def _show(result: "LessonResult", as_json: bool) -> None:
         for label, text in (("Your prediction", result.prediction), ("The answer", result.answer)):
             if text:
                 say(f"{label}: {text}")
+        say_each(*result.task_lines)
+        if blank := [f"--reading {task.prompt.name}=NUMBER" for task in result.tasks if task.typed is None]:
+            say(f"Read the handout's plots, and run this again with {' '.join(blank)}")
         further = "".join(f"\n\nThink further: {question}" for question in result.discuss)
         _tell(f"{result.verdict}\n\n{result.explanation}{further}", stderr=False)
         warn(*result.warnings)
@@ -217,33 +248,40 @@ def answer_key(
     groups: Annotated[int, typer.Option("--groups", metavar="N", help="How many groups the class has.")],
     name: Annotated[str | None, typer.Argument(metavar="[LESSON]", help="Also run this lesson for each group.")] = None,
     out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The HTML file.")] = Path("answer-key.html"),
+    rig: Annotated[
+        str | None, typer.Option("--rig", metavar="RIG", help="Your own frame, if the class was given one.")
+    ] = None,
     force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Write the teacher's key to homework: each group's building, and what it should find."""
     from shaketable.lessons import write_answer_key
+    from shaketable.rig import load_rig
 
+    frame = None if rig is None else load_rig(rig).building
     with progress() as report:
-        write_answer_key(phrase, groups, out, lesson=name, overwrite=force, progress=report)
+        write_answer_key(phrase, groups, out, lesson=name, frame=frame, overwrite=force, progress=report)
     _wrote(out, as_json, "Open it in a browser to print it.")
 
 
 def collect(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder with the handouts.")],
     out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The CSV file.")] = Path("handouts.csv"),
+    phrase: Annotated[str | None, _PHRASE] = None,
     force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Turn a folder of handouts into one CSV file."""
+    """Turn a folder of handouts into one CSV file, with their readings marked."""
     from shaketable.lessons import collect_handouts
 
-    collected = collect_handouts(folder, out, overwrite=force)
+    collected = collect_handouts(folder, out, phrase=phrase, overwrite=force)
     if as_json:
-        print_json({"file": out, "handouts": collected.handouts, "skipped": collected.skipped})
+        print_json(
+            {"file": out, "handouts": collected.handouts, "skipped": collected.skipped, "remarks": collected.remarks}
+        )
     else:
-        warn(*("Left out " + text for text in collected.skipped))
-        handouts = "1 handout" if collected.handouts == 1 else f"{collected.handouts} handouts"
-        say(f"Wrote {out}, with {handouts}.")
+        warn(*("Left out " + text for text in collected.skipped), *collected.remarks)
+        say(collected.description)
 
 
 def register(app: typer.Typer) -> None:

@@ -1,18 +1,26 @@
 """The teacher's page of what each group's building is, and what each group should find."""
 
+import secrets
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
+from shaketable.core.files import check_target
+from shaketable.core.offload import heavy
 from shaketable.lessons.description import Lesson
 from shaketable.lessons.engine import measure_only
 from shaketable.lessons.homework import Homework
-from shaketable.lessons.store import load_lesson
+from shaketable.lessons.store import copy_lesson, load_lesson
+from shaketable.lessons.variants import PARTS
 from shaketable.present.html.pages import html_target, render, write_page
 from shaketable.present.values import ResultTable
+from shaketable.rig.building import Building
 from shaketable.workflows.connection import Progress
 from shearframe import modes
 
-_COLUMNS = 6  # results in one table, to fit on paper
+_WIDE_COLUMNS = 6
+_NARROW_COLUMNS = 8
 
 
 def write_answer_key(
@@ -21,14 +29,17 @@ def write_answer_key(
     path: str | Path,
     *,
     lesson: Lesson | str | Path | None = None,
+    frame: Building | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> Path:
-    """For groups 1 to ``groups``. With a lesson, it is run on each of their buildings."""
+    """For groups 1 to ``groups``, on any ``frame`` of the teacher's. A lesson is run for each of them."""
     code = Homework(phrase, groups).class_code
     path = html_target(path, overwrite)
-    everyone = [Homework(phrase, number) for number in range(1, groups + 1)]
+    everyone = [Homework(phrase, number, frame) for number in range(1, groups + 1)]
     lesson = None if lesson is None else load_lesson(lesson)
+    if lesson is not None:
+        everyone = [homework.for_lesson(lesson) for homework in everyone]
     answers, results = (None, []) if lesson is None else _answers(lesson, everyone, progress)
     html = render(
         "answer_key.html",
@@ -40,20 +51,60 @@ def write_answer_key(
         lesson=lesson,
         answers=answers,
         results=results,
+        tolerances=_tolerances(lesson),
+        described=_in_words(everyone[0].described),
         buildings=_buildings(everyone),
     )
     return write_page(html, path, overwrite)
 
 
-def _buildings(everyone: list[Homework]) -> ResultTable:
+@heavy
+def set_homework(
+    lesson: str | Path,
+    path: str | Path,
+    phrase: str,
+    groups: int,
+    *,
+    frame: Building | None = None,
+    overwrite: bool = False,
+) -> Path:
+    """Write a copy of ``lesson`` for the students to ``path``, and return the answer key that is written beside it.
+
+    The copy has a new seed, so setting it again makes other buildings and gives no student a key.
+    """
+    path = check_target(path, overwrite)
+    seed = secrets.randbelow(10**6)
+    homework = load_lesson(lesson).model_copy(update={"building": frame, "homework_seed": seed})
+    key = path.with_name(f"{path.stem}-answer-key.html")
+    write_answer_key(phrase, groups, key, lesson=homework, overwrite=overwrite)
+    copy_lesson(lesson, path, overwrite, frame=frame, homework_seed=seed)
+    return key
+
+
+def _tolerances(lesson: Lesson | None) -> str:
+    if lesson is None:
+        return ""
+    labels = {rule.name: rule.label for rule in lesson.results}
+    return "; ".join(f"{100 * task.within:g} % for “{labels[task.answer]}”" for task in lesson.tasks)
+
+
+def _in_words(building: Building) -> str:
+    frame = building.frame()
+    masses = ", ".join(f"{value:.4g}" for value in frame.mass_kg)
+    springs = ", ".join(f"{value:.4g}" for value in frame.stiffness_n_per_m)
+    damping = np.atleast_1d(building.damping_ratio)[0]
+    return f"floors of {masses} kg, storeys of {springs} N/m, and {100 * damping:g} % damping"
+
+
+def _buildings(everyone: list[Homework]) -> list[ResultTable]:
     rows = []
     for homework in everyone:
-        frame = homework.rig().building.with_storeys(None, homework.stiffness_n_per_m).frame()
+        bare = homework.described.model_copy(update=dict.fromkeys(PARTS))
+        frame = bare.with_storeys(None, homework.stiffness_n_per_m).frame()
         frequency_hz = modes(frame).frequencies_hz[0]
         weakened = homework.weakened
         rows.append(
             [
-                str(homework.number),
                 *(f"{stiffness:.1f}" for stiffness in homework.stiffness_n_per_m),
                 f"{frequency_hz:.3f}",
                 f"{1 / frequency_hz:.3f}",
@@ -62,10 +113,19 @@ def _buildings(everyone: list[Homework]) -> ResultTable:
                 f"{100 * weakened.stiffness_lost:.0f}",
             ]
         )
-    storeys = [f"Storey {storey}, N/m" for storey in (1, 2, 3)]
-    return ResultTable(
-        ["Group", *storeys, "Frequency, Hz", "Period, s", "Damping, %", "Weak storey", "It loses, %"], rows
-    )
+    storeys = [f"Storey {storey}, N/m" for storey in range(1, everyone[0].described.floors + 1)]
+    headings = [*storeys, "Frequency, Hz", "Period, s", "Damping, %", "Weak storey", "It loses, %"]
+    return _by_group(headings, rows, _NARROW_COLUMNS)
+
+
+def _by_group(headings: list[str], rows: list[list[str]], columns: int) -> list[ResultTable]:
+    """A row for each group, in as many tables as it takes to fit on paper."""
+    tables = []
+    for start in range(0, len(headings), columns):
+        part = slice(start, start + columns)
+        numbered = [[str(number), *row[part]] for number, row in enumerate(rows, 1)]
+        tables.append(ResultTable(["Group", *headings[part]], numbered))
+    return tables
 
 
 def _answers(
@@ -81,9 +141,5 @@ def _answers(
             findings = measure_only(lesson, homework, Path(runs))
         answers.append([str(homework.number), findings.judge(lesson.question, "")[0]])
         results.append([result.text for result in findings.results.values()])
-    tables = []
-    labels = [rule.label for rule in lesson.results]
-    for start in range(0, len(labels), _COLUMNS):
-        part = slice(start, start + _COLUMNS)
-        tables.append(ResultTable(["Group", *labels[part]], [[str(i), *row[part]] for i, row in enumerate(results, 1)]))
+    tables = _by_group([rule.label for rule in lesson.results], results, _WIDE_COLUMNS)
     return ResultTable(["Group", "Answer"], answers) if any(answer for _, answer in answers) else None, tables

@@ -1,28 +1,45 @@
-"""A folder of handouts as one table for a spreadsheet."""
+"""A folder of handouts as one table for a spreadsheet, with the students' readings marked."""
 
-import csv
 import json
 import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, field_validator
 
 from shaketable.core.errors import InputError
-from shaketable.core.files import check_target, writing
-from shaketable.core.messages import joined
+from shaketable.core.files import check_target
+from shaketable.core.messages import Message, joined, spell
 from shaketable.core.text import read_text
-from shaketable.lessons.handout import HANDOUT_FORMAT, RECORD_ID
+from shaketable.lessons.handout import HANDOUT_FORMAT, PLOTS_FILE, RECORD_ID
+from shaketable.lessons.homework import PHRASE, Homework
+from shaketable.lessons.tasks import is_right, unseal
+from shaketable.present.spreadsheet import write_csv
 from shaketable.rig.problems import refuse_newer
 
 _LARGEST_BYTES = 50_000_000
 _RECORD = re.compile(rf"""<script\b[^<>]{{0,200}}\bid=["']?{RECORD_ID}[^<>]{{0,200}}>([^<]*)</script>""", re.IGNORECASE)
 _PAGES = (".html", ".htm")
 _NOT_PAGES = (".pdf", ".mht", ".mhtml", ".webarchive", ".doc", ".docx", ".zip")
+_COLUMNS = {
+    "lesson",
+    "group",
+    "group_number",
+    "class_code",
+    "created",
+    "source",
+    "rig",
+    "prediction",
+    "answer",
+    "matched",
+}
 
 
 class _HandoutRecord(BaseModel):
-    """The order of the fields is that of the columns."""
+    """What a handout carries. The order of the fields is that of the columns."""
 
     model_config = ConfigDict(allow_inf_nan=False)
 
@@ -38,29 +55,124 @@ class _HandoutRecord(BaseModel):
     matched: bool | None = None
     warnings: tuple[str, ...] = ()
     results: dict[str, float | None]
+    frame_code: str | None = None
+    readings: dict[str, float | None] = {}
+    marking: dict[str, tuple[float | None, float]] = {}
+
+    @field_validator("marking", mode="before")
+    @classmethod
+    def _unsealed(cls, sealed: Any) -> Any:
+        return unseal(sealed)
 
 
 @dataclass(frozen=True)
 class Collected:
-    """The table that was written, and how many handouts are in it."""
+    """The table that was written.
+
+    Attributes:
+        path: The CSV file.
+        handouts: How many rows it has.
+        skipped: Each file that was left out, and why.
+        remarks: Each handout that needs a second look, and why.
+    """
 
     path: Path
     handouts: int
-    skipped: tuple[str, ...]  # each file, and why
+    skipped: tuple[str, ...]
+    remarks: tuple[str, ...]
+
+    @property
+    def description(self) -> str:
+        """What was written, in a sentence."""
+        handouts = "1 handout" if self.handouts == 1 else f"{self.handouts} handouts"
+        return f"Wrote {self.path}, with {handouts}."
 
 
-def collect_handouts(folder: str | Path, path: str | Path, *, overwrite: bool = False) -> Collected:
-    """A row for each handout in ``folder`` and the folders inside it. Other pages are named and left out."""
+def collect_handouts(
+    folder: str | Path, path: str | Path, *, phrase: str | None = None, overwrite: bool = False
+) -> Collected:
+    """A row for each handout in ``folder`` and the folders inside it. Other pages are named and left out.
+
+    With the class ``phrase``, every handout is checked against it. Without, the phrase of most is taken to be right.
+    """
     folder = Path(folder)
     path = check_target(path, overwrite)
+    code = None if phrase is None else Homework(phrase, 1).class_code
     if not folder.is_dir():
         raise InputError("there is no such folder.", "Give the folder that holds the handouts.", folder)
     if path.suffix.lower() != ".csv":
         raise InputError("this will be a CSV file.", "End the name with .csv.", path)
+    found, skipped = _read_all(folder)
+    records = [record for _, record in found]
+    remarks: list[str] = []
+    rows = []
+    for name, record in found:
+        own = list(_remarks(record, records, code))
+        remarks += [Message(name, ": ", text) for text in own]
+        row = {"file": name, **record.model_dump(include=_COLUMNS), "warnings": " ".join(record.warnings)}
+        row["remarks"] = spell(joined(" ", own), "window")
+        row |= _marks(record)
+        values = record.results | {task: measured for task, (measured, _) in record.marking.items()}
+        rows.append(row | {f"result_{key}" if key in row else key: value for key, value in values.items()})
+    headings = list(dict.fromkeys(key for row in rows for key in row))
+    write_csv(path, headings, [list(map(row.get, headings)) for row in rows], overwrite)
+    return Collected(path, len(found), tuple(skipped), tuple(remarks))
+
+
+def _marks(record: _HandoutRecord) -> dict[str, object]:
+    """How many readings are right, then each one as typed, with its mark."""
+    if not record.marking:
+        return {}
+    marks = {task: is_right(record.readings.get(task), *key) for task, key in record.marking.items()}
+    cells: dict[str, object] = {
+        "tasks_right": sum(mark is True for mark in marks.values()),
+        "tasks_marked": sum(mark is not None for mark in marks.values()),
+    }
+    for task, mark in marks.items():
+        cells[f"typed_{task}"] = record.readings.get(task)
+        cells[f"right_{task}"] = mark
+    return cells
+
+
+def _remarks(record: _HandoutRecord, everyone: Sequence[_HandoutRecord], code: str | None) -> Iterator[str]:
+    """Why this handout may not be the homework that was set."""
+    # A lesson is known by its results, since its name is its file's, which a download can change.
+    same_lesson = [other for other in everyone if other.results.keys() == record.results.keys()]
+    homework = [other for other in same_lesson if other.class_code]
+    if record.class_code is None:
+        if code or 2 * len(homework) > len(same_lesson):
+            yield "This was not done as homework, so it is not on the group's own building."
+        return
+    expected = code or _commonest([str(other.class_code) for other in everyone if other.class_code])
+    if expected is None:
+        yield Message("The handouts were made with different phrases. Give ", PHRASE, " to see which were mistyped.")
+    elif record.class_code != expected:
+        yield (
+            f"The class phrase was mistyped: its code is {record.class_code}, not {expected}. So its building is not "
+            "the one in the answer key."
+        )
+    frame = _commonest([other.frame_code or "" for other in homework])
+    if frame != (record.frame_code or ""):
+        yield "It was not made with the frame or the homework file that most of the class used."
+    building = (record.class_code, record.group_number)
+    sharing = [other for other in homework if (other.class_code, other.group_number) == building]
+    if len(sharing) > 1:
+        yield f"There are {len(sharing)} handouts with the group number {record.group_number}."
+
+
+def _commonest(values: Sequence[str]) -> str | None:
+    """The value that is more common than any other, if there is one."""
+    counted = Counter(values).most_common(2)
+    return None if len(counted) == 2 and counted[0][1] == counted[1][1] else counted[0][0]
+
+
+def _read_all(folder: Path) -> tuple[list[tuple[str, _HandoutRecord]], list[str]]:
+    """The handouts by lesson and group, with their files' names, and why each other page was left out."""
     found = []
     skipped: list[str] = []
     for file in sorted(folder.rglob("*")):
-        if file.suffix.lower() in (*_PAGES, *_NOT_PAGES) and file.is_file() and not file.name.startswith("."):
+        unwanted = file.name.startswith(".") or file.name == PLOTS_FILE
+        if file.suffix.lower() in (*_PAGES, *_NOT_PAGES) and file.is_file() and not unwanted:
             name = file.relative_to(folder).as_posix()
             try:
                 found.append((name, _read(file)))
@@ -69,22 +181,8 @@ def collect_handouts(folder: str | Path, path: str | Path, *, overwrite: bool = 
     if not found:
         cure = joined("\n", [*skipped[:10], "Give the folder with the .html files that the lessons wrote."])
         raise InputError("there is no handout here.", cure, folder)
-
     found.sort(key=lambda pair: (pair[1].lesson, pair[1].group_number or 0, pair[1].group.casefold(), pair[1].created))
-    fields = [name for name in _HandoutRecord.model_fields if name != "results"]
-    results = list(dict.fromkeys(name for _, record in found for name in record.results))
-    headings = ["file", *fields, *(f"result_{name}" if name in ("file", *fields) else name for name in results)]
-    # With the byte-order mark, Excel reads names in any alphabet.
-    with (
-        writing(path, overwrite) as scratch,
-        scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as out,
-    ):
-        table = csv.writer(out)
-        table.writerow(map(_cell, headings))
-        for name, record in found:
-            row = [name, *(getattr(record, field) for field in fields), *map(record.results.get, results)]
-            table.writerow(map(_cell, row))
-    return Collected(path, len(found), tuple(skipped))
+    return found, skipped
 
 
 def _read(file: Path) -> _HandoutRecord:
@@ -93,22 +191,14 @@ def _read(file: Path) -> _HandoutRecord:
         raise InputError("only .html files can be read.", "Unpack it first." if file.suffix.lower() == ".zip" else cure)
     if (record := _RECORD.search(read_text(file, _LARGEST_BYTES))) is None:
         raise InputError("this is not a handout, or it was cut short or saved by another program.", cure)
+    damaged = InputError("this handout's results are damaged.", cure)
     try:
         data = json.loads(record[1])
-        if isinstance(data, dict):
-            refuse_newer(data, HANDOUT_FORMAT, file)
+    except (ValueError, RecursionError):
+        raise damaged from None
+    if isinstance(data, dict):
+        refuse_newer(data, HANDOUT_FORMAT, file)
+    try:
         return _HandoutRecord.model_validate(data)
-    except (json.JSONDecodeError, RecursionError, ValidationError):
-        raise InputError("this handout's results are damaged.", cure) from None
-
-
-def _cell(value: object) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    if isinstance(value, int | float):
-        return f"{value:.6g}" if isinstance(value, float) else str(value)
-    text = " ".join((" ".join(value) if isinstance(value, tuple) else str(value)).replace("\0", "").split())
-    # A spreadsheet runs a cell that begins so. Where its separator is the semicolon, a cell also begins after one.
-    return re.sub(r"(^|;)([ \"]*[-+=@＋－＝＠])", r"\1'\2", text)
+    except ValueError:
+        raise damaged from None

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, PrivateAttr, model_validator
 
 from shaketable.lessons.formulas import names_in
+from shaketable.rig.building import Building
 from shaketable.rig.parts import DamperSpec, IsolatorSpec, Motor, Storey
 from shaketable.rig.section import NonNegative, Positive, Section
 
@@ -140,6 +141,14 @@ class Question(Section):
         return self
 
 
+class Task(Section):
+    """A value that students work out from the plots. It is marked against the result that ``answer`` names."""
+
+    text: Words
+    answer: Name
+    within: float = Field(0.1, gt=0, le=1)
+
+
 class ResultRule(Section):
     """How a result is worked out and shown."""
 
@@ -148,6 +157,7 @@ class ResultRule(Section):
     value: Formula
     unit: str = ""
     decimals: int = Field(1, ge=0, le=9)
+    clue: bool = True  # whether it is shown with the question, if it is known by then
 
 
 class FigureRule(Section):
@@ -159,6 +169,7 @@ class FigureRule(Section):
     results: tuple[Name, ...] = Field((), max_length=12)
     x: str | None = None
     y: str | None = None
+    labelled: bool = True  # whether a resonance curve has its frequency written on it
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -180,7 +191,10 @@ class Lesson(Section):
     expect: Formula | None = None
     discuss: tuple[str, ...] = ()
     teacher_notes: str = ""
-    question: Question
+    question: Question | None = None
+    tasks: tuple[Task, ...] = Field((), max_length=12)
+    building: Building | None = None  # the frame for homework
+    homework_seed: int | None = Field(None, ge=0)  # with the phrase, picks the groups' buildings
     steps: tuple[Step, ...] = Field(min_length=1, max_length=40)
     results: tuple[ResultRule, ...] = Field(min_length=1)
     figures: tuple[FigureRule, ...] = ()
@@ -188,6 +202,12 @@ class Lesson(Section):
     _file: Path = PrivateAttr(Path("lesson.toml"))
     _name: str = PrivateAttr("lesson")
     _shipped: bool = PrivateAttr(False)
+
+    @model_validator(mode="after")
+    def _asks_something(self) -> Self:
+        if self.question is None and not self.tasks:
+            raise ValueError("a lesson needs a [question], or [[tasks]], or both")
+        return self
 
     @property
     def name(self) -> str:
@@ -203,23 +223,59 @@ class Lesson(Section):
         return self._name if self._shipped else self._file
 
     @property
+    def is_homework(self) -> bool:
+        """Whether the file was made to be done on each group's own building."""
+        return self.building is not None or self.homework_seed is not None
+
+    @property
     def steps_before_question(self) -> int:
+        """How many steps come before the question. With no question, all of them."""
+        if self.question is None:
+            return len(self.steps)
         return [None, *(step.name for step in self.steps)].index(self.question.after)
 
     @property
+    def question_needs(self) -> set[str]:
+        """The results and measures from which the question's answer follows."""
+        if self.question is None:
+            return set()
+        named = [name for choice in self.question.choices for name in names_in(choice.when)]
+        return self._resting_on([self.question.answer] if self.question.answer else named)
+
+    @property
     def answering_steps(self) -> set[str]:
-        """The steps without which the question has no answer."""
+        """The steps without which the question or a task has no answer."""
+        needs = self.question_needs | self._resting_on([task.answer for task in self.tasks])
+        return {name.partition(".")[0] for name in needs if "." in name}
+
+    @property
+    def task_results(self) -> set[str]:
+        """The results that tasks ask for, and those worked out from them, which would give them away."""
+        asked = {task.answer for task in self.tasks}
+        return {rule.name for rule in self.results if asked & self._resting_on([rule.name])}
+
+    def preview(self, step: Step) -> str:
+        """What may be told of a step beforehand. The words of one that follows the question may answer it."""
+        return step.text if self.steps.index(step) < self.steps_before_question else ""
+
+    def after(self, index: int) -> str:
+        """What follows the step at ``index``, in a few words."""
+        if self.question and index + 1 == self.steps_before_question:
+            return "you predict"
+        if index + 1 < len(self.steps):
+            return f"“{self.steps[index + 1].title}”"
+        return "you read the plots" if self.tasks else "the results"
+
+    def _resting_on(self, names: list[str]) -> set[str]:
+        """``names``, and every result and measure in their formulas."""
         formulas = {rule.name: rule.value for rule in self.results}
-        question = self.question
-        seen: set[str] = set()
-        waiting = [name for choice in question.choices for name in names_in(choice.when)]
-        if question.answer:
-            waiting.append(question.answer)
+        waiting = list(names)
+        found: set[str] = set()
         while waiting:
-            if (name := waiting.pop()) not in seen:
-                seen.add(name)
+            if (name := waiting.pop()) not in found:
+                found.add(name)
                 waiting += names_in(formulas[name]) if name in formulas else []
-        return {name.partition(".")[0] for name in seen if "." in name}
+        return found
 
     def found_at(self, file: Path, name: str, shipped: bool) -> Self:
         self._file = file

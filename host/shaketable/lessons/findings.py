@@ -1,8 +1,9 @@
 """A lesson's results, the question as it is put, and how a prediction is judged."""
 
+import copy
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,13 @@ from shaketable.core.messages import spell
 from shaketable.lessons.description import Lesson, Question
 from shaketable.lessons.formulas import evaluate, names_in
 from shaketable.lessons.measures import Observation
+from shaketable.lessons.tasks import MarkedTask
+from shaketable.lessons.typed import typed_number
 from shaketable.present.values import Picture, fixed
 from shaketable.runs import Run
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
-_NUMBER = re.compile(r"[-+]?(\d{1,12}[.,]?\d*|[.,]\d+)")
-_THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")  # 1,200 could be either of two numbers
+_LARGEST = 1e15  # beyond it, a value is a slip in a formula, and cannot be drawn
 
 
 @dataclass(frozen=True)
@@ -65,17 +67,15 @@ class Prompt:
                 raise InputError(f'"{typed[:60]}" is none of the choices.', cure)
             return known[typed.casefold()]
         if typed and self.unit is not None:
-            number = typed.casefold().removesuffix(self.unit.casefold()).strip()
-            if not _NUMBER.fullmatch(number) or _THOUSANDS.fullmatch(number):
-                wanted = f"a number in {self.unit}" if self.unit else "a number"
-                cure = f"Give {wanted}, written like 2 or 2.5."
-                raise InputError(f'"{typed[:60]}" is not a plain number.', cure)
-            return f"{number.replace(',', '.')} {self.unit}".strip()
+            return f"{typed_number(typed, self.unit)} {self.unit}".strip()
         return typed
 
 
 def prompt_of(lesson: Lesson) -> Prompt:
+    """The lesson's question, without any evidence. A lesson with none has an empty one."""
     question = lesson.question
+    if question is None:
+        return Prompt("")
     unit = next((rule.unit for rule in lesson.results if rule.name == question.answer), None)
     return Prompt(question.text, tuple(choice.text for choice in question.choices), unit)
 
@@ -86,10 +86,20 @@ class Findings:
     def __init__(self, lesson: Lesson, observations: Mapping[str, Observation]) -> None:
         self.observations = observations
         self.results: dict[str, Result] = {}
+        self.warnings: list[str] = []
         for rule in lesson.results:
             if all(map(self._is_known, names_in(rule.value))):
                 value = self.value(rule.value)
+                if abs(value) > _LARGEST:
+                    self.warnings.append(f"“{rule.label}” is too large to be a measurement. Check its formula.")
+                    value = math.nan
                 self.results[rule.name] = Result(rule.name, rule.label, value, rule.unit, rule.decimals)
+
+    def without(self, names: Collection[str]) -> "Findings":
+        """A copy to show, which lacks these results."""
+        shown = copy.copy(self)
+        shown.results = {name: result for name, result in self.results.items() if name not in names}
+        return shown
 
     def _is_known(self, name: str) -> bool:
         step, _, measure = name.partition(".")
@@ -109,8 +119,10 @@ class Findings:
         """``text`` with each {name} replaced by that result."""
         return PLACEHOLDER.sub(lambda name: self.results[name[1]].text if name[1] in self.results else "…", text)
 
-    def judge(self, question: Question, prediction: str) -> tuple[str, bool | None, str]:
+    def judge(self, question: Question | None, prediction: str) -> tuple[str, bool | None, str]:
         """The measured answer, whether the prediction matched it, and that in words."""
+        if question is None:
+            return "", None, ""
         if question.answer is None:
             answer = next((choice.text for choice in question.choices if self.holds(choice.when)), "")
             if not (answer and prediction):
@@ -146,11 +158,14 @@ class LessonResult:
         rig: The rig's name.
         group: The group's name, or "".
         homework: For homework, the group's number and the class's code.
+        frame_code: For homework on the teacher's own frame, a code that tells that frame from others.
         prediction: What the group predicted, or "".
         answer: What the measurements gave, in words.
         matched: Whether the two agree, or None if that cannot be judged.
         verdict: The same in a sentence.
-        results: Each result with its label and unit. `values` has the numbers alone.
+        results: Each result with its label and unit. `values` has the numbers alone. In homework, those that
+            the tasks ask for are left out.
+        tasks: What was read from the plots, with what it is marked against.
         explanation: The lesson's explanation, with the results filled in.
         discuss: Further questions.
         warnings: What to know before trusting the results.
@@ -167,11 +182,13 @@ class LessonResult:
     rig: str
     group: str
     homework: tuple[int, str] | None
+    frame_code: str | None
     prediction: str
     answer: str
     matched: bool | None
     verdict: str
     results: tuple[Result, ...]
+    tasks: tuple[MarkedTask, ...]
     explanation: str
     discuss: tuple[str, ...]
     warnings: tuple[str, ...]
@@ -186,6 +203,17 @@ class LessonResult:
     def values(self) -> dict[str, float]:
         """Each result by its name; NaN if it was not measured."""
         return {result.name: result.value for result in self.results}
+
+    @property
+    def task_lines(self) -> list[str]:
+        """Each reading in words. Its mark is given at once, except in homework."""
+        lines = []
+        for task in self.tasks:
+            verdict = "" if self.homework else task.verdict
+            lines.append(f"{task.prompt.label}: {task.typed_text or 'not given'}. {verdict}".strip())
+        if self.tasks and self.homework:
+            lines.append("Hand in the handout as it is. Your teacher marks these values.")
+        return lines
 
     def record(self) -> dict[str, Any]:
         """What a handout carries for ``collect``. It holds no path, which would name the student's account."""
@@ -202,6 +230,8 @@ class LessonResult:
             "answer": self.answer,
             "matched": self.matched,
             "results": {name: value if math.isfinite(value) else None for name, value in self.values.items()},
+            "frame_code": self.frame_code,
+            "readings": {task.prompt.name: task.typed for task in self.tasks},
             "warnings": [spell(text, "window") for text in self.warnings],
         }
 
@@ -209,6 +239,7 @@ class LessonResult:
         """The result as plain data, as the command prints it in JSON."""
         return self.record() | {
             "warnings": list(self.warnings),
+            "marks": {} if self.homework else {task.prompt.name: task.right for task in self.tasks},
             "handout": str(self.handout),
             "run_dirs": [str(run.folder) for run in self.runs],
         }

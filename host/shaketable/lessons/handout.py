@@ -1,17 +1,24 @@
-"""The handout: one page for people, which also carries its results for ``collect``."""
+"""A lesson on paper: the blank worksheet, and the handout, which also carries its results for ``collect``."""
 
 from pathlib import Path
 
-from shaketable.lessons.findings import LessonResult, prompt_of
-from shaketable.present.html.pages import render, write_page
+from shaketable.lessons.description import Lesson
+from shaketable.lessons.findings import Findings, LessonResult, prompt_of
+from shaketable.lessons.store import load_lesson
+from shaketable.lessons.tasks import TaskSheet, seal, task_prompts
+from shaketable.present.html.pages import html_target, render, write_page
 from shaketable.present.values import ResultTable
 
 HANDOUT_FORMAT = 1
+PLOTS_FILE = "plots-to-read.html"
 RECORD_ID = "shaketable-handout"
 
 
 def save_handout(result: LessonResult, path: str | Path, overwrite: bool = False) -> Path:
     """Write the handout of ``result`` to ``path``."""
+    record = {"format": HANDOUT_FORMAT, **result.record()}
+    if result.tasks:
+        record["marking"] = seal(result.tasks)
     html = render(
         "handout.html",
         kind="Shake table lesson",
@@ -22,6 +29,31 @@ def save_handout(result: LessonResult, path: str | Path, overwrite: bool = False
         steps=zip(result.lesson.steps, result.motions, strict=True),
         results=ResultTable([], [(found.label, found.text) for found in result.results]),
         record_id=RECORD_ID,
-        record={"format": HANDOUT_FORMAT, **result.record()},
+        record=record,
     )
     return write_page(html, path, overwrite)
+
+
+def write_worksheet(lesson: Lesson | str | Path, path: str | Path, overwrite: bool = False) -> Path:
+    """Write a page to fill in by hand during ``lesson``. Nothing is run, and it holds no answer."""
+    lesson = load_lesson(lesson)
+    path = html_target(path, overwrite)
+    nothing = Findings(lesson, {}).without({rule.name for rule in lesson.results})
+    html = render(
+        "worksheet.html",
+        kind="Shake table worksheet",
+        title=lesson.title,
+        sources=[],
+        lesson=lesson,
+        numbered=prompt_of(lesson).numbered,
+        results=[rule for rule in lesson.results if rule.name not in lesson.task_results],
+        tasks=[(nothing.filled(task.text), task) for task in task_prompts(lesson)],
+        discuss=[nothing.filled(question) for question in lesson.discuss],
+    )
+    return write_page(html, path, overwrite)
+
+
+def write_plots(lesson: Lesson, sheet: TaskSheet) -> Path:
+    """Write the plots to read the tasks from, for a front end that cannot show them itself."""
+    html = render("plots.html", kind="Shake table lesson", title=lesson.title, sources=[sheet.source], sheet=sheet)
+    return write_page(html, sheet.folder / PLOTS_FILE)

@@ -200,6 +200,10 @@ def _lost_percent(observed: Observation, _: int) -> float:
     return -100 * changes.storeys[changes.weakened[0] - 1].change if changes and changes.weakened else NAN
 
 
+def _mass_kg(observed: Observation, _: int) -> float:
+    return float(observed.comparison.rig.building.frame().mass_kg.sum())
+
+
 def _table_g(observed: Observation, _: int) -> float:
     return table_peak_m_s2(observed.comparison) / G_M_S2 if TABLE in observed.comparison.run.levels else NAN
 
@@ -210,6 +214,7 @@ _DECAYS = ("pluck", "calibrate")
 _STEADY = ("shake", "motor")
 MEASURES = {
     "floors": Measure("Storeys", _ANY, lambda observed, _: observed.comparison.rig.building.floors),
+    "mass_kg": Measure("Mass, kg", _ANY, _mass_kg),
     "table_g": Measure("Table's peak, g", _ANY, _table_g),
     "roof_g": Measure("Roof's peak, g", _ANY, lambda observed, _: peak(observed.roof_m_s2) / G_M_S2),
     "sway_mm": Measure("Largest sway, mm", _ANY, lambda observed, _: 1000 * peak(observed.sway_m)),

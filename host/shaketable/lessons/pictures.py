@@ -47,6 +47,13 @@ def _rows(count: int, each_in: float, **margins: float) -> tuple[Figure, list[Ax
     return figure, list(grid[:, 0])
 
 
+def _fine_grid(axes: Axes) -> None:
+    """For a plot from which students read values."""
+    axes.xaxis.set_minor_locator(AutoMinorLocator(10))
+    axes.yaxis.set_minor_locator(AutoMinorLocator())
+    axes.grid(which="minor", alpha=0.12)
+
+
 def _traces(rule: FigureRule, observed: Observations, _: Findings) -> Figure:
     figure, rows = _rows(len(observed), 0.9)
     for axes, found in zip(rows, observed, strict=True):
@@ -95,13 +102,16 @@ def _graph(rule: FigureRule, observed: Observations, _: Findings) -> Figure:
     return figure
 
 
-def _response(_: FigureRule, observed: Observations, __: Findings) -> Figure:
+def _response(rule: FigureRule, observed: Observations, __: Findings) -> Figure:
     frequency_hz, gain = observed[0].response
     figure, (axes,) = _rows(1, 2.0)
     axes.plot(frequency_hz, gain, color=MEASURED, linewidth=2)
     axes.axhline(1, color="0.3", linewidth=1, linestyle=":", label="as hard as the table")
     top = (observed[0].natural_hz, gain.max())
-    axes.annotate(f"resonance at {top[0]:.2f} Hz", top, (14, -8), textcoords="offset points", fontsize=11)
+    if rule.labelled:
+        axes.annotate(f"resonance at {top[0]:.2f} Hz", top, (14, -8), textcoords="offset points", fontsize=11)
+    else:
+        _fine_grid(axes)
     axes.set(xlabel="The table's frequency, Hz", ylabel="Roof's shaking ÷ table's", ylim=(0, None), xmargin=0)
     legend_above(axes)
     return figure
@@ -119,8 +129,7 @@ def _decay(_: FigureRule, observed: Observations, __: Findings) -> Figure:
     for fraction, style, label in ((1 / 2, "--", "half of peak 0"), (1 / 4, ":", "a quarter")):
         axes.axhline(fraction * peaks_g[0], color="0.3", linewidth=1, linestyle=style, label=label)
     axes.set(xlabel="Time, s", ylabel="Roof's shaking, g", xmargin=0, ymargin=0.1)
-    axes.xaxis.set_minor_locator(AutoMinorLocator(10))  # students read times off this one
-    axes.grid(which="minor", axis="x", alpha=0.12)
+    _fine_grid(axes)
     legend_above(axes)
     return figure
 

@@ -50,7 +50,7 @@ class Planner:
         for step in self.lesson.steps:
             if not self.possible(step):
                 if step.name in self.lesson.answering_steps:
-                    problem = f"the question needs {step.floors} storeys, and this rig has too few."
+                    problem = f"the lesson needs {step.floors} storeys, and this rig has too few."
                     raise InputError(
                         problem, "Use the simulated rig, or change a copy of the lesson.", self.lesson.origin
                     )

@@ -9,10 +9,11 @@ from shaketable.core.errors import InputError
 from shaketable.core.files import writing
 from shaketable.core.messages import Message, Term
 from shaketable.core.text import read_text
-from shaketable.lessons.description import LESSON_FORMAT, FigureRule, Lesson
+from shaketable.lessons.description import LESSON_FORMAT, FigureRule, Lesson, Question
 from shaketable.lessons.findings import PLACEHOLDER
 from shaketable.lessons.formulas import names_in
 from shaketable.lessons.measures import MEASURES
+from shaketable.rig.building import Building
 from shaketable.rig.problems import refuse_newer, validated
 from shaketable.rig.store import parse_toml
 
@@ -64,9 +65,26 @@ def load_lesson(lesson: Lesson | str | Path) -> Lesson:
     return loaded
 
 
-def copy_lesson(lesson: str | Path, path: str | Path, overwrite: bool = False) -> Path:
-    """Write a lesson's file, comments and all, for a teacher to change."""
-    text = read_text(_find(lesson)[0], _LARGEST_BYTES)
+def copy_lesson(
+    lesson: str | Path,
+    path: str | Path,
+    overwrite: bool = False,
+    *,
+    frame: Building | None = None,
+    homework_seed: int | None = None,
+) -> Path:
+    """Write a lesson's file, comments and all. A ``frame`` or a ``homework_seed`` makes it homework."""
+    source = _find(lesson)[0]
+    text = read_text(source, _LARGEST_BYTES)
+    if frame is not None or homework_seed is not None:
+        document = parse_toml(text, source)
+        for key in ("homework_seed", "building", "teacher_notes"):  # the notes are not for students' eyes
+            document.pop(key, None)
+        if homework_seed is not None:
+            document["homework_seed"] = homework_seed
+        if frame is not None:
+            document["building"] = frame.model_dump(mode="json", exclude_defaults=True)
+        text = document.as_string()
     with writing(path, overwrite) as scratch:
         scratch.write_text(text.replace("\r\n", "\n"), encoding="utf-8")
     return Path(path)
@@ -83,7 +101,6 @@ class _References:
 
     def check(self) -> None:
         lesson = self.lesson
-        question = self.lesson.question
         for kind, names in (("steps", [s.name for s in lesson.steps]), ("results", [r.name for r in lesson.results])):
             for name in names:
                 if names.count(name) > 1:
@@ -91,23 +108,41 @@ class _References:
         for result in lesson.results:
             self._formula(result.value, "earlier result")
             self.results.append(result.name)
-        for formula in filter(None, [lesson.expect, *(choice.when for choice in question.choices)]):
+        for formula in filter(None, [lesson.expect]):
             self._formula(formula)
-        for text in (lesson.explanation, *lesson.discuss, *(figure.caption for figure in lesson.figures)):
+        captions = [figure.caption for figure in lesson.figures]
+        for text in (lesson.explanation, *lesson.discuss, *captions, *(task.text for task in lesson.tasks)):
             for name in PLACEHOLDER.findall(text):
                 self._known(name, self.results, "result", f"{{{name}}}")
-        if question.answer:
-            self._known(question.answer, self.results, "result")
-        if question.after:
-            self._known(question.after, self.steps, "step")
-            if question.after == lesson.steps[-1].name:
-                cure = "Name an earlier step, or leave `after` out."
-                raise self._error(f'"{question.after}"', "after the last step, nothing is left to predict.", cure)
+        self._tasks()
+        if lesson.question is not None:
+            self._question(lesson.question)
         tuned_to_isolator = any(step.motion and step.motion.tuned_to == "isolator" for step in lesson.steps)
         if tuned_to_isolator and not any(step.isolator for step in lesson.steps):
             raise self._error("tuned_to", "no step has an isolator to tune to.", "Add one, or remove tuned_to.")
         for figure in lesson.figures:
             self._figure(figure)
+
+    def _question(self, question: Question) -> None:
+        for choice in question.choices:
+            self._formula(choice.when)
+        if question.answer:
+            self._known(question.answer, self.results, "result")
+            if question.answer in self.lesson.task_results:
+                problem = f"the question's answer, \"{question.answer}\", would give a task's answer away."
+                raise self._error(f'"{question.answer}"', problem, "Ask for another result, or remove the question.")
+        if question.after:
+            self._known(question.after, self.steps, "step")
+            if question.after == self.lesson.steps[-1].name:
+                cure = "Name an earlier step, or leave `after` out."
+                raise self._error(f'"{question.after}"', "after the last step, nothing is left to predict.", cure)
+
+    def _tasks(self) -> None:
+        answers = [task.answer for task in self.lesson.tasks]
+        for name in answers:
+            self._known(name, self.results, "result")
+            if answers.count(name) > 1:
+                raise self._error(f'"{name}"', f'two tasks ask for "{name}".', "Give each a result of its own.")
 
     def _figure(self, figure: FigureRule) -> None:
         for name in figure.results:

@@ -28,7 +28,7 @@ from shaketable.ui.widgets.dialogs import save_file, show_file
 from shaketable.ui.widgets.notices import explain, warning_lines
 
 
-def _flowing(text: str) -> str:
+def flowing(text: str) -> str:
     """Lines are broken for the file's sake; only a blank one ends a paragraph."""
     return "\n\n".join(" ".join(paragraph.split()) for paragraph in text.strip().split("\n\n"))
 
@@ -100,12 +100,18 @@ class IntroductionPage(QWidget):
 
     def show_lesson(self, lesson: Lesson) -> None:
         self.title.setText(f"{lesson.title} ({lesson.minutes:g} minutes)")
-        self.text.setText(_flowing(lesson.introduction))
+        self.text.setText(flowing(lesson.introduction))
+        self.homework.setChecked(lesson.is_homework or (self.homework.isEnabled() and self.homework.isChecked()))
+        self.homework.setEnabled(not lesson.is_homework)
         clear(self.steps)
         for i, step in enumerate(lesson.steps):
-            if i == lesson.steps_before_question:
+            if lesson.question and i == lesson.steps_before_question:
                 self.steps.addWidget(numbered("?", label("You predict", "heading"), label("The table waits for you.")))
-            self.steps.addWidget(numbered(str(i + 1), label(step.title, "heading"), label(_flowing(step.text))))
+            self.steps.addWidget(
+                numbered(str(i + 1), label(step.title, "heading"), label(flowing(lesson.preview(step))))
+            )
+        if lesson.tasks:
+            self.steps.addWidget(numbered("?", label("You read the plots", "heading"), label("Type what you find.")))
 
 
 class ChoiceCard(QFrame):
@@ -158,7 +164,7 @@ class QuestionPage(QWidget):
     def ask(self, prompt: Prompt, reply: Reply) -> None:
         self._prompt = prompt
         self._reply = reply
-        self.text.setText(_flowing(prompt.text))
+        self.text.setText(flowing(prompt.text))
         clear(self._choices)
         options = [ChoiceCard(text, self._among) for text in prompt.choices]
         self.choices = [each.radio for each in options]
@@ -198,6 +204,7 @@ class ResultsPage(QWidget):
         self.answer = label(role="heading")
         self._question = label(role="note")
         self._discuss = (label("To discuss", "heading"), label())
+        self.readings = label(role="lead")
         self.explanation = label()
         self.warnings = label(role="warning")
         self.evidence = EvidenceColumn()
@@ -208,6 +215,7 @@ class ResultsPage(QWidget):
                 self.title,
                 column(self._question, self.answer, gap=2),
                 self.verdict,
+                self.readings,
                 self.warnings,
                 self.explanation,
                 column(*self._discuss, gap=2),
@@ -221,12 +229,14 @@ class ResultsPage(QWidget):
         self.result = result
         self.title.setText(f"{result.lesson.title} ({result.source})")
         set_lines(self.verdict, result.prediction and f"You predicted: {result.prediction}", result.verdict)
-        set_lines(self._question, _flowing(result.lesson.question.text))
-        set_lines(self.answer, result.answer and f"Answer: {_flowing(result.answer)}")
+        question = result.lesson.question
+        set_lines(self._question, flowing(question.text) if question else "")
+        set_lines(self.readings, *result.task_lines)
+        set_lines(self.answer, result.answer and f"Answer: {flowing(result.answer)}")
         set_lines(self.warnings, *warning_lines(filter(None, (*result.warnings, result.afterwards))))
-        set_lines(self.explanation, _flowing(result.explanation))
+        set_lines(self.explanation, flowing(result.explanation))
         self._discuss[0].setVisible(bool(result.discuss))
-        set_lines(self._discuss[1], *(f"• {_flowing(each)}" for each in result.discuss))
+        set_lines(self._discuss[1], *(f"• {flowing(each)}" for each in result.discuss))
         self.evidence.fill(result.results, result.pictures)
 
     def _ask_to_save(self) -> None:

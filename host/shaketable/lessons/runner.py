@@ -1,0 +1,125 @@
+"""A lesson under way: its steps in order, and the moments at which it waits for a person."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from shaketable.bench.process.messages import Stopped
+from shaketable.lessons.actions import MissedPluck, expected_s, perform
+from shaketable.lessons.description import Lesson, Step
+from shaketable.lessons.findings import Findings, Prompt, prompt_of
+from shaketable.lessons.measures import Observation
+from shaketable.lessons.pictures import pictures_of
+from shaketable.lessons.planner import PLUCK, Planner
+from shaketable.lessons.tasks import TaskPrompt, TaskSheet, task_prompts
+from shaketable.workflows.connection import Connection, Progress
+
+Ask = Callable[[Prompt], str | None]
+AskReadings = Callable[[TaskSheet], Mapping[str, str | float] | None]
+ByHand = Callable[[str], bool]
+
+
+@dataclass(frozen=True)
+class Dialogue:
+    """How a lesson reaches the people who do it. An answer of None or False stops the lesson.
+
+    Attributes:
+        ask: Puts the question, before the steps that show its answer.
+        ask_readings: Shows the plots after the last step, and takes the values that were read from them.
+        by_hand: Is told what a person must do to a physical rig, and returns when that is done.
+        pause: Is told the index of each step that has ended, and returns when the class is ready to go on.
+        on_step: Is told the index of each step that begins.
+        progress: Is told the stage in words and the fraction of the lesson that is done.
+    """
+
+    ask: Ask | None = None
+    ask_readings: AskReadings | None = None
+    by_hand: ByHand | None = None
+    pause: Callable[[int], bool] | None = None
+    on_step: Callable[[int], None] | None = None
+    progress: Progress | None = None
+
+
+def prompts_of(lesson: Lesson, findings: Findings) -> tuple[TaskPrompt, ...]:
+    """The lesson's tasks, with the results that they may give filled in."""
+    given = findings.without(lesson.task_results)
+    return tuple(replace(prompt, text=given.filled(prompt.text)) for prompt in task_prompts(lesson))
+
+
+class LessonRunner:
+    """Carries out a lesson's steps in order, and keeps what each found."""
+
+    def __init__(self, planner: Planner, connection: Connection, runs: Path, dialogue: Dialogue) -> None:
+        self.planner = planner
+        self.connection = connection
+        self.runs = runs
+        self._dialogue = dialogue
+        self.observations: dict[str, Observation] = {}
+        self.on_table: Step | None = None  # whose building is on the table
+        self.changed_by_hand = False
+
+    def advance(self, until: int) -> None:
+        """Do the steps before the index ``until`` that are still to be done."""
+        for index in range(len(self.observations), until):
+            step = self.planner.lesson.steps[index]
+            if not self.planner.possible(step):
+                self.observations[step.name] = Observation(step, warnings=["Left out, as this rig has too few floors."])
+                continue
+            self.observations[step.name] = self._do(index, step)
+            self.planner.learn(self.observations[step.name])
+            if self._dialogue.pause is not None and step.do != "forecast":
+                self.go_on(self._dialogue.pause(index))
+
+    def ask(self, ask: Ask) -> str:
+        """Put the question with what has been found so far, and return the prediction."""
+        lesson = self.planner.lesson
+        kept_back = lesson.task_results | {rule.name for rule in lesson.results if not rule.clue}
+        clues = Findings(lesson, self.observations).without(kept_back)
+        prompt = replace(prompt_of(lesson), results=tuple(clues.results.values()), pictures=pictures_of(lesson, clues))
+        typed = ask(prompt)
+        self.go_on(typed is not None)
+        return prompt.checked(typed or "")
+
+    def ask_readings(self, ask: AskReadings) -> Mapping[str, str | float]:
+        """Show the plots without the values that the tasks ask for, and return what was read from them."""
+        lesson = self.planner.lesson
+        findings = Findings(lesson, self.observations)
+        pictures = pictures_of(lesson, findings.without(lesson.task_results))
+        typed = ask(TaskSheet(prompts_of(lesson, findings), pictures, self.connection.source, self.runs))
+        self.go_on(typed is not None)
+        return typed or {}
+
+    def go_on(self, willing: bool) -> None:
+        """Raise Stopped unless the person is willing and has not pressed Stop."""
+        if not willing or self.connection.stopped:
+            raise Stopped("The lesson was stopped.", f"Its runs so far are in {self.runs}." if self.on_table else "")
+
+    def _do(self, index: int, step: Step) -> Observation:
+        dialogue = self._dialogue
+        self.go_on(True)
+        if dialogue.on_step is not None:
+            dialogue.on_step(index)
+        if instruction := self.planner.by_hand(step, self.on_table):
+            self._wait_for_hands(instruction)
+        if step.do != "forecast":
+            self.on_table = step
+        seconds = [expected_s(other) if self.planner.possible(other) else 0 for other in self.planner.lesson.steps]
+
+        def progress(stage: str, fraction: float) -> None:
+            if dialogue.progress is not None:
+                dialogue.progress(stage, (sum(seconds[:index]) + fraction * seconds[index]) / sum(seconds))
+
+        folder = f"{index + 1}-{step.name}"
+        tries = 1
+        while True:
+            out = self.runs / (folder if tries == 1 else f"{folder}-try-{tries}")
+            try:
+                return perform(step, self.planner, self.connection, out, self.observations, progress)
+            except MissedPluck:
+                self._wait_for_hands(f"That recording holds no clean ringing, so try again. {PLUCK}")
+                tries += 1
+
+    def _wait_for_hands(self, instruction: str) -> None:
+        by_hand = self._dialogue.by_hand
+        self.go_on(by_hand is not None and by_hand(instruction))
+        self.changed_by_hand = True
