@@ -7,16 +7,19 @@ from typing import Any
 import numpy as np
 
 from shaketable.analysis.cautions import drift_cautions, filter_cautions, run_cautions
+from shaketable.analysis.one_storey import one_storey_rig
+from shaketable.analysis.prediction import predicted_spans
 from shaketable.analysis.scores import nrmse, peak, table_in_band
 from shaketable.analysis.structure import Structure, TableAndRoof, TracePeaks, measure_structure, roof_among
+from shaketable.analysis.timing import sensor_lags_s
 from shaketable.analysis.traces import AccelerationTrace, DriftTrace, TableTrace
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, option
 from shaketable.core.terms import HIGHPASS
-from shaketable.model import model_of, respond_to_samples
+from shaketable.model import model_of
 from shaketable.rig import TABLE, Rig, load_rig
-from shaketable.rig.spans import Span, differences, spans_between
+from shaketable.rig.spans import differences, spans_between
 from shaketable.runs import Run, open_run
 from shaketable.signals.alignment import on_sensor_clock
 from shaketable.signals.drift import filtered, noise_floor_m
@@ -76,6 +79,22 @@ class Comparison:
         """How far the table was from its target (0 is perfect), or None if that is not known."""
         return None if self.table is None else self.table.nrmse
 
+    def one_storey_rig(self, mass_kg: float, height_m: float | None = None) -> Rig:
+        """Make a first model of the tower: one storey, with the frequency and damping that this run measured.
+
+        Args:
+            mass_kg: The mass that sways, in kg: the roof, its load and sensor, and about a third of the frame.
+            height_m: The tower's height, in m, which sets its drift abort. By default the rig's, or 0.45.
+
+        Returns:
+            The run's rig with that building, and sensors on the table and the roof. Its damping is 2 % if the
+            run does not show it.
+
+        Raises:
+            InputError: The run does not show the tower's frequency, or a value is out of range.
+        """
+        return one_storey_rig(self.run, self.structure, mass_kg, height_m)
+
     def summary(self) -> dict[str, Any]:
         """The peaks, scores and warnings, in SI, as the commands print them in JSON."""
         run = self.run
@@ -99,10 +118,16 @@ class Comparison:
         }
 
 
-def aligned_acceleration(run: Run) -> Array:
-    """(samples, sensors) at the ticks themselves: each sensor's read offset and filter delay is taken out."""
-    columns = zip(run.acceleration_m_s2.T, run.manifest.channels, strict=True)
-    return np.column_stack([between_samples(column, -channel.offset_s * run.rate_hz) for column, channel in columns])
+def aligned_acceleration(run: Run, lags_s: Array | None = None) -> Array:
+    """(samples, sensors) at the ticks themselves: each sensor's read offset and filter delay is taken out.
+
+    ``lags_s`` is how much later still each sensor reads, where a calibration has found that.
+    """
+    late_s = np.array([-channel.offset_s for channel in run.manifest.channels])
+    if lags_s is not None:
+        late_s += lags_s
+    columns = zip(run.acceleration_m_s2.T, late_s * run.rate_hz, strict=True)
+    return np.column_stack([between_samples(column, shift) for column, shift in columns])
 
 
 def table_and_roof(run: Run, measured_m_s2: Array) -> TableAndRoof:
@@ -157,11 +182,11 @@ def compare(
     window = scored_window(run, from_s, to_s)
     spans = spans_between(run.levels, rig.building)
 
-    measured = aligned_acceleration(run)
+    measured = aligned_acceleration(run, sensor_lags_s(run.manifest, rig))
     record = table_and_roof(run, measured)
-    corner_hz = _corner_hz(run, highpass_hz)
+    corner_hz = _corner_hz(run, record, highpass_hz)
     table_m_s2 = measured[:, run.levels.index(TABLE)] if TABLE in run.levels else np.zeros(run.samples)
-    predicted = _predicted(run, rig, table_m_s2, spans)
+    predicted = predicted_spans(run, rig, table_m_s2, spans)
 
     across = measured @ differences(spans, run.levels)
     measured_m = filtered(across, run.rate_hz, corner_hz, integrate=True)
@@ -212,9 +237,9 @@ def compare(
     )
 
 
-def _corner_hz(run: Run, highpass_hz: float | None) -> float:
+def _corner_hz(run: Run, record: TableAndRoof, highpass_hz: float | None) -> float:
     if highpass_hz is None:
-        return run.manifest.highpass_hz
+        return record.corner_hz if run.manifest.highpass_from == "guess" else run.manifest.highpass_hz
     if not 0.01 <= highpass_hz < run.rate_hz / 4:
         cure = f"Choose between 0.01 and {run.rate_hz / 4:g} Hz; about a third of the first mode is usual."
         raise InputError(f"a corner of {highpass_hz:g} Hz is not possible.", cure, place=HIGHPASS)
@@ -227,40 +252,6 @@ def _highest_useful_hz(run: Run, record: TableAndRoof) -> float:
     highest_mode_hz = 0.0 if model is None else float(model.modes.frequencies_hz[-1])
     measured_mode_hz = 0.0 if record.mode is None else record.mode.frequency_hz
     return 1.5 * max(run.rig.table.band_hz[1], highest_mode_hz, _SECOND_MODE * measured_mode_hz)
-
-
-@dataclass(frozen=True, eq=False)
-class _PredictedSpans:
-    """The model's response before any filter, as (samples, spans)."""
-
-    across_m_s2: Array
-    top_m_s2: Array
-    drift_m: Array
-
-
-def _predicted(run: Run, rig: Rig, table_m_s2: Array, spans: tuple[Span, ...]) -> _PredictedSpans | None:
-    model = model_of(rig)
-    if model is None:
-        return None
-    response, _ = respond_to_samples(model, table_m_s2, run.rate_hz, _forces_on(model.levels, run))
-    acceleration = response.level_acceleration_m_s2
-    return _PredictedSpans(
-        across_m_s2=np.column_stack([table_m_s2, acceleration]) @ differences(spans, (TABLE, *model.levels)),
-        top_m_s2=acceleration[:, [model.levels.index(span.upper) for span in spans]],
-        drift_m=response.level_displacement_m @ differences(spans, model.levels),
-    )
-
-
-def _forces_on(levels: tuple[str, ...], run: Run) -> Array | None:
-    """The forces stored with a run, as (samples, levels) for a model that may have other levels than the run's."""
-    stored_n = run.motion.get("force_n")
-    if stored_n is None:
-        return None
-    force_n = np.zeros((run.samples, len(levels)))
-    for level, column in zip(run.rig.building.levels, stored_n[: run.samples].T, strict=True):
-        if level in levels:
-            force_n[: len(column), levels.index(level)] = column
-    return force_n
 
 
 def _table_trace(run: Run, table_m_s2: Array, window: slice) -> TableTrace | None:

@@ -1,11 +1,13 @@
 """The comparison while a run is going on: the same steps as afterwards, but causal."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from shaketable.analysis.timing import sensor_lags_s
 from shaketable.core.arrays import Array
 from shaketable.model import Model, Runner, model_of
 from shaketable.rig import TABLE
@@ -16,6 +18,7 @@ from shaketable.signals.gaps import CausalBridge
 from shaketable.signals.interpolation import LIVE_WIDTH, Interpolator, upsampled
 
 _BIAS_S = 0.25
+_REMEMBERED_S = 30.0
 
 
 class EvenSamples:
@@ -65,6 +68,7 @@ class LiveBlock:
         acceleration_m_s2: (samples, sensors).
         measured_m: The measured drift, (samples, spans).
         predicted_m: The predicted drift, (samples, spans); NaN if there is no model.
+        across_m_s2: What those were integrated from: the measured columns, then the predicted.
     """
 
     start: int
@@ -72,6 +76,7 @@ class LiveBlock:
     acceleration_m_s2: Array
     measured_m: Array
     predicted_m: Array
+    across_m_s2: Array
 
 
 class _LivePrediction:
@@ -114,20 +119,25 @@ class LiveComparison:
         self.spans = spans_between(levels, manifest.rig.building)
         self.rate_hz = manifest.rate_hz
         self.count = 0
-        self.measured_peak_m = np.zeros(len(self.spans))
-        self.predicted_peak_m = np.zeros(len(self.spans))
-        self._squared_error = np.zeros(len(self.spans))
-        self._squared_drift = np.zeros(len(self.spans))
+        self._recent: deque[LiveBlock] = deque()
         self._samples = EvenSamples(manifest)
         self._table = levels.index(TABLE) if TABLE in levels else None
         first_offset_s = manifest.channels[0].offset_s
-        shifts = [(first_offset_s - channel.offset_s) * self.rate_hz for channel in manifest.channels]
+        late_s = np.array([first_offset_s - channel.offset_s for channel in manifest.channels])
+        shifts = (late_s + sensor_lags_s(manifest, manifest.rig)) * self.rate_hz
         reach = LIVE_WIDTH + math.floor(max(map(abs, shifts)))
         self._aligners = [Interpolator(shift, LIVE_WIDTH, reach) for shift in shifts]
         self._across = differences(self.spans, levels)
         model = model_of(manifest.rig)
         self._prediction = None if model is None else _LivePrediction(model, self.spans, self.rate_hz, reach, force_n)
-        self._filter = CausalDrift(2 * len(self.spans), self.rate_hz, manifest.highpass_hz)
+        self._start_filter(manifest.highpass_hz)
+
+    def _start_filter(self, corner_hz: float) -> None:
+        self._filter = CausalDrift(2 * len(self.spans), self.rate_hz, corner_hz)
+        self.measured_peak_m = np.zeros(len(self.spans))
+        self.predicted_peak_m = np.zeros(len(self.spans))
+        self._squared_error = np.zeros(len(self.spans))
+        self._squared_drift = np.zeros(len(self.spans))
 
     @property
     def samples_lost(self) -> int:
@@ -147,14 +157,30 @@ class LiveComparison:
             predicted_across = np.full_like(across, np.nan)
         else:
             predicted_across = self._prediction.push(self._at_table(raw))
-        measured_m, predicted_m = np.hsplit(self._filter.push(np.hstack([across, predicted_across])), 2)
+        block = self._filtered(self.count, measured, np.hstack([across, predicted_across]))
+        self.count += len(measured)
+        self._recent.append(block)
+        while self._recent[0].start + len(self._recent[0].table_m_s2) < self.count - _REMEMBERED_S * self.rate_hz:
+            self._recent.popleft()
+        return block
+
+    def recent_acceleration_m_s2(self) -> Array:
+        """The last half minute or so of (samples, sensors), once something has been pushed."""
+        return np.vstack([block.acceleration_m_s2 for block in self._recent])
+
+    def refilter(self, corner_hz: float) -> LiveBlock:
+        """Go on with another corner, and give the recent rows again behind it. Peaks and scores start from them."""
+        self._start_filter(corner_hz)
+        across = np.vstack([block.across_m_s2 for block in self._recent])
+        return self._filtered(self._recent[0].start, self.recent_acceleration_m_s2(), across)
+
+    def _filtered(self, start: int, measured: Array, across: Array) -> LiveBlock:
+        measured_m, predicted_m = np.hsplit(self._filter.push(across), 2)
         self.measured_peak_m = np.maximum(self.measured_peak_m, np.abs(measured_m).max(axis=0, initial=0))
         self.predicted_peak_m = np.maximum(self.predicted_peak_m, np.abs(predicted_m).max(axis=0, initial=0))
         self._squared_error += np.sum((predicted_m - measured_m) ** 2, axis=0)
         self._squared_drift += np.sum(measured_m**2, axis=0)
-        start = self.count
-        self.count += len(measured)
-        return LiveBlock(start, self._at_table(measured), measured, measured_m, predicted_m)
+        return LiveBlock(start, self._at_table(measured), measured, measured_m, predicted_m, across)
 
     def _at_table(self, rows: Array) -> Array:
         return np.zeros(len(rows)) if self._table is None else rows[:, self._table]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from shaketable.analysis.live import LiveBlock, LiveComparison
 from shaketable.analysis.run_traces import RunTraces, Score
 from shaketable.analysis.scores import peak
+from shaketable.analysis.structure import TableAndRoof
 from shaketable.analysis.traces import is_resolved
 from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2
@@ -19,6 +20,9 @@ from shaketable.runs import Manifest
 from shaketable.signals.drift import CausalDrift, noise_floor_m
 
 _FIRST_ROOM_S = 60
+_LOOK_EVERY_S = 2.0  # at the samples, for the filter's corner
+_LOOKS_WITH_A_MODE = 4  # after which the corner is settled
+_CORNER_OFF_BY = 1.5
 
 
 class LiveTraces(RunTraces):
@@ -26,6 +30,8 @@ class LiveTraces(RunTraces):
 
     A step of the comparison costs about the same for one sample as for a hundred, so samples wait until a frame asks
     for them, or until a second's worth has gathered.
+
+    The filter's corner starts as a guess. If the samples call for another, the recent rows are worked out again.
     """
 
     def __init__(
@@ -38,6 +44,8 @@ class LiveTraces(RunTraces):
             self.planned_g = plan.check.peak_g
         self._waiting: deque[NDArray[np.void]] = deque()
         self._last_index = 0
+        self._next_look = _LOOK_EVERY_S * self.rate_hz
+        self._looks_left = _LOOKS_WITH_A_MODE if manifest.highpass_from == "guess" else 0
         self._working = threading.Lock()
         self._live = LiveComparison(manifest, force_n)
         self._table_filter = CausalDrift(1, self.rate_hz, self.highpass_hz)
@@ -52,6 +60,9 @@ class LiveTraces(RunTraces):
         self._waiting.append(records)
         if records["index"][-1] >= self._last_index + self.rate_hz:
             self.catch_up()
+        if self._looks_left and self.count >= self._next_look:
+            self._next_look = self.count + _LOOK_EVERY_S * self.rate_hz
+            self._correct_corner()
 
     def catch_up(self) -> None:
         with self._working:
@@ -67,32 +78,58 @@ class LiveTraces(RunTraces):
         if rows.stop == rows.start:
             return
         self._make_room(rows.stop)
-        self.measured_m[rows] = block.measured_m
-        self.predicted_m[rows] = block.predicted_m
         self.measured_g[rows] = block.acceleration_m_s2[:, self._tops] / G_M_S2
         self.table_g[rows] = block.table_m_s2 / G_M_S2
         if self.manifest.motion is None:
             self.table_m[rows] = self._table_filter.push(block.table_m_s2[:, None])[:, 0]
         else:
             self.table_m[rows] = np.interp(np.arange(rows.start, rows.stop), *places) / self.rig.table.steps_per_m
+        self._learn_noise(block)
+        self._show_drifts(block)
+        self.sway_m = max(self.sway_m, peak(self.table_m[rows]))
+        self.samples_lost = self._live.samples_lost
+        self.count = rows.stop
+
+    def _show_drifts(self, block: LiveBlock) -> None:
+        rows = slice(block.start, block.start + len(block.table_m_s2))
+        self.measured_m[rows] = block.measured_m
+        self.predicted_m[rows] = block.predicted_m
         peaks_m = np.array([self._live.measured_peak_m, self._live.predicted_peak_m])
         self._peaks_m[rows] = peaks_m
-        self._learn_noise(block)
         self.scores = tuple(
             Score(float(measured_m), float(predicted_m), float(nrmse), noise_m, is_resolved(measured_m, noise_m))
             for measured_m, predicted_m, nrmse, noise_m in zip(*peaks_m, self._live.nrmse, self._noise_m, strict=True)
         )
-        self.sway_m = max(self.sway_m, np.nanmax(peaks_m.sum(axis=1)), peak(self.table_m[rows]))
-        self.samples_lost = self._live.samples_lost
-        self.count = rows.stop
+        self.sway_m = max(self.sway_m, np.nanmax(peaks_m.sum(axis=1)))
+
+    def _correct_corner(self) -> None:
+        with self._working:
+            recent = self._live.recent_acceleration_m_s2()
+        driven = self.manifest.motion is not None
+        record = TableAndRoof.of(recent, self.manifest.levels, self.rate_hz, driven)
+        corner_hz = record.found_corner_hz
+        if corner_hz is None:
+            return
+        if record.mode is not None:
+            self._looks_left -= 1
+        # Until the mode has shown itself, only slow motion proves anything.
+        too_low = record.mode is not None and corner_hz > _CORNER_OFF_BY * self.highpass_hz
+        if too_low or corner_hz < self.highpass_hz / _CORNER_OFF_BY:
+            with self._working:
+                self.highpass_hz = corner_hz
+                self._noise_m = self._noise_floors_m()
+                self._show_drifts(self._live.refilter(corner_hz))
+                self.revision += 1
+
+    def _noise_floors_m(self) -> Array:
+        return np.array([noise_floor_m(column, self.rate_hz, self.highpass_hz) for column in self._first_second.T])
 
     def _learn_noise(self, block: LiveBlock) -> None:
         if len(self._first_second) >= self.rate_hz:
             return
         self._first_second = np.vstack([self._first_second, block.acceleration_m_s2 @ self._across])
         if len(self._first_second) >= self.rate_hz:
-            floors_m = [noise_floor_m(column, self.rate_hz, self.highpass_hz) for column in self._first_second.T]
-            self._noise_m = np.array(floors_m)
+            self._noise_m = self._noise_floors_m()
 
     def _make_room(self, rows: int) -> None:
         if rows <= len(self.table_g):

@@ -53,6 +53,7 @@ class RunTraces:
     Attributes:
         expected: How many samples the run will have, or None if it has no set end.
         modes_hz: The model's natural frequencies; none if there is no model.
+        revision: Goes up when rows that were already there have been worked out again.
         sway_m: The largest displacement that a drawing must leave room for.
         planned_drift_m: The largest drift that the check before the run predicted, or 0.
         planned_g: The peak of the planned motion, or 0.
@@ -74,7 +75,7 @@ class RunTraces:
         model = model_of(rig)
         self.has_model = model is not None
         self.modes_hz = np.empty(0) if model is None else model.modes.frequencies_hz
-        self.count = self.samples_lost = 0
+        self.count = self.samples_lost = self.revision = 0
         self.sway_m = self.planned_drift_m = self.planned_g = 0.0
         self.scores: tuple[Score, ...] = ()
         self.measured_m = self.predicted_m = self.measured_g = np.zeros((0, len(self.spans)))

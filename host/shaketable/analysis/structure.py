@@ -11,7 +11,7 @@ from shaketable.analysis.scores import peak
 from shaketable.analysis.traces import is_resolved
 from shaketable.core.arrays import Array
 from shaketable.core.levels import TABLE, Level
-from shaketable.signals.corner import GAIN_MISMATCH, corner_from_data
+from shaketable.signals.corner import GAIN_MISMATCH, USUAL_CORNER_HZ, corner_from_data
 from shaketable.signals.drift import filtered, lowpassed, noise_density, noise_floor_m
 from shaketable.signals.resonance import Resonance, first_mode
 
@@ -96,9 +96,14 @@ class TableAndRoof:
         return first_mode(*self._strongest, self.rate_hz) if self.table_known else None
 
     @cached_property
-    def corner_hz(self) -> float:
-        """The corner of the drift filter that suits this record."""
+    def found_corner_hz(self) -> float | None:
+        """The corner of the drift filter that suits this record, or None if nothing moves in it."""
         return corner_from_data(*self._strongest, self.rate_hz, self.mode)
+
+    @property
+    def corner_hz(self) -> float:
+        """That corner, or else a usual one."""
+        return self.found_corner_hz or min(USUAL_CORNER_HZ, self.rate_hz / 8)
 
 
 def roof_among(levels: tuple[str, ...]) -> str | None:

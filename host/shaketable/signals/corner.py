@@ -15,22 +15,25 @@ _LOWEST_CORNER_HZ = 0.1
 _BEARABLE_LOSS = 0.03  # of the rms sway
 
 
-def corner_from_data(table_m_s2: Array, roof_m_s2: Array, rate_hz: float, mode: Resonance | None) -> float:
+def corner_from_data(table_m_s2: Array, roof_m_s2: Array, rate_hz: float, mode: Resonance | None) -> float | None:
     """A third of the first mode, or lower if slow shaking bends the structure and stands above the noise.
 
     With no ``mode``, it is a third of the frequency at which the roof moves most against the table.
+    None if nothing moves.
     """
     if len(roof_m_s2) < 32:
-        return min(USUAL_CORNER_HZ, rate_hz / 8)
+        return None
     spectra = smooth_spectra(table_m_s2, roof_m_s2, rate_hz)
     corner_hz = _without_mode(spectra) if mode is None else _below_mode(spectra, mode)
+    if corner_hz is None:
+        return None
     return float(f"{min(max(corner_hz, _LOWEST_CORNER_HZ), rate_hz / 8):.2g}")
 
 
-def _without_mode(spectra: SmoothSpectra) -> float:
+def _without_mode(spectra: SmoothSpectra) -> float | None:
     clear = spectra.relative > 30 * spectra.noise + (3 * GAIN_MISMATCH) ** 2 * spectra.table
     if not clear.any():
-        return USUAL_CORNER_HZ
+        return None
     # By velocity: acceleration would favour the higher modes, and displacement a sensor's slow wander.
     velocity = clear * spectra.relative * spectra.width_hz / spectra.frequency_hz**2
     return float(spectra.frequency_hz[np.argmax(velocity)] / _BELOW_MODE)
@@ -43,7 +46,10 @@ def _below_mode(spectra: SmoothSpectra, mode: Resonance) -> float:
     to_sway = mode.participation / (2 * np.pi * mode.frequency_hz) ** 2
     sway = np.maximum(spectra.roof - spectra.noise, 0) * to_sway**2 * spectra.width_hz
     total = np.sum(sway[frequency_hz < 1.5 * mode.frequency_hz])
-    false = (2 * spectra.noise + GAIN_MISMATCH**2 * spectra.table) * spectra.width_hz
+    # Well below the mode, what the two sensors differ by beyond that sway is their own error.
+    explained = np.sqrt(np.maximum(spectra.roof - spectra.noise, 0)) * to_sway * (2 * np.pi * frequency_hz) ** 2
+    error = (np.sqrt(spectra.relative) - explained) ** 2 * (frequency_hz < mode.frequency_hz / _BELOW_MODE)
+    false = np.maximum(2 * spectra.noise, error) * spectra.width_hz
     corners_hz = mode.frequency_hz / _BELOW_MODE * 0.9 ** np.arange(20)
     lost = np.array([sway @ (1 - highpass_gain(frequency_hz, corner)) ** 2 for corner in corners_hz])
     added = np.array([false @ drift_gain(frequency_hz, corner) ** 2 for corner in corners_hz])

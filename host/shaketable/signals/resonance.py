@@ -14,7 +14,7 @@ from numpy.polynomial.polynomial import polyvander
 from scipy import fft
 
 from shaketable.core.arrays import Array
-from shaketable.signals.spectra import SmoothSpectra, smooth_spectra
+from shaketable.signals.spectra import smooth_spectra
 from shearframe.arguments import ComplexArray
 
 _BANDS = (1.5, 1.15)  # each side of a peak; the narrow one parts two close modes
@@ -54,6 +54,11 @@ class _Fit:
     participation: complex
     explained: float  # the fraction of the roof's power in the band
 
+    @property
+    def frequency_known(self) -> bool:
+        """A broad resonance has no sharper frequency to find."""
+        return self.frequency_ci < float(np.clip(self.damping_ratio / 4, _FREQUENCY_CI, 2.5 * _FREQUENCY_CI))
+
     def resonance(self) -> Resonance:
         known = self.damping_ci < _DAMPING_CI * self.damping_ratio
         participation = float(np.clip(abs(self.participation), 1.0, 1.6))
@@ -64,14 +69,15 @@ def first_mode(table_m_s2: Array, roof_m_s2: Array, rate_hz: float) -> Resonance
     """The lowest resonance of the roof on the table, or else of its free decay. None if the record shows neither."""
     if len(roof_m_s2) < 4 * _FEWEST_BINS:
         return None
-    for fit in _fits(table_m_s2, roof_m_s2, rate_hz, driven=True):
+    peaks_hz = _peaks_hz(table_m_s2, roof_m_s2, rate_hz)
+    for fit in _fits(table_m_s2, roof_m_s2, rate_hz, peaks_hz):
         if fit.explained > _LEAST_EXPLAINED and _is_first_mode(fit.participation):
             return fit.resonance()
     free = _free_decay(table_m_s2, roof_m_s2, rate_hz)
     decay = roof_m_s2[free]
     if len(decay) < 4 * _FEWEST_BINS:
         return None
-    for fit in _fits(np.zeros(len(decay)), decay, rate_hz, driven=False):
+    for fit in _fits(None, decay, rate_hz, peaks_hz):
         log_decay = 2 * np.pi * fit.frequency_hz * fit.damping_ratio * len(decay) / rate_hz
         if fit.explained > _LEAST_EXPLAINED_FREE and log_decay > 0.3:  # a steady sine is not free
             return fit.resonance()
@@ -83,23 +89,24 @@ def _is_first_mode(participation: complex) -> bool:
     return abs(participation) < 4 and (participation.real > 0.25 or abs(participation) > 0.9)
 
 
-def _fits(table: Array, roof: Array, rate_hz: float, driven: bool) -> Iterator[_Fit]:
-    """A mode for each peak that yields one, lowest first."""
+def _fits(table: Array | None, roof: Array, rate_hz: float, peaks_hz: list[float]) -> Iterator[_Fit]:
+    """A mode for each peak that yields one. With no ``table``, of a free decay."""
     frequency_hz = fft.rfftfreq(len(roof), 1 / rate_hz)
-    table_fft = fft.rfft(table)
+    table_fft = None if table is None else fft.rfft(table)
     roof_fft = fft.rfft(roof)
-    for peak_hz in _peaks_hz(smooth_spectra(table, roof, rate_hz)):
+    for peak_hz in peaks_hz:
         for width in _BANDS:
             reach_hz = _FEWEST_BINS / 2 * frequency_hz[1]
             low_hz = max(min(peak_hz / width, peak_hz - reach_hz), frequency_hz[1])
             band = (frequency_hz >= low_hz) & (frequency_hz <= max(peak_hz * width, peak_hz + reach_hz))
-            fit = _fit(frequency_hz[band], table_fft[band] if driven else None, roof_fft[band], peak_hz)
-            if fit is not None and low_hz < fit.frequency_hz < peak_hz * width and fit.frequency_ci < _FREQUENCY_CI:
+            fit = _fit(frequency_hz[band], None if table_fft is None else table_fft[band], roof_fft[band], peak_hz)
+            if fit is not None and low_hz < fit.frequency_hz < peak_hz * width and fit.frequency_known:
                 yield fit
 
 
-def _peaks_hz(spectra: SmoothSpectra) -> list[float]:
+def _peaks_hz(table: Array, roof: Array, rate_hz: float) -> list[float]:
     """Where the roof stands above the noise, and most above the table for 15 % either side."""
+    spectra = smooth_spectra(table, roof, rate_hz)
     gain = spectra.roof / (spectra.table + 3 * spectra.noise)
     ratio = spectra.frequency_hz[:, None] / spectra.frequency_hz
     highest_near = np.where((ratio < 1.15) & (ratio > 1 / 1.15), gain, 0).max(axis=1)

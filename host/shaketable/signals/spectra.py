@@ -8,6 +8,7 @@ from shaketable.core.arrays import Array
 from shaketable.signals.drift import noise_density
 
 _LOWEST_HZ = 0.2
+_ROUND_RANGES_HZ = (5, 10, 15, 20, 30, 40, 60, 100, 200)
 _BAND_STEP = 1.025
 _TAPERED = 0.05  # of a record, at each end
 
@@ -32,6 +33,16 @@ def sine_amplitude(values: Array, rate_hz: float, window: Array, size: int | Non
     """The same behind a ``window``, scaled so that a steady sine reads its own amplitude."""
     frequency_hz, amplitude = fourier_amplitude(values * window, rate_hz, size)
     return frequency_hz, 2 * rate_hz * amplitude / window.sum()
+
+
+def shown_range_hz(frequency_hz: Array, amplitude: Array) -> float:
+    """A round frequency up to which a spectrum is worth drawing: past every line that stands out in it."""
+    moving = amplitude[frequency_hz >= _LOWEST_HZ]
+    if len(moving) == 0:
+        return float(frequency_hz[-1])
+    clear = amplitude > max(0.05 * moving.max(), 5 * np.quantile(moving, 0.3))
+    wanted_hz = 1.25 * frequency_hz[clear].max(initial=0)
+    return float(min([frequency_hz[-1], *(top for top in _ROUND_RANGES_HZ if top >= wanted_hz)]))
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,9 +14,10 @@ from shaketable.core.terms import LEVELS, RIG, SHAKE
 from shaketable.records import Logs, read_logs
 from shaketable.records.options import AXIS
 from shaketable.rig import TABLE, Rig, load_rig
-from shaketable.runs import Run, open_run
+from shaketable.runs import Run
 from shaketable.runs.manifest import Manifest, RecordedChannel, default_highpass_hz
 from shaketable.runs.writer import claimed, store_run
+from shaketable.workflows.corner import open_new_run
 
 _MOST_SENSORS = 32  # that a run can store
 _TABLE_FILE = re.compile(r"(.*[\W_])?(table|base|ground)\.\w+", re.I)  # *.csv puts it after the floors
@@ -96,13 +97,14 @@ def import_logs(
         notes=spell(joined("\n", filter(None, (notes, *assumptions))), "window"),
         rate_hz=logs.rate_hz,
         highpass_hz=min(default_highpass_hz(described), logs.rate_hz / 5),
+        highpass_from="guess",
         channels=tuple(RecordedChannel(level=level) for level in placed),
         warnings=tuple(spell(warning, "window") for warning in (*logs.warnings, *warnings)),
         rig=described,
     )
     with claimed(out, paths[0].stem) as folder:
         store_run(folder, manifest, accel_m_s2, lost)
-    return Imported(open_run(folder), tuple(assumptions))
+    return Imported(open_new_run(folder), tuple(assumptions))
 
 
 def _place(

@@ -52,6 +52,7 @@ def _manifest(session: Session, rig: Rig, label: Label, noise_seed: int, **field
         title=label.title,
         notes=label.notes,
         highpass_hz=label.highpass_hz or default_highpass_hz(rig),
+        highpass_from="user" if label.highpass_hz else "guess",
         motion=label.motion,
         noise_seed=None if session.side_channel is None else noise_seed,
         rig=rig,

@@ -1,0 +1,46 @@
+"""A model's answer to what the table did in a stored run."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shaketable.core.arrays import Array
+from shaketable.model import model_of, respond_to_samples
+from shaketable.rig import TABLE, Rig
+from shaketable.rig.spans import Span, differences
+from shaketable.runs import Run
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedSpans:
+    """The model's response before any filter, as (samples, spans)."""
+
+    across_m_s2: Array
+    top_m_s2: Array
+    drift_m: Array
+
+
+def predicted_spans(run: Run, rig: Rig, table_m_s2: Array, spans: tuple[Span, ...]) -> PredictedSpans | None:
+    """Drive the rig's model with the table's measured acceleration. None if the rig has no model."""
+    model = model_of(rig)
+    if model is None:
+        return None
+    response, _ = respond_to_samples(model, table_m_s2, run.rate_hz, _forces_on(model.levels, run))
+    acceleration = response.level_acceleration_m_s2
+    return PredictedSpans(
+        across_m_s2=np.column_stack([table_m_s2, acceleration]) @ differences(spans, (TABLE, *model.levels)),
+        top_m_s2=acceleration[:, [model.levels.index(span.upper) for span in spans]],
+        drift_m=response.level_displacement_m @ differences(spans, model.levels),
+    )
+
+
+def _forces_on(levels: tuple[str, ...], run: Run) -> Array | None:
+    """The forces stored with a run, as (samples, levels) for a model that may have other levels than the run's."""
+    stored_n = run.motion.get("force_n")
+    if stored_n is None:
+        return None
+    force_n = np.zeros((run.samples, len(levels)))
+    for level, column in zip(run.rig.building.levels, stored_n[: run.samples].T, strict=True):
+        if level in levels:
+            force_n[: len(column), levels.index(level)] = column
+    return force_n
