@@ -154,6 +154,8 @@ def _sway(record: TableAndRoof, window: slice) -> tuple[float, bool]:
     """
     rate_hz = record.rate_hz
     mode = record.mode
+    if mode is not None and mode.free:
+        mode = None  # a hand has pulled on the roof, so the acceleration there is not the spring's alone
     relative = record.roof_m_s2 - record.table_m_s2
     corner_hz = record.corner_hz if mode is None else mode.frequency_hz / 2
     both = np.column_stack([relative, record.table_m_s2])

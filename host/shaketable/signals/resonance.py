@@ -38,11 +38,13 @@ class Resonance:
         frequency_hz: Its natural frequency.
         damping_ratio: Its damping, or NaN if the record is too weak or short to tell.
         participation: The roof's sway over that of one mass with the same frequency: 1 to about 1.6.
+        free: Whether it comes from a free decay, and not from the table's shaking.
     """
 
     frequency_hz: float
     damping_ratio: float
     participation: float
+    free: bool
 
 
 @dataclass(frozen=True)
@@ -59,10 +61,10 @@ class _Fit:
         """A broad resonance has no sharper frequency to find."""
         return self.frequency_ci < float(np.clip(self.damping_ratio / 4, _FREQUENCY_CI, 2.5 * _FREQUENCY_CI))
 
-    def resonance(self) -> Resonance:
+    def resonance(self, free: bool) -> Resonance:
         known = self.damping_ci < _DAMPING_CI * self.damping_ratio
         participation = float(np.clip(abs(self.participation), 1.0, 1.6))
-        return Resonance(self.frequency_hz, self.damping_ratio if known else math.nan, participation)
+        return Resonance(self.frequency_hz, self.damping_ratio if known else math.nan, participation, free)
 
 
 def first_mode(table_m_s2: Array, roof_m_s2: Array, rate_hz: float) -> Resonance | None:
@@ -72,7 +74,7 @@ def first_mode(table_m_s2: Array, roof_m_s2: Array, rate_hz: float) -> Resonance
     peaks_hz = _peaks_hz(table_m_s2, roof_m_s2, rate_hz)
     for fit in _fits(table_m_s2, roof_m_s2, rate_hz, peaks_hz):
         if fit.explained > _LEAST_EXPLAINED and _is_first_mode(fit.participation):
-            return fit.resonance()
+            return fit.resonance(free=False)
     free = _free_decay(table_m_s2, roof_m_s2, rate_hz)
     decay = roof_m_s2[free]
     if len(decay) < 4 * _FEWEST_BINS:
@@ -80,7 +82,7 @@ def first_mode(table_m_s2: Array, roof_m_s2: Array, rate_hz: float) -> Resonance
     for fit in _fits(None, decay, rate_hz, peaks_hz):
         log_decay = 2 * np.pi * fit.frequency_hz * fit.damping_ratio * len(decay) / rate_hz
         if fit.explained > _LEAST_EXPLAINED_FREE and log_decay > 0.3:  # a steady sine is not free
-            return fit.resonance()
+            return fit.resonance(free=True)
     return None
 
 
@@ -111,6 +113,10 @@ def _peaks_hz(table: Array, roof: Array, rate_hz: float) -> list[float]:
     ratio = spectra.frequency_hz[:, None] / spectra.frequency_hz
     highest_near = np.where((ratio < 1.15) & (ratio > 1 / 1.15), gain, 0).max(axis=1)
     peaks = (gain == highest_near) & (gain > _LEAST_POWER_GAIN) & (spectra.roof > 10 * spectra.noise)
+    for index in np.flatnonzero(peaks):
+        above = gain[index + 1 :]
+        before_higher = above[np.logical_and.accumulate(above <= gain[index])]
+        peaks[index] = before_higher.min(initial=np.inf) < gain[index] / 3  # else a ripple on the way up to one
     # Whatever lies above a clear resonance is not the first mode, even if that one cannot be fitted.
     clear = peaks & (gain > _CLEAR_POWER_GAIN)
     if clear.any():

@@ -25,10 +25,11 @@ from shaketable.device.link.discovery import resolve_port
 from shaketable.device.link.port import Port
 from shaketable.motion import Motion, Plan, make_motion, plan_motion
 from shaketable.rig import Rig, load_rig
-from shaketable.runs import Manifest, Run, open_run
+from shaketable.runs import Manifest, Run
 from shaketable.runs.labels import relabel
 from shaketable.runs.manifest import RecordedMotion
 from shaketable.runs.writer import claimed
+from shaketable.workflows.corner import open_new_run
 
 Progress = Callable[[str, float], None]
 Centred = bool | Callable[[], bool]
@@ -223,7 +224,7 @@ class Connection:
         if self.group:
             with suppress(InputError):  # a full disk, which the run itself reports
                 relabel(folder, group=self.group)
-        run = open_run(folder)
+        run = open_new_run(folder)
         if run.outcome != manifest.outcome:  # the disk was too full even for the closing manifest
             return replace(run, manifest=manifest.model_copy(update={"rig": run.rig}))
         # The folder has these in the window's words. The bench's own still have their terms.
@@ -253,7 +254,7 @@ class Connection:
             time_scale: Multiplies the motion's length and keeps its accelerations.
             title: A name for the run.
             notes: Notes to store with the run.
-            highpass_hz: The corner of the run's drift filter, in Hz. By default the rig decides it.
+            highpass_hz: The corner of the run's drift filter, in Hz. By default the samples decide it.
             forces: For the workflows: forces on a simulated building, in N.
             noise_seed: For the workflows: repeats the noise of the simulated sensors.
             progress: Called with the stage in words and the fraction done.
