@@ -25,6 +25,8 @@ from shaketable.rig.simulated import Simulated
 from shaketable.signals.corner import USUAL_CORNER_HZ
 
 RUN_FORMAT = 1
+# An older shaketable would set a hybrid run against the building alone, so only such runs have the newer format.
+HYBRID_FORMAT = 2
 
 Source = Literal["simulated", "emulated", "hardware", "imported"]
 Outcome = Literal["completed", "stopped", "fault", "interrupted", "collapsed"]  # the last only in a contest
@@ -55,6 +57,26 @@ class RecordedMotion(_ManifestPart):
     notes: tuple[str, ...] = ()
 
 
+class RecordedHybrid(_ManifestPart):
+    """The loop of a hybrid run.
+
+    Attributes:
+        lead_ticks: Sample n was answered by setpoint n plus this.
+        round_trip_s: The longest round trip that was expected of the link, from timing it.
+        closed_s: Until then the table was to follow the virtual part; after it, to return to its centre.
+        parting_limit_m: The distance between the two at which the run would have been stopped.
+        rehearsed_nrmse: The worst storey's error that the rehearsal expected, on buildings near the model.
+        rehearsed_no_feedback_nrmse: The same, if the table had played the model's motion with no feedback.
+    """
+
+    lead_ticks: int = Field(ge=1)
+    round_trip_s: float = Field(ge=0)
+    closed_s: float = Field(ge=0, le=1e6)
+    parting_limit_m: Positive
+    rehearsed_nrmse: float
+    rehearsed_no_feedback_nrmse: float
+
+
 def _versions() -> dict[str, str]:
     libraries = {"numpy": np.__version__, "scipy": scipy.__version__}
     return {"shaketable": __version__, "python": platform.python_version(), "system": platform.system(), **libraries}
@@ -81,6 +103,7 @@ class Manifest(_ManifestPart):
     samples: int | None = Field(None, ge=0)  # lost ones included; unknown if the run was cut off
     channels: tuple[RecordedChannel, ...] = Field(min_length=1, max_length=32)
     motion: RecordedMotion | None = None
+    hybrid: RecordedHybrid | None = None
     noise_seed: int | None = None
     warnings: tuple[str, ...] = ()
     rig: Rig
@@ -130,5 +153,5 @@ def read_manifest(folder: Path) -> Manifest:
         cure = "Undo any edit, or restore it from a copy."
         raise InputError(f"this is damaged ({error.msg}).", cure, path, f"line {error.lineno}") from None
     if isinstance(data, dict):
-        refuse_newer(data, RUN_FORMAT, path)
+        refuse_newer(data, HYBRID_FORMAT, path)
     return validated(Manifest, data, path)

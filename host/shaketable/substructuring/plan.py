@@ -26,11 +26,6 @@ _RUNG_OUT = 0.03  # of the peak drift
 _FADE_S = 1.0
 _REST_S = 1.0
 _FIT_FRACTION = 0.7  # of each limit: feedback and a building that is off its model need the rest
-UNCALIBRATED = Message(
-    "The rig shows no calibration, and the loop leans on the model to bridge the link's delay. First use ",
-    CALIBRATE,
-    ", and save the result.",
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +41,6 @@ class HybridPlan:
         interface_m: Where the whole numerical system has the table.
         sway_hz: The mean frequency of that system's drift.
         check: That motion against the rig's limits. Its ``peak_g`` is the ground's.
-        warnings: What to know before trusting the result.
     """
 
     rig: Rig
@@ -57,11 +51,25 @@ class HybridPlan:
     interface_m: Array
     sway_hz: float
     check: LimitCheck
-    warnings: tuple[str, ...]
 
     @property
     def ground_m_s2(self) -> Array:
         return second_derivative(self.ground_m)
+
+    @property
+    def on_table(self) -> Plan:
+        """What the table would play if the building were its model, with any advice among its notes."""
+        target_m_s2 = second_derivative(self.interface_m)
+        table_g = peak(target_m_s2) / G_M_S2
+        amplified = f"That is the ground's peak. The virtual part makes it {table_g:.3g} g on the table."
+        return replace(
+            self.ground,
+            target_m_s2=target_m_s2,
+            displacement_m=self.interface_m,
+            steps=to_steps(self.interface_m, self.rig.table),
+            check=self.check,
+            notes=(amplified, *self.ground.notes, *calibration_advice(self.rig)),
+        )
 
     @property
     def closed_ticks(self) -> int:
@@ -87,6 +95,19 @@ def plan_hybrid(motion: Motion, rig: Rig, *, fit: bool = False, time_scale: floa
         scale = rounded_down(_FIT_FRACTION / plan.check.amplitude_fraction)
         plan = _on_ground(rig, split, _weakened(ground, scale))
     return plan
+
+
+def calibration_advice(rig: Rig, source: str = "") -> tuple[str, ...]:
+    """A warning, unless the rig shows a calibration that suits a table of this ``source``."""
+    calibrated = rig.building.calibrated
+    if calibrated is None:
+        lack = "The rig shows no calibration"
+    elif source == "hardware" and calibrated.source in ("simulated", "emulated"):
+        lack = "The rig was calibrated on a simulated building"
+    else:
+        return ()
+    why = ", and the loop leans on the model to bridge the link's delay."
+    return (Message(lack, why, " First use ", CALIBRATE, ", and save the result."),)
 
 
 def _require_sensors(rig: Rig) -> None:
@@ -127,5 +148,4 @@ def _on_ground(rig: Rig, split: Split, ground: Plan) -> HybridPlan:
     check = check_motion(rig, second_derivative(interface_m), interface_m, to_steps(interface_m, rig.table), None)
     check = replace(check, peak_g=peak(ground.target_m_s2) / G_M_S2)
     sway_rad_s = TICK_HZ * float(np.linalg.norm(np.diff(drift_m, axis=0)) / np.linalg.norm(drift_m))
-    warnings = (UNCALIBRATED,) if rig.building.calibrated is None else ()
-    return HybridPlan(rig, split, ground, ground_m, fade, interface_m, sway_rad_s / math.tau, check, warnings)
+    return HybridPlan(rig, split, ground, ground_m, fade, interface_m, sway_rad_s / math.tau, check)
