@@ -25,8 +25,7 @@ from shaketable.rig.simulated import Simulated
 from shaketable.signals.corner import USUAL_CORNER_HZ
 
 RUN_FORMAT = 1
-# An older shaketable would set a hybrid run against the building alone, so only such runs have the newer format.
-HYBRID_FORMAT = 2
+HYBRID_FORMAT = 1
 
 Source = Literal["simulated", "emulated", "hardware", "imported"]
 Outcome = Literal["completed", "stopped", "fault", "interrupted", "collapsed"]  # the last only in a contest
@@ -61,6 +60,7 @@ class RecordedHybrid(_ManifestPart):
     """The loop of a hybrid run.
 
     Attributes:
+        format: The version of this section, and of the arrays that such a run adds to its motion.
         lead_ticks: Sample n was answered by setpoint n plus this.
         round_trip_s: The longest round trip that was expected of the link, from timing it.
         closed_s: Until then the table was to follow the virtual part; after it, to return to its centre.
@@ -69,6 +69,7 @@ class RecordedHybrid(_ManifestPart):
         rehearsed_no_feedback_nrmse: The same, if the table had played the model's motion with no feedback.
     """
 
+    format: int = Field(HYBRID_FORMAT, ge=1)
     lead_ticks: int = Field(ge=1)
     round_trip_s: float = Field(ge=0)
     closed_s: float = Field(ge=0, le=1e6)
@@ -153,5 +154,7 @@ def read_manifest(folder: Path) -> Manifest:
         cure = "Undo any edit, or restore it from a copy."
         raise InputError(f"this is damaged ({error.msg}).", cure, path, f"line {error.lineno}") from None
     if isinstance(data, dict):
-        refuse_newer(data, HYBRID_FORMAT, path)
+        refuse_newer(data, RUN_FORMAT, path)
+        if isinstance(data.get("hybrid"), dict):
+            refuse_newer(data["hybrid"], HYBRID_FORMAT, path)
     return validated(Manifest, data, path)
