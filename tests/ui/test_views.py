@@ -175,8 +175,8 @@ def test_the_pendulums_three_pictures_move_together(teacher):
     for index, side in ((0, 1), (lowest, -1)):
         view.playback.scrub(view.swing.time_s[index])
         bob = np.nonzero(inked(view.picture, theme().measured))[1].mean() - view.picture.width() / 2
-        assert np.sign(bob) == np.sign(view.dot.getData()[0][0]) == side
-        assert view.playhead.value() == view.swing.time_s[index]
+        assert np.sign(bob) == np.sign(view.dot.x[0]) == side
+        assert view.playhead.x == view.swing.time_s[index]
 
 
 def test_a_lesson_takes_the_prediction_before_it_shows_the_answer(teacher, tmp_path):

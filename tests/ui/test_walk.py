@@ -15,12 +15,10 @@ def apart(strip):
     """How far the drawn prediction lies from the drawn measurement: the share of its pixels with none near."""
     from scipy.ndimage import binary_dilation
 
-    trace = strip.predicted
-    shown = strip.predicted.isVisible()
     predicted = inked(strip.plot, theme().predicted)
-    trace.hide()
+    strip.predicted.set_visible(False)
     measured = inked(strip.plot, theme().measured)
-    trace.setVisible(shown)
+    strip.predicted.set_visible(True)
     assert measured.sum() > 300 and predicted.sum() > 60
     return (predicted & ~binary_dilation(measured, iterations=2)).sum() / predicted.sum()
 
@@ -89,6 +87,7 @@ def test_the_last_run_is_exported(sitting, tmp_path):
     teacher.settle()
     for name in ("report.html", "samples.csv"):
         teacher.press("Export…")
+        teacher.press("Save…")
         teacher.file(tmp_path / name)
         assert name in teacher.notice
     assert "data:image/png" in (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -132,7 +131,7 @@ def test_a_stored_run_takes_another_model_or_a_second_run_beside_it(sitting):
     assert np.array_equal(runs.shown[0].measured_m, own.measured_m)
     teacher.pick(runs.beside, "quake")
     assert [each.folder for each in runs.shown] == [own.folder, seen["after"]["traces"].folder]
-    assert inked(runs.run_pair.overlay, theme().measured).sum() > 100 and "peak A" in teacher.reads()
+    assert inked(runs.run_pair.overlay, theme().measured).sum() > 100 and "Before:" in teacher.reads()
     teacher.pick(runs.beside, "nothing")
 
 

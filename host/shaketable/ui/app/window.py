@@ -144,10 +144,6 @@ class MainWindow(QMainWindow):
             waiting = [name for name in VIEWS if name not in vars(self) or not theme.is_styled(getattr(self, name))]
             if waiting:
                 self._prepared(waiting[0])
-            else:
-                for view in (self.calibrate, self.runs, self.lessons):
-                    if view.display.overlay.reserve(len(self.session.rig.channels)):
-                        break
 
         timer = QTimer(self, interval=400)
         timer.timeout.connect(prepare_one)

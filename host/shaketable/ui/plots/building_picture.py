@@ -1,234 +1,263 @@
-"""The building in perspective on its table, with the prediction as a ghost beside it."""
+"""The building on its table, with the prediction as a ghost beside it."""
 
-import math
 from collections.abc import Sequence
-from itertools import accumulate
+from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
+import numpy as np
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from shaketable.analysis.run_traces import Pose
+from shaketable.core.levels import DAMPER, RAFT
 from shaketable.rig.building import Building
+from shaketable.ui.plots.building_shapes import DEPTH_SLOPE, Slab, draw_heap, draw_spring, draw_storeys
+from shaketable.ui.plots.strokes import LineStyle
 from shaketable.ui.widgets.theme import BANDS, SMALL, theme
 
-# The drawing's unit of length is the building's height.
-_YAW = math.radians(22)
-_EYE_HEIGHT = 1.65
-_EYE_DISTANCE = 4.5
-_COS = math.cos(_YAW)
-_SIN = math.sin(_YAW)
-_PLATE = 0.045
+# Lengths of the drawing, as fractions of the building's height
+_PLATE = 0.04
 _BEARING = 0.07
-_SWAY = 0.15
-_FACTORS = (1, 2, 3, 5, 10, 20, 50, 100)
+_DAMPER = 0.08
+_USUAL_SWAY = 0.15
+_MOST_SWAY = 0.5
+_FACTORS = (0.001, 0.01, 0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 20, 50, 100)
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
-def _project(x: float, y: float, z: float) -> tuple[float, float]:
-    """In two-point perspective: uprights stay upright, so any lean is drift."""
-    near = _EYE_DISTANCE / (_EYE_DISTANCE + z * _COS - x * _SIN)
-    return (x * _COS + z * _SIN) * near, (_EYE_HEIGHT - y) * near
+@dataclass(frozen=True)
+class _Scene:
+    """Where things stand in the widget, in pixels."""
+
+    height: float  # of the building
+    middle: float
+    table_y: float
+    places: tuple[float, ...]  # of each building, from the middle
+    width: float  # of a floor
+    depth: float
+    moving: QRect  # all that a pose changes
 
 
 class BuildingPicture(QWidget):
-    """One building, or a measured and a predicted one, on the table in perspective."""
+    """One building, or a measured and a predicted one, to the proportions of its storeys.
 
-    def __init__(self, *names: str) -> None:
-        """One name for each building on the table. The second is the ghost."""
+    Args:
+        *names: One for each building on the table. The second is the ghost.
+        large: Heavier lines and larger type, to be read from the back of a room.
+
+    Attributes:
+        caption: The line under the drawing.
+        legend: What the colours mean.
+        ink: The theme's colour for the first building.
+        exaggeration: How many times larger than life the motion is drawn.
+    """
+
+    def __init__(self, *names: str, large: bool = False) -> None:
         super().__init__()
         self.names = names
         self.caption = ""
         self.legend = "Peak drift, % of storey height"
-        self.exaggeration = 1
         self.ink = "measured"
+        self.exaggeration: float = 1
+        self.fallen = False
+        self._size = 1.5 if large else 1.0
         self._building: Building | None = None
-        self._heights_m: tuple[float, ...] = (1.0,)
+        self._levels: tuple[str, ...] = ()
+        self._height_m = 1.0
+        self._storeys = np.ones(1)
+        self._room = _USUAL_SWAY
         self._table_m = 0.0
         self._poses: Sequence[Pose] = ()
-        self._scale = 1.0
-        self._origin = (0.0, 0.0)
+        self._scene: _Scene | None = None
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumSize(150, 150)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
     def set_building(self, building: Building) -> None:
+        """Show a building at rest."""
         if building is not self._building:
             self._building = building
-            self._heights_m = building.heights_m
-            self.update()
+            self._levels = building.levels
+            self._height_m = sum(building.heights_m)
+            self._storeys = np.array(building.heights_m) / self._height_m
+            self.restyle()
+        self.set_fallen(False)
         self.set_poses(())
 
+    def set_names(self, *names: str) -> None:
+        """Change how many buildings stand on the table, and their names."""
+        if names != self.names:
+            self.names = names
+            self.restyle()
+
+    def set_fallen(self, fallen: bool) -> None:
+        """Draw the first building as a heap, or standing."""
+        if fallen != self.fallen:
+            self.fallen = fallen
+            self.restyle()
+
     def scale_for_sway(self, sway_m: float) -> None:
-        """Choose the exaggeration at which this much sway fills the room beside the building."""
-        most = _SWAY * sum(self._heights_m) / max(sway_m, 1e-9)
-        self.exaggeration = max(factor for factor in _FACTORS if factor <= max(1, most))
-        self.caption = f"Motion exaggerated ×{self.exaggeration}" if self.exaggeration > 1 else "Motion true to scale"
-        self.update()
+        """Make room for this much sway: exaggerate a small one, and stand back from a large one."""
+        fraction = max(sway_m, 1e-9) / self._height_m
+        most = max(_USUAL_SWAY / fraction, min(1.0, _MOST_SWAY / fraction))
+        self.exaggeration = max((each for each in _FACTORS if each <= most), default=_FACTORS[0])
+        self._room = min(max(_USUAL_SWAY, self.exaggeration * fraction), _MOST_SWAY)
+        if self.exaggeration > 1:
+            self.caption = f"Motion exaggerated ×{self.exaggeration}"
+        elif self.exaggeration < 1:
+            self.caption = f"Motion reduced to 1/{1 / self.exaggeration:.0f}"
+        else:
+            self.caption = "Motion true to scale"
+        self.restyle()
 
     def set_poses(self, poses: Sequence[Pose], table_m: float = 0.0) -> None:
-        self._poses = poses
+        """Show each building in a pose, on a table at ``table_m``. Nothing is ever cut off."""
+        self._poses = poses[: len(self.names)]
         self._table_m = table_m
-        self.update(QRectF(0, 0, self.width(), self.height() - self._foot).toRect())
+        reaches_m = [abs(table_m)]
+        for pose in self._poses[1:] if self.fallen else self._poses:
+            reaches_m.append(float(np.abs(pose.displacement_m + table_m).max()))
+        if max(reaches_m) * self.exaggeration > 1.001 * self._room * self._height_m:
+            self.scale_for_sway(1.25 * max(reaches_m))
+        if self._scene is not None:
+            self.update(self._scene.moving)
 
-    @property
-    def _foot(self) -> float:
-        return 4.6 * theme().em
+    def restyle(self) -> None:
+        """Lay the drawing out again."""
+        self._scene = None
+        self.update()
 
-    @property
-    def _half(self) -> float:
-        """Half a floor's width."""
-        return min(0.3, max(0.12, 0.55 / len(self._heights_m))) * (1.0 if len(self.names) > 1 else 1.2)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.restyle()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look = theme()
         with QPainter(self) as painter:
-            painter.fillRect(event.rect(), QColor(look.card))
+            painter.fillRect(event.rect(), QColor(theme().card))
             if self._building is None:
                 return
+            scene = self._scene = self._scene or self._lay_out()
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            half = self._half
-            places = [0.0] if len(self.names) == 1 else [-half - 0.13, half + 0.13]
-            reach = places[-1] + half + 0.05
-            self._fit(reach + 0.1, half)
-            unit = self.exaggeration / sum(self._heights_m)
-            table = min(max(self._table_m * unit, -0.5), 0.5)
-            self._draw_table(painter, table, reach)
-            for i, place in enumerate(places):
-                pose = self._poses[i] if self._poses else None
-                self._draw_building(painter, self._building, table + place, pose, unit, ghost=i > 0)
-            painter.setFont(look.font(0.93, bold=True))
-            top = max(0.0, min(self._at(x, self._top, half).y() for x in (-reach, reach)) - 1.7 * look.em)
-            for name, place, ink in zip(self.names, places, (getattr(look, self.ink), look.predicted), strict=False):
-                painter.setPen(QColor(ink))
-                aside = self._at(place * 1.08, 1, 0).x() - self._origin[0]
-                middle = self._origin[0] + math.copysign(max(abs(aside), 2.9 * look.em * bool(place)), place)
-                painter.drawText(QRectF(middle - self.width(), top, 2 * self.width(), 1.5 * look.em), _CENTRED, name)
-            if event.rect().bottom() > self.height() - self._foot + 1:
+            pixels_per_m = scene.height * self.exaggeration / self._height_m
+            table_x = scene.middle + self._table_m * pixels_per_m
+            self._draw_table(painter, scene, table_x)
+            for i, place in enumerate(scene.places):
+                self._draw_building(painter, scene, i, table_x + place, pixels_per_m)
+            if not scene.moving.contains(event.rect()):
+                self._draw_names(painter, scene)
                 self._draw_foot(painter, self._building)
 
     @property
-    def _top(self) -> float:
-        levels = self._building.levels if self._building else ()
-        return 1 + _BEARING * ("raft" in levels) + 0.08 * ("damper" in levels)
+    def _em(self) -> float:
+        return self._size * theme().em
 
-    def _fit(self, reach: float, half: float) -> None:
-        corners = [
-            _project(x, y, z) for x in (-reach, reach) for y in (-2.4 * _PLATE, self._top) for z in (-half, half)
-        ]
-        (left, *_, right), (top, *_, bottom) = (sorted(values) for values in zip(*corners, strict=True))
-        room = QRectF(0, 1.7 * theme().em, self.width(), self.height() - self._foot - 1.9 * theme().em)
-        self._scale = max(1.0, min(room.width() / (right - left), room.height() / (bottom - top)))
-        self._origin = (
-            room.width() / 2 - (left + right) * self._scale / 2,
-            room.center().y() - (top + bottom) * self._scale / 2,
+    @property
+    def _foot(self) -> float:
+        return 3.2 * theme().em + 1.3 * self._em
+
+    def _lay_out(self) -> _Scene:
+        width = min(0.42, max(0.2, 1.1 / len(self._storeys)))
+        depth = 0.25 * width
+        room = _MOST_SWAY if self.fallen else self._room
+        apart = width + depth + max(0.1, 0.8 * self._room)
+        places = [0.0] if len(self.names) < 2 else [-apart / 2, apart / 2]
+        across = 2 * (places[-1] + room + 0.06) + width + 1.4 * depth
+        above = 1 + DEPTH_SLOPE * depth
+        above += _BEARING if RAFT in self._levels else 0
+        above += _DAMPER if DAMPER in self._levels else 0
+        below = 1.8 * _PLATE + 0.2 * DEPTH_SLOPE * depth
+        names_height = 1.6 * self._em
+        free_height = self.height() - self._foot - names_height - 6
+        height = max(1.0, min(self.width() / across, free_height / (above + below)))
+        top = names_height + (free_height - height * (above + below)) / 2
+        moving = QRectF((self.width() - across * height) / 2, top, across * height, height * (above + below) + 5)
+        return _Scene(
+            height=height,
+            middle=(self.width() - depth * height) / 2,
+            table_y=top + 2 + above * height,
+            places=tuple(place * height for place in places),
+            width=width * height,
+            depth=depth * height,
+            moving=moving.toAlignedRect(),
         )
 
-    def _at(self, x: float, y: float, z: float) -> QPointF:
-        across, down = _project(x, y, z)
-        return QPointF(self._origin[0] + across * self._scale, self._origin[1] + down * self._scale)
-
-    def _upright(self, x: float, z: float, *heights: float) -> list[QPointF]:
-        """Points above one another, for the price of one."""
-        across, down = _project(x, _EYE_HEIGHT - 1, z)
-        left = self._origin[0] + across * self._scale
-        top = self._origin[1]
-        unit = down * self._scale
-        return [QPointF(left, top + (_EYE_HEIGHT - y) * unit) for y in heights]
-
-    def _draw_box(
-        self, painter: QPainter, x: float, half: float, top: float, thick: float, z: tuple[float, float], fill: QColor
-    ) -> None:
-        edges = [self._upright(x + side * half, away, top, top - thick) for away in z for side in (-1, 1)]
-        corners = [edge[end] for end in (0, 1) for edge in edges]
-        for shade, face in ((135, (5, 7, 3, 1)), (115, (4, 5, 1, 0)), (100, (0, 1, 3, 2))):
-            painter.setBrush(fill.darker(shade))
-            painter.drawConvexPolygon([corners[i] for i in face])
-
-    def _draw_table(self, painter: QPainter, x: float, reach: float) -> None:
+    def _draw_table(self, painter: QPainter, scene: _Scene, table_x: float) -> None:
         look = theme()
-        deep = 0.75 * self._half + 0.05
-        painter.setPen(Qt.PenStyle.NoPen)
-        for z in (deep - 0.04, -deep):
-            rail = QColor(look.tint(look.faint, 0.75))
-            self._draw_box(painter, 0, reach + 0.1, -_PLATE, 0.5 * _PLATE, (z, z + 0.04), rail)
-        self._draw_box(painter, x, reach, 0, _PLATE, (-deep, deep), QColor(look.tint(look.faint, 0.35)))
+        thickness = _PLATE * scene.height
+        width = 2 * scene.places[-1] + scene.width + 0.1 * scene.height
+        forward = 0.2 * scene.depth  # the plate stands out in front of the buildings
+        top = scene.table_y + DEPTH_SLOPE * forward
+        rail_width = width + 2 * _USUAL_SWAY * scene.height
+        rail = Slab(rail_width, 0.15 * scene.depth, 0.5 * thickness, look.tint(look.faint, 0.75))
+        rail.draw(painter, scene.middle, top + thickness)
+        plate = Slab(width, scene.depth + 2 * forward, thickness, look.tint(look.faint, 0.35))
+        plate.draw(painter, table_x - forward, top)
 
-    def _draw_building(
-        self, painter: QPainter, building: Building, x: float, pose: Pose | None, unit: float, ghost: bool
-    ) -> None:
+    def _draw_building(self, painter: QPainter, scene: _Scene, which: int, x: float, pixels_per_m: float) -> None:
         look = theme()
-        half = self._half
-        levels = building.levels
-        deep = 0.75 * half
-        ink = QColor(look.predicted if ghost else getattr(look, self.ink))
-        storeys = [height / sum(self._heights_m) for height in self._heights_m]
-        rises = [_BEARING] * ("raft" in levels) + storeys + [0.08] * ("damper" in levels)
-        tops = [0.0, *accumulate(rises)]
-        thick = min(0.028, 0.2 * min(storeys))
-        moved = [0.0] * len(levels) if pose is None else pose.displacement_m.tolist()
-        places = [x, *(x + min(max(unit * each, -2.0), 2.0) for each in moved)]
-        columns = QPen(ink, look.line * (1.0 if ghost else 1.6), c=Qt.PenCapStyle.FlatCap)
+        ghost = which > 0
+        ink = look.predicted if ghost else getattr(look, self.ink)
+        storeys = self._storeys * scene.height
+        thickness = min(0.028 * scene.height, 0.2 * storeys.min())
         if ghost:
-            columns.setDashPattern([3, 2])
-        slab = QColor(look.tint(ink.name(), 0.15 if ghost else 0.7))
-        for i, level in enumerate(levels):
-            below = places[i]
-            above = places[i + 1]
-            low = tops[i]
-            high = tops[i + 1] - thick
-            if level == "damper":
-                painter.strokePath(
-                    self._spring(below - 0.9 * half, above - 0.25 * half, low + 0.035), QPen(ink, look.line)
-                )
-                painter.setPen(QPen(ink, 1))
-                self._draw_box(painter, above, 0.25 * half, low + 0.07, 0.06, (-0.3 * deep, 0.3 * deep), slab)
-                continue
-            corners = [(-half, deep), (half, deep), (-half, -deep), (half, -deep)]
-            posts = [self._column(below + dx, above + dx, low, high, z) for dx, z in corners]
-            stroke = QPen(ink, 0.035 * self._scale, c=Qt.PenCapStyle.FlatCap) if level == "raft" else columns
-            painter.strokePath(posts[0], stroke)
-            if level != "raft":
-                band = 0 if pose is None else int(pose.bands[int(level.removeprefix("floor")) - 1])
-                for one, other, shade in ((posts[2], posts[3], 100), (posts[3], posts[1], 120)):
-                    wall = QPainterPath(one)
-                    fill = QColor(BANDS[band]).darker(shade)
-                    wall.connectPath(other.toReversed())
-                    fill.setAlpha(85 if ghost else 205)
-                    painter.fillPath(wall, fill)
-            for post in posts[1:]:
-                painter.strokePath(post, stroke)
-            painter.setPen(QPen(ink, 1) if ghost else QPen(Qt.PenStyle.NoPen))
-            self._draw_box(painter, above, half + 0.012, high + thick, thick, (-deep - 0.012, deep + 0.012), slab)
+            slab = Slab(scene.width, scene.depth, thickness, look.tint(ink, 0.15), ink)
+            columns = LineStyle(ink, self._size * look.line, (3.0, 2.0))
+        else:
+            slab = Slab(scene.width, scene.depth, thickness, look.tint(ink, 0.7))
+            columns = LineStyle(ink, 1.6 * self._size * look.line)
+        if self.fallen and not ghost:
+            draw_heap(painter, x, scene.table_y, storeys, slab, columns)
+            return
 
-    def _column(self, below: float, above: float, low: float, high: float, z: float) -> QPainterPath:
-        """Clamped at both ends, so upright at both."""
-        third = (high - low) / 3
-        foot, knee = self._upright(below, z, low, low + third)
-        path = QPainterPath(foot)
-        path.cubicTo(knee, *self._upright(above, z, high - third, high))
-        return path
+        pose = self._poses[which] if which < len(self._poses) else None
+        moved = np.zeros(len(self._levels)) if pose is None else pose.displacement_m * pixels_per_m
+        across = x + np.concatenate([[0.0], moved])
+        base_y = scene.table_y
+        if RAFT in self._levels:
+            raft_y = base_y - _BEARING * scene.height
+            bearings = LineStyle(ink, round(0.025 * scene.height) + 1)
+            draw_storeys(painter, across[:2], np.array([base_y, raft_y]), slab, bearings, None)
+            across = across[1:]
+            base_y = raft_y
+        down = base_y - np.concatenate([[0.0], np.cumsum(storeys)])
+        bands = np.zeros(len(storeys), np.intp) if pose is None else pose.bands
+        draw_storeys(painter, across[: len(down)], down, slab, columns, bands, 85 if ghost else 205)
+        if DAMPER in self._levels:
+            size = 0.75 * _DAMPER * scene.height
+            mass = Slab(0.25 * scene.width, 0.3 * scene.depth, size, slab.fill, ink)
+            back = 0.35 * scene.depth
+            top = down[-1] - size - DEPTH_SLOPE * back
+            post_x = across[-2] + back - 0.45 * scene.width
+            mass_x = across[-1] + back
+            spring = LineStyle(ink, look.line)
+            draw_spring(painter, post_x, mass_x - mass.width / 2, top + size / 2, 0.4 * size, spring)
+            mass.draw(painter, mass_x, top)
 
-    def _spring(self, start: float, end: float, y: float) -> QPainterPath:
-        path = QPainterPath(self._at(start, y - 0.035, 0))
-        for turn in range(9):
-            path.lineTo(self._at(start + (end - start) * turn / 8, y + 0.015 * (-1) ** turn * (0 < turn < 8), 0))
-        return path
+    def _draw_names(self, painter: QPainter, scene: _Scene) -> None:
+        look = theme()
+        painter.setFont(look.font(0.93 * self._size, bold=True))
+        top = scene.moving.top() - 1.5 * self._em
+        inks = (getattr(look, self.ink), look.predicted)
+        for name, place, ink in zip(self.names, scene.places, inks, strict=False):
+            clear = np.sign(place) * max(abs(place), 2.9 * self._em)  # of the other's name
+            middle = self.width() / 2 + clear
+            painter.setPen(QColor(ink))
+            painter.drawText(QRectF(middle - self.width(), top, 2 * self.width(), 1.5 * self._em), _CENTRED, name)
 
     def _draw_foot(self, painter: QPainter, building: Building) -> None:
         look = theme()
-        line = 1.2 * look.em
-        top = self.height() - self._foot + 0.1 * look.em
+        top = self.height() - self._foot
+        painter.setPen(QColor(look.danger if self.fallen else look.ink))
+        painter.setFont(look.font(SMALL * self._size))
+        caption = "It fell. The heap is only a sketch" if self.fallen else self.caption
+        painter.drawText(QRectF(0, top, self.width(), 1.3 * self._em), _CENTRED, caption)
+        top += 1.3 * self._em
         width = min(self.width() - 4, 20 * look.em) / len(BANDS)
         left = (self.width() - width * len(BANDS)) / 2
-        painter.setPen(QColor(look.ink))
-        painter.setFont(look.font(SMALL))
-        painter.drawText(QRectF(0, top, self.width(), line), _CENTRED, self.caption)
+        for i, colour in enumerate(BANDS):
+            painter.fillRect(QRectF(left + i * width, top + 0.2 * look.em, width, 0.6 * look.em), QColor(colour))
         painter.setPen(QColor(look.faint))
         painter.setFont(look.font(0.8))
-        painter.drawText(QRectF(0, top + 3.2 * look.em, self.width(), line), _CENTRED, self.legend)
-        for i, colour in enumerate(BANDS):
-            painter.fillRect(QRectF(left + i * width, top + 1.5 * look.em, width, 0.6 * look.em), QColor(colour))
         for i, ratio in enumerate(building.drift_bands):
-            box = QRectF(left + (i + 0.5) * width, top + 2.1 * look.em, width, line)
+            box = QRectF(left + (i + 0.5) * width, top + 0.8 * look.em, width, 1.2 * look.em)
             painter.drawText(box, _CENTRED, f"{100 * ratio:g}")
+        painter.drawText(QRectF(0, top + 1.9 * look.em, self.width(), 1.2 * look.em), _CENTRED, self.legend)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
@@ -15,19 +14,22 @@ from shaketable.ui.widgets.theme import theme
 class TraceStrip(QWidget):
     """One plot of an overlay, with its name and its figures above it."""
 
-    def __init__(self) -> None:
+    def __init__(self, overlay: "Overlay", lowest: bool, large: bool) -> None:
         super().__init__()
-        self.name = label(role="heading", wrap=False)
+        self.name = label(role="title" if large else "heading", wrap=False)
         self.figures = TextLine(ink="ink")
         self.figures.align = Qt.AlignmentFlag.AlignRight
-        self.plot = Plot(numbers_below=False)
-        self.plot.view.setMouseEnabled(x=True)
+        self.plot = Plot(numbers_below=lowest, large=large)
+        self.plot.x_axis.suffix = " s"
+        self.plot.zoomed.connect(overlay.zoomed)
         self.measured = self.plot.trace("measured")
         self.predicted = self.plot.trace("predicted")
-        self.playhead = self.plot.vertical_line("cursor", movable=True)
-        self.cursors = [self.plot.vertical_line("other", name, movable=True) for name in "AB"]
+        self.playhead = self.plot.vertical_line("cursor", dragged=overlay.scrubbed.emit)
+        self.cursors = [
+            self.plot.vertical_line("other", name, partial(overlay.move_cursor, i)) for i, name in enumerate("AB")
+        ]
         for line in (self.playhead, *self.cursors):
-            line.hide()
+            line.set_visible(False)
         self.setLayout(column(row(self.name, (self.figures, 1)), (self.plot, 1), gap=0))
 
     def set_amplitude(self, most: float) -> None:
@@ -37,17 +39,18 @@ class TraceStrip(QWidget):
 
 
 class Overlay(QWidget):
-    """``strips`` run from the bottom up. The wheel zooms in time, a drag pans, and a double click shows it all."""
+    """``strips`` run from the bottom up. The wheel zooms in time, a drag pans, and a double click shows all."""
 
     scrubbed = Signal(float)
     cursors_moved = Signal()
     zoomed = Signal(object)  # by the user, to this stretch of time
 
-    def __init__(self) -> None:
+    def __init__(self, large: bool = False) -> None:
         super().__init__()
         self.strips: list[TraceStrip] = []
         self.cursors_s: list[float] = []
         self.whole_s = (0.0, 1.0)
+        self._large = large
         self._made: list[TraceStrip] = []
         self._layout = column(gap=2)
         self.invitation = label(role="invitation", wrap=False)
@@ -60,19 +63,14 @@ class Overlay(QWidget):
         layers.addWidget(self.invitation, 0, 0, Qt.AlignmentFlag.AlignCenter)
 
     def invite(self, words: str) -> None:
-        """Words over the empty axes."""
+        """Show words over the empty axes."""
         set_lines(self.invitation, words)
-
-    def reserve(self, count: int) -> bool:
-        """Make this many strips, which is slow. False if they were there already."""
-        missing = count - len(self._made)
-        for _ in range(missing):
-            self._add()
-        return missing > 0
 
     def arrange(self, names: Sequence[str]) -> None:
         """Show one strip for each name, the first at the bottom."""
-        self.reserve(len(names))
+        while len(self._made) < len(names):
+            self._made.append(TraceStrip(self, lowest=not self._made, large=self._large))
+            self._layout.insertWidget(0, self._made[-1], 100)
         self.strips = self._made[: len(names)]
         for strip, name in zip(self.strips, names, strict=True):
             strip.name.setText(name)
@@ -91,59 +89,37 @@ class Overlay(QWidget):
         """Set the stretch of time that the strips cover, and show all of it."""
         self.whole_s = (start_s, end_s)
         for strip in self.strips:
-            strip.plot.view.setLimits(xMin=0, xMax=end_s, minXRange=min(0.2, end_s))
+            strip.plot.allow_zoom(start_s, end_s)
         self.zoom(self.whole_s)
 
     def zoom(self, times_s: tuple[float, float]) -> None:
+        """Show a part of that time."""
         for strip in self.strips:
             strip.plot.set_range(x=times_s)
 
     @property
     def shown_s(self) -> tuple[float, float]:
-        low, high = self.strips[0].plot.view.viewRange()[0]
-        return low, high
+        """The part that is on show."""
+        axis = self.strips[0].plot.x_axis
+        return axis.low, axis.high
 
     def place_playhead(self, time_s: float | None) -> None:
         """Put the playhead at a time. None hides it."""
         for strip in self.strips:
-            strip.playhead.setVisible(time_s is not None)
-            strip.playhead.setPos(time_s or 0.0)
+            strip.playhead.set_visible(time_s is not None)
+            strip.playhead.move_to(time_s or 0.0)
 
     def place_cursors(self, times_s: Sequence[float]) -> None:
         """Put the two cursors at two times. No times hide them."""
         self.cursors_s = list(times_s)
         for strip in self.strips:
             for i, line in enumerate(strip.cursors):
-                line.setVisible(bool(times_s))
-                line.setPos(times_s[i] if times_s else 0.0)
+                line.set_visible(bool(times_s))
+                line.move_to(times_s[i] if times_s else 0.0)
         self.cursors_moved.emit()
 
-    def _add(self) -> None:
-        strip = TraceStrip()
-        strip.plot.getAxis("bottom").suffix = " s"
-        if not self._made:
-            strip.plot.numbers_below = True
-            strip.plot.restyle()
-        strip.plot.view.sigRangeChangedManually.connect(partial(self._follow, strip))
-        strip.plot.scene().sigMouseClicked.connect(self._clicked)
-        strip.playhead.sigDragged.connect(self._playhead_dragged)
-        for i, line in enumerate(strip.cursors):
-            line.sigDragged.connect(partial(self._cursor_dragged, i))
-        strip.hide()
-        self._made.append(strip)
-        self._layout.insertWidget(0, strip, 100)
-
-    def _follow(self, leader: TraceStrip, *_: object) -> None:
-        self.zoomed.emit(leader.plot.view.viewRange()[0])
-
-    def _clicked(self, click: Any) -> None:
-        if click.double():
-            self.zoomed.emit(self.whole_s)
-
-    def _playhead_dragged(self, line: Any) -> None:
-        self.scrubbed.emit(line.value())
-
-    def _cursor_dragged(self, which: int, line: Any) -> None:
+    def move_cursor(self, which: int, time_s: float) -> None:
+        """Move cursor 0 or 1."""
         times_s = list(self.cursors_s)
-        times_s[which] = min(max(line.value(), self.whole_s[0]), self.whole_s[1])
+        times_s[which] = time_s
         self.place_cursors(times_s)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from shaketable.ui.plots.base import pen
+from shaketable.ui.plots.strokes import pen
 from shaketable.ui.widgets.theme import theme
 
 

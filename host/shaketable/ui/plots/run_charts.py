@@ -81,9 +81,8 @@ class TableChart(QWidget):
         self.score = TextLine(ink="ink")
         self.verdict = TextLine(ink="ink")
         self.in_time = Plot("Time, s", "Table, g")
-        self.by_period = Plot("Period, s", "Spectrum, g")
-        self.in_time.view.setMouseEnabled(x=True)
-        self.by_period.getAxis("bottom").setLogMode(True)
+        self.by_period = Plot("Period, s", "Spectrum, g", log_x=True)
+
         self.achieved = self.in_time.trace("measured")
         self.target = self.in_time.trace("predicted")
         self._spectra = self.by_period.curve("measured"), self.by_period.curve("model")
@@ -102,7 +101,7 @@ class TableChart(QWidget):
         most = 1.1 * round_up(np.abs([table.achieved_m_s2, table.target_m_s2]).max() / G_M_S2)
         length_s = len(table.target_m_s2) / traces.rate_hz
         periods = np.log10(spectra.periods_s)
-        self.in_time.view.setLimits(xMin=0, xMax=length_s, minXRange=min(0.2, length_s))
+        self.in_time.allow_zoom(0, length_s)
         self.in_time.set_range((0, length_s), (-most, most))
         for curve, psa_g in zip(self._spectra, (spectra.achieved_psa_g, spectra.target_psa_g), strict=True):
             curve.setData(periods, psa_g)

@@ -75,9 +75,9 @@ class CalibrationPanel(QWidget):
         ]
         top = row((self._about, 1), Legend(measured="Measured", predicted="Predicted"))
         self.sensor = choice((), lambda index: self._draw_transfer())
-        self._gain = Plot("", "Floor over table", numbers_below=False)
+        self._gain = Plot("", "Floor over table", numbers_below=False, log_y=True)
         self._coherence = Plot("Frequency, Hz", "Coherence")
-        self._gain.getAxis("left").setLogMode(True)
+
         self._curves = self._gain.curve("measured"), self._gain.curve("model"), self._coherence.curve("measured")
         fit = column(
             row(self.sensor, None, Legend(measured="Measured", model="Fitted")), (self._gain, 5), (self._coherence, 3)

@@ -63,9 +63,9 @@ class MotionView(QWidget):
         self._acceleration = Plot("", "g", numbers_below=False)
         self._travel = Plot("Time, s", "mm")
         self._traces = self._acceleration.trace("measured"), self._travel.trace("measured")
-        self.spectrum = Plot("Period, s; dotted: the building's modes", "g")
+        self.spectrum = Plot("Period, s; dotted: the building's modes", "g", log_x=True)
         self.bars = LimitBars()
-        self.spectrum.getAxis("bottom").setLogMode(True)
+
         self._psa = self.spectrum.curve("measured")
         in_time = card(self.title, (self._acceleration, 4), heading("Table travel"), (self._travel, 5), gap=0)
         caption = heading(f"Response spectrum, {SPECTRUM_DAMPING:.0%} damping")

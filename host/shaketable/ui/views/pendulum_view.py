@@ -99,9 +99,9 @@ class PendulumView(QWidget):
         self.portrait = Plot("Angle, rad", "Rate, rad/s")
         self._traces = [self.series.trace(kind) for kind in ("measured", "model", "other", "table")]
         self._paths = self.portrait.curve("measured"), self.portrait.curve("model")
-        self.playhead = self.series.vertical_line("cursor", movable=True)
+        self.playhead = self.series.vertical_line("cursor", dragged=self.playback.scrub)
         self.dot = self.portrait.dots("cursor")
-        self.playhead.sigDragged.connect(lambda line: self.playback.scrub(line.value()))
+
         self._parts_key = Legend(other="Homogeneous", table="Particular")
         keys = row(None, self._parts_key, Legend(measured="Exact", model="Linear"))
         portrait = card(heading("Phase portrait"), self._portrait_name, (self.portrait, 1), gap=0)
@@ -188,7 +188,7 @@ class PendulumView(QWidget):
         self.picture.set_poses(
             swing.exact_angle_rad[i], swing.angle_rad[i], swing.force_n[i] / (peak(swing.force_n) or 1)
         )
-        self.playhead.setPos(time_s)
+        self.playhead.move_to(time_s)
         self.dot.setData([swing.exact_angle_rad[i]], [swing.exact_rate_rad_s[i]])
 
 

@@ -1,0 +1,142 @@
+"""The parts of a building's drawing: slabs, columns, walls and springs.
+
+The projection is oblique. The front keeps its true shape, so any lean is drift, and all four
+columns have one outline. Places are in pixels, with y downward.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
+
+from shaketable.core.arrays import Array
+from shaketable.ui.plots.strokes import LineStyle, polygon, stroke
+from shaketable.ui.widgets.theme import BANDS
+
+DEPTH_SLOPE = 0.6  # of the edges that run away from the viewer
+_UP_A_COLUMN = np.linspace(0, 1, 9)
+_CLAMPED_COLUMN = _UP_A_COLUMN**2 * (3 - 2 * _UP_A_COLUMN)  # upright at both ends
+
+
+@dataclass(frozen=True)
+class Slab:
+    """A flat box. ``depth`` is how far to the right its back lies. ``outline`` may be ""."""
+
+    width: float
+    depth: float
+    thickness: float
+    fill: str
+    outline: str = ""
+
+    def draw(self, painter: QPainter, x: float, y: float) -> None:
+        """Draw it with the middle of its top front edge at a place."""
+        picture = _slab_picture(self, painter.device().devicePixelRatioF())
+        painter.drawPixmap(QPointF(x - self.width / 2 - 1, y - DEPTH_SLOPE * self.depth - 1), picture)
+
+
+@lru_cache(64)
+def _slab_picture(slab: Slab, pixel_ratio: float) -> QPixmap:
+    rise = DEPTH_SLOPE * slab.depth
+    picture = QPixmap(
+        round(pixel_ratio * (slab.width + slab.depth + 3)),
+        round(pixel_ratio * (slab.thickness + rise + 3)),
+    )
+    picture.setDevicePixelRatio(pixel_ratio)
+    picture.fill(Qt.GlobalColor.transparent)
+    left = QPointF(1, 1 + rise)
+    right = left + QPointF(slab.width, 0)
+    back = QPointF(slab.depth, -rise)
+    down = QPointF(0, slab.thickness)
+    faces = {
+        100: [left, right, right + back, left + back],
+        115: [left, right, right + down, left + down],
+        135: [right, right + back, right + back + down, right + down],
+    }
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(QColor(slab.outline), 1) if slab.outline else QPen(Qt.PenStyle.NoPen))
+        for shade, corners in faces.items():
+            painter.setBrush(QColor(slab.fill).darker(shade))
+            painter.drawConvexPolygon(corners)
+    return picture
+
+
+def draw_storeys(
+    painter: QPainter,
+    x: Array,
+    y: Array,
+    slab: Slab,
+    columns: LineStyle,
+    bands: NDArray[np.intp] | None,
+    opacity: int = 205,
+) -> None:
+    """Draw a stack of storeys.
+
+    Args:
+        painter: What to draw with.
+        x: The middle of the base, and then of each floor.
+        y: The top of each of those.
+        slab: A floor.
+        columns: The line of the columns.
+        bands: The drift band that colours each storey's walls. None leaves the walls out.
+        opacity: Of the walls, up to 255.
+    """
+    half = slab.width / 2 - columns.width / 2
+    rise = DEPTH_SLOPE * slab.depth
+    across = x[:-1, None] + np.diff(x)[:, None] * _CLAMPED_COLUMN
+    down = y[:-1, None] + (np.diff(y) + slab.thickness)[:, None] * _UP_A_COLUMN
+    outline = polygon(np.append(across, x[-1]), np.append(down, y[-1]))
+    stroke(painter, [outline.translated(slab.depth - half, -rise)], columns, steep=True)
+
+    front_x = np.hstack([across - half, across[:, ::-1] + half])
+    front_y = np.hstack([down, down[:, ::-1]])
+    side_x = np.hstack([across + half + slab.depth, across[:, ::-1] + half])
+    side_y = np.hstack([down - rise, down[:, ::-1]])
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # the columns cover the edges
+    for i in range(len(across)):
+        if bands is not None:
+            painter.setBrush(_wall_colour(int(bands[i]), 100, opacity))
+            painter.drawPolygon(polygon(front_x[i], front_y[i]))
+            painter.setBrush(_wall_colour(int(bands[i]), 120, opacity))
+            painter.drawPolygon(polygon(side_x[i], side_y[i]))
+        slab.draw(painter, x[i + 1], y[i + 1])
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    corners = ((-half, 0.0), (half, 0.0), (half + slab.depth, -rise))
+    stroke(painter, [outline.translated(*corner) for corner in corners], columns, steep=True)
+
+
+@lru_cache
+def _wall_colour(band: int, shade: int, opacity: int) -> QColor:
+    colour = QColor(BANDS[band]).darker(shade)
+    colour.setAlpha(opacity)
+    return colour
+
+
+def draw_spring(painter: QPainter, start_x: float, end_x: float, y: float, size: float, line: LineStyle) -> None:
+    """Draw a level zigzag, ``size`` high, whose start is fixed on a post."""
+    x = np.r_[start_x, np.linspace(start_x, end_x, 9)]
+    zigzag = np.array([2.3, 0, -1, 1, -1, 1, -1, 1, -1, 0])
+    stroke(painter, [polygon(x, y + size / 2 * zigzag)], line)
+
+
+def draw_heap(painter: QPainter, x: float, y: float, storeys: Array, slab: Slab, columns: LineStyle) -> None:
+    """Draw a building that has fallen to the left of its base at a place. ``storeys`` are their heights."""
+    half = slab.width / 2
+    for i, height in enumerate(storeys):
+        top_x = x - 0.42 * height
+        top_y = y - 2.2 * slab.thickness - 0.08 * height
+        knee_y = y - 0.2 * height
+        buckled = polygon([x, x + 0.12 * height, top_x], [y, knee_y, top_y + slab.thickness])
+        stroke(painter, [buckled.translated(side * half, 0) for side in (-1, 1)], columns)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.translate(top_x, top_y)
+        painter.rotate(-7 if i % 2 == 0 else 3)
+        slab.draw(painter, 0, 0)
+        painter.restore()
+        x = top_x
+        y = top_y

@@ -1,0 +1,101 @@
+"""The kinds of line that plots and drawings use, and a quick way to draw them.
+
+Qt strokes a wide antialiased line about fifteen times slower than a hairline. So a wide line is
+drawn as a few hairlines side by side.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from shiboken6 import VoidPtr
+
+from shaketable.ui.widgets.theme import Theme, theme
+
+
+@dataclass(frozen=True)
+class LineStyle:
+    """A colour, a width in pixels, and the lengths of dash and gap in widths; none for a solid line."""
+
+    colour: str
+    width: float
+    dashes: tuple[float, ...] = ()
+
+
+def line_style(kind: str, weight: float = 1.0) -> LineStyle:
+    """A kind of line in the theme in use, ``weight`` times as wide as usual.
+
+    Measured is thick and solid, and predicted is thinner and dashed, so that colour is not all that
+    tells them apart.
+    """
+    return _line_style(kind, weight, theme())
+
+
+@cache
+def _line_style(kind: str, weight: float, look: Theme) -> LineStyle:
+    colour, width, dashes = {
+        "measured": (look.measured, 1.25, ()),
+        "predicted": (look.predicted, 0.8, (4.0, 3.0)),
+        "alone": (look.predicted, 1.0, ()),  # a prediction with no measurement to tell it from
+        "model": (look.predicted, 1.0, (4.0, 4.0)),
+        "table": (look.faint, 0.6, ()),
+        "second": (look.ink, 0.7, (5.0, 2.0)),
+        "other": (look.good, 1.0, (1.0, 1.5)),
+        "mark": (look.faint, 0.6, (2.0, 3.0)),
+        "cursor": (look.ink, 1.0, ()),
+    }[kind]
+    return LineStyle(colour, max(1.0, weight * width * look.line), dashes)
+
+
+def pen(kind: str, weight: float = 1.0) -> QPen:
+    """A kind of line as an ordinary pen, for a few short strokes."""
+    style = line_style(kind, weight)
+    made = QPen(QColor(style.colour), style.width, c=Qt.PenCapStyle.FlatCap)
+    if style.dashes:
+        made.setDashPattern(list(style.dashes))
+    return made
+
+
+def polygon(x: ArrayLike, y: ArrayLike) -> QPolygonF:
+    """Points from two arrays, without a Python object for each."""
+    count = np.size(x)
+    points = QPolygonF()
+    points.resize(count)
+    if count:
+        memory = np.frombuffer(VoidPtr(points.data(), 16 * count, True))  # type: ignore[call-overload]
+        memory[0::2] = x
+        memory[1::2] = y
+    return points
+
+
+def stroke(painter: QPainter, lines: Sequence[QPolygonF], style: LineStyle, steep: bool = False) -> None:
+    """Draw polylines. ``steep`` promises that they are near upright, which halves the work."""
+    hairline, shifts = _hairlines(style, painter.device().devicePixelRatioF(), steep)
+    painter.setPen(hairline)
+    for shift in shifts[:-1]:
+        painter.translate(shift)
+        for line in lines:
+            painter.drawPolyline(line)
+    painter.translate(shifts[-1])
+
+
+@cache
+def _hairlines(style: LineStyle, pixel_ratio: float, steep: bool) -> tuple[QPen, list[QPointF]]:
+    """The pen, the step from each hairline to the next, and last the step back to the start."""
+    width = style.width * pixel_ratio
+    hairline = QPen(QColor(style.colour), 0, c=Qt.PenCapStyle.FlatCap)
+    if style.dashes:
+        dash, gap = style.dashes
+        overlap = 0.0 if steep else width - 1  # by which the shifted copies lengthen a dash
+        hairline.setDashPattern([max(1.0, dash * width - overlap), gap * width + overlap])
+    across = np.linspace(-(width - 1) / 2, (width - 1) / 2, math.ceil(width)) / pixel_ratio
+    offsets = [(each, 0.0) for each in across]
+    if not steep:
+        offsets += [(0.0, each) for each in across if abs(each) > 1e-9]
+    steps = np.diff([(0.0, 0.0), *offsets, (0.0, 0.0)], axis=0)
+    return hairline, [QPointF(x, y) for x, y in steps]
