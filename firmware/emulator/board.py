@@ -18,7 +18,7 @@ from emulator.parts import Accelerometer, Adxl345, Analog, Feel, I2cPart, Mpu605
 from emulator.trace import Trace
 from shaketable.core.errors import InputError
 from shaketable.core.units import TICK_HZ
-from shaketable.device.wire.codes import Command
+from shaketable.device.wire.codes import TRIAL_RUN, Command
 from shaketable.device.wire.framing import Deframer
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.simulated import InjectedFault
@@ -74,7 +74,7 @@ class EmulatedRig:
         self._appointments: list[tuple[float, int, Callable[[], object]]] = []
         self._order = itertools.count()
         self._active: tuple[InjectedFault, ...] = ()
-        self.on_run: Callable[[], object] = lambda: None  # called when the host starts a run
+        self.on_run: Callable[[], object] = lambda: None  # called when the host starts a run, but for the first trial
         self.reset(POWER_ON)
 
     def _wire_up(self, mpu_identity: int) -> dict[str, Accelerometer]:
@@ -128,7 +128,7 @@ class EmulatedRig:
     def write(self, data: bytes) -> None:
         for payload in self._overheard.feed(data):
             if payload[0] == Command.PREPARE:
-                self._prepared = True
+                self._prepared = payload[2:] != bytes([TRIAL_RUN])
             elif payload[0] == Command.START and self._prepared:
                 self.run_start_s = self.now_s
                 self._prepared = False

@@ -12,30 +12,10 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import shearframe
 from shaketable.core.units import G_M_S2
 from shaketable.motion import make_motion, plan_motion
-from shaketable.rig import TABLE, load_rig, shipped_rigs
+from shaketable.rig import TABLE, load_rig
 from shaketable.workflows.connection import Connection
-from support.guarding import LOSSES, losing, records_of, replayed, with_aborts
-from support.miswired import DAMPED, ISOLATED
+from support.guarding import LOSSES, losing, records_of, replayed, rigs, with_aborts
 from support.rigs import as_built
-
-
-def rigs():
-    found = {name: as_built(load_rig(name)) for name in shipped_rigs()}
-    found = {name: rig for name, rig in found.items() if rig.sensors.kind == "firmware" and rig.building.floors < 10}
-    classroom = found["classroom-3"]
-    floors = [channel.model_dump() for channel in classroom.channels if channel.level != TABLE]
-    analog = [{"level": level, "part": "analog", "pin": pin} for level, pin in ((TABLE, 1), ("floor3", 2))]
-    adxl = [channel.model_dump() | {"part": "adxl345"} for channel in classroom.channels]
-    return found | {
-        "with an isolator": classroom.updated(ISOLATED),
-        "with a damper": classroom.updated(DAMPED),
-        "no table sensor": classroom.updated({"sensors": {"channels": floors}}),
-        "analog sensors": classroom.updated({"sensors": {"channels": analog}}),
-        "ADXL345": classroom.updated({"sensors": {"channels": adxl}}),
-        "no noise": classroom.updated({"simulated": {"noise": 0}}),
-        "gains 3 % off": classroom.updated({"simulated": {"gain_error": 0.03}}),
-        "a softer belt": found["soft-belt"].updated({"simulated": {"drive_stiffness_n_per_m": 6000}}),
-    }
 
 
 def plans(rig):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from shaketable.core.units import G_M_S2, TICK_HZ
-from shaketable.device.wire.codes import BAUD_RATES, DriveFlag, StatusFlag
+from shaketable.device.wire.codes import BAUD_RATES, TRIAL_RUN, DriveFlag, StatusFlag
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.simulated import InjectedFault
 from shaketable.sim.as_built import SWITCH_MARGIN_M, built_frame, built_steps_per_m
@@ -86,7 +86,9 @@ class SimulatedRig:
     def _tick(self) -> None:
         if arrived := self._inward.take(self._active, self._baud // 10 // TICK_HZ):
             self.device.receive(arrived)
-        if self.device.starting:
+        if self.device.starting and self.device.drive.run == TRIAL_RUN:
+            self._sensors.reseed(self.rig.simulated.seed + self.ticks)  # so that its verdict repeats
+        elif self.device.starting:
             self._begin_run()
         time_s = (self.ticks - self._run_start) / TICK_HZ
         self._breakage.watch()

@@ -7,7 +7,6 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.bench.jobs.positioning import describe
 from shaketable.bench.jobs.recorder import Label
 from shaketable.bench.process.session import SILENCE_S, Session
 from shaketable.core.errors import InputError, RigError
@@ -58,7 +57,7 @@ def _manifest(session: Session, rig: Rig, label: Label, noise_seed: int, **field
         rig=rig,
         **fields,
     )
-    firmware = {"firmware": describe(session).firmware} if session.has_device else {}
+    firmware = {"firmware": session.device.firmware} if session.has_device else {}
     changes = {"versions": manifest.versions | firmware, "warnings": label.warnings}
     return manifest.model_copy(update=changes)
 

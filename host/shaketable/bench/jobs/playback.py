@@ -45,13 +45,14 @@ class Playback(ABC):
         """Wait between two passes, to save the CPU."""
         self.session.sleep_between_passes()
 
-    def play(self, stage: str) -> None:
-        """Play to the end, under this name. Whatever is raised, the table has been stopped first."""
+    def play(self, stage: str = "") -> None:
+        """Play to the end, as a new ``stage`` if one is named. Whatever is raised, the table has been stopped first."""
         session = self.session
         try:
             session.controller.command(Command.PREPARE, self.run)
             session.controller.wait(self._prime)
-            session.stage(stage)
+            if stage:
+                session.stage(stage)
             session.controller.command(Command.START, self.run)
             while not self._one_pass():
                 self.pause()

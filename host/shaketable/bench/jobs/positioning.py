@@ -2,17 +2,13 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
+from shaketable.bench.jobs.first_trial import try_if_unchecked
 from shaketable.bench.process.session import Job, Session
-from shaketable.core.errors import InputError
+from shaketable.core.errors import InputError, RigError
 from shaketable.core.messages import Message, Term
-from shaketable.core.units import G_M_S2, TICK_HZ
-from shaketable.device.wire.codes import Command
+from shaketable.device.wire.codes import Command, Fault
 from shaketable.rig import Rig
 
-_STILL_M_S2 = 0.06  # rms; about 0.2 mm at 3 Hz
-_SETTLE_S = 10.0
 _SAY_CENTRED = Term("give centred=True", "add --centred", "press “This is the centre” under Connect")
 
 
@@ -56,8 +52,7 @@ class Home(Job[None]):
         if not self.rig.table.switches:
             raise InputError("this rig has no limit switches to home between.", "Centre the table by hand.")
         session.use(self.rig).set_up(self.rig, ())
-        session.stage("Homing")
-        session.controller.home()
+        _home(session, self.rig)
 
 
 @dataclass(frozen=True)
@@ -87,6 +82,7 @@ class Jog(Job[None]):
         goal = session.device.status.position + self.distance_m * table.steps_per_m
         if not abs(goal) <= table.travel_steps:
             raise InputError(f"that would pass the stroke of ±{table.stroke_mm:g} mm.", "Jog the other way, or less.")
+        try_if_unchecked(session, self.rig)
         session.stage("Moving")
         controller.move(round(goal))
 
@@ -112,32 +108,22 @@ def go_to_centre(session: Session, rig: Rig, centred: bool) -> None:
     """Bring a table that has been set up to its centre. ``centred`` is the user's word that it stands there."""
     controller = session.controller
     if not controller.position_known and rig.table.switches:
-        session.stage("Homing")
-        controller.home()
-    elif not controller.position_known:
+        _home(session, rig)
+        return
+    if not controller.position_known:
         require_centred(session, centred)
         controller.command(Command.CENTRE)
-    elif session.device.status.position:
+    try_if_unchecked(session, rig)
+    if session.device.status.position:
         session.stage("Returning to the centre")
         controller.move(0)
 
 
-def let_settle(session: Session) -> bool:
-    """Wait for the ringing from the last move to die away, since the model starts from rest. False if it did not."""
-    controller = session.controller
-    device = session.device
-    channels = [sensor.channel for sensor in controller.sensors]
-    if session.side_channel is not None or not channels:
-        return True  # the simulated building is put to rest when its run starts
-    noise_g = np.array([channel.typical.noise_g_rthz * (TICK_HZ / 2) ** 0.5 for channel in channels])
-    sensitivity = np.array([channel.sensitivity for channel in channels])
-    limit = np.hypot(np.hypot(_STILL_M_S2 / G_M_S2, 1.3 * noise_g) * sensitivity, 0.7)  # in counts
-    for attempt in range(round(2 * _SETTLE_S)):
-        device.take_samples()
-        controller.wait(lambda: len(device.samples) >= TICK_HZ // 2)
-        values = [sample.values for sample in device.take_samples() if not sample.missing]
-        if values and np.all(np.std(values, axis=0) <= limit):
-            return True
-        if attempt == 0:
-            session.stage("Waiting for the building to come to rest")
-    return False
+def _home(session: Session, rig: Rig) -> None:
+    try_if_unchecked(session, rig)
+    session.stage("Homing")
+    try:
+        session.controller.home()
+    except RigError:
+        session.wiring_in_doubt = session.device.status.fault == Fault.HOMING
+        raise

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from shaketable.bench.jobs.feeds import DeviceFeed, Feed, TextFeed
 from shaketable.bench.jobs.playback import Playback
-from shaketable.bench.jobs.positioning import go_to_centre, let_settle
+from shaketable.bench.jobs.positioning import go_to_centre
 from shaketable.bench.jobs.recorder import Label, Recorder
+from shaketable.bench.jobs.survey import let_settle
 from shaketable.bench.process.session import Job, Session
 from shaketable.bench.safety.aftermath import after_abort
 from shaketable.bench.safety.guard import Guard

@@ -1,4 +1,4 @@
-"""The doctor's jobs that move nothing: finding the sensors, and listening to them at rest."""
+"""Work that moves nothing: finding the sensors, and listening to them at rest."""
 
 import struct
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import numpy as np
 
 from shaketable.bench.process.session import Job, Session
 from shaketable.core.arrays import Array
-from shaketable.core.units import TICK_HZ
+from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.device.link.controller import Controller, StreamedSensor, sensor_setup
 from shaketable.device.link.faults import refusal
 from shaketable.device.wire.codes import NO_MUX, Command, ReplyCode
@@ -21,6 +21,8 @@ _ANALOG_PINS = (1, 2, 6, 7)
 _ANALOG_REST = (150, 700)  # counts: half of a supply of 3.3 or 5 V, give or take 1 g
 _ANALOG_STEADY = 8.0
 _WAKING = TICK_HZ // 5
+_STILL_M_S2 = 0.06  # rms; about 0.2 mm at 3 Hz
+_SETTLE_S = 10.0
 _AT_ONCE = 3  # with all their axes, more do not fit a slow bus or link
 
 
@@ -147,3 +149,24 @@ def listen(controller: Controller, samples: int) -> Array:
     taken = device.take_samples()
     width = len(taken[-1].values)
     return np.array([s.values for s in taken if not s.missing and len(s.values) == width], float).reshape(-1, width)
+
+
+def let_settle(session: Session) -> bool:
+    """Wait for the ringing from the last move to die away, since the model starts from rest. False if it did not."""
+    controller = session.controller
+    device = session.device
+    channels = [sensor.channel for sensor in controller.sensors]
+    if session.side_channel is not None or not channels:
+        return True  # the simulated building is put to rest when its run starts
+    noise_g = np.array([channel.typical.noise_g_rthz * (TICK_HZ / 2) ** 0.5 for channel in channels])
+    sensitivity = np.array([channel.sensitivity for channel in channels])
+    limit = np.hypot(np.hypot(_STILL_M_S2 / G_M_S2, 1.3 * noise_g) * sensitivity, 0.7)  # in counts
+    for attempt in range(round(2 * _SETTLE_S)):
+        device.take_samples()
+        controller.wait(lambda: len(device.samples) >= TICK_HZ // 2)
+        values = [sample.values for sample in device.take_samples() if not sample.missing]
+        if values and np.all(np.std(values, axis=0) <= limit):
+            return True
+        if attempt == 0:
+            session.stage("Waiting for the building to come to rest")
+    return False

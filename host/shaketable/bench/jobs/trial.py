@@ -5,31 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.bench.jobs.playback import Playback
 from shaketable.bench.jobs.positioning import require_centred
 from shaketable.bench.jobs.survey import listen, start_stream
-from shaketable.bench.process.messages import Stage
+from shaketable.bench.jobs.trial_playback import TrialPlayback
 from shaketable.bench.process.session import Job, Session
 from shaketable.core.arrays import Array
 from shaketable.core.errors import RigError
+from shaketable.core.messages import Message
 from shaketable.core.units import G_M_S2, TICK_HZ
+from shaketable.device.terms import STROKE
 from shaketable.device.wire.codes import Command, Fault
 from shaketable.rig import Channel, Rig
 from shaketable.rig.table import TableSpec
 
 _STILL_G = 0.01
 _SETTLE_S = 12
-# One full step of a belt drive jolts the table by over 1 g, there and back within a few samples.
-_JOLT_SAMPLES = 4
-_JOLT_G = 2.0
-_REPORT_EVERY = 50  # samples
-
-
-@dataclass(frozen=True)
-class Advance(Stage):
-    """How far a trial has got."""
-
-    fraction: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,8 +63,10 @@ class Trial(Job[TrialRecord]):
             rest = listen(controller, TICK_HZ // 2)
             if len(rest) and np.all(rest.std(axis=0) < _STILL_G * per_g + 0.5):
                 break
-        playback = _TrialPlayback(session, self, rest.mean(axis=0), per_g)
-        playback.play(self.stage)
+        playback = TrialPlayback(
+            session, session.next_run(), self.steps, rest.mean(axis=0), per_g, self.limit_g, self.stage
+        )
+        playback.play()
         # At the tick of sample n the table stands at setpoint n - 1.
         return TrialRecord(self.steps, playback.bridged_counts() / per_g, 1 / TICK_HZ - np.repeat(offsets_s, widths))
 
@@ -94,50 +86,6 @@ class Trial(Job[TrialRecord]):
         return self.rig.table.model_copy(update=own)
 
 
-class _TrialPlayback(Playback):
-    """Keeps a trial's samples in memory, and aborts at its limit. ``rest`` and ``per_g`` are in counts."""
-
-    def __init__(self, session: Session, trial: Trial, rest: Array, per_g: Array) -> None:
-        super().__init__(session, session.next_run(), trial.steps.tolist())
-        self._trial = trial
-        self._rest = rest
-        self._per_g = per_g
-        self._counts: dict[int, tuple[int, ...]] = {}  # by the sample's number
-        self._recent_g = np.zeros((_JOLT_SAMPLES, len(rest)))
-        self._peak_g = 0.0
-
-    def collect(self) -> None:
-        for sample in self.session.device.take_samples():
-            if sample.run != self.run or sample.missing:
-                continue
-            self._counts[sample.number] = sample.values
-            now_g = (sample.values - self._rest) / self._per_g
-            self._recent_g[len(self._counts) % _JOLT_SAMPLES] = now_g
-            lasting_g = np.abs(self._recent_g.sum(axis=0)).max() / _JOLT_SAMPLES
-            self._peak_g = max(self._peak_g, lasting_g, np.abs(now_g).max() - _JOLT_G)
-            if len(self._counts) % _REPORT_EVERY == 0:
-                fraction = min(1.0, len(self._counts) / len(self.feeder.steps))
-                self.session.emit(Advance(self._trial.stage, fraction))
-
-    def check(self) -> None:
-        if self._peak_g > self._trial.limit_g:
-            raise RigError(
-                f"A sensor felt more than {self._trial.limit_g:.2g} g in a gentle shake, so it was stopped.",
-                "Check that the building and its sensors are fixed, and that the table hits nothing.",
-            )
-
-    def bridged_counts(self) -> Array:
-        """A row for each setpoint, with straight lines across lost samples."""
-        ticks = len(self.feeder.steps)
-        if len(self._counts) < 0.9 * ticks:
-            raise RigError(
-                f"Only {len(self._counts)} of {ticks} samples came through.",
-                "Check the USB cable and the sensors' plugs, and keep their wires away from the motor's.",
-            )
-        columns = np.array(list(self._counts.values()), float).T
-        return np.column_stack([np.interp(np.arange(ticks), list(self._counts), column) for column in columns])
-
-
 @dataclass(frozen=True)
 class TrialHome(Job[bool]):
     """Home with ``table`` in place of the rig's. Returns the ``reverse`` that worked."""
@@ -150,6 +98,9 @@ class TrialHome(Job[bool]):
             return self._home(session, self.table.reverse)
         except RigError:
             status = session.device.status
+            if (status.fault, status.detail) == (Fault.HOMING, 1):  # the scale has been measured, so it is not that
+                cure = Message("Move them apart, or lower ", STROKE, ".")
+                raise RigError("Homing found the switches closer together than the stroke.", cure) from None
             if (status.fault, status.detail) != (Fault.HOMING, 2):  # the wrong switch opened
                 raise
         return self._home(session, not self.table.reverse)

@@ -17,7 +17,7 @@ from shaketable.device.link.controller import Controller
 from shaketable.device.link.device import Device
 from shaketable.device.link.port import Port, ReadingPort
 from shaketable.device.link.serial_port import SerialPort
-from shaketable.device.wire.codes import IN_MOTION, State
+from shaketable.device.wire.codes import IN_MOTION, TRIAL_RUN, State
 from shaketable.rig import Rig
 from shaketable.sim.port import SimulatedPort
 from shaketable.sim.side_channel import SideChannel
@@ -55,7 +55,10 @@ class Session:
         self.inbox: queue.SimpleQueue[object] = queue.SimpleQueue()  # what the user changes during a job
         self.fast = False
         self.watched = True  # someone draws the samples as they come
+        self.tried_wiring: object = None  # what has passed the first trial
+        self.wiring_in_doubt = False  # something has happened that neither that nor a stored pass explains
         self._last_run = 0
+        self._moved = False  # in this job
         self._given_port = port
         self._jobs: queue.SimpleQueue[Job[object] | None] = queue.SimpleQueue()
         self._controller: Controller | None = None
@@ -98,8 +101,8 @@ class Session:
         return port if isinstance(port, SideChannel) else None
 
     def next_run(self) -> int:
-        """A number from 1 to 255 that tells the next run's samples from the last one's."""
-        self._last_run = self._last_run % 255 + 1
+        """A number from 1 to 254 that tells the next run's samples from the last one's."""
+        self._last_run = self._last_run % (TRIAL_RUN - 1) + 1
         return self._last_run
 
     def receive(self, message: object) -> None:
@@ -130,6 +133,7 @@ class Session:
                 return
             port = given or (SimulatedPort(rig) if port_name is None else SerialPort(port_name))
             self._controller = Controller(Device(port), self.check)
+            self._controller.on_move = self._note_move
             if isinstance(port, SimulatedPort):
                 self._sketch = port.sketch_port() or self._sketch
             self.device.handshake(self.check)
@@ -235,11 +239,14 @@ class Session:
     def _do(self, job: Job[object]) -> Done:
         name = type(job).__name__
         _log.debug("%s begins", name)
+        self._moved = False
         try:
             self.check()
             return Done(job.run(self))
         except ShakeTableError as error:
             _log.warning("%s ended: %s", name, error.problem)
+            if self._moved and isinstance(error, InputError):  # which would say that nothing has moved
+                return Done(error=RigError(error.problem, error.cure, error.file, error.place))
             return Done(error=error)
         except Exception as error:
             _log.exception("%s met a defect", name)
@@ -248,6 +255,9 @@ class Session:
             return Done(error=failure)
         finally:
             self._make_safe()
+
+    def _note_move(self) -> None:
+        self._moved = True
 
     def _make_safe(self) -> None:
         """However a job ends, the table does not go on moving. If it cannot hear this, it stops by itself."""

@@ -51,6 +51,7 @@ class Controller:
         self.check = check
         self.sensors: tuple[StreamedSensor, ...] = ()
         self.first_tick = 0
+        self.on_move: Callable[[], None] = lambda: None  # called when the device has agreed to move
         self._drive: DriveSetup | None = None
 
     @property
@@ -66,6 +67,8 @@ class Controller:
         reply = self.device.request(command, *fields, meanwhile=self.check)
         if reply.result != ReplyCode.OK:
             raise refusal(reply, self.device.status, levels or self.levels)
+        if command in (Command.HOME, Command.MOVE, Command.START):
+            self.on_move()
         return reply
 
     def set_up(self, rig: Rig, channels: Sequence[Channel], drive: bool = True) -> None:

@@ -5,12 +5,19 @@ from collections.abc import Sequence
 from shaketable.core.errors import RigError
 from shaketable.core.messages import Message
 from shaketable.core.terms import FLASH, WIRING_CHECK
-from shaketable.device.terms import I2C_RATE, REVERSE, STEPS_PER_MM, STOP_SENSE, STROKE, SWITCHES, TABLE_LIMITS
+from shaketable.device.terms import I2C_RATE, REVERSE, STEPS_PER_MM, STOP_SENSE, SWITCHES, TABLE_LIMITS
 from shaketable.device.wire.codes import Fault, ReplyCode, State, StatusFlag
 from shaketable.device.wire.reports import Reply, Status
 
 _LIMITS = Message("Check ", TABLE_LIMITS, " in the rig file.")
 _LINK = "Check the USB cable, close busy programs, and keep the computer awake."
+SCALE_CURE = Message(
+    "The driver's microstepping jumpers and ",
+    STEPS_PER_MM,
+    " must agree: look for a missing or loose jumper, and count the pulley's teeth. Then use ",
+    WIRING_CHECK,
+    ", which measures the table.",
+)
 _ADVICE: dict[int, tuple[str, str]] = {
     Fault.HOST_SILENT: ("The table heard nothing from this computer for half a second, and stopped.", _LINK),
     Fault.STARVED: ("The table ran out of setpoints before the end of the motion, and stopped.", _LINK),
@@ -44,7 +51,10 @@ _HOMING = (
         "Homing found no limit switch.",
         Message("Check the motor's power, the belt, the switches, and ", STEPS_PER_MM, "."),
     ),
-    ("Homing found the switches closer together than the stroke.", Message("Move them apart, or lower ", STROKE, ".")),
+    (
+        "Homing found the switches closer together than the stroke, so the table may move further than it is told.",
+        SCALE_CURE + " Only if a ruler shows that the switches are too close, move them apart.",
+    ),
     ("Homing reached the wrong limit switch.", Message("Change ", REVERSE, ", or swap the two switches' plugs.")),
 )
 

@@ -6,6 +6,7 @@ PROTOCOL = 1
 BAUD_RATES = (500_000, 115_200)
 SETPOINTS_PER_FRAME = 16
 NO_MUX = 255
+TRIAL_RUN = 255  # the number of the first trial's runs, which a simulator's injected faults do not count from
 SOURCES = ("hardware", "emulated", "simulated")
 SENSOR_KINDS = {"mpu6050": 1, "adxl345": 2, "analog": 3}
 SLOW_ADXL345 = 4  # a kind too: at 100 Hz, for the table, whose ripple would alias at 800 Hz

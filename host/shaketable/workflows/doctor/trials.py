@@ -7,7 +7,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.bench.jobs.trial import Advance, Trial, TrialRecord
+from shaketable.bench.jobs.trial import Trial, TrialRecord
+from shaketable.bench.jobs.trial_playback import Advance
 from shaketable.bench.process.messages import Stage
 from shaketable.bench.process.session import Job
 from shaketable.core.arrays import Array

@@ -1,0 +1,172 @@
+"""Proves, by a few millimetres of motion, that the table moves as far as it is told and that its sensors are in order.
+
+It owes nothing to the model. It stops a rig only on proof: what it cannot tell is left to the wiring check.
+"""
+
+import logging
+from collections.abc import Callable
+
+import numpy as np
+
+from shaketable.bench.safety.probing import Burst, BurstResponse, gentle_steps
+from shaketable.core.errors import RigError
+from shaketable.core.levels import TABLE, Level
+from shaketable.core.messages import Message
+from shaketable.core.terms import WIRING_CHECK
+from shaketable.device.link.faults import SCALE_CURE
+from shaketable.rig import Rig
+
+_WORST_RATIO = 16  # a driver at 1/16 that has lost its jumpers
+_COARSEST_STEP_MM = 0.2  # a full step of a belt drive
+_NUDGE_STEPS = 22  # at 2 Hz, one step a tick
+_GROSS_RATIO = 6.0  # no belt or building makes so much of a nudge
+_LEAST_RATIO = 0.7
+# Gain errors by the datasheets. They, and a soft belt, are all that a sound table may be off by.
+_GAIN_ERROR = {"mpu6050": 0.03, "adxl345": 0.1, "analog": 0.1}
+_BELT_ALLOWANCE = 0.12
+_SIGMAS = 2.5
+_SWAY_HZ = 1.25
+_SLOW_HZ = 0.6
+_TO_STANDSTILL = _SLOW_HZ**2 / (_SWAY_HZ**2 - _SLOW_HZ**2)  # a gain changes with the square of the frequency
+_BUMP_S = 0.16
+_USE_THE_CHECK = Message("Use ", WIRING_CHECK, ", which finds each sensor's place and direction.")
+
+_log = logging.getLogger(__name__)
+
+
+class Miswired(RigError):
+    """The rig is not as its file describes it."""
+
+
+class FirstTrial:
+    """Each motion is sized by what the one before has shown.
+
+    Args:
+        rig: The rig as described.
+        play: Plays a burst, and gives the response of ``rig.channels``.
+    """
+
+    def __init__(self, rig: Rig, play: Callable[[Burst], BurstResponse]) -> None:
+        self._table = rig.table
+        self._play = play
+        self._levels = [Level(channel.level) for channel in rig.channels]
+        self._printed = rig.sensors.kind == "text"
+        self._gain_error = np.array([_GAIN_ERROR["analog" if self._printed else own.part] for own in rig.channels])
+        self._most_ratio = 1 + float(self._gain_error[0]) + _BELT_ALLOWANCE
+
+    def run(self) -> None:
+        """Raise Miswired unless the rig passes."""
+        worst_ratio = max(_WORST_RATIO, _COARSEST_STEP_MM * self._table.steps_per_mm)
+        nudge_steps = min(_NUDGE_STEPS, max(2, 0.4 * self._table.travel_steps / worst_ratio))
+        nudge = self._respond(Burst(nudge_steps, 1.0, 2))
+        if self._ratio(nudge) - 4 * nudge.error[0] > _GROSS_RATIO:
+            raise self._too_far(self._ratio(nudge))
+        sway = self._sway(nudge)
+        plain = self._is_plain(sway)
+        if not plain:
+            self._judge_slowly(sway)
+        if self._printed:
+            return  # the wiring check cannot mend a sketch's columns, and the comparison warns of them
+        if plain:
+            bump_steps = 2 * gentle_steps(self._table, 0.4, 1 / _BUMP_S)
+            sway = self._respond(Burst(bump_steps, _BUMP_S, 0, rest_s=0.9))
+        self._judge_order(sway)
+
+    def _respond(self, burst: Burst) -> BurstResponse:
+        response = self._play(burst)
+        _log.info("%s: gains %s ± %s", burst, response.along.round(2), response.error.round(2))
+        return response
+
+    def _ratio(self, response: BurstResponse) -> float:
+        """How many times as far as it was told the table moved, by the lowest sensor."""
+        gain = response.along[0]
+        return float(abs(gain) if self._levels[0] == TABLE else abs(gain.real))  # a floor may be in resonance
+
+    def _safe_steps(self, wanted: float, before: BurstResponse) -> float:
+        """As much of ``wanted`` as keeps the true motion within one and a half times that."""
+        felt = before.size > 5 * before.error
+        bounds = before.size + 3 * before.error
+        steps = wanted * min(1.0, 1.5 / float(bounds[0] if felt[0] else bounds.max()))
+        if felt.any():
+            return steps
+        return min(steps, 0.6 * self._table.travel_steps / _WORST_RATIO)  # the sensors may be lying on the desk
+
+    def _sway(self, before: BurstResponse) -> BurstResponse:
+        """Two cycles of 4 mm, approached in stages if the bound on the table's scale is still loose."""
+        wanted = gentle_steps(self._table, 4.0, _SWAY_HZ)
+        steps = self._safe_steps(wanted, before)
+        while True:
+            response = self._respond(Burst(steps, 2 / _SWAY_HZ, 2))
+            larger = self._safe_steps(wanted, response)
+            if larger < 1.5 * steps:
+                return response
+            steps = larger
+
+    def _is_plain(self, sway: BurstResponse) -> bool:
+        """Whether everything moved with the table, and the table as it was told."""
+        if self._printed:
+            return self._ratio(sway) + sway.error[0] < self._most_ratio
+        gains = sway.along
+        follows = (gains.real > 0.8) & (gains.real < 2) & (np.abs(gains.imag) + sway.across < 0.5 * gains.real)
+        return bool(follows.all() and gains[0].real + sway.error[0] < self._most_ratio)
+
+    def _judge_slowly(self, sway: BurstResponse) -> None:
+        """A soft belt or building can explain an odd sway. But at a standstill all must move just as the motor does."""
+        wanted = gentle_steps(self._table, 8.0, _SLOW_HZ)
+        cycles = round(2 * min(4.0, (8.0 * self._table.steps_per_mm / wanted) ** 2))  # time makes up for a short stroke
+        slow = self._respond(Burst(self._safe_steps(wanted, sway), cycles / _SLOW_HZ, cycles))
+        ratio = self._ratio(slow)
+        change = abs(self._ratio(sway) - ratio) if self._printed else abs(sway.along[0] - slow.along[0])
+        uncertainty = _TO_STANDSTILL * change + _SIGMAS * slow.error[0]
+        if ratio - uncertainty > self._most_ratio:
+            raise self._too_far(ratio)
+        if self._printed:
+            return
+        self._judge_directions(sway, slow)
+        if ratio + uncertainty < _LEAST_RATIO and self._levels[0] == TABLE:
+            raise Miswired(
+                f"In a small trial the table moved only {ratio:.2g} times as far as it was told.", SCALE_CURE
+            )
+
+    def _judge_directions(self, sway: BurstResponse, slow: BurstResponse) -> None:
+        margin = 3 * slow.error
+        still = (slow.size + margin < 0.25) & (sway.size < 0.25 + 3 * sway.error)
+        if still.all() or np.all((sway.size < 5 * sway.error) & (sway.error < 0.1) & (slow.size < 5 * slow.error)):
+            raise Miswired(
+                "In a small trial the motor was driven, but no sensor felt it.",
+                "Check the motor's power and the belt, and that the sensors are on the table and the building. Then "
+                + Message("use ", WIRING_CHECK, "."),
+            )
+        turned = slow.across - 2 * margin > np.abs(slow.along)
+        # Above its first mode a floor truly moves against the table, but then less and less as the frequency rises.
+        against = (slow.along.real + margin < -0.5) & (np.abs(slow.along.imag) < 0.5 * -slow.along.real + margin)
+        for wrong, words in (
+            (still, "felt nothing"),
+            (turned, "felt the motion on another axis than the rig file gives"),
+            (against & (sway.size > 0.5), "felt the motion the wrong way round"),
+        ):
+            if wrong.any():
+                names = " and ".join(self._levels[i].label for i in np.flatnonzero(wrong))
+                sensors = "sensors" if wrong.sum() > 1 else "sensor"
+                raise Miswired(f"In a small trial the {sensors} on {names} {words}.", _USE_THE_CHECK)
+
+    def _judge_order(self, response: BurstResponse) -> None:
+        """In the first mode each level swings further than those below it."""
+        shape = response.first_mode_shape()
+        if shape is None:
+            return
+        swing, error = shape
+        _log.info("The first mode's shape is %s ± %s", (swing / swing.max()).round(2), (error / swing.max()).round(2))
+        least = swing * (1 - 1.4 * self._gain_error) - 1.5 * error
+        most = swing * (1 + 1.4 * self._gain_error) + 1.5 * error
+        for lower, upper in zip(*np.triu_indices(len(swing), 1), strict=True):
+            if least[lower] > most[upper]:
+                raise Miswired(
+                    f"In a small trial the sensor on {self._levels[lower].label} swayed further than the one on "
+                    f"{self._levels[upper].label}, so the sensors are not in the order that the rig file gives.",
+                    _USE_THE_CHECK,
+                )
+
+    def _too_far(self, ratio: float) -> Miswired:
+        cure = SCALE_CURE + (" Check the unit of the sketch's readings too." if self._printed else "")
+        return Miswired(f"In a small trial the table moved about {ratio:.2g} times as far as it was told.", cure)
