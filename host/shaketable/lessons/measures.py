@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from shaketable.analysis.comparison import Comparison, aligned_acceleration, compare
+from shaketable.analysis.response import ringing, roof_displacement
 from shaketable.analysis.scores import nrmse, peak
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.arrays import Array
@@ -56,8 +57,8 @@ class Observation:
     @cached_property
     def sway_m(self) -> Array:
         """The roof against the table."""
-        parts = [drift.measured_m for drift in self.comparison.drifts if drift.span.kind != "damper"]
-        return np.asarray(sum(parts, np.zeros(self.comparison.run.samples)))
+        roof = roof_displacement(self.comparison)
+        return np.zeros(self.comparison.run.samples) if roof is None else roof.measured_m
 
     @cached_property
     def roof_m_s2(self) -> Array:
@@ -155,14 +156,12 @@ def _span(key: str) -> Callable[[Observation, int], float]:
 
 def _ringing_s(observed: Observation, _: int) -> float:
     """From the largest sway until it stays below a quarter of that."""
-    sway = np.abs(observed.sway_m)
-    rate_hz = observed.comparison.run.rate_hz
-    last = np.flatnonzero(sway >= sway.max() / 4)[-1]
-    if last > len(sway) - rate_hz:
+    rang = ringing(observed.sway_m, observed.comparison.run.rate_hz)
+    if not rang.ended:
         observed.warnings.append(
             "The building was still ringing when the recording ended, so it rang for longer still."
         )
-    return float((last - sway.argmax()) / rate_hz)
+    return rang.duration_s
 
 
 def _misfit(comparison: Comparison) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from shaketable.core.messages import Message, joined
 from shaketable.present.values import Verdict
+from shaketable.rig import Rig
 from shaketable.workflows.doctor import Finding
 
 
@@ -22,3 +23,12 @@ def wiring_verdict(findings: Iterable[Finding]) -> Verdict:
     if "corrected" in verdicts:
         return Verdict("corrected", mismatch)
     return Verdict("passed", "No check failed.")
+
+
+def wiring_status(rig: Rig, source: str) -> Verdict:
+    """Whether a rig has passed the wiring check on ``source``: "passed", "lapsed" or "unchecked"."""
+    if rig.wiring_passed(source):
+        return Verdict("passed", "✓ This table has passed the wiring check.")
+    if rig.wiring_check is not None and rig.wiring_check.source == source:
+        return Verdict("lapsed", "The drive or the sensors in use have changed since the wiring check. Do it again.")
+    return Verdict("unchecked", "This table has not passed the wiring check yet.")

@@ -17,6 +17,7 @@ from shearframe import column_stiffness, modes, soften_by_gravity
 
 _BUILT = ("mass_kg", "stiffness_n_per_m", "damping_ratio")
 _LISTS = (*_BUILT, "height_m", "sensor_mass_kg", "count", "width_m", "thickness_m", "diameter_m", "youngs_modulus_pa")
+_FITTED_LISTS = ("joint_ratio", "wall_mass_kg")
 _STRIP_WIDTH_PER_HEIGHT = 1 / 6
 _MODEL_DRIFT_BANDS = (0.02, 0.05, 0.10, 0.20)  # a springy model bends ten times as far as a real frame
 _MOST_DAMPING = 0.95
@@ -50,6 +51,8 @@ def with_building(rig: Rig, building: Building, rebuild: bool = False) -> Rig:
         for key in (*_BUILT, "height_m"):
             if key in simulated:
                 simulated[key] = _changed_alike(key, simulated[key], rig.building, building)
+        if isinstance(simulated.get("joint_ratio"), list):
+            simulated["joint_ratio"] = _resized(simulated["joint_ratio"], building.floors)
     else:  # one that was built as described must not change along with its description
         frame = rig.building.frame()
         data["simulated"] = {key: getattr(frame, key).tolist() for key in _BUILT} | simulated
@@ -123,11 +126,13 @@ def floors_change(building: Building, floors: int) -> dict[str, Any]:
     """Floors are taken off the top, or added as copies of the top one."""
 
     def resized(table: dict[str, Any]) -> dict[str, Any]:
-        lists = {key: table[key] for key in _LISTS if isinstance(table.get(key), list)}
+        lists = {key: table[key] for key in (*_LISTS, *_FITTED_LISTS) if isinstance(table.get(key), list)}
         return {key: _resized(values, floors) for key, values in lists.items()}
 
     data = written_out(building).model_dump(mode="json", exclude_none=True)
     changes = resized(data)
+    if floors != building.floors:
+        changes["amplitude"] = None  # it was measured on the first mode of another building
     if building.columns:
         changes["columns"] = resized(data["columns"])
     if building.soft_storey:

@@ -125,8 +125,13 @@ def _drop_what_no_longer_fits(base: dict[str, Any], building: Any) -> None:
         base["building"].pop("height_m", None)
 
 
-def save_rig(rig: Rig, path: str | Path, *, like: str | Path | None = None, overwrite: bool = False) -> None:
-    """Write a rig file. It keeps the comments and layout of the file or shipped rig ``like``."""
+def save_rig(
+    rig: Rig, path: str | Path, *, like: str | Path | None = None, overwrite: bool = False, keep_name: bool = False
+) -> None:
+    """Write a rig file. It keeps the comments and layout of the file or shipped rig ``like``.
+
+    The saved rig is called after its file, unless ``keep_name`` is given.
+    """
     path = Path(path)
     document = tomlkit.document()
     if like is not None:
@@ -136,6 +141,8 @@ def save_rig(rig: Rig, path: str | Path, *, like: str | Path | None = None, over
     _bring_into_line(document, rig.as_data(), brief, keep=("extends",))
     if "name" in document and like is not None and find_rig(like).resolve() != path.resolve():
         del document["name"]
+    if keep_name and rig.name != path.stem:
+        document["name"] = rig.name
     if not _opens_as(document, path, rig):  # the parent is out of reach from here, or adds what the rig has not
         document.pop("extends", None)
     with writing(path, overwrite) as scratch:

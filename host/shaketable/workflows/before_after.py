@@ -8,6 +8,7 @@ from shaketable.analysis.run_traces import RunTraces
 from shaketable.core.offload import heavy
 from shaketable.rig import Rig
 from shaketable.runs.calibration import Calibration
+from shaketable.runs.manifest import without_secrets
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,6 @@ def blind_test_run(last: RunTraces | None, rig: Rig, source: str) -> Path | None
     if last is None or last.spectra is None:
         return None
     manifest = last.manifest
-    if manifest.rig == rig and manifest.source == source and manifest.outcome == "completed":
+    if manifest.rig == without_secrets(rig) and manifest.source == source and manifest.outcome == "completed":
         return last.folder
     return None

@@ -39,7 +39,7 @@ _FASTEST_HZ = 2.5
 _NO_MODEL = (
     "This structure is not described, so nothing is predicted.\n\n"
     "Shake it: its sway, frequency and damping all come from the sensors on the table and the roof. "
-    "Once you have weighed it, Runs can make a one-storey model of it from any of its runs."
+    "Once you have weighed it, “Make a model” under Runs, Use gives it a model of one storey."
 )
 
 
@@ -59,6 +59,7 @@ class BuildingView(QWidget):
         QShortcut(QKeySequence.StandardKey.Undo, self).activated.connect(self._undo)
         QShortcut(QKeySequence.StandardKey.Redo, self).activated.connect(self._redo)
         self._about = TextLine()
+        self._roof_sensor = label(role="caution")
         self._sensors = label(role="caution")
         self.picture = BuildingPicture("")
         self.profile = StoreyBars()
@@ -77,7 +78,9 @@ class BuildingView(QWidget):
             (card(self._drift_name, (self._drift_plot, 1), gap=0), 1),
         )
         shape = column((card(self._mode_name, (self.picture, 1)), 1), card(self.editor.grid, self._sensors))
-        self._pages = pages(group(row((shape, 1), (results, 1))), card(None, label(_NO_MODEL, "lead"), None))
+        self._pages = pages(
+            group(row((shape, 1), (results, 1))), card(None, label(_NO_MODEL, "lead"), self._roof_sensor, None)
+        )
         new = button("New…", lambda: ask_for_new_building(self, session), hint="Describe a building of your own")
         rename = button("Rename…", lambda: ask_for_name(self, session))
         save = button("Save…", lambda: ask_to_save_rig(self, session))
@@ -100,7 +103,9 @@ class BuildingView(QWidget):
         self.undo.setEnabled(self._history.can_undo)
         self.redo.setEnabled(self._history.can_redo)
         self._about.set(description_of(rig))
-        set_lines(self._sensors, sensor_remark(rig))
+        remark = sensor_remark(rig)
+        for each in (self._sensors, self._roof_sensor):
+            set_lines(each, remark and f"{remark} Sensors are placed under Connect.")
         self.editor.setVisible(rig.building.described)
         self._pages.setCurrentIndex(0 if rig.building.described else 1)
 

@@ -1,4 +1,4 @@
-"""The guided set-up: choose the table, write its firmware, centre it, and check its wiring."""
+"""The guided set-up of a real table, from its port to its wiring check."""
 
 from collections.abc import Callable
 
@@ -10,13 +10,29 @@ from shaketable.device.flash import FLASH_WARNING, Flashed, flash
 from shaketable.device.link.discovery import NO_BOARD_ADVICE, PortInfo, find_ports
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
+from shaketable.ui.views.belt_off_panel import BeltOffPanel
 from shaketable.ui.views.rig_pickers import TablePicker
+from shaketable.ui.views.sensors_panel import SensorsPanel
+from shaketable.ui.views.table_form import TableForm
 from shaketable.ui.views.wiring_panel import WiringPanel
-from shaketable.ui.widgets.basic import TextLine, button, card, choice, column, label, row, scrolling, set_lines
+from shaketable.ui.widgets.basic import (
+    Tabs,
+    TextLine,
+    button,
+    card,
+    choice,
+    column,
+    label,
+    pages,
+    row,
+    scrolling,
+    set_lines,
+)
 from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.ui.widgets.notices import Notice
 from shaketable.workflows.connection import Connection
 
+SETTINGS, SENSORS, BELT_OFF, WIRING = range(4)
 _JOGS_MM = (-10, -1, 1, 10)
 
 
@@ -36,7 +52,7 @@ def _port_name(box: QComboBox) -> str | None:
 
 
 class ConnectView(QWidget):
-    """The four steps of setting up a real table."""
+    """The port, the firmware and moves by hand, beside the table's settings and checks."""
 
     def __init__(self, session: RigSession) -> None:
         super().__init__()
@@ -75,13 +91,21 @@ class ConnectView(QWidget):
         self.position = TextLine(ink="ink", scale=1.0)
         self._how = label(role="note")
         centring = card(
-            label("3  Centre the table", "title"),
+            label("Move the table", "title"),
             self._how,
             row(self.home, self.centre, (self.position, 1)),
             row(label("Jog", wrap=False), *((jog, 1) for jog in self.jogs)),
         )
         self.wiring = WiringPanel(session)
-        self.setLayout(row((scrolling(column(choose, firmware, centring, None)), 1), (self.wiring, 1)))
+        self.settings = TableForm(session)
+        self.sensors = SensorsPanel(session)
+        self.belt_off = BeltOffPanel(session)
+        self.tabs = Tabs(["3  Settings", "4  Sensors", "5  Belt-off test", "6  Wiring check"])
+        stack = pages(self.settings, self.sensors, self.belt_off, self.wiring)
+        self.tabs.chosen.connect(stack.setCurrentIndex)
+        self.tabs.choose(WIRING if session.port is None or session.rig.wiring_check else SETTINGS)
+        first_steps = scrolling(column(choose, firmware, centring, None))
+        self.setLayout(row((first_steps, 4), (card(self.tabs, (stack, 1)), 5)))
         self._finding = LatestTask(session.tasks, self._found)
         self._looking = QTimer(self, interval=2000)
         self._watching = QTimer(self, interval=200)
@@ -159,6 +183,8 @@ class ConnectView(QWidget):
         second = _port_name(self.sensor_port) if self.sensor_port.isVisible() else None
         self._session.settings.set("port", name)
         self._session.connect_to(name, second)
+        if self._session.rig.wiring_check is None:  # a new table is described and tested before it moves
+            self.tabs.choose(SETTINGS)
 
     def _move(self, job: str, work: Callable[[Connection], None]) -> None:
         self._session.start_table_job(job, work)

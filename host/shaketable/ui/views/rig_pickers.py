@@ -30,7 +30,7 @@ def ask_to_save_rig(parent: QWidget, session: RigSession) -> None:
 
     def write(path: Path) -> None:
         still_there = like in shipped_rigs() or Path(like).is_file()
-        save_rig(rig, path, like=like if still_there else None, overwrite=True)
+        save_rig(rig, path, like=like if still_there else None, overwrite=True, keep_name=named_by_user)
 
     save_file(parent, session, "Save the rig", suggested, RIG_FILES, write, session.open_rig)
 

@@ -6,9 +6,14 @@ from pathlib import Path
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from shaketable.analysis.comparison import Comparison
+from shaketable.core.errors import InputError
 from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.views.rig_pickers import on_table_in_use
 from shaketable.ui.widgets.basic import choice
+from shaketable.ui.widgets.checked_form import CheckedForm
+from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import FormDialog, save_file
+from shaketable.ui.widgets.notices import Notice
 
 _KINDS = {
     ".html": "Report",
@@ -51,3 +56,27 @@ def ask_to_export(parent: QWidget, session: RigSession, comparisons: Sequence[Co
     fields: dict[str, QWidget] = {"Kind": kind, "Title": title, "Author": author}
     words = "A report is one web page with its pictures inside, to print or to hand in."
     FormDialog(parent, session, "Export", words, fields, "Save…", ask_where)
+
+
+def ask_for_model(parent: QWidget, session: RigSession, comparison: Comparison) -> None:
+    """Ask for a tower's mass and height, and use the one-storey model that has the run's frequency and damping."""
+    mass = NumberBox(0, 1000, "kg")
+    height = NumberBox(10, 10_000, "mm")
+    height.setValue(round(1000 * sum(comparison.run.rig.building.heights_m)))
+
+    def act() -> None:
+        if not mass.value():
+            raise InputError("the mass is needed.", "Weigh the roof with its load and its sensor.")
+        rig = comparison.one_storey_rig(mass.value(), height.value() / 1000)
+        session.set_rig(on_table_in_use(session, rig))
+        stiffness = rig.building.frame().stiffness_n_per_m[0]
+        words = (
+            f"A one-storey model of {stiffness:.3g} N/m is in use. Shake again to test it, and save it under Building."
+        )
+        session.notify(Notice(words, "good"))
+
+    words = (
+        "The model is one mass on a spring, with the frequency and damping that this run measured. "
+        "It replaces the building in use. Weigh the roof with its load and its sensor."
+    )
+    CheckedForm(parent, session, "Make a model", words, {"Mass": mass, "Height": height}, "Make a model", act)

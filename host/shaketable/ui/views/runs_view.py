@@ -19,7 +19,7 @@ from shaketable.ui.app.tasks import LatestTask
 from shaketable.ui.views.floors_panel import FloorsPanel
 from shaketable.ui.views.import_form import ImportForm
 from shaketable.ui.views.run_display import RunDisplay
-from shaketable.ui.views.run_forms import ask_to_export
+from shaketable.ui.views.run_forms import ask_for_model, ask_to_export
 from shaketable.ui.views.run_list import RunList, newest_in
 from shaketable.ui.views.run_pair import RunPair
 from shaketable.ui.widgets.basic import (
@@ -100,6 +100,7 @@ class RunsView(QWidget):
             "Shake this motion again": self._repeat,
             "Calibrate from it": lambda: self.calibration_wanted.emit([each.folder for each in self.shown]),
             "Read it as a pluck test": lambda: self.pluck_wanted.emit(self.shown[0].folder),
+            "Make a model": self._make_model,
         }
         self.use = menu_button("Use", uses)
         model = (label("Model", wrap=False), (self.model, 3), label("High-pass", wrap=False), self.corner)
@@ -271,6 +272,10 @@ class RunsView(QWidget):
                 "Shaking", lambda link: repeat_on(link, open_run(folder), progress=session.progress)
             )
         )
+
+    def _make_model(self) -> None:
+        if (comparison := self.shown[0].comparison) is not None:
+            ask_for_model(self, self._session, comparison)
 
     def _export(self) -> None:
         ask_to_export(self, self._session, [each.comparison for each in self.shown if each.comparison is not None])

@@ -2,82 +2,76 @@
 
 from PySide6.QtWidgets import QWidget
 
-from shaketable.rig import Rig
+from shaketable.present.wiring import wiring_status
+from shaketable.rig.sides import combined, table_side
 from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.views.guided_steps import GuidedSteps
 from shaketable.ui.views.rig_pickers import ask_to_save_rig
-from shaketable.ui.widgets.basic import button, card, clear, column, label, row, scrolling, set_lines
+from shaketable.ui.widgets.basic import button, column, label, row, set_lines
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.doctor import RULER, STEPS, Doctor, Finding, Swing
 
-_MARKS = {"ok": "✓", "warning": "⚠", "corrected": "✎", "failed": "✕", "skipped": "–"}
-_ROLES = {"warning": "caution", "corrected": "caution", "failed": "error", "skipped": "note"}
+_IN_USE = "What the check found is in use. Save it, or it must be done again next time."
 
 
 class WiringPanel(QWidget):
-    """The steps of the wiring check, and what each found."""
+    """The steps of the wiring check. What a step corrects is in use at once."""
 
     def __init__(self, session: RigSession) -> None:
         super().__init__()
         self._session = session
         self.doctor: Doctor | None = None
         self.step = 0
-        self._examined: tuple[Connection, Rig] | None = None
-        self.title = label(role="heading")
-        self.about = label()
-        self._ahead = label()
-        self.go = button("", self._pressed, "primary")
-        self.again = button("Start again", self._reset)
-        self.keep = button("Save the corrections…", self._keep)
-        self._findings = column(gap=4)
-        self._list = scrolling(column(self._findings, self._ahead, None))
-        self._list.verticalScrollBar().rangeChanged.connect(
-            lambda low, high: self._list.verticalScrollBar().setValue(high)
-        )
-        buttons = row(self.go, self.again, None)
-        self.setLayout(
-            column(
-                card(label("4  Check the wiring", "title"), self.title, self.about, buttons, (self._list, 1), self.keep)
-            )
-        )
+        self._examined: object = None  # the board and the table that the findings are true of
+        self.status = label(role="lead")
+        self.steps = GuidedSteps(self._pressed, self._reset)
+        self._unsaved = label(_IN_USE, "caution")
+        self.keep = button("Save the corrections…", lambda: ask_to_save_rig(self, session))
+        self.setLayout(column(self.status, (self.steps, 1), row((self._unsaved, 1), self.keep)))
         session.changed.connect(self._refresh)
         session.rig_changed.connect(self._refresh)
         self._refresh()
+
+    def _subject(self) -> object:
+        session = self._session
+        return session.connection, table_side(session.rig), session.rig.building.levels
 
     def _reset(self) -> None:
         self.doctor = None
         self._examined = None
         self.step = 0
-        clear(self._findings)
+        self.steps.show_findings(())
         self._refresh()
 
     def _refresh(self) -> None:
         session = self._session
-        if not session.job and self._examined not in (None, (session.connection, session.rig)):
-            self._reset()  # what it found was true of another board, or another rig
+        if not session.job and self._examined not in (None, self._subject()):
+            self._reset()
             return
-        step = (*STEPS, RULER)[min(self.step, len(STEPS))]
+        source = "simulated" if session.port is None else "hardware"
+        if (connection := session.connection) is not None:
+            source = connection.source
+        set_lines(self.status, wiring_status(session.rig, source).text)
+        step = (*STEPS, RULER)[self.step]
         place = f"Step {self.step + 1} of {len(STEPS)}" if self.step < len(STEPS) else "Done. Optional"
-        self.title.setText(f"{place}: {step.title}")
-        set_lines(self.about, step.about)
-        later = []
-        for each in STEPS[self.step + 1 :]:
-            later.append(f"○  {each.title} (the table moves)" if each.moves else f"○  {each.title}")
-        set_lines(self._ahead, *(["Still to come:", *later] if later else []))
-        self.go.setText("▶  Check: the table moves" if step.moves else "Check")
-        self.go.setEnabled(not session.job)
-        self.again.setEnabled(self.step > 0 and not session.job)
-        self.keep.setVisible(self.doctor is not None and not session.job and self.doctor.changed)
+        self.steps.show_step(f"{place}: {step.title}", step.about, STEPS[self.step + 1 :])
+        self.steps.go.setText("▶  Check: the table moves" if step.moves else "Check")
+        self.steps.go.setEnabled(not session.job)
+        self.steps.again.setEnabled(self.doctor is not None and not session.job)
+        found_something = self.doctor is not None and not session.job and self.doctor.changed
+        for each in (self._unsaved, self.keep):
+            each.setVisible(found_something and table_side(session.rig) != table_side(session.saved_rig))
 
     def _pressed(self) -> None:
         session = self._session
         index = self.step
 
         def doctor(connection: Connection) -> Doctor:
-            if self.doctor is None or self._examined != (connection, connection.rig):
+            if self.doctor is None or self.doctor.connection is not connection:
                 self.doctor = Doctor(connection)
-                self._examined = (connection, connection.rig)
+                self._examined = self._subject()
             return self.doctor
 
         if index < len(STEPS):
@@ -90,13 +84,15 @@ class WiringPanel(QWidget):
             )
 
     def _found(self, findings: tuple[Finding, ...]) -> None:
-        for finding in findings:
-            name = f"{_MARKS[finding.verdict]}  {finding.check.capitalize()}: "
-            words = name + finding.text + " " + finding.cure
-            self._findings.addWidget(label(words, _ROLES.get(finding.verdict, "")))
+        session = self._session
+        if (doctor := self.doctor) is None:
+            return  # the rig was changed while the step ran
         if all(finding.verdict != "failed" for finding in findings):  # else the same step is offered again
             self.step = min(self.step + 1, len(STEPS))
-        self._refresh()
+        self.steps.show_findings(doctor.findings)
+        self._examined = None  # this change of the rig is our own
+        session.set_rig(combined(session.rig, doctor.rig))
+        self._examined = self._subject()
 
     def _ask_for_the_ruler(self, swing: Swing) -> None:
         doctor = self.doctor
@@ -114,8 +110,3 @@ class WiringPanel(QWidget):
                 "Compare",
                 lambda: self._found((doctor.judge_ruler(table.value(), top.value()),)),
             )
-
-    def _keep(self) -> None:
-        if self.doctor is not None:
-            self._session.set_rig(self.doctor.rig)
-            ask_to_save_rig(self, self._session)

@@ -1,0 +1,76 @@
+"""The job that shows what each sensor feels. It moves nothing and stores nothing."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shaketable.bench.jobs.feeds import DeviceFeed, Feed, TextFeed
+from shaketable.bench.jobs.recorder import Label
+from shaketable.bench.process.messages import Stopped
+from shaketable.bench.process.session import Job, Session
+from shaketable.core.units import G_M_S2
+from shaketable.rig import Rig
+
+_EVERY_S = 0.2
+
+
+@dataclass(frozen=True)
+class SensorReadings:
+    """The last fifth of a second, along the table's travel. A sensor that gave no value has NaN.
+
+    Attributes:
+        levels: Where each sensor is.
+        mean_g: Each one's average, which shows how it is tilted.
+        swing_g: Half of its highest reading less its lowest.
+    """
+
+    levels: tuple[str, ...]
+    mean_g: tuple[float, ...]
+    swing_g: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class ReadSensors(Job[None]):
+    """Emit `SensorReadings` until stopped, or for ``seconds``. A simulated hand pushes a simulated rig."""
+
+    rig: Rig
+    seconds: float
+
+    def run(self, session: Session) -> None:
+        self.rig.require_model_scale()
+        session.prepare(self.rig)
+        if self.rig.sensors.kind == "firmware":
+            session.controller.set_up(self.rig, self.rig.channels, drive=False)
+        side_channel = session.side_channel
+        if side_channel is not None:
+            side_channel.start_pushing(0)
+        try:
+            with session.real_time(), suppress(Stopped):
+                kind = TextFeed if self.rig.sensors.kind == "text" else DeviceFeed
+                self._read(session, kind(session, self.rig, Label(), 0))
+        finally:
+            if side_channel is not None:
+                side_channel.stop_pushing()
+
+    def _read(self, session: Session, feed: Feed) -> None:
+        session.stage("Reading the sensors")
+        manifest = feed.manifest
+        scales_g = [channel.scale_m_s2 / G_M_S2 for channel in manifest.channels]
+        for _ in range(round(self.seconds / _EVERY_S)):
+            records = feed.take()
+            while len(records) < max(2, _EVERY_S * manifest.rate_hz):
+                session.check()
+                records = np.concatenate([records, feed.poll()])
+            session.emit(_readings(records, manifest.levels, scales_g))
+
+
+def _readings(records: NDArray[np.void], levels: tuple[str, ...], scales_g: list[float]) -> SensorReadings:
+    means = []
+    swings = []
+    for i, scale_g in enumerate(scales_g):
+        values_g = scale_g * records["values"][records["missing"] >> i & 1 == 0, i]
+        means.append(float(values_g.mean()) if len(values_g) else np.nan)
+        swings.append(float(np.ptp(values_g) / 2) if len(values_g) else np.nan)
+    return SensorReadings(levels, tuple(means), tuple(swings))

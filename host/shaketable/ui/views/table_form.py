@@ -1,0 +1,132 @@
+"""The table's settings and the abort levels, in plain words."""
+
+from typing import Any, NamedTuple
+
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+
+from shaketable.core.errors import InputError
+from shaketable.rig.sides import table_side
+from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.widgets.basic import button, column, group, label, row, scrolling, set_lines
+from shaketable.ui.widgets.dial import NumberBox
+from shaketable.ui.widgets.notices import explain
+
+
+class _Setting(NamedTuple):
+    section: str
+    key: str
+    name: str
+    about: str
+    unit: str | None = None  # None: a tick box
+    most: float = 10_000
+    from_si: float = 1
+
+
+_TABLE = (
+    _Setting("table", "stroke_mm", "Stroke", "How far the table may move each way from the middle.", "mm"),
+    _Setting(
+        "table", "steps_per_mm", "Steps per mm", "Set by the pulley and the jumpers. The wiring check measures it.", ""
+    ),
+    _Setting("table", "switches", "Limit switches", "There is one at each end, so the table finds its middle itself."),
+    _Setting("table", "stop_sense", "Emergency stop", "Its second contact is wired to the board."),
+    _Setting("table", "reverse", "Reverse the motor", "The wiring check finds out whether this is needed."),
+)
+_ABORTS = (
+    _Setting("aborts", "drift_ratio", "Storey drift", "Of the storey's height.", "%", 1000, 100),
+    _Setting("aborts", "floor_g", "Floor acceleration", "Of any floor.", "g"),
+    _Setting("aborts", "raft_travel_mm", "Raft travel", "Each way, if the building is on bearings.", "mm"),
+    _Setting("aborts", "damper_stroke_mm", "Damper stroke", "Each way, if it has a tuned mass damper.", "mm"),
+)
+_DRIVE = (
+    _Setting("table", "speed_mm_s", "Speed", "The most that the motor can do without losing steps.", "mm/s"),
+    _Setting("table", "acceleration_g", "Acceleration", "Likewise, with the building on the table.", "g"),
+)
+_PARTS = {"The table": _TABLE, "A shake is stopped at": _ABORTS, "The drive's limits": _DRIVE}
+
+
+class TableForm(QWidget):
+    """Nothing that is typed counts until Apply."""
+
+    def __init__(self, session: RigSession) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: dict[str, Any] = {}
+        self._controls: dict[_Setting, QCheckBox | NumberBox] = {}
+        self.controls: dict[str, QWidget] = {}
+        grid = QGridLayout()
+        grid.setColumnStretch(2, 1)
+        grid.setVerticalSpacing(3)
+        for title, settings in _PARTS.items():
+            grid.addWidget(label(title, "heading"), grid.rowCount(), 0, 1, 3)
+            for setting in settings:
+                self._add(grid, setting)
+        self._fields = group(grid)
+        self.apply = button("Apply", self._apply, "primary")
+        self.cancel = button("Cancel", self._show)
+        self.problem = label(role="error")
+        self._remark = label(role="note")
+        buttons = row(self.apply, self.cancel, (self._remark, 1))
+        self.setLayout(column((scrolling(column(self._fields, None)), 1), self.problem, buttons))
+        session.rig_changed.connect(self._follow)
+        session.changed.connect(self._enable)
+        self._show()
+
+    def _add(self, grid: QGridLayout, setting: _Setting) -> None:
+        at = grid.rowCount()
+        control: QCheckBox | NumberBox
+        if setting.unit is None:
+            control = QCheckBox(setting.name)
+            control.toggled.connect(self._enable)
+            grid.addWidget(control, at, 0, 1, 2)
+        else:
+            control = NumberBox(0.001, setting.most, setting.unit)
+            control.setKeyboardTracking(True)  # so that Apply can be pressed straight after typing
+            control.setAccessibleName(setting.name)
+            control.valueChanged.connect(self._enable)
+            grid.addWidget(label(setting.name, wrap=False), at, 0)
+            grid.addWidget(control, at, 1)
+        grid.addWidget(label(setting.about, "note"), at, 2)
+        self._controls[setting] = self.controls[setting.key] = control
+
+    def _follow(self) -> None:
+        if table_side(self._session.rig) != self._shown:
+            self._show()
+
+    def _show(self) -> None:
+        self._shown = table_side(self._session.rig)
+        for setting, control in self._controls.items():
+            value = self._shown[setting.section][setting.key]
+            if isinstance(control, QCheckBox):
+                control.setChecked(value)
+            else:
+                control.setValue(setting.from_si * value)
+                control.restyle()
+        set_lines(self.problem)
+        self._enable()
+
+    def _changes(self) -> dict[str, dict[str, float]]:
+        """Only what the user has altered, so that no other value is rounded by its box."""
+        changes: dict[str, dict[str, float]] = {}
+        for setting, control in self._controls.items():
+            before = self._shown[setting.section][setting.key]
+            if isinstance(control, QCheckBox):
+                value: float = control.isChecked()
+            else:
+                value = float(f"{control.value() / setting.from_si:.9g}")
+            if abs(value - before) > 1e-6:
+                changes.setdefault(setting.section, {})[setting.key] = value
+        return changes
+
+    def _enable(self) -> None:
+        free = not self._session.job
+        altered = bool(self._changes())
+        self._fields.setEnabled(free)
+        self.apply.setEnabled(altered and free)
+        self.cancel.setEnabled(altered)
+        self._remark.setText("Not in use until you apply it." if altered else "These are in use.")
+
+    def _apply(self) -> None:
+        try:
+            self._session.set_rig(self._session.rig.updated(self._changes()))
+        except InputError as error:
+            set_lines(self.problem, f"Not changed. {explain(error).text}")
