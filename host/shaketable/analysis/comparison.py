@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from shaketable.analysis.cautions import drift_cautions, filter_cautions, run_cautions
+from shaketable.analysis.hybrid import HybridScores, hybrid_cautions, score_hybrid
 from shaketable.analysis.one_storey import one_storey_rig
 from shaketable.analysis.prediction import predicted_spans
 from shaketable.analysis.scores import nrmse, peak, table_in_band
@@ -50,6 +51,8 @@ class Comparison:
         warnings: What to know before trusting the numbers.
         has_model: Whether anything was predicted. If not, the predicted traces and their scores are NaN.
         structure: Frequency, damping, sway and amplification from the data alone, or None if no floor has a sensor.
+        hybrid: Of a hybrid run, the ground, the virtual part and the tracking scores. Its prediction is that of the
+            whole numerical system.
     """
 
     run: Run
@@ -63,6 +66,7 @@ class Comparison:
     warnings: tuple[str, ...]
     has_model: bool = True
     structure: Structure | None = None
+    hybrid: HybridScores | None = None
 
     @property
     def time_s(self) -> Array:
@@ -115,6 +119,7 @@ class Comparison:
             "accelerations": [trace.summary() for trace in self.accelerations],
             "structure": None if self.structure is None else self.structure.summary(),
             **({} if self.table is None else {"table_nrmse": self.table.nrmse}),
+            **({} if self.hybrid is None else {"hybrid": self.hybrid.summary()}),
         }
 
 
@@ -211,6 +216,7 @@ def compare(
     unfiltered_peaks_m = [peak(column) for column in unfiltered_m[window].T]
     table = _table_trace(run, table_m_s2, window)
     warnings = [*run_cautions(run, rig), *drift_cautions(drifts, unfiltered_peaks_m, corner_hz)]
+    warnings += hybrid_cautions(run, rig)
     structure = None
     if (roof := roof_among(run.levels)) and len(record.roof_m_s2[window]):
         top = [span.upper for span in spans].index(roof)
@@ -234,6 +240,7 @@ def compare(
         warnings=tuple(warnings),
         has_model=predicted is not None,
         structure=structure,
+        hybrid=score_hybrid(run, table_m_s2, drifts, window, corner_hz),
     )
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from shaketable.analysis.hybrid import at_samples, whole_system
 from shaketable.analysis.timing import sensor_lags_s
 from shaketable.core.arrays import Array
 from shaketable.model import Model, Runner, model_of
@@ -15,7 +16,7 @@ from shaketable.rig.spans import Span, differences, spans_between
 from shaketable.runs import Manifest
 from shaketable.signals.drift import CausalDrift
 from shaketable.signals.gaps import CausalBridge
-from shaketable.signals.interpolation import LIVE_WIDTH, Interpolator, upsampled
+from shaketable.signals.interpolation import LIVE_WIDTH, Interpolator, between_samples, upsampled
 
 _BIAS_S = 0.25
 _REMEMBERED_S = 30.0
@@ -114,7 +115,7 @@ class LiveComparison:
         predicted_peak_m: The same for the model; NaN if there is none.
     """
 
-    def __init__(self, manifest: Manifest, force_n: Array | None = None) -> None:
+    def __init__(self, manifest: Manifest, force_n: Array | None = None, ground_m_s2: Array | None = None) -> None:
         levels = manifest.levels
         self.spans = spans_between(levels, manifest.rig.building)
         self.rate_hz = manifest.rate_hz
@@ -129,6 +130,10 @@ class LiveComparison:
         self._aligners = [Interpolator(shift, LIVE_WIDTH, reach) for shift in shifts]
         self._across = differences(self.spans, levels)
         model = model_of(manifest.rig)
+        self._whole_table_m_s2 = None
+        if ground_m_s2 is not None:
+            model, table_m_s2 = whole_system(manifest.rig, ground_m_s2)
+            self._whole_table_m_s2 = between_samples(table_m_s2, first_offset_s * self.rate_hz)
         self._prediction = None if model is None else _LivePrediction(model, self.spans, self.rate_hz, reach, force_n)
         self._start_filter(manifest.highpass_hz)
 
@@ -156,7 +161,7 @@ class LiveComparison:
         if self._prediction is None:
             predicted_across = np.full_like(across, np.nan)
         else:
-            predicted_across = self._prediction.push(self._at_table(raw))
+            predicted_across = self._prediction.push(self._driving(raw))
         block = self._filtered(self.count, measured, np.hstack([across, predicted_across]))
         self.count += len(measured)
         self._recent.append(block)
@@ -181,6 +186,12 @@ class LiveComparison:
         self._squared_error += np.sum((predicted_m - measured_m) ** 2, axis=0)
         self._squared_drift += np.sum(measured_m**2, axis=0)
         return LiveBlock(start, self._at_table(measured), measured, measured_m, predicted_m, across)
+
+    def _driving(self, raw: Array) -> Array:
+        """What drives the model through the latest rows: the measured table, or that of a hybrid's whole system."""
+        if self._whole_table_m_s2 is None:
+            return self._at_table(raw)
+        return at_samples(self._whole_table_m_s2[self._samples.count - len(raw) :], len(raw))
 
     def _at_table(self, rows: Array) -> Array:
         return np.zeros(len(rows)) if self._table is None else rows[:, self._table]

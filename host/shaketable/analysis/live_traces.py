@@ -35,7 +35,13 @@ class LiveTraces(RunTraces):
     """
 
     def __init__(
-        self, folder: Path, manifest: Manifest, expected: int | None, force_n: Array | None, plan: Plan | None
+        self,
+        folder: Path,
+        manifest: Manifest,
+        expected: int | None,
+        force_n: Array | None,
+        plan: Plan | None,
+        ground_m_s2: Array | None = None,
     ) -> None:
         super().__init__(folder, manifest, manifest.rig, expected)
         if plan is not None:
@@ -47,7 +53,7 @@ class LiveTraces(RunTraces):
         self._next_look = _LOOK_EVERY_S * self.rate_hz
         self._looks_left = _LOOKS_WITH_A_MODE if manifest.highpass_from == "guess" else 0
         self._working = threading.Lock()
-        self._live = LiveComparison(manifest, force_n)
+        self._live = LiveComparison(manifest, force_n, ground_m_s2)
         self._table_filter = CausalDrift(1, self.rate_hz, self.highpass_hz)
         self._tops = [manifest.levels.index(span.upper) for span in self.spans]
         self._across = differences(self.spans, manifest.levels)
@@ -63,6 +69,11 @@ class LiveTraces(RunTraces):
         if self._looks_left and self.count >= self._next_look:
             self._next_look = self.count + _LOOK_EVERY_S * self.rate_hz
             self._correct_corner()
+
+    def push_virtual(self, start: int, places_m: Array) -> None:
+        """Hand over the next rows of a hybrid run's ``virtual_m``."""
+        if self.virtual_m is not None:
+            self.virtual_m[start : start + len(places_m)] = places_m
 
     def catch_up(self) -> None:
         with self._working:

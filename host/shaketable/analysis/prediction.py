@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from shaketable.analysis.hybrid import is_hybrid, whole_system_of
 from shaketable.core.arrays import Array
 from shaketable.model import model_of, respond_to_samples
 from shaketable.rig import TABLE, Rig
@@ -21,10 +22,15 @@ class PredictedSpans:
 
 
 def predicted_spans(run: Run, rig: Rig, table_m_s2: Array, spans: tuple[Span, ...]) -> PredictedSpans | None:
-    """Drive the rig's model with the table's measured acceleration. None if the rig has no model."""
+    """Drive the rig's model with the table's measured acceleration. None if the rig has no model.
+
+    Of a hybrid run, the prediction is that of the whole numerical system on the stored ground motion.
+    """
     model = model_of(rig)
     if model is None:
         return None
+    if is_hybrid(run):
+        model, table_m_s2 = whole_system_of(run, rig)
     response, _ = respond_to_samples(model, table_m_s2, run.rate_hz, _forces_on(model.levels, run))
     acceleration = response.level_acceleration_m_s2
     return PredictedSpans(

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.fidelity import TableSpectra, table_spectra
+from shaketable.analysis.hybrid import against_room
 from shaketable.analysis.scores import peak
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.arrays import Array
@@ -57,6 +58,7 @@ class RunTraces:
         sway_m: The largest displacement that a drawing must leave room for.
         planned_drift_m: The largest drift that the check before the run predicted, or 0.
         planned_g: The peak of the planned motion, or 0.
+        virtual_m: Of a hybrid run: the ground and then each virtual mass against the room, at each sample.
     """
 
     comparison: Comparison | None = None
@@ -80,6 +82,9 @@ class RunTraces:
         self.scores: tuple[Score, ...] = ()
         self.measured_m = self.predicted_m = self.measured_g = np.zeros((0, len(self.spans)))
         self.table_m = self.table_g = np.zeros(0)
+        self.virtual_m: Array | None = None
+        if manifest.hybrid is not None and manifest.rig.virtual is not None:
+            self.virtual_m = np.zeros((expected or 0, 1 + len(manifest.rig.virtual.mass_kg)))
         self._peaks_m = np.zeros((0, 2, len(self.spans)))
         # Where one span covers several storeys, they are drawn with equal fractions of it.
         order = (TABLE, *rig.building.levels)
@@ -155,6 +160,8 @@ class StoredTraces(RunTraces):
         if run.manifest.motion is None:
             self.table_m = filtered(comparison.table_m_s2[:, None], run.rate_hz, self.highpass_hz, integrate=True)[:, 0]
         self.spectra = table_spectra(comparison)
+        if comparison.hybrid is not None:
+            self.virtual_m = against_room(comparison.hybrid.ground_m, comparison.hybrid.virtual_m)
         self.sway_m = max(peak(np.cumsum(self.measured_m, axis=1)), peak(self.table_m))
         if self.has_model:
             self.sway_m = max(self.sway_m, peak(np.cumsum(self.predicted_m, axis=1)))

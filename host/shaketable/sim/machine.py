@@ -45,8 +45,8 @@ class SimulatedRig:
     def reset(self) -> None:
         """What opening the port does. Injected faults wait for the next run."""
         self.device = SimulatedDevice(self._sensors, self._baud)
-        self._inward = SerialLine()
-        self._outward = SerialLine()
+        self._inward = SerialLine(self.rig.simulated.latency_ms, lambda: self.ticks / TICK_HZ)
+        self._outward = SerialLine(self.rig.simulated.latency_ms, lambda: self.ticks / TICK_HZ)
         self._run_start = math.inf
         self._active: tuple[InjectedFault, ...] = ()
         self._apply(())

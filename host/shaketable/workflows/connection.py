@@ -55,7 +55,7 @@ class Connection:
     """An open rig, simulated or on a port, for as many runs as are wanted.
 
     The port is opened once and the table is homed once. Use it in a ``with`` block, and give it in place of the rig
-    to `shake`, `repeat`, `listen`, `tune`, `calibrate`, `pluck` or `lesson`::
+    to `shake`, `hybrid`, `repeat`, `listen`, `tune`, `calibrate`, `pluck` or `lesson`::
 
         with shaketable.Connection("classroom-3", port="auto") as table:
             for seed in (1, 2, 3):
@@ -268,13 +268,7 @@ class Connection:
         rig = self.rig
         plan = motion if isinstance(motion, Plan) else planned(motion, rig, fit, time_scale)
         plan.check.require()
-        recorded = RecordedMotion(
-            name=plan.motion.name,
-            recipe=dict(plan.motion.recipe),
-            time_scale=plan.time_scale,
-            amplitude_scale=plan.amplitude_scale,
-            notes=plan.notes,
-        )
+        recorded = recorded_motion(plan)
         label = Label(title, notes, highpass_hz, recorded)
         arrays = {"target_m_s2": plan.target_m_s2, "displacement_m": plan.displacement_m, "steps": plan.steps}
         arrays |= forces or {}
@@ -320,6 +314,17 @@ def planned(motion: Motion | str | Path, rig: Rig, fit: bool, time_scale: float)
     if not isinstance(motion, Motion):
         motion = make_motion(motion)
     return plan_motion(motion, rig, fit=fit, time_scale=time_scale)
+
+
+def recorded_motion(plan: Plan) -> RecordedMotion:
+    """What a run stores about how its motion was made."""
+    return RecordedMotion(
+        name=plan.motion.name,
+        recipe=dict(plan.motion.recipe),
+        time_scale=plan.time_scale,
+        amplitude_scale=plan.amplitude_scale,
+        notes=plan.notes,
+    )
 
 
 def completed(run: Run) -> Run:

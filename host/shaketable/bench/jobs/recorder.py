@@ -65,7 +65,8 @@ class Recorder:
             ) from None
         self._thread = threading.Thread(target=self._do_writes, daemon=True)
         self._thread.start()
-        session.emit(Began(folder, manifest, expected, (motion or {}).get("force_n")))
+        known = motion or {}
+        session.emit(Began(folder, manifest, expected, known.get("force_n"), known.get("ground_m_s2")))
 
     def add(self, records: NDArray[np.void]) -> None:
         """Keep these records, and pass them on to the main process."""

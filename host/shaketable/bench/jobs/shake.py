@@ -58,7 +58,7 @@ class Shake(Job[Manifest]):
             self._require_table_motion()
         controller.set_up(self.rig, () if has_sketch else self.rig.channels)
         go_to_centre(session, self.rig, self.centred)
-        label = self.label
+        label = replace(self.label, warnings=(*self.label.warnings, *self.last_checks(session)))
         if not let_settle(session):
             label = replace(label, warnings=(*label.warnings, _UNSETTLED))
         if session.side_channel is not None:
@@ -71,6 +71,10 @@ class Shake(Job[Manifest]):
         else:
             feed = DeviceFeed(session, self.rig, label, self.noise_seed, run)
         return self.playback(session, run, feed).record(self.folder)
+
+    def last_checks(self, session: Session) -> tuple[str, ...]:
+        """Called once the table stands at its centre. Gives warnings for the run, or raises to refuse it."""
+        return ()
 
     def playback(self, session: Session, run: int, feed: Feed) -> "RecordedPlayback":
         """What plays the motion. A job whose motion is made as it plays gives its own."""

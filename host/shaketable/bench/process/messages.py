@@ -39,6 +39,7 @@ class Began:
     manifest: Manifest
     samples: int | None  # expected
     force_n: NDArray[np.float64] | None = None
+    ground_m_s2: NDArray[np.float64] | None = None  # of a hybrid test
 
 
 @dataclass(frozen=True, eq=False)
