@@ -10,6 +10,7 @@ from shaketable.core.errors import InputError, RigError, ShakeTableError
 
 if TYPE_CHECKING:
     from shaketable.analysis.comparison import Comparison, compare
+    from shaketable.contests.judging import contest
     from shaketable.lessons.engine import lesson
     from shaketable.motion import Motion, make_motion
     from shaketable.motion.writers import write_motion
@@ -41,6 +42,7 @@ __all__ = [
     "ShakeTableError",
     "calibrate",
     "compare",
+    "contest",
     "export",
     "import_logs",
     "lesson",
@@ -67,6 +69,7 @@ _HOMES = {
     "Run": "runs",
     "calibrate": "workflows.calibrate",
     "compare": "analysis.comparison",
+    "contest": "contests.judging",
     "export": "present.export",
     "import_logs": "workflows.importing",
     "lesson": "lessons.engine",

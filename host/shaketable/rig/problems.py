@@ -1,6 +1,7 @@
 """Turns pydantic's findings into one message with the file, the line and the cure."""
 
 import difflib
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from pydantic_core import ErrorDetails
 
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, Parameter, Term, joined
+from shaketable.core.text import read_text
 from shaketable.rig.labels import key_label, section_term, with_key_terms
 
 Schema = TypeVar("Schema", bound=BaseModel)
@@ -169,3 +171,15 @@ def refuse_newer(data: Mapping[str, Any], supported: int, file: str | Path) -> N
             "Update shaketable to open it. Nothing in it has been changed.",
             file,
         )
+
+
+def read_stored(schema: type[Schema], path: Path, supported: int) -> Schema:
+    """Read a JSON file that shaketable wrote, in a format up to ``supported``."""
+    try:
+        data = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        cure = "Undo any edit, or restore it from a copy."
+        raise InputError(f"this is damaged ({error.msg}).", cure, path, f"line {error.lineno}") from None
+    if isinstance(data, dict):
+        refuse_newer(data, supported, path)
+    return validated(schema, data, path)

@@ -1,6 +1,5 @@
 """What a run was: everything but its samples."""
 
-import json
 import platform
 from datetime import datetime
 from pathlib import Path
@@ -16,10 +15,9 @@ from shaketable.core.files import replacing
 from shaketable.core.messages import Message
 from shaketable.core.names import MANIFEST_FILE as MANIFEST_FILE
 from shaketable.core.terms import IMPORT, LISTEN, SHAKE
-from shaketable.core.text import read_text
 from shaketable.model import model_of
 from shaketable.rig import Rig
-from shaketable.rig.problems import refuse_newer, validated
+from shaketable.rig.problems import read_stored
 from shaketable.rig.section import Positive
 from shaketable.rig.simulated import Simulated
 from shaketable.signals.corner import USUAL_CORNER_HZ
@@ -146,15 +144,6 @@ def read_manifest(folder: Path) -> Manifest:
         if inside := sorted(found.parent.name for found in folder.glob(f"*/{MANIFEST_FILE}")):
             raise InputError("this is a folder of runs.", f"Give one of them, such as {folder / inside[-1]}.", folder)
         problem = "this is not a run: it has no manifest.json." if folder.exists() else "there is no such folder."
-        cure: str = Message("Give a folder made with ", SHAKE, ", ", LISTEN, " or ", IMPORT, ".")
+        cure = Message("Give a folder made with ", SHAKE, ", ", LISTEN, " or ", IMPORT, ".")
         raise InputError(problem, cure, folder)
-    try:
-        data = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        cure = "Undo any edit, or restore it from a copy."
-        raise InputError(f"this is damaged ({error.msg}).", cure, path, f"line {error.lineno}") from None
-    if isinstance(data, dict):
-        refuse_newer(data, RUN_FORMAT, path)
-        if isinstance(data.get("hybrid"), dict):
-            refuse_newer(data["hybrid"], HYBRID_FORMAT, path)
-    return validated(Manifest, data, path)
+    return read_stored(Manifest, path, RUN_FORMAT)

@@ -1,0 +1,133 @@
+"""What a contest file holds, and reading and writing one."""
+
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Self
+
+import tomlkit
+from pydantic import AfterValidator, Field, model_validator
+
+from shaketable.core.errors import InputError
+from shaketable.core.files import writing
+from shaketable.core.text import read_text
+from shaketable.lessons.description import LessonMotion
+from shaketable.motion import KINDS
+from shaketable.rig.problems import refuse_newer, validated
+from shaketable.rig.section import NonNegative, Positive, Section
+from shaketable.rig.store import parse_toml
+
+CONTEST_FORMAT = 1
+MOST_LEVELS = 20
+MOST_TEAMS = 99
+_LONGEST_NAME = 80
+_LARGEST_BYTES = 200_000
+
+
+def _one_line(text: str) -> str:
+    printable = "".join(
+        letter for letter in text if letter.isprintable() or letter.isspace() or letter in "\u200c\u200d"
+    )
+    name = " ".join(printable.split())
+    if not name:
+        raise ValueError("this needs some words")
+    if len(name) > _LONGEST_NAME:
+        raise ValueError(f"this may have {_LONGEST_NAME} letters at most")
+    return name
+
+
+OneLine = Annotated[str, AfterValidator(_one_line)]
+Storeys = Annotated[tuple[Positive, ...], Field(min_length=1, max_length=20)]
+
+
+class SimulatedTower(Section):
+    """A tower for the simulated rig. It collapses when a storey's drift passes a fraction of its height."""
+
+    mass_kg: Storeys
+    stiffness_n_per_m: Positive | Storeys
+    height_m: Positive | Storeys  # of each storey
+    collapse_drift_ratio: Positive
+    damping_ratio: float = Field(0.02, ge=0, lt=1)
+
+    @model_validator(mode="after")
+    def _one_for_each_storey(self) -> Self:
+        for key in ("stiffness_n_per_m", "height_m"):
+            values = getattr(self, key)
+            if isinstance(values, tuple) and len(values) != len(self.mass_kg):
+                raise ValueError(f"{key}: has {len(values)} values, but mass_kg has {len(self.mass_kg)}")
+        return self
+
+
+class Team(Section):
+    """A team and its tower. The mass breaks ties; the cost is only shown."""
+
+    name: OneLine
+    mass_kg: Positive | None = None
+    cost: NonNegative | None = None
+    simulated: SimulatedTower | None = None
+
+
+class ContestRules(Section):
+    """The motion, the peaks at which it is played, and the teams in their running order."""
+
+    format: int = Field(ge=1, le=CONTEST_FORMAT)
+    title: OneLine = "Tower contest"
+    motion: LessonMotion
+    levels_g: tuple[Positive, ...]
+    roof_sensor: bool = True
+    teams: tuple[Team, ...]
+
+    @model_validator(mode="after")
+    def _playable(self) -> Self:
+        if not 1 <= len(self.levels_g) <= MOST_LEVELS:
+            raise ValueError(f"levels_g: give from 1 to {MOST_LEVELS} levels")
+        if any(low >= high for low, high in pairwise(self.levels_g)):
+            raise ValueError("levels_g: each level must be higher than the one before; write decimals with a point")
+        if self.motion.frequency_ratio:
+            raise ValueError("motion.frequency_ratio: every tower gets the same motion, so give its frequency outright")
+        if not 1 <= len(self.teams) <= MOST_TEAMS:
+            raise ValueError(f"teams: give from 1 to {MOST_TEAMS} teams")
+        names = [team.name.casefold() for team in self.teams]
+        for team in self.teams:
+            if names.count(team.name.casefold()) > 1:
+                raise ValueError(f'teams: two teams are named "{team.name}"')
+        return self
+
+    def team(self, name: str) -> Team:
+        """The team of that name, whatever its case and spacing."""
+        wanted = " ".join(name.split()).casefold()
+        for team in self.teams:
+            if team.name.casefold() == wanted:
+                return team
+        names = "; ".join(team.name for team in self.teams)
+        raise InputError(f"There is no team “{name}”.", f"The teams are: {names}.")
+
+    def with_teams(self, teams: tuple[Team, ...]) -> "ContestRules":
+        """A checked copy with other teams."""
+        return validated(ContestRules, dict(self) | {"teams": teams})
+
+
+def load_rules(path: str | Path) -> ContestRules:
+    """Read a contest file. A record that it names is looked for beside it."""
+    path = Path(path)
+    text = read_text(path, _LARGEST_BYTES)
+    data = parse_toml(text, path).unwrap()
+    refuse_newer(data, CONTEST_FORMAT, path)
+    if not data.keys() & {"levels_g", "teams"}:
+        raise InputError("this is not a contest.", "A contest file has a motion, levels_g and [[teams]].", path)
+    rules = validated(ContestRules, data, path, text)
+    if rules.motion.kind in KINDS:
+        return rules
+    record = (path.parent / rules.motion.kind).absolute()
+    return rules.model_copy(update={"motion": rules.motion.model_copy(update={"kind": str(record)})})
+
+
+def save_rules(rules: ContestRules, path: str | Path, overwrite: bool = False) -> Path:
+    """Write a contest file that `load_rules` reads back the same."""
+    path = Path(path)
+    data = rules.model_dump(mode="json", exclude_defaults=True)
+    record = Path(rules.motion.kind)
+    if record.is_relative_to(path.absolute().parent):  # so that the two can be moved together
+        data["motion"]["kind"] = record.relative_to(path.absolute().parent).as_posix()
+    with writing(path, overwrite) as scratch:
+        scratch.write_text(tomlkit.dumps(data), encoding="utf-8")
+    return path

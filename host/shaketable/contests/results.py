@@ -1,0 +1,141 @@
+"""A contest's results as data, as a table, as a CSV file and as a page."""
+
+from pathlib import Path
+from typing import Any
+
+from shaketable.contests.record import Attempt, ContestRecord, Standing
+from shaketable.present.html import pages
+from shaketable.present.spreadsheet import write_csv
+from shaketable.present.values import NOT_MEASURED, Cell, Reading, ResultTable
+
+_VERDICTS = {"stood": "Stood", "collapsed": "Collapsed", "limit": "Stopped at the abort level", "void": "Not counted"}
+_RULINGS = {"collapsed": "Called by the judge.", "void": "The judge ordered a redo."}
+
+
+def status_words(standing: Standing) -> str:
+    """How a team's ladder stands, in a few words."""
+    if standing.status == "collapsed":
+        return f"Fell at {standing.next_g:g} g"
+    if standing.status == "limit":
+        return f"Abort level at {standing.next_g:g} g"
+    return {"waiting": "To come", "standing": "Still standing", "survived": "Stood through all"}[standing.status]
+
+
+def attempt_words(attempt: Attempt, record: ContestRecord) -> str:
+    """What one shake came to, and why, in a sentence or two."""
+    level_g = record.rules.levels_g[attempt.level - 1]
+    headline = {
+        "stood": f"It stood through {level_g:g} g.",
+        "collapsed": f"It fell at {level_g:g} g.",
+        "limit": f"The table stopped at {level_g:g} g, so that level is not passed.",
+        "void": f"The shake at {level_g:g} g does not count.",
+    }[attempt.verdict]
+    return f"{headline} {_reason(attempt)}".strip()
+
+
+def warnings_of(record: ContestRecord) -> list[str]:
+    """What to know before trusting the standings."""
+    warnings = []
+    made_up = [team.name for team in record.rules.teams if team.simulated is None]
+    if record.source == "simulated" and made_up:
+        whose = "Every tower" if len(made_up) == len(record.rules.teams) else f"The tower of {'; '.join(made_up)}"
+        warnings.append(f"{whose} was made up for this rehearsal, and says nothing of the real one.")
+    if record.rules.motion.pga_g is not None:
+        warnings.append("The motion's own peak is not used: the levels take its place.")
+    return warnings
+
+
+def standings_table(record: ContestRecord) -> ResultTable:
+    """The standings to read. Mass and cost have a column only if some team has one."""
+    standings = record.standings
+    columns: dict[str, list[Cell]] = {
+        "Place": [str(standing.place or NOT_MEASURED) for standing in standings],
+        "Team": [standing.team.name for standing in standings],
+        "Survived, g": [f"{each.survived_g:g}" if each.place else NOT_MEASURED for each in standings],
+        "Result": [status_words(standing) for standing in standings],
+    }
+    if any(standing.mass_kg for standing in standings):
+        columns["Mass, g"] = [_reading(standing.mass_kg, "g", 1000) for standing in standings]
+    if any(standing.team.cost is not None for standing in standings):
+        columns["Cost"] = [_reading(standing.team.cost, ".10g") for standing in standings]
+    title = record.rules.title if record.source is None else f"{record.rules.title} ({record.source})"
+    return ResultTable(list(columns), list(zip(*columns.values(), strict=True)), title)
+
+
+def summary_of(record: ContestRecord, folder: Path) -> dict[str, Any]:
+    """The contest as plain data."""
+    shakes = [
+        {
+            "team": attempt.team,
+            "level_g": record.rules.levels_g[attempt.level - 1],
+            "verdict": attempt.verdict,
+            "reason": _reason(attempt),
+            "run_dir": str(folder / attempt.run),
+        }
+        for attempt in record.attempts
+    ]
+    return {
+        "title": record.rules.title,
+        "source": record.source,
+        "finished": record.finished,
+        "levels_g": list(record.rules.levels_g),
+        "standings": [_standing_data(standing) for standing in record.standings],
+        "shakes": shakes,
+    }
+
+
+def write_table(record: ContestRecord, path: Path) -> None:
+    """A row for each team, with the keys of the JSON."""
+    rows = [_standing_data(standing) | {"source": record.source} for standing in record.standings]
+    write_csv(path, list(rows[0]), [list(row.values()) for row in rows], overwrite=True)
+
+
+def write_page(record: ContestRecord, path: Path) -> None:
+    """One page: the standings, then every shake."""
+    html = pages.render(
+        "contest.html",
+        kind="Shake table contest",
+        title=record.rules.title,
+        sources=[record.source] if record.source else [],
+        record=record,
+        standings=standings_table(record),
+        levels=", ".join(f"{level_g:g}" for level_g in record.rules.levels_g),
+        warnings=warnings_of(record),
+        shakes=_shakes_table(record),
+    )
+    pages.write_page(html, path, overwrite=True)
+
+
+def _standing_data(standing: Standing) -> dict[str, Any]:
+    return {
+        "place": standing.place,
+        "team": standing.team.name,
+        "survived_g": standing.survived_g,
+        "status": standing.status,
+        "collapsed_at_g": standing.next_g if standing.status == "collapsed" else None,
+        "mass_kg": standing.mass_kg,
+        "cost": standing.team.cost,
+    }
+
+
+def _shakes_table(record: ContestRecord) -> ResultTable:
+    rows = [
+        [
+            attempt.team,
+            f"{record.rules.levels_g[attempt.level - 1]:g}",
+            _reading(attempt.table_g, ".2f"),
+            _reading(attempt.roof_g, ".2f"),
+            _reading(attempt.sway_m, ".1f", 1000),
+            f"{_VERDICTS[attempt.verdict]}. {_reason(attempt)}".strip(),
+        ]
+        for attempt in record.attempts
+    ]
+    return ResultTable(["Team", "Level, g", "Table, g", "Roof, g", "Sway, mm", "Result"], rows)
+
+
+def _reason(attempt: Attempt) -> str:
+    return _RULINGS[attempt.ruling] if attempt.ruling else attempt.reason
+
+
+def _reading(value: float | None, spec: str, factor: float = 1.0) -> Cell:
+    return NOT_MEASURED if value is None else Reading(factor * value, spec)
