@@ -77,7 +77,10 @@ class BuildingView(QWidget):
             (peaks, 1),
             (card(self._drift_name, (self._drift_plot, 1), gap=0), 1),
         )
-        shape = column((card(self._mode_name, (self.picture, 1)), 1), card(self.editor.grid, self._sensors))
+        shape = column(
+            (card(self._mode_name, (self.picture, 1)), 1),
+            card(self.editor.grid, TextLine("Click a value to change it."), self._sensors, gap=2),
+        )
         self._pages = pages(
             group(row((shape, 1), (results, 1))), card(None, label(_NO_MODEL, "lead"), self._roof_sensor, None)
         )

@@ -57,7 +57,9 @@ class TableForm(QWidget):
         grid.setColumnStretch(2, 1)
         grid.setVerticalSpacing(3)
         for title, settings in _PARTS.items():
-            grid.addWidget(label(title, "heading"), grid.rowCount(), 0, 1, 3)
+            name = label(title, "heading")
+            name.setContentsMargins(0, 8, 0, 0)
+            grid.addWidget(name, grid.rowCount(), 0, 1, 3)
             for setting in settings:
                 self._add(grid, setting)
         self._fields = group(grid)
