@@ -104,7 +104,7 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def motion(self) -> MotionView:
-        return MotionView(self.chosen, lambda: self._watch(self.chosen.shake))
+        return MotionView(self.chosen, self._watch)
 
     @cached_property
     def building(self) -> BuildingView:

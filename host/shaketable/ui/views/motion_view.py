@@ -13,6 +13,7 @@ from shaketable.motion import MotionOption, kind_of, make_motion, write_motion
 from shaketable.ui.app.chosen_motion import ChosenMotion
 from shaketable.ui.plots.bars import LimitBars, figures
 from shaketable.ui.plots.base import Plot, round_up
+from shaketable.ui.views.tune_form import ask_to_tune
 from shaketable.ui.widgets.basic import (
     SidePanel,
     button,
@@ -39,7 +40,7 @@ _FILES = "Displacement (*.csv);;PEER record (*.at2);;Sound for a shaker (*.wav);
 class MotionView(QWidget):
     """The options of the chosen motion, its traces and spectrum, and its use of each limit."""
 
-    def __init__(self, motion: ChosenMotion, shake: Callable[[], object]) -> None:
+    def __init__(self, motion: ChosenMotion, watch: Callable[[Callable[[], object]], object]) -> None:
         super().__init__()
         self._motion = motion
         self.controls: dict[str, QWidget] = {}
@@ -51,12 +52,15 @@ class MotionView(QWidget):
         self.fit.clicked.connect(lambda on: motion.change(fit=on))
         self.time_scale = Dial("Time scale", "", (0.1, 2), 1.0, (0.01, 100))
         self.time_scale.turned.connect(lambda value: motion.change(time_scale=value))
-        self.go = button("▶  Shake", shake, "primary")
+        self.go = button("▶  Shake", lambda: watch(motion.shake), "primary")
+        self.tune = button(
+            "Tune…", lambda: ask_to_tune(self, motion, watch), hint="Make a soft table follow this motion"
+        )
         self._save = button("Save…", self._ask_to_save)
         self._options = column(gap=10)
         self._options.setContentsMargins(0, 0, 6, 0)
         controls = scrolling(column(self._about, self._options, self.time_scale, None, gap=10))
-        side = SidePanel(self.picker, (controls, 1), self.fit, row((self.go, 1), self._save))
+        side = SidePanel(self.picker, (controls, 1), self.fit, row((self.go, 1), self.tune, self._save))
 
         self.title = heading()
         self.notes = label(role="note")
@@ -124,6 +128,7 @@ class MotionView(QWidget):
     def _enable(self) -> None:
         preview = self._motion.preview
         self.go.setEnabled(preview is not None and preview.plan.check.ok and not self._motion.session.job)
+        self.tune.setEnabled(self.go.isEnabled())
         self._save.setEnabled(preview is not None)
 
     def _previewed(self) -> None:
@@ -146,6 +151,7 @@ class MotionView(QWidget):
     def _draw(self, preview: MotionPreview) -> None:
         plan = preview.plan
         check = preview.plan.check
+        self.time_scale.set(plan.time_scale)  # which fitting may have changed
         self.title.set(f"Table acceleration: {plan.motion.name}")
         series = (plan.target_m_s2, 1 / G_M_S2), (plan.displacement_m, 1000)
         for plot, trace, (values, scale) in zip((self._acceleration, self._travel), self._traces, series, strict=True):
