@@ -45,7 +45,8 @@ def test_what_it_names_exists(page):
 def test_the_public_names_load_without_qt_and_are_those_of_the_manual():
     code = "import sys; from shaketable import *; assert 'PySide6' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
-    listed = " ".join(re.findall(r"^\| (`.*?) \|", prose(ROOT / "docs/python.md"), re.M))
+    section = prose(ROOT / "docs/python.md").split("## Functions")[1].split("\n## ")[0]
+    listed = " ".join(re.findall(r"^\| (`.*?) \|", section, re.M))
     functions = {name for name in shaketable.__all__ if inspect.isfunction(getattr(shaketable, name))}
     assert functions == set(re.findall(r"\w+", listed)) == {name for name in shaketable.__all__ if name.islower()}
 

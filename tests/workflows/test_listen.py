@@ -121,7 +121,7 @@ def test_lines_of_another_shape_are_shown_in_the_refusal():
 
 
 def test_a_sketch_alone_cannot_be_driven():
-    with Connection(text_rig(), Sketch([], [])) as connection, pytest.raises(InputError, match="--sensor-port"):
+    with Connection(text_rig(), Sketch([], [])) as connection, pytest.raises(InputError, match="sensor_port"):
         connection.shake(plan_motion(make_motion(), text_rig()))
 
 

@@ -1,4 +1,4 @@
-"""`ports`, `flash` and `doctor`: setting up a real table."""
+"""`ports`, `flash`, `doctor` and `support`: setting up a real table."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -191,6 +191,21 @@ def _conclusion(check: "Doctor", save: Path | None, saved: bool) -> str:
     return " ".join(words)
 
 
+def support(
+    rig: RigOption = None,
+    out: Annotated[Path | None, typer.Option("--out", metavar="FILE", help="The .zip to write.")] = None,
+    force: ForceOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Zip the log, the versions, the rig and the last run's manifest, to send with a question."""
+    from shaketable.workflows.support import SUGGESTED_NAME, write_support_file
+
+    path = out or Path(SUGGESTED_NAME)
+    say(write_support_file(path, rig, force), stderr=as_json)
+    if as_json:
+        print_json({"file": path})
+
+
 def register(app: typer.Typer) -> None:
-    for command in (ports, flash, doctor):
+    for command in (ports, flash, doctor, support):
         app.command()(command)

@@ -44,7 +44,7 @@ class Channel(Section):
     range_g: Literal[2, 4, 8, 16] = 8
     gain: float = Field(1.0, ge=0.5, le=2.0)  # multiplies the reading
     counts_per_g: Positive | None = None
-    delay_ms: NonNegative | None = None
+    delay_ms: Annotated[NonNegative, Field(le=1000)] | None = None
 
     @model_validator(mode="after")
     def _wiring_suits_the_part(self) -> Self:

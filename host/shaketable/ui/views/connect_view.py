@@ -1,6 +1,7 @@
 """The guided set-up of a real table, from its port to its wiring check."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -28,9 +29,10 @@ from shaketable.ui.widgets.basic import (
     scrolling,
     set_lines,
 )
-from shaketable.ui.widgets.dialogs import FormDialog
+from shaketable.ui.widgets.dialogs import FormDialog, save_file
 from shaketable.ui.widgets.notices import Notice
 from shaketable.workflows.connection import Connection
+from shaketable.workflows.support import SUGGESTED_NAME, write_support_file
 
 SETTINGS, SENSORS, BELT_OFF, WIRING = range(4)
 _JOGS_MM = (-10, -1, 1, 10)
@@ -104,7 +106,8 @@ class ConnectView(QWidget):
         stack = pages(self.settings, self.sensors, self.belt_off, self.wiring)
         self.tabs.chosen.connect(stack.setCurrentIndex)
         self.tabs.choose(WIRING if session.port is None or session.rig.wiring_check else SETTINGS)
-        first_steps = scrolling(column(choose, firmware, centring, None))
+        support = button("Save a support file…", self._save_support_file, "link")
+        first_steps = scrolling(column(choose, firmware, centring, row(support, None), None))
         self.setLayout(row((first_steps, 4), (card(self.tabs, (stack, 1)), 5)))
         self._finding = LatestTask(session.tasks, self._found)
         self._looking = QTimer(self, interval=2000)
@@ -177,6 +180,10 @@ class ConnectView(QWidget):
             f"At {health.position_steps / table.steps_per_mm:+z.1f} mm" if health.position_known else "Place not known"
         )
         self.position.set(place)
+
+    def _save_support_file(self) -> None:
+        write = partial(write_support_file, rig=self._session.rig, overwrite=True)
+        save_file(self, self._session, "Save a support file", SUGGESTED_NAME, "ZIP archive (*.zip)", write)
 
     def _connect(self) -> None:
         name = _port_name(self.port)
