@@ -25,12 +25,28 @@ def compare(
     from_s: FromOption = None,
     to_s: ToOption = None,
     highpass: HighpassOption = None,
+    mass: Annotated[
+        float | None, typer.Option(metavar="KG", help="The tower's mass: score a one-storey model made from this run.")
+    ] = None,
+    height: Annotated[float | None, typer.Option(metavar="M", help="The tower's height, for that model.")] = None,
+    save: Annotated[Path | None, typer.Option(metavar="RIG.toml", help="Write that model as a rig file.")] = None,
+    force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Score a model against a stored run."""
-    from shaketable.analysis import comparison
+    """Measure a stored run, and score a model against it."""
+    from shaketable.present.structure import one_storey_line
+    from shaketable.workflows.one_storey import compare_or_model
 
-    show_comparison(comparison.compare(run, rig, from_s=from_s, to_s=to_s, highpass_hz=highpass), as_json)
+    window = {"from_s": from_s, "to_s": to_s, "highpass_hz": highpass}
+    comparison, model = compare_or_model(run, rig, window, mass_kg=mass, height_m=height, save=save, overwrite=force)
+    if model is None:
+        show_comparison(comparison, as_json)
+        return
+    show_comparison(comparison, as_json, {"one_storey": model.as_data()["building"], "file": save})
+    if not as_json:
+        say(one_storey_line(model))
+        if save is not None:
+            say(f"Saved {save}.")
 
 
 def export(

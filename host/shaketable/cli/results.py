@@ -28,17 +28,24 @@ def centring(centred: bool) -> bool | Callable[[], bool]:
 def show_comparison(comparison: "Comparison", as_json: bool, extra: Mapping[str, Any] | None = None) -> None:
     from shaketable.analysis.fidelity import table_spectra
     from shaketable.present.run import NRMSE_MEANING, run_results, table_verdict
+    from shaketable.present.verdict import model_verdict
 
     spectra = table_spectra(comparison)
     if as_json:
         fidelity = {"table_spectra": spectra.summary()} if spectra else {}
-        print_json(comparison.summary() | fidelity | dict(extra or {}))
+        verdict = model_verdict(comparison)
+        said = {"verdict": {"kind": verdict.kind, "text": verdict.text}}
+        print_json(comparison.summary() | fidelity | said | dict(extra or {}))
         return
     results = run_results(comparison)
     say(f"\n{results.title}")
-    print_table(results.drifts)
-    if results.accelerations_needed:
+    if comparison.has_model or len(comparison.drifts) > 1:
+        print_table(results.drifts)
+    if comparison.has_model and results.accelerations_needed:
         print_table(results.accelerations)
+    if results.structure.rows:
+        print_table(results.structure)
+    say_each(*results.structure_notes)
     say_each(results.sampling, table_verdict(comparison, spectra).text)
     if results.verdict.kind == "off":
         say(NRMSE_MEANING)

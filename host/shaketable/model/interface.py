@@ -3,6 +3,8 @@
 from functools import cached_property
 from typing import Protocol
 
+import numpy as np
+
 import shearframe
 from shaketable.core.arrays import Array
 from shaketable.rig import Rig
@@ -56,3 +58,9 @@ class FrameModel:
 def model_of(rig: Rig) -> Model | None:
     """The model of what stands on the rig's table, or None if the rig does not describe it."""
     return FrameModel(rig.building.frame()) if rig.building.described else None
+
+
+def modes_hz(rig: Rig) -> Array:
+    """The natural frequencies of the rig's model, or none."""
+    model = model_of(rig)
+    return np.empty(0) if model is None else model.modes.frequencies_hz

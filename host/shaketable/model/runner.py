@@ -44,6 +44,7 @@ class Runner:
         self.stride = stride
         self._stepper = model.stepper(step_s)
         self._steps = 0
+        self.peak_shear_n: Array | float = 0.0  # of each storey
         at_rest = np.zeros(len(model.levels))
         self.peaks = Peaks(0.0, at_rest, at_rest, at_rest)
 
@@ -59,6 +60,7 @@ class Runner:
         kept = slice(-self._steps % self.stride, None, self.stride)
         self._steps += len(base_m_s2)
         if len(base_m_s2):
+            self.peak_shear_n = np.maximum(self.peak_shear_n, _column_peaks(response.shear_n))
             self.peaks = Peaks(
                 max(self.peaks.base_m_s2, float(np.abs(base_m_s2).max())),
                 np.maximum(self.peaks.displacement_m, _column_peaks(response.level_displacement_m)),

@@ -1,12 +1,17 @@
 """What the model alone gives: a prediction, the modes, and a response spectrum."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2
 from shaketable.present.run import gravities, millimetres
 from shaketable.present.values import Cell, Reading, ResultTable
 from shaketable.rig import Rig
+from shaketable.rig.building import Building
 from shaketable.workflows.predict import Prediction
 from shaketable.workflows.spectrum import MotionSpectrum
 from shearframe import Spectrum, modes
@@ -117,7 +122,34 @@ def modes_results(rig: Rig) -> ModelResults:
         for name, part in (("bearing", frame.isolator), ("damper", frame.damper))
         if part
     )
-    return ModelResults((frequencies, shape_table), notes)
+    return ModelResults((frequencies, shape_table), (*notes, *frame_notes(rig.building)))
+
+
+def frame_notes(building: Building) -> Iterator[str]:
+    """What a model has beyond a plain, linear shear frame, and over which amplitudes it was calibrated."""
+    frame = building.frame()
+    if frame.joint_ratio is not None:
+        yield (
+            f"Its joints turn, with a joint ratio of {_span_of(frame.joint_ratio)}. "
+            "A storey's stiffness is a pull on the roof over that storey's drift."
+        )
+    if frame.wall_mass_kg.any():
+        yield f"Of its mass, {_span_of(frame.wall_mass_kg)} kg a storey is in the walls."
+    if curve := frame.amplitude:
+        found = modes(frame)
+        frequencies_hz = [found.frequencies_hz[0] * curve.frequency_factor[end] for end in (0, -1)]
+        percents = [100 * found.damping_ratios[0] * curve.damping_factor[end] for end in (0, -1)]
+        yield (
+            f"As the roof's sway grows from {1000 * curve.sway_m[0]:.2g} to {1000 * curve.sway_m[-1]:.3g} mm, "
+            f"its first mode goes from {frequencies_hz[0]:.3g} to {frequencies_hz[1]:.3g} Hz, and its damping from "
+            f"{percents[0]:.2g} to {percents[1]:.2g} %."
+        )
+    if building.calibrated and building.calibrated.sway_m:
+        yield f"It was calibrated at a roof sway of {_span_of(1000 * np.array(building.calibrated.sway_m))} mm."
+
+
+def _span_of(values: Array) -> str:
+    return " to ".join(dict.fromkeys(f"{value:.3g}" for value in (values.min(), values.max())))
 
 
 def _amount(value: float) -> Reading:

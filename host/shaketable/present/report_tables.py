@@ -5,6 +5,7 @@ from string import ascii_uppercase
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.core.messages import joined
+from shaketable.present.model import frame_notes
 from shaketable.present.values import ResultTable
 from shaketable.rig.building import Building
 from shaketable.rig.spans import level_name
@@ -51,6 +52,8 @@ def _motion(run: Run) -> str:
 
 def _model(comparison: Comparison) -> str:
     run = comparison.run
+    if not comparison.has_model:
+        return "none: everything here is measured"
     if comparison.rig.building != run.rig.building:
         return f"{comparison.rig.name}, in place of the one stored with the run"
     if has_calibration(run.folder):
@@ -60,6 +63,8 @@ def _model(comparison: Comparison) -> str:
 
 def _rig(run: Run) -> str:
     building = run.rig.building
+    if not building.described:
+        return f"{run.rig.name}, with no building described"
     storeys = "1 storey" if building.floors == 1 else f"{building.floors} storeys"
     parts = [name for name in ("isolator", "damper", "motor") if getattr(building, name)]
     return ", ".join([run.rig.name, storeys, *parts])
@@ -123,13 +128,14 @@ def building_table(building: Building) -> ResultTable:
 
 
 def building_notes(building: Building) -> Iterator[str]:
-    """The model's lowest modes, and its motor."""
+    """The model's lowest modes, what it has beyond a plain shear frame, and its motor."""
     found = modes(building.frame())
     pairs = list(zip(found.frequencies_hz, found.damping_ratios, strict=True))
     listed = "; ".join(f"{hz:.2f} Hz with {100 * ratio:.1f} % damping" for hz, ratio in pairs[:6])
     if len(pairs) > 6:
         listed += f"; and {len(pairs) - 6} more"
     yield f"Its modes: {listed}."
+    yield from frame_notes(building)
     if motor := building.motor:
         yield (
             f"A motor on floor {building.motor_floor} spins {1000 * motor.eccentric_mass_kg:g} g at "

@@ -1,5 +1,6 @@
 """One run against its model: the peaks, the scores, and what they mean."""
 
+import math
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -8,17 +9,17 @@ from shaketable.analysis.fidelity import TableSpectra
 from shaketable.analysis.scores import peak
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.messages import Message
-from shaketable.core.terms import CALIBRATE, TUNE
+from shaketable.core.terms import TUNE
 from shaketable.core.units import G_M_S2
+from shaketable.present.structure import protection_note, structure_note, structure_table
 from shaketable.present.values import Cell, Reading, ResultTable, Verdict
-from shaketable.rig import TABLE, Rig
+from shaketable.present.verdict import model_verdict
+from shaketable.rig import TABLE
 from shaketable.rig.spans import level_name
 from shaketable.runs.calibration import Calibration
 
-POOR_MODEL_NRMSE = 0.3
 POOR_TABLE_NRMSE = 0.25
 NRMSE_MEANING = "nrmse is the prediction's error: 0 is a perfect match, and 1 is no better than predicting no motion."
-_UNEXPLAINED_FRACTION = 0.1  # a prediction this small beside the measurement: the table was not the cause
 
 
 class DriftScores(Protocol):
@@ -44,6 +45,8 @@ class RunResults:
         accelerations: A row for the table and for each sensor above it.
         accelerations_needed: Whether the drifts alone would mislead, being unresolved or of an
             isolated or damped building.
+        structure: What the data alone show of the roof and the first mode.
+        structure_notes: How to find what they do not show, and what protects a tower with no model.
         verdict: On the model; see `model_verdict`.
         sampling: How many samples there are, and the filter that they passed.
         warnings: What to know before trusting the rest.
@@ -53,6 +56,8 @@ class RunResults:
     drifts: ResultTable
     accelerations: ResultTable
     accelerations_needed: bool
+    structure: ResultTable
+    structure_notes: tuple[str, ...]
     verdict: Verdict
     sampling: str
     warnings: tuple[str, ...]
@@ -63,18 +68,24 @@ def run_results(comparison: Comparison, calibration: Calibration | None = None) 
     run = comparison.run
     plain_frame = len(comparison.storeys) == len(comparison.drifts)
     all_resolved = all(drift.resolved for drift in comparison.drifts)
+    protection = "" if run.manifest.motion is None else protection_note(run.rig)
     return RunResults(
         title=f"{run.name} on {comparison.rig.name}: {run.source}, {run.outcome}",
         drifts=drift_table(comparison),
         accelerations=acceleration_table(comparison),
         accelerations_needed=not (plain_frame and all_resolved),
+        structure=structure_table(comparison),
+        structure_notes=tuple(filter(None, (structure_note(comparison), protection))),
         verdict=model_verdict(comparison, calibration),
-        sampling=(
-            f"{run.samples} samples at {run.rate_hz:g} Hz, {run.samples_lost} lost. "
-            f"Both traces pass a {comparison.highpass_hz:g} Hz high-pass filter."
-        ),
+        sampling=(f"{run.samples} samples at {run.rate_hz:g} Hz, {run.samples_lost} lost. " + filter_line(comparison)),
         warnings=comparison.warnings,
     )
+
+
+def filter_line(comparison: Comparison) -> str:
+    """The filter that the drifts have passed."""
+    subject = "Both traces pass" if comparison.has_model else "The drift passes"
+    return f"{subject} a {comparison.highpass_hz:g} Hz high-pass filter."
 
 
 def millimetres(length_m: float) -> Reading:
@@ -101,6 +112,8 @@ def scores_line(scores: DriftScores) -> str:
     """A row of the drift table as one line, to stand beside a trace whose axis is in mm."""
     measured = millimetres(scores.measured_peak_m)
     predicted = millimetres(scores.predicted_peak_m)
+    if math.isnan(scores.predicted_peak_m):
+        return f"peak {measured}" if scores.resolved else f"peak {measured} · unresolved"
     return f"peak {measured}, predicted {predicted} · {nrmse_label(scores)}"
 
 
@@ -114,7 +127,11 @@ def drift_table(comparison: Comparison) -> ResultTable:
         "nrmse",
         "Noise floor, mm",
     )
-    return ResultTable(headings, [_drift_row(drift) for drift in comparison.drifts])
+    table = ResultTable(headings, [_drift_row(drift) for drift in comparison.drifts])
+    if comparison.has_model:
+        return table
+    of_height = ["Measured, % of height"] if comparison.rig.building.has_heights else []
+    return table.only("Measured, mm", *of_height, "Noise floor, mm")
 
 
 def _drift_row(drift: DriftTrace) -> list[Cell]:
@@ -149,7 +166,8 @@ def acceleration_table(comparison: Comparison) -> ResultTable:
                 Reading(trace.nrmse, ".3f"),
             ]
         )
-    return ResultTable(("Peak acceleration", "Measured, g", "Predicted, g", "nrmse"), rows)
+    peaks = ResultTable(("Peak acceleration", "Measured, g", "Predicted, g", "nrmse"), rows)
+    return peaks if comparison.has_model else peaks.only("Measured, g")
 
 
 def table_peak_m_s2(comparison: Comparison) -> float:
@@ -157,60 +175,6 @@ def table_peak_m_s2(comparison: Comparison) -> float:
     if comparison.table is None:
         return peak(comparison.table_m_s2)
     return peak(comparison.table.achieved_m_s2)
-
-
-def table_stood_still(comparison: Comparison) -> bool:
-    """Whether the table was told not to move, as in a pluck test or under the motor."""
-    target = comparison.run.motion.get("target_m_s2")
-    return target is not None and not target.any()
-
-
-def model_verdict(comparison: Comparison, calibration: Calibration | None = None, in_use: Rig | None = None) -> Verdict:
-    """Judge the model by a run's scores.
-
-    Args:
-        comparison: The run against the model.
-        calibration: One that is shown beside the scores, if any.
-        in_use: The rig that the next shake will use, if that is known.
-
-    Returns:
-        A verdict of one of these kinds. "unexplained": something other than the table moved the
-        building. "unresolved": no drift rose above the noise. "close". And for a poor score:
-        "cut short", "fitted since", "changed since", or else "off".
-    """
-    if _moved_by_something_else(comparison):
-        return Verdict(
-            "unexplained",
-            "The model feels only the table, and something else moved the building. Its scores mean nothing here.",
-        )
-    resolved = [drift for drift in comparison.drifts if drift.resolved]
-    if not resolved:
-        return Verdict("unresolved")
-    if not any(drift.nrmse > POOR_MODEL_NRMSE for drift in resolved):
-        return Verdict("close")
-    if comparison.run.outcome != "completed":
-        return Verdict("cut short", "The run was cut short, so do not judge the model by it.")
-    building = comparison.rig.building
-    if calibration is not None and building == calibration.rig.building:
-        return Verdict(
-            "fitted since",
-            "These scores are those of the model as described. The fitted model's are under Calibration.",
-        )
-    if in_use is not None and in_use.building != building:
-        return Verdict("changed since", "The model has changed since this run. Shake again to test it.")
-    return Verdict("off", Message("This model is off: ", CALIBRATE, " fits it to the building."))
-
-
-def _moved_by_something_else(comparison: Comparison) -> bool:
-    run = comparison.run
-    if table_stood_still(comparison):
-        return "force_n" not in run.motion
-    if run.manifest.motion is not None or not comparison.drifts:
-        return False
-    return all(
-        drift.resolved and drift.predicted_peak_m < _UNEXPLAINED_FRACTION * drift.measured_peak_m
-        for drift in comparison.drifts
-    )
 
 
 def table_verdict(comparison: Comparison, spectra: TableSpectra | None) -> Verdict:

@@ -107,10 +107,12 @@ class Verdict:
     Attributes:
         kind: Which judgement it is, as a word that a program can test.
         text: The same for a person, or "" where there is nothing to say. It may be a ``Message``.
+        headline: The same in a few words, to be read from across a room, or "".
     """
 
     kind: str
     text: str = ""
+    headline: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,7 +14,8 @@ from numpy.polynomial.polynomial import polyvander
 from scipy import fft
 
 from shaketable.core.arrays import Array
-from shaketable.signals.spectra import smooth_spectra
+from shaketable.signals.drift import noise_density
+from shaketable.signals.spectra import SmoothSpectra, smooth_spectra
 from shearframe.arguments import ComplexArray
 
 _BANDS = (1.5, 1.15)  # each side of a peak; the narrow one parts two close modes
@@ -28,6 +29,7 @@ _FREQUENCY_CI = 0.01  # the widest 95 % intervals that are worth reporting, as f
 _DAMPING_CI = 0.25
 _ITERATIONS = 12
 _BLOCK_S = 0.5
+_SETTLING_SAMPLES = 4  # of the sensor's own filter, after a release
 
 
 @dataclass(frozen=True)
@@ -71,19 +73,30 @@ def first_mode(table_m_s2: Array, roof_m_s2: Array, rate_hz: float) -> Resonance
     """The lowest resonance of the roof on the table, or else of its free decay. None if the record shows neither."""
     if len(roof_m_s2) < 4 * _FEWEST_BINS:
         return None
-    peaks_hz = _peaks_hz(table_m_s2, roof_m_s2, rate_hz)
-    for fit in _fits(table_m_s2, roof_m_s2, rate_hz, peaks_hz):
+    spectra = smooth_spectra(table_m_s2, roof_m_s2, rate_hz)
+    for fit in _fits(table_m_s2, roof_m_s2, rate_hz, _peaks_hz(spectra)):
         if fit.explained > _LEAST_EXPLAINED and _is_first_mode(fit.participation):
             return fit.resonance(free=False)
     free = _free_decay(table_m_s2, roof_m_s2, rate_hz)
     decay = roof_m_s2[free]
     if len(decay) < 4 * _FEWEST_BINS:
         return None
-    for fit in _fits(None, decay, rate_hz, peaks_hz):
+    for fit in _fits(None, decay, rate_hz, _peaks_hz(smooth_spectra(np.zeros(len(decay)), decay, rate_hz))):
+        # A steady sine is not free, and a weak tail in which the joints stick is not how the structure swayed.
         log_decay = 2 * np.pi * fit.frequency_hz * fit.damping_ratio * len(decay) / rate_hz
-        if fit.explained > _LEAST_EXPLAINED_FREE and log_decay > 0.3:  # a steady sine is not free
+        if fit.explained > _LEAST_EXPLAINED_FREE and log_decay > 0.3 and _tops_all_below(spectra, fit):
             return fit.resonance(free=True)
     return None
+
+
+def _power_gain(spectra: SmoothSpectra) -> Array:
+    return np.asarray(spectra.roof / (spectra.table + 3 * spectra.noise))
+
+
+def _tops_all_below(spectra: SmoothSpectra, fit: _Fit) -> bool:
+    gain = _power_gain(spectra)
+    near = np.abs(spectra.frequency_hz / fit.frequency_hz - 1) < 0.08
+    return bool(gain[near].max(initial=0) > 0.5 * gain[spectra.frequency_hz < fit.frequency_hz].max(initial=0))
 
 
 def _is_first_mode(participation: complex) -> bool:
@@ -106,13 +119,13 @@ def _fits(table: Array | None, roof: Array, rate_hz: float, peaks_hz: list[float
                 yield fit
 
 
-def _peaks_hz(table: Array, roof: Array, rate_hz: float) -> list[float]:
+def _peaks_hz(spectra: SmoothSpectra) -> list[float]:
     """Where the roof stands above the noise, and most above the table for 15 % either side."""
-    spectra = smooth_spectra(table, roof, rate_hz)
-    gain = spectra.roof / (spectra.table + 3 * spectra.noise)
+    gain = _power_gain(spectra)
     ratio = spectra.frequency_hz[:, None] / spectra.frequency_hz
     highest_near = np.where((ratio < 1.15) & (ratio > 1 / 1.15), gain, 0).max(axis=1)
     peaks = (gain == highest_near) & (gain > _LEAST_POWER_GAIN) & (spectra.roof > 10 * spectra.noise)
+    peaks[1:] &= gain[1:] != gain[:-1]  # low bands can share their bins
     for index in np.flatnonzero(peaks):
         above = gain[index + 1 :]
         before_higher = above[np.logical_and.accumulate(above <= gain[index])]
@@ -210,6 +223,10 @@ def _free_decay(table: Array, roof: Array, rate_hz: float) -> slice:
     still &= table_rms < 0.3 * roof_rms.max()
     first = int(np.argmax(roof_rms * still))
     later = roof_rms[first:]
-    free = np.logical_and.accumulate(still[first:] & (later < 1.5 * np.minimum.accumulate(later)))
+    noise_rms = math.sqrt(noise_density(roof, rate_hz) * rate_hz / 2)
+    free = still[first:] & (later < 1.5 * np.minimum.accumulate(later))
+    ringing = np.r_[True, True, True, later > 1.5 * noise_rms][: len(later)]  # with a little of the quiet after it
     # The first block may hold the release, and the last the next push.
-    return slice((first + 1) * length, (first + max(int(free.sum()) - 1, 1)) * length)
+    blocks_free = int(np.logical_and.accumulate(free & ringing).sum())
+    release = int(np.argmax(np.abs(roof[first * length : (first + 1) * length])))
+    return slice(first * length + release + _SETTLING_SAMPLES, (first + max(blocks_free - 1, 0)) * length)

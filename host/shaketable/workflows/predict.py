@@ -30,6 +30,7 @@ _WIND_OPTIONS = (
     _DURATION,
 )
 
+_BEYOND_CALIBRATION = 2.0
 _MOST_STEPS = 30_000_000
 _MOST_KEPT = 100_000  # samples of each history
 
@@ -52,6 +53,7 @@ class Prediction:
         level_peak_drift_m: Each level's largest displacement from the one below, in m.
         level_peak_acceleration_m_s2: Each level's largest absolute acceleration, in m/s².
         warnings: What to know before trusting the numbers.
+        peak_shear_n: The largest elastic force in each storey's columns, in N.
     """
 
     rig: Rig
@@ -65,6 +67,7 @@ class Prediction:
     level_peak_drift_m: Array
     level_peak_acceleration_m_s2: Array
     warnings: tuple[str, ...]
+    peak_shear_n: Array
 
     @property
     def frame(self) -> ShearFrame:
@@ -90,7 +93,7 @@ class Prediction:
             "peak_drift_m": drift.tolist(),
             "peak_drift_ratio": (drift / building.heights_m).tolist(),
             "drift_band": building.drift_band(drift).tolist(),
-            "peak_shear_n": (drift * frame.stiffness_n_per_m).tolist(),
+            "peak_shear_n": self.peak_shear_n.tolist(),
             "peak_acceleration_m_s2": self.level_peak_acceleration_m_s2[frame.floor_slice].tolist(),
             **({"peak_bearing_travel_m": float(self.level_peak_drift_m[0])} if frame.isolator else {}),
             **({"peak_damper_stroke_m": float(self.level_peak_drift_m[-1])} if frame.damper else {}),
@@ -215,7 +218,14 @@ def _integrate(
     if ratio >= last_band:
         warnings.append(
             f"Drift reaches {100 * ratio:.1f} % of a storey's height, past the last band of {100 * last_band:g} %. "
-            "The model stays linear; a full-scale frame would not."
+            f"The model stays {'elastic' if model.frame.amplitude else 'linear'}; a full-scale frame would not."
+        )
+    sway_m = float(peaks.displacement_m[model.frame.floor_slice][-1])
+    mark = rig.building.calibrated
+    if mark and mark.sway_m and sway_m > _BEYOND_CALIBRATION * mark.sway_m[1]:
+        warnings.append(
+            f"The roof sways {1000 * sway_m:.3g} mm, and the model was calibrated only up to "
+            f"{1000 * mark.sway_m[1]:.3g} mm. Real joints may behave otherwise there."
         )
     table_m_s2, force_n = loads(response.time_s)
     return Prediction(
@@ -230,4 +240,5 @@ def _integrate(
         level_peak_drift_m=peaks.drift_m,
         level_peak_acceleration_m_s2=peaks.acceleration_m_s2,
         warnings=tuple(warnings),
+        peak_shear_n=np.asarray(runner.peak_shear_n),
     )

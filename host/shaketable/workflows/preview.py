@@ -12,7 +12,7 @@ import shearframe
 from shaketable.analysis.run_traces import Pose
 from shaketable.core.arrays import Array
 from shaketable.core.offload import heavy
-from shaketable.model import FrameModel, respond_to_samples
+from shaketable.model import FrameModel, modes_hz, respond_to_samples
 from shaketable.motion import Plan, make_motion, plan_motion
 from shaketable.rig import Rig
 from shaketable.rig.spans import Span, differences, spans_between
@@ -39,18 +39,18 @@ class MotionPreview:
 
     plan: Plan
     spectrum: shearframe.Spectrum
-    modes: shearframe.Modes
+    modes_hz: Array
 
 
 @heavy
 def preview_motion(request: MotionRequest, rig: Rig) -> MotionPreview:
     """The spectrum is of the motion as it would be played, over periods that take in every mode."""
     plan = request.plan(rig)
-    modes = shearframe.modes(rig.building.frame())
-    shortest_s = max(0.02, min(0.05, 0.8 * modes.periods_s[-1]))
-    periods_s = np.geomspace(shortest_s, max(3 * plan.time_scale, 1.5 * modes.periods_s[0]), 120)
+    natural_hz = modes_hz(rig)
+    shortest_s = max(0.02, np.min(0.8 / natural_hz, initial=0.05))
+    periods_s = np.geomspace(shortest_s, np.max(1.5 / natural_hz, initial=3 * plan.time_scale), 120)
     spectrum = shearframe.response_spectrum(plan.target_m_s2, 1 / plan.rate_hz, periods_s, SPECTRUM_DAMPING)
-    return MotionPreview(plan, spectrum, modes)
+    return MotionPreview(plan, spectrum, natural_hz)
 
 
 @dataclass(frozen=True, eq=False)

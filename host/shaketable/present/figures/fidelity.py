@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.fidelity import DAMPING_RATIO, table_spectra
 from shaketable.core.units import G_M_S2
+from shaketable.model import modes_hz
 from shaketable.present.figures.style import legend_above, line_style, period_axis, titled_figure
-from shearframe import modes
 
 _CLOSE_UP_S = 3.0
 
@@ -41,9 +41,10 @@ def fidelity_figure(comparison: Comparison) -> Figure | None:
     axes["close"].set_title("around the target's peak", loc="left", fontsize=9)
 
     spectrum = axes["spectra"]
-    for frequency_hz in modes(comparison.rig.building.frame()).frequencies_hz:
+    for frequency_hz in modes_hz(comparison.rig):
         spectrum.axvline(1 / frequency_hz, color="0.3", linewidth=0.8, linestyle=":")
     period_axis(spectrum)
     spectrum.set(xlim=spectra.periods_s[[0, -1]], ylim=(0, None), xlabel="Period, s", ylabel="PSA, g")
-    spectrum.set_title(f"response spectra at {DAMPING_RATIO:.0%}; the model's modes are dotted", loc="left", fontsize=9)
+    dotted = "; the model's modes are dotted" if comparison.has_model else ""
+    spectrum.set_title(f"response spectra at {DAMPING_RATIO:.0%}{dotted}", loc="left", fontsize=9)
     return figure

@@ -9,9 +9,9 @@ from matplotlib.ticker import MaxNLocator
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.fidelity import DAMPING_RATIO, table_spectra
 from shaketable.analysis.traces import DriftTrace
-from shaketable.core.arrays import Array
 from shaketable.core.levels import Level
 from shaketable.core.units import G_M_S2
+from shaketable.model import modes_hz
 from shaketable.present.figures.fidelity import fidelity_figure
 from shaketable.present.figures.saving import picture
 from shaketable.present.figures.style import (
@@ -27,11 +27,12 @@ from shaketable.present.figures.style import (
     room_for,
 )
 from shaketable.present.report_tables import captions
-from shaketable.present.run import table_stood_still
 from shaketable.present.values import Picture
+from shaketable.present.verdict import table_stood_still
 from shaketable.rig import TABLE
 from shaketable.rig.spans import level_name
-from shearframe import modes, response_spectrum
+from shaketable.signals.spectra import fourier_amplitude, shown_range_hz
+from shearframe import response_spectrum
 
 _CLOSE_UP_SWINGS = 18
 _LEGIBLE_SWINGS = 80  # more than these across a page run together
@@ -55,7 +56,10 @@ def _axis_label(span: str) -> str:
 
 
 def _first_mode_s(comparison: Comparison) -> float:
-    return float(modes(comparison.run.rig.building.frame()).periods_s[0])
+    """As measured; failing that, what the filter's corner suggests."""
+    if comparison.structure is not None and np.isfinite(comparison.structure.frequency_hz):
+        return 1 / comparison.structure.frequency_hz
+    return 1 / (3 * comparison.highpass_hz)
 
 
 def draw_close_up(axes: Axes, comparison: Comparison, drift: DriftTrace) -> None:
@@ -64,7 +68,8 @@ def draw_close_up(axes: Axes, comparison: Comparison, drift: DriftTrace) -> None
     reach_s = _CLOSE_UP_SWINGS / 2 * _first_mode_s(comparison)
     close = np.abs(time_s - time_s[drift.window][np.abs(drift.measured_m[drift.window]).argmax()]) <= reach_s
     axes.plot(time_s[close], 1000 * drift.measured_m[close], label="measured", **line_style(0, 2))
-    axes.plot(time_s[close], 1000 * drift.predicted_m[close], label="predicted", **line_style(1, 1.4))
+    if comparison.has_model:
+        axes.plot(time_s[close], 1000 * drift.predicted_m[close], label="predicted", **line_style(1, 1.4))
     axes.set(ylabel=_axis_label(drift.span.name), xmargin=0)
 
 
@@ -88,43 +93,41 @@ def table_picture(comparison: Comparison) -> Picture | None:
         return picture(figure, f"What the table was asked to do, and what its sensor measured. {spectra.line}")
     figure, ((axes,),) = panels(1, 2.1, top_in=0.1)
     draw_spectrum(axes, comparison)
-    for period_s in modes(comparison.rig.building.frame()).periods_s:
+    for period_s in 1 / modes_hz(comparison.rig):
         axes.axvline(period_s, color="0.3", linewidth=0.8, linestyle=":")
+    dotted = ", with the model's modes dotted" if comparison.has_model else ""
     caption = (
-        f"The response spectrum of the table's measured motion, at {100 * DAMPING_RATIO:g} % damping, with the model's "
-        "modes dotted. This run has no target motion to set against it."
+        f"The response spectrum of the table's measured motion, at {100 * DAMPING_RATIO:g} % damping{dotted}. "
+        "This run has no target motion to set against it."
     )
     return picture(figure, caption)
 
 
-def _fourier(values: Array, rate_hz: float) -> tuple[Array, Array]:
-    """Frequencies, and amplitudes in g s."""
-    return np.fft.rfftfreq(len(values), 1 / rate_hz).astype(float), np.abs(np.fft.rfft(values)) / rate_hz / G_M_S2
-
-
 def spectra_picture(comparison: Comparison) -> Picture | None:
-    """Each level's Fourier amplitude, measured and predicted."""
+    """Each level's Fourier amplitude, measured and predicted, over the range in which something was measured."""
     traces = comparison.accelerations
     rate_hz = comparison.run.rate_hz
     if not traces:
         return None
-    top_hz = min(1.3 * modes(comparison.rig.building.frame()).frequencies_hz[-1], rate_hz / 2)
-    top_hz = max(top_hz, min(comparison.run.rig.table.band_hz[1], rate_hz / 2))
+    measured = [fourier_amplitude(trace.measured_m_s2[trace.window] / G_M_S2, rate_hz) for trace in traces]
+    top_hz = max(shown_range_hz(*spectrum) for spectrum in measured)
     figure, grid = panels(len(traces), 0.95, gap_in=0.15, sharex=True)
     rows = grid[::-1, 0]
-    for axes, trace in zip(rows, traces, strict=True):
-        for i, (label, values) in enumerate((("measured", trace.measured_m_s2), ("predicted", trace.predicted_m_s2))):
-            frequency_hz, amplitude = _fourier(values[trace.window], rate_hz)
-            shown = frequency_hz <= top_hz
-            axes.plot(frequency_hz[shown], amplitude[shown], label=label, **line_style(i))
+    for axes, trace, (frequency_hz, amplitude) in zip(rows, traces, measured, strict=True):
+        shown = frequency_hz <= top_hz
+        axes.plot(frequency_hz[shown], amplitude[shown], label="measured", **line_style(0))
+        if comparison.has_model:
+            _, predicted = fourier_amplitude(trace.predicted_m_s2[trace.window] / G_M_S2, rate_hz)
+            axes.plot(frequency_hz[shown], predicted[shown], label="predicted", **line_style(1))
         axes.set(ylabel=f"{level_name(trace.level).capitalize()}, g s", xlim=(0, top_hz), ylim=(0, None))
     rows[0].set_xlabel("Frequency, Hz")
     legend_above(rows[-1])
     caption = (
         "How much of each frequency there is in each level's acceleration (its Fourier amplitude). The peaks are the "
-        "building's modes. A predicted peak to the right of the measured one means that the model is too stiff or too "
-        "light."
+        "building's modes."
     )
+    if comparison.has_model:
+        caption += " A predicted peak to the right of the measured one means that the model is too stiff or too light."
     return picture(figure, caption)
 
 

@@ -16,7 +16,7 @@ from shaketable.present.figures.overlay import overlay_figure
 from shaketable.present.figures.saving import picture
 from shaketable.present.html.pages import html_target, render, write_page
 from shaketable.present.response import response_notes, response_table
-from shaketable.present.run import run_results
+from shaketable.present.run import filter_line, run_results
 from shaketable.rig import Rig
 from shaketable.runs import Run
 from shaketable.runs.calibration import Calibration, has_calibration, load_calibration
@@ -114,25 +114,24 @@ def _stored_calibration(run: Run) -> tuple[Calibration | None, list[str]]:
 def _section(comparison: Comparison, calibration: Calibration | None) -> dict[str, Any]:
     building = comparison.rig.building
     run = comparison.run
-    section: dict[str, Any] = dict.fromkeys(("overlay", "close_up", "table", "spectra", "calibration")) | {
-        "building": report_tables.building_table(building),
-        "building_notes": list(report_tables.building_notes(building)),
-    }
+    section: dict[str, Any] = dict.fromkeys(("overlay", "close_up", "table", "spectra", "calibration", "building"))
+    section["has_model"] = comparison.has_model
+    if comparison.has_model:
+        section["building"] = report_tables.building_table(building)
+        section["building_notes"] = list(report_tables.building_notes(building))
     if run.samples < _FEWEST_SAMPLES:
         return section
     results = run_results(comparison, calibration)
+    shown = "Measured (solid) against predicted (dashed)" if comparison.has_model else "The measured motion"
     return section | {
         "results": results,
         "response": response_table(comparison),
         "response_notes": response_notes(comparison),
         "filter": (
-            f"Both traces pass the same {comparison.highpass_hz:g} Hz high-pass filter, which shifts nothing in time "
-            "but hides slower motion. The noise floor is the rms drift that the sensors' noise alone would give behind "
-            "that filter. A drift near it is unresolved."
+            f"{filter_line(comparison)} It shifts nothing in time, but hides slower motion. The noise floor is the rms "
+            "drift that the sensors' noise alone would give behind that filter. A drift near it is unresolved."
         ),
-        "overlay": picture(
-            overlay_figure(comparison), "Measured (solid) against predicted (dashed). The lowest trace is the table's."
-        ),
+        "overlay": picture(overlay_figure(comparison), f"{shown}. The lowest trace is the table's."),
         "close_up": run_figures.close_up_picture(comparison),
         "table": run_figures.table_picture(comparison),
         "spectra": run_figures.spectra_picture(comparison),

@@ -1,0 +1,153 @@
+"""How well a model matches a run, and the likeliest reason if it does not. The presenter puts it in words."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from shaketable.analysis.comparison import Comparison
+from shaketable.analysis.scores import nrmse
+from shaketable.analysis.traces import AccelerationTrace, DriftTrace
+from shaketable.core.arrays import Array
+from shaketable.signals.interpolation import between_samples
+from shaketable.signals.resonance import first_mode
+
+Cause = Literal[
+    "clipped", "gaps", "reversed", "sensor", "timing", "moving at start", "amplitude", "frequency", "damping", "shape"
+]
+
+_GOOD_NRMSE = 0.3
+_LONGEST_LAG_S = 0.03
+_LOST_FRACTION = 0.05
+_BEYOND_CALIBRATION = 1.3
+_DAMPING_FACTOR = 1.4
+
+
+@dataclass(frozen=True)
+class Match:
+    """The resolved drifts against their prediction.
+
+    Attributes:
+        worst: The drift with the highest score.
+        nrmse: Its score, less what the sensors' noise accounts for.
+        peak_error: The predicted peak over the measured, less 1, of the drift where that is furthest from 0.
+        correlation: Of the largest drift with its prediction: 1 in step, -1 opposite.
+    """
+
+    worst: DriftTrace
+    nrmse: float
+    peak_error: float
+    correlation: float
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """The likeliest reason for a poor match.
+
+    Attributes:
+        cause: Which it is. "shape" is what is left: the first mode is right, and the storeys' shares of it are not.
+        level: The sensor at fault, for a cause that lies with one.
+        measured: The run's value of what the cause names: a frequency in Hz, a damping ratio, a sway in m, a lag in s.
+        modelled: The model's; for "amplitude", the nearer end of the calibrated range.
+    """
+
+    cause: Cause
+    level: str = ""
+    measured: float = math.nan
+    modelled: float = math.nan
+
+
+def match_of(comparison: Comparison) -> Match | None:
+    """None if there is no model, or no drift rose above the noise."""
+    resolved = [drift for drift in comparison.drifts if drift.resolved]
+    if not resolved or not comparison.has_model:
+        return None
+    worst = max(resolved, key=_beyond_noise)
+    largest = max(resolved, key=lambda drift: drift.measured_peak_m)
+    return Match(
+        worst=worst,
+        nrmse=_beyond_noise(worst),
+        peak_error=max((drift.predicted_peak_m / drift.measured_peak_m - 1 for drift in resolved), key=abs),
+        correlation=_correlation(largest.measured_m[largest.window], largest.predicted_m[largest.window]),
+    )
+
+
+def diagnose(comparison: Comparison) -> Diagnosis:
+    """Faults of the measurement come first, since they spoil whatever else it would show."""
+    run = comparison.run
+    window = comparison.drifts[0].window
+    clipped = run.clipped[window].sum(axis=0)
+    if clipped.any():
+        return Diagnosis("clipped", run.levels[int(clipped.argmax())])
+    if run.lost[window].mean() > _LOST_FRACTION:
+        return Diagnosis("gaps")
+    return _of_sensors(comparison) or _of_start(comparison) or _of_first_mode(comparison) or Diagnosis("shape")
+
+
+def _of_sensors(comparison: Comparison) -> Diagnosis | None:
+    traces = comparison.accelerations
+    for trace in traces:
+        if _scores(trace, -trace.measured_m_s2) < _GOOD_NRMSE:
+            return Diagnosis("reversed", trace.level)
+    worst = max(traces, key=lambda trace: trace.nrmse)
+    # Near one resonance, a model that is a little off in frequency looks late too; but then at every level.
+    others = [trace.nrmse for trace in traces if trace is not worst]
+    if not others or max(others) >= min(_GOOD_NRMSE, worst.nrmse / 3):
+        return None
+    lags_s = np.linspace(-_LONGEST_LAG_S, _LONGEST_LAG_S, 31)
+    moved = between_samples(worst.measured_m_s2, lags_s * comparison.run.rate_hz)
+    scores = [_scores(worst, column) for column in moved.T]
+    if min(scores) < worst.nrmse / 2:
+        return Diagnosis("timing", worst.level, float(lags_s[np.argmin(scores)]))
+    return Diagnosis("sensor", worst.level)
+
+
+def _of_start(comparison: Comparison) -> Diagnosis | None:
+    """The model starts from rest, and a log may begin in mid-shake."""
+    trace = max(comparison.accelerations, key=lambda trace: trace.measured_peak_m_s2)
+    opening = trace.measured_m_s2[: max(2, round(comparison.run.rate_hz / 2))]
+    error = (trace.measured_m_s2 - trace.predicted_m_s2)[trace.window] ** 2
+    in_first_third = error[: len(error) // 3].sum() > 0.7 * error.sum()
+    moving = opening.std() > 0.5 * trace.measured_m_s2.std()
+    return Diagnosis("moving at start") if moving and in_first_third else None
+
+
+def _of_first_mode(comparison: Comparison) -> Diagnosis | None:
+    structure = comparison.structure
+    if structure is None:
+        return None
+    mark = comparison.rig.building.calibrated
+    if mark is not None and mark.sway_m is not None:
+        nearest_m = float(np.clip(structure.sway_peak_m, *mark.sway_m))
+        if not nearest_m / _BEYOND_CALIBRATION <= structure.sway_peak_m <= nearest_m * _BEYOND_CALIBRATION:
+            return Diagnosis("amplitude", structure.roof, structure.sway_peak_m, nearest_m)
+    if math.isnan(structure.frequency_hz):
+        return None
+    # The prediction is measured as the run was, so that a model that changes with amplitude is met where it was.
+    roof = next(trace for trace in comparison.accelerations if trace.level == structure.roof)
+    modelled = first_mode(comparison.table_m_s2[roof.window], roof.predicted_m_s2[roof.window], comparison.run.rate_hz)
+    if modelled is None:
+        return None
+    # An error of one damping ratio in frequency costs about as much as a factor of e in damping.
+    width = np.nanmax([structure.damping_ratio, 0.01])
+    frequency_error = abs(modelled.frequency_hz / structure.frequency_hz - 1) / width
+    damping_error = abs(math.log(modelled.damping_ratio / structure.damping_ratio))  # NaN if either is not known
+    if damping_error > max(math.log(_DAMPING_FACTOR), frequency_error):
+        return Diagnosis("damping", structure.roof, structure.damping_ratio, modelled.damping_ratio)
+    if frequency_error > _GOOD_NRMSE:
+        return Diagnosis("frequency", structure.roof, structure.frequency_hz, modelled.frequency_hz)
+    return None
+
+
+def _beyond_noise(drift: DriftTrace) -> float:
+    mean_square = float(np.mean(drift.measured_m[drift.window] ** 2))
+    return math.sqrt(max(drift.nrmse**2 - drift.noise_floor_m**2 / mean_square, 0))
+
+
+def _scores(trace: AccelerationTrace, measured_m_s2: Array) -> float:
+    return nrmse(trace.predicted_m_s2[trace.window], measured_m_s2[trace.window])
+
+
+def _correlation(first: Array, second: Array) -> float:
+    return float(first @ second / (np.linalg.norm(first) * np.linalg.norm(second) + 1e-300))

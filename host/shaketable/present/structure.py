@@ -1,0 +1,69 @@
+"""What a run shows of a structure with no model, and what protects one that nobody has described."""
+
+import math
+
+from shaketable.analysis.comparison import Comparison
+from shaketable.core.levels import Level
+from shaketable.core.messages import Message, Parameter
+from shaketable.core.units import G_M_S2
+from shaketable.present.values import Cell, Reading, ResultTable
+from shaketable.rig import Rig
+
+CANNOT_TELL = "cannot tell"
+_HEIGHT = Parameter("height_m under [building]", "height_m under [building]", "height in the rig file")
+
+
+def structure_table(comparison: Comparison) -> ResultTable:
+    """The roof's sway and acceleration, the amplification, and the first mode. It has no rows if no floor was read."""
+    headings = ("From the data alone", "Measured")
+    found = comparison.structure
+    if found is None:
+        return ResultTable(headings, [])
+    top_floor = Level.of_floor(comparison.rig.building.floors)
+    roof = "Roof" if found.roof == top_floor else Level(found.roof).label.capitalize()
+    rows: list[list[Cell]] = [
+        [f"{roof} sway, mm", Reading(1000 * found.sway_peak_m) if found.resolved else "unresolved"],
+        [f"{roof} acceleration, g", Reading(found.roof_peak_m_s2 / G_M_S2, ".3f")],
+        ["Table acceleration, g", Reading(found.table_peak_m_s2 / G_M_S2, ".3f")],
+        ["Amplification", Reading(found.amplification, ".1f", " times")],
+        ["Natural frequency, Hz", _if_known(Reading(found.frequency_hz))],
+        ["Damping, %", _if_known(Reading(100 * found.damping_ratio, ".1f"))],
+    ]
+    return ResultTable(headings, rows)
+
+
+def _if_known(reading: Reading) -> Cell:
+    return reading if math.isfinite(reading.value) else CANNOT_TELL
+
+
+def structure_note(comparison: Comparison) -> str:
+    """How to find what the run did not show, or ""."""
+    found = comparison.structure
+    if found is None or math.isfinite(found.damping_ratio):
+        return ""
+    unknown = "frequency" if math.isnan(found.frequency_hz) else "damping"
+    return (
+        f"This run does not show the {unknown}. Shake with a quake, a sweep or uneven pushes, and record until the "
+        "swaying has died away."
+    )
+
+
+def protection_note(rig: Rig) -> str:
+    """What stops a run on a rig with no model, where no drift can be predicted. For any other rig, ""."""
+    if rig.building.described:
+        return ""
+    stops = f"The table stops if the roof passes {rig.aborts.floor_g:g} g, if the tower falls or comes off"
+    opening = "With no model, a motion is checked against the table's limits only, and it may break the tower. "
+    if rig.building.has_heights:
+        return f"{opening}{stops}, or if it sways {100 * rig.aborts.drift_ratio:g} % of its height. Start gently."
+    return Message(opening, stops, ", or on Stop. Its sway has no limit unless you give its ", _HEIGHT, ".")
+
+
+def one_storey_line(model: Rig) -> str:
+    """The values of a model that was made from a run."""
+    frame = model.building.frame()
+    return (
+        f"The one-storey model has {frame.mass_kg[0]:g} kg on {frame.stiffness_n_per_m[0]:.4g} N/m, with "
+        f"{100 * frame.damping_ratio[0]:.2g} % of damping and a height of {model.building.heights_m[0]:g} m. "
+        "It was made from this run, so test it on another."
+    )
