@@ -10,21 +10,12 @@ from shaketable.analysis.scores import nrmse
 from shaketable.core.errors import InputError
 from shaketable.rig import load_rig
 from shaketable.runs import Manifest, RecordedChannel, open_run, store_run
-from shaketable.sim.plant import Plant
-from support.rigs import as_built, faulty, shaken
+from support.rigs import as_built, faulty, shaken, true_drift
 
 
 @pytest.fixture(scope="module")
 def quake(tmp_path_factory):
     return shaken(out=tmp_path_factory.mktemp("quake"))
-
-
-def true_drift(run):
-    plant, places = Plant(run.rig), []
-    for steps in np.diff(run.motion["steps"], prepend=0):
-        places.append(plant.displacement_m)
-        plant.advance(steps * run.rate_hz / run.rig.table.steps_per_m)
-    return np.diff(places, axis=1)
 
 
 def records_of(run):

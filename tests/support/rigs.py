@@ -4,10 +4,12 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 
 from shaketable.motion import make_motion, plan_motion
 from shaketable.rig import load_rig
+from shaketable.sim.plant import Plant
 from shaketable.workflows.connection import Connection
 
 COMMAND = [sys.executable, "-m", "shaketable"]
@@ -29,6 +31,15 @@ def shaken(rig=None, motion="quake", out=None, fit=False, **options):
     rig = load_rig(rig)
     with Connection(rig, fast=True) as connection:
         return connection.shake(plan_motion(make_motion(motion, **options), rig, fit=fit), out)
+
+
+def true_drift(run):
+    """What the simulated building really did, with no sensor and no filter."""
+    plant, places = Plant(run.rig), []
+    for steps in np.diff(run.motion["steps"], prepend=0):
+        places.append(plant.displacement_m)
+        plant.advance(steps * run.rate_hz / run.rig.table.steps_per_m)
+    return np.diff(places, axis=1)
 
 
 @contextmanager

@@ -59,7 +59,9 @@ def columns(comparison: Comparison) -> dict[str, Array]:
     measured = np.where(run.missing, np.nan, aligned_acceleration(run))
     table = {"time_s": run.time_s} | {f"{level}_m_s2": measured[:, i] for i, level in enumerate(run.levels)}
     for drift in comparison.drifts:
-        table |= {f"{drift.span.key}_measured_m": drift.measured_m, f"{drift.span.key}_predicted_m": drift.predicted_m}
+        table[f"{drift.span.key}_measured_m"] = drift.measured_m
+        if comparison.has_model:
+            table[f"{drift.span.key}_predicted_m"] = drift.predicted_m
     for each in floor_displacements(comparison):
         table[f"{each.level}_displacement_m"] = each.measured_m
     if (shear := base_shear(comparison)) is not None:

@@ -33,7 +33,8 @@ def response_table(comparison: Comparison) -> ResultTable:
         measured_n = shear.measured_n[window]
         forces_n = (peak(measured_n), peak(shear.predicted_n[window]), rms(measured_n))
         rows.append(["Base shear, N", *map(Reading, forces_n)])
-    return ResultTable(("Against the table", "Measured peak", "Predicted peak", "Measured rms"), rows)
+    table = ResultTable(("Against the table", "Measured peak", "Predicted peak", "Measured rms"), rows)
+    return table if comparison.has_model else table.only("Measured peak", "Measured rms")
 
 
 def response_notes(comparison: Comparison) -> tuple[str, ...]:

@@ -1,0 +1,134 @@
+"""A measurement that owes nothing to the description."""
+
+import json
+import math
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from shaketable import InputError, compare, import_logs, load_rig, open_run
+from shaketable.analysis.live_traces import LiveTraces
+from shaketable.analysis.scores import peak
+from shaketable.core.messages import spell
+from shaketable.signals.spectra import fourier_amplitude, shown_range_hz
+from support.rigs import shaken, true_drift
+from support.towers import tower_log
+
+
+def imported(log, rig="tower"):
+    return import_logs(log.write(Path("log.csv")), rig).run
+
+
+def tower(described_hz, built_hz, **aborts):
+    def stiffness(frequency_hz):
+        return [0.4 * (2 * np.pi * frequency_hz) ** 2]
+
+    building = {"mass_kg": [0.4], "stiffness_n_per_m": stiffness(described_hz), "height_m": 0.8}
+    simulated = {"stiffness_n_per_m": stiffness(built_hz)}
+    return load_rig("tower").updated({"building": building, "simulated": simulated, "aborts": aborts})
+
+
+@pytest.mark.parametrize(
+    ("kind", "frequency_hz", "damping_ratio", "storeys"),
+    [
+        ("quake", 2.0, 0.01, 1),
+        ("quake", 11.0, 0.05, 3),
+        ("hand", 2.7, 0.03, 6),
+        ("hand", 10.5, 0.02, 1),
+        ("sweep", 6.1, 0.08, 3),
+        ("sine", 4.4, 0.02, 1),
+        ("pluck", 3.3, 0.015, 1),
+    ],
+)
+def test_an_undescribed_tower_is_measured_from_its_logs(kind, frequency_hz, damping_ratio, storeys):
+    log = tower_log(kind, frequency_hz, damping_ratio, seed=101, storeys=storeys)
+    found = compare(imported(log)).structure
+    assert found.frequency_hz == pytest.approx(frequency_hz, rel=0.02)
+    assert found.damping_ratio == pytest.approx(damping_ratio, rel=0.25)
+    # No accelerometer feels a roof that is held aside.
+    assert found.sway_peak_m == pytest.approx(log.sway_peak_m, rel=0.15 if kind == "pluck" else 0.1)
+    assert found.roof_peak_m_s2 == pytest.approx(log.roof_peak_m_s2, rel=0.1)
+    assert math.isnan(found.amplification) == (kind == "pluck")
+
+
+@pytest.mark.parametrize("gain", [0.0, 1.01, 1.8])
+def test_a_record_with_no_resonance_in_it_names_no_frequency(gain):
+    """Nothing moves; a block moves with the table; a tower is in a steady sine from the first sample to the last."""
+    log = tower_log("pluck", 3, 0.02, seed=1)
+    noise = np.random.default_rng(5).normal(0, 0.03, (2, 2200))
+    sine = bool(gain) * np.sin(2 * np.pi * 2.13 * np.arange(2200) / 100)
+    log.table_m_s2, log.roof_m_s2 = noise + np.array([sine, gain * sine])
+    comparison = compare(imported(log))
+    summary = comparison.summary()["structure"]
+    assert (summary["frequency_hz"], summary["damping_ratio"]) == (None, None)
+    assert summary["resolved"] == (gain == 1.8)
+    with pytest.raises(InputError, match="does not show"):
+        comparison.one_storey_rig(0.4)
+
+
+@pytest.fixture(scope="module")
+def soft_tower(tmp_path_factory):
+    return shaken(tower(5.8, 1.45), out=tmp_path_factory.mktemp("soft"), duration_s=8, pga_g=0.2)
+
+
+def test_a_tower_four_times_softer_than_described_shows_its_true_peak(soft_tower):
+    assert soft_tower.manifest.highpass_from == "data"
+    assert open_run(soft_tower.folder).manifest.highpass_hz == pytest.approx(1.45 / 3, rel=0.1)
+    assert compare(soft_tower).storeys[0].measured_peak_m == pytest.approx(peak(true_drift(soft_tower)), rel=0.03)
+
+
+def test_a_tower_four_times_stiffer_than_described_shows_its_true_peak_and_frequency():
+    run = shaken(tower(2.175, 8.7), duration_s=8)
+    comparison = compare(run)
+    assert comparison.storeys[0].measured_peak_m == pytest.approx(peak(true_drift(run)), rel=0.05)
+    frequency_hz, amplitude = fourier_amplitude(comparison.accelerations[0].measured_m_s2, run.rate_hz)
+    assert frequency_hz[amplitude.argmax()] == pytest.approx(8.7, rel=0.03)
+    assert 10 <= shown_range_hz(frequency_hz, amplitude) <= 20
+
+
+def test_the_live_trace_corrects_its_guess(soft_tower):
+    manifest = soft_tower.manifest.model_copy(update={"highpass_hz": 1.9, "highpass_from": "guess"})
+    live = LiveTraces(soft_tower.folder, manifest, soft_tower.samples, None, None)
+    for records in np.array_split(np.fromfile(soft_tower.folder / "samples.bin", manifest.record_type), 100):
+        live.push(records)
+    live.catch_up()
+    assert live.revision > 0
+    assert live.scores[0].measured_peak_m == pytest.approx(peak(true_drift(soft_tower)), rel=0.1)
+    assert peak(live.measured_m[: live.count]) == live.scores[0].measured_peak_m
+
+
+def test_a_run_of_the_first_release_keeps_its_corner_and_warns():
+    folder = imported(log := tower_log("quake", 1.45, 0.02, seed=3)).folder
+    manifest = json.loads((folder / "manifest.json").read_text(encoding="utf-8")) | {"highpass_hz": 1.9}
+    del manifest["highpass_from"]
+    (folder / "manifest.json").write_text(json.dumps(manifest), encoding="utf-8")
+    comparison = compare(folder)
+    assert comparison.highpass_hz == 1.9
+    assert comparison.storeys[0].measured_peak_m < 0.5 * log.sway_peak_m
+    assert comparison.structure.sway_peak_m == pytest.approx(log.sway_peak_m, rel=0.1)
+    assert any("hides" in text and "--highpass to 0.48" in spell(text, "terminal") for text in comparison.warnings)
+
+
+@pytest.mark.parametrize(("built_hz", "drift_ratio", "pga_g"), [(1.45, 0.03, 0.02), (0.8, 0.001, 0.002)])
+def test_the_drift_abort_trips_on_a_tower_four_times_softer_than_described(built_hz, drift_ratio, pga_g):
+    rig = tower(4 * built_hz, built_hz, drift_ratio=drift_ratio)
+    run = shaken(rig, "sine", frequency_hz=built_hz, pga_g=pga_g, duration_s=12)
+    assert run.outcome == "fault"
+    assert "drift" in run.manifest.reason
+
+
+def test_a_smoothed_log_shows_no_drift_where_the_frame_is_still(data):
+    comparison = compare(import_logs(data / "lab/moment_frame/smoothed.csv").run)
+    assert [1000 * each.measured_peak_m for each in comparison.storeys] == pytest.approx([19.4, 26.3, 23.0], rel=0.05)
+    assert max(peak(each.measured_m[comparison.time_s < 1.5]) for each in comparison.storeys) < 0.002
+    assert comparison.structure.frequency_hz == pytest.approx(1.36, rel=0.03)
+
+
+def test_a_sensor_that_reads_late_is_put_right_by_the_rig():
+    log = tower_log("quake", 8, 0.02, seed=4, rate_hz=200)
+    log.roof_m_s2 = np.roll(log.roof_m_s2, 3)
+    run = imported(log)
+    model = compare(run).one_storey_rig(0.4)
+    assert compare(run, model).storeys[0].nrmse > 0.5
+    assert compare(run, model.updated({"sensors": {"lag_ms": {"roof": 15}}})).storeys[0].nrmse < 0.2
