@@ -213,6 +213,7 @@ def calibrate_live(
 
 def require_calibratable(rig: Rig) -> None:
     """Refuse a rig that cannot be calibrated, before anything moves."""
+    rig.building.frame()  # which refuses a building that is not described
     building = rig.building
     for part, name, cure in (
         (building.isolator, "an isolator", "Clamp the raft to the table"),

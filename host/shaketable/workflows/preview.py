@@ -12,7 +12,7 @@ import shearframe
 from shaketable.analysis.run_traces import Pose
 from shaketable.core.arrays import Array
 from shaketable.core.offload import heavy
-from shaketable.model import FrameModel, modes_hz, respond_to_samples
+from shaketable.model import FrameModel, model_of, modes_hz, respond_to_samples
 from shaketable.motion import Plan, make_motion, plan_motion
 from shaketable.rig import Rig
 from shaketable.rig.spans import Span, differences, spans_between
@@ -39,18 +39,19 @@ class MotionPreview:
 
     plan: Plan
     spectrum: shearframe.Spectrum
-    modes_hz: Array
+    modes: shearframe.Modes | None
 
 
 @heavy
 def preview_motion(request: MotionRequest, rig: Rig) -> MotionPreview:
     """The spectrum is of the motion as it would be played, over periods that take in every mode."""
     plan = request.plan(rig)
+    model = model_of(rig)
     natural_hz = modes_hz(rig)
     shortest_s = max(0.02, np.min(0.8 / natural_hz, initial=0.05))
     periods_s = np.geomspace(shortest_s, np.max(1.5 / natural_hz, initial=3 * plan.time_scale), 120)
     spectrum = shearframe.response_spectrum(plan.target_m_s2, 1 / plan.rate_hz, periods_s, SPECTRUM_DAMPING)
-    return MotionPreview(plan, spectrum, natural_hz)
+    return MotionPreview(plan, spectrum, None if model is None else model.modes)
 
 
 @dataclass(frozen=True, eq=False)
