@@ -41,12 +41,14 @@ def board(request):
 @pytest.fixture
 def shake(cli, board, monkeypatch):
     """Runs the command with its port swapped for the emulator in lockstep."""
-    real = connection.Connection
+    real = connection.Connection.__init__
 
     def call(*faults):
         board.faults = [InjectedFault(**{"at_s": FAULT_S, **fault}) for fault in faults]
         port = LockstepPort(board)
-        monkeypatch.setattr(connection, "Connection", lambda rig, _, **options: real(rig, port, **options))
+        monkeypatch.setattr(
+            connection.Connection, "__init__", lambda self, rig, _, **options: real(self, rig, port, **options)
+        )
         result = cli(*SHAKE, "--port", "emulator", "--json")
         board.advance(1)  # in which nothing may resume
         return result

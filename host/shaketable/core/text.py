@@ -27,6 +27,11 @@ def decode(data: bytes) -> str:
     return text.replace("\ufeff", "").rstrip("\x00\x1a")  # padding and the end mark of DOS
 
 
+def storable(text: str) -> str:
+    """``text`` without the surrogates that a command line in another encoding leaves, which no file can hold."""
+    return text.encode("utf-8", "replace").decode("utf-8")
+
+
 def read_bytes(path: str | Path, limit_bytes: int = MAX_FILE_BYTES) -> bytes:
     """The whole of a file, or an ``InputError`` that says why it cannot be had."""
     path = Path(path)

@@ -18,8 +18,11 @@ from shaketable.rig.problems import refuse_newer, validated
 from shaketable.rig.store import parse_toml
 
 _LARGEST_BYTES = 200_000
-_COPY_COMMAND = "shaketable lesson pluck --copy mine.toml"
-_COPY = Term(_COPY_COMMAND, _COPY_COMMAND, "use “Save a copy to edit” under Lessons.")
+_COPY = Term(
+    "shaketable lesson pluck --copy mine.toml",
+    "shaketable lesson pluck --copy mine.toml",
+    "use “Save a copy to edit” under Lessons.",
+)
 _RECORDED = ("shake", "pluck", "sweep", "motor", "calibrate")
 _DRAWN_FROM = {"response": ("sweep",), "decay": ("pluck",), "changes": ("calibrate",), "models": ("shake",)}
 

@@ -13,6 +13,7 @@ from shaketable import __version__
 from shaketable.core.errors import InputError
 from shaketable.core.files import storing
 from shaketable.core.names import CALIBRATION_FILE as CALIBRATION_FILE
+from shaketable.core.stored_json import write_json
 from shaketable.core.text import read_text
 from shaketable.rig import Rig, save_rig
 from shaketable.rig.problems import refuse_newer, validated
@@ -194,7 +195,7 @@ def store_calibration(calibration: Calibration) -> None:
     """Write it into its last run's folder. It is derived from the samples, so a newer one replaces an older."""
     public = calibration.model_copy(update={"rig": without_secrets(calibration.rig)})
     with storing(calibration.run_dir / CALIBRATION_FILE) as scratch:
-        scratch.write_text(public.model_dump_json(exclude_none=True) + "\n", encoding="utf-8")
+        write_json(scratch, public)
 
 
 def _find(path: str | Path) -> Path | None:

@@ -14,6 +14,7 @@ from shaketable.core.errors import InputError
 from shaketable.core.files import replacing
 from shaketable.core.messages import Message
 from shaketable.core.names import MANIFEST_FILE as MANIFEST_FILE
+from shaketable.core.stored_json import write_json
 from shaketable.core.terms import IMPORT, LISTEN, SHAKE
 from shaketable.model import model_of
 from shaketable.rig import Rig
@@ -37,9 +38,9 @@ class _ManifestPart(BaseModel):
 class RecordedChannel(_ManifestPart):
     """One sensor of a run, and how its raw values become accelerations."""
 
-    level: str
+    level: str = Field(pattern=r"^(table|raft|damper|floor[1-9][0-9]*)$")
     part: str = ""
-    scale_m_s2: float = 1.0  # for one unit of the raw value, with the sensor's sign and gain
+    scale_m_s2: float = Field(1.0, ge=-1e9, le=1e9)  # for one unit of the raw value, with the sensor's sign and gain
     offset_s: float = Field(0.0, ge=-1, le=1)  # a sample holds the acceleration this long after its tick
     clips_at: tuple[float, float] | None = None  # raw values
 
@@ -94,12 +95,12 @@ class Manifest(_ManifestPart):
     title: str = ""
     group: str = ""
     notes: str = ""
-    rate_hz: Positive
+    rate_hz: float = Field(ge=1, le=1e6)
     timebase: Literal["ticks", "stamps", "lines"] = "ticks"  # the last two: a sketch with and without a time column
-    highpass_hz: Positive
+    highpass_hz: float = Field(ge=1e-4, le=1e6)
     # "guess" serves the live traces, until the run has ended. Runs of the first release took theirs from the rig.
     highpass_from: Literal["description", "guess", "data", "user"] = "description"
-    samples: int | None = Field(None, ge=0)  # lost ones included; unknown if the run was cut off
+    samples: int | None = Field(None, ge=0, lt=2**32)  # lost ones included; unknown if the run was cut off
     channels: tuple[RecordedChannel, ...] = Field(min_length=1, max_length=32)
     motion: RecordedMotion | None = None
     hybrid: RecordedHybrid | None = None
@@ -134,7 +135,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Replace the manifest in one step, so that a crash leaves the old one or the new one."""
     manifest = manifest.model_copy(update={"rig": without_secrets(manifest.rig)})
     with replacing(folder / MANIFEST_FILE) as scratch:
-        scratch.write_text(manifest.model_dump_json(indent=2, exclude_none=True) + "\n", encoding="utf-8")
+        write_json(scratch, manifest, indent=2)
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -1,0 +1,23 @@
+"""Writing validated data as the JSON that we store."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic_core import to_json
+
+from shaketable.core.text import storable
+
+
+def write_json(path: Path, model: BaseModel, indent: int | None = None) -> None:
+    """Write ``model`` without its empty values, whatever its texts hold."""
+    data = _with_storable_texts(model.model_dump(exclude_none=True))
+    path.write_bytes(to_json(data, indent=indent, inf_nan_mode="null") + b"\n")
+
+
+def _with_storable_texts(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_storable_texts(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_with_storable_texts(item) for item in value]
+    return storable(value) if isinstance(value, str) else value
