@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QColor, QDropEvent, QImage
+from PySide6.QtGui import QColor, QDropEvent, QImage, QPixmap
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMenu
 
@@ -42,8 +42,9 @@ def focus(widget):
 
 
 def pixels(widget):
-    """What is drawn, as (rows, columns, RGB)."""
-    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+    """What a widget draws, or a picture holds, as (rows, columns, RGB)."""
+    picture = widget if isinstance(widget, QPixmap) else widget.grab()
+    image = picture.toImage().convertToFormat(QImage.Format.Format_RGBX8888)
     return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
 
 

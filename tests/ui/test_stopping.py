@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 
 from shaketable.runs import open_run
 from shaketable.ui.widgets.theme import theme
+from shearframe import modes
 from support.rigs import faulty, needs_pty, served
 from support.window import focus, inked, wait
 
@@ -148,6 +149,21 @@ def test_the_live_sine_follows_its_dial_is_capped_and_finishes(live):
     live.press("Finish")
     run = open_run(live.session.traces.folder)
     assert run.outcome == "completed" and run.position_steps.any() and run.position_steps[-1] == 0
+
+
+def test_a_modes_button_plays_it_and_the_resonance_curve_draws_itself(live):
+    live.press("Class view")
+    live.press("Live sine")
+    chart = live.window.shake.class_display.resonance
+    live.press("Mode 2", settle=False)
+    second_hz = modes(live.session.rig.building.frame()).frequencies_hz[1]
+    wait(lambda: f"Playing {second_hz:.2f} Hz" in live.reads() and len(chart.measured.x))
+    live.type(live.window.shake.sine.frequency.box, 7)
+    wait(lambda: "7.00 Hz: ×" in live.reads())
+    live.press("Finish")
+    assert chart.measured.x[[0, -1]] == pytest.approx([7, second_hz], rel=0.01)
+    assert inked(chart.plot, theme().measured).sum() > 100
+    live.press("Class view")
 
 
 def test_closing_the_window_stops_the_table(teacher):

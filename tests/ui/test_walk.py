@@ -34,6 +34,9 @@ def sitting(opened, tmp_path_factory):
             strips = window.shake.display.overlay.strips
             traces = teacher.session.traces
             seen[name] = {"traces": traces, "apart": apart(strips[1]), "words": teacher.reads()}
+            teacher.press("Details")
+            seen[name]["details"] = teacher.reads()
+            teacher.press("Hide details")
 
         teacher.go("Connect")
         teacher.press("Home")
@@ -60,8 +63,11 @@ def test_the_first_shake_shows_a_mismatch_and_points_to_calibration(sitting):
     assert (
         f"peak {1000 * stored.measured_peak_m:.2f}, predicted {1000 * stored.predicted_peak_m:.2f}" in before["words"]
     )
-    for words in ("Simulated table", "Link good", "No samples lost", "This model is off"):
+    for words in ("Simulated table", "Link good", "This model is off", "Drift is how far", "An error of 0 %"):
         assert words in before["words"]
+    assert f"error {100 * stored.nrmse:.0f} %" in before["words"]
+    for words in (f"nrmse {stored.nrmse:.3f}", "seed", "zero-phase", "No samples lost"):
+        assert words in before["details"] and words not in before["words"]
 
 
 def test_calibration_finds_the_building_and_ends_with_before_and_after(sitting):
@@ -146,11 +152,11 @@ def test_the_calibrated_rig_is_saved(sitting, tmp_path):
     teacher.press("Close")
 
 
-def test_every_view_fits_a_small_screen_in_dark_projector_mode(sitting):
+def test_every_view_fits_a_small_screen_in_dark_mode(sitting):
     teacher = sitting[0]
     window = teacher.window
     light = pixels(window).mean()
-    window.projector.trigger()
+    window.class_view.trigger()
     window.dark.trigger()
     for tab in window.tabs.buttons:
         teacher.go(tab.text())
@@ -160,4 +166,3 @@ def test_every_view_fits_a_small_screen_in_dark_projector_mode(sitting):
         assert needs.width() <= 1366 and needs.height() <= window.centralWidget().layout().itemAt(1).geometry().height()
         assert window.childAt(window.stop.mapTo(window, window.stop.rect().center())) is window.stop
         assert pixels(window).mean() < light / 2
-    assert theme().em >= 18 and theme().line >= 3

@@ -79,6 +79,17 @@ class Comparison:
         return tuple(drift for drift in self.drifts if drift.span.kind == "storey")
 
     @property
+    def table_in_band_m_s2(self) -> Array:
+        """The table's acceleration as it is drawn, in m/s²: within its band if it was driven.
+
+        Above the band there is only the motor's buzz, which can be several times a gentle motion.
+        """
+        if self.table is None:
+            return self.table_m_s2
+        achieved = self.table.achieved_m_s2
+        return np.pad(achieved, (0, len(self.table_m_s2) - len(achieved)))
+
+    @property
     def table_nrmse(self) -> float | None:
         """How far the table was from its target (0 is perfect), or None if that is not known."""
         return None if self.table is None else self.table.nrmse

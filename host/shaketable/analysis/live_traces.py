@@ -17,6 +17,7 @@ from shaketable.core.units import G_M_S2
 from shaketable.motion import Plan
 from shaketable.rig.spans import differences
 from shaketable.runs import Manifest
+from shaketable.signals.causal_lowpass import CausalLowpass
 from shaketable.signals.drift import CausalDrift, noise_floor_m
 
 _FIRST_ROOM_S = 60
@@ -55,6 +56,8 @@ class LiveTraces(RunTraces):
         self._working = threading.Lock()
         self._live = LiveComparison(manifest, force_n, ground_m_s2)
         self._table_filter = CausalDrift(1, self.rate_hz, self.highpass_hz)
+        self._band_filter = CausalLowpass(self.rate_hz, self.rig.table.band_hz[1])
+        self.unfiltered_table_g = np.zeros(0)
         self._tops = [manifest.levels.index(span.upper) for span in self.spans]
         self._across = differences(self.spans, manifest.levels)
         self._first_second = np.zeros((0, len(self.spans)))
@@ -90,10 +93,11 @@ class LiveTraces(RunTraces):
             return
         self._make_room(rows.stop)
         self.measured_g[rows] = block.acceleration_m_s2[:, self._tops] / G_M_S2
-        self.table_g[rows] = block.table_m_s2 / G_M_S2
+        self.table_g[rows] = self.unfiltered_table_g[rows] = block.table_m_s2 / G_M_S2
         if self.manifest.motion is None:
             self.table_m[rows] = self._table_filter.push(block.table_m_s2[:, None])[:, 0]
         else:
+            self.table_g[rows] = self._band_filter.push(self.table_g[rows])
             self.table_m[rows] = np.interp(np.arange(rows.start, rows.stop), *places) / self.rig.table.steps_per_m
         self._learn_noise(block)
         self._show_drifts(block)
@@ -146,7 +150,7 @@ class LiveTraces(RunTraces):
         if rows <= len(self.table_g):
             return
         room = max(2 * rows, round(_FIRST_ROOM_S * self.rate_hz))
-        for name in ("measured_m", "predicted_m", "measured_g", "table_m", "table_g", "_peaks_m"):
+        for name in ("measured_m", "predicted_m", "measured_g", "table_m", "table_g", "unfiltered_table_g", "_peaks_m"):
             old = getattr(self, name)
             new = np.zeros((room, *old.shape[1:]))
             new[: len(old)] = old

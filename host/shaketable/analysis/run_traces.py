@@ -11,6 +11,7 @@ from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.fidelity import TableSpectra, table_spectra
 from shaketable.analysis.hybrid import against_room
 from shaketable.analysis.scores import peak
+from shaketable.analysis.structure import roof_among
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2
@@ -95,6 +96,24 @@ class RunTraces:
             fractions[lower:upper] = 1 / (upper - lower)
         self._floors = [level.startswith("floor") for level in order[1:]]
 
+    @property
+    def fell(self) -> bool:
+        """Whether the run ended with the building's fall. Its last samples then measure no drift."""
+        return self.manifest.cause == "fallen" or self.manifest.outcome == "collapsed"
+
+    @property
+    def roof(self) -> int | None:
+        """The span whose top is the highest floor with a sensor, or None if no floor has one."""
+        tops = tuple(span.upper for span in self.spans)
+        roof = roof_among(tops)
+        return None if roof is None else tops.index(roof)
+
+    def roof_sway_m(self) -> tuple[Array, Array]:
+        """The roof's displacement against the table so far, measured and predicted."""
+        below = np.arange(len(self.spans)) <= (-1 if self.roof is None else self.roof)
+        count = self.count
+        return self.measured_m[:count] @ below, self.predicted_m[:count] @ below
+
     def catch_up(self) -> None:
         """Take in the samples that have arrived, if the run is still going on."""
 
@@ -154,7 +173,7 @@ class StoredTraces(RunTraces):
         self.predicted_m = columns([drift.predicted_m for drift in comparison.drifts])
         self.measured_g = columns([trace.measured_m_s2 for trace in comparison.accelerations]) / G_M_S2
         self.predicted_g = columns([trace.predicted_m_s2 for trace in comparison.accelerations]) / G_M_S2
-        self.table_g = comparison.table_m_s2 / G_M_S2
+        self.table_g = comparison.table_in_band_m_s2 / G_M_S2
         self._peaks_m = np.maximum.accumulate(np.abs(np.stack([self.measured_m, self.predicted_m], axis=1)))
         self.table_m = run.position_steps / run.rig.table.steps_per_m
         if run.manifest.motion is None:

@@ -78,8 +78,12 @@ class LimitCheck:
         fit = Message(_ADD_FIT, " to bring it within them, or ")
         if any(usage.of_band and not usage.ok for usage in self.usages):
             return fit + "choose frequencies within the table's band."
-        pga_g = rounded_down(0.97 * self.peak_g / self.amplitude_fraction)
+        pga_g = self.strongest(self.peak_g)
         return Message(fit, "weaken it to ", _A_PEAK_OF, f"{pga_g:g}.")
+
+    def strongest(self, strength: float) -> float:
+        """The strength, to two figures, that is just within the limits, if this motion has ``strength``."""
+        return rounded_down(0.97 * strength / (self.amplitude_fraction or 1.0))
 
     def require(self) -> None:
         """Refuse a motion that is past a limit."""

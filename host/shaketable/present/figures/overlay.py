@@ -43,7 +43,7 @@ def overlay_figure(comparison: Comparison) -> Figure:
                 axes.set_ylim(-storeys_mm, storeys_mm)
         axes.set_title(scores, loc="left", fontsize=9, pad=3)
 
-    table_axes.plot(time_s, comparison.table_m_s2 / G_M_S2, color="0.25", linewidth=0.6)
+    table_axes.plot(time_s, comparison.table_in_band_m_s2 / G_M_S2, color="0.25", linewidth=0.6)
     table_axes.set(ylabel="Table, g", xlabel="Time, s", xlim=(0, max(run.samples, 1) / run.rate_hz))
     if comparison.table is not None:
         table_axes.set_title(f"measured; nrmse {comparison.table.nrmse:.3f} against the target", loc="left", fontsize=9)

@@ -77,6 +77,11 @@ class ChosenMotion(QObject):
         rig = self.session.rig
         self._latest.ask(lambda: preview_motion(request, rig))
 
+    @property
+    def previewing(self) -> bool:
+        """Whether a newer preview is being worked out."""
+        return self._latest.working
+
     def shake(self) -> None:
         """Play the motion, unless it is past a limit."""
         request = self.request

@@ -124,11 +124,10 @@ class RigSession(QObject):
         self.set_rig(rig)
 
     def warm_up(self) -> None:
-        """Start the simulated rig, and load what a live run needs, so that the first Shake does not wait."""
+        """Start the simulated rig, so that the first Shake does not wait."""
 
         def work() -> None:
             self._ready(self.rig)
-            import scipy.signal  # noqa: F401
 
         self.tasks.run(work, lambda _: self.changed.emit())
 

@@ -21,6 +21,7 @@ from shaketable.core.offload import WorkerPool
 from shaketable.rig import DEFAULT_RIG, load_rig
 from shaketable.runs.manifest import MANIFEST_FILE
 from shaketable.ui.app.chosen_motion import ChosenMotion
+from shaketable.ui.app.help import FIRST_PAGE, HelpWindow
 from shaketable.ui.app.keys import StopKeys
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.settings import Settings
@@ -61,8 +62,10 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.setMinimumSize(QSize(1000, 560))
         self.resize(1366, 700)
-        self.dark = self._switch("Dark", "Ctrl+D")
-        self.projector = self._switch("Projector", "Ctrl+P")
+        self.dark = self._switch("Dark", "Ctrl+D", "dark")
+        self.dark.toggled.connect(self.restyle)
+        self.class_view = self._switch("Class view", "Ctrl+P", "projector")
+        self.class_view.toggled.connect(self._show_class_view)
         theme.use(self._look())
 
         self.session = session = RigSession(self, settings, load_rig(), DEFAULT_RIG, fast, workers)
@@ -89,7 +92,7 @@ class MainWindow(QMainWindow):
         self._keys.listen(True)
         self._resized = QTimer(self, singleShot=True, interval=150)
         self._resized.timeout.connect(self.restyle)
-        self.go_to("shake")
+        self._show_class_view(self.class_view.isChecked())
         self.restyle()
         self.setFocus()
         self.chosen.refresh()
@@ -153,6 +156,17 @@ class MainWindow(QMainWindow):
         """Show one of ``VIEWS``."""
         self.tabs.choose(VIEWS.index(view))
 
+    @cached_property
+    def help(self) -> HelpWindow:
+        return HelpWindow(self)
+
+    def show_help(self) -> None:
+        """Open the manual at the view that is on show."""
+        title = self.tabs.buttons[self.tabs.index].text()
+        if self.shake.class_display.isVisible():
+            title = "Class view"
+        self.help.open_page(FIRST_PAGE, title.lower().replace(" ", "-"))
+
     def open_path(self, path: Path) -> None:
         """Open a run's folder, a rig file or a ground motion, in the view that suits it."""
         if path.is_dir() or path.name == MANIFEST_FILE:
@@ -207,15 +221,18 @@ class MainWindow(QMainWindow):
         self.session.notify(Notice(text, "danger"))
 
     def _look(self) -> theme.Theme:
-        return theme.choose(self.dark.isChecked(), self.projector.isChecked(), self.width(), self.height())
+        return theme.choose(self.dark.isChecked(), self.width(), self.height())
 
-    def _switch(self, name: str, keys: str) -> QAction:
-        action = QAction(name, self, checkable=True, checked=bool(self.settings.get(name.lower())))
+    def _switch(self, name: str, keys: str, setting: str) -> QAction:
+        action = QAction(name, self, checkable=True, checked=bool(self.settings.get(setting)))
         action.setShortcut(QKeySequence(keys))
-        action.toggled.connect(lambda on: self.settings.set(name.lower(), on))
-        action.toggled.connect(self.restyle)
+        action.toggled.connect(lambda on: self.settings.set(setting, on))
         self.addAction(action)
         return action
+
+    def _show_class_view(self, shown: bool) -> None:
+        self.shake.show_class_view(shown)
+        self.go_to("shake")
 
     def _lay_out(self) -> QFrame:
         """Lay the window out, and return its top bar."""
@@ -224,9 +241,15 @@ class MainWindow(QMainWindow):
         full.toggled.connect(lambda on: self.showFullScreen() if on else self.showMaximized())
         self.addAction(full)
         display = menu_button("Display", {})
-        display.findChildren(QMenu)[0].addActions([self.projector, self.dark, full])
+        display.findChildren(QMenu)[0].addActions([self.dark, full])
+        class_view = button("Class view", self.class_view.toggle, hint="Large and simple, for a projector (Ctrl+P)")
+        class_view.setCheckable(True)
+        class_view.setChecked(self.class_view.isChecked())
+        self.class_view.toggled.connect(class_view.setChecked)
+        help_button = button("Help", self.show_help, hint="Help on this view (F1)")
+        QShortcut(QKeySequence("F1"), self).activated.connect(self.show_help)
         top = QFrame()
-        bar = row((group(row(self.tabs, None)), 1), display, self.stop)
+        bar = row((group(row(self.tabs, None)), 1), class_view, display, help_button, self.stop)
         top.setProperty("role", "bar")
         top.setLayout(bar)
         bar.setContentsMargins(8, 3, 8, 3)

@@ -227,8 +227,16 @@ class Legend(QWidget):
         self._names = names
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
+    def set_names(self, **names: str) -> None:
+        """Change the kinds of line and their names. One named "" is left out."""
+        named = {kind: name for kind, name in names.items() if name}
+        if named != self._names:
+            self._names = named
+            self.restyle()
+
     def restyle(self) -> None:
         self.updateGeometry()
+        self.update()
 
     def sizeHint(self) -> QSize:
         metrics = QFontMetrics(theme().font(SMALL))

@@ -1,15 +1,21 @@
 """The charts beside a run's overlay: its peaks, its FFT, and how true the table played."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from shaketable.analysis.run_traces import FFT_S, RECENT_S, RunTraces
 from shaketable.core.units import G_M_S2
+from shaketable.present.plain import error_label
+from shaketable.signals.spectra import shown_range_hz
 from shaketable.ui.plots.bars import StoreyBars
 from shaketable.ui.plots.base import Legend, Plot, round_up
 from shaketable.ui.widgets.basic import TextLine, column, heading, row
 
 _FFT_POINTS = 200
+_LOWEST_PEAK_HZ = 0.2
+_WEAKEST_PEAK_G = 0.005
 
 
 class PeakChart(QWidget):
@@ -21,10 +27,23 @@ class PeakChart(QWidget):
         self.profile = StoreyBars()
         self.setLayout(column(self.title, (self.profile, 1), gap=4))
 
+    def clear(self, names: Sequence[str]) -> None:
+        """Show the storeys' names with no bars."""
+        self.title.set("Peak drift, mm")
+        self.profile.set(names, measured=[])
+
     def draw(self, traces: RunTraces, index: int, most_mm: float) -> None:
+        """Show the peaks up to a sample, on a scale that reaches at least ``most_mm``."""
+        names = [span.name for span in traces.spans]
+        if traces.fell:
+            self.clear(names)
+            return
         measured, predicted = (1000 * traces.peaks_m(index)).tolist()
         self.title.set("Peak drift, mm" if traces.expected else f"Last {RECENT_S:g} s, peak mm")
-        self.profile.set([span.name for span in traces.spans], most_mm, measured=measured, predicted=predicted)
+        if traces.has_model:
+            self.profile.set(names, most_mm, measured=measured, predicted=predicted)
+        else:
+            self.profile.set(names, most_mm, measured=measured)
 
 
 class FftChart(QWidget):
@@ -43,11 +62,13 @@ class FftChart(QWidget):
         self.setLayout(column(self.title, self.strongest, Legend(measured="Top", table="Table"), (self.plot, 1), gap=0))
 
     def begin(self, traces: RunTraces) -> None:
+        """Start on a new run, and mark its model's modes."""
         modes_hz = traces.modes_hz[:5]
         self._most = 0.0
-        self._top_hz = min(traces.rate_hz / 2, 1.2 * max(modes_hz[-1], 5.0))
-        self.plot.set_range(x=(0, self._top_hz))
-        self.plot.mark(modes_hz, [""] * len(modes_hz))
+        self._top_hz = min(traces.rate_hz / 2, 1.2 * modes_hz.max(initial=5.0))
+        self.plot.x_axis.name = "Hz; dotted: modes" if len(modes_hz) else "Hz"
+        self.plot.mark(modes_hz, ["" for _ in modes_hz])
+        self.plot.restyle()
 
     def clear(self) -> None:
         for curve in (self.table, self.top):
@@ -57,19 +78,23 @@ class FftChart(QWidget):
         self.strongest.set("")
 
     def draw(self, traces: RunTraces, index: int | None) -> None:
+        """Show the spectra just before a sample, or with None of the whole run."""
         frequency_hz, top_g, table_g = traces.fft_g(index)
-        lines = int(np.searchsorted(frequency_hz, self._top_hz))
-        starts = np.arange(0, lines, max(1, lines // _FFT_POINTS))
+        strongest = np.where(frequency_hz > _LOWEST_PEAK_HZ, top_g, 0).argmax()
+        if top_g[strongest] > _WEAKEST_PEAK_G:
+            self._top_hz = max(self._top_hz, shown_range_hz(frequency_hz, top_g))
+            decimals = 2 if index is None else 1
+            self.strongest.set(f"Top peaks at {frequency_hz[strongest]:.{decimals}f} Hz")
+        else:
+            self.strongest.set("")
+        bins = max(1, int(np.searchsorted(frequency_hz, self._top_hz)))
+        starts = np.arange(0, bins, max(1, bins // _FFT_POINTS))
         for curve, amplitude_g in ((self.table, table_g), (self.top, top_g)):
-            curve.setData(frequency_hz[starts], np.maximum.reduceat(amplitude_g[:lines], starts))
-        at = 1 + top_g[1:lines].argmax() if lines > 1 else 0
-        self.strongest.set(
-            f"Top peaks at {frequency_hz[at]:.{2 if index is None else 1}f} Hz" if top_g[at] > 0.005 else ""
-        )
-        most = max(top_g[:lines].max(), table_g[:lines].max(), 0.01)
+            curve.setData(frequency_hz[starts], np.maximum.reduceat(amplitude_g[:bins], starts))
+        most = max(top_g[:bins].max(), table_g[:bins].max(), 0.01)
         if index is None or most > self._most:
             self._most = round_up(most * (1.05 if index is None else 1.5))
-            self.plot.set_range(y=(0, self._most))
+        self.plot.set_range((0, self._top_hz), (0, self._most))
         self.title.set("FFT of the run, g" if index is None else f"FFT of the last {FFT_S:g} s, g")
 
 
@@ -94,7 +119,7 @@ class TableChart(QWidget):
         spectra = traces.spectra
         if table is None or spectra is None:
             return
-        self.score.set(f"nrmse {table.nrmse:.2f}, within the table's band")
+        self.score.set(f"Within the table's band: {error_label(table.nrmse)}")
         self.verdict.set(spectra.line)
         self.achieved.set(table.achieved_m_s2, traces.rate_hz, 1 / G_M_S2)
         self.target.set(table.target_m_s2, traces.rate_hz, 1 / G_M_S2)

@@ -180,15 +180,35 @@ class SidePanel(QFrame):
 
 
 class TextLine(QWidget):
-    """One line of text that may change many times a second without laying out the window again."""
+    """Text that may change many times a second without laying out the window again.
 
-    def __init__(self, text: str = "", ink: str = "faint", scale: float = SMALL, bold: bool = False) -> None:
+    Args:
+        text: What it says at first.
+        ink: The name of its colour in the theme.
+        scale: The size of its type, against the ordinary size.
+        bold: Whether its type is bold.
+        lines: How many lines it has room for.
+        shrink: Whether text that is too long is set smaller, instead of being cut short.
+    """
+
+    def __init__(
+        self,
+        text: str = "",
+        ink: str = "faint",
+        scale: float = SMALL,
+        bold: bool = False,
+        *,
+        lines: int = 1,
+        shrink: bool = False,
+    ) -> None:
         super().__init__()
         self.text = ""
         self.ink = ink
+        self.align = Qt.AlignmentFlag.AlignLeft
         self._scale = scale
         self._bold = bold
-        self.align = Qt.AlignmentFlag.AlignLeft
+        self._lines = lines
+        self._shrink = shrink
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.set(text)
 
@@ -206,17 +226,29 @@ class TextLine(QWidget):
         self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        return QSize(0, QFontMetrics(theme().font(self._scale)).height() + 1)
+        return QSize(0, self._lines * QFontMetrics(theme().font(self._scale)).height() + 1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.text.replace("\n", " ")
+        flags = int(self.align | Qt.AlignmentFlag.AlignVCenter)
+        if self._lines > 1:
+            flags |= Qt.TextFlag.TextWordWrap
         with QPainter(self) as painter:
             painter.setFont(theme().font(self._scale, self._bold))
             painter.setPen(QColor(getattr(theme(), self.ink)))
-            text = painter.fontMetrics().elidedText(" ".join(self.text.split("\n")), _CUT, self.width())
-            painter.drawText(self.rect(), self.align | Qt.AlignmentFlag.AlignVCenter, text)
+            if self._shrink:
+                self._shrink_to_fit(painter, flags, text)
+            else:
+                room = self._lines * self.width()
+                text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+            painter.drawText(self.rect(), flags, text)
 
-
-_CUT = Qt.TextElideMode.ElideRight
+    def _shrink_to_fit(self, painter: QPainter, flags: int, text: str) -> None:
+        for step in range(1, 12):
+            needed = painter.fontMetrics().boundingRect(self.rect(), flags, text)
+            if needed.width() <= self.width() and needed.height() <= self.height():
+                return
+            painter.setFont(theme().font(self._scale * 0.92**step, self._bold))
 
 
 def heading(text: str = "") -> TextLine:

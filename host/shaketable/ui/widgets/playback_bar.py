@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 from shaketable.ui.widgets.basic import TextLine, button, choice, row
 from shaketable.ui.widgets.theme import theme
 
-FRAME_MS = 25
+FRAME_MS = 17
 _SPEEDS = {"Full speed": 1.0, "1/2 speed": 0.5, "1/4 speed": 0.25, "1/10 speed": 0.1}
 
 

@@ -78,12 +78,11 @@ def theme() -> Theme:
     return _current
 
 
-def choose(dark: bool, projector: bool, width: int, height: int) -> Theme:
+def choose(dark: bool, width: int, height: int) -> Theme:
     """Type grows with the window, so that a view that fits 1366×768 fills a larger screen."""
     room = min(width / 1366, height / 700)
     step = sum(room >= least for least in (0.82, 0.92, 1.15, 1.35))
-    em = ((12, 13, 14, 15, 17), (14, 16, 18, 20, 24))[projector][step]
-    return replace(DARK if dark else LIGHT, em=em, line=3.0 if projector else 1.6)
+    return replace(DARK if dark else LIGHT, em=(12, 13, 14, 15, 17)[step])
 
 
 def use(look: Theme) -> None:
@@ -185,6 +184,7 @@ def _style_sheet(look: Theme) -> str:
         color: {look.ink}; border-bottom-color: {look.measured}; }}
     QPushButton[role="link"] {{ background: transparent; border: none; padding: 0 4px; color: {look.measured};
         font-size: {round(SMALL * em)}px; text-decoration: underline; }}
+    QPushButton[role="small"] {{ padding: 3px {pad}px; font-size: {round(0.93 * em)}px; }}
     QPushButton[role="tab"]:disabled {{ color: {dim}; }}
     QSlider {{ min-height: {knob + 2}px; }}
     QSlider::groove:horizontal {{ height: 6px; background: {look.rule}; border-radius: 3px; }}

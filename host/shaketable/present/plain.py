@@ -1,0 +1,170 @@
+"""A run in words that a class can read, with the technical ones kept for its details."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from shaketable.analysis.comparison import Comparison
+from shaketable.analysis.resonance_curve import ResonanceCurve
+from shaketable.analysis.run_traces import RECENT_S, RunTraces
+from shaketable.analysis.scores import peak
+from shaketable.present.run import DriftScores, millimetres, model_verdict
+from shaketable.present.values import NOT_MEASURED
+from shaketable.rig import Rig
+
+DRIFT_MEANING = "Drift is how far a floor moves sideways past the one below it."
+ERROR_MEANING = "An error of 0 % is a perfect prediction; 100 % is no better than predicting no motion."
+_SWAY_MEANING = "The furthest that the roof moved from its place above the table"
+
+
+def plain_name(name: str) -> str:
+    """A motion's name without its seed."""
+    return re.sub(r", seed \d+", "", name)
+
+
+def run_title(traces: RunTraces) -> str:
+    """The source and the name of a run, and its outcome if it did not complete."""
+    name = traces.manifest.title or plain_name(traces.name)
+    title = f"{traces.manifest.source.capitalize()}: {name}"
+    if traces.comparison is None or traces.manifest.outcome == "completed":
+        return title
+    return f"{title} ({'it fell' if traces.fell else traces.manifest.outcome})"
+
+
+def error_label(nrmse: float) -> str:
+    """An nrmse as an error in percent."""
+    return f"error {100 * nrmse:.0f} %" if math.isfinite(nrmse) else "no score"
+
+
+def plain_score(scores: DriftScores) -> str:
+    """A drift's score, unless it is too near the noise to have one."""
+    return error_label(scores.nrmse) if scores.resolved else "too small to judge"
+
+
+def plain_scores_line(scores: DriftScores) -> str:
+    """A drift's peaks and score, to stand beside a trace whose axis is in mm."""
+    measured = f"peak {millimetres(scores.measured_peak_m)}"
+    if math.isnan(scores.predicted_peak_m):
+        return measured if scores.resolved else f"{measured} · within the sensors' noise"
+    return f"{measured}, predicted {millimetres(scores.predicted_peak_m)} · {plain_score(scores)}"
+
+
+def explanation_line(traces: RunTraces) -> str:
+    """What drift and the score mean, and anything that makes them mean less."""
+    if traces.comparison and (verdict := model_verdict(traces.comparison)).kind == "unexplained":
+        return verdict.text
+    words = f"{DRIFT_MEANING} {ERROR_MEANING}" if traces.has_model else DRIFT_MEANING
+    return f"{traces.samples_lost} samples lost. {words}" if traces.samples_lost else words
+
+
+def details_line(traces: RunTraces) -> str:
+    """The motion, the model, the filter, the noise floor and the lost samples."""
+    motion = traces.manifest.motion
+    words = f"Motion: {motion.name}. " if motion else ""
+    words += f"Model: {traces.rig.name}. Both traces pass" if traces.has_model else "Drift passes"
+    words += f" a {traces.highpass_hz:g} Hz high-pass, {'zero-phase' if traces.comparison else 'causal'}"
+    if floors_m := [each.noise_floor_m for each in traces.scores if each.noise_floor_m >= 0]:
+        words += f"; noise floor {1000 * max(floors_m):.2g} mm rms"
+    return f"{words}. {traces.samples_lost or 'No'} samples lost."
+
+
+def run_warnings(traces: RunTraces) -> Sequence[str]:
+    """What to know before trusting a run's traces."""
+    return traces.comparison.warnings if traces.comparison else traces.manifest.warnings
+
+
+def cursors_line(times_s: Sequence[float]) -> str:
+    """The times of two cursors, and the interval and frequency between them."""
+    first_s, second_s = times_s
+    apart_s = abs(second_s - first_s)
+    rate = f", or {1 / apart_s:.3g} Hz" if apart_s > 1e-3 else ""
+    return f"A {first_s:.3f} s, B {second_s:.3f} s: {apart_s:.3f} s apart{rate}. Drag them; the wheel zooms."
+
+
+@dataclass(frozen=True)
+class Headline:
+    """A few large words, and a sentence under them.
+
+    Attributes:
+        words: The large words.
+        text: The sentence, which may be a ``Message``.
+        tone: "plain", "good", "warning" or "danger".
+    """
+
+    words: str
+    text: str = ""
+    tone: str = "plain"
+
+
+def sway_headline(traces: RunTraces | None, index: int | None) -> Headline:
+    """The roof's peak sway: up to a sample, or with None over the whole of a finished run."""
+    if traces is None or traces.count == 0:
+        return Headline(f"{NOT_MEASURED} mm", _SWAY_MEANING)
+    if traces.roof is None:
+        return Headline(NOT_MEASURED, "No floor has a sensor")
+    if index is not None:
+        sway_m = traces.roof_sway_m()[0][: index + 1]
+        if traces.expected is None:
+            recent_m = peak(sway_m[-round(RECENT_S * traces.rate_hz) :])
+            return Headline(_length(recent_m), f"{_SWAY_MEANING}, in the last {RECENT_S:g} s")
+        return Headline(_length(peak(sway_m)), f"{_SWAY_MEANING}, so far")
+    if traces.fell:
+        return Headline("It fell", "The sensors cannot measure the sway of a falling building", "danger")
+    structure = traces.comparison.structure if traces.comparison else None
+    if structure is None or not structure.resolved:
+        return Headline("Too small", "The roof moved too little for the sensors to tell how far", "warning")
+    return Headline(_length(structure.sway_peak_m), _SWAY_MEANING)
+
+
+def _length(length_m: float) -> str:
+    return f"{1000 * length_m:.0f} mm" if length_m >= 0.00995 else f"{1000 * length_m:.1f} mm"
+
+
+def match_headline(traces: RunTraces, in_use: Rig) -> Headline:
+    """How the prediction did; or, of a structure with no model, what was measured of it."""
+    comparison = traces.comparison
+    if comparison is None:
+        if traces.has_model:
+            return Headline("Will the prediction hold?", "Blue is measured. Orange is what the model predicts.")
+        return Headline("Measuring", "The sensors on the table and the roof are all that is known.")
+    if traces.fell:
+        return Headline("The building fell", "Or a sensor came off. Stand it up before the next shake.", "danger")
+    if not traces.has_model:
+        return _structure_headline(comparison)
+    verdict = model_verdict(comparison, in_use=in_use)
+    tone = {"close": "good", "off": "warning"}.get(verdict.kind, "plain")
+    return Headline(verdict.kind.capitalize(), verdict.text, tone)
+
+
+def _structure_headline(comparison: Comparison) -> Headline:
+    structure = comparison.structure
+    if structure is None:
+        return Headline("Nothing was measured", "Put a sensor on the roof.", "warning")
+    sentences = []
+    if math.isfinite(structure.amplification):
+        sentences.append(f"The roof shook {structure.amplification:.1f} times as hard as the table.")
+    if math.isfinite(structure.damping_ratio):
+        sentences.append(f"Its damping is {100 * structure.damping_ratio:.1f} %.")
+    if math.isnan(structure.frequency_hz):
+        return Headline("Its own rhythm did not show", " ".join(sentences))
+    return Headline(f"It sways {structure.frequency_hz:.1f} times a second", " ".join(sentences))
+
+
+def resonance_headline(curve: ResonanceCurve | None, playing: bool) -> Headline:
+    """What a live sine is doing to the building now, or the strongest response that it found."""
+    if playing:
+        point = curve.latest if curve else None
+        if point is None:
+            return Headline("Measuring", "Turn the frequency slowly, and wait at each step.")
+        words = f"{point.frequency_hz:.2f} Hz: ×{point.amplification:.1f}"
+        change = "It has settled." if point.settled else "Wait: it has not settled yet."
+        return Headline(words, f"The roof shakes {point.amplification:.1f} times as hard as the table. {change}")
+    if curve is None or not curve.points:
+        return Headline("Which rhythm shakes it most?", "Start the sine, then turn the frequency slowly.")
+    settled = [each for each in curve.points if each.settled]
+    if not settled:
+        return Headline("Nothing had time to settle", "Wait a few seconds at each frequency, until a dot stays.")
+    best = max(settled, key=lambda each: each.amplification)
+    words = f"Strongest at {best.frequency_hz:.2f} Hz: ×{best.amplification:.1f}"
+    return Headline(words, "Of the frequencies at which you waited. The true peak may lie between them.")

@@ -1,0 +1,66 @@
+"""The manual, in a window beside the main one. It is not modal, so Stop stays in reach."""
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices, QTextBlock, QTextCursor
+from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
+
+from shaketable.core.files import bundled
+from shaketable.ui.widgets.basic import button, column, row
+from shaketable.ui.widgets.theme import apply_style, theme
+
+FIRST_PAGE = "window.md"
+
+
+class HelpWindow(QDialog):
+    """Shows the pages of ``docs``, which the wheel carries too."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("shaketable help")
+        self.browser = QTextBrowser(openLinks=False)
+        self.browser.anchorClicked.connect(self._follow_link)
+        self.browser.document().setDocumentMargin(16)
+        self.back = button("Back", self.browser.backward)
+        self.back.setEnabled(False)
+        self.browser.backwardAvailable.connect(self.back.setEnabled)
+        words = button("What the words mean", lambda: self.open_page(FIRST_PAGE, "words"))
+        layout = column((self.browser, 1), row(self.back, words, None, button("Close", self.close)))
+        layout.setContentsMargins(8, 8, 8, 8)
+        self.setLayout(layout)
+        self.resize(62 * theme().em, 40 * theme().em)
+
+    def open_page(self, page: str, section: str = "") -> None:
+        """Show a page of the manual, at the heading whose anchor is ``section`` if it has one."""
+        apply_style(self)
+        self.show()
+        self.raise_()
+        self._go_to(QUrl.fromLocalFile(str(bundled("docs") / page)), section)
+
+    def _follow_link(self, link: QUrl) -> None:
+        target = self.browser.source().resolved(link)
+        section = target.fragment()
+        target.setFragment(None)  # type: ignore[arg-type]
+        if target.isLocalFile() and target.path().endswith(".md"):
+            self._go_to(target, section)
+        else:
+            QDesktopServices.openUrl(target)
+
+    def _go_to(self, page: QUrl, section: str) -> None:
+        if page != self.browser.source():
+            self.browser.setSource(page)
+        document = self.browser.document()
+        block = document.begin()
+        while block.isValid() and not (section and _anchor(block) == section):
+            block = block.next()
+        block = block if block.isValid() else document.begin()
+        self.browser.setTextCursor(QTextCursor(block))
+        top = document.documentLayout().blockBoundingRect(block).top()
+        self.browser.verticalScrollBar().setValue(round(top) - 16)
+
+
+def _anchor(block: QTextBlock) -> str:
+    """The name by which Markdown links to a heading, or "" for any other block."""
+    if not block.blockFormat().headingLevel():
+        return ""
+    kept = "".join(letter for letter in block.text().lower() if letter.isalnum() or letter in " -_")
+    return kept.replace(" ", "-")

@@ -1,0 +1,96 @@
+"""One run for the back row: the building, one number, the match in words, and one plot."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from shaketable.analysis.resonance_curve import ResonanceCurve
+from shaketable.analysis.run_traces import RunTraces
+from shaketable.present.plain import Headline, match_headline, resonance_headline, sway_headline
+from shaketable.rig import Rig
+from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.plots.resonance_chart import ResonanceChart
+from shaketable.ui.views.animated_run import AnimatedRun, Series
+from shaketable.ui.widgets.basic import TextLine, card, column, group, pages, row
+
+_SWAY = "Roof sway, mm"
+_LEAST_MM = 2.0
+
+
+class HeadlineWidget(QWidget):
+    """Large words with a sentence under them. Its size does not follow its text, so it may change in mid-run."""
+
+    def __init__(self, scale: float, ink: str, lines: int) -> None:
+        super().__init__()
+        self._ink = ink
+
+        self.words = TextLine(scale=scale, bold=True, shrink=True)
+        self.text = TextLine(scale=1.15, ink="ink", lines=lines, shrink=True)
+        self.setLayout(column(self.words, self.text, gap=0))
+
+    def set(self, headline: Headline) -> None:
+        self.words.set(headline.words, self._ink if headline.tone == "plain" else headline.tone)
+        self.text.set(headline.text)
+
+
+class ClassDisplay(AnimatedRun):
+    """Shows whatever the table is doing, or did last."""
+
+    def __init__(self, session: RigSession) -> None:
+        super().__init__(large=True)
+        self._rig_session = session
+        self._curve: ResonanceCurve | None = None
+        self._curve_shown = False
+        self.number = HeadlineWidget(6.5, "measured", lines=1)
+        self.match = HeadlineWidget(2.3, "ink", lines=2)
+        self.resonance = ResonanceChart()
+        sway = group(column((self.overlay, 1), self.playback, gap=3))
+        self._plots = pages(sway, self.resonance)
+        side = column(card(self.number), card(self.match), (card((self._plots, 1)), 1))
+        cards = row((card(self.title, (self.picture, 1)), 11), (side, 10))
+        self.setLayout(column((cards, 1), self.warnings, gap=1))
+        self.follow(session)
+        session.rig_changed.connect(self._write_match)
+
+    def show_resonance(self, shown: bool, curve: ResonanceCurve | None) -> None:
+        """Show the curve of a live sine in place of the roof's trace, or go back to the trace."""
+        self._curve_shown = shown
+        self._curve = curve
+        self._plots.setCurrentIndex(1 if shown else 0)
+        if shown:
+            self.resonance.draw(self._rig_session.rig, curve, playing=bool(self._rig_session.job))
+        self._write_match()
+
+    def show_empty(self, rig: Rig) -> None:
+        super().show_empty(rig)
+        self.number.set(sway_headline(None, None))
+        self._write_match()
+
+    def show_traces(self, traces: RunTraces) -> None:
+        self.number.set(sway_headline(None, None))
+        super().show_traces(traces)
+        self._write_match()
+
+    def _empty_series(self, rig: Rig) -> Sequence[Series]:
+        return [Series(_SWAY, "sway", 1000, _LEAST_MM, np.zeros(0))]
+
+    def _series(self, traces: RunTraces) -> Sequence[Series]:
+        return [Series(_SWAY, "sway", 1000, _LEAST_MM, *traces.roof_sway_m())]
+
+    def _planned_reach(self, traces: RunTraces) -> dict[str, float]:
+        return {} if traces.comparison else {"sway": 1000 * traces.sway_m}
+
+    def _charts(self, traces: RunTraces) -> Sequence[Callable[[], object]]:
+        index = None if self._at_the_end else self.index
+        return [lambda: self.number.set(sway_headline(traces, index))]
+
+    def _write_match(self) -> None:
+        traces = self.traces
+        fell = traces is not None and traces.fell
+        if self._curve_shown and not fell:
+            self.match.set(resonance_headline(self._curve, playing=bool(self._rig_session.job)))
+        elif traces is not None:
+            self.match.set(match_headline(traces, self._rig_session.rig))
+        else:
+            self.match.set(Headline("How far will it sway?", "Have the class guess, then shake it."))
