@@ -9,6 +9,7 @@ from shaketable.contests.record import RECORD_FORMAT, Attempt, ContestRecord, Ru
 from shaketable.contests.results import summary_of, warnings_of, write_page, write_table
 from shaketable.core.errors import InputError
 from shaketable.core.files import writing
+from shaketable.core.stored_json import write_json
 from shaketable.rig import Rig
 from shaketable.rig.problems import read_stored
 from shaketable.runs import claim_folder
@@ -160,7 +161,7 @@ def _ladder_of(rules: ContestRules) -> object:
 
 def _write_record(folder: Path, record: ContestRecord) -> None:
     with writing(folder / RECORD_FILE, overwrite=True) as scratch:
-        scratch.write_text(record.model_dump_json(indent=2, exclude_none=True) + "\n", encoding="utf-8")
+        write_json(scratch, record, indent=2)
 
 
 def _read_record(folder: Path) -> ContestRecord:

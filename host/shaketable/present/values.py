@@ -14,11 +14,6 @@ def fixed(value: float, decimals: int = 2) -> str:
     return f"{value:z.{decimals}f}" if math.isfinite(value) else NOT_MEASURED
 
 
-def storable(text: str) -> str:
-    """``text`` without the surrogates that a command line in another encoding leaves, which no file can hold."""
-    return text.encode("utf-8", "replace").decode("utf-8")
-
-
 @dataclass(frozen=True)
 class Reading:
     """A number with the precision that it is shown to.

@@ -16,7 +16,8 @@ from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter
 
 from shaketable.core.files import writing
-from shaketable.present.values import Picture, storable
+from shaketable.core.text import storable
+from shaketable.present.values import Picture
 
 _WIDTH_PX = 1350  # about 190 dots an inch on paper
 # What Windows, macOS and Linux bring for the scripts that matplotlib's own font lacks

@@ -12,8 +12,8 @@ from shaketable import __version__
 from shaketable.core.errors import InputError
 from shaketable.core.files import check_target, writing
 from shaketable.core.messages import Message, spell
+from shaketable.core.text import storable
 from shaketable.core.units import DISCLAIMER
-from shaketable.present.values import storable
 
 SOURCES = {
     "simulated": "Simulated data: a computer stood in for the table, the building and the sensors.",
