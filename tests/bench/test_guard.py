@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import shearframe
+from shaketable.core.errors import InputError
 from shaketable.motion import make_motion, plan_motion
 from shaketable.rig import load_rig
 from shaketable.runs import RunWriter, open_run
@@ -14,6 +15,7 @@ from shaketable.sim.as_built import built_frame
 from shaketable.workflows.connection import Connection
 from support.emulator import LockstepPort, emulated
 from support.guarding import LOSSES, losing, records_of, replayed, with_aborts
+from support.overtravel import too_far
 from support.rigs import as_built, faulty, shaken
 
 CLASSROOM = as_built(load_rig())
@@ -23,7 +25,8 @@ NO_TABLE_SENSOR = CLASSROOM.updated({"sensors": {"channels": [own.model_dump() f
 
 def past_the_check(rig, kind="sine", **options):
     """As when the building is not what its description says."""
-    plan = plan_motion(make_motion(kind, **options), rig.updated({"aborts": {"drift_ratio": 9, "floor_g": 99}}))
+    aborts = {"drift_ratio": 9, "floor_g": 99, "raft_travel_mm": 9e3, "damper_stroke_mm": 9e3}
+    plan = plan_motion(make_motion(kind, **options), rig.updated({"aborts": aborts}))
     with Connection(rig, fast=True) as connection:
         return plan, connection.shake(plan)
 
@@ -37,6 +40,7 @@ def test_resonance_is_stopped_within_a_few_cycles_of_the_drift_level(rig):
     plan, run = past_the_check(rig, frequency_hz=MODE_HZ, pga_g=0.15)
     drift_m = np.abs(shearframe.respond(built_frame(rig), plan.target_m_s2, 0.005).drift_m[:, 0])
     assert run.outcome == "fault" and "drift of storey 1" in run.manifest.reason and "37.5 mm" in run.manifest.reason
+    assert "clamps" in run.manifest.reason
     assert 0.0375 < drift_m[: round(200 * abort_s(run)) + 1].max() < 1.15 * 0.0375
     assert np.ptp(run.position_steps[-150:]) == 0
 
@@ -49,6 +53,48 @@ def test_the_drift_level_holds_on_a_quake_and_can_be_low():
     gentle = shaken(CLASSROOM, pga_g=0.03)
     assert replayed(with_aborts(gentle.manifest, drift_ratio=0.11 * ratio), records_of(gentle)) is None
     assert "drift" in replayed(with_aborts(gentle.manifest, drift_ratio=0.07 * ratio), records_of(gentle))[1]
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "level", "words", "motion"),
+    [
+        ("isolated-3", "raft_travel_mm", 0, "raft's travel", {"frequency_hz": 1.0, "pga_g": 0.06}),
+        ("damper-3", "damper_stroke_mm", -1, "damper's stroke", {"frequency_hz": 2.8, "pga_g": 0.1}),
+    ],
+)
+def test_the_raft_and_the_damper_have_levels_before_and_during_a_run(name, key, level, words, motion):
+    rig = load_rig(name).updated({"aborts": {key: 50}})
+    with pytest.raises(InputError, match="but the limit is 50 mm"):
+        plan_motion(make_motion("sine", **motion), rig).check.require()
+    plan, run = past_the_check(rig, **motion)
+    assert run.outcome == "fault" and words in run.manifest.reason and key in run.manifest.reason
+    true = shearframe.respond(built_frame(rig), plan.target_m_s2[: round(200 * abort_s(run)) + 1], 0.005)
+    travel_m = np.diff(true.level_displacement_m, axis=1, prepend=0)[:, level]
+    assert 0.05 < np.abs(travel_m).max() < 0.05 + 0.02
+
+
+def rewired(**changes):
+    """A rig whose pass is in its file, though some sensors have been changed since."""
+    channels = [own.model_dump() | changes.get(own.level, {}) for own in CLASSROOM.channels]
+    return CLASSROOM.updated({"simulated": {"channels": channels}}).with_wiring_passed("simulated")
+
+
+@pytest.mark.parametrize(
+    ("rig", "motion", "words"),
+    [
+        (rewired(floor2={"axis": "-x"}), {"frequency_hz": 0.8, "pga_g": 0.1}, "turned round"),
+        (rewired(table={"axis": "-x"}), {"frequency_hz": 0.8, "pga_g": 0.1}, "turned round"),
+        (rewired(floor1={"level": "floor3"}, floor3={"level": "floor1"}), {"frequency_hz": MODE_HZ}, "swapped"),
+        (
+            too_far(CLASSROOM.updated({"table": {"switches": False}}), 2).with_wiring_passed("simulated"),
+            {"kind": "quake"},
+            "jumpers",
+        ),
+    ],
+)
+def test_an_abort_that_looks_like_miswiring_points_to_the_wiring_check(rig, motion, words):
+    reason = past_the_check(rig, **motion)[1].manifest.reason
+    assert "drift" in reason and words in reason and "doctor" in reason and "clamps" not in reason
 
 
 def test_the_acceleration_level():
@@ -108,6 +154,7 @@ def test_a_building_that_falls_sideways_and_a_frozen_analog_sensor():
     assert "fallen off" in replayed(run.manifest, records)[1]
 
 
+ROOMY_RAFT = load_rig("isolated-3").updated({"aborts": {"raft_travel_mm": 190}})  # it travels 187 mm
 SOFT = as_built(load_rig("soft-belt")).updated({"simulated": {"drive_stiffness_n_per_m": 6000, "damping_ratio": 0.005}})
 
 
@@ -121,7 +168,7 @@ SOFT = as_built(load_rig("soft-belt")).updated({"simulated": {"drive_stiffness_n
         (NO_TABLE_SENSOR, {"motion": "sweep", "duration_s": 10}),
         (SOFT, {"motion": "sine", "frequency_hz": 3.37, "pga_g": 0.03}),  # the building holds the table still
         (SOFT, {"motion": "sine", "frequency_hz": 0.5, "pga_g": 0.002, "duration_s": 10}),
-        ("isolated-3", {"motion": "sine", "frequency_hz": 1.0, "pga_g": 0.15}),
+        (ROOMY_RAFT, {"motion": "sine", "frequency_hz": 1.0, "pga_g": 0.15}),
         ("damper-3", {"motion": "pulse", "duration_s": None}),
     ],
 )

@@ -25,10 +25,10 @@ def wait_for(condition):
 
 
 @contextmanager
-def shaking(*arguments):
+def shaking(*arguments, **options):
     """`shaketable run`, once two seconds of it are on the disk."""
     command = [*COMMAND, "run", *map(str, arguments), "--out", "run", "--json"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options) as process:
         try:
             samples = Path("run/samples.bin")
             wait_for(lambda: process.poll() is not None or (samples.exists() and samples.stat().st_size > 400 * 28))
@@ -72,6 +72,20 @@ def test_ctrl_c_stops_the_table_and_keeps_the_data():
     run = open_run("run")
     assert (process.returncode, json.loads(out)["outcome"], run.outcome) == (130, "interrupted", "interrupted")
     assert "Traceback" not in err
+    assert 400 < run.samples < 15_000
+    assert run.position_steps[-1] == run.position_steps[-2]
+
+
+@needs_pty
+def test_ctrl_z_stops_the_table_while_the_command_is_suspended():
+    with shaking("sine", "--duration", 100, process_group=0) as process:  # as a shell starts a job
+        os.killpg(process.pid, signal.SIGTSTP)
+        assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1])
+        wait_for(lambda: open_run("run").manifest.samples is not None)
+        run = open_run("run")
+        os.killpg(process.pid, signal.SIGCONT)
+        out, _ = process.communicate()
+    assert (process.returncode, json.loads(out)["outcome"], run.outcome) == (130, "interrupted", "interrupted")
     assert 400 < run.samples < 15_000
     assert run.position_steps[-1] == run.position_steps[-2]
 

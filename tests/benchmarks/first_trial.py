@@ -35,9 +35,9 @@ def far():
 
 def passed():
     """The jumpers move after the wiring check, so only the watch during the run is left."""
-    rig = load_rig().updated({"table": {"switches": False}}).with_wiring_passed("simulated")
+    rig = load_rig().updated({"table": {"switches": False}})
     for kind, ratio in product(("sine", "quake"), (1.5, 2, 4, 16)):
-        result = attempt(too_far(rig, ratio), kind)
+        result = attempt(too_far(rig, ratio).with_wiring_passed("simulated"), kind)
         print(f"{kind}, {ratio} times: {result.travel_mm:.0f} mm, {result.peak_g:.2f} g; {result.said[:70]}")
 
 

@@ -41,3 +41,9 @@ def sensors_with(**changes):
 )
 def test_it_lapses_when_the_drive_or_the_sensors_are_edited(changes, holds):
     assert PASSED.updated(changes).wiring_passed("hardware") == holds
+
+
+def test_the_simulated_jumpers_count_only_for_the_simulated_table():
+    moved = {"simulated": {"steps_per_mm": 20}}
+    assert not load_rig().with_wiring_passed("simulated").updated(moved).wiring_passed("simulated")
+    assert PASSED.updated(moved).wiring_passed("hardware")

@@ -1,9 +1,11 @@
 """Tables that move further than they are told, judged by the simulated plant's true travel."""
 
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 
+from shaketable.bench.process import session
 from shaketable.core.errors import RigError
 from shaketable.core.units import G_M_S2
 from shaketable.motion import make_motion, plan_motion
@@ -43,9 +45,16 @@ def too_far(rig, ratio):
 
 def attempt(rig, kind="sine", **options):
     """Try to play a motion, by default one of 39 mm."""
-    options = options or ({"frequency_hz": 0.8, "pga_g": 0.1, "duration_s": 4} if kind == "sine" else {})
-    port, plan = TruePort(rig), plan_motion(make_motion(kind, **options), rig, fit=True)
-    with Connection(rig, port, fast=True) as connection:
+    options = options or ({"frequency_hz": 0.8, "pga_g": 0.1, "duration_s": 6} if kind == "sine" else {})
+    plan = plan_motion(make_motion(kind, **options), rig, fit=True)
+
+    class Given(TruePort):  # in place of the bench's own, so that a simulated sketch comes with it
+        def __init__(self, rig):
+            super().__init__(rig)
+            Given.made = self
+
+    with patch.object(session, "SimulatedPort", Given), Connection(rig, fast=True) as connection:
+        port = Given.made
         try:
             said = connection.shake(plan).manifest.reason
         except RigError as error:

@@ -131,7 +131,8 @@ class Rig(Section):
 
     def with_wiring_passed(self, source: str) -> "Rig":
         """A copy that records a pass of the wiring check on ``source``. It serves the wiring check itself."""
-        passed = WiringCheck(source=source, fingerprint=wiring_fingerprint(self.table, self.channels))
+        built = None if source == "hardware" else self.simulated
+        passed = WiringCheck(source=source, fingerprint=wiring_fingerprint(self.table, self.channels, built))
         return self.model_copy(update={"wiring_check": passed})
 
     def undescribed(self) -> "Rig":

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from shaketable.rig.section import Section
 from shaketable.rig.sensors import Channel
+from shaketable.rig.simulated import Simulated
 from shaketable.rig.table import TableSpec
 
 # Stored passes rest on these two lists: a key that is added later must count only where it is not its default.
@@ -25,8 +26,14 @@ class WiringCheck(Section):
     fingerprint: str
 
 
-def wiring_fingerprint(table: TableSpec, channels: Sequence[Channel]) -> str:
-    """Twelve hex digits that change with the drive or the sensors, but not with the building or the speed limits."""
+def wiring_fingerprint(table: TableSpec, channels: Sequence[Channel], built: Simulated | None = None) -> str:
+    """Twelve hex digits that change with the drive or the sensors, but not with the building or the speed limits.
+
+    For a rig that is not hardware, ``built`` says how its drive and sensors really are, and that counts too.
+    """
     drive = [getattr(table, key) for key in _DRIVE_KEYS]
+    if built is not None:
+        drive.append(built.steps_per_mm)
+        channels = [*channels, *(built.channels or ())]
     sensors = [[getattr(channel, key) for key in _SENSOR_KEYS] for channel in channels]
     return hashlib.sha256(json.dumps([drive, sensors]).encode()).hexdigest()[:12]

@@ -123,7 +123,9 @@ class Connection:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, InputError) and self._bench.has_moved:
+            error.exit_status = RigError.exit_status  # its own says that nothing has moved
         self.close()
 
     @property

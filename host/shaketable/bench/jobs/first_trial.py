@@ -17,7 +17,6 @@ from shaketable.core.errors import RigError
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.device.wire.codes import TRIAL_RUN, Command, Fault
 from shaketable.rig import Rig
-from shaketable.rig.wiring_check import wiring_fingerprint
 
 STAGE = "Trying the table gently"
 _LIMIT_G = 1.0
@@ -31,8 +30,8 @@ def try_if_unchecked(session: Session, rig: Rig) -> None:
     sensors stream.
     """
     controller = session.controller
-    wiring = (wiring_fingerprint(rig.table, rig.channels), rig.simulated.steps_per_mm, rig.simulated.channels)
-    if not session.wiring_in_doubt and (wiring == session.tried_wiring or rig.wiring_passed(session.device.source)):
+    wiring = rig.with_wiring_passed(session.device.source).wiring_check
+    if not session.wiring_in_doubt and wiring in (session.tried_wiring, rig.wiring_check):
         return
     play = _sketch_player(session, rig) if rig.sensors.kind == "text" else _sensor_player(session, rig)
     placed = controller.position_known

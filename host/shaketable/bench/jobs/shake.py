@@ -150,8 +150,7 @@ class RecordedPlayback(Playback):
         """Record the samples that follow a stop. Returns its cause, which they may have made clearer."""
         with suppress(RigError):
             if isinstance(ending, Abort):
-                rig = self._feed.manifest.rig
-                ending, records = after_abort(self.session, rig, self._guard, ending, self._new_records)
+                ending, records = after_abort(self.session, self._guard, ending, self._new_records)
                 self._recorder.add(records)
             self.collect()
         return ending

@@ -6,11 +6,14 @@ import pickle
 import queue
 import signal
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from logging.handlers import QueueHandler
 from typing import BinaryIO
 
+from shaketable.bench.process.messages import Stop
 from shaketable.bench.process.session import Session
+from shaketable.bench.process.suspension import on_suspension
 
 
 def main() -> None:
@@ -30,7 +33,8 @@ def main() -> None:
     session = Session(events.put)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process decides what Ctrl-C means
     signal.signal(signal.SIGTERM, lambda *_: session.receive(None))
-    threading.Thread(target=_listen, args=(inward, session), daemon=True).start()
+    suspended = on_suspension(lambda: session.receive(Stop("interrupted")))
+    threading.Thread(target=_listen, args=(inward, session, suspended), daemon=True).start()
     sender = threading.Thread(target=_send, args=(outward, events), daemon=True)
     sender.start()
     session.serve()
@@ -39,11 +43,13 @@ def main() -> None:
     os._exit(0)  # the listener may still be inside a read, which would stall a normal exit
 
 
-def _listen(pipe: BinaryIO, session: Session) -> None:
+def _listen(pipe: BinaryIO, session: Session, suspended: Callable[[], bool]) -> None:
     try:
         with suppress(EOFError, OSError, pickle.UnpicklingError):
             while True:
                 session.receive(pickle.load(pipe))
+                if suspended():  # a job that was already in the pipe
+                    session.receive(Stop("interrupted"))
     finally:
         session.receive(None)
 

@@ -11,6 +11,7 @@ from typing import IO, Any, TypeVar, cast
 
 from shaketable.bench.process.messages import Done, Health, Stop, Stopped
 from shaketable.bench.process.session import Job, Session
+from shaketable.bench.process.suspension import pass_on_suspension
 from shaketable.core.errors import RigError
 from shaketable.core.interpreter import spawn_python
 from shaketable.device.link.port import Port
@@ -28,6 +29,7 @@ class Bench:
 
     def __init__(self, in_thread: bool = False, port: Port | None = None) -> None:
         self.health = Health()
+        self.has_moved = False
         self._events: queue.SimpleQueue[object] = queue.SimpleQueue()
         self._lock = threading.RLock()
         self._calling = threading.Lock()
@@ -41,6 +43,7 @@ class Bench:
             self._thread = threading.Thread(target=session.serve, daemon=True)
         else:
             self._process = spawn_python("shaketable.bench.process.child")
+            pass_on_suspension(self._process)
             self._post = self._write
             self._thread = threading.Thread(target=self._read, daemon=True)
         self._thread.start()
@@ -67,6 +70,7 @@ class Bench:
                     while not self._ended and not isinstance(self._events.get(timeout=_WIND_DOWN_S), Done):
                         pass
                 raise
+        self.has_moved |= event.moved
         if event.error is not None:
             raise event.error
         return cast(Result, event.result)

@@ -68,3 +68,4 @@ class Done:
 
     result: Any = None
     error: BaseException | None = None
+    moved: bool = False  # whether the table did, during the job

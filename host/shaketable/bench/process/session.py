@@ -7,6 +7,7 @@ import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import Generic, TypeVar
 
 from shaketable.bench.process.messages import Done, Health, Stage, Stop, Stopped
@@ -212,7 +213,7 @@ class Session:
         """Do jobs until the main process has gone, and leave the table at rest."""
         try:
             while (job := self._next_job()) is not None:
-                done = self._do(job)
+                done = replace(self._do(job), moved=self._moved)
                 self.report_health(now=True)
                 self.emit(done)
         finally:

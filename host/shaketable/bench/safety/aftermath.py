@@ -8,24 +8,23 @@ from numpy.typing import NDArray
 
 from shaketable.bench.process.session import Session
 from shaketable.bench.safety.guard import Guard
+from shaketable.bench.safety.miswiring import MovesTooFar
 from shaketable.bench.safety.symptoms import Abort, Stalled
 from shaketable.core.errors import ShakeTableError
-from shaketable.device.link.controller import drive_setup
-from shaketable.device.wire.codes import Command
-from shaketable.rig import Rig
 
 _HINDSIGHT_S = 1.0
 
 
 def after_abort(
-    session: Session, rig: Rig, guard: Guard, abort: Abort, take: Callable[[], NDArray[np.void]]
+    session: Session, guard: Guard, abort: Abort, take: Callable[[], NDArray[np.void]]
 ) -> tuple[Abort, NDArray[np.void]]:
     """The abort's true cause, and the records of the second that it took to tell."""
     controller = session.controller
     clock = session.device.port.now
+    session.wiring_in_doubt |= isinstance(abort, MovesTooFar)
     with suppress(ShakeTableError):
-        if isinstance(abort, Stalled):  # setting the drive up anew releases the motor and forgets the position
-            controller.command(Command.SET_DRIVE, *drive_setup(rig.table, session.device.identity.max_speed))
+        if isinstance(abort, Stalled | MovesTooFar):
+            controller.release()
         else:
             until = clock() + _HINDSIGHT_S
             controller.wait(lambda: clock() >= until)

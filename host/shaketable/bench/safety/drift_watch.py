@@ -1,4 +1,4 @@
-"""The drift abort. It fires when a storey is past its level by more than the measurement could be wrong."""
+"""Aborts when a storey, a raft or a damper is past its level by more than the measurement could be wrong."""
 
 import numpy as np
 
@@ -7,9 +7,11 @@ from shaketable.core.arrays import Array
 from shaketable.core.messages import Message
 from shaketable.core.terms import CALIBRATE
 from shaketable.core.units import G_M_S2
-from shaketable.rig import TABLE
+from shaketable.motion.limits import abort_travel_m
+from shaketable.rig import TABLE, Rig
+from shaketable.rig.labels import key_term
 from shaketable.rig.sensors import PARTS
-from shaketable.rig.spans import differences, spans_between
+from shaketable.rig.spans import Span, differences, spans_between
 from shaketable.runs import Manifest
 from shaketable.signals.drift import CAUSAL_IMPULSE_PEAK, CAUSAL_SLOWEST_DECAY, CausalDrift, causal_noise_floor_m
 
@@ -23,13 +25,13 @@ class DriftWatch:
     def __init__(self, manifest: Manifest) -> None:
         rig = manifest.rig
         self._dt_s = 1 / manifest.rate_hz
-        self._spans = [span for span in spans_between(manifest.levels, rig.building) if span.kind == "storey"]
+        self._spans = list(spans_between(manifest.levels, rig.building))
         if manifest.rate_hz < min(50, 2 * rig.table.band_hz[1]):
             self._spans = []  # a slow sketch's aliases would look like large, slow drifts
         if not rig.building.has_heights:
             self._spans = []  # the abort level is a fraction of the height
         self._ratio = rig.aborts.drift_ratio
-        self._limits_m = self._ratio * np.array([span.height_m for span in self._spans])
+        self._limits_m = np.array([_abort_level_m(rig, span) for span in self._spans])
         # With no sensor on the table, the commanded motion stands in for it.
         self._across = differences(self._spans, (*manifest.levels, "" if TABLE in manifest.levels else TABLE))
         self._mode = 2 * np.pi * first_mode_hz(manifest)
@@ -61,12 +63,32 @@ class DriftWatch:
         self._uncertainty_m = self._uncertainty_m * np.exp(-CAUSAL_SLOWEST_DECAY * self._corner * elapsed_s)
         if excess.max() > 1:
             i = int(excess.argmax())
+            if self._spans[i].kind != "storey":
+                raise _past_its_travel(self._spans[i], peaks_m[i], self._limits_m[i])
             raise Abort(
                 f"Aborted: the drift of {self._spans[i].name.lower()} reached {1000 * peaks_m[i]:.3g} mm, past the "
                 f"abort level of {1000 * self._limits_m[i]:.3g} mm ({100 * self._ratio:g} % of its height).",
                 "Shake more gently or further from resonance. If the check had predicted less, tighten the building's "
                 + Message("clamps and use ", CALIBRATE, "."),
             )
+
+
+def _abort_level_m(rig: Rig, span: Span) -> float:
+    """The sum of the abort levels of all that lies between two sensors."""
+    order = (TABLE, *rig.building.levels)
+    return float(abort_travel_m(rig)[order.index(span.lower) : order.index(span.upper)].sum())
+
+
+def _past_its_travel(span: Span, peak_m: float, limit_m: float) -> Abort:
+    what, key = (
+        ("raft's travel", "raft_travel_mm") if span.kind == "bearing" else ("damper's stroke", "damper_stroke_mm")
+    )
+    return Abort(
+        f"Aborted: the {what} reached {1000 * peak_m:.3g} mm, past the abort level of {1000 * limit_m:.3g} mm.",
+        Message(
+            "Shake more gently or further from resonance. If it has more room, raise ", key_term(key, "aborts"), "."
+        ),
+    )
 
 
 def _noise_m(corner: float) -> float:

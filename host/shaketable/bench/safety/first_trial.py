@@ -53,14 +53,16 @@ class FirstTrial:
         self._printed = rig.sensors.kind == "text"
         self._gain_error = np.array([_GAIN_ERROR["analog" if self._printed else own.part] for own in rig.channels])
         self._most_ratio = 1 + float(self._gain_error[0]) + _BELT_ALLOWANCE
+        self._slow_mm = 14.0 if any(own.part == "analog" for own in rig.channels) else 8.0  # a count or two
 
     def run(self) -> None:
         """Raise Miswired unless the rig passes."""
         worst_ratio = max(_WORST_RATIO, _COARSEST_STEP_MM * self._table.steps_per_mm)
         nudge_steps = min(_NUDGE_STEPS, max(2, 0.4 * self._table.travel_steps / worst_ratio))
         nudge = self._respond(Burst(nudge_steps, 1.0, 2))
-        if self._ratio(nudge) - 4 * nudge.error[0] > _GROSS_RATIO:
-            raise self._too_far(self._ratio(nudge))
+        ratio = max(self._ratio(nudge), nudge.across[0])  # however the sensor is turned
+        if ratio - 4 * nudge.error[0] > _GROSS_RATIO:
+            raise self._too_far(ratio)
         sway = self._sway(nudge)
         plain = self._is_plain(sway)
         if not plain:
@@ -80,7 +82,10 @@ class FirstTrial:
     def _ratio(self, response: BurstResponse) -> float:
         """How many times as far as it was told the table moved, by the lowest sensor."""
         gain = response.along[0]
-        return float(abs(gain) if self._levels[0] == TABLE else abs(gain.real))  # a floor may be in resonance
+        if self._printed:
+            return float(abs(gain))  # a sketch's delay is not known
+        # Only what is in step with the command: a resonance is not, nor is the alias of a coarse motor's buzz.
+        return float(abs(gain.real))
 
     def _safe_steps(self, wanted: float, before: BurstResponse) -> float:
         """As much of ``wanted`` as keeps the true motion within one and a half times that."""
@@ -112,13 +117,17 @@ class FirstTrial:
 
     def _judge_slowly(self, sway: BurstResponse) -> None:
         """A soft belt or building can explain an odd sway. But at a standstill all must move just as the motor does."""
-        wanted = gentle_steps(self._table, 8.0, _SLOW_HZ)
-        cycles = round(2 * min(4.0, (8.0 * self._table.steps_per_mm / wanted) ** 2))  # time makes up for a short stroke
+        wanted = gentle_steps(self._table, self._slow_mm, _SLOW_HZ)
+        shortfall = self._slow_mm * self._table.steps_per_mm / wanted
+        cycles = round(2 * min(4.0, shortfall**2))  # time makes up for a short stroke
         slow = self._respond(Burst(self._safe_steps(wanted, sway), cycles / _SLOW_HZ, cycles))
         ratio = self._ratio(slow)
         change = abs(self._ratio(sway) - ratio) if self._printed else abs(sway.along[0] - slow.along[0])
+        if self._levels[0] != TABLE:
+            change *= 2  # a floor has the building's amplification too, and may still ring from the sway
         uncertainty = _TO_STANDSTILL * change + _SIGMAS * slow.error[0]
-        if ratio - uncertainty > self._most_ratio:
+        past_any_resonance = ratio - _SIGMAS * slow.error[0] > 1.3 * cycles  # which needs time to build up
+        if ratio - uncertainty > self._most_ratio or past_any_resonance:
             raise self._too_far(ratio)
         if self._printed:
             return
@@ -130,8 +139,8 @@ class FirstTrial:
 
     def _judge_directions(self, sway: BurstResponse, slow: BurstResponse) -> None:
         margin = 3 * slow.error
-        still = (slow.size + margin < 0.25) & (sway.size < 0.25 + 3 * sway.error)
-        if still.all() or np.all((sway.size < 5 * sway.error) & (sway.error < 0.1) & (slow.size < 5 * slow.error)):
+        still = (slow.size < 4 * slow.error) & (sway.size < 4 * sway.error) & (np.minimum(slow.error, sway.error) < 0.1)
+        if still.any() and np.all(sway.size < 5 * sway.error):
             raise Miswired(
                 "In a small trial the motor was driven, but no sensor felt it.",
                 "Check the motor's power and the belt, and that the sensors are on the table and the building. Then "
@@ -139,14 +148,16 @@ class FirstTrial:
             )
         turned = slow.across - 2 * margin > np.abs(slow.along)
         # Above its first mode a floor truly moves against the table, but then less and less as the frequency rises.
-        against = (slow.along.real + margin < -0.5) & (np.abs(slow.along.imag) < 0.5 * -slow.along.real + margin)
+        against = (slow.along.real + margin < -0.5) & (sway.size > 0.5)
+        if np.any(np.abs(slow.along.imag) > 0.5 * np.abs(slow.along.real) + margin):  # that mode is near this frequency
+            against &= np.array(self._levels) == TABLE
         for wrong, words in (
             (still, "felt nothing"),
             (turned, "felt the motion on another axis than the rig file gives"),
-            (against & (sway.size > 0.5), "felt the motion the wrong way round"),
+            (against, "felt the motion the wrong way round"),
         ):
             if wrong.any():
-                names = " and ".join(self._levels[i].label for i in np.flatnonzero(wrong))
+                names = ", ".join(self._levels[i].label for i in np.flatnonzero(wrong))
                 sensors = "sensors" if wrong.sum() > 1 else "sensor"
                 raise Miswired(f"In a small trial the {sensors} on {names} {words}.", _USE_THE_CHECK)
 

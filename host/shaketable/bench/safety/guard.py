@@ -5,7 +5,8 @@ from numpy.typing import NDArray
 
 from shaketable.analysis.live import EvenSamples
 from shaketable.bench.safety.drift_watch import DriftWatch
-from shaketable.bench.safety.symptoms import WINDOW, Abort, FrozenWatch, MotionWatch, TooViolent
+from shaketable.bench.safety.miswiring import ScaleWatch, with_wiring_advice
+from shaketable.bench.safety.symptoms import WINDOW, Abort, FrozenWatch, MotionWatch, TooViolent, first_mode_hz
 from shaketable.core.arrays import Array
 from shaketable.core.messages import Message
 from shaketable.core.terms import SENSOR_RANGE
@@ -27,6 +28,7 @@ class Guard:
         self._drift = DriftWatch(manifest)
         self._frozen = FrozenWatch(manifest)
         self._motion = MotionWatch(manifest)
+        self._scale = ScaleWatch(manifest)
         self._batch = max(1, round(_BATCH_S * manifest.rate_hz))
         self._waiting = np.empty(0, manifest.record_type)
         self._held = np.empty(0, manifest.record_type)  # until the sensors' biases are known
@@ -63,9 +65,17 @@ class Guard:
         rows, gaps = self._take(records)
         self._frozen.watch(records)
         if len(rows):
+            self._scale.watch(self._recent, len(rows), gaps)
+            self._check_abort_levels(rows, gaps, records)
+            self._motion.watch(self._recent, records, len(rows), gaps)
+
+    def _check_abort_levels(self, rows: Array, gaps: Array, records: NDArray[np.void]) -> None:
+        try:
             self._check_acceleration(rows[:, :-1], records)
             self._drift.watch(rows, gaps, self._recent)
-            self._motion.watch(self._recent, records, len(rows), gaps)
+        except Abort as abort:
+            manifest = self._manifest
+            raise with_wiring_advice(abort, manifest, self._recent, first_mode_hz(manifest)) or abort from None
 
     def _take(self, records: NDArray[np.void]) -> tuple[Array, Array]:
         """A row for every tick, and the length of each run of ticks that had to be bridged."""

@@ -9,8 +9,8 @@ from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.rig.table import TableSpec
 
-_LEAD_TICKS = 30  # at rest, which shows the noise
-_ROUNDING_COUNTS = 0.1  # what whole counts leave in the amplitude of a sine, where no noise dithers them
+_LEAD_TICKS = 40  # at rest
+_ROUNDING_COUNTS = 0.04  # what whole counts leave in the amplitude of a sine, where no noise dithers them
 _AMPLIFIED = 2.0
 _HIGHEST_HZ = 11.0
 
@@ -72,9 +72,8 @@ class BurstResponse:
     """
 
     def __init__(self, burst: Burst, readings_m_s2: Array, steps_per_m: float, count_m_s2: Array) -> None:
-        at_rest = readings_m_s2[:_LEAD_TICKS]
         self._readings = readings_m_s2 - readings_m_s2.mean(axis=0)
-        self._noise = np.maximum(at_rest[:, :, 0].std(axis=0), 0.3 * count_m_s2)
+        self._noise = np.maximum(_noise_m_s2(readings_m_s2[:, :, 0]), 0.3 * count_m_s2)
         # At the tick of sample n the table stands at setpoint n - 1.
         self._told = np.diff(burst.steps, 2, prepend=[0, 0]) * TICK_HZ**2 / steps_per_m
         kernel = burst.window * np.exp(-1j * max(1, burst.cycles) * burst.phases)
@@ -113,3 +112,13 @@ class BurstResponse:
         if not np.all(in_phase) or np.abs(shape[1:]).min(initial=np.inf) < 0.6 * told[peak]:
             return None  # a higher mode, or the belt's
         return np.abs(shape), error
+
+
+def _noise_m_s2(readings_m_s2: Array) -> Array:
+    """The rms noise of each column, from the rest before the burst or from its roughness, whichever says less.
+
+    A floor may still ring in that rest, but smoothly. The table is rough only while its motor steps.
+    """
+    roughness = np.diff(readings_m_s2[::2], 2, axis=0)  # a sensor's own filter ties each sample to the next
+    by_roughness = np.median(np.abs(roughness), axis=0) / (0.674 * 6**0.5)
+    return np.asarray(np.minimum(by_roughness, readings_m_s2[:_LEAD_TICKS].std(axis=0)))

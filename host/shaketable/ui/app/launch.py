@@ -73,8 +73,10 @@ def open_window(run: Path | None = None, rig: str | None = None, port: str | Non
         The exit status.
     """
     qt = application()
+    from shaketable.bench.process.suspension import pass_on_suspension
     from shaketable.ui.app.window import MainWindow
 
+    pass_on_suspension()
     with responsive():
         window = MainWindow(Settings(), rig, port)
         if run is not None:
