@@ -27,7 +27,7 @@ class Structure:
     Attributes:
         frequency_hz: The first natural frequency, in Hz; NaN if the shaking does not show it.
         damping_ratio: That mode's damping as a fraction of critical; NaN likewise.
-        sway_peak_m: The roof's largest displacement against the table, in m.
+        sway_peak_m: The roof's largest displacement against the table, in m; NaN if a driven table has no sensor.
         roof_peak_m_s2: The roof's largest acceleration, in m/s².
         amplification: That over the table's; NaN if the table stood still or has no sensor.
         table_peak_m_s2: The table's largest acceleration, in m/s²; NaN if it has no sensor.
@@ -125,7 +125,7 @@ def measure_structure(record: TableAndRoof, window: slice, top_hz: float, roof: 
     rate_hz = record.rate_hz
     whole = len(record.roof_m_s2[window]) == len(record.roof_m_s2)
     mode = record.mode if whole else record.during(window).mode
-    sway_m, resolved = _sway(record, window)
+    sway_m, resolved = _sway(record, window) if record.table_known else (math.nan, False)
     both = lowpassed(np.column_stack([record.table_m_s2, record.roof_m_s2]), rate_hz, top_hz)[window]
     roof_m_s2 = _as_drawn(peak(both[:, 1]), drawn.roof_m_s2)
     table_m_s2 = math.nan
