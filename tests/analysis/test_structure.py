@@ -92,6 +92,8 @@ def test_the_live_trace_corrects_its_guess(soft_tower):
     live = LiveTraces(soft_tower.folder, manifest, soft_tower.samples, None, None)
     for records in np.array_split(np.fromfile(soft_tower.folder / "samples.bin", manifest.record_type), 100):
         live.push(records)
+        if live.looking:
+            live.looking.join()
     live.catch_up()
     assert live.revision > 0
     assert live.scores[0].measured_peak_m == pytest.approx(peak(true_drift(soft_tower)), rel=0.1)

@@ -1,6 +1,7 @@
 """A model against a stored run: both traces through one filter, and the scores."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from shaketable.analysis.cautions import drift_cautions, filter_cautions, run_cautions
 from shaketable.analysis.hybrid import HybridScores, hybrid_cautions, score_hybrid
+from shaketable.analysis.match import Match, match_of
 from shaketable.analysis.one_storey import one_storey_rig
 from shaketable.analysis.prediction import predicted_spans
 from shaketable.analysis.scores import nrmse, peak, table_in_band
@@ -93,6 +95,11 @@ class Comparison:
     def table_nrmse(self) -> float | None:
         """How far the table was from its target (0 is perfect), or None if that is not known."""
         return None if self.table is None else self.table.nrmse
+
+    @cached_property
+    def match(self) -> Match | None:
+        """The model's match in size and phase, and why it is poor if it is. None if there is nothing to judge."""
+        return match_of(self)
 
     def one_storey_rig(self, mass_kg: float, height_m: float | None = None) -> Rig:
         """Make a first model of the tower: one storey, with the frequency and damping that this run measured.

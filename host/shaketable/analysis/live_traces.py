@@ -2,6 +2,7 @@
 
 import threading
 from collections import deque
+from contextvars import copy_context
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from shaketable.analysis.scores import peak
 from shaketable.analysis.structure import TableAndRoof
 from shaketable.analysis.traces import is_resolved
 from shaketable.core.arrays import Array
+from shaketable.core.offload import WorkerLost, heavy
 from shaketable.core.units import G_M_S2
 from shaketable.motion import Plan
 from shaketable.rig.spans import differences
@@ -24,6 +26,12 @@ _FIRST_ROOM_S = 60
 _LOOK_EVERY_S = 2.0  # at the samples, for the filter's corner
 _LOOKS_WITH_A_MODE = 4  # after which the corner is settled
 _CORNER_OFF_BY = 1.5
+
+
+@heavy
+def find_corner(record: TableAndRoof) -> tuple[float | None, bool]:
+    """The corner that the samples call for, if any, and whether it rests on a mode."""
+    return record.found_corner_hz, record.mode is not None
 
 
 class LiveTraces(RunTraces):
@@ -53,6 +61,7 @@ class LiveTraces(RunTraces):
         self._last_index = 0
         self._next_look = _LOOK_EVERY_S * self.rate_hz
         self._looks_left = _LOOKS_WITH_A_MODE if manifest.highpass_from == "guess" else 0
+        self.looking: threading.Thread | None = None  # the latest look for the corner
         self._working = threading.Lock()
         self._live = LiveComparison(manifest, force_n, ground_m_s2)
         self._table_filter = CausalDrift(1, self.rate_hz, self.highpass_hz)
@@ -69,9 +78,12 @@ class LiveTraces(RunTraces):
         self._waiting.append(records)
         if records["index"][-1] >= self._last_index + self.rate_hz:
             self.catch_up()
-        if self._looks_left and self.count >= self._next_look:
+        busy = self.looking is not None and self.looking.is_alive()
+        if self._looks_left and self.count >= self._next_look and not busy:
             self._next_look = self.count + _LOOK_EVERY_S * self.rate_hz
-            self._correct_corner()
+            # In a thread of its own, so that no sample waits for the fit, and with the caller's worker processes.
+            self.looking = threading.Thread(target=copy_context().run, args=(self._correct_corner,), daemon=True)
+            self.looking.start()
 
     def push_virtual(self, start: int, places_m: Array) -> None:
         """Hand over the next rows of a hybrid run's ``virtual_m``."""
@@ -121,14 +133,16 @@ class LiveTraces(RunTraces):
         with self._working:
             recent = self._live.recent_acceleration_m_s2()
         driven = self.manifest.motion is not None
-        record = TableAndRoof.of(recent, self.manifest.levels, self.rate_hz, driven)
-        corner_hz = record.found_corner_hz
+        try:
+            corner_hz, has_mode = find_corner(TableAndRoof.of(recent, self.manifest.levels, self.rate_hz, driven))
+        except WorkerLost:
+            return  # the guess serves until the next look
         if corner_hz is None:
             return
-        if record.mode is not None:
+        if has_mode:
             self._looks_left -= 1
         # Until the mode has shown itself, only slow motion proves anything.
-        too_low = record.mode is not None and corner_hz > _CORNER_OFF_BY * self.highpass_hz
+        too_low = has_mode and corner_hz > _CORNER_OFF_BY * self.highpass_hz
         if too_low or corner_hz < self.highpass_hz / _CORNER_OFF_BY:
             with self._working:
                 self.highpass_hz = corner_hz

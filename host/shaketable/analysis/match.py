@@ -2,16 +2,18 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.scores import nrmse
 from shaketable.analysis.traces import AccelerationTrace, DriftTrace
 from shaketable.core.arrays import Array
 from shaketable.signals.interpolation import between_samples
 from shaketable.signals.resonance import first_mode
+
+if TYPE_CHECKING:
+    from shaketable.analysis.comparison import Comparison
 
 Cause = Literal[
     "clipped", "gaps", "reversed", "sensor", "timing", "moving at start", "amplitude", "frequency", "damping", "shape"
@@ -22,23 +24,6 @@ _LONGEST_LAG_S = 0.03
 _LOST_FRACTION = 0.05
 _BEYOND_CALIBRATION = 1.3
 _DAMPING_FACTOR = 1.4
-
-
-@dataclass(frozen=True)
-class Match:
-    """The resolved drifts against their prediction.
-
-    Attributes:
-        worst: The drift with the highest score.
-        nrmse: Its score, less what the sensors' noise accounts for.
-        peak_error: The predicted peak over the measured, less 1, of the drift where that is furthest from 0.
-        correlation: Of the largest drift with its prediction: 1 in step, -1 opposite.
-    """
-
-    worst: DriftTrace
-    nrmse: float
-    peak_error: float
-    correlation: float
 
 
 @dataclass(frozen=True)
@@ -58,7 +43,26 @@ class Diagnosis:
     modelled: float = math.nan
 
 
-def match_of(comparison: Comparison) -> Match | None:
+@dataclass(frozen=True)
+class Match:
+    """The resolved drifts against their prediction.
+
+    Attributes:
+        worst: The drift with the highest score.
+        nrmse: Its score, less what the sensors' noise accounts for.
+        peak_error: The predicted peak over the measured, less 1, of the drift where that is furthest from 0.
+        correlation: Of the largest drift with its prediction: 1 in step, -1 opposite.
+        diagnosis: The likeliest reason for a poor score, or None if the score is good.
+    """
+
+    worst: DriftTrace
+    nrmse: float
+    peak_error: float
+    correlation: float
+    diagnosis: Diagnosis | None
+
+
+def match_of(comparison: "Comparison") -> Match | None:
     """None if there is no model, or no drift rose above the noise."""
     resolved = [drift for drift in comparison.drifts if drift.resolved]
     if not resolved or not comparison.has_model:
@@ -70,10 +74,11 @@ def match_of(comparison: Comparison) -> Match | None:
         nrmse=_beyond_noise(worst),
         peak_error=max((drift.predicted_peak_m / drift.measured_peak_m - 1 for drift in resolved), key=abs),
         correlation=_correlation(largest.measured_m[largest.window], largest.predicted_m[largest.window]),
+        diagnosis=_diagnose(comparison) if _beyond_noise(worst) > _GOOD_NRMSE else None,
     )
 
 
-def diagnose(comparison: Comparison) -> Diagnosis:
+def _diagnose(comparison: "Comparison") -> Diagnosis:
     """Faults of the measurement come first, since they spoil whatever else it would show."""
     run = comparison.run
     window = comparison.drifts[0].window
@@ -85,7 +90,7 @@ def diagnose(comparison: Comparison) -> Diagnosis:
     return _of_sensors(comparison) or _of_start(comparison) or _of_first_mode(comparison) or Diagnosis("shape")
 
 
-def _of_sensors(comparison: Comparison) -> Diagnosis | None:
+def _of_sensors(comparison: "Comparison") -> Diagnosis | None:
     traces = comparison.accelerations
     for trace in traces:
         if _scores(trace, -trace.measured_m_s2) < _GOOD_NRMSE:
@@ -103,7 +108,7 @@ def _of_sensors(comparison: Comparison) -> Diagnosis | None:
     return Diagnosis("sensor", worst.level)
 
 
-def _of_start(comparison: Comparison) -> Diagnosis | None:
+def _of_start(comparison: "Comparison") -> Diagnosis | None:
     """The model starts from rest, and a log may begin in mid-shake."""
     trace = max(comparison.accelerations, key=lambda trace: trace.measured_peak_m_s2)
     opening = trace.measured_m_s2[: max(2, round(comparison.run.rate_hz / 2))]
@@ -113,7 +118,7 @@ def _of_start(comparison: Comparison) -> Diagnosis | None:
     return Diagnosis("moving at start") if moving and in_first_third else None
 
 
-def _of_first_mode(comparison: Comparison) -> Diagnosis | None:
+def _of_first_mode(comparison: "Comparison") -> Diagnosis | None:
     structure = comparison.structure
     if structure is None:
         return None

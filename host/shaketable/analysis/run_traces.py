@@ -161,6 +161,7 @@ class StoredTraces(RunTraces):
         run = comparison.run
         super().__init__(run.folder, run.manifest, comparison.rig, run.samples)
         self.comparison = comparison
+        _ = comparison.match  # worked out here, and not in the thread that draws
         self.highpass_hz = comparison.highpass_hz
         self.count = run.samples
         self.samples_lost = run.samples_lost

@@ -9,8 +9,9 @@ from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.resonance_curve import ResonanceCurve
 from shaketable.analysis.run_traces import RECENT_S, RunTraces
 from shaketable.analysis.scores import peak
-from shaketable.present.run import DriftScores, millimetres, model_verdict
+from shaketable.present.run import DriftScores, millimetres
 from shaketable.present.values import NOT_MEASURED
+from shaketable.present.verdict import model_verdict
 from shaketable.rig import Rig
 
 DRIFT_MEANING = "Drift is how far a floor moves sideways past the one below it."
@@ -128,13 +129,11 @@ def match_headline(traces: RunTraces, in_use: Rig) -> Headline:
         if traces.has_model:
             return Headline("Will the prediction hold?", "Blue is measured. Orange is what the model predicts.")
         return Headline("Measuring", "The sensors on the table and the roof are all that is known.")
-    if traces.fell:
-        return Headline("The building fell", "Or a sensor came off. Stand it up before the next shake.", "danger")
-    if not traces.has_model:
+    if not traces.has_model and not traces.fell:
         return _structure_headline(comparison)
     verdict = model_verdict(comparison, in_use=in_use)
-    tone = {"close": "good", "off": "warning"}.get(verdict.kind, "plain")
-    return Headline(verdict.kind.capitalize(), verdict.text, tone)
+    tone = {"close": "good", "off": "warning", "fell": "danger"}.get(verdict.kind, "plain")
+    return Headline(verdict.headline, verdict.text, tone)
 
 
 def _structure_headline(comparison: Comparison) -> Headline:

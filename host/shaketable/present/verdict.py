@@ -3,7 +3,7 @@
 import math
 
 from shaketable.analysis.comparison import FROM, Comparison
-from shaketable.analysis.match import Diagnosis, Match, diagnose, match_of
+from shaketable.analysis.match import Diagnosis, Match
 from shaketable.core.levels import Level
 from shaketable.core.messages import Message, Term, joined
 from shaketable.core.terms import CALIBRATE, WIRING_CHECK
@@ -12,7 +12,6 @@ from shaketable.rig import Rig
 from shaketable.rig.building import ONE_STOREY_MODEL
 from shaketable.runs.calibration import Calibration
 
-POOR_MODEL_NRMSE = 0.3
 _VERY_CLOSE_NRMSE = 0.1
 _RIGHT_SIZE = 0.2
 _IN_STEP = 0.9
@@ -36,20 +35,24 @@ def model_verdict(comparison: Comparison, calibration: Calibration | None = None
         in_use: The rig that the next shake will use, if that is known.
 
     Returns:
-        A verdict of one of these kinds. "no model". "unexplained": something other than the table moved
+        A verdict of one of these kinds. "fell". "no model". "unexplained": something other than the table moved
         the building. "unresolved": no drift rose above the noise. "close". And for a poor score:
         "cut short", "fitted since", "changed since", or else "off".
     """
+    if comparison.run.manifest.cause == "fallen":
+        text = "The building fell, or a sensor came off. Stand it up before the next shake."
+        return Verdict("fell", text, "The building fell")
     if not comparison.has_model:
         return _without_model(comparison)
     if _moved_by_something_else(comparison):
         text = "The model feels only the table, and something else moved the building. Its scores mean nothing here."
         return Verdict("unexplained", text, "Not moved by the table")
-    match = match_of(comparison)
+    match = comparison.match
     if match is None:
         text = "No drift rose clearly above the sensors' noise, so this run cannot judge the model by its drifts."
         return Verdict("unresolved", text, "Too small to judge")
-    if match.nrmse <= POOR_MODEL_NRMSE:
+    diagnosis = match.diagnosis
+    if diagnosis is None:
         return _close(match)
     if comparison.run.outcome != "completed":
         return Verdict("cut short", "The run was cut short, so do not judge the model by it.", "Cut short")
@@ -60,7 +63,6 @@ def model_verdict(comparison: Comparison, calibration: Calibration | None = None
         return Verdict("fitted since", text, headline)
     if in_use is not None and in_use.building != building:
         return Verdict("changed since", "The model has changed since this run. Shake again to test it.", "New model")
-    diagnosis = diagnose(comparison)
     advice: str = _advice(diagnosis, comparison)
     if building.calibrated is None and diagnosis.cause in _OF_THE_MODEL:
         advice = Message("This model is off: ", CALIBRATE, " fits it to the building.")

@@ -5,10 +5,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from shaketable.analysis.comparison import Comparison
+from shaketable.analysis.scores import peak
 from shaketable.core.arrays import Array
 from shaketable.core.units import DISCLAIMER, G_M_S2
 from shaketable.present.figures.style import legend_above, line_style, titled_figure
-from shaketable.present.run import millimetres, nrmse_label
+from shaketable.present.run import filter_line, millimetres, nrmse_label
 from shaketable.rig.spans import level_name
 
 
@@ -19,12 +20,10 @@ def overlay_figure(comparison: Comparison) -> Figure:
     isolated = any(drift.span.kind == "bearing" for drift in comparison.drifts)
     ending = "" if run.outcome == "completed" else f", {run.outcome}"
     title = f"{run.name[:150]} on {comparison.rig.name[:60]} ({run.source}{ending})"
-    footer = f"Both traces pass a {comparison.highpass_hz:g} Hz high-pass filter. {DISCLAIMER}"
+    footer = f"{filter_line(comparison)} {DISCLAIMER}"
     figure = titled_figure(title, 10, 2.3 + 1.45 * len(comparison.drifts), footer)
     table_axes, *rows = figure.subplots(len(comparison.drifts) + 1, sharex=True, squeeze=False)[::-1, 0]
-    storeys_mm = 1100 * max(
-        (np.abs([d.measured_m, d.predicted_m]).max(initial=0) for d in comparison.storeys), default=0
-    )
+    storeys_mm = 1100 * peak(np.nan_to_num([[drift.measured_m, drift.predicted_m] for drift in comparison.storeys]))
 
     for axes, drift, acceleration in zip(rows, comparison.drifts, comparison.accelerations, strict=True):
         if isolated and drift.span.kind == "storey" and not drift.resolved:
@@ -34,11 +33,10 @@ def overlay_figure(comparison: Comparison) -> Figure:
         else:
             _pair(axes, time_s, 1000 * drift.measured_m, 1000 * drift.predicted_m)
             axes.set_ylabel(f"{drift.span.name}, mm")
-            scores = (
-                f"peak {millimetres(drift.measured_peak_m)} mm measured, "
-                f"{millimetres(drift.predicted_peak_m)} mm predicted; "
-                f"{nrmse_label(drift)}; noise floor {millimetres(drift.noise_floor_m)} mm"
-            )
+            scores = f"peak {millimetres(drift.measured_peak_m)} mm measured"
+            if comparison.has_model:
+                scores += f", {millimetres(drift.predicted_peak_m)} mm predicted; {nrmse_label(drift)}"
+            scores += f"; noise floor {millimetres(drift.noise_floor_m)} mm"
             if drift.span.kind == "storey" and storeys_mm > 0:
                 axes.set_ylim(-storeys_mm, storeys_mm)
         axes.set_title(scores, loc="left", fontsize=9, pad=3)
@@ -65,4 +63,5 @@ def overlay_figure(comparison: Comparison) -> Figure:
 
 def _pair(axes: Axes, time_s: Array, measured: Array, predicted: Array) -> None:
     axes.plot(time_s, measured, label="measured", **line_style(0))
-    axes.plot(time_s, predicted, label="predicted", **line_style(1, 1.0))
+    if not np.isnan(predicted).any():
+        axes.plot(time_s, predicted, label="predicted", **line_style(1, 1.0))
