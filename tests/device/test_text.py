@@ -21,7 +21,7 @@ def lines(count=300, form="{t},{a:.3f},{b:.3f}", stamp=lambda n: 5000 + 10 * n):
 
 
 def placed(texts, clock="time_ms", columns=3, period_s=0.01):
-    reader, timer = LineReader(columns), TextClock(clock, 0 if clock else None)
+    reader, timer = LineReader([clock or "table", "floor1", "floor2"][:columns]), TextClock(clock, 0 if clock else None)
     rows = []
     for n, text in enumerate(["half a li", *BANNER, *texts]):
         rows += timer.feed(reader.feed(f"{text}\r\n".encode("latin-1"), n * period_s))
@@ -105,7 +105,7 @@ def test_a_board_that_restarts_is_a_fault():
 
 @given(st.lists(st.binary(max_size=80) | st.text("0123456789,.-e\n", max_size=80).map(str.encode), max_size=60))
 def test_no_bytes_make_the_reader_raise_or_give_a_bad_row(chunks):
-    reader = LineReader(3)
+    reader = LineReader(["time_ms", "table", "floor1"])
     for chunk in ["\n".join(lines(30)).encode(), *chunks]:
         for line in reader.feed(chunk, 0.0):
             assert line.values is None or (len(line.values) == 3 and all(map(math.isfinite, line.values)))

@@ -50,9 +50,9 @@ BROKEN = {
         re.sub(r"(?m)^(\d)\.(\d\d)", lambda m: str(int(m[1] + m[2]) // 2), CSV.replace(" (s)", "")),
         "to 1 s",
     ),
-    "first of three cells": (
-        "t,NS (g),EW (g)\n0,NaN,0.0\n" + "".join(f"{i}0,0.5,0.2\n" for i in range(1, 30)),
-        "line 2: a value is missing",
+    "second of three cells": (
+        "t,NS (g),EW (g)\n0,0.5,0.1\n0.1,NaN,0.0\n" + "".join(f"{i / 10},0.5,0.2\n" for i in range(2, 30)),
+        "line 3: a value is missing",
     ),
     "binary": (np.random.default_rng(0).bytes(3000), "binary"),
     "bad cell": (with_line(CSV, 40, "0.76,O.25"), "line 40: 'O.25' in column 2"),
@@ -83,7 +83,7 @@ BROKEN = {
     "wrong peak": (re.sub(r"(PGA_CM/S\^2:) \S+", r"\1 30.0", FILES["esm"]), "line 7: .*peak of 30, .* 300"),
     "spectrum": (records.esm(A, data_type="ACCELERATION RESPONSE SPECTRUM"), "spectrum"),
     "cut zip": (records.zipped({"a": PEER})[:-30], "damaged or cut short"),
-    "bad member": (records.zipped({"a.AT2": PEER[:900], "b.AT2": PEER}), r"\(a.AT2\), line \d+"),
+    "only member bad": (records.zipped({"a.AT2": PEER[:900], "readme": "1 2\n3 4"}), r"\(a.AT2\), line \d+"),
     "zip bomb": (records.zipped({"a": b"0\n" * 4_000_000}), "unpacks to more than 5 MB"),
     "gzip bomb": (gzip.compress(b"0\n" * 4_000_000), "unpacks to more than 5 MB"),
     "bad workbook cell": (records.workbook({"S": [["t", "g"], [0, 1], [0.1, "x"], [0.2, 1]]}), r"\(sheet S\), line 3"),

@@ -144,7 +144,8 @@ def test_wrapped_rows_are_told_from_channels(across):
     wrapped = read_record(saved(write.text(write.block(values, across, "11.6f"))), unit="m/s2", dt_s=DT_S)
     np.testing.assert_allclose(wrapped.accel_m_s2, values, atol=1e-6)
     channels = np.column_stack([shaking(240, seed) for seed in range(across)])
-    record = read_record(saved(write.text(write.block(channels.ravel(), across, "11.6f"))), unit="m/s2", dt_s=DT_S)
+    path = saved(write.text(write.block(channels.ravel(), across, "11.6f")))
+    record = read_record(path, unit="m/s2", dt_s=DT_S, channel=None if across <= 3 else 1)
     assert len(record.channels) == across
     np.testing.assert_allclose(record.accel_m_s2, values, atol=1e-6)
 

@@ -150,11 +150,11 @@ def test_smc_film_digitised_at_uneven_times():
     )
 
 
-def test_a_providers_zip_gives_its_corrected_accelerations_only():
+def test_a_providers_zip_gives_its_corrected_accelerations_first():
     station = {"A.V1": write.csmip_v1(B), "A.V2": FILES["csmip_v2"], "A.V3": "Response and Fourier amplitude spectra\n"}
     station |= {"plot.pdf": b"%PDF-1.4", "readme.txt": "Thanks\n1 2\n", "__MACOSX/._A.V2": b"\0\5"}
     record = read_record(saved(write.zipped({"station.zip": write.zipped(station)})))
-    assert record.channels == ("A.V2 90 Deg",)
+    assert record.channels == ("A.V2 90 Deg", "A.V1 90 Deg (uncorrected)")
     assert_is(record, A)
 
 

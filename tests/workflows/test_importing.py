@@ -56,9 +56,9 @@ def test_the_roof_and_floors_in_words_are_placed():
     np.testing.assert_allclose(run.raw, accel, atol=1e-5)
 
 
-def test_a_tables_log_that_a_wildcard_put_last_is_named():
+def test_a_tables_log_that_a_wildcard_put_last_goes_first():
     paths = [path.rename(name) for path, name in zip(files(1, 0), ("floor1.csv", "table.csv"), strict=True)]
-    assert any("table.csv was taken as floor1" in words for words in import_logs(paths).run.manifest.warnings)
+    np.testing.assert_allclose(import_logs(paths).run.raw, building()(T)[:, :2], atol=1e-5)
 
 
 def test_fewer_sensors_than_levels_must_be_placed():

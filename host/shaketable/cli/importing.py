@@ -18,7 +18,15 @@ def import_logs(
     rig: RigOption = None,
     out: OutDirOption = None,
     levels: Annotated[
-        str | None, typer.Option("--levels", metavar="LIST", help="Where each sensor was, as in table,floor1,floor3.")
+        str | None, typer.Option("--levels", metavar="LIST", help="Where each sensor was, as in table,floor1,roof.")
+    ] = None,
+    columns: Annotated[
+        str | None,
+        typer.Option(
+            "--columns",
+            metavar="LIST",
+            help='What each column is: time_s,skip,roof,table or "table=Acc 1F,roof=Acc RF".',
+        ),
     ] = None,
     axis: Annotated[
         str | None,
@@ -46,6 +54,7 @@ def import_logs(
             rig,
             out=out,
             levels=None if levels is None else levels.split(","),
+            columns=columns,
             axis=axis,
             unit=unit,
             dt_s=dt_s,

@@ -29,6 +29,7 @@ _OPTIONS: tuple[tuple[str, Any, str, str, str], ...] = (
     ("tones", int, "--tones", "N", "How many frequencies a stepped sine plays."),
     ("start_s", float, "--start", "S", "Skips the first seconds of a record."),
     ("channel", int, "--channel", "N", "A file's channel, from 1, not counting a time column."),
+    ("columns", str, "--columns", "LIST", 'What each column of a file is: time_s,skip,table or "table=Acc 1F".'),
     ("dt_s", float, "--dt", "S", "Time step of a file that does not give it."),
     ("unit", str, "--unit", "UNIT", "g, m/s2, cm/s2 or mm/s2, for a file that does not say."),
 )

@@ -30,6 +30,7 @@ class MotionOption:
     slider: tuple[float, float] | None = None
     whole: bool = False
     choices: tuple[str, ...] = ()
+    is_text: bool = False
 
     @property
     def name(self) -> str:
@@ -87,6 +88,7 @@ SPACING = MotionOption(option("spacing", "--spacing", "Spacing"), default="linea
 TONES = MotionOption(option("tones", "--tones", "Frequencies"), "", 9, (2, 200), (2, 30), whole=True)
 START = MotionOption(option("start_s", "--start", "Start"), "s", None, (0, 86400), (0, 120))
 CHANNEL = MotionOption(option("channel", "--channel", "Channel"), "", None, (1, 9999), (1, 12), whole=True)
+COLUMNS = MotionOption(option("columns", "--columns", "Columns"), is_text=True)
 DT = MotionOption(terms.TIME_STEP, "s", None, (1e-6, 1), (0.001, 0.05))
 UNIT = MotionOption(terms.UNIT, choices=tuple(ACCELERATION_UNITS))
 
@@ -111,7 +113,7 @@ KINDS = {
         Kind("noise", "Noise", "Every frequency of a band at once.", (LOW, HIGH, *_size(0.2, 30), SEED)),
     )
 }
-RECORD = Kind("file", "Record", "A recorded motion from a file.", (CHANNEL, DT, UNIT, PGA, START, DURATION))
+RECORD = Kind("file", "Record", "A recorded motion from a file.", (CHANNEL, COLUMNS, DT, UNIT, PGA, START, DURATION))
 TUNED = Kind("tuned", "Tuned motion", "A target, and the drive that tuning found for it.", (PGA,))
 ARRAY = Kind("array", "Array", "Accelerations that a program gives.", (DT, UNIT, PGA, START, DURATION))
 
@@ -138,8 +140,8 @@ def checked_options(kind: Kind, given: dict[str, Any]) -> dict[str, Any]:
             raise InputError(problem, "Leave it out. The options here are " + choices + ".")
     checked = {}
     for name, value in given.items():
-        # The readers know more spellings of a unit than the window offers.
-        left_to_reader = kind is RECORD and name == UNIT.name
+        # The readers check the columns, and know more spellings of a unit than the window offers.
+        left_to_reader = kind is RECORD and name in (UNIT.name, COLUMNS.name)
         checked[name] = value if left_to_reader else own[name].checked(value)
     return checked
 

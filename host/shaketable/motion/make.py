@@ -1,7 +1,7 @@
 """A motion from its name, file or array, and its options."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -53,6 +53,7 @@ def make_motion(
     channel: int | None = None,
     dt_s: float | None = None,
     unit: str | None = None,
+    columns: str | Sequence[str] | None = None,
 ) -> Motion:
     """Make a ground motion, read one from a file, or wrap an array of accelerations.
 
@@ -73,6 +74,8 @@ def make_motion(
         tones: How many frequencies a stepped sine plays.
         start_s: Skips the first seconds of a record or array.
         channel: A file's channel, from 1, not counting a time column.
+        columns: What each column of a file is, in order ("time_s,skip,table") or by heading
+            ("table=Acc 1F"). The lowest level is played.
         dt_s: The time step, in s, of an array, or of a file that does not give it.
         unit: "g", "m/s2", "cm/s2" or "mm/s2", for an array, or a file that does not say.
 
@@ -149,9 +152,9 @@ def _name(kind: Kind, options: dict[str, Any], magnitude: float | None) -> str:
 def _recorded(path: Path, options: dict[str, Any]) -> Motion:
     from shaketable.records import read_record  # only files need the readers
 
-    record = read_record(path, channel=options.get("channel"), dt_s=options.get("dt_s"), unit=options.get("unit"))
+    record = read_record(path, **{name: options.get(name) for name in ("channel", "columns", "dt_s", "unit")})
     recipe = {"kind": "file", "file": path.name, "format": record.format} | options
-    return Motion(record.accel_m_s2, record.dt_s, record.name, recipe, tuple(record.notes))
+    return Motion(record.accel_m_s2, record.dt_s, record.title or record.name, recipe, tuple(record.notes))
 
 
 def _from_array(values: ArrayLike, options: dict[str, Any]) -> Motion:

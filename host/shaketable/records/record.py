@@ -13,15 +13,17 @@ from shaketable.core.messages import Message, joined
 from shaketable.core.terms import TIME_SCALE, TIME_STEP, UNIT
 from shaketable.core.units import ACCELERATION_UNITS, G_M_S2
 from shaketable.records.derivative import differentiate
-from shaketable.records.detect import read_traces
-from shaketable.records.options import CHANNEL
-from shaketable.records.tables.headings import option_unit
-from shaketable.records.trace import Trace, Unit, naming
+from shaketable.records.detect import as_table, read_traces
+from shaketable.records.options import CHANNEL, COLUMNS
+from shaketable.records.sense import GROUND_G, NO_ACCELERATION_G, unit_question, warnings_of
+from shaketable.records.tables.headings import height_of, option_unit
+from shaketable.records.tables.naming import Columns, as_text, named
+from shaketable.records.tables.sensors import check_unit
+from shaketable.records.trace import Trace, Unit, naming, shown
 
 _STEP_RANGE_S = (1e-6, 1.0)
 _LONGEST_UNSTATED_STEP_S = 0.5  # 0, 1, 2 under "time" are milliseconds or sample numbers
-_LARGEST_G = 1e4
-_IMPLAUSIBLE_G = 5.0  # the strongest ground shaking on record is a little over 4 g
+_TABLES = ("columns", "wrapped")  # the formats whose reader takes the options itself
 
 STATE_TIME_UNIT = Message(
     "If the times are not in seconds, put their unit in the heading, as in 'time (ms)', or give ", TIME_STEP, "."
@@ -46,6 +48,7 @@ class Record:
         channel: The channel that was read, from 1.
         channels: The label of every channel in the file.
         notes: What the user should be told.
+        title: The event, the station and the direction, or "" if the file names neither.
     """
 
     accel_m_s2: NDArray[np.float64]
@@ -55,16 +58,23 @@ class Record:
     channel: int
     channels: tuple[str, ...]
     notes: tuple[str, ...]
+    title: str = ""
 
 
 def read_record(
-    path: str | Path, *, channel: int | None = None, dt_s: float | None = None, unit: str | None = None
+    path: str | Path,
+    *,
+    channel: int | None = None,
+    columns: Columns | None = None,
+    dt_s: float | None = None,
+    unit: str | None = None,
 ) -> Record:
     """Read one channel of a record as acceleration.
 
     Args:
         path: A provider's file, a table, or an archive of them.
         channel: Which channel, from 1. The default is the first horizontal acceleration.
+        columns: What each column is, as in "time_s,skip,table" or "table=Acc 1F". The lowest level is read.
         dt_s: The time step, for a file that does not state it.
         unit: The unit of acceleration, for a file that does not state it.
 
@@ -76,7 +86,10 @@ def read_record(
     given_unit = None if unit is None else option_unit(unit)
     check_step_option(dt_s)
     with naming(path), np.errstate(all="ignore"):
-        traces = read_traces(path, channel_given=channel is not None)
+        words = None if columns is None else as_text(columns)
+        traces = read_traces(path, channel is not None, words, given_unit)
+        if words and channel is None and traces[0].format not in _TABLES:
+            channel = _named_channel(traces, words)
         labels = tuple(_label(trace, number) for number, trace in enumerate(traces, 1))
         chosen, notes = _choose(traces, labels, channel)
         trace = traces[chosen - 1]
@@ -87,7 +100,9 @@ def read_record(
         step_s, found_unit = _settle(trace, dt_s, given_unit)
         accel_m_s2, more = _acceleration(trace, step_s, found_unit)
     told = (*notes, *trace.notes, *more)
-    return Record(np.asarray(accel_m_s2, np.float64), step_s, path.name, trace.format, chosen, labels, told)
+    return Record(
+        np.asarray(accel_m_s2, np.float64), step_s, path.name, trace.format, chosen, labels, told, _title(trace)
+    )
 
 
 def check_step_option(dt_s: float | None) -> None:
@@ -117,18 +132,32 @@ def require_stated(has_unit: bool, has_step: bool) -> None:
         raise error
 
 
-def agreed_unit(stated: Unit | None, given: Unit | None) -> Unit | None:
-    if not stated or not given or stated.quantity == "other":
-        return stated or given
-    if stated.quantity != given.quantity or not math.isclose(stated.to_si, given.to_si):
-        problem = Message(f"the file says that it is in {stated.name}, but ", UNIT, f" says {given.name}.")
-        raise InputError(problem, Message("Leave out ", UNIT, ", or correct the file's heading."))
-    return stated
-
-
 def _label(trace: Trace, number: int) -> str:
-    label = "".join(c for c in trace.label if c.isprintable()) or f"channel {number}"
+    label = _printable(trace.full_label) or f"channel {number}"
+    if trace.unit and trace.unit.quantity in ("velocity", "displacement") and trace.format != "columns":
+        label += f" ({trace.unit.quantity})"
+    if trace.raw:
+        label += " (uncorrected)"
     return f"{label} (vertical)" if trace.vertical and "vertical" not in label.lower() else label
+
+
+def _printable(text: str) -> str:
+    return " ".join("".join(filter(str.isprintable, text[:100])).split())
+
+
+def _title(trace: Trace) -> str:
+    """Such as "Loma Prieta 1989, Corralitos, 90", or "" if the file names neither event nor station."""
+    parts = [_printable(text).strip(" ,-") for text in (trace.event, trace.station, trace.label)]
+    return ", ".join(filter(None, parts)) if any(parts[:2]) else ""
+
+
+def _named_channel(traces: list[Trace], columns: str) -> int:
+    """The lowest of a provider's channels that ``columns`` names."""
+    headings = named(as_table(traces), columns).headings
+    chosen = [index for index, heading in enumerate(headings) if heading.quantity not in ("other", "time")]
+    if not chosen:
+        raise InputError("it names no channel to play.", "Name one, as in table=2.", place=COLUMNS)
+    return min(chosen, key=lambda index: height_of(headings[index].name) or 0.0) + 1
 
 
 def _choose(traces: list[Trace], labels: tuple[str, ...], channel: int | None) -> tuple[int, list[str]]:
@@ -138,8 +167,10 @@ def _choose(traces: list[Trace], labels: tuple[str, ...], channel: int | None) -
 
         def rank(index: int) -> tuple[bool, ...]:
             trace = traces[index]
-            quantity = trace.unit.quantity if trace.unit else None
-            return quantity == "other", trace.vertical, quantity not in ("acceleration", None), trace.second_choice
+            quantity = trace.unit.quantity if trace.unit else "acceleration"
+            if trace.format == "columns":  # its reader has chosen already
+                return trace.second_choice, quantity == "other", trace.vertical
+            return quantity == "other", trace.vertical, quantity != "acceleration", trace.raw, trace.second_choice
 
         channel = min(range(len(traces)), key=rank) + 1
         if len(traces) > 1:
@@ -153,8 +184,15 @@ def _choose(traces: list[Trace], labels: tuple[str, ...], channel: int | None) -
 
 
 def _settle(trace: Trace, dt_s: float | None, given: Unit | None) -> tuple[float, Unit]:
-    unit = agreed_unit(trace.unit, given)
-    if dt_s and trace.dt_s and trace.dt_stated and not math.isclose(dt_s, trace.dt_s, rel_tol=1e-3):
+    if trace.unit and trace.unit.quantity in ("other", "time"):
+        cure = Message("Choose another with ", CHANNEL, ", say what it is with ", COLUMNS, ",")
+        cure += " or put the unit in its heading, as in 'displacement (mm)'."
+        raise InputError(f"the channel {shown(trace.label)} is not an acceleration, or a motion in a known unit.", cure)
+    if trace.unit and given and trace.format not in _TABLES:
+        check_unit(trace.unit, given)
+    unit = trace.unit or given
+    tolerance = 0.05 if trace.dt_estimated else 1e-3
+    if dt_s and trace.dt_s and trace.dt_stated and not math.isclose(dt_s, trace.dt_s, rel_tol=tolerance):
         problem = Message(f"the file has a time step of {trace.dt_s:g} s, but ", TIME_STEP, f" says {dt_s:g} s.")
         cure = Message("Leave out ", TIME_STEP, ". To play a record faster or slower, use ", TIME_SCALE, ".")
         raise InputError(problem, cure)
@@ -168,13 +206,13 @@ def _settle(trace: Trace, dt_s: float | None, given: Unit | None) -> tuple[float
 
 
 def _acceleration(trace: Trace, dt_s: float, unit: Unit) -> tuple[Array, list[str]]:
-    if unit.quantity in ("other", "time"):
-        cure = Message("Choose another with ", CHANNEL, ", or put the unit in its heading, as in 'displacement (mm)'.")
-        raise InputError(f"the channel '{trace.label}' is not an acceleration, or a motion in a known unit.", cure)
     values = trace.values * unit.to_si
     notes = []
-    if not np.abs(values).max() < _LARGEST_G * G_M_S2:
-        raise InputError(f"it holds a value of {np.abs(trace.values).max():g} {unit.name}.", "Check the data's unit.")
+    peak_g = float(np.abs(values).max()) / G_M_S2
+    if not peak_g < NO_ACCELERATION_G:
+        raise InputError(
+            f"it holds a value of {np.abs(trace.values).max():g} {unit.name}.", unit_question(peak_g, unit)
+        )
     if unit.quantity != "acceleration":
         if len(values) < 5:
             raise InputError(f"there are too few samples of {unit.quantity}.", "Check that the file is complete.")
@@ -182,6 +220,5 @@ def _acceleration(trace: Trace, dt_s: float, unit: Unit) -> tuple[Array, list[st
         notes.append(f"The file holds {unit.quantity}; the acceleration was derived from it.")
     if trace.raw:
         notes.append("This is the provider's uncorrected data. Prefer the corrected (V2) file if there is one.")
-    if (peak_g := float(np.abs(values).max()) / G_M_S2) > _IMPLAUSIBLE_G:
-        notes.append(f"The peak is {peak_g:.3g} g, more than any earthquake. Is the unit really {unit.name}?")
+    notes += [warning[0].upper() + warning[1:] for warning in warnings_of(values, unit, GROUND_G)]
     return values, notes

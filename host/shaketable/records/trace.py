@@ -1,5 +1,6 @@
 """What every reader hands back, and the checks and errors that they share."""
 
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,6 +34,9 @@ class Unit:
     to_si: float
     name: str
 
+    def equals(self, other: "Unit") -> bool:
+        return self.quantity == other.quantity and math.isclose(self.to_si, other.to_si)
+
 
 @dataclass(frozen=True)
 class Trace:
@@ -50,6 +54,14 @@ class Trace:
     raw: bool = False  # not corrected by the provider
     second_choice: bool = False  # such as a borehole's sensor, or an axis of a phone that was not shaken
     fault: InputError | None = None  # raised only if this channel is the one chosen
+    event: str = ""
+    station: str = ""
+    member: str = ""  # its file in an archive
+    dt_estimated: bool = False  # from stamps that tell when samples arrived
+
+    @property
+    def full_label(self) -> str:
+        return f"{self.member} {self.label}".strip()
 
 
 def at_line(number: int, problem: str, cure: str = DOWNLOAD_AGAIN) -> InputError:

@@ -14,14 +14,16 @@ from shaketable.core.messages import Message
 from shaketable.core.terms import WIRING_CHECK
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.device.firmware_notes import RENEW_FIRMWARE, known_defect
-from shaketable.device.terms import SKETCH_BAUD, SKETCH_COLUMNS
+from shaketable.device.terms import SKETCH_BAUD
 from shaketable.device.wire.text_clock import Placed, TextClock
-from shaketable.device.wire.text_lines import LineReader
+from shaketable.device.wire.text_lines import SPEED_UP, LineReader
 from shaketable.rig import Rig
 from shaketable.runs import Manifest, RecordedChannel
 from shaketable.runs.manifest import Source, default_highpass_hz
 
-_FIRST_LINES_S = 10.0  # a board resets when its port opens, and a sketch may then calibrate its sensors
+_FIRST_LINES_S = 10.0  # a board resets when its port opens
+_LONGEST_WAIT_S = 45.0  # its sketch may then calibrate the sensors, often for 30 s
+_SLOW_HZ = 25.0  # five samples a cycle of a model's first mode
 _UNTIMED = (
     "The sketch prints no time, so the rate ({rate:.1f} Hz) was measured by this computer's clock and the samples are "
     "taken as evenly spaced. {unseen}An error of 1 % in the rate is 2 % in stiffness. Print millis() on each line."
@@ -128,7 +130,7 @@ class TextFeed(Feed):
         self._port = session.sketch
         columns = sensors.columns or ()
         self._sensors = sensors
-        self._reader = LineReader(len(columns))
+        self._reader = LineReader(columns)
         self._clock = TextClock(
             sensors.clock_column, columns.index(sensors.clock_column) if sensors.clock_column else None
         )
@@ -138,10 +140,12 @@ class TextFeed(Feed):
         session.stage("Waiting for the sketch's lines")
         self._port.read()  # what has piled up since the last run is stale
         began_s = self._port.now()
+        judge_at_s = began_s + _FIRST_LINES_S
         self._waiting: list[Placed] = []
         while not self._waiting:
-            if self._port.now() > began_s + _FIRST_LINES_S:
-                raise self._no_lines()
+            if self._port.now() > judge_at_s:
+                self._judge(self._port.now() - began_s)
+                judge_at_s += 1.0
             session.idle()
             self._waiting = self._clock.feed(self._reader.feed(self._port.read(), self._port.now()))
         self._heard_s = self._port.now()
@@ -181,7 +185,11 @@ class TextFeed(Feed):
     def closing(self) -> dict[str, Any]:
         rate_hz = self._clock.rate_hz
         claimed_hz = self._sensors.rate_hz
-        warnings = []
+        warnings = [self._reader.note] if self._reader.note else []
+        if rate_hz < _SLOW_HZ:
+            warnings.append(
+                f"At {rate_hz:.0f} samples a second the sketch prints too slowly for most models. {SPEED_UP}"
+            )
         if not self._clock.timed:
             unseen = "" if self._sensors.clock_column else "A line that goes missing whole cannot be noticed. "
             warnings.append(_UNTIMED.format(rate=rate_hz, unseen=unseen))
@@ -196,15 +204,16 @@ class TextFeed(Feed):
             )
         return {"rate_hz": rate_hz, "warnings": warnings}
 
-    def _no_lines(self) -> InputError:
+    def _judge(self, waited_s: float) -> None:
+        """Raise if the lines will never do, or if the sketch has had long enough to get ready."""
+        name = self._port.name
+        if refusal := self._reader.refusal():
+            raise InputError(refusal.problem, refusal.cure, name)
+        line = self._reader.last_line
         baud = Message("that Serial.begin matches ", SKETCH_BAUD, f", which is {self._sensors.baud}.")
-        if not self._reader.examples:
+        if line.count("\ufffd") > max(2, len(line) / 10):
+            raise InputError("what comes from this port is not text.", "Check " + baud, name)
+        if waited_s > _LONGEST_WAIT_S:
+            problem = f"no samples came in {_LONGEST_WAIT_S:g} s. The last line reads {line[:80]!r}."
             cure = "Check the port and the sketch, and " + baud
-            return InputError("no lines of text come from this port.", cure, self._port.name)
-        count = len(self._sensors.columns or ())
-        example = self._reader.examples[-1][:80]
-        return InputError(
-            Message(f"its lines do not hold the {count} numbers of ", SKETCH_COLUMNS, f". One reads {example!r}."),
-            'List every number on a line in columns ("skip" for one that is not wanted), and check ' + baud,
-            self._port.name,
-        )
+            raise InputError(problem if line else "no lines of text come from this port.", cure, name)

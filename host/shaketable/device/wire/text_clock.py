@@ -7,12 +7,13 @@ from typing import NamedTuple
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.units import TIME_COLUMNS
 from shaketable.device.terms import SKETCH_COLUMNS
-from shaketable.device.wire.text_lines import PrintedLine
+from shaketable.device.wire.text_lines import SLOWEST_HZ, SPEED_UP, PrintedLine
 
 _MODULI = sorted([2.0**bits for bits in (8, 10, 12, 15, 16, 24, 31, 32)] + [10.0**digits for digits in range(2, 10)])
 _LEARN_LINES = 40
 _LEARN_S = 1.0
-_RATES_HZ = (5.0, 5000.0)
+_PAUSE_S = 3.0
+_RATES_HZ = (SLOWEST_HZ, 5000.0)
 _LONGEST_GAP_S = 5.0
 
 
@@ -78,7 +79,10 @@ class TextClock:
         """Nothing comes out until the rate is known, and then all that has waited."""
         if self.ready:
             return [placed for line in lines for placed in self._take(line)]
-        self._early += lines
+        for line in lines:
+            if self._early and line.arrived_s - self._early[-1].arrived_s > _PAUSE_S:
+                self._early = []  # a sketch may print a little, and then calibrate
+            self._early.append(line)
         good = [line for line in self._early if line.values]
         if len(good) < _LEARN_LINES or (not self.timed and good[-1].arrived_s - good[0].arrived_s < _LEARN_S):
             return []
@@ -90,7 +94,7 @@ class TextClock:
         if not _RATES_HZ[0] <= self.rate_hz <= _RATES_HZ[1]:
             raise InputError(
                 f"these lines give {self.rate_hz:.3g} samples a second; {_RATES_HZ[0]:g} to {_RATES_HZ[1]:g} will do.",
-                f"Check the unit of the time column ({', '.join(TIME_COLUMNS)}), and the sketch's delay.",
+                f"Check the unit of the time column ({', '.join(TIME_COLUMNS)}). {SPEED_UP}",
                 place=SKETCH_COLUMNS,
             )
         return placed

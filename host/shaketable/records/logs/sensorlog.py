@@ -1,90 +1,122 @@
-"""One sensor log: its clock, and the shaking of each sensor in it."""
+"""One sensor log: the readings and the clock of each sensor in it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message
-from shaketable.core.terms import SHAKE, TIME_STEP
-from shaketable.records.detect import provider_reader
+from shaketable.core.terms import TIME_STEP
+from shaketable.core.units import G_M_S2
+from shaketable.records.detect import as_table, provider_traces
 from shaketable.records.documents import Document, open_documents
-from shaketable.records.logs import xsens
-from shaketable.records.logs.axes import LoggedSensor, find_sensors
-from shaketable.records.record import STATE_TIME_UNIT, agreed_unit, require_stated
-from shaketable.records.tables.table import DataTable, read_table
-from shaketable.records.tables.timebase import check_forwards, even_step, find_time_columns
-from shaketable.records.tables.titles import stated_step_s, stated_unit
-from shaketable.records.trace import Unit, at_line, naming
+from shaketable.records.record import STATE_TIME_UNIT, require_stated
+from shaketable.records.sense import NO_ACCELERATION_G, stopped_rows, stopped_warning, unit_question
+from shaketable.records.tables.clock import SPREAD, find_time_columns, read_clock, spread
+from shaketable.records.tables.loggers import is_phyphox, read_logger
+from shaketable.records.tables.naming import named, settle_with
+from shaketable.records.tables.sensors import SensorColumns, find_sensors, unit_of, with_units
+from shaketable.records.tables.table import DataTable
+from shaketable.records.tables.titles import stated_step_s
+from shaketable.records.trace import Unit, at_line, naming, shown
 
 MIN_SAMPLES = 16
 _LONGEST_STEP_S = 0.2
-_COUNTER_TICKS = 2.0**32  # Xsens clocks and Arduino's micros() start again after 72 minutes
+_PAUSE_S = 5.0
 
 
 @dataclass(frozen=True)
-class SensorLog:
+class LoggedSensor:
     file: Path
-    name: str  # the file's, and the sensor's too if the file has several clocks
-    format: str  # "Xsens DOT", "phyphox" or "CSV"
+    table: DataTable
+    found: SensorColumns
+    clock: int | None  # the column of its times
     times_s: Array  # rising
-    sensors: tuple[LoggedSensor, ...]
-    assumptions: tuple[str, ...]
-    warnings: tuple[str, ...]
+    accel_m_s2: Array  # (samples, axes), with NaN where there is no reading
+    unit: Unit  # that the file has it in
+
+    @property
+    def format(self) -> str:
+        return self.table.logger or ("phyphox" if is_phyphox(self.table) else "CSV")
+
+    @property
+    def label(self) -> str:
+        """Its heading, or the part that its axes' headings share."""
+        first = self.found.columns[0]
+        shared = self.found.label if len(self.found.columns) > 1 else self.table.headings[first].text
+        axes = ", ".join(self.found.axes) if len(self.found.columns) > 1 else ""
+        return shared or f"{axes} from column {self.table.places[first] + 1}".removeprefix(" from ")
 
 
-def read_log(path: Path, unit: Unit | None, dt_s: float | None) -> list[SensorLog]:
-    """One log for each clock in a file."""
-    where, table, last_line = _open(path)
-    with naming(where):
-        format = "phyphox" if _is_phyphox(table) else "CSV"
-        if xsens.matches(table):
-            format, table = "Xsens DOT", xsens.completed(table)
-        assumptions, warnings = [f"{path.name}: {note}" for note in table.notes], []
-        if table.last_row_short and len(table.values) > 1 and np.isfinite(table.values[-2, -1]):
-            warnings.append(f"{path.name} is cut short in line {table.lines[-1]}, which was left out.")
-            table = replace(table, values=table.values[:-1], lines=table.lines[:-1])
-        if origin := re.search(r"\b(simulated|emulated)\b", last_line):
-            warnings.append(f"{path.name} says that its data is {origin[1]}, not measured on a real building.")
-        layout = find_time_columns(table)
-        fallback, step_s = agreed_unit(_titles_unit(table), unit), dt_s or stated_step_s(table.titles)
-        sensors, unused = find_sensors(table, layout.data, fallback, unit)
-        require_stated(sensors is not None, layout.time is not None or step_s is not None)
-        assert sensors is not None
-        if unused and format == "CSV":
-            assumptions.append(f"{path.name}: these columns were not used: {', '.join(unused)}.")
-        logs = []
-        clocks = [layout.clock_of(sensor.column) for sensor in sensors]
-        for clock in dict.fromkeys(clocks):
-            own = [sensor for sensor, its in zip(sensors, clocks, strict=True) if its == clock]
-            name = path.name if len(own) == len(sensors) else f"'{own[0].label}' in {path.name}"
-            if clock is None:
-                assert step_s is not None
-                rows = np.arange(len(table.values))
-                times_s: Array = rows.astype(float) * step_s
-            else:
-                times_s, rows, notes = _clock(table, clock, dt_s)
-                assumptions += [f"{name}: {note}" for note in notes]
-            own = [replace(sensor, accel_m_s2=sensor.accel_m_s2[rows]) for sensor in own]
-            for sensor in own:
-                _check_enough(int(np.isfinite(sensor.accel_m_s2).all(axis=1).sum()))
-            logs.append(SensorLog(path, name, format, times_s, tuple(own), tuple(assumptions), tuple(warnings)))
-            assumptions, warnings = [], []
-    return logs
+@dataclass(frozen=True)
+class Remarks:
+    """What to tell the user."""
+
+    assumptions: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
-def _open(path: Path) -> tuple[str | Path, DataTable, str]:
-    document = _choose(open_documents(path), path)
+def open_log(path: Path) -> tuple[str | Path, DataTable]:
+    """The place to name in errors, and the table. The channels of a provider's record make one too."""
+    documents = open_documents(path)
+    traces, texts, passed_over = provider_traces(documents)
+    if traces:
+        return path, as_table(traces)
+    if not texts:
+        raise passed_over[0]
+    document = _choose([document for document, _ in texts], path)
+    lines = next(lines for own, lines in texts if own is document)
     with naming(document.where):
-        lines = document.lines()
-        if provider_reader(lines):
-            cure = Message("To play it on the table, use ", SHAKE, ".")
-            raise InputError("this is an earthquake record, not the log of a sensor on a model.", cure)
-        table = read_table(lines)
-    return document.where, table, lines[table.lines[-1] - 1] if len(table.lines) else ""
+        table = read_logger(lines)
+    origin = re.search(r"\b(simulated|emulated)\b", lines[table.lines[-1] - 1])
+    return document.where, replace(table, origin=origin[1] if origin else "")
+
+
+def read_log(
+    path: Path, columns: str | None, unit: Unit | None, dt_s: float | None, remarks: Remarks
+) -> list[LoggedSensor]:
+    """The sensors of one file."""
+    where, table = open_log(path)
+    notes = list(table.notes)
+    with naming(where):
+        if columns:
+            table = named(table, columns)
+        if table.last_row_short and len(table.values) > 2 and np.isfinite(table.values[-3:-1, -1]).all():
+            remarks.warnings.append(f"{path.name} is cut short in line {table.lines[-1]}, which was left out.")
+            table = table.rows(slice(-1))
+        if table.origin:
+            remarks.warnings.append(
+                f"{path.name} says that its data is {table.origin}, not measured on a real building."
+            )
+        layout = find_time_columns(table)
+        table = with_units(table, layout.data, unit)
+        found = find_sensors(table, layout.data)
+        unused = [column for column in layout.data if not any(column in sensor.columns for sensor in found)]
+        _check_found(table, found, unused)
+        step_s = dt_s or stated_step_s(table.titles)
+        units = [[unit_of(table, column, found) for column in sensor.columns] for sensor in found]
+        require_stated(all(map(all, units)), layout.best is not None or step_s is not None)
+        if unused and not columns and table.logger != "Xsens DOT" and not is_phyphox(table):
+            texts = (table.headings[column].text or f"column {column + 1}" for column in unused)
+            notes.append(f"These columns were not used: {', '.join(texts)}.")
+        sensors = []
+        for sensor, own_units in zip(found, units, strict=True):
+            clock = layout.clock_of(sensor.columns[0])
+            if clock is None:
+                rows = np.arange(len(table.values))
+                times_s: Array = rows.astype(float) * (step_s or 0.0)
+            else:
+                times_s, rows = _times_s(table, clock, _own_rows(table, sensor, clock, notes), dt_s, notes)
+            stated = [own for own in own_units if own]
+            accel_m_s2 = _readings(table, sensor, rows) * [own.to_si for own in stated]
+            logged = LoggedSensor(path, table, sensor, clock, times_s, accel_m_s2, stated[0])
+            sensors.append(_checked(logged, table.lines[rows], remarks))
+    remarks.assumptions.extend(f"{path.name}: " + note for note in dict.fromkeys(notes))
+    return sensors
 
 
 def _choose(documents: list[Document], path: Path) -> Document:
@@ -104,16 +136,61 @@ def _choose(documents: list[Document], path: Path) -> Document:
     return first
 
 
-def _is_phyphox(table: DataTable) -> bool:
-    """Its names differ between Android, iOS and languages, but its way of writing the units does not."""
-    texts = [heading.text.lower() for heading in table.headings[:4]]
-    patterns = (r".*\(s\)", *(rf".*{axis} \(m/s\^2\)" for axis in "xyz"))
-    return len(texts) == 4 and all(map(re.fullmatch, patterns, texts))
+def _check_found(table: DataTable, found: list[SensorColumns], unused: list[int]) -> None:
+    for heading in (table.headings[column] for column in unused):
+        if heading.told and heading.unit:
+            cure = "Name a column of acceleration. If the heading is wrong, give the unit too, as in table_g."
+            raise InputError(f"the column {shown(heading.text)} holds {heading.unit.quantity}.", cure)
+    if not found:
+        raise InputError("there is no column of acceleration.", settle_with(table, dict.fromkeys(unused[:1], "table")))
 
 
-def _titles_unit(table: DataTable) -> Unit | None:
-    unit = stated_unit(table.titles)
-    return unit if unit and unit.quantity == "acceleration" else None
+def _own_rows(table: DataTable, sensor: SensorColumns, clock: int, notes: list[str]) -> NDArray[np.intp]:
+    """The rows that have a time and are no repeats. Some loggers give each axis or sensor rows of its own."""
+    repeated = np.r_[False, (np.diff(table.values, axis=0) == 0).all(axis=1)]
+    if repeated.mean() > 0.05:
+        repeated[:] = False  # coarse time stamps on a building at rest
+    rows = np.flatnonzero(np.isfinite(table.values[:, clock]) & ~repeated)
+    if len(rows) and len(rows) <= rows[-1]:
+        notes.append(f"{rows[-1] + 1 - len(rows)} rows were left out, being repeats or having no time.")
+    filled = rows[np.isfinite(table.values[rows, sensor.columns[0]])]
+    if len(filled) > 2 and np.median(np.diff(np.searchsorted(rows, filled))) > 1:
+        rows = filled
+    _check_enough(len(rows))
+    return rows
+
+
+def _readings(table: DataTable, sensor: SensorColumns, rows: NDArray[np.intp]) -> Array:
+    """(samples, axes). An axis that has rows of its own gives its nearest reading."""
+    axes = []
+    for column in table.values[:, sensor.columns].T:
+        filled = np.flatnonzero(np.isfinite(column))
+        if len(filled) > 1 and np.isnan(column[rows]).mean() > 0.5 and np.median(np.diff(filled)) > 1:
+            axes.append(column[filled[np.searchsorted(filled, rows).clip(max=len(filled) - 1)]])
+        else:
+            axes.append(column[rows])
+    return np.column_stack(axes)
+
+
+def _checked(sensor: LoggedSensor, lines: NDArray[np.int64], remarks: Remarks) -> LoggedSensor:
+    """The sensor without the rows in which it was not read."""
+    accel_m_s2 = sensor.accel_m_s2
+    _check_enough(int(np.isfinite(accel_m_s2).all(axis=1).sum()))
+    peaks_g = np.nan_to_num(np.abs(accel_m_s2)).max(axis=1) / G_M_S2
+    if peaks_g.max() > NO_ACCELERATION_G:
+        problem = f"an acceleration comes to {peaks_g.max():,.0f} g."
+        raise at_line(lines[peaks_g.argmax()], problem, unit_question(float(peaks_g.max()), sensor.unit))
+    stopped = stopped_rows(accel_m_s2)
+    name = f"{sensor.file.name}: the sensor {shown(sensor.label)}"
+    if later := (stopped & ~np.logical_and.accumulate(stopped)).any():
+        remarks.warnings.append(f"{name} {stopped_warning(stopped & ~np.logical_and.accumulate(stopped), lines)}")
+    if stopped[0] and not later:
+        remarks.assumptions.append(f"{name} reads zero before line {lines[stopped.argmin()]}, which was left out.")
+    if accel_m_s2.shape[1] == 1:
+        return sensor  # one axis is too little proof to drop data by
+    accel_m_s2 = np.where(stopped[:, None], np.nan, accel_m_s2)
+    _check_enough(int(np.isfinite(accel_m_s2).all(axis=1).sum()))
+    return replace(sensor, accel_m_s2=accel_m_s2)
 
 
 def _check_enough(samples: int) -> None:
@@ -121,50 +198,39 @@ def _check_enough(samples: int) -> None:
         raise InputError(f"a sensor has only {samples} samples.", "Check that the file is complete.")
 
 
-def _clock(table: DataTable, column: int, dt_s: float | None) -> tuple[Array, np.ndarray, list[str]]:
-    """Rising times in seconds, the rows that they belong to, and what was done to them."""
-    notes = []
-    repeated = np.r_[False, (np.diff(table.values, axis=0) == 0).all(axis=1)]
-    if repeated.mean() > 0.05:
-        repeated[:] = False  # coarse time stamps on a building at rest
-    rows = np.flatnonzero(np.isfinite(table.values[:, column]) & ~repeated)
-    _check_enough(len(rows))
-    if len(rows) <= rows[-1]:
-        notes.append(f"{rows[-1] + 1 - len(rows)} rows were left out, being repeats or having no time.")
-    times, lines, unit = table.values[rows, column], table.lines[rows], table.headings[column].unit
-    wraps = (np.diff(times) < -0.99 * _COUNTER_TICKS) & (times[:-1] < _COUNTER_TICKS)
-    times = times + _COUNTER_TICKS * np.r_[0, np.cumsum(wraps)]
-    check_forwards(times, lines)
-    if step := even_step(times):
-        times = times[0] + step * np.arange(len(times))
-    elif (np.diff(times) == 0).any():
-        times = _spread(times)
-        notes.append("rows that share a time stamp were spread evenly up to the next one.")
+def _times_s(
+    table: DataTable, column: int, rows: NDArray[np.intp], dt_s: float | None, notes: list[str]
+) -> tuple[Array, NDArray[np.intp]]:
+    """Rising times in seconds, and the rows that they belong to."""
+    clock = read_clock(table, column, rows)
+    notes += clock.notes
+    times = clock.times
+    if (np.diff(times) == 0).any():
+        times = spread(times)
+        notes.append(SPREAD)
     usual = float(np.median(np.diff(times)))
-    to_s = dt_s / usual if dt_s else 1.0
-    if unit:
-        to_s = unit.to_si
-    if unit and dt_s and abs(usual * to_s / dt_s - 1) > 0.02:
+    to_s = clock.unit_s or (dt_s / usual if dt_s else 1.0)
+    if dt_s and abs(usual * to_s / dt_s - 1) > (0.05 if clock.estimated else 0.02):
         problem = Message(f"its time step is {usual * to_s:g} s, but ", TIME_STEP, f" says {dt_s:g} s.")
         raise InputError(problem, Message("Leave out ", TIME_STEP, "."))
-    if unit is None:
+    if clock.unit_s is None:
         taken = f"to be {dt_s:g} s apart, as told" if dt_s else "as seconds"
-        notes.append(f"the times have no unit, and were taken {taken}.")
+        notes.append(f"The times have no unit, and were taken {taken}.")
         to_s = next((s for s in (1.0, 1e-3, 1e-6, 1e-9) if abs(to_s / s - 1) < 0.02), to_s)
     if not 1e-6 <= usual * to_s <= _LONGEST_STEP_S:
+        slow = "Log at least 50 samples a second: shorten the sketch's delay."
+        cure = slow if clock.unit_s and usual * to_s < 10 else STATE_TIME_UNIT
         raise at_line(
-            lines[1], f"the samples are {usual * to_s:g} s apart, which cannot show shaking.", STATE_TIME_UNIT
+            table.lines[rows[1]], f"the samples are {usual * to_s:g} s apart, which cannot show shaking.", cure
         )
     row = int(np.argmax(np.diff(times)))
+    gap_s = (times[row + 1] - times[row]) * to_s
+    if gap_s > _PAUSE_S and row < len(times) / 10:  # a sketch may print a little, and then calibrate
+        notes.append(f"The {row + 1} rows before the pause of {gap_s:.0f} s were left out.")
+        return _times_s(table, column, rows[row + 1 :], dt_s, notes)
     if times[-1] - times[0] > 5 * usual * len(times):
-        jump = f"time jumps by {(times[row + 1] - times[row]) * to_s:g} s here, and most of the log is gaps."
-        raise at_line(lines[row + 1], jump, "Correct the time, or keep only the part before or after the gap.")
-    return times * to_s, rows, notes
-
-
-def _spread(times: Array) -> Array:
-    """Times for samples that arrived in bursts."""
-    stamps, firsts = np.unique(times, return_index=True)
-    step = (stamps[-1] - stamps[0]) / firsts[-1]
-    ends = np.r_[stamps, stamps[-1] + step * (len(times) - firsts[-1])]
-    return np.interp(np.arange(len(times)), np.r_[firsts, len(times)], ends)
+        jump = f"time jumps by {gap_s:g} s here, and most of the log is gaps."
+        raise at_line(
+            table.lines[rows[row + 1]], jump, "Correct the time, or keep only the part before or after the gap."
+        )
+    return times * to_s, rows

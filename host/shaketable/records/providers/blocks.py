@@ -8,6 +8,7 @@ import numpy as np
 
 from shaketable.core.arrays import Array
 from shaketable.records.trace import MAX_SAMPLES, at_line, shown
+from shaketable.signals.gaps import along_lines
 
 NUMBER = r"[-+]?(?:\d{1,30}(?:\.\d{0,60})?|\.\d{1,60})(?:[eEdD][-+]?\d{1,3})?"
 
@@ -16,6 +17,7 @@ _LOST_E = re.compile(r"([-+]?\d?\.\d+)([-+]\d{3})", re.ASCII)  # Fortran drops t
 _SIGN_AFTER_DIGIT = re.compile(r"(?<=[\d.])(?=[-+]\d*\.)")
 _FORMAT = re.compile(r"\(\s*(?:\dP,?)?(\d{0,2})\s*\(?\s*(?:\dP,?)?(?:ES|[IFEGD])(\d{1,2})(?:\.\d+)?(?:E\d)?\s*\)", re.I)
 _WORD = re.compile(r"[A-Za-z]{3}")
+_FILM_STEP_S = 0.005  # what the USGS itself resamples digitised film to
 
 
 def number(field: str) -> float | None:
@@ -49,6 +51,8 @@ def field_width(line: str) -> int | None:
 def numbers_in(line: str, width: int | None = None) -> list[float] | None:
     """Every number in a line, or None if it holds anything else."""
     line = line.rstrip()
+    if width and len(line) % width == 1 and line[0] == " " and line.count(".") == len(line) // width:
+        line = line[1:]  # a first field that is one wider
     if width and len(line) % width == 0:
         values = _all_numbers([line[i : i + width] for i in range(0, len(line), width)])
         if values is not None:
@@ -98,6 +102,20 @@ def check_block_ended(lines: Sequence[str], index: int, count: int, width: int |
             return
         if any(found):
             raise _too_many(i, count, claim)
+
+
+def from_pairs(pairs: Array, start: int) -> tuple[Array, float, tuple[str, ...]]:
+    """Even values, their step and any note, from times and values in turn that begin at ``lines[start]``."""
+    times_s = np.maximum.accumulate(pairs[0::2])  # digitising by hand lets time slip back by a hair
+    slip_s = (times_s - pairs[0::2]).max()
+    span_s = float(times_s[-1] - times_s[0])
+    if len(pairs) % 2 or slip_s > 0.05 or not 0 < span_s < min(len(pairs), MAX_SAMPLES * _FILM_STEP_S):
+        raise at_line(start + 1, "the header gives no sampling rate, and the data is not pairs of time and value.")
+    step_s = span_s / (len(times_s) - 1)
+    if np.abs(np.diff(times_s) - step_s).max() < 0.01 * step_s:
+        return pairs[1::2], float(f"{step_s:.10g}"), ()
+    note = f"The record was digitised at uneven times, and was resampled every {_FILM_STEP_S:g} s."
+    return along_lines(times_s, pairs[1::2], _FILM_STEP_S), _FILM_STEP_S, (note,)
 
 
 def _all_numbers(fields: list[str]) -> list[float] | None:

@@ -73,7 +73,10 @@ def _channel(lines: Sequence[str], start: int, stop: int) -> Trace:
         notes = check_peak(values, reals.get(_PEAK), index + 1, 1e-6) if unit.quantity == "acceleration" else ()
     label, vertical = _direction(lines[start:index], integers)
     step_s = _step_s(values, reals, lines[index], index)
-    return Trace(values, unit, step_s, "cosmos", label, vertical, notes, raw=integers.get(_STAGE, 2) < 2)
+    raw = integers.get(_STAGE, 2) < 2
+    event = re.sub(r"(?i)^(record|rcrd) of +", "", lines[start + 1][:80]).strip(" -")
+    station = lines[start + 4][40:] if lines[start + 4].lower().startswith("statn") else ""
+    return Trace(values, unit, step_s, "cosmos", label, vertical, notes, raw=raw, event=event, station=station)
 
 
 def _count_unit(integers: dict[int, float], reals: dict[int, float], index: int) -> Unit:
@@ -107,4 +110,6 @@ def _direction(header: Sequence[str], integers: dict[int, float]) -> tuple[str, 
     words = re.search(r"(?im)^sta cha.{0,8}: *([^(\n]{0,20})", text)
     parts = [code[1] if code else "", words[1].strip() if words else ""]
     label = " ".join(part for part in parts if part not in ("", "Other"))
-    return label, integers.get(_AZIMUTH) in _UP_DOWN_VERTICAL or names_vertical(label)
+    vertical = integers.get(_AZIMUTH) in _UP_DOWN_VERTICAL or names_vertical(label)
+    location = re.search(r"(?im)^sta cha.*location: *(.{0,40})", text)
+    return f"{label} {location[1] if location else ''}".strip(), vertical

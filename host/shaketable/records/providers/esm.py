@@ -56,4 +56,6 @@ def _channel(lines: Sequence[str], start: int) -> Trace:
     label = text("STREAM", "COMPONENT")[:20]
     vertical = names_vertical(label) or label.upper().endswith(("Z", "U"))
     raw = bool(re.search("NONE|UNPROC|UNCORR", text("PROCESSING").upper()))
-    return Trace(values, unit, step_s, "esm", label, vertical, notes, raw=raw)
+    event = f"{text('EVENT_NAME').replace('_', ' ')} {text('EVENT_DATE_YYYYMMDD')[:4]}"
+    station = text("STATION_NAME") or text("STATION_CODE")
+    return Trace(values, unit, step_s, "esm", label, vertical, notes, raw=raw, event=event, station=station)

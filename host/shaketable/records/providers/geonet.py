@@ -53,4 +53,7 @@ def _component(lines: Sequence[str], start: int) -> tuple[Trace, int]:
     label, vertical = "".join(direction[:1]), names_vertical(" ".join(direction))
     unit, raw = Unit("acceleration", 0.001, "mm/s2"), "uncorrected" in lines[start].lower()
     format = "geonet_v1a" if raw else "geonet_v2a"
-    return Trace(values, unit, float(reals[_STEP_S]) or None, format, label, vertical, notes, raw=raw), index
+    step_s = float(reals[_STEP_S]) or None
+    event = f"{lines[start + 6]} {lines[start + 7][:4]}".strip(" -")
+    station = lines[start + 2].strip(" -")
+    return Trace(values, unit, step_s, format, label, vertical, notes, raw=raw, event=event, station=station), index

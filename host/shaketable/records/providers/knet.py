@@ -53,5 +53,14 @@ def _channel(lines: Sequence[str], start: int) -> Trace:
     label = _KIKNET.get(direction, direction)
     unit = Unit("acceleration", 0.01, "cm/s2")
     return Trace(
-        values_gal, unit, 1 / rate_hz, "knet", label, names_vertical(label), notes, second_choice="borehole" in label
+        values_gal,
+        unit,
+        1 / rate_hz,
+        "knet",
+        label,
+        names_vertical(label),
+        notes,
+        second_choice="borehole" in label,
+        event=lines[start].removeprefix("Origin Time").strip()[:16],
+        station=lines[start + 5].removeprefix("Station Code"),
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from shaketable.records.providers.blocks import NUMBER, check_block_ended, number, numbers_in, read_block, rounding
 from shaketable.records.tables.headings import parse_unit
@@ -63,7 +64,17 @@ def _trace(lines: Sequence[str], first: int, index: int, match: re.Match[str]) -
     for place, line in enumerate(lines[first:index], first + 1):
         if unit and unit.name == "g" and (peak := _PEAK.search(line[:200])):
             notes = check_peak(values, number(peak[1]), place, rounding(peak[1]))
-    return Trace(values, unit, dt_s, "peer", component, vertical, notes, by_trapezoids=True), end
+    event, station = _event_and_station("".join(header[1:2]))
+    trace = Trace(values, unit, dt_s, "peer", component, vertical, notes, by_trapezoids=True)
+    return replace(trace, event=event, station=station), end
+
+
+def _event_and_station(title: str) -> tuple[str, str]:
+    """From "event, date, station, component", or the older "event date time, station, component"."""
+    match = re.match(r"(.*?),? *\d+/\d+/(\d{2,4})[^,]*,(.*),", re.sub(r"\([^)]*\)?", "", title[:200]))
+    if match is None:
+        return "", ""
+    return f"{match[1]} {match[2] if len(match[2]) == 4 else ''}", match[3]
 
 
 def _component(title: str) -> tuple[str, bool]:

@@ -6,6 +6,7 @@ import struct
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,8 @@ def read(document: Document, beside: Sequence[Document]) -> list[Trace]:
         vertical = stats.channel.upper().endswith(("Z", "UD", "UP")) or stats.get("sac", {}).get("cmpinc") in (0, 180)
         try:
             values, unit, notes, upright = _scaled(pieces, inventories)
-            traces.append(Trace(values, unit, float(stats.delta), format, name, vertical or upright, notes))
+            trace = Trace(values, unit, float(stats.delta), format, name, vertical or upright, notes)
+            traces.append(replace(trace, event=stats.starttime.strftime("%Y-%m-%d %H:%M"), station=stats.station))
         except InputError as error:
             traces.append(Trace(np.empty(0), None, None, format, name, vertical, fault=error))
     return traces
@@ -123,9 +125,37 @@ def _scaled(pieces: list[Any], inventories: list[tuple[str, Any]]) -> tuple[Arra
         for channel in (channel for network in found for station in network for channel in station):
             sensitivity = channel.response.instrument_sensitivity if channel.response else None
             if sensitivity and sensitivity.value and (unit := parse_unit(sensitivity.input_units or "")):
-                note = f"Counts were scaled by the sensitivity in {name}, and their mean was removed."
-                return (values - values.mean()) / sensitivity.value, unit, (note,), abs(channel.dip or 0) > 45
+                values, unit, means = _in_ground_units(pieces[0], channel.response, unit)
+                note = f"Counts were scaled by the {means} in {name}, and their mean was removed."
+                return values, unit, (note,), abs(channel.dip or 0) > 45
     if whole:
         problem = f"the data is in counts, and no StationXML file beside it gives the sensitivity of {pieces[0].id}."
         raise InputError(problem, "Download the station's StationXML, with its response, into the same folder.")
     return values, None, (), False
+
+
+def _in_ground_units(trace: Any, response: Any, unit: Unit) -> tuple[Array, Unit, str]:
+    """The values, their unit, and what gave them. ``unit`` is the one that the sensitivity is stated in.
+
+    That unit says nothing of the sensor: an accelerometer's sensitivity may be stated per metre.
+    """
+    sensitivity = response.instrument_sensitivity
+    counts = np.asarray(trace.data, dtype=float)
+    scaled = (counts - counts.mean()) / sensitivity.value
+    if unit.quantity == "acceleration":
+        return scaled, unit, "sensitivity"  # flat, so there is nothing to remove
+    if response.response_stages:
+        nyquist_hz = trace.stats.sampling_rate / 2
+        trace = trace.copy()
+        trace.stats.response = response
+        band_hz = (0.02, 0.05, 0.8 * nyquist_hz, 0.9 * nyquist_hz)
+        try:
+            trace.remove_response(output="ACC", pre_filt=band_hz, water_level=None, taper_fraction=0.01)
+        except Exception as error:  # ObsPy raises plain exceptions of many kinds
+            raise InputError(f"the response of {trace.id} cannot be used.", "Download its StationXML again.") from error
+        return np.asarray(trace.data, dtype=float), Unit("acceleration", 1.0, "m/s2"), "response"
+    if trace.stats.channel[1:2] == "N" and sensitivity.frequency:  # SEED's letter for an accelerometer
+        order = 1 if unit.quantity == "velocity" else 2
+        gain = (2 * np.pi * sensitivity.frequency) ** order * unit.to_si
+        return scaled * gain, Unit("acceleration", 1.0, "m/s2"), "sensitivity"
+    return scaled, unit, "sensitivity"

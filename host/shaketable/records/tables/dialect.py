@@ -78,7 +78,10 @@ def find_dialect(sample: Sequence[str]) -> Dialect:
     """The dialect under which most of the sample's digits are parts of numbers. Of equals, the earlier wins."""
     separators: list[str | None] = [s for s in ";\t|," if sum(s in line for line in sample) > len(sample) / 4]
     candidates = [Dialect(separator, decimal) for separator in [*separators, None] for decimal in ".,"]
-    best = max(candidates, key=lambda dialect: _score(dialect, sample))
+    # A number in a title must not make spaces win over tabs, which would hide the empty cells.
+    numeric = [line for line in sample if not line.lstrip()[:1].isalpha()]
+    judged = numeric if len(numeric) > len(sample) / 2 else sample
+    best = max(candidates, key=lambda dialect: _score(dialect, judged))
     if best.separator == "," and _is_one_column_with_decimal_commas(sample):
         return Dialect(None, ",")
     split_numbers = sum(re.search(r"(^|[, ])(-0,\d|0,0\d)", line) is not None for line in sample)

@@ -3,23 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from shaketable.records.providers.blocks import NUMBER
 from shaketable.records.tables.dialect import Dialect
-from shaketable.records.tables.headings import parse_heading, parse_unit
+from shaketable.records.tables.headings import is_foreign_unit, parse_heading, parse_unit
 
 _COUNT_AND_STEP = re.compile(r"\s*\d+[\s,;]+0?\.\d+\s*")
-_LABEL = r"([^\W\d]\w{0,30}) ?[:=] ?"
-_LABELLED_ROW = re.compile(rf"\s*(?:{_LABEL}{NUMBER}(?:[\s,;]+|$)){{2,}}")
-
-
-def without_labels(lines: Sequence[str]) -> tuple[Sequence[str], list[str]]:
-    """Rows such as ``t:120,table:0.5``, which Arduino's plotter takes, as plain rows and their headings."""
-    middle = lines[len(lines) // 2][:2000]
-    if not _LABELLED_ROW.fullmatch(middle) or not _LABELLED_ROW.fullmatch(lines[len(lines) // 2 - 1][:2000]):
-        return lines, []
-    labels = re.findall(_LABEL, middle)
-    # A row with other labels keeps them, and is reported as a bad one.
-    return [re.sub(_LABEL, "", line) if re.findall(_LABEL, line) == labels else line for line in lines], labels
+_SETTING = re.compile(r"[=:][\s,;]*[-+.]?\d")  # such as "dt = 0.02"
+_ALONG = re.compile(r"\W*(time|t\b|period|freq)(?!.*(step|interval|rate))", re.I)  # heads a first column
 
 
 def find_headings(above: Sequence[str], dialect: Dialect, width: int, used: list[int]) -> tuple[list[str], str]:
@@ -32,7 +21,7 @@ def find_headings(above: Sequence[str], dialect: Dialect, width: int, used: list
         return lower, line
     upper = rows[-2][1]
     stated = [cell.strip("()[]-") for cell in lower]
-    units = [parse_unit(stated[i]) for i in used if stated[i]]
+    units = [parse_unit(stated[i]) or is_foreign_unit(stated[i]) for i in used if stated[i]]
     if sum(map(bool, units)) > len(units) / 2:
         return [f"{name} ({unit})" if unit else name for name, unit in zip(upper, stated, strict=True)], line
 
@@ -48,8 +37,10 @@ def _heading_cells(line: str, dialect: Dialect, width: int, used: list[int]) -> 
         line = line.lstrip().lstrip("#%/!")
     if line.startswith("DataSequence:"):  # Taiwan's weather administration
         line = line.partition(":")[2].replace("(+)", "").replace(";", " ")
-    if re.search(r"[=:][\s,;]*[-+.]?\d", line) or line.lower().startswith("sep=") or _COUNT_AND_STEP.fullmatch(line):
-        return None  # a setting such as "dt = 0.02"
+    first_cell = re.split(r"[,;\t]|\s{2}", line.strip())[0]
+    is_setting = _SETTING.search(line) and (re.search("[=:]", first_cell) or not _ALONG.match(first_cell))
+    if is_setting or line.lower().startswith("sep=") or _COUNT_AND_STEP.fullmatch(line):
+        return None
     if width == 1:
         return [line.strip(' \t",;')]
     splits = [dialect.split(line)]

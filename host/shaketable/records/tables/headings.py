@@ -32,20 +32,46 @@ _PER_S2 = re.compile(rf"{_LENGTH}(?:(?:/|_per_|_|p)?{_SECOND}(?:2|[/_*]?s|[/_*]s
 _PER_S = re.compile(rf"{_LENGTH}(?:(?:/|_per_|_){_SECOND}|[._*]?{_SECOND}-1)")
 _BRACKETS = re.compile(r"[(\[{<]([^()\[\]{}<>]*)[)\]}>]")
 
+_NOT_OF_MOTION = re.compile(
+    r"m?v|volts?|volt\w+|m?a|amps?|deg\w*|°[cf]?|rad\w*|(deg\w*|°|rad\w*)/s\w*|dps|rpm|[cfk]|[um]?t|gauss|k?n|lbf?"
+    r"|[hkm]?pa|psi|bar|hz|%|lux|db|\w*strain"
+)
 _QUANTITY_WORDS: tuple[tuple[Quantity, re.Pattern[str]], ...] = (
-    ("other", re.compile(r"\b(gyr|euler|quat|mag\b|magnet|temp\b|temperat|absolute acc|status|angular|rotation)")),
-    ("acceleration", re.compile(r"\b(acc|acel|beschl|versnel|g ?force|ускор)|加速度")),
+    (
+        "other",
+        re.compile(
+            r"\b(gyr|gy ?[xyz]|w ?[xyz]\b|euler|quat|mag ?[xyz]?\b|magnet|te?mp\b|temperat|status|angul|angle|rotat"
+            r"|omega|roll|pitch|yaw|attitude|orientat|volt|batt|press|strain|load|absolute acc|lost$|at$|tg ?f$)"
+        ),
+    ),
+    (
+        "acceleration",
+        re.compile(
+            r"\b((lin|free|[xyz])?acc(?!u|ess|ou)|acel|beschl|versnel|g ?force|ускор|(a|ac|gf) ?[xyz]\d?\b)|加速度"
+            r"|^([ns]\d\d[ew]|n ?s|e ?w|u ?d)$"
+        ),
+    ),
     ("velocity", re.compile(r"\b(vel|vitesse|geschw|speed)")),
-    ("displacement", re.compile(r"\b(dis\b|disp|depl|despl|drift|position|weg\b)")),
+    ("displacement", re.compile(r"\b(dis\b|disp|depl|despl|drift|pos ?[xyz]?\b|position|lvdt|weg\b)")),
     (
         "time",
         re.compile(
-            r"^t$|^t |\b(time|zeit|temps|tiempo|tempo|tijd|tid\b|czas|cas\b|zaman|aika|elapsed|datetime)"
-            r"|время|时间|時間"
+            r"^d?t$|^t |^(delta ?t|interval)$|время|时间|時間"
+            r"|\b(time|zeit|temps|tiempo|tempo|tijd|tid\b|czas|cas\b|zaman|aika|elapsed|datetime)"
         ),
     ),
 )
-_AXIS = re.compile(r"(?:(?<![a-z])|(?<=acc)|(?<=accel)|(?<=\bgf)|(?<=\b[ag]))([xyz])(?![a-z])")
+_AXIS = re.compile(
+    r"(?:(?<![a-z])|(?<=acc)|(?<=accel)|(?<=\bgf)|(?<=\bac)|(?<=\b[ag]))([xyz])(?![a-z])|\b([xyz])(?=acc)"
+)
+_FLOOR = r"(?:floor|level|stor(?:e)?y|etage|piso|piano)"
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_LEVEL = re.compile(
+    rf"\b(table|base|ground|raft|damper|roof|top)(?: floor)?\b|\b{_FLOOR} ?(\d{{1,2}})\b"
+    rf"|\b(\d{{1,2}})(?:st|nd|rd|th) {_FLOOR}|\b({'|'.join(_ORDINALS)}) {_FLOOR}"
+)
+_HEIGHTS = {"table": 0.0, "bottom": 0.0, "lower": 0.0, "raft": 0.5, "mid": 50.0, "middle": 50.0}
+_HEIGHTS |= {"upper": 100.0, "rf": 100.0, "roof": 100.0, "damper": 101.0}
 _COUNTER = re.compile(r"#|n|i|no\.?|nr\.?|id|idx|index|row|step|tick|point|count(er)?|samples?( ?(no\.?|number|#))?")
 
 
@@ -55,6 +81,7 @@ class Heading:
     name: str  # plain lower-case words, without the unit
     quantity: Quantity | None
     unit: Unit | None
+    told: bool = False  # by the user, in place of the file's own
 
     @property
     def is_counter(self) -> bool:
@@ -64,7 +91,7 @@ class Heading:
 def parse_unit(text: str) -> Unit | None:
     """The unit that ``text`` spells, in any of the usual ways: ``cm/s²``, ``CM/SEC/SEC``, ``m s^-2``, ``gal``."""
     key = re.sub(r"\*\*|[\s^{}]", "", plain_words(text[:40])).rstrip(".,;:")
-    key = key.replace("см", "cm").replace("м", "m").replace("с", "s")  # in Cyrillic
+    key = re.sub("^cms(?=/|$)", "cm", key).replace("см", "cm").replace("м", "m").replace("с", "s")  # in Cyrillic
     if key in _GRAVITIES:
         return Unit("acceleration", _GRAVITIES[key], key)
     if key in TIMES_S:
@@ -90,8 +117,12 @@ def parse_heading(text: str) -> Heading:
     text = " ".join(text[:200].split())
     plain = plain_words(re.sub(r"(?<=[a-z]{2})(?=[A-Z])(?!Gal)", " ", text))
     name, unit = _split_unit(plain)
-    name = " ".join(re.sub(r"[_:,/()\[\]-]", " ", name).split())
+    name = " ".join(re.sub(r"[_:,./()\[\]-]", " ", name).split())
     named = next((quantity for quantity, words in _QUANTITY_WORDS if words.search(name)), None)
+    # "(N)" is north, beside a name that says acceleration.
+    brackets = [text for text in _BRACKETS.findall(plain)[-1:] if named != "acceleration" or text != "n"]
+    if not unit and any(map(is_foreign_unit, brackets)):
+        named = "other"
     if (
         len(name.split()) > 3 and plain[-1] not in ")]" and "_" not in plain
     ):  # a title, such as "Site at a depth of 30 m"
@@ -108,7 +139,37 @@ def parse_heading(text: str) -> Heading:
 def axis_of(name: str) -> tuple[str, str] | None:
     """The axis in a heading's name, and the rest of the name."""
     match = _AXIS.search(name)
-    return (match[1], " ".join(_AXIS.sub(" ", name, count=1).split())) if match else None
+    return (match[1] or match[2], " ".join(_AXIS.sub(" ", name, count=1).split())) if match else None
+
+
+def is_foreign_unit(text: str) -> bool:
+    """Whether ``text`` is a unit of something other than motion, such as volts."""
+    return bool(_NOT_OF_MOTION.fullmatch(plain_words(text).replace(" ", "")))
+
+
+def level_named(name: str) -> str | None:
+    """The level in some plain words: "table", "floor2", "roof" and so on."""
+    match = _LEVEL.search(name)
+    if match is None:
+        return None
+    if match[1]:
+        return {"base": "table", "ground": "table", "top": "roof"}.get(match[1], match[1])
+    floor = _ORDINALS.index(match[4]) + 1 if match[4] else int(match[2] or match[3])
+    return f"floor{floor}" if floor else "table"
+
+
+def is_only_a_level(name: str) -> bool:
+    """Whether a name is that of a level, with or without an axis."""
+    rest = (axis_of(name) or ("", name))[1]
+    return bool(_LEVEL.fullmatch(rest)) or rest in _HEIGHTS
+
+
+def height_of(name: str) -> float | None:
+    """A number that sorts sensors from the bottom up. "1F" gives the order only: it may be the ground floor."""
+    level = level_named(name) or name
+    if match := re.search(r"^floor(\d+)$|\b(\d\d?) ?f\b", level):
+        return float(match[1] or match[2])
+    return next((_HEIGHTS[word] for word in level.split() if word in _HEIGHTS), None)
 
 
 def plain_words(text: str) -> str:

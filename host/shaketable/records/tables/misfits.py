@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
+
+from shaketable.core.arrays import Array
 from shaketable.records.tables.headings import parse_heading
 from shaketable.records.trace import at_line, shown
 
@@ -29,6 +32,11 @@ def check_is_a_series(headings: Sequence[str], rows: Sequence[Sequence[str]], li
         if is_label and 1 < len(labels) <= min(8, len(cells) / 8) and turns > 0.3 * len(cells):
             problem = f"the rows take turns between several sensors ({', '.join(map(shown, sorted(labels)))})."
             raise at_line(line, problem, "Save each sensor's rows as a file of its own, or give each its own column.")
+
+
+def is_shaking(values: Array) -> bool:
+    """Whether a column swings about zero, as no time does."""
+    return bool(np.mean(values < 0) > 0.1 and np.mean(np.diff(values) < 0) > 0.1)
 
 
 def check_comment(comment: str, line: int) -> None:

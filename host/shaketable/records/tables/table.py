@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.records.tables.dialect import Dialect, clock_s, find_dialect
-from shaketable.records.tables.heading_rows import find_headings, without_labels
+from shaketable.records.tables.heading_rows import find_headings
 from shaketable.records.tables.headings import Heading, parse_heading, parse_unit
-from shaketable.records.tables.misfits import check_comment, check_is_a_series
+from shaketable.records.tables.misfits import check_comment, check_is_a_series, is_shaking
 from shaketable.records.tables.titles import scale_notes
 from shaketable.records.trace import MAX_SAMPLES, Unit, at_line, shown
 
@@ -38,22 +38,35 @@ class DataTable:
     values: Array
     lines: NDArray[np.int64]  # each row's line in the file, from 1
     headings: tuple[Heading, ...]
+    places: tuple[int, ...]  # each column's among those of the file, from 0; −1 for a time from elsewhere
     titles: tuple[str, ...]  # the lines above the data
-    last_row_short: bool
-    notes: tuple[str, ...]
+    notes: tuple[str, ...] = ()
+    last_row_short: bool = False
+    logger: str = ""  # the name of a known layout
+    origin: str = ""  # "simulated" or "emulated", if the file says so
+    given_unit: Unit | None = None  # the user's, for columns that state none
 
     @property
     def has_headings(self) -> bool:
-        return any(heading.text for heading in self.headings)
+        return any(heading.text for heading, place in zip(self.headings, self.places, strict=True) if place >= 0)
+
+    def rows(self, wanted: slice | NDArray[np.bool_]) -> "DataTable":
+        return replace(self, values=self.values[wanted], lines=self.lines[wanted])
+
+    def with_time(self, heading: str, times_s: Array) -> "DataTable":
+        values = np.column_stack([times_s, self.values])
+        return replace(
+            self, values=values, headings=(parse_heading(heading), *self.headings), places=(-1, *self.places)
+        )
 
 
 def read_table(lines: Sequence[str]) -> DataTable:
-    lines, labels = without_labels(lines)
     sample = _sample(lines)
     dialect = find_dialect(sample)
     kinds = _column_kinds([dialect.split(line) for line in sample], dialect)
     reader = _Rows(lines, dialect, kinds)
-    start, stop = reader.first(), reader.last() + 1
+    start = reader.first()
+    stop = reader.last() + 1
     if stop - start > MAX_SAMPLES:
         raise InputError(f"there are more than {MAX_SAMPLES:,} rows.", "Save only the part that you need.")
     reader.check_no_units_in_cells(start)
@@ -61,21 +74,22 @@ def read_table(lines: Sequence[str]) -> DataTable:
     if above:
         reader.check_not_spoilt(above[-1])
     texts, reader.heading_line = find_headings([lines[index] for index in above], dialect, len(kinds), reader.used)
-    texts = labels if len(labels) == len(kinds) else texts
     check_is_a_series(texts, [dialect.split(line) for line in lines[start : min(stop, start + 200)]], start + 1)
     chunks = [reader.read(i, min(i + _CHUNK_LINES, stop)) for i in range(start, stop, _CHUNK_LINES)]
     values = np.concatenate([rows for rows, _ in chunks])
-    headings = []
-    for column, index in enumerate(reader.used):
-        heading = parse_heading(texts[index])
-        if kinds[index] == "clock":
-            heading = Heading(heading.text, heading.name, "time", Unit("time", 1.0, "s"))
-            for period_s in (3600, 86400):  # minutes and seconds past the hour, or a time of day past midnight
-                values[1:, column] += period_s * np.cumsum(np.abs(np.diff(values[:, column]) + period_s) < 60)
-        headings.append(heading)
+    headings = [parse_heading(texts[index]) for index in reader.used]
+    for column, heading in enumerate(headings):
+        if kinds[reader.used[column]] == "clock":
+            headings[column] = Heading(heading.text, heading.name, "time", Unit("time", 1.0, "s"))
+            values[:, column] = unwrapped_clock(values[:, column])
+        elif heading.quantity == "time" and dialect.separator is None and is_shaking(values[:, column]):
+            headings = [parse_heading("")] * len(headings)  # a title that happens to have a word for each column
+            break
     unread = [text for index, text in enumerate(texts) if index not in reader.used and parse_heading(text).unit]
     notes = [f"The column {shown(text)} holds no numbers, and was left out." for text in unread]
     notes += scale_notes(lines[:start])
+    if above and re.match(r"\s*[-+.]?\d|[^=:]?[-+]?\S?[.,]\d+\S?\s*$", lines[above[-1]]):
+        notes.append(f"Line {above[-1] + 1}, {shown(lines[above[-1]])}, was taken as a title, not as the first row.")
     trailer = next((i for i in range(stop, len(lines)) if lines[i] and re.search(r"\w", lines[i])), None)
     if trailer and not re.match(r"\W*end\b", lines[trailer], re.I):
         notes.append(f"The text from line {trailer + 1} on was not read as data.")
@@ -83,10 +97,18 @@ def read_table(lines: Sequence[str]) -> DataTable:
         values=values,
         lines=np.concatenate([numbers for _, numbers in chunks]),
         headings=tuple(headings),
+        places=tuple(reader.used),
         titles=tuple(lines[:start]),
-        last_row_short=len(dialect.split(lines[stop - 1])) <= reader.used[-1] or bool(np.isnan(values[-1, -1])),
         notes=tuple(notes),
+        last_row_short=len(dialect.split(lines[stop - 1])) <= reader.used[-1] or bool(np.isnan(values[-1, -1])),
     )
+
+
+def unwrapped_clock(times_s: Array) -> Array:
+    """Minutes and seconds past the hour, or a time of day past midnight, as times that go on rising."""
+    for period_s in (3600, 86400):
+        times_s = times_s + period_s * np.r_[0, np.cumsum(np.abs(np.diff(times_s) + period_s) < 60)]
+    return times_s
 
 
 def _sample(lines: Sequence[str]) -> list[str]:

@@ -9,7 +9,8 @@ from shaketable.records.trace import Unit, at_line, names_vertical
 
 _UNIT = re.compile(
     r"(?:(?:\b|amplitude)(?:units?|unite|unita|unidad(?:es)?|einheit)\b(?: of| are| is| in)?"
-    r"|\bacc\w*(?: \w+){0,2} in\b|\bacc\w*(?= ?[(\[]))[\s:=,;(\[\"]*(?=([^\s,;()\[\]\"]+)(\s*[*x/]?\s*\d)?)"
+    r"|\b(?:acc|veloc|displ)\w*(?: \w+){0,2} in\b"
+    r"|\bacc\w*(?= ?[(\[]))[\s:=,;(\[\"]*(?=([^\s,;()\[\]\"]+)(\s*[*x/]?\s*\d)?)"
 )
 _GAP = r"[\s:=,;\"]*(?:[(\[](\w+)[)\]])?[\s:=,;\"]*(?:of |is )?"
 _VALUE = rf"({NUMBER})\s*([a-z]*)"
@@ -56,13 +57,20 @@ def states_vertical(lines: Iterable[str]) -> bool:
     return any(names_vertical(match[1]) for line in lines if (match := _DIRECTION.search(_plain(line))))
 
 
+def stated_count(titles: Sequence[str]) -> tuple[int, int]:
+    """The number of samples that a title announces, and its line; or zeros."""
+    counts = ((int(match[1]), line) for line, title in enumerate(titles, 1) if (match := _COUNT.search(_plain(title))))
+    return next(counts, (0, 0))
+
+
 def check_count(titles: Sequence[str], found: int, last_line: int) -> None:
     """Refuse a table that is shorter than its title says. The count may or may not include a sample at time zero."""
-    for index, line in enumerate(titles):
-        if (match := _COUNT.search(_plain(line))) and found < int(match[1]) - 1:
-            problem = f"the data ends after {found:,} of the {int(match[1]):,} values that line {index + 1} announces."
-            cure = f"Download the record again. If you shortened it yourself, delete line {index + 1}."
-            raise at_line(last_line, problem, cure)
+    count, line = stated_count(titles)
+    if found < count - 1:
+        problem = f"the data ends after {found:,} of the {count:,} values that line {line} announces."
+        raise at_line(
+            last_line, problem, f"Download the record again. If you shortened it yourself, delete line {line}."
+        )
 
 
 def scale_notes(titles: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from shaketable.analysis.scores import peak
 from shaketable.core.units import G_M_S2
@@ -96,6 +96,11 @@ class MotionView(QWidget):
             self._options.addWidget(self._control(option, request.options.get(option.name, option.default)))
 
     def _control(self, option: MotionOption, value: float | str | None) -> QWidget:
+        if option.is_text:
+            line = self.controls[option.name] = QLineEdit(str(value or ""), placeholderText="such as time_s,skip,table")
+            line.setAccessibleName(option.label)
+            line.editingFinished.connect(lambda: self._set(option.name, line.text().strip() or None))
+            return group(row(label(option.label, wrap=False), (line, 1)))
         if option.choices:
             values: list[float | str | None] = [*([None] if option.default is None else []), *option.choices]
             box = choice(

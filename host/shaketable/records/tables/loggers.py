@@ -1,0 +1,154 @@
+"""The layouts of known loggers, turned into plain tables whose headings say everything."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from shaketable.core.sketch import NUMBER_STYLES, SampleLayout, SampleParser, find_layout
+from shaketable.records.tables.dialect import clock_s
+from shaketable.records.tables.headings import parse_heading, parse_unit
+from shaketable.records.tables.table import MAX_TITLE_LINES, DataTable, read_table, unwrapped_clock
+from shaketable.records.trace import Unit, at_line
+
+ARRIVAL = "time of arrival (s)"
+
+# What Arduino's Serial Monitor, and terminals like it, put before each line.
+_STAMP = re.compile(r"\[?(\d\d:\d\d:\d\d[.,:]\d{3})(?: ?-> ?|\] ?| > | +(?=[A-Za-z][\w ]*[:=]))")
+_LABELLED = re.compile(r"^\s*[^\W\d][\w ./()^-]*?[\s:=]*\0|[^\W\d]\w*[:=]\0")
+_TIME_OF_DAY = re.compile(r"\d:\d\d:\d\d")
+
+
+def read_logger(lines: Sequence[str]) -> DataTable:
+    """The table in any lines of text."""
+    if lines[0].startswith("LabVIEW Measurement"):
+        lines = _labview(lines)
+    stamps = None
+    if any(_STAMP.match(line) for line in lines[len(lines) // 2 :][:3]):
+        stamps = [_STAMP.match(line) for line in lines]
+        lines = [line[stamp.end() :] if stamp else line for line, stamp in zip(lines, stamps, strict=True)]
+    layout = _sketch_layout(lines)
+    table = _sketch(lines, layout) if layout else read_table(lines)
+    if stamps:
+        arrivals_s = [clock_s(stamp[1]) if (stamp := stamps[line - 1]) else None for line in table.lines]
+        table = table.with_time(ARRIVAL, unwrapped_clock(np.array(arrivals_s, dtype=float)))
+    names = [heading.name.replace(" ", "") for heading in table.headings]
+    if "sampletimefine" in names:
+        return _xsens(table, names)
+    return _physics_toolbox(table, names) if "gfx" in names else table
+
+
+def is_phyphox(table: DataTable) -> bool:
+    """Its names differ between Android, iOS and languages, but its way of writing the units does not."""
+    texts = [heading.text.lower() for heading in table.headings[:4]]
+    patterns = (r".*\(s\)", *(rf".*{axis} \(m/s\^2\)" for axis in "xyz"))
+    return len(texts) == 4 and all(map(re.fullmatch, patterns, texts))
+
+
+def _sketch_layout(lines: Sequence[str]) -> SampleLayout | None:
+    """The layout of a sketch's output, unless the lines are a plain table."""
+    middle = [line[:1000].strip() for line in lines[max(len(lines) // 2 - 150, 0) :][:300]]
+    layouts = [layout for style in NUMBER_STYLES[:2] if (layout := find_layout(middle, style, repeats=4))]
+    layout = min(layouts, key=lambda layout: len(layout.headings), default=None)
+    if layout is None or any(_TIME_OF_DAY.search(line.example) for line in layout.lines):
+        return None
+    # Under a row of headings, a word before the numbers is a cell and no label.
+    example = layout.lines[-1].example
+    cells = len(re.split(r"[\t,;]", example))
+    headed = any(len(re.split(r"[\t,;]", line)) == cells > 1 and not re.search(r"\d\.\d", line) for line in lines[:9])
+    if headed and re.search(r"\d\.\d", example) and not re.search("[:=]", example):
+        return None
+    labelled = any(_LABELLED.search(line.shape) for line in layout.lines)
+    tagged = len(layout.lines) > 1 and all(line.shape[:1].isalpha() for line in layout.lines)
+    unit = parse_heading(layout.headings[-1]).unit
+    return layout if labelled or tagged or (unit and unit.quantity == "acceleration") else None
+
+
+def _sketch(lines: Sequence[str], layout: SampleLayout) -> DataTable:
+    parser = SampleParser(layout)
+    torn = (np.nan,) * len(layout.headings)
+    rows: list[tuple[float, ...]] = []
+    numbers = []
+    for number, line in enumerate(lines, 1):
+        if sample := parser.push(line[:1000].strip()):
+            rows += [sample.values or torn] * sample.worth
+            numbers += [number] * sample.worth
+    if not rows:
+        raise at_line(len(lines) // 2, "no sample is whole.", "Have the sketch print one line for each sample.")
+    titles = lines[: min(max(numbers[0] - len(layout.lines), 0), MAX_TITLE_LINES)]
+    headings = tuple(map(parse_heading, layout.headings))
+    return DataTable(
+        np.array(rows), np.array(numbers), headings, tuple(range(len(headings))), tuple(titles), logger="sketch"
+    )
+
+
+def _labview(lines: Sequence[str]) -> list[str]:
+    """The rows of a .lvm file under one row of headings. Every segment may have a header of its own."""
+    separator = "," if lines[0].startswith("LabVIEW Measurement,") else "\t"
+    rows = [""] * len(lines)
+    tags: dict[str, list[str]] = {}
+    first: list[str] = []
+    for index, line in enumerate(lines):
+        tag, *cells = line.split(separator)
+        if tag != "X_Value":
+            if first and not tag[:1].isalpha() and not tag.startswith("*"):
+                rows[index] = line
+            tags[tag if tag[:1].isalpha() else ""] = cells
+            continue
+        along = "time (s)" if tags.get("X_Dimension", ["Time"])[:1] != ["Frequency"] else "frequency"
+        if tags.get("X_Columns", [""])[:1] == ["No"] and along != "frequency":
+            along = ""
+        units = tags.get("Y_Unit_Label", []) + [""] * len(cells)
+        names = [f"{name} ({unit})" if unit else name for name, unit in zip(cells, units, strict=False)]
+        heading = separator.join(along if name == "X_Value" else name for name in [tag, *names])
+        steps = sorted({step for step in tags.get("Delta_X", []) if step})
+        if first and first != [heading, *steps]:
+            raise at_line(index + 1, "another measurement begins here.", "Save each one as a file of its own.")
+        if not first:
+            first = [heading, *steps]
+            rows[index] = heading
+            rows[0] = f"dt = {steps[0]}" if len(steps) == 1 else ""
+    return rows
+
+
+def _physics_toolbox(table: DataTable, names: list[str]) -> DataTable:
+    """The app's g-force meter is in g and its linear accelerometer in m/s², though it may not say so."""
+    headings = list(table.headings)
+    for column, name in enumerate(names):
+        if headings[column].unit is None and re.fullmatch("(gf|a)[xyz]", name):
+            headings[column] = replace(headings[column], unit=parse_unit("g" if name[0] == "g" else "m/s2"))
+    return replace(table, headings=tuple(headings))
+
+
+def _xsens(table: DataTable, names: list[str]) -> DataTable:
+    """Xsens (Movella) DOT. The user manual, section 4.2, gives the units that the headings leave out."""
+    # MT Manager, for the maker's other sensors, writes the same headings under "//" titles, with a slower clock.
+    tick_s = 1e-4 if any(title.startswith("//") for title in table.titles) else 1e-6
+    names = [re.sub(r"^dv([123])$", lambda match: "dv" + "xyz"[int(match[1]) - 1], name) for name in names]
+    wanted = next((kind for kind in ("acc", "dv", "velinc") if f"{kind}x" in names), "freeacc")
+    unit = Unit("acceleration", 1.0, "m/s2")
+    notes = table.notes
+    if wanted == "freeacc":
+        notes += ("FreeAcc follows the compass, not the sensor's own axes. Prefer a mode that records Acc.",)
+    elif wanted != "acc":
+        steps = np.diff(table.values[:, names.index("sampletimefine")])
+        if not (steps > 0).any():
+            raise at_line(table.lines[0], "its clock does not advance.", "Export the recording again.")
+        unit = Unit("acceleration", 1 / (tick_s * float(np.median(steps[steps > 0]))), "m/s in a sample")
+        notes += ("The acceleration is the change of velocity in each sample, over the sample's length.",)
+    headings = []
+    for name, heading in zip(names, table.headings, strict=True):
+        if name == "sampletimefine":
+            heading = replace(heading, quantity="time", unit=Unit("time", tick_s, "ticks"))
+        elif name[:-1] == wanted:
+            own = heading.unit if heading.quantity == "acceleration" else None
+            heading = replace(heading, name=f"acc {name[-1]}", quantity="acceleration", unit=own or unit)
+        else:
+            heading = replace(heading, quantity="other")
+        headings.append(heading)
+    axes = [heading.quantity == "acceleration" for heading in headings]
+    start = int(np.argmax(table.values[:, axes].any(axis=1)))
+    if start:
+        notes += (f"The zeros before line {table.lines[start]}, written while the sensor started, were left out.",)
+    return replace(table.rows(slice(start, None)), headings=tuple(headings), notes=notes, logger="Xsens DOT")

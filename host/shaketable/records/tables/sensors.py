@@ -1,0 +1,129 @@
+"""The one rule for which columns are accelerations, and how they group into sensors.
+
+A column is an acceleration if its heading, its unit or the user says so. Failing any such, the
+columns that could be one are candidates, and the caller must make sure that only one reading fits.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from shaketable.core.errors import InputError
+from shaketable.core.messages import Message
+from shaketable.core.terms import UNIT
+from shaketable.records.sense import holds_gravity
+from shaketable.records.tables.headings import Heading, axis_of, is_only_a_level
+from shaketable.records.tables.table import DataTable
+from shaketable.records.tables.titles import stated_unit
+from shaketable.records.trace import Unit
+
+# Likely a gyroscope, or worked out and not measured. These serve only where there is nothing else.
+_LAST_RESORT = re.compile(r"\bg ?[xyz]\d?\b|^gravity|target|predict|command|model|absolute|magnitude|result|total")
+# One sensor's readings, with and without gravity or in two units, differ in these words only.
+_VERSION = re.compile(r"\b(a|ac|gf|g ?force|acc\w*|lin\w*|user|free|raw|filt\w*|with(out)?|incl\w*|g|gravity)\b")
+
+
+@dataclass(frozen=True)
+class SensorColumns:
+    label: str  # the part of the heading that its axes share
+    columns: tuple[int, ...]
+    axes: str  # of each column, such as "xyz"; empty for a single unnamed one
+    declared: bool  # false for a mere candidate
+
+
+def with_units(table: DataTable, data: Sequence[int], given: Unit | None) -> DataTable:
+    """The table with a title's unit, or else the user's, in the columns that state none of their own."""
+    titled = stated_unit(table.titles)
+    headings = list(table.headings)
+    for column in data:
+        heading = headings[column]
+        if heading.unit is None and titled and heading.quantity in (None, titled.quantity):
+            headings[column] = replace(heading, unit=titled)
+    return replace(table, headings=tuple(headings), given_unit=given)
+
+
+def unit_of(table: DataTable, column: int, sensors: Sequence[SensorColumns]) -> Unit | None:
+    """A column's own unit, or the user's. That one is wrong only if every sensor states another."""
+    own = table.headings[column].unit
+    given = table.given_unit
+    others = [heading.unit for heading in table.headings if heading.quantity == "acceleration"]
+    others += [table.headings[sensor.columns[0]].unit for sensor in sensors]
+    if own and given and not any(unit is None or given.equals(unit) for unit in [own, *others]):
+        check_unit(own, given)
+    return own or given
+
+
+def check_unit(stated: Unit, given: Unit) -> None:
+    if not stated.equals(given):
+        problem = Message(f"the file says that it is in {stated.name}, but ", UNIT, f" says {given.name}.")
+        raise InputError(problem, Message("Leave out ", UNIT, ", or correct the file's heading."))
+
+
+def find_sensors(table: DataTable, data: Sequence[int]) -> list[SensorColumns]:
+    """The accelerometers among the columns of data, or else the candidates."""
+    headings = table.headings
+    possible = [c for c in data if _could_be_acceleration(headings[c]) and not _is_magnitude(table, c)]
+    possible = [c for c in possible if headings[c].told or not _LAST_RESORT.search(headings[c].name)] or possible
+    declared = [c for c in possible if headings[c].quantity or is_only_a_level(headings[c].name)]
+    if len(declared) == 1 and not headings[declared[0]].quantity:
+        declared = []  # "table" alone says nothing against the columns beside it
+    chosen = declared or possible
+    if len(chosen) == 3 and is_nameless(table, chosen) and _one_holds_gravity(table, chosen):
+        return [SensorColumns("the x, y and z of one sensor, as gravity shows", tuple(chosen), "xyz", True)]
+    sensors: list[SensorColumns] = []
+    for column in chosen:
+        axis, label = axis_of(headings[column].name) or ("", headings[column].name)
+        # A sensor's axes need not be neighbours, and x, y, z, x, y, z are two sensors.
+        siblings = (i for i, s in enumerate(sensors) if s.label == label and axis and s.axes and axis not in s.axes)
+        if (index := next(siblings, None)) is None:
+            sensors.append(SensorColumns(label, (column,), axis, bool(declared or headings[column].unit)))
+        else:
+            sibling = sensors[index]
+            sensors[index] = replace(sibling, columns=(*sibling.columns, column), axes=sibling.axes + axis)
+    by_merit = sorted(sensors, key=lambda sensor: headings[sensor.columns[0]].unit is None)
+    copies = [s for i, s in enumerate(by_merit) if any(_is_copy(table, s, other) for other in by_merit[:i])]
+    return [sensor for sensor in sensors if sensor not in copies]
+
+
+def is_nameless(table: DataTable, columns: Sequence[int]) -> bool:
+    """Whether the headings are missing, or only count the columns: "ch1, ch2" or "a, b, c"."""
+    return is_series([table.headings[column].name for column in columns])
+
+
+def is_series(names: Sequence[str]) -> bool:
+    stems = {re.sub(r"\d+|\b[a-h]$", "", name).strip() for name in names}
+    return len(stems) == 1
+
+
+def _could_be_acceleration(heading: Heading) -> bool:
+    return heading.quantity in (None, "acceleration") and (not heading.unit or heading.unit.quantity == "acceleration")
+
+
+def _one_holds_gravity(table: DataTable, columns: list[int]) -> bool:
+    unit = table.headings[columns[0]].unit or table.given_unit
+    if unit is None or any(table.headings[column].told for column in columns):
+        return False
+    return sum(holds_gravity(table.values[:, column] * unit.to_si) for column in columns) == 1
+
+
+def _is_magnitude(table: DataTable, column: int) -> bool:
+    """Whether it is the length of the three axes before it, in whatever language it is headed."""
+    has_axis = [bool(axis_of(heading.name)) for heading in table.headings[max(column - 3, 0) : column + 1]]
+    if has_axis != [True, True, True, False] or table.headings[column].told:
+        return False
+    length = np.linalg.norm(table.values[:, column - 3 : column], axis=1)
+    return bool(np.mean(np.abs(table.values[:, column] - length) <= 0.05 * length) > 0.5)
+
+
+def _is_copy(table: DataTable, sensor: SensorColumns, other: SensorColumns) -> bool:
+    """Whether one sensor was logged twice: the headings differ only in the version, and the motion is the same."""
+    first, second = table.headings[sensor.columns[0]], table.headings[other.columns[0]]
+    if first.told or sensor.axes != other.axes or (sensor.label, first.unit) == (other.label, second.unit):
+        return False
+    if _VERSION.sub("", sensor.label).split() != _VERSION.sub("", other.label).split():
+        return False
+    pair = table.values[:, sensor.columns], table.values[:, other.columns]
+    own, others = (np.nan_to_num(v - np.nanmedian(v, axis=0)) for v in pair)
+    return bool(abs(np.sum(own * others)) > 0.8 * np.linalg.norm(own) * np.linalg.norm(others))

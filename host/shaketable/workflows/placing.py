@@ -1,0 +1,157 @@
+"""On which level of a rig each sensor of some logs was. Where that could be read in two ways, it is refused."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from shaketable.core.errors import InputError
+from shaketable.core.levels import TABLE, Level
+from shaketable.core.messages import Message
+from shaketable.core.terms import LEVELS, RIG, SHAKE
+from shaketable.records import Logs
+from shaketable.records.detect import PROVIDER
+from shaketable.records.options import COLUMNS
+from shaketable.records.sense import holds_gravity, ringing_table
+from shaketable.records.tables.headings import height_of, level_named
+from shaketable.records.tables.naming import settle_with
+from shaketable.records.tables.sensors import is_series
+from shaketable.rig import Rig
+
+_MOST_SENSORS = 32  # that a run can store
+_TABLE_FILE = re.compile(r"(.*[\W_])?(table|base|ground)\.\w+", re.I)  # *.csv puts it after the floors
+_DESCRIBE = Message("Describe your building with ", RIG, ", or say where each sensor was with ", LEVELS, ".")
+
+
+def levels_of(rig: Rig) -> tuple[str, ...]:
+    """Every level that can have a sensor, from the table upward."""
+    return (TABLE, *rig.building.levels)
+
+
+def place_sensors(logs: Logs, rig: Rig, told: Sequence[str] | None, rig_given: bool) -> tuple[list[str], list[str]]:
+    """Each sensor's level, and any warning about it."""
+    count = len(logs.names)
+    warnings: list[str] = []
+    headed = _on_rig(logs.levels, rig)
+    by_user = told is not None or all(sensor.table.headings[sensor.found.columns[0]].told for sensor in logs.sensors)
+    if told is not None:
+        words = [level_named(" ".join(level.lower().split())) or level.strip() for level in told]
+        placed = [level or "" for level in _on_rig(words, rig)]
+        if len(placed) != count or len(set(placed)) < count:
+            cure = "Name a different level for each sensor, in the order of the files and their columns. "
+            problem = f"{_found(logs)}, but the levels are {', '.join(placed)}."
+            raise InputError(problem, cure + _settle(logs, placed), place=LEVELS)
+    elif len(set(headed) - {None}) == count:
+        placed = [level or "" for level in headed]
+    else:
+        by_user = False
+        placed = _by_place(logs, rig, headed, rig_given, warnings)
+    file = logs.sensors[-1].file
+    if strangers := [level for level in placed if level not in levels_of(rig)]:
+        cure = _DESCRIBE + " " + _settle(logs, levels_of(rig))
+        raise InputError(f"there is a sensor on {strangers[0]}, but {_has(rig)}.", cure, file)
+    if placed == [TABLE]:
+        cure = Message("Add a floor's log. To play this one on the table, use ", SHAKE, ".")
+        raise InputError("there is a sensor on the table, but none on the building.", cure, file)
+    if count > _MOST_SENSORS:
+        raise InputError(f"{_found(logs)}, and a run holds {_MOST_SENSORS}.", "Leave some columns out.", file)
+    if TABLE in placed:
+        warnings += _check_upright(logs, placed, by_user)
+    return placed, warnings
+
+
+def _on_rig(levels: Sequence[str | None], rig: Rig) -> list[str | None]:
+    """With the roof as the rig's top floor. A building that nobody has described has no other."""
+    top = [level for level in levels_of(rig) if Level(level).is_floor][-1]
+    floors = [level for level in levels if level == "roof" or Level(level or "").is_floor]
+    lone = floors[0] if len(floors) == 1 and not rig.building.described else "roof"
+    return [top if level in ("roof", lone) else level for level in levels]
+
+
+def _by_place(logs: Logs, rig: Rig, headed: list[str | None], rig_given: bool, warnings: list[str]) -> list[str]:
+    """The rig's levels, table first, for sensors whose headings do not name them all."""
+    count = len(logs.names)
+    known = levels_of(rig)
+    file = logs.sensors[-1].file
+    _check_all_are_sensors(logs, known)
+    plans = [known, tuple(channel.level for channel in rig.channels)]
+    if not rig_given and 1 < count < len(known):
+        plans.append(known[:count])
+        warnings.append(f"The sensors were taken as the lowest levels: {_found(logs)}, but {_has(rig)}. " + _DESCRIBE)
+    plan = next((plan for plan in plans if len(plan) == count), None)
+    if plan is None:
+        raise InputError(f"{_found(logs)}, but {_has(rig)}.", _DESCRIBE + " " + _settle(logs, known), file)
+    heights = [height_of(sensor.found.label) for sensor in logs.sensors]
+    if len(set(heights) - {None}) < count:
+        tables = [bool(_TABLE_FILE.fullmatch(sensor.file.name)) for sensor in logs.sensors]
+        heights = [-1.0 if is_table else float(index) for index, is_table in enumerate(tables)]
+    placed = [plan[rank] for rank in np.argsort(np.argsort(np.array(heights), kind="stable"))]
+    for name, level, heading, own in zip(logs.names, placed, headed, logs.levels, strict=True):
+        fits = heading in (None, level) or (own == "roof" and level == plan[-1])
+        if not fits and headed.count(heading) == 1:
+            raise InputError(f"{name} is headed {own}, but by its place it is {level}.", _settle(logs, plan), file)
+    return placed
+
+
+def _check_all_are_sensors(logs: Logs, known: Sequence[str]) -> None:
+    """Columns that nothing declares to be accelerations go by place only if they are plainly all of a kind."""
+    for file in dict.fromkeys(sensor.file for sensor in logs.sensors):
+        own = [index for index, sensor in enumerate(logs.sensors) if sensor.file == file]
+        first = logs.sensors[own[0]]
+        if len(own) == 1:
+            continue
+        if first.format == PROVIDER:
+            cure = _settle(logs, (TABLE, "roof"))
+            raise InputError("the record has several channels, and may have several directions.", cure, file)
+        if first.found.declared:
+            continue
+        if heavy := [index for index in own if holds_gravity(logs.accel_m_s2[:, index])]:
+            problem = f"{logs.names[heavy[0]]} holds a steady 1 g, which is gravity, so the columns are not levels."
+            raise InputError(
+                problem,
+                _settle(logs, [f"roof_{axis}" for axis in "xyz"]) + " if they are the axes of one sensor.",
+                file,
+            )
+        if not is_series([logs.sensors[index].found.label for index in own]):
+            raise InputError("the headings do not say which columns are accelerations.", _settle(logs, known), file)
+
+
+def _check_upright(logs: Logs, placed: list[str], by_user: bool) -> list[str]:
+    """Refuse a building that is upside down, or warn of it if the user placed the sensors so."""
+    upward = sorted(range(len(placed)), key=lambda index: Level(placed[index]).rank)
+    found = ringing_table(logs.accel_m_s2[:, upward], logs.rate_hz)
+    if found is None:
+        return []
+    frequency_hz, order = found
+    better = dict(zip((upward[place] for place in order), (placed[index] for index in upward), strict=True))
+    problem = (
+        f"The building seems to be upside down: {logs.names[upward[0]]} was taken as the table, but it rings at"
+        f" {frequency_hz:.3g} Hz while {logs.names[upward[order[0]]]} does not."
+    )
+    levels = ",".join(better[index] for index in range(len(placed)))
+    cure = Message("Say where each sensor was. The shaking suggests ", LEVELS, f" {levels}")
+    if by_user:
+        return [problem + " " + cure]
+    raise InputError(problem, cure)
+
+
+def _settle(logs: Logs, levels: Sequence[str]) -> Message:
+    """The columns of the file that has most sensors, and the option that would name them."""
+    files = [sensor.file for sensor in logs.sensors]
+    own = [sensor for sensor in logs.sensors if sensor.file == max(files, key=files.count)]
+    if len(own) < len(files):
+        return Message("To choose the columns of each file, use ", COLUMNS, ".")
+    if len(own) == 1:
+        levels = ["roof"]
+    words = {column: level for sensor, level in zip(own, levels, strict=False) for column in sensor.found.columns}
+    return settle_with(own[0].table, words)
+
+
+def _found(logs: Logs) -> str:
+    if len(logs.names) > 1:
+        return f"there are {len(logs.names)} sensors"
+    return f"there is 1 sensor ({logs.sensors[0].label})"
+
+
+def _has(rig: Rig) -> str:
+    return f"the rig {rig.name} has the levels {', '.join(levels_of(rig))}"
