@@ -118,6 +118,8 @@ def score_hybrid(
 
     # Once the table has been stopped, or sent back to its centre, it no longer tracks anything.
     followed = min(known, len(run.motion.get("steps", ())), round(run.manifest.hybrid.closed_s * run.rate_hz))
+    if run.outcome != "completed":
+        followed = max(0, followed - round(2 * run.rate_hz / corner_hz))  # the filter smears a stop this far back
     scored = slice(window.start, min(window.stop, followed))
     no_feedback_m = _without_feedback(run, drifts) if run.outcome == "completed" and known else None
     errors = []

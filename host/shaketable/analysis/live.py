@@ -133,7 +133,7 @@ class LiveComparison:
         self._whole_table_m_s2 = None
         if ground_m_s2 is not None:
             model, table_m_s2 = whole_system(manifest.rig, ground_m_s2)
-            self._whole_table_m_s2 = between_samples(table_m_s2, first_offset_s * self.rate_hz)
+            self._whole_table_m_s2 = between_samples(table_m_s2, first_offset_s * self.rate_hz)[:, 0]
         self._prediction = None if model is None else _LivePrediction(model, self.spans, self.rate_hz, reach, force_n)
         self._start_filter(manifest.highpass_hz)
 

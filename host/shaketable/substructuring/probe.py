@@ -69,10 +69,13 @@ def judge_probe(rig: Rig, expected_m_s2: Array, measured_m_s2: Array) -> tuple[s
     """
     faults = []
     warnings = []
+    # Readings are weighed by the table's motion, tapered, so that no bias or ringing of the building leaks in.
+    taper = np.hanning(len(expected_m_s2))
+    pattern = taper * (expected_m_s2[:, 0] - np.average(expected_m_s2[:, 0], weights=taper))
     for channel, expected, measured in zip(rig.channels, expected_m_s2.T, measured_m_s2.T, strict=True):
-        expected = expected - expected.mean()
-        gain = float(expected @ measured / (expected @ expected))
-        uncertainty = _SIGMAS * channel.noise_m_s2 / float(np.linalg.norm(expected))
+        weights = pattern / (pattern @ expected)
+        gain = float(weights @ measured)
+        uncertainty = _SIGMAS * channel.noise_m_s2 * float(np.linalg.norm(weights))
         sensor = f"the sensor on {Level(channel.level).label}"
         if uncertainty > 1 - 1 / _REFUSED_GAIN:
             faults.append(f"{sensor} is too noisy to be checked in so slow a shake")

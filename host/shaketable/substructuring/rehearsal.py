@@ -24,8 +24,9 @@ from shearframe.recurrence import Recurrence
 SPREAD = 0.05  # how far a calibrated building's stiffness is taken to be from its model
 _MIXED_BUILDINGS = 4
 _DAMAGED = 0.7  # a building this much softer is still followed, and must not be taken for a fault
-_PARTING_MARGIN = 1.5
-_LEAST_PARTING_M = 0.0005
+_PARTING_MARGIN = 2.0
+_LEAST_PARTING_M = 0.001
+_LEAST_GAIN = 0.005  # of nrmse; less is within the simulation's own error
 _WORST_ERROR = 0.5
 _CALMER = "Make the virtual part heavier or more damped, or the building lighter"
 
@@ -168,7 +169,7 @@ def _errors(plan: HybridPlan, building: ShearFrame, outcome: _Outcome) -> tuple[
 
 
 def _require_worthwhile(closed_nrmse: float, open_nrmse: float, delay: str) -> None:
-    if closed_nrmse >= open_nrmse:
+    if closed_nrmse >= open_nrmse - _LEAST_GAIN:
         raise InputError(
             f"Feedback would not help here: {delay}, the drift would be {closed_nrmse:.1%} off that of the whole "
             f"structure, against {open_nrmse:.1%} with no feedback at all. Nothing has moved.",

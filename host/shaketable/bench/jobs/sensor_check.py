@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from shaketable.bench.jobs.feeds import DeviceFeed
 from shaketable.bench.jobs.playback import Playback
 from shaketable.bench.jobs.recorder import Label
+from shaketable.bench.jobs.survey import let_settle
 from shaketable.bench.process.session import Session
 from shaketable.bench.safety.guard import Guard
 from shaketable.core.errors import RigError
@@ -20,6 +21,7 @@ _OPENING = 50  # samples
 
 def check_sensors(session: Session, rig: Rig, probe: Probe) -> tuple[str, ...]:
     """Shake a table that stands at its centre. Returns warnings, and raises RigError for a sensor that is wrong."""
+    let_settle(session)
     feed = DeviceFeed(session, rig, Label(), 0, TRIAL_RUN)
     playback = _ProbePlayback(session, feed, probe)
     playback.play("Checking the sensors")
