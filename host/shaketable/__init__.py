@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from shaketable.workflows.calibrate import calibrate
     from shaketable.workflows.changes import what_changed
     from shaketable.workflows.connection import Connection
+    from shaketable.workflows.hybrid import hybrid
     from shaketable.workflows.importing import import_logs
     from shaketable.workflows.listen import listen
     from shaketable.workflows.pluck import pluck
@@ -44,6 +45,7 @@ __all__ = [
     "compare",
     "contest",
     "export",
+    "hybrid",
     "import_logs",
     "lesson",
     "listen",
@@ -71,6 +73,7 @@ _HOMES = {
     "compare": "analysis.comparison",
     "contest": "contests.judging",
     "export": "present.export",
+    "hybrid": "workflows.hybrid",
     "import_logs": "workflows.importing",
     "lesson": "lessons.engine",
     "listen": "workflows.listen",

@@ -1,5 +1,7 @@
 """Whole hybrid tests through the byte stream, with a round trip of 20 to 60 ms."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -88,10 +90,7 @@ def test_a_wrong_sensor_is_named_and_the_loop_is_never_closed(level, change, wor
 def test_a_sensor_that_goes_wrong_in_a_gentle_run_stops_it(case, sensor, factor):
     comparison, drift_m = run_hybrid(rig_for(case), QUAKE.scaled(amplitude_scale=0.5), spoilt=(2, sensor, factor))
     assert comparison.run.outcome == "fault"
-    assert (
-        "virtual interface parted" in comparison.run.manifest.reason
-        or "no longer fit" in comparison.run.manifest.reason
-    )
+    assert re.search("virtual interface parted|no longer fit", comparison.run.manifest.reason)
     assert np.abs(drift_m).max() < ABORT_M / 2
 
 

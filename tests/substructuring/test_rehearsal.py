@@ -62,7 +62,7 @@ def test_a_limit_that_only_a_nearby_building_would_pass_refuses_it():
     plan = plan_hybrid(QUAKE, rig_for("roof"))
     tight = rig_for("roof").updated({"aborts": {"drift_ratio": 1.02 * max(plan.check.peak_drift_m) / 0.15}})
     assert plan_hybrid(QUAKE, tight).check.ok
-    with pytest.raises(InputError, match="drift.*limit is"):
+    with pytest.raises(InputError, match=r"drift.*limit is"):
         rehearsed(tight)
 
 

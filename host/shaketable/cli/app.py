@@ -15,6 +15,7 @@ from shaketable.cli import (
     contest,
     forces,
     gui,
+    hybrid,
     importing,
     labels,
     lesson,
@@ -57,7 +58,7 @@ def build_app() -> typer.Typer:
             say(f"shaketable {__version__}")
             raise typer.Exit
 
-    on_the_table = gui, run, listen, importing, labels, compare, report, calibrate, tune, lesson, contest
+    on_the_table = gui, run, hybrid, listen, importing, labels, compare, report, calibrate, tune, lesson, contest
     for group in (*on_the_table, motion, model, forces, pendulum, verify, board):  # in the order of --help
         group.register(app)
     for command in app.registered_commands:

@@ -27,6 +27,7 @@ def centring(centred: bool) -> bool | Callable[[], bool]:
 
 def show_comparison(comparison: "Comparison", as_json: bool, extra: Mapping[str, Any] | None = None) -> None:
     from shaketable.analysis.fidelity import table_spectra
+    from shaketable.present.hybrid import hybrid_results
     from shaketable.present.run import NRMSE_MEANING, run_results, table_verdict
     from shaketable.present.verdict import model_verdict
 
@@ -46,6 +47,9 @@ def show_comparison(comparison: "Comparison", as_json: bool, extra: Mapping[str,
     if results.structure.rows:
         print_table(results.structure)
     say_each(*results.structure_notes)
+    if (hybrid := hybrid_results(comparison)) is not None:
+        print_table(hybrid.scores)
+        say(hybrid.about)
     say_each(results.sampling, table_verdict(comparison, spectra).text)
     if results.verdict.kind == "off":
         say(NRMSE_MEANING)

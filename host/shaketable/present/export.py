@@ -66,6 +66,10 @@ def columns(comparison: Comparison) -> dict[str, Array]:
         table[f"{each.level}_displacement_m"] = each.measured_m
     if (shear := base_shear(comparison)) is not None:
         table["base_shear_n"] = shear.measured_n
+    if comparison.hybrid is not None:
+        table["ground_m_s2"] = comparison.hybrid.ground_m_s2
+        for number, virtual_m in enumerate(comparison.hybrid.virtual_m.T, 1):
+            table[f"virtual{number}_m"] = virtual_m
     return table
 
 

@@ -62,7 +62,7 @@ class Split:
     @property
     def interface(self) -> int:
         """Where the top virtual mass's displacement is in a state."""
-        return self.virtual_places.stop - 1
+        return 2 * self.levels + self.masses - 1
 
     @property
     def extra_forces(self) -> slice:
@@ -72,7 +72,7 @@ class Split:
 
     @property
     def size(self) -> int:
-        return self.extra_forces.stop
+        return 3 * self.levels + 2 * self.masses
 
     @cached_property
     def whole(self) -> FrameModel:

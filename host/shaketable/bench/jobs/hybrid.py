@@ -96,7 +96,7 @@ class _HybridPlayback(RecordedPlayback):
         self._scale_m_s2 = np.array([channel.scale_m_s2 for channel in feed.manifest.channels[1:]])
         self._told = 0
 
-    def play(self, stage: str) -> None:
+    def play(self, stage: str = "") -> None:
         try:
             with hurried(self.session.device.port):
                 super().play(stage)

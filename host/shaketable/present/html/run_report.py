@@ -12,9 +12,11 @@ from shaketable.present import report_tables, side_by_side
 from shaketable.present.calibration import calibration_results
 from shaketable.present.figures import calibration as calibration_figures
 from shaketable.present.figures import run as run_figures
+from shaketable.present.figures.hybrid import hybrid_picture
 from shaketable.present.figures.overlay import overlay_figure
 from shaketable.present.figures.saving import picture
 from shaketable.present.html.pages import html_target, render, write_page
+from shaketable.present.hybrid import hybrid_results
 from shaketable.present.response import response_notes, response_table
 from shaketable.present.run import filter_line, run_results
 from shaketable.rig import Rig
@@ -125,6 +127,8 @@ def _section(comparison: Comparison, calibration: Calibration | None) -> dict[st
     shown = "Measured (solid) against predicted (dashed)" if comparison.has_model else "The measured motion"
     return section | {
         "results": results,
+        "hybrid": hybrid_results(comparison),
+        "hybrid_picture": hybrid_picture(comparison),
         "response": response_table(comparison),
         "response_notes": response_notes(comparison),
         "filter": (
