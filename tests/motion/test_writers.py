@@ -6,6 +6,7 @@ from scipy.integrate import cumulative_trapezoid
 from scipy.io import wavfile
 
 from shaketable.motion import Motion, make_motion, plan_motion, write_motion
+from shaketable.motion.writers.planner import Move, printing_time_s
 from shaketable.rig import load_rig
 
 G = 9.80665
@@ -87,6 +88,18 @@ def test_gcode_follows_the_target_within_the_printers_limits(cli):
     speed_mm_s = np.diff(place_mm) / np.diff(time_s)
     assert abs(place_mm).max() <= 60 and abs(speed_mm_s).max() <= 150 and np.diff(time_s).min() > 0.0199
     assert abs(np.diff(speed_mm_s) / ((time_s[2:] - time_s[:-2]) / 2)).max() <= 0.2 * G * 1000
+
+
+def test_the_planners_time_against_kinematics_by_hand():
+    # From rest to 100 mm/s takes 0.1 s and 5 mm, so a ramp costs 0.05 s more than its distance at full speed.
+    assert printing_time_s([Move(0, 50, 100), Move(0, 50, 100)], 1000) == pytest.approx(1 + 2 * 0.05)
+    assert printing_time_s([Move(0, 50, 100), Move(0.5, -50, 100)], 1000) == pytest.approx(1.5 + 4 * 0.05)
+    assert printing_time_s([Move(0, 1, 100)] * 4, 1000) == pytest.approx(2 * (2 * 2 / 1000) ** 0.5)
+
+
+def test_gcode_says_how_much_slower_a_printer_plays_it(cli):
+    result = cli("motion", "sine", "--frequency", 3, "--pga", 0.1, "--rig", "printer", "--fit", "--out", "s.gcode")
+    assert 5 < float(" ".join((result.out + result.err).split()).split("at least ")[1].split()[0]) < 13
 
 
 def test_gcode_takes_the_rigs_axis_and_direction_and_no_commands_from_a_name():
