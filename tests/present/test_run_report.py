@@ -81,6 +81,7 @@ def test_a_retrofit_side_by_side(cli, runs, monkeypatch):
     assert "<i>Retrofit" in page.text and "Run B: Unresolved" in page.text and "same motion" not in page.text
     assert page.cells("Peak") == [[f"Run A: {NAME}", "Run B: On bearings"]]
     assert len(page.pictures()) == 8
+    assert "From run A to run B: the roof's peak sway" in page.text and page.cells("Ringing time, s")
 
 
 def test_poor_runs_still_get_a_report():

@@ -10,7 +10,10 @@ from shaketable.analysis.traces import is_resolved
 from shaketable.core.arrays import Array
 from shaketable.core.levels import DAMPER
 
-RINGING_FRACTION = 0.25
+_STRONG = 0.25  # of a peak
+_RUNG_OUT = 0.1  # of the largest sway
+_NOISE_PEAK = 4  # times the rms noise
+_STILL_M_S2 = 0.3  # about twice the peaks of a sensor's noise
 _QUIET_S = 1.0  # without so long a quiet end, the ringing may have gone on
 
 
@@ -21,6 +24,7 @@ class Displacement:
     level: str
     measured_m: Array
     predicted_m: Array
+    noise_floor_m: float
     resolved: bool
 
 
@@ -35,7 +39,7 @@ class BaseShear:
 
 @dataclass(frozen=True)
 class Ringing:
-    """How long a sway took, from its peak, to stay under a quarter of that.
+    """How long a sway took to die away.
 
     Attributes:
         duration_s: That time.
@@ -56,7 +60,7 @@ def floor_displacements(comparison: Comparison) -> tuple[Displacement, ...]:
         predicted_m = predicted_m + drift.predicted_m
         noise_m = max(noise_m, drift.noise_floor_m)  # the sensors in between cancel in the sum
         resolved = is_resolved(peak(measured_m[drift.window]), noise_m)
-        displacements.append(Displacement(drift.span.upper, measured_m, predicted_m, resolved))
+        displacements.append(Displacement(drift.span.upper, measured_m, predicted_m, noise_m, resolved))
     return tuple(displacements)
 
 
@@ -85,10 +89,43 @@ def base_shear(comparison: Comparison) -> BaseShear | None:
 
 
 def ringing(sway_m: Array, rate_hz: float) -> Ringing:
-    """The ringing time of a sway that has at least one sample."""
-    size_m = np.abs(sway_m)
-    last = np.flatnonzero(size_m >= RINGING_FRACTION * size_m.max())[-1]
-    return Ringing(float((last - size_m.argmax()) / rate_hz), bool(last <= len(size_m) - _QUIET_S * rate_hz))
+    """After a single push: from the largest sway until the sway stays under a quarter of that."""
+    return _time_above(sway_m, rate_hz, int(np.abs(sway_m).argmax()), _STRONG * peak(sway_m))
+
+
+def ringing_after_shaking(comparison: Comparison, largest_m: float | None = None) -> Ringing | None:
+    """From the table's last strong push until the roof's sway stays under a tenth of ``largest_m``.
+
+    A push is strong if it reaches a quarter of the table's peak. If the table stood still, the time
+    runs from the largest sway. Runs that are compared must share ``largest_m``: by a level of its
+    own, a building that sways less would seem to ring no shorter.
+
+    Args:
+        comparison: The run, of which the scored part counts.
+        largest_m: By default this run's own largest sway.
+
+    Returns:
+        None if there is no sensor on the building, or if that tenth is lost in its noise.
+    """
+    roof = roof_displacement(comparison)
+    if roof is None or not roof.resolved:
+        return None
+    window = comparison.drifts[0].window
+    sway_m = roof.measured_m[window]
+    level_m = _RUNG_OUT * (largest_m or peak(sway_m))
+    if level_m < _NOISE_PEAK * roof.noise_floor_m:
+        return None
+    table = comparison.table
+    table_m_s2 = (comparison.table_m_s2 if table is None else table.achieved_m_s2)[window]
+    start = np.abs(sway_m).argmax()
+    if len(table_m_s2) and (table is not None or peak(table_m_s2) > _STILL_M_S2):
+        start = np.flatnonzero(np.abs(table_m_s2) >= _STRONG * peak(table_m_s2))[-1]
+    return _time_above(sway_m, comparison.run.rate_hz, int(start), level_m)
+
+
+def _time_above(sway_m: Array, rate_hz: float, start: int, level_m: float) -> Ringing:
+    last = np.flatnonzero(np.abs(sway_m) >= level_m).max(initial=start)
+    return Ringing(float((last - start) / rate_hz), bool(last <= len(sway_m) - _QUIET_S * rate_hz))
 
 
 def rms(values: Array) -> float:

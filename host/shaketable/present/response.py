@@ -1,14 +1,16 @@
 """A run's floor displacements and base shear."""
 
 from shaketable.analysis.comparison import Comparison
-from shaketable.analysis.response import base_shear, floor_displacements, ringing, rms, roof_displacement
+from shaketable.analysis.response import base_shear, floor_displacements, ringing_after_shaking, rms
 from shaketable.analysis.scores import peak
 from shaketable.core.levels import Level
 from shaketable.core.units import G_M_S2
 from shaketable.present.run import millimetres
 from shaketable.present.values import Cell, Reading, ResultTable
 
-RINGING_MEANING = "The ringing time runs from the roof's largest sway until the sway stays under a quarter of that."
+RINGING_MEANING = (
+    "The ringing time runs from the table's last strong push until the roof's sway stays under a tenth of the largest."
+)
 RMS_MEANING = "The rms is the typical size over the whole shake, where the peak is a single moment."
 
 
@@ -41,11 +43,9 @@ def response_notes(comparison: Comparison) -> tuple[str, ...]:
     """The ringing time, and where the base shear comes from or why there is none."""
     window = scored(comparison)
     notes = []
-    roof = roof_displacement(comparison)
-    if roof is not None and roof.resolved:
-        rang = ringing(roof.measured_m[window], comparison.run.rate_hz)
+    if (rang := ringing_after_shaking(comparison)) is not None:
         at_least = "" if rang.ended else "at least "
-        notes.append(f"It rang for {at_least}{rang.duration_s:.1f} s. {RINGING_MEANING}")
+        notes.append(f"It rang on for {at_least}{rang.duration_s:.1f} s. {RINGING_MEANING}")
     shear = base_shear(comparison)
     if shear is None:
         notes.append("Base shear needs each level's mass, a sensor on each, and no push but the table's.")

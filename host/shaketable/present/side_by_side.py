@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shaketable.analysis.comparison import Comparison
-from shaketable.analysis.response import base_shear, ringing, rms, roof_displacement
+from shaketable.analysis.response import base_shear, ringing_after_shaking, rms, roof_displacement
 from shaketable.analysis.scores import peak
 from shaketable.core.arrays import Array
 from shaketable.core.levels import TABLE, Level
@@ -18,10 +18,10 @@ from shaketable.present.run import table_peak_m_s2
 from shaketable.present.values import NOT_MEASURED, ResultTable, fixed
 from shaketable.runs import Run
 
-SWAY_PEAK = "Roof sway, peak, mm"
-SWAY_RMS = "Roof sway, rms, mm"
+SWAY_PEAK = "Sway peak, mm"
+SWAY_RMS = "Sway rms, mm"
 RINGING = "Ringing time, s"
-NOTES = (RMS_MEANING, RINGING_MEANING)
+NOTES = ("Sway is the roof against the table.", RMS_MEANING, RINGING_MEANING, "All runs are held to the same level.")
 _LIKE_FILTERS = 1.5
 
 
@@ -49,7 +49,7 @@ class Quantity:
 
     def change_from(self, first: "Quantity | None") -> float | None:
         """The change as a fraction, or None unless both are known well enough to give one."""
-        if first is None or not first.value > 0:
+        if first is None or not first.value > 0 or np.isnan(self.value):
             return None
         if any(each.at_least or not each.resolved for each in (first, self)):
             return None
@@ -81,29 +81,40 @@ def overall_quantities(comparisons: Sequence[Comparison]) -> list[Quantities]:
     Every rms is taken over the length of the shortest run, since a longer quiet end would lower it.
     """
     length_s = min(each.window_s[1] - each.window_s[0] for each in comparisons)
-    return [_overall(comparison, length_s) for comparison in comparisons]
+    roofs = [(roof_displacement(each), scored(each)) for each in comparisons if not _fell(each)]
+    largest_m = max((peak(roof.measured_m[window]) for roof, window in roofs if roof), default=0.0)
+    return [_overall(comparison, length_s, largest_m) for comparison in comparisons]
 
 
-def _overall(comparison: Comparison, length_s: float) -> Quantities:
+def _fell(comparison: Comparison) -> bool:
+    """The sensors of a falling building tilt, so that their readings are no sway."""
+    return comparison.run.manifest.cause == "fallen"
+
+
+def _overall(comparison: Comparison, length_s: float, largest_m: float) -> Quantities:
+    if _fell(comparison):
+        return {}
     rate_hz = comparison.run.rate_hz
     window = scored(comparison)
     common = slice(window.start, window.start + round(length_s * rate_hz))
     quantities = {}
     roof = roof_displacement(comparison)
     if roof is not None and len(roof.measured_m[window]):
-        rang = ringing(roof.measured_m[window], rate_hz)
+        rang = ringing_after_shaking(comparison, largest_m)
         roof_m_s2 = next(trace.measured_m_s2 for trace in comparison.accelerations if trace.level == roof.level)
         quantities = {
             SWAY_PEAK: Quantity(1000 * peak(roof.measured_m[window]), roof.resolved),
             SWAY_RMS: Quantity(1000 * rms(roof.measured_m[common]), roof.resolved),
-            RINGING: Quantity(rang.duration_s, roof.resolved, at_least=not rang.ended, decimals=1),
-            "Roof, peak, g": Quantity(peak(roof_m_s2[window]) / G_M_S2),
-            "Roof, rms, g": Quantity(rms(roof_m_s2[common]) / G_M_S2, decimals=3),
+            RINGING: Quantity(np.nan)
+            if rang is None
+            else Quantity(rang.duration_s, at_least=not rang.ended, decimals=1),
+            "Roof peak, g": Quantity(peak(roof_m_s2[window]) / G_M_S2),
+            "Roof rms, g": Quantity(rms(roof_m_s2[common]) / G_M_S2, decimals=3),
         }
     if (shear := base_shear(comparison)) is not None:
-        quantities["Base shear, peak, N"] = Quantity(peak(shear.measured_n[window]))
+        quantities["Base shear, N"] = Quantity(peak(shear.measured_n[window]))
     for drift in comparison.drifts:
-        quantities[f"{drift.span.name}, rms, mm"] = Quantity(1000 * rms(drift.measured_m[common]), drift.resolved)
+        quantities[f"{drift.span.name} rms, mm"] = Quantity(1000 * rms(drift.measured_m[common]), drift.resolved)
     return quantities
 
 
@@ -170,10 +181,10 @@ def sway_summary(before: Quantities, after: Quantities) -> str:
     rms_change = after[SWAY_RMS].change_from(before[SWAY_RMS])
     if peak_change is None or rms_change is None:
         return ""
-    return (
-        f"The roof's peak sway {_went(peak_change)}, and its rms {_went(rms_change)}. "
-        f"It rang for {before[RINGING]} s before, and {after[RINGING]} s after."
-    )
+    summary = f"The roof's peak sway {_went(peak_change)}, and its rms {_went(rms_change)}."
+    if np.isnan([before[RINGING].value, after[RINGING].value]).any():
+        return summary
+    return f"{summary} It rang on for {before[RINGING]} s before, and {after[RINGING]} s after."
 
 
 def _went(change: float) -> str:
@@ -202,7 +213,9 @@ def unfairness(comparisons: Sequence[Comparison], names: Sequence[str]) -> Itera
         elif first.shape != target.shape or not np.allclose(first, target, atol=1e-3):
             yield f"{name} did not play the same motion as {reference}, so not every difference is the building's."
     for name, comparison in zip(names, comparisons, strict=True):
-        if comparison.run.manifest.motion and comparison.run.outcome != "completed":
+        if _fell(comparison):
+            yield f"{name}: the building fell, so its peaks cannot be compared."
+        elif comparison.run.manifest.motion and comparison.run.outcome != "completed":
             yield f"{name} was cut short, so it may have missed the peaks that a whole run reaches."
     roofs = {roof.level for comparison in comparisons if (roof := roof_displacement(comparison))}
     if len(roofs) > 1:

@@ -15,6 +15,7 @@ from shaketable.runs.calibration import CALIBRATION_FILE
 from shaketable.runs.manifest import MANIFEST_FILE, read_manifest
 
 _DEEPEST = 3  # a lesson or a calibration keeps its runs in a folder of its own
+_PARTS = {"soft_storey": "a soft storey", "isolator": "an isolator", "damper": "a damper"}
 
 
 @dataclass(frozen=True)
@@ -45,10 +46,19 @@ class Entry:
         return " ".join(": ".join(filter(None, (self.group, self.name))).split())
 
     def matches(self, search: str) -> bool:
-        """Whether each word of ``search`` is in its labels, its facts or its day. A number must be there whole."""
-        text = f"{self.caption} {self.notes} {self.facts} {self.created:%d %B}".casefold()
-        for word in search.casefold().split():
-            pattern = rf"(?<![\d.-]){word}(?!\.?\d)" if word.isdecimal() else re.escape(word)
+        """Whether each word of ``search`` is in its labels or its facts.
+
+        A number must be there whole, and after a word it goes with that word if the run has the word
+        followed by any number: "group 1" finds neither group 12 nor another group's seed 1.
+        """
+        text = f"{self.caption} {self.notes} {self.facts}".casefold()
+        words = search.casefold().split()
+        for before, word in zip(["", *words], words, strict=False):
+            pattern = re.escape(word)
+            if word.isdecimal():
+                numbered = before and re.search(rf"{re.escape(before)} \d", text)
+                start = f"{re.escape(before)} " if numbered else r"(?<![\d.])"
+                pattern = rf"{start}{word}(?!\.?\d)"
             if not re.search(pattern, text):
                 return False
         return True
@@ -96,4 +106,6 @@ def _entry(folder: Path, written_s: float) -> Entry:
     name = manifest.title or (manifest.motion.name if manifest.motion else folder.name)
     ending = "" if manifest.outcome == "completed" else f"{manifest.outcome}, "
     facts = f"{ending}{manifest.source}, {manifest.rig.name}"
+    if parts := [words for key, words in _PARTS.items() if getattr(manifest.rig.building, key)]:
+        facts += f" with {' and '.join(parts)}"
     return Entry(folder, name, created, facts, group=manifest.group, notes=manifest.notes)

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from shaketable.core.files import writing
+from shaketable.core.files import storing
 from shaketable.core.text import read_text
 from shaketable.runs.manifest import MANIFEST_FILE, Manifest, read_manifest
 
@@ -23,6 +23,6 @@ def relabel(folder: Path, *, title: str | None = None, group: str | None = None,
         if text is not None:
             text = text.encode("utf-8", "replace").decode("utf-8")
             data[key] = text.strip() if key == "notes" else " ".join(text.split())
-    with writing(path, overwrite=True) as scratch:
+    with storing(path) as scratch:
         scratch.write_text(json.dumps(data, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
     return read_manifest(folder)

@@ -16,6 +16,7 @@ from shaketable.ui.plots.base import Plot, round_up
 from shaketable.ui.plots.building_picture import BuildingPicture
 from shaketable.ui.views.building_editor import BuildingEditor
 from shaketable.ui.views.building_forms import ask_for_name, ask_for_new_building
+from shaketable.ui.views.no_model_page import NoModelPage
 from shaketable.ui.views.rig_pickers import BuildingPicker, ask_to_save_rig, description_of, on_table_in_use
 from shaketable.ui.widgets.basic import (
     SidePanel,
@@ -36,11 +37,6 @@ from shaketable.workflows.preview import BuildingPreview, MotionRequest, preview
 
 _SHOWN_HZ = 0.5  # of the first mode; higher ones are shown faster, up to what the eye can follow
 _FASTEST_HZ = 2.5
-_NO_MODEL = (
-    "This structure is not described, so nothing is predicted.\n\n"
-    "Shake it: its sway, frequency and damping all come from the sensors on the table and the roof. "
-    "Once you have weighed it, “Make a model” under Runs, Use gives it a model of one storey."
-)
 
 
 class BuildingView(QWidget):
@@ -59,7 +55,7 @@ class BuildingView(QWidget):
         QShortcut(QKeySequence.StandardKey.Undo, self).activated.connect(self._undo)
         QShortcut(QKeySequence.StandardKey.Redo, self).activated.connect(self._redo)
         self._about = TextLine()
-        self._roof_sensor = label(role="caution")
+        self.no_model = NoModelPage(session)
         self._sensors = label(role="caution")
         self.picture = BuildingPicture("")
         self.profile = StoreyBars()
@@ -81,9 +77,7 @@ class BuildingView(QWidget):
             (card(self._mode_name, (self.picture, 1)), 1),
             card(self.editor.grid, TextLine("Click a value to change it."), self._sensors, gap=2),
         )
-        self._pages = pages(
-            group(row((shape, 1), (results, 1))), card(None, label(_NO_MODEL, "lead"), self._roof_sensor, None)
-        )
+        self._pages = pages(group(row((shape, 1), (results, 1))), self.no_model)
         new = button("New…", lambda: ask_for_new_building(self, session), hint="Describe a building of your own")
         rename = button("Rename…", lambda: ask_for_name(self, session))
         save = button("Save…", lambda: ask_to_save_rig(self, session))
@@ -107,7 +101,7 @@ class BuildingView(QWidget):
         self.redo.setEnabled(self._history.can_redo)
         self._about.set(description_of(rig))
         remark = sensor_remark(rig)
-        for each in (self._sensors, self._roof_sensor):
+        for each in (self._sensors, self.no_model.sensors):
             set_lines(each, remark and f"{remark} Sensors are placed under Connect.")
         self.editor.setVisible(rig.building.described)
         self._pages.setCurrentIndex(0 if rig.building.described else 1)

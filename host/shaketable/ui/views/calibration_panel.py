@@ -13,7 +13,7 @@ from shaketable.present.calibration import (
     FITTED_STIFFNESS,
     calibration_results,
 )
-from shaketable.present.run import nrmse_label
+from shaketable.present.plain import plain_name, plain_score
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.plots.base import Legend, Plot
 from shaketable.ui.plots.overlay import Overlay
@@ -61,7 +61,7 @@ class CalibrationPanel(QWidget):
         self.use = button("Use this model", self.adopt, "primary")
         save = button("Save rig…", self._save)
         values = column(self.storeys, self.modes, self.verdict, self.warnings, self._notes, None)
-        side = SidePanel(self._title, (scrolling(values), 1), row((self.use, 1), save), ems=24)
+        side = SidePanel(self._title, (scrolling(values), 1), row((self.use, 1), save), ems=25)
 
         self.tabs = Tabs(["Before and after", "Transfer functions", "Mode shapes"])
         self.shapes = ModeShapes()
@@ -109,7 +109,9 @@ class CalibrationPanel(QWidget):
     def _draw_overlays(self, result: BeforeAfter) -> None:
         run = result.after.run
         part_in_fit = "which the fit never saw" if result.blind else "which was used in the fit"
-        self._about.set(f"{run.name}, {part_in_fit}; high-pass {result.after.highpass_hz:g} Hz")
+        self._about.set(
+            f"{run.manifest.title or plain_name(run.name)}, {part_in_fit}; high-pass {result.after.highpass_hz:g} Hz"
+        )
         drifts = (*result.before.drifts, *result.after.drifts)
         most_mm = 1000 * max(max(peak(each.measured_m), peak(each.predicted_m)) for each in drifts)
         length_s = run.samples / run.rate_hz
@@ -124,7 +126,7 @@ class CalibrationPanel(QWidget):
                 strip.set_amplitude(most_mm)
                 strip.measured.set(drift.measured_m, run.rate_hz, 1000)
                 strip.predicted.set(drift.predicted_m, run.rate_hz, 1000)
-                strip.figures.set(nrmse_label(drift))
+                strip.figures.set(plain_score(drift))
 
     def adopt(self, then: Callable[[], object] = lambda: None) -> None:
         """Use the calibrated building, and ask first if that changes more than its stiffness and damping."""

@@ -6,11 +6,13 @@ from PySide6.QtWidgets import QWidget
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.response import base_shear, floor_displacements
 from shaketable.analysis.scores import peak
-from shaketable.core.levels import Level
+from shaketable.core.levels import DAMPER, Level
 from shaketable.present.response import response_notes, response_table
+from shaketable.present.values import ResultTable
 from shaketable.ui.plots.base import Legend
 from shaketable.ui.plots.overlay import Overlay
-from shaketable.ui.widgets.basic import SidePanel, card, heading, label, row, set_lines
+from shaketable.ui.widgets.basic import SidePanel, card, column, heading, label, row, set_lines
+from shaketable.ui.widgets.notices import WarningsLine
 from shaketable.ui.widgets.table import TableWidget
 
 
@@ -25,20 +27,24 @@ class FloorsPanel(QWidget):
         self._notes = label(role="note")
         top = row((self._title, 1), Legend(measured="Measured", predicted="Predicted"))
         side = SidePanel(heading("Displacement against the table"), self.table, self._notes, None, ems=23)
-        self.setLayout(row((card(top, (self.overlay, 1), gap=2), 1), side))
+        self.warnings = WarningsLine()
+        self.setLayout(column((row((card(top, (self.overlay, 1), gap=2), 1), side), 1), self.warnings, gap=1))
 
     def show_run(self, comparison: Comparison) -> None:
         """Draw a run, in place of the last one."""
         run = comparison.run
         self._title.set(f"{run.source.capitalize()}: {run.name}")
+        self.warnings.set(comparison.warnings)
         table = response_table(comparison)
-        self.table.show_table(type(table)(("", "Peak", "Predicted", "rms"), table.rows[::-1]))
-        set_lines(self._notes, *response_notes(comparison))
         levels = floor_displacements(comparison)
+        roof_first = [*reversed(table.rows[: len(levels)]), *table.rows[len(levels) :]]
+        self.table.show_table(ResultTable(("", "Peak", "Predicted", "rms"), roof_first))
+        set_lines(self._notes, *response_notes(comparison))
         names = [f"{Level(each.level).label.capitalize()}, mm" for each in levels]
         pairs = [(1000 * each.measured_m, 1000 * each.predicted_m) for each in levels]
-        widest_mm = max((peak(np.nan_to_num(values)) for pair in pairs for values in pair), default=0.0)
-        amplitudes = [widest_mm for _ in levels]
+        own_mm = [peak(np.nan_to_num(np.array(pair))) for pair in pairs]
+        floors_mm = max((mm for mm, each in zip(own_mm, levels, strict=True) if each.level != DAMPER), default=0.0)
+        amplitudes = [max(mm, floors_mm) for mm in own_mm]
         if (shear := base_shear(comparison)) is not None:
             names.insert(0, "Base shear, N")
             pairs.insert(0, (shear.measured_n, shear.predicted_n))

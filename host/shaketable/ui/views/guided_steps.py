@@ -48,4 +48,6 @@ class GuidedSteps(QWidget):
         for finding in self._shown:
             brief = finding.verdict == "ok" and not finding.cure and not self.details.isChecked()
             words = f"{_MARKS[finding.verdict]}  " + (finding.check.capitalize() if brief else finding_line(finding))
-            self._findings.addWidget(label(words, _ROLES.get(finding.verdict, "")))
+            line = label(words, _ROLES.get(finding.verdict, ""))
+            self._findings.addWidget(line)
+            line.show()  # now, so that the list does not flicker

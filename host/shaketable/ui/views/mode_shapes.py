@@ -5,10 +5,16 @@ from PySide6.QtWidgets import QWidget
 
 from shaketable.present.calibration import MEASURED_SHAPES, measured_shapes
 from shaketable.runs.calibration import Calibration
+from shaketable.ui.plots.axes import PlotAxis
 from shaketable.ui.plots.base import Plot
 from shaketable.ui.widgets.basic import column, group, heading, label, row
 
 _MOST_MODES = 5
+
+
+class _FloorAxis(PlotAxis):
+    def ticks(self, pixels: float, pixels_each: float) -> list[tuple[float, str]]:
+        return [(place, text) for place, text in super().ticks(pixels, pixels_each) if text.isdecimal()]
 
 
 class _ShapePlot(QWidget):
@@ -17,6 +23,7 @@ class _ShapePlot(QWidget):
         self.title = heading()
         self.remark = label(role="note")
         self.plot = Plot("", "Floor")
+        self.plot.y_axis = _FloorAxis("Floor")
         self.fitted = self.plot.curve("model")
         self.measured = self.plot.dots("measured")
         self.setLayout(column(self.title, self.remark, (self.plot, 1), gap=2))

@@ -32,7 +32,7 @@ class RunList(QWidget):
         self._session = session
         self._all: list[Entry] = []
         self.entries: list[Entry] = []
-        self.search = QLineEdit(placeholderText="Search names, groups, notes", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search")
         self.search.textChanged.connect(lambda: self._fill(self.current and self.current.folder))
         self.list = TwoLineList("Runs")

@@ -5,12 +5,13 @@ from PySide6.QtWidgets import QWidget
 
 from shaketable.analysis.run_traces import RunTraces
 from shaketable.analysis.scores import peak
+from shaketable.present.plain import plain_name
 from shaketable.present.side_by_side import NOTES, pair_results
 from shaketable.ui.plots.bars import figures
 from shaketable.ui.plots.base import Legend
 from shaketable.ui.plots.building_picture import BuildingPicture
 from shaketable.ui.plots.overlay import Overlay
-from shaketable.ui.widgets.basic import SidePanel, TextLine, card, column, heading, label, row, set_lines, set_tooltip
+from shaketable.ui.widgets.basic import SidePanel, TextLine, card, column, heading, label, row, set_lines
 from shaketable.ui.widgets.notices import WarningsLine
 from shaketable.ui.widgets.playback_bar import PlaybackBar
 from shaketable.ui.widgets.table import TableWidget
@@ -40,9 +41,8 @@ class RunPair(QWidget):
         ]
         top = row((TextLine("Measured in each run"), 1), Legend(measured=NAMES[0], second=NAMES[1]))
         middle = card(top, (self.overlay, 1), self.playback, gap=2)
-        set_tooltip(self.table, "\n".join(NOTES))
-        side = SidePanel(self.summary, (self.table, 1), ems=23)
-        self.setLayout(column((row((column(*pictures), 2), (middle, 4), side), 1), self.warnings, self._filters, gap=1))
+        side = SidePanel(self.summary, (self.table, 1), label(" ".join(NOTES), "note"), ems=25)
+        self.setLayout(column((row((column(*pictures), 2), (middle, 5), side), 1), self.warnings, self._filters, gap=1))
         self.playback.moved.connect(self._pose)
         self.overlay.scrubbed.connect(self.playback.scrub)
 
@@ -57,7 +57,7 @@ class RunPair(QWidget):
         self.table.show_table(results.table)
         warnings = list(results.warnings)
         for name, run, picture, title in zip(NAMES, runs, self.pictures, self._titles, strict=True):
-            title.set(f"{name}: {run.name}")
+            title.set(f"{name}: {run.manifest.title or run.manifest.group or plain_name(run.name)}")
             picture.set_building(run.rig.building)
             picture.scale_for_sway(max(each.sway_m for each in runs))
             warnings += [f"{name}: " + each for each in run.comparison.warnings] if run.comparison else []
@@ -96,6 +96,7 @@ class RunPair(QWidget):
     def _pose(self, time_s: float) -> None:
         self.overlay.place_playhead(time_s if time_s < self.playback.length_s else None)
         for run, picture in zip(self.runs, self.pictures, strict=False):
+            picture.set_fallen(run.fell and time_s >= run.count / run.rate_hz)
             if run.count:
                 index = min(round(time_s * run.rate_hz), run.count - 1)
                 picture.set_poses(run.poses(index)[:1], run.table_m[index])

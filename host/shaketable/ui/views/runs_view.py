@@ -73,7 +73,7 @@ class RunsView(QWidget):
         self.list = self.run_list.list
         self.run_list.selected.connect(self._selected)
         self.run_list.edited.connect(self._edited)
-        self.group = QLineEdit(session.group, placeholderText="Group for the next runs")
+        self.group = QLineEdit(session.group, placeholderText="no group")
         self.group.setAccessibleName("Group for the next runs")
         set_tooltip(self.group, "Every run from now on is marked with this, until you change or empty it.")
         self.group.textChanged.connect(lambda text: setattr(session, "group", text.strip()))
@@ -86,12 +86,13 @@ class RunsView(QWidget):
         }
         self.importer = button("Import…", lambda: open_files(self, session, "Sensor logs", self.import_logs, many=True))
         files = row(self.importer, menu_button("Folder", folders))
-        side = SidePanel((self.run_list, 1), self.group, self._place, files, ems=16)
+        marking = row(label("Next runs", wrap=False), (self.group, 1))
+        side = SidePanel((self.run_list, 1), marking, self._place, files, ems=16)
 
         self.model = choice(_MODELS, self._model_chosen)
         self.beside = choice((), self._beside_chosen)
         self.swap = button("Swap", self._swap, hint="Exchange before and after")
-        self.tabs = Tabs(["Drift", "Floors"])
+        self.tabs = Tabs(["Traces", "Floors"])
         self.tabs.chosen.connect(self._show_page)
         self.corner = NumberBox(0.01, 25, "Hz")
         self.corner.valueChanged.connect(self._corner_chosen)

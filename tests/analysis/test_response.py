@@ -1,0 +1,65 @@
+"""Floor displacement, base shear, rms and ringing time, against answers that are known."""
+
+import numpy as np
+import pytest
+
+from shaketable import compare, load_rig, make_motion, shake
+from shaketable.analysis.response import base_shear, floor_displacements, ringing_after_shaking
+from shaketable.present.export import columns
+from shaketable.present.side_by_side import RINGING, SWAY_RMS, overall_quantities, pair_results
+from shaketable.runs import Manifest, RecordedChannel, claim_folder, store_run
+
+RATE_HZ = 200
+OMEGA = 2 * np.pi * 3
+
+
+def ring_down(name, amplitude_m, damping_ratio, seconds=14, levels=("table", "floor3")):
+    """The table pushes until 3 s. The roof's sway grows until then, and decays after."""
+    time_s = np.arange(seconds * RATE_HZ) / RATE_HZ
+    growth = np.sin(np.pi / 2 * np.minimum(time_s / 3, 1)) ** 2
+    sway_m = amplitude_m * growth * np.exp(-damping_ratio * OMEGA * np.maximum(time_s - 3, 0)) * np.cos(OMEGA * time_s)
+    table = np.where(time_s < 3, np.sin(OMEGA * time_s), 0)
+    roof = table + np.gradient(np.gradient(sway_m, time_s), time_s)
+    channels = [RecordedChannel(level=level) for level in levels]
+    manifest = Manifest(
+        source="imported", outcome="completed", rate_hz=RATE_HZ, highpass_hz=0.5, channels=channels, rig=load_rig()
+    )
+    folder = claim_folder(name)
+    store_run(folder, manifest, np.column_stack([table, roof]))
+    return compare(folder)
+
+
+def test_base_shear_is_the_force_in_the_lowest_storey():
+    comparison = shake(make_motion("quake", duration_s=5), fast=True)
+    lowest, _, roof = floor_displacements(comparison)
+    shear_n = base_shear(comparison).measured_n
+    spring_n = 540 * lowest.measured_m  # as built, which neither measurement is told
+    assert np.linalg.norm(shear_n + spring_n) < 0.1 * np.linalg.norm(spring_n)
+    assert np.abs(roof.measured_m).max() == pytest.approx(comparison.structure.sway_peak_m, rel=0.03)
+    assert np.array_equal(columns(comparison)["base_shear_n"], shear_n)
+
+
+def test_there_is_no_base_shear_without_a_sensor_on_every_floor():
+    assert base_shear(ring_down("roof only", 0.01, 0.02)) is None
+
+
+def test_ringing_time_follows_the_decay():
+    rang = ringing_after_shaking(ring_down("run", 0.01, 0.02))
+    assert rang.ended and rang.duration_s == pytest.approx(np.log(10) / (0.02 * OMEGA), abs=0.2)
+    assert not ringing_after_shaking(ring_down("short", 0.01, 0.02, seconds=7)).ended
+
+
+def test_compared_runs_share_one_level_and_one_length():
+    before, after = overall_quantities([ring_down("a", 0.01, 0.02), ring_down("b", 0.005, 0.02, seconds=28)])
+    assert after[RINGING].value == pytest.approx(np.log(5) / (0.02 * OMEGA), abs=0.2)
+    assert after[SWAY_RMS].change_from(before[SWAY_RMS]) == pytest.approx(-0.5, abs=0.01)
+
+
+def test_damping_that_leaves_the_peak_alone_still_shows():
+    results = pair_results(ring_down("bare", 0.01, 0.015), ring_down("damped", 0.01, 0.1))
+    changes = {row[0]: float(row[3].rstrip(" %")) for row in results.table.texts if row[3]}
+    # The integrals of the squared envelopes: 9/8 s while it grows, and 1 / (2 ζ ω) while it decays.
+    energies = [9 / 8 + 1 / (2 * ratio * OMEGA) for ratio in (0.015, 0.1)]
+    assert changes["Sway peak, mm"] == pytest.approx(0, abs=2)
+    assert changes[SWAY_RMS] == pytest.approx(100 * (np.sqrt(energies[1] / energies[0]) - 1), abs=1.5)
+    assert changes[RINGING] == pytest.approx(-85, abs=3) and "its rms fell by 3" in results.summary
