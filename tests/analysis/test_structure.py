@@ -112,7 +112,7 @@ def test_a_run_of_the_first_release_keeps_its_corner_and_warns():
     assert any("hides" in text and "--highpass to 0.48" in spell(text, "terminal") for text in comparison.warnings)
 
 
-@pytest.mark.parametrize(("built_hz", "drift_ratio", "pga_g"), [(1.45, 0.03, 0.02)])
+@pytest.mark.parametrize(("built_hz", "drift_ratio", "pga_g"), [(1.45, 0.03, 0.02), (0.8, 0.001, 0.002)])
 def test_the_drift_abort_trips_on_a_tower_four_times_softer_than_described(built_hz, drift_ratio, pga_g):
     rig = tower(4 * built_hz, built_hz, drift_ratio=drift_ratio)
     run = shaken(rig, "sine", frequency_hz=built_hz, pga_g=pga_g, duration_s=12)

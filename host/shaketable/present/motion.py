@@ -40,7 +40,10 @@ def check_text(check: Check) -> str:
         amounts = f"{usage.amount(usage.used)}, limit {usage.amount(usage.limit)}"
         lines.append(f"  {usage.label:<{width}}  {bar} {usage.share:5.0%}{' ' if usage.ok else '!'} {amounts}")
     drifts = ", ".join(f"{1000 * drift_m:.1f}" for drift_m in check.peak_drift_m)
-    lines.append(f"  Predicted peak drift, lowest storey first: {drifts} mm")
+    if drifts:
+        lines.append(f"  Predicted peak drift, lowest storey first: {drifts} mm")
+    else:
+        lines.append("  With no model, no drift is predicted: this motion may break the tower.")
     for part, peak_m in (
         ("bearing travel", check.peak_bearing_travel_m),
         ("damper stroke", check.peak_damper_stroke_m),

@@ -17,12 +17,13 @@ from shaketable.signals.drift import CAUSAL_IMPULSE_PEAK, CAUSAL_SLOWEST_DECAY, 
 
 _NOISE_M_S2_RTHZ = 2**0.5 * PARTS["mpu6050"].noise_g_rthz * G_M_S2  # of a pair of the noisiest part
 _NOISE_SIGMAS = 5
+_SOFTER = 4  # the abort holds for a first mode this many times lower than described
 
 
 class DriftWatch:
     """Its filter's corner is lower than the analysis's: a causal filter near the first mode would distort the peaks."""
 
-    def __init__(self, manifest: Manifest) -> None:
+    def __init__(self, manifest: Manifest, fight_noise: bool = True) -> None:
         rig = manifest.rig
         self._dt_s = 1 / manifest.rate_hz
         self._spans = list(spans_between(manifest.levels, rig.building))
@@ -38,7 +39,9 @@ class DriftWatch:
         self._fastest = 2 * np.pi * rig.table.band_hz[1]
 
         quiet = (20 * _noise_m(1.0) / self._limits_m.min(initial=1.0)) ** (2 / 3)  # noise is a twentieth of the level
-        self._corner = max(min(self._mode / 10, np.pi), min(quiet, self._mode / 2))
+        usual = min(self._mode / 10, np.pi)
+        self._corner = max(usual, min(quiet, self._mode / 2)) if fight_noise else usual
+        self.hides_a_softer_building = self._corner > self._mode / _SOFTER / 1.5
         self._filter = CausalDrift(len(self._spans), manifest.rate_hz, self._corner / (2 * np.pi))
         self._uncertainty_m: Array | None = None
 
@@ -71,6 +74,14 @@ class DriftWatch:
                 "Shake more gently or further from resonance. If the check had predicted less, tighten the building's "
                 + Message("clamps and use ", CALIBRATE, "."),
             )
+
+
+def drift_watches(manifest: Manifest) -> list[DriftWatch]:
+    """A very low abort level raises the corner, against the noise. A second watch then keeps the usual one."""
+    watches = [DriftWatch(manifest)]
+    if watches[0].hides_a_softer_building:
+        watches.append(DriftWatch(manifest, fight_noise=False))
+    return watches
 
 
 def _abort_level_m(rig: Rig, span: Span) -> float:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaketable.analysis.live import EvenSamples
-from shaketable.bench.safety.drift_watch import DriftWatch
+from shaketable.bench.safety.drift_watch import drift_watches
 from shaketable.bench.safety.miswiring import ScaleWatch, with_wiring_advice
 from shaketable.bench.safety.symptoms import WINDOW, Abort, FrozenWatch, MotionWatch, TooViolent, first_mode_hz
 from shaketable.core.arrays import Array
@@ -25,7 +25,7 @@ class Guard:
     def __init__(self, manifest: Manifest) -> None:
         self._manifest = manifest
         self._samples = EvenSamples(manifest)
-        self._drift = DriftWatch(manifest)
+        self._drifts = drift_watches(manifest)
         self._frozen = FrozenWatch(manifest)
         self._motion = MotionWatch(manifest)
         self._scale = ScaleWatch(manifest)
@@ -72,7 +72,8 @@ class Guard:
     def _check_abort_levels(self, rows: Array, gaps: Array, records: NDArray[np.void]) -> None:
         try:
             self._check_acceleration(rows[:, :-1], records)
-            self._drift.watch(rows, gaps, self._recent)
+            for drift in self._drifts:
+                drift.watch(rows, gaps, self._recent)
         except Abort as abort:
             manifest = self._manifest
             raise with_wiring_advice(abort, manifest, self._recent, first_mode_hz(manifest)) or abort from None
