@@ -83,7 +83,7 @@ def exact_displacement(accel_m_s2: Array, dt_s: float, period_s: float, damping_
 
     The displacement is −Im(q)/ω_d, where q̇ = s q + a and s is the oscillator's upper pole.
     """
-    from scipy.signal import lfilter
+    from scipy.linalg.blas import dtbsv
 
     omega = 2 * math.pi / period_s
     damped = omega * math.sqrt(1 - damping_ratio**2)
@@ -94,5 +94,11 @@ def exact_displacement(accel_m_s2: Array, dt_s: float, period_s: float, damping_
     back = (1 + growth).conjugate()
     numerator = -np.array([new, old - back * new, -back * old]).imag / damped
     at_rest = np.array([new, -back * new]).imag / damped * accel_m_s2[0]
-    displacement: Array = lfilter(numerator, [1, -2 * back.real, abs(back) ** 2], accel_m_s2, zi=at_rest)[0]
+    loads = np.convolve(accel_m_s2, numerator)
+    loads[:2] += at_rest
+    # The recursion is a banded triangular system. scipy.signal.lfilter is little quicker, and takes a second to import.
+    bands = np.empty((3, len(accel_m_s2)), order="F")
+    bands[1] = -2 * back.real
+    bands[2] = abs(back) ** 2
+    displacement: Array = dtbsv(2, bands, loads[: len(accel_m_s2)], lower=1, diag=1, overwrite_x=1)
     return displacement
