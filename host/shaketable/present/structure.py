@@ -10,7 +10,7 @@ from shaketable.present.values import Cell, Reading, ResultTable
 from shaketable.rig import Rig
 
 CANNOT_TELL = "cannot tell"
-_HEIGHT = Parameter("height_m under [building]", "height_m under [building]", "height in the rig file")
+_HEIGHT = Parameter("height_m under [building]", "height_m under [building]", "“Height” under Building")
 
 
 def structure_table(comparison: Comparison) -> ResultTable:

@@ -26,7 +26,7 @@ def ask_to_tune(parent: QWidget, motion: ChosenMotion, watch: Callable[[Callable
     """Ask, tune while ``watch`` shows the shakes, and make the tuned motion the chosen one."""
     session = motion.session
     request = motion.request
-    shakes = NumberBox(3, 12, whole=True)
+    shakes = NumberBox(3, 20, whole=True)
     shakes.setValue(DEFAULT_SHAKES)
 
     def start() -> None:
