@@ -30,7 +30,7 @@ from shaketable.ui.app.window import MainWindow
 from shaketable.ui.plots.bars import StoreyBars
 from shaketable.ui.plots.building_picture import BuildingPicture
 from shaketable.ui.plots.items import TraceItem
-from shaketable.ui.views.shake_view import MOTION, SINE
+from shaketable.ui.views.shake_view import HYBRID, MOTION, SINE
 
 RIG = """
 [building]
@@ -212,6 +212,17 @@ def classroom(window):
     window.class_view.setChecked(False)
 
 
+def hybrid(window):
+    """A hybrid test on a podium"""
+    window.go_to("shake")
+    window.shake.mode.choose(HYBRID)
+    window.shake.hybrid.part.setCurrentText("Podium")
+    window.chosen.change(fit=True)
+    watch_a_run(window)
+    window.chosen.change(fit=False)
+    window.shake.mode.choose(MOTION)
+
+
 def at_rest(window):
     """At rest"""
     session = window.session
@@ -299,7 +310,7 @@ def sine(window):
     window.shake.mode.choose(MOTION)
 
 
-PARTS = {part.__name__: part for part in (full, classroom, at_rest, slider, sine)}
+PARTS = {part.__name__: part for part in (full, classroom, hybrid, at_rest, slider, sine)}
 
 
 def main(names):

@@ -126,6 +126,17 @@ class RunTraces:
         recent = slice(max(0, index - round(RECENT_S * self.rate_hz)), index + 1)
         return np.asarray(np.abs([self.measured_m[recent], self.predicted_m[recent]]).max(axis=1))
 
+    @property
+    def virtual_masses(self) -> int:
+        """How many masses the virtual part has; 0 unless the run is a hybrid one."""
+        return 0 if self.virtual_m is None else int(self.virtual_m.shape[1]) - 1
+
+    def virtual_places_m(self, index: int) -> Array | None:
+        """The row of ``virtual_m`` at a sample, if there is one."""
+        if self.virtual_m is None or index >= len(self.virtual_m):
+            return None
+        return np.asarray(self.virtual_m[index])
+
     def poses(self, index: int) -> tuple[Pose, Pose]:
         """The measured building and the predicted one, at a sample."""
         measured_peak_m, predicted_peak_m = self.peaks_m(index)

@@ -52,7 +52,7 @@ def hybrid_results(comparison: Comparison) -> HybridResults | None:
         ["Drift error expected of the loop", _percent(recorded.rehearsed_nrmse)],
         ["The same with no feedback", _percent(recorded.rehearsed_no_feedback_nrmse)],
     ]
-    line = f"The table followed the virtual part with a delay of {delay} and an error of {error}."
+    line = f"The table followed the virtual part within {error}, {delay} behind."
     if scores.no_feedback_m is not None:
         measured_m = max(drift.measured_peak_m for drift in comparison.drifts)
         difference = _percent(scores.no_feedback_nrmse)

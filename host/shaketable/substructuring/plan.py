@@ -11,7 +11,7 @@ from shaketable.core.levels import TABLE
 from shaketable.core.messages import Message
 from shaketable.core.terms import CALIBRATE, FIT
 from shaketable.core.units import G_M_S2, TICK_HZ
-from shaketable.motion import LimitCheck, Motion, Plan, plan_motion
+from shaketable.motion import LimitCheck, Motion, Plan, plan_from_arrays, plan_motion
 from shaketable.motion.check import check_motion, rounded_down
 from shaketable.motion.conditioning import second_derivative
 from shaketable.motion.fit import to_steps
@@ -71,6 +71,10 @@ class HybridPlan:
             notes=(amplified, *self.ground.notes, *calibration_advice(self.rig)),
         )
 
+    def strongest(self, strength: float) -> float:
+        """The strength that leaves feedback its room within the limits, if this ground motion has ``strength``."""
+        return rounded_down(_FIT_FRACTION * strength / self.check.amplitude_fraction)
+
     @property
     def closed_ticks(self) -> int:
         """For how long the table follows the interface."""
@@ -79,9 +83,6 @@ class HybridPlan:
 
 def plan_hybrid(motion: Motion, rig: Rig, *, fit: bool = False, time_scale: float = 1.0) -> HybridPlan:
     """Condition a ground motion for a rig with a virtual part. A limit raises nothing here: see ``check``."""
-    rig.require_model_scale()
-    split = Split.of(rig)
-    _require_sensors(rig)
     if motion.drive_m is not None:
         raise InputError("a tuned motion is a drive for the table, and no ground motion.", "Give the untuned one.")
     ground = plan_motion(motion, rig, fit=fit, time_scale=time_scale)
@@ -90,10 +91,10 @@ def plan_hybrid(motion: Motion, rig: Rig, *, fit: bool = False, time_scale: floa
         raise InputError(f"{motion.name} lasts {ground.duration_s:.0f} s; a hybrid test may last {LONGEST_S}.", cure)
     if not ground.target_m_s2.any():
         raise InputError(f"{motion.name} is zero throughout, so there is nothing to test.", "Give another motion.")
-    plan = _on_ground(rig, split, ground)
+    plan = on_ground(ground, rig)
     if fit and plan.check.amplitude_fraction > _FIT_FRACTION:
-        scale = rounded_down(_FIT_FRACTION / plan.check.amplitude_fraction)
-        plan = _on_ground(rig, split, _weakened(ground, scale))
+        scale = plan.strongest(1.0)
+        plan = on_ground(_weakened(ground, rig, scale), rig)
     return plan
 
 
@@ -121,18 +122,23 @@ def _require_sensors(rig: Rig) -> None:
         raise InputError("a hybrid test needs sensors on the table and on the building.", "Put one on every level.")
 
 
-def _weakened(ground: Plan, scale: float) -> Plan:
+def _weakened(ground: Plan, rig: Rig, scale: float) -> Plan:
     note = Message(FIT, f" scaled the ground by {scale:g}, since the virtual part changes what the table must do.")
-    return replace(
-        ground,
-        target_m_s2=scale * ground.target_m_s2,
-        displacement_m=scale * ground.displacement_m,
+    return plan_from_arrays(
+        rig,
+        scale * ground.displacement_m,
+        motion=ground.motion,
+        time_scale=ground.time_scale,
         amplitude_scale=scale * ground.amplitude_scale,
         notes=(*ground.notes, note),
     )
 
 
-def _on_ground(rig: Rig, split: Split, ground: Plan) -> HybridPlan:
+def on_ground(ground: Plan, rig: Rig) -> HybridPlan:
+    """The hybrid test whose ground moves as this plan would move a table."""
+    rig.require_model_scale()
+    split = Split.of(rig)
+    _require_sensors(rig)
     ending = round((_FADE_S + _REST_S) * TICK_HZ)
     ground_m = np.pad(ground.displacement_m, (0, _LONGEST_RINGING_S * TICK_HZ + ending))
     whole = split.whole_response(second_derivative(ground_m))

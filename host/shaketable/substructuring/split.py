@@ -18,7 +18,7 @@ from shearframe.newmark import step_matrices
 from shearframe.substructure import stacked
 
 _IN_FILE = "Add [virtual] with mass_kg, stiffness_n_per_m and damping_ratio"
-_ADD_VIRTUAL = Term(_IN_FILE, _IN_FILE, "Choose one beside “Hybrid”")
+_ADD_VIRTUAL = Term(_IN_FILE, _IN_FILE, "Choose one under Shake, in “Hybrid”")
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,8 +7,10 @@ from shaketable.analysis.comparison import Comparison, compare
 from shaketable.analysis.hybrid import GROUND
 from shaketable.bench.jobs.hybrid import ClosedLoop, PlayHybrid, TimeTheLoop
 from shaketable.bench.jobs.recorder import Label
+from shaketable.core.offload import heavy
 from shaketable.core.units import TICK_HZ
 from shaketable.motion import Motion, make_motion
+from shaketable.rig import Rig
 from shaketable.runs import Manifest, Run
 from shaketable.runs.manifest import RecordedHybrid
 from shaketable.substructuring.plan import HybridPlan, calibration_advice, plan_hybrid
@@ -23,6 +25,7 @@ from shaketable.workflows.connection import (
     recorded_motion,
     rig_of,
 )
+from shaketable.workflows.preview import MotionRequest
 from shaketable.workflows.shake import faulty
 
 DEFAULT_HYBRID_RIG = "soil-3"
@@ -89,6 +92,13 @@ def hybrid(
         return compare(hybrid_on(connection, plan, out, title=title, notes=notes, progress=progress))
 
 
+@heavy
+def plan_request(request: MotionRequest, rig: Rig) -> HybridPlan:
+    """The test that a motion chosen in the window would make on this rig."""
+    motion = make_motion(request.source, **request.options)
+    return plan_hybrid(motion, rig, fit=request.fit, time_scale=request.time_scale)
+
+
 def hybrid_on(
     connection: Connection,
     plan: HybridPlan,
@@ -101,7 +111,7 @@ def hybrid_on(
     """Time the link, rehearse the loop for its delay, check the sensors, and run the test."""
     rig = plan.rig
     plan.check.require()
-    motion = recorded_motion(plan.ground)
+    motion = recorded_motion(plan.ground).model_copy(update={"name": f"hybrid {plan.ground.motion.name}"})
     label = Label(title, notes, motion=motion, warnings=calibration_advice(rig, connection.source))
     arrays = {GROUND: plan.ground_m_s2, "ground_m": plan.ground_m}
     seed = connection.fresh_seed()
@@ -127,4 +137,4 @@ def hybrid_on(
 
         return connection.drive(job, progress)
 
-    return connection.record(out, title or f"hybrid {motion.name}", work)
+    return connection.record(out, title or motion.name, work)

@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.live_traces import LiveTraces
 from shaketable.analysis.run_traces import RunTraces, StoredTraces
+from shaketable.bench.jobs.hybrid import VirtualBlock
 from shaketable.bench.jobs.live_sine import SineState
 from shaketable.bench.process.messages import Began, Block, Health, Stage, Stopped
 from shaketable.core.errors import InputError, RigError
@@ -292,9 +293,13 @@ class RigSession(QObject):
         if isinstance(event, Block):
             self._live[-1].push(event.records)
         elif isinstance(event, Began):
-            traces = LiveTraces(event.folder, event.manifest, event.samples, event.force_n, self.plan)
+            traces = LiveTraces(
+                event.folder, event.manifest, event.samples, event.force_n, self.plan, event.ground_m_s2
+            )
             self._live.append(traces)
             self.tasks.post(lambda: self.show(traces))
+        elif isinstance(event, VirtualBlock):
+            self._live[-1].push_virtual(event.start, event.places_m)
         elif isinstance(event, SineState):
             self.tasks.post(lambda: self.sine_changed.emit(event))
         elif isinstance(event, Stage) and not self.fraction:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from shaketable.analysis.run_traces import Pose
+from shaketable.core.arrays import Array
 from shaketable.core.levels import DAMPER, RAFT
 from shaketable.rig.building import Building
 from shaketable.ui.plots.building_shapes import DEPTH_SLOPE, Slab, draw_heap, draw_spring, draw_storeys
@@ -19,6 +20,8 @@ from shaketable.ui.widgets.theme import BANDS, SMALL, theme
 _PLATE = 0.04
 _BEARING = 0.07
 _DAMPER = 0.08
+_VIRTUAL_STOREY = 0.2
+_MOST_VIRTUAL = 0.45
 _USUAL_SWAY = 0.15
 _MOST_SWAY = 0.5
 _FACTORS = (0.001, 0.01, 0.1, 0.2, 0.5, 1, 2, 3, 5, 10, 20, 50, 100)
@@ -67,6 +70,7 @@ class BuildingPicture(QWidget):
         self._storeys = np.ones(1)
         self._room = _USUAL_SWAY
         self._table_m = 0.0
+        self._virtual_m = np.zeros(0)  # the ground, and each virtual mass below the one that the table plays
         self._poses: Sequence[Pose] = ()
         self._scene: _Scene | None = None
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -90,6 +94,12 @@ class BuildingPicture(QWidget):
             self.names = names
             self.restyle()
 
+    def set_virtual(self, masses: int) -> None:
+        """Stand the table on a hybrid test's virtual part of so many masses, or with 0 on its rail."""
+        if masses != len(self._virtual_m):
+            self._virtual_m = np.zeros(masses)
+            self.restyle()
+
     def set_fallen(self, fallen: bool) -> None:
         """Draw the first building as a heap, or standing."""
         if fallen != self.fallen:
@@ -110,11 +120,15 @@ class BuildingPicture(QWidget):
             self.caption = "Motion true to scale"
         self.restyle()
 
-    def set_poses(self, poses: Sequence[Pose], table_m: float = 0.0) -> None:
-        """Show each building in a pose, on a table at ``table_m``. Nothing is ever cut off."""
+    def set_poses(self, poses: Sequence[Pose], table_m: float = 0.0, virtual_m: Array | None = None) -> None:
+        """Show each building in a pose, on a table at ``table_m``. Nothing is ever cut off.
+
+        ``virtual_m`` holds the places of the ground and of the virtual masses, of which the table stands for the top.
+        """
         self._poses = poses[: len(self.names)]
         self._table_m = table_m
-        reaches_m = [abs(table_m)]
+        self._virtual_m = np.zeros_like(self._virtual_m) if virtual_m is None else virtual_m[:-1]
+        reaches_m = [abs(table_m), *np.abs(self._virtual_m).tolist()]
         for pose in self._poses[1:] if self.fallen else self._poses:
             reaches_m.append(float(np.abs(pose.displacement_m + table_m).max()))
         if max(reaches_m) * self.exaggeration > 1.001 * self._room * self._height_m:
@@ -139,11 +153,15 @@ class BuildingPicture(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             pixels_per_m = scene.height * self.exaggeration / self._height_m
             table_x = scene.middle + self._table_m * pixels_per_m
+            if len(self._virtual_m):
+                self._draw_virtual(painter, scene, table_x, pixels_per_m)
             self._draw_table(painter, scene, table_x)
             for i, place in enumerate(scene.places):
                 self._draw_building(painter, scene, i, table_x + place, pixels_per_m)
             if not scene.moving.contains(event.rect()):
                 self._draw_names(painter, scene)
+                if len(self._virtual_m):
+                    self._draw_virtual_name(painter, scene)
                 self._draw_foot(painter, self._building)
 
     @property
@@ -167,6 +185,9 @@ class BuildingPicture(QWidget):
         below = 1.8 * _PLATE + 0.2 * DEPTH_SLOPE * depth
         names_height = 1.6 * self._em
         free_height = self.height() - self._foot - names_height - 6
+        if len(self._virtual_m):
+            below += self._virtual_height
+            free_height -= 1.5 * self._em
         height = max(1.0, min(self.width() / across, free_height / (above + below)))
         top = names_height + (free_height - height * (above + below)) / 2
         moving = QRectF((self.width() - across * height) / 2, top, across * height, height * (above + below) + 5)
@@ -188,9 +209,27 @@ class BuildingPicture(QWidget):
         top = scene.table_y + DEPTH_SLOPE * forward
         rail_width = width + 2 * _USUAL_SWAY * scene.height
         rail = Slab(rail_width, 0.15 * scene.depth, 0.5 * thickness, look.tint(look.faint, 0.75))
-        rail.draw(painter, scene.middle, top + thickness)
+        if not len(self._virtual_m):
+            rail.draw(painter, scene.middle, top + thickness)
         plate = Slab(width, scene.depth + 2 * forward, thickness, look.tint(look.faint, 0.35))
         plate.draw(painter, table_x - forward, top)
+
+    @property
+    def _virtual_height(self) -> float:
+        return min(_MOST_VIRTUAL, _VIRTUAL_STOREY * len(self._virtual_m))
+
+    def _draw_virtual(self, painter: QPainter, scene: _Scene, table_x: float, pixels_per_m: float) -> None:
+        """In outline and dotted, since none of it is there."""
+        look = theme()
+        width = 2 * scene.places[-1] + scene.width
+        top = scene.table_y + 0.2 * DEPTH_SLOPE * scene.depth
+        across = np.append(scene.middle + self._virtual_m * pixels_per_m, table_x)
+        down = np.linspace(top + (_PLATE + self._virtual_height) * scene.height, top, len(across))
+        thickness = min(0.028 * scene.height, 0.2 * (down[0] - down[1]))
+        ground = Slab(width + 0.15 * scene.height, scene.depth, 0.02 * scene.height, look.tint(look.good, 0.45))
+        ground.draw(painter, across[0], down[0])
+        slab = Slab(width, scene.depth, thickness, look.tint(look.good, 0.1), look.good)
+        draw_storeys(painter, across, down, slab, LineStyle(look.good, self._size * look.line, (1.0, 2.0)), None)
 
     def _draw_building(self, painter: QPainter, scene: _Scene, which: int, x: float, pixels_per_m: float) -> None:
         look = theme()
@@ -242,6 +281,13 @@ class BuildingPicture(QWidget):
             middle = self.width() / 2 + clear
             painter.setPen(QColor(ink))
             painter.drawText(QRectF(middle - self.width(), top, 2 * self.width(), 1.5 * self._em), _CENTRED, name)
+
+    def _draw_virtual_name(self, painter: QPainter, scene: _Scene) -> None:
+        look = theme()
+        painter.setFont(look.font(0.93 * self._size, bold=True))
+        painter.setPen(QColor(look.good))
+        box = QRectF(0, scene.moving.bottom(), self.width(), 1.5 * self._em)
+        painter.drawText(box, _CENTRED, "Virtual, below the table")
 
     def _draw_foot(self, painter: QPainter, building: Building) -> None:
         look = theme()

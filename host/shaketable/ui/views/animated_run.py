@@ -74,6 +74,7 @@ class AnimatedRun(QWidget):
         self._session: RigSession | None = None
         self._stale = False
         self._invitation = ""
+        self._expected_masses = 0
         self._count = 0
         self._revision = 0
         self._reach: dict[str, float] = {}
@@ -98,6 +99,12 @@ class AnimatedRun(QWidget):
         self._invitation = words
         if self.traces is None:
             self.overlay.invite(words)
+
+    def expect_virtual(self, masses: int) -> None:
+        """Set how many virtual masses stand under the table until there is a run."""
+        self._expected_masses = masses
+        if self.traces is None:
+            self.picture.set_virtual(masses)
 
     def show_empty(self, rig: Rig) -> None:
         """Show the building at rest, and axes that wait for a run."""
@@ -167,6 +174,7 @@ class AnimatedRun(QWidget):
         has_model = model_of(rig) is not None if traces is None else traces.has_model
         self.picture.set_names(*(("Measured", "Predicted") if has_model else ("Measured",)))
         self.picture.set_building(rig.building)
+        self.picture.set_virtual(self._expected_masses if traces is None else traces.virtual_masses)
         self.key.set_names(measured="Measured", predicted="Predicted" if has_model else "")
         self.warnings.set(run_warnings(traces) if traces else ())
         self.traces = traces
@@ -261,7 +269,7 @@ class AnimatedRun(QWidget):
 
     def _pose(self, traces: RunTraces) -> None:
         table_m = traces.table_m[self.index] if traces.count else 0.0
-        self.picture.set_poses(traces.poses(self.index), table_m)
+        self.picture.set_poses(traces.poses(self.index), table_m, traces.virtual_places_m(self.index))
         charts = self._charts(traces)
         if traces.comparison and not self.playback.playing:
             for draw_chart in charts:

@@ -1,16 +1,17 @@
-"""The first view: one press shakes the building. Also the live sine, and listening."""
+"""The first view: one press shakes the building. Also the live sine, listening, and hybrid tests."""
 
 from PySide6.QtWidgets import QWidget
 
 from shaketable.ui.app.chosen_motion import ChosenMotion
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.class_display import ClassDisplay
+from shaketable.ui.views.hybrid_controls import HybridControls
 from shaketable.ui.views.run_display import LiveRunDisplay
 from shaketable.ui.views.shake_modes import ListenControls, MotionControls, ShakeMode
 from shaketable.ui.views.sine_controls import SINE_JOB, SineControls
 from shaketable.ui.widgets.basic import Tabs, button, card, column, group, pages, row
 
-MOTION, SINE, LISTEN = range(3)
+MOTION, SINE, LISTEN, HYBRID = range(4)
 
 
 class ShakeView(QWidget):
@@ -23,7 +24,8 @@ class ShakeView(QWidget):
         self.motion = MotionControls(motion)
         self.sine = SineControls(session)
         self.listen = ListenControls(session)
-        self._modes: list[ShakeMode] = [self.motion, self.sine, self.listen]
+        self.hybrid = HybridControls(motion)
+        self._modes: list[ShakeMode] = [self.motion, self.sine, self.listen, self.hybrid]
         self.mode = Tabs([each.tab for each in self._modes])
         self._controls = pages(*self._modes)
         self.display = LiveRunDisplay(session)
@@ -32,6 +34,7 @@ class ShakeView(QWidget):
         bar = card(row(self.go, (self._controls, 1), group(column(None, self.mode, None)), gap=14))
         self.setLayout(column(bar, (self._displays, 1)))
         self.mode.chosen.connect(self._refresh)
+        self.hybrid.part_changed.connect(self._refresh)
         self.sine.curve_changed.connect(self._show_curve)
         session.changed.connect(self._suit_the_rig)
         session.rig_changed.connect(self._suit_the_rig)
@@ -55,6 +58,7 @@ class ShakeView(QWidget):
         self._controls.setCurrentWidget(mode)
         for display in (self.display, self.class_display):
             display.invite("" if job else mode.invitation)
+            display.expect_virtual(self.hybrid.masses if mode is self.hybrid else 0)
         self.mode.setEnabled(not job)
         for each in self._modes:
             each.setEnabled(not job or (each is self.sine and job == SINE_JOB))
