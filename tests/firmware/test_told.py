@@ -186,9 +186,9 @@ def test_a_link_that_goes_dead(shake, board):
         (StatusFlag.STOP_PRESSED, "emergency stop", False),
     ],
 )
-def test_the_manuals_checks_with_the_belt_off(board, pressed, words, turns_back):
+def test_homing_once_the_belt_has_come_off(board, pressed, words, turns_back):
     world = board.world
-    with connection.Connection(board.rig, LockstepPort(board)) as table:
+    with connection.Connection(board.rig.with_wiring_passed("emulated"), LockstepPort(board)) as table:
         world.stalled = True
         board.at(board.now_s + 0.5, lambda: setattr(world, "forced_inputs", pressed))
         board.at(board.now_s + 0.55, lambda: setattr(world, "forced_inputs", 0))

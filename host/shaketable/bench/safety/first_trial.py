@@ -110,7 +110,7 @@ class FirstTrial:
     def _is_plain(self, sway: BurstResponse) -> bool:
         """Whether everything moved with the table, and the table as it was told."""
         if self._printed:
-            return self._ratio(sway) + sway.error[0] < self._most_ratio
+            return bool(self._ratio(sway) + sway.error[0] < self._most_ratio)
         gains = sway.along
         follows = (gains.real > 0.8) & (gains.real < 2) & (np.abs(gains.imag) + sway.across < 0.5 * gains.real)
         return bool(follows.all() and gains[0].real + sway.error[0] < self._most_ratio)
