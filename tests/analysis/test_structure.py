@@ -67,6 +67,11 @@ def test_a_record_with_no_resonance_in_it_names_no_frequency(gain):
         comparison.one_storey_rig(0.4)
 
 
+def test_the_second_mode_is_not_taken_for_the_first():
+    found = compare(shaken(motion="sine", frequency_hz=8.4, pga_g=0.1, duration_s=6)).structure
+    assert math.isnan(found.frequency_hz) or found.frequency_hz == pytest.approx(2.957, rel=0.02)
+
+
 @pytest.fixture(scope="module")
 def soft_tower(tmp_path_factory):
     return shaken(tower(5.8, 1.45), out=tmp_path_factory.mktemp("soft"), duration_s=8, pga_g=0.2)

@@ -13,7 +13,7 @@ from shaketable.lessons.planner import MOTOR_S, Planner
 from shaketable.motion import Plan, plan_from_arrays, still_plan
 from shaketable.rig import Rig
 from shaketable.runs import open_run
-from shaketable.runs.manifest import MANIFEST_FILE, default_highpass_hz
+from shaketable.runs.manifest import MANIFEST_FILE
 from shaketable.workflows.calibrate import calibrate_live
 from shaketable.workflows.changes import what_changed
 from shaketable.workflows.connection import Connection, Progress, completed
@@ -91,9 +91,7 @@ def perform(
 def _shake(observed: Observation, plan: Plan, connection: Connection, out: Path, progress: Progress) -> None:
     step = observed.step
     frequency_hz = plan.motion.recipe.get("frequency_hz", math.inf) / plan.time_scale
-    # The usual filter would hide half of a slow pulse from a stiff building's traces, and so flatter that building.
-    corner_hz = min(default_highpass_hz(connection.rig), float(f"{frequency_hz / 3:.2g}"))
-    observed.run = completed(connection.shake(plan, out, title=step.title, highpass_hz=corner_hz, progress=progress))
+    observed.run = completed(connection.shake(plan, out, title=step.title, progress=progress))
     observed.band_hz = plan.band_hz
     observed.drive_hz = frequency_hz if plan.motion.recipe["kind"] == "sine" else None
     if plan.amplitude_scale != 1:

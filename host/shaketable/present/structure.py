@@ -3,7 +3,7 @@
 import math
 
 from shaketable.analysis.comparison import Comparison
-from shaketable.core.levels import Level
+from shaketable.core.levels import DAMPER, Level
 from shaketable.core.messages import Message, Parameter
 from shaketable.core.units import G_M_S2
 from shaketable.present.values import Cell, Reading, ResultTable
@@ -37,10 +37,13 @@ def _if_known(reading: Reading) -> Cell:
 
 
 def structure_note(comparison: Comparison) -> str:
-    """How to find what the run did not show, or ""."""
+    """How to find what the run did not show, or to read what it did; or ""."""
     found = comparison.structure
-    if found is None or math.isfinite(found.damping_ratio):
+    if found is None:
         return ""
+    if math.isfinite(found.damping_ratio):
+        two_modes = "A damper splits the first mode into two close ones, so this frequency and damping are rough."
+        return two_modes if DAMPER in comparison.run.rig.building.levels else ""
     unknown = "frequency" if math.isnan(found.frequency_hz) else "damping"
     return (
         f"This run does not show the {unknown}. Shake with a quake, a sweep or uneven pushes, and record until the "

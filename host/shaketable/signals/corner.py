@@ -11,6 +11,7 @@ USUAL_CORNER_HZ = 1.0  # for a record in which nothing moves
 GAIN_MISMATCH = 0.007  # usual between two sensors; it shows that much of the table's own travel as drift
 
 _BELOW_MODE = 3.0
+_BELOW_SINE = 1.8  # which loses 1 %
 _LOWEST_CORNER_HZ = 0.1
 _BEARABLE_LOSS = 0.03  # of the rms sway
 
@@ -18,7 +19,7 @@ _BEARABLE_LOSS = 0.03  # of the rms sway
 def corner_from_data(table_m_s2: Array, roof_m_s2: Array, rate_hz: float, mode: Resonance | None) -> float | None:
     """A third of the first mode, or lower if slow shaking bends the structure and stands above the noise.
 
-    With no ``mode``, it is a third of the frequency at which the roof moves most against the table.
+    With no ``mode``, it is a third to a half of the frequency at which the roof moves most against the table.
     None if nothing moves.
     """
     if len(roof_m_s2) < 32:
@@ -36,7 +37,16 @@ def _without_mode(spectra: SmoothSpectra) -> float | None:
         return None
     # By velocity: acceleration would favour the higher modes, and displacement a sensor's slow wander.
     velocity = clear * spectra.relative * spectra.width_hz / spectra.frequency_hz**2
-    return float(spectra.frequency_hz[np.argmax(velocity)] / _BELOW_MODE)
+    strongest_hz = spectra.frequency_hz[np.argmax(velocity)]
+    sway = velocity / spectra.frequency_hz**2 * (spectra.frequency_hz > strongest_hz / 2)
+    corners_hz = strongest_hz / np.linspace(_BELOW_SINE, _BELOW_MODE, 7)
+    enough = _lost(spectra, sway, corners_hz) <= _BEARABLE_LOSS**2 * sway.sum()
+    return float(corners_hz[np.argmax(enough) if enough.any() else -1])
+
+
+def _lost(spectra: SmoothSpectra, sway: Array, corners_hz: Array) -> Array:
+    """The mean square that each corner takes from the ``sway`` in the spectra's bands."""
+    return np.array([sway @ (1 - highpass_gain(spectra.frequency_hz, corner)) ** 2 for corner in corners_hz])
 
 
 def _below_mode(spectra: SmoothSpectra, mode: Resonance) -> float:
@@ -51,7 +61,7 @@ def _below_mode(spectra: SmoothSpectra, mode: Resonance) -> float:
     error = (np.sqrt(spectra.relative) - explained) ** 2 * (frequency_hz < mode.frequency_hz / _BELOW_MODE)
     false = np.maximum(2 * spectra.noise, error) * spectra.width_hz
     corners_hz = mode.frequency_hz / _BELOW_MODE * 0.9 ** np.arange(20)
-    lost = np.array([sway @ (1 - highpass_gain(frequency_hz, corner)) ** 2 for corner in corners_hz])
+    lost = _lost(spectra, sway, corners_hz)
     added = np.array([false @ drift_gain(frequency_hz, corner) ** 2 for corner in corners_hz])
     enough = lost <= _BEARABLE_LOSS**2 * total
     enough[np.argmin(lost + added)] = True

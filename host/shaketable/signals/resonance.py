@@ -29,6 +29,7 @@ _FREQUENCY_CI = 0.01  # the widest 95 % intervals that are worth reporting, as f
 _DAMPING_CI = 0.25
 _ITERATIONS = 12
 _BLOCK_S = 0.5
+_ROCKING = 0.05  # a ringing building moves its table by up to this fraction of its roof
 _SETTLING_SAMPLES = 4  # of the sensor's own filter, after a release
 
 
@@ -74,19 +75,28 @@ def first_mode(table_m_s2: Array, roof_m_s2: Array, rate_hz: float) -> Resonance
     if len(roof_m_s2) < 4 * _FEWEST_BINS:
         return None
     spectra = smooth_spectra(table_m_s2, roof_m_s2, rate_hz)
+    higher_hz = []
     for fit in _fits(table_m_s2, roof_m_s2, rate_hz, _peaks_hz(spectra)):
-        if fit.explained > _LEAST_EXPLAINED and _is_first_mode(fit.participation):
-            return fit.resonance(free=False)
-    free = _free_decay(table_m_s2, roof_m_s2, rate_hz)
-    decay = roof_m_s2[free]
-    if len(decay) < 4 * _FEWEST_BINS:
-        return None
-    for fit in _fits(None, decay, rate_hz, _peaks_hz(smooth_spectra(np.zeros(len(decay)), decay, rate_hz))):
-        # A steady sine is not free, and a weak tail in which the joints stick is not how the structure swayed.
-        log_decay = 2 * np.pi * fit.frequency_hz * fit.damping_ratio * len(decay) / rate_hz
-        if fit.explained > _LEAST_EXPLAINED_FREE and log_decay > 0.3 and _tops_all_below(spectra, fit):
-            return fit.resonance(free=True)
+        if fit.explained > _LEAST_EXPLAINED:
+            if _is_first_mode(fit.participation):
+                return fit.resonance(free=False)
+            if abs(fit.participation) < 1:
+                higher_hz.append(fit.frequency_hz)
+    for rocking in (0.0, _ROCKING):
+        for fit in _free_fits(roof_m_s2[_free_decay(table_m_s2, roof_m_s2, rate_hz, rocking)], rate_hz):
+            # A weak tail in which the joints stick is not how the structure swayed.
+            if _tops_all_below(spectra, fit) and not np.isclose(higher_hz, fit.frequency_hz, rtol=0.05).any():
+                return fit.resonance(free=True)
     return None
+
+
+def _free_fits(decay: Array, rate_hz: float) -> Iterator[_Fit]:
+    if len(decay) < 4 * _FEWEST_BINS:
+        return
+    for fit in _fits(None, decay, rate_hz, _peaks_hz(smooth_spectra(np.zeros(len(decay)), decay, rate_hz))):
+        log_decay = 2 * np.pi * fit.frequency_hz * fit.damping_ratio * len(decay) / rate_hz
+        if fit.explained > _LEAST_EXPLAINED_FREE and log_decay > 0.3:  # a steady sine is not free
+            yield fit
 
 
 def _power_gain(spectra: SmoothSpectra) -> Array:
@@ -211,15 +221,18 @@ def _least_squares(columns: ComplexArray, wanted: ComplexArray) -> tuple[Array, 
     return values, variance * inverse
 
 
-def _free_decay(table: Array, roof: Array, rate_hz: float) -> slice:
-    """From the roof's strongest swing on a still table, for as long as it only dies away."""
+def _free_decay(table: Array, roof: Array, rate_hz: float, rocking: float) -> slice:
+    """From the roof's strongest swing on a still table, for as long as it only dies away.
+
+    The table counts as still at its noise, or below the fraction ``rocking`` of the roof.
+    """
     length = max(2, round(_BLOCK_S * rate_hz))
     blocks = len(roof) // length
     if blocks < 3:
         return slice(0)
     table_rms = table[: blocks * length].reshape(blocks, length).std(axis=1)
     roof_rms = roof[: blocks * length].reshape(blocks, length).std(axis=1)
-    still = table_rms <= np.maximum(2 * table_rms.min(), 0.05 * roof_rms)
+    still = table_rms <= np.maximum(2 * table_rms.min(), rocking * roof_rms)
     still &= table_rms < 0.3 * roof_rms.max()
     first = int(np.argmax(roof_rms * still))
     later = roof_rms[first:]

@@ -1,14 +1,16 @@
 """The pictures that are kept in a run's folder."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from shaketable.analysis.comparison import Comparison
-from shaketable.present.figures.calibration import before_after_figure, pluck_figure, transfer_figure
 from shaketable.present.figures.fidelity import fidelity_figure
 from shaketable.present.figures.overlay import overlay_figure
 from shaketable.present.figures.saving import save_figure
-from shaketable.runs.calibration import Calibration
-from shaketable.workflows.pluck import Pluck
+
+if TYPE_CHECKING:
+    from shaketable.runs.calibration import Calibration
+    from shaketable.workflows.pluck import Pluck
 
 OVERLAY_FILE = "overlay.png"
 FIDELITY_FILE = "table.png"
@@ -27,8 +29,12 @@ def save_run_pictures(comparison: Comparison) -> list[Path]:
     return saved
 
 
-def save_analysis_pictures(result: Calibration | Pluck) -> list[Path]:
+def save_analysis_pictures(result: "Calibration | Pluck") -> list[Path]:
     """Draw a calibration or a pluck test, in place of the pictures of an earlier one."""
+    # These load identification and scipy.optimize, which a plain run does not need.
+    from shaketable.present.figures.calibration import before_after_figure, pluck_figure, transfer_figure
+    from shaketable.workflows.pluck import Pluck
+
     if isinstance(result, Pluck):
         figures = {PLUCK_FILE: pluck_figure(result)}
     else:
