@@ -114,6 +114,19 @@ def test_a_run_gives_a_model_of_one_storey(lecturer):
     )
 
 
+def test_a_tower_with_no_model_has_its_floors_and_can_be_compared(lecturer):
+    lecturer.session.open_rig("tower")
+    lecturer.go("Shake")
+    lecturer.press("Shake")
+    lecturer.go("Runs")
+    runs = lecturer.window.runs
+    lecturer.press("Floors")
+    assert (runs.floors.table.rowCount(), runs.floors.table.columnCount()) == (1, 3)
+    assert "Base shear needs" in lecturer.reads()
+    lecturer.pick(runs.beside, "Group 1")
+    assert "not the same place" in lecturer.reads()
+
+
 def test_tuning_makes_a_soft_table_follow(lecturer):
     lecturer.session.open_rig("soft-belt")
     lecturer.window.chosen.set_options(pga_g=0.15, duration_s=4)

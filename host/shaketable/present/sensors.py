@@ -10,9 +10,12 @@ PART_NAMES = {"mpu6050": "MPU-6050", "adxl345": "ADXL345", "analog": "Analog, su
 
 def sensor_remark(rig: Rig) -> str:
     """What to know when the table's sensors do not suit the building, or ""."""
+    if rig.building.full_scale is not None:
+        return ""  # it never stands on the table
     read = [channel.level for channel in rig.channels]
-    bare = [level.label for level in rig.building.levels if level not in read]
-    spare = [Level(level).label for level in rig.sensors.spare or ()]
+    wired = [*(channel.level for channel in rig.sensors.channels or ()), *(rig.sensors.columns or ())]
+    bare = [_named(level) for level in rig.building.levels if level not in read]
+    spare = [_named(Level(level)) for level in rig.sensors.spare or () if level in wired]
     remarks = []
     if bare:
         listed = ", ".join(bare) if len(bare) <= 4 else f"{len(bare)} of the levels"
@@ -22,6 +25,10 @@ def sensor_remark(rig: Rig) -> str:
     if spare:
         remarks.append(f"Wired but not read: the sensor for {', '.join(spare)}.")
     return " ".join(remarks)
+
+
+def _named(level: Level) -> str:
+    return level.label if level.is_floor else f"the {level.label}"
 
 
 def socket_name(mux_channel: int | None, pin: int | None = None) -> str:

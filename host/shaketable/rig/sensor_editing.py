@@ -65,4 +65,5 @@ def _with_sensors(rig: Rig, sensors: Sequence[Channel]) -> Rig:
     wired = {channel.level for channel in (*ordered, *(rig.simulated.channels or ()))}
     spare = sorted(wired - {TABLE, *rig.building.levels})
     channels = [channel.model_dump(exclude_none=True) for channel in ordered]
-    return rig.updated({"sensors": {"channels": channels, "spare": spare or None}})
+    # A calibration found the lags for the sensors as they were.
+    return rig.updated({"sensors": {"channels": channels, "spare": spare or None, "lag_ms": None}})

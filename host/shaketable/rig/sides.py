@@ -13,13 +13,14 @@ from shaketable.rig.simulated import SIMULATED_BUILDING
 from shaketable.rig.store import DEFAULT_RIG, load_rig, shipped_rigs
 
 _BUILDING_SECTIONS = ("name", "description", "building", "virtual")
+_SIMULATED_KEYS = (*SIMULATED_BUILDING, "latency_ms")  # only a hybrid test feels the latency, so it goes with [virtual]
 
 
 def building_side(rig: Rig) -> dict[str, Any]:
     """What belongs to the building, as described and as simulated, in the file's layout."""
     data = rig.as_data()
     side = {key: data[key] for key in _BUILDING_SECTIONS if key in data}
-    side["simulated"] = {key: value for key, value in data["simulated"].items() if key in SIMULATED_BUILDING}
+    side["simulated"] = {key: value for key, value in data["simulated"].items() if key in _SIMULATED_KEYS}
     return side
 
 
@@ -27,7 +28,7 @@ def table_side(rig: Rig) -> dict[str, Any]:
     """All the rest: the drive, the sensors, the abort levels, and how they are simulated."""
     data = rig.as_data()
     side = {key: value for key, value in data.items() if key not in _BUILDING_SECTIONS}
-    side["simulated"] = {key: value for key, value in data["simulated"].items() if key not in SIMULATED_BUILDING}
+    side["simulated"] = {key: value for key, value in data["simulated"].items() if key not in _SIMULATED_KEYS}
     return side
 
 

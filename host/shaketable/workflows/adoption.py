@@ -19,7 +19,8 @@ class Adoption:
     """The rig with a calibrated model in it.
 
     Attributes:
-        rig: The same table and sensors, with the fitted frame. A device that has been added to the
+        rig: The same table and sensors, with the fitted frame and any lags that the fit found in these
+            very sensors. A device that has been added to the
             building since the calibration stays on it.
         side_effects: What else this changes, in sentences. If there are any, the user must be asked.
     """
@@ -32,6 +33,7 @@ def adopt(rig: Rig, calibration: Calibration) -> Adoption:
     """Work out what using ``calibration`` on ``rig`` comes to."""
     fitted = calibration.calibrated_rig
     now = rig.building
+    rig = _with_lags(rig, calibration)
     if not now.described or now.floors != fitted.building.floors:
         was = _storeys(now.floors) if now.described else "no description"
         effect = f"The building in use has {was}. It is replaced by {fitted.name}, with "
@@ -40,6 +42,13 @@ def adopt(rig: Rig, calibration: Calibration) -> Adoption:
     if building == now:
         return Adoption(rig, ())
     return Adoption(with_building(rig, building), _side_effects(now, calibration.rig.building))
+
+
+def _with_lags(rig: Rig, calibration: Calibration) -> Rig:
+    fitted = calibration.calibrated_rig
+    if calibration.source == "imported" or fitted.channels != rig.channels:
+        return rig
+    return rig.model_copy(update={"sensors": rig.sensors.model_copy(update={"lag_ms": fitted.sensors.lag_ms})})
 
 
 def _storeys(count: int) -> str:

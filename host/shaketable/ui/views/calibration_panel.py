@@ -18,7 +18,7 @@ from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.plots.base import Legend, Plot
 from shaketable.ui.plots.overlay import Overlay
 from shaketable.ui.views.mode_shapes import ModeShapes
-from shaketable.ui.views.rig_pickers import ask_to_save_rig, on_table_in_use
+from shaketable.ui.views.rig_pickers import ask_to_save_rig, with_wiring_in_use
 from shaketable.ui.widgets.basic import (
     SidePanel,
     Tabs,
@@ -136,7 +136,7 @@ class CalibrationPanel(QWidget):
         adoption = adopt(session.rig, self.result.calibration)
 
         def use() -> None:
-            session.set_rig(on_table_in_use(session, adoption.rig))
+            session.set_rig(with_wiring_in_use(session, adoption.rig))
             then()
 
         if adoption.side_effects:

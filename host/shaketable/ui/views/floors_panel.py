@@ -25,7 +25,8 @@ class FloorsPanel(QWidget):
         self.table = TableWidget(rows_shown=12)
         self._title = heading()
         self._notes = label(role="note")
-        top = row((self._title, 1), Legend(measured="Measured", predicted="Predicted"))
+        self._legend = Legend(measured="Measured", predicted="Predicted")
+        top = row((self._title, 1), self._legend)
         side = SidePanel(heading("Displacement against the table"), self.table, self._notes, None, ems=23)
         self.warnings = WarningsLine()
         self.setLayout(column((row((card(top, (self.overlay, 1), gap=2), 1), side), 1), self.warnings, gap=1))
@@ -38,7 +39,9 @@ class FloorsPanel(QWidget):
         table = response_table(comparison)
         levels = floor_displacements(comparison)
         roof_first = [*reversed(table.rows[: len(levels)]), *table.rows[len(levels) :]]
-        self.table.show_table(ResultTable(("", "Peak", "Predicted", "rms"), roof_first))
+        headings = ("", "Peak", "Predicted", "rms") if comparison.has_model else ("", "Peak", "rms")
+        self.table.show_table(ResultTable(headings, roof_first))
+        self._legend.setVisible(comparison.has_model)
         set_lines(self._notes, *response_notes(comparison))
         names = [f"{Level(each.level).label.capitalize()}, mm" for each in levels]
         pairs = [(1000 * each.measured_m, 1000 * each.predicted_m) for each in levels]

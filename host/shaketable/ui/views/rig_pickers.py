@@ -37,10 +37,14 @@ def ask_to_save_rig(parent: QWidget, session: RigSession) -> None:
 
 def on_table_in_use(session: RigSession, rig: Rig) -> Rig:
     """The building of ``rig``, on the session's table and with its sensors."""
-    placed = combined(rig, session.rig)
+    return with_wiring_in_use(session, combined(rig, session.rig))
+
+
+def with_wiring_in_use(session: RigSession, rig: Rig) -> Rig:
+    """``rig``, with the session's sensors where they are, if they are real or have been checked."""
     if session.port is None and session.rig.wiring_check is None:
-        return placed
-    return with_wiring_of(placed, session.rig)
+        return rig
+    return with_wiring_of(rig, session.rig)
 
 
 def description_of(rig: Rig) -> str:
