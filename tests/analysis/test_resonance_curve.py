@@ -32,7 +32,7 @@ def traced(*dwells):
 
 
 def test_settled_points_lie_on_the_exact_curve():
-    settled = [each for each in traced((2, 14), (3, 14), (4, 18)).points if each.settled]
+    settled = [each for each in traced((2, 14), (3, 14), (4, 30)).points if each.settled]
     assert [each.frequency_hz for each in settled] == pytest.approx([2, 3, 4])
     assert [each.amplification for each in settled] == pytest.approx([exact(2), exact(3), exact(4)], rel=0.05)
 

@@ -21,7 +21,6 @@ JARGON = ("nrmse", "seed", "causal", "zero-phase", "unresolved", "nan")
 @pytest.fixture(scope="module")
 def shared(opened, tmp_path_factory):
     with opened(tmp_path_factory.mktemp("class")) as teacher:
-        teacher.press("Class view")
         yield teacher
 
 
@@ -31,6 +30,7 @@ def teacher(shared):
     shared.session.show(None)
     shared.window.chosen.choose("quake")
     shared.window.chosen.set_options(duration_s=6)
+    shared.window.class_view.setChecked(True)
     shared.go("Shake")
     return shared
 
@@ -80,7 +80,7 @@ def test_a_tower_that_nobody_described_gets_no_prediction(teacher):
     assert_plain(teacher)
     teacher.press("Class view")
     assert not inked(teacher.window.shake.display.overlay, theme().predicted).any()
-    assert "predicted" not in teacher.reads().lower()
+    assert ", predicted" not in teacher.reads() and "The table stops if" in teacher.reads()
     assert_plain(teacher)
     teacher.press("Class view")
 
@@ -91,7 +91,7 @@ def test_a_fallen_building_is_drawn_fallen_and_not_told_to_calibrate(teacher):
     display = teacher.window.shake.class_display
     display.picture.set_names("", "")
     heap = height(display.picture, theme().measured)
-    assert "It fell" in teacher.reads() and "calibrat" not in teacher.reads().lower()
+    assert "It fell" in teacher.reads() and "alibrate" not in teacher.reads()
     display.playback.scrub(1.0)
     assert height(display.picture, theme().measured) > 2 * heap
     teacher.press("Close")

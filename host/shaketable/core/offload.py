@@ -132,14 +132,16 @@ class WorkerPool:
         finally:
             with self._changed:
                 worker.busy = False
-                self._changed.notify()
+                self._changed.notify_all()
 
     def _find_or_start(self) -> "_Worker | None":
         if self._closed:
             raise WorkerLost("The program is closing.")
         self._workers = [worker for worker in self._workers if worker.alive]
         free = next((worker for worker in self._workers if not worker.busy), None)
-        if free is None and len(self._workers) < _MOST_WORKERS:
+        # One that is still loading its libraries will be free sooner than a new one could be.
+        all_started = all(worker.started for worker in self._workers)
+        if free is None and all_started and len(self._workers) < _MOST_WORKERS:
             free = _Worker()
             self._workers.append(free)
         return free
@@ -150,6 +152,7 @@ class _Worker:
 
     def __init__(self) -> None:
         self.busy = False
+        self.started = False
         self._process = start_child(__name__)
         self._inward = cast(IO[bytes], self._process.stdout)
         self._outward = cast(IO[bytes], self._process.stdin)
@@ -196,7 +199,9 @@ class _Worker:
         try:
             with self._inward, suppress(EOFError, OSError, pickle.UnpicklingError):
                 while True:
-                    self._replies.put(pickle.load(self._inward))
+                    reply = pickle.load(self._inward)
+                    self.started = True
+                    self._replies.put(reply)
         finally:
             self.end()
             lost = WorkerLost(

@@ -76,7 +76,7 @@ class Kind:
 
 _FREQUENCIES_HZ = (0.05, 80.0)  # 200 setpoints a second carry no more
 
-SEED = MotionOption(option("seed", "--seed", "Seed"), "", 1, (0, 2**32 - 1), (0, 9999), whole=True)
+SEED = MotionOption(option("seed", "--seed", "Variation"), "", 1, (0, 2**32 - 1), (0, 9999), whole=True)
 PGA = MotionOption(terms.PGA, "g", None, (0.0001, 20), (0.01, 1))
 DURATION = MotionOption(option("duration_s", "--duration", "Duration"), "s", None, (0.1, 3600), (5, 120))
 FREQUENCY = MotionOption(option("frequency_hz", "--frequency", "Frequency"), "Hz", 2.0, _FREQUENCIES_HZ, (0.5, 15))

@@ -9,6 +9,7 @@ from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.resonance_curve import ResonanceCurve
 from shaketable.analysis.run_traces import RECENT_S, RunTraces
 from shaketable.analysis.scores import peak
+from shaketable.motion.check import LimitCheck
 from shaketable.present.run import DriftScores, millimetres
 from shaketable.present.values import NOT_MEASURED
 from shaketable.present.verdict import model_verdict
@@ -22,6 +23,18 @@ _SWAY_MEANING = "The furthest that the roof moved from its place above the table
 def plain_name(name: str) -> str:
     """A motion's name without its seed."""
     return re.sub(r", seed \d+", "", name)
+
+
+def predicted_lines(check: LimitCheck) -> list[str]:
+    """What the check before a run predicts of the building. Nothing, if there is no model."""
+    lines = []
+    if check.peak_drift_m:
+        drifts = ", ".join(_length(drift_m) for drift_m in check.peak_drift_m)
+        lines.append(f"Predicted peak drift, from the lowest storey: {drifts}.")
+    for part, most_m in (("bearing", check.peak_bearing_travel_m), ("damper", check.peak_damper_stroke_m)):
+        if most_m:
+            lines.append(f"The {part} travels {_length(most_m)}.")
+    return lines
 
 
 def run_title(traces: RunTraces) -> str:
@@ -111,7 +124,7 @@ def sway_headline(traces: RunTraces | None, index: int | None) -> Headline:
             return Headline(_length(recent_m), f"{_SWAY_MEANING}, in the last {RECENT_S:g} s")
         return Headline(_length(peak(sway_m)), f"{_SWAY_MEANING}, so far")
     if traces.fell:
-        return Headline("It fell", "The sensors cannot measure the sway of a falling building", "danger")
+        return Headline("It fell", "The sensors cannot measure the sway of a building as it falls", "danger")
     structure = traces.comparison.structure if traces.comparison else None
     if structure is None or not structure.resolved:
         return Headline("Too small", "The roof moved too little for the sensors to tell how far", "warning")

@@ -3,7 +3,6 @@
 import math
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
 from shaketable.core.arrays import Array
@@ -31,7 +30,10 @@ class Interpolator:
         self._past = signal[-2 * self.reach :]
         if len(signal) < len(self._taps):
             return np.empty((0, self._taps.shape[1]))
-        return np.asarray(sliding_window_view(signal, len(self._taps)) @ self._taps)
+        # As sliding_window_view, whose checks cost more than the product does for a live block.
+        shape = (len(signal) - len(self._taps) + 1, len(self._taps))
+        windows: Array = np.ndarray(shape, signal.dtype, signal, strides=(signal.itemsize, signal.itemsize))
+        return np.asarray(windows @ self._taps)
 
 
 def between_samples(values: Array, fractions: ArrayLike) -> Array:

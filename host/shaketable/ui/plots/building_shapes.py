@@ -10,10 +10,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPixmap
 
 from shaketable.core.arrays import Array
-from shaketable.ui.plots.strokes import LineStyle, polygon, stroke
+from shaketable.ui.plots.strokes import LineStyle, coordinates, polygon, stroke
 from shaketable.ui.widgets.theme import BANDS
 
 DEPTH_SLOPE = 0.6  # of the edges that run away from the viewer
@@ -86,34 +86,54 @@ def draw_storeys(
     """
     half = slab.width / 2 - columns.width / 2
     rise = DEPTH_SLOPE * slab.depth
-    across = x[:-1, None] + np.diff(x)[:, None] * _CLAMPED_COLUMN
-    down = y[:-1, None] + (np.diff(y) + slab.thickness)[:, None] * _UP_A_COLUMN
-    outline = polygon(np.append(across, x[-1]), np.append(down, y[-1]))
-    stroke(painter, [outline.translated(slab.depth - half, -rise)], columns, steep=True)
-
-    front_x = np.hstack([across - half, across[:, ::-1] + half])
-    front_y = np.hstack([down, down[:, ::-1]])
-    side_x = np.hstack([across + half + slab.depth, across[:, ::-1] + half])
-    side_y = np.hstack([down - rise, down[:, ::-1]])
+    outlines = _outlines(tuple(y.tolist()), slab.thickness, slab.depth, half)
+    outlines.lean(x)
+    stroke(painter, [outlines.column.translated(slab.depth - half, -rise)], columns, steep=True)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # the columns cover the edges
-    for i in range(len(across)):
+    for i, place in enumerate(zip(x[1:].tolist(), y[1:].tolist(), strict=True)):
         if bands is not None:
-            painter.setBrush(_wall_colour(int(bands[i]), 100, opacity))
-            painter.drawPolygon(polygon(front_x[i], front_y[i]))
-            painter.setBrush(_wall_colour(int(bands[i]), 120, opacity))
-            painter.drawPolygon(polygon(side_x[i], side_y[i]))
-        slab.draw(painter, x[i + 1], y[i + 1])
+            painter.setBrush(_wall_brush(int(bands[i]), 100, opacity))
+            painter.drawPolygon(outlines.fronts[i])
+            painter.setBrush(_wall_brush(int(bands[i]), 120, opacity))
+            painter.drawPolygon(outlines.sides[i])
+        slab.draw(painter, *place)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     corners = ((-half, 0.0), (half, 0.0), (half + slab.depth, -rise))
-    stroke(painter, [outline.translated(*corner) for corner in corners], columns, steep=True)
+    stroke(painter, [outlines.column.translated(*corner) for corner in corners], columns, steep=True)
+
+
+class _Outlines:
+    """A column and each storey's walls. They are made once, and each frame only moves their points sideways."""
+
+    def __init__(self, y: tuple[float, ...], thickness: float, depth: float, half: float) -> None:
+        down = np.array(y[:-1])[:, None] + (np.diff(y) + thickness)[:, None] * _UP_A_COLUMN
+        rise = DEPTH_SLOPE * depth
+        self.column = polygon(np.zeros(down.size), down.ravel())
+        self.fronts = [polygon(np.zeros(2 * len(each)), np.r_[each, each[::-1]]) for each in down]
+        self.sides = [polygon(np.zeros(2 * len(each)), np.r_[each - rise, each[::-1]]) for each in down]
+        self._column_x = coordinates(self.column)[0::2]
+        self._walls_x = [coordinates(wall)[0::2] for wall in (*self.fronts, *self.sides)]
+        self._up_and_down = np.r_[_CLAMPED_COLUMN, _CLAMPED_COLUMN[::-1]]
+        self._offsets = np.repeat([[-half, half], [half + depth, half]], len(_UP_A_COLUMN), axis=1)
+
+    def lean(self, x: Array) -> None:
+        """Put the base and each floor at its place."""
+        across = x[:-1, None] + (x[1:] - x[:-1])[:, None] * self._up_and_down
+        self._column_x[:] = across[:, : len(_UP_A_COLUMN)].ravel()
+        walls = (across + self._offsets[:, None]).reshape(len(self._walls_x), -1)
+        for wall_x, values in zip(self._walls_x, walls, strict=True):
+            wall_x[:] = values
+
+
+_outlines = lru_cache(16)(_Outlines)
 
 
 @lru_cache
-def _wall_colour(band: int, shade: int, opacity: int) -> QColor:
+def _wall_brush(band: int, shade: int, opacity: int) -> QBrush:
     colour = QColor(BANDS[band]).darker(shade)
     colour.setAlpha(opacity)
-    return colour
+    return QBrush(colour)
 
 
 def draw_spring(painter: QPainter, start_x: float, end_x: float, y: float, size: float, line: LineStyle) -> None:
@@ -127,10 +147,10 @@ def draw_heap(painter: QPainter, x: float, y: float, storeys: Array, slab: Slab,
     """Draw a building that has fallen to the left of its base at a place. ``storeys`` are their heights."""
     half = slab.width / 2
     for i, height in enumerate(storeys):
-        top_x = x - 0.42 * height
-        top_y = y - 2.2 * slab.thickness - 0.08 * height
+        top_x = x - 0.2 * height
+        top_y = y - 1.5 * slab.thickness - 0.06 * height
         knee_y = y - 0.2 * height
-        buckled = polygon([x, x + 0.12 * height, top_x], [y, knee_y, top_y + slab.thickness])
+        buckled = polygon([x, x + 0.2 * height, top_x], [y, knee_y, top_y + slab.thickness])
         stroke(painter, [buckled.translated(side * half, 0) for side in (-1, 1)], columns)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)

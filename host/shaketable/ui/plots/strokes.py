@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 from shiboken6 import VoidPtr
 
+from shaketable.core.arrays import Array
 from shaketable.ui.widgets.theme import Theme, theme
 
 
@@ -61,16 +61,19 @@ def pen(kind: str, weight: float = 1.0) -> QPen:
     return made
 
 
-def polygon(x: ArrayLike, y: ArrayLike) -> QPolygonF:
-    """Points from two arrays, without a Python object for each."""
-    count = np.size(x)
+def polygon(x: Array | Sequence[float], y: Array | Sequence[float]) -> QPolygonF:
+    """At least one point, from two arrays, without a Python object for each."""
     points = QPolygonF()
-    points.resize(count)
-    if count:
-        memory = np.frombuffer(VoidPtr(points.data(), 16 * count, True))  # type: ignore[call-overload]
-        memory[0::2] = x
-        memory[1::2] = y
+    points.resize(len(x))
+    memory = coordinates(points)
+    memory[0::2] = x
+    memory[1::2] = y
     return points
+
+
+def coordinates(points: QPolygonF) -> Array:
+    """A polygon's own memory, as x, y, x, y… It is valid while the polygon lives and keeps its size."""
+    return np.frombuffer(VoidPtr(points.data(), 16 * points.size(), True))  # type: ignore[call-overload,no-any-return]
 
 
 def stroke(painter: QPainter, lines: Sequence[QPolygonF], style: LineStyle, steep: bool = False) -> None:

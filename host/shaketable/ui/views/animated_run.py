@@ -91,6 +91,7 @@ class AnimatedRun(QWidget):
         """From now on, show whatever the table is doing, or did last."""
         self._session = session
         self._stale = True
+        self.overlay.arrange([each.name for each in self._empty_series(session.rig)])  # making strips takes time
         session.traces_changed.connect(self._show_session)
         session.rig_changed.connect(self._rig_changed)
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from shaketable.analysis.resonance_curve import ResonanceCurve
 from shaketable.analysis.run_traces import RunTraces
 from shaketable.present.plain import Headline, match_headline, resonance_headline, sway_headline
+from shaketable.present.structure import protection_note
 from shaketable.rig import Rig
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.plots.resonance_chart import ResonanceChart
@@ -26,7 +27,7 @@ class HeadlineWidget(QWidget):
         self._ink = ink
 
         self.words = TextLine(scale=scale, bold=True, shrink=True)
-        self.text = TextLine(scale=1.15, ink="ink", lines=lines, shrink=True)
+        self.text = TextLine(scale=1.1, ink="ink", lines=lines, shrink=True)
         self.setLayout(column(self.words, self.text, gap=0))
 
     def set(self, headline: Headline) -> None:
@@ -43,7 +44,7 @@ class ClassDisplay(AnimatedRun):
         self._curve: ResonanceCurve | None = None
         self._curve_shown = False
         self.number = HeadlineWidget(6.5, "measured", lines=1)
-        self.match = HeadlineWidget(2.3, "ink", lines=2)
+        self.match = HeadlineWidget(2.3, "ink", lines=3)
         self.resonance = ResonanceChart()
         sway = group(column((self.overlay, 1), self.playback, gap=3))
         self._plots = pages(sway, self.resonance)
@@ -93,4 +94,5 @@ class ClassDisplay(AnimatedRun):
         elif traces is not None:
             self.match.set(match_headline(traces, self._rig_session.rig))
         else:
-            self.match.set(Headline("How far will it sway?", "Have the class guess, then shake it."))
+            caution = protection_note(self._rig_session.rig)
+            self.match.set(Headline("How far will it sway?", caution or "Have the class guess, then shake it."))

@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from shaketable.analysis.scores import peak
 from shaketable.core.units import G_M_S2
 from shaketable.motion import MotionOption, kind_of, make_motion, write_motion
+from shaketable.present.plain import plain_name, predicted_lines
+from shaketable.present.structure import protection_note
 from shaketable.ui.app.chosen_motion import ChosenMotion
-from shaketable.ui.plots.bars import LimitBars, figures
+from shaketable.ui.plots.bars import LimitBars
 from shaketable.ui.plots.base import Plot, round_up
 from shaketable.ui.views.tune_form import ask_to_tune
 from shaketable.ui.widgets.basic import (
@@ -67,7 +69,7 @@ class MotionView(QWidget):
         self._acceleration = Plot("", "g", numbers_below=False)
         self._travel = Plot("Time, s", "mm")
         self._traces = self._acceleration.trace("measured"), self._travel.trace("measured")
-        self.spectrum = Plot("Period, s; dotted: the building's modes", "g", log_x=True)
+        self.spectrum = Plot("Period, s", "g", log_x=True)
         self.bars = LimitBars()
 
         self._psa = self.spectrum.curve("measured")
@@ -157,7 +159,7 @@ class MotionView(QWidget):
         plan = preview.plan
         check = preview.plan.check
         self.time_scale.set(plan.time_scale)  # which fitting may have changed
-        self.title.set(f"Table acceleration: {plan.motion.name}")
+        self.title.set(f"Table acceleration: {plain_name(plan.motion.name)}")
         series = (plan.target_m_s2, 1 / G_M_S2), (plan.displacement_m, 1000)
         for plot, trace, (values, scale) in zip((self._acceleration, self._travel), self._traces, series, strict=True):
             most = 1.1 * round_up(scale * peak(values))
@@ -167,16 +169,17 @@ class MotionView(QWidget):
         psa_g = preview.spectrum.psa_g
         self._psa.setData(periods, psa_g)
         self.spectrum.set_range((periods[0], periods[-1]), (0, round_up(1.15 * psa_g.max())))
-        marked = preview.modes.periods_s[:5]
-        self.spectrum.mark(np.log10(marked), [f"1: {marked[0]:.2f} s", *map(str, range(2, len(marked) + 1))])
+        marked_s = np.zeros(0) if preview.modes is None else preview.modes.periods_s[:5]
+        names = [str(i + 1) if i else f"1: {period_s:.2f} s" for i, period_s in enumerate(marked_s)]
+        self.spectrum.mark(np.log10(marked_s), names)
+        self.spectrum.x_axis.name = "Period, s; dotted: the building's modes" if names else "Period, s"
+        self.spectrum.restyle()
         self.bars.set(check.usages)
         set_lines(self.problem, "" if check.ok else "Past the limits. " + check.cure)
-        drifts = ", ".join(figures(1000 * drift) for drift in check.peak_drift_m)
-        parts = {"The bearing": check.peak_bearing_travel_m, "The damper": check.peak_damper_stroke_m}
-        travels = (f"{part} travels {figures(1000 * most_m)} mm." for part, most_m in parts.items() if most_m)
-        predicted = f"Predicted peak drift, from the lowest storey: {drifts} mm."
-        set_lines(self.notes, *plan.notes, predicted, *travels)
-        if "magnitude" in self._motion.request.options and isinstance(dial := self.controls.get("pga_g"), Dial):
+        set_lines(self.notes, *plan.notes, *predicted_lines(check), protection_note(self._motion.session.rig))
+        for name, tick in self.ticks.items():  # the Shake view sets the peak too
+            tick.setChecked(name in self._motion.request.options)
+        if isinstance(dial := self.controls.get("pga_g"), Dial) and not self._motion.previewing:
             dial.set(plan.motion.pga_m_s2 / G_M_S2)
 
     def _ask_to_save(self) -> None:

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from shaketable.core.units import G_M_S2
 from shaketable.present.run import model_verdict
+from shaketable.present.structure import protection_note
 from shaketable.ui.app.chosen_motion import ChosenMotion, past_limits
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import TextLine, button, column, label, row
@@ -45,9 +46,9 @@ class MotionControls(ShakeMode):
         self.fit = button("Fit to the table", lambda: motion.change(fit=True))
         self.fit.hide()
         self.summary = TextLine(ink="ink", scale=1.0)
-        self.advice = TextLine()
-        self.advice.hide()
-        words = column(None, self.summary, self.advice, None, gap=0)
+        self.advice = TextLine(lines=2, shrink=True)
+        self._advise()
+        words = column(self.summary, self.advice, gap=0)
         self.setLayout(row(self.picker, (self.strength, 2), self.fit, (words, 5), gap=12))
         motion.session.traces_changed.connect(self._advise)
         motion.session.rig_changed.connect(self._advise)
@@ -58,12 +59,11 @@ class MotionControls(ShakeMode):
 
     def _advise(self) -> None:
         session = self._motion.session
-        traces = session.traces
-        if traces is None or traces.comparison is None or traces.manifest.motion is None or traces.fell:
-            self.advice.set("")
+        comparison = session.traces.comparison if session.traces else None
+        if comparison is not None and comparison.has_model and comparison.run.manifest.motion is not None:
+            self.advice.set(model_verdict(comparison, in_use=session.rig).text)
         else:
-            self.advice.set(model_verdict(traces.comparison, in_use=session.rig).text)
-        self.advice.setVisible(bool(self.advice.text))
+            self.advice.set(protection_note(session.rig))
 
     def _previewed(self) -> None:
         preview = self._motion.preview
