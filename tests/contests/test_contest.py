@@ -182,7 +182,7 @@ def test_a_record_outside_the_band_is_filtered_alike_for_every_level():
     records.saved(records.peer(records.shaking()), "class/quake.AT2")
     Path("class/c.toml").write_text('format = 1\nmotion.kind = "quake.AT2"\nlevels_g = [0.05, 0.15]\n' + team("A", 1))
     rules = load_rules("class/c.toml")
-    weak, strong = make_ladder(rules, load_rig().updated({"table": {"band_hz": [2, 6]}})).plans
+    weak, strong = make_ladder(rules.motion, rules.levels_g, load_rig().updated({"table": {"band_hz": [2, 6]}})).plans
     np.testing.assert_allclose(3 * weak.displacement_m, strong.displacement_m, atol=1e-12)
     assert np.abs(strong.target_m_s2).max() == pytest.approx(0.15 * 9.80665) and "2 to 6 Hz" in strong.notes[-1]
     assert load_rules(save_rules(rules, "class/copy.toml")) == rules

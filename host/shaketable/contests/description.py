@@ -35,6 +35,15 @@ def _one_line(text: str) -> str:
     return name
 
 
+def check_levels(levels_g: tuple[float, ...]) -> tuple[float, ...]:
+    """Raise ValueError unless the levels make a ladder."""
+    if not 1 <= len(levels_g) <= MOST_LEVELS:
+        raise ValueError(f"give from 1 to {MOST_LEVELS} levels")
+    if any(low >= high for low, high in pairwise((0, *levels_g))):
+        raise ValueError("each level must be higher than the one before, and the first above zero")
+    return levels_g
+
+
 OneLine = Annotated[str, AfterValidator(_one_line)]
 Storeys = Annotated[tuple[Positive, ...], Field(min_length=1, max_length=20)]
 
@@ -72,16 +81,12 @@ class ContestRules(Section):
     format: int = Field(ge=1, le=CONTEST_FORMAT)
     title: OneLine = "Tower contest"
     motion: LessonMotion
-    levels_g: tuple[Positive, ...]
+    levels_g: Annotated[tuple[Positive, ...], AfterValidator(check_levels)]
     roof_sensor: bool = True
     teams: tuple[Team, ...]
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
-        if not 1 <= len(self.levels_g) <= MOST_LEVELS:
-            raise ValueError(f"levels_g: give from 1 to {MOST_LEVELS} levels")
-        if any(low >= high for low, high in pairwise(self.levels_g)):
-            raise ValueError("levels_g: each level must be higher than the one before; write decimals with a point")
         if self.motion.frequency_ratio:
             raise ValueError("motion.frequency_ratio: every tower gets the same motion, so give its frequency outright")
         if not 1 <= len(self.teams) <= MOST_TEAMS:

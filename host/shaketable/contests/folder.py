@@ -48,7 +48,7 @@ class Contest:
         cls, rules: ContestRules, rig: Rig, out: str | Path | None = None, parent: Path | None = None
     ) -> "Contest":
         """Check the ladder of ``rules`` against ``rig``, and make the folder ``out``, or else one in ``parent``."""
-        ladder = make_ladder(rules, rig)
+        ladder = make_ladder(rules.motion, rules.levels_g, rig)
         record = ContestRecord(rules=rules, motions=ladder.motions, rig=without_secrets(rig))
         folder = claim_folder(out, rules.title, parent)
         ladder.save(folder / LADDER_FILE)

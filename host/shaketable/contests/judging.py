@@ -9,7 +9,7 @@ from shaketable.contests.description import load_rules
 from shaketable.contests.folder import RECORD_FILE, Contest
 from shaketable.contests.ladder import make_ladder
 from shaketable.contests.record import RULINGS, RulingOrder, Standing
-from shaketable.contests.shaking import STOPPED, require_same_table, shake_next
+from shaketable.contests.shaking import require_same_table, shake_next
 from shaketable.contests.towers import check_towers
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.terms import OUT
@@ -69,7 +69,7 @@ def contest(
     if held is None:
         rules = load_rules(file)
         check_towers(rules, simulated=not physical)
-        make_ladder(rules, rig_of(rig))
+        make_ladder(rules.motion, rules.levels_g, rig_of(rig))
     else:
         rig = held.record.rig if rig is None else rig
         rules = held.record.rules
@@ -107,10 +107,10 @@ def _climb(held: Contest, connection: Connection, name: str, progress: Progress 
     """With no judge, a shake that does not count ends the session, since its cause would only come again."""
     while not held.standing(name).done:
         attempt = shake_next(held, connection, name, progress=progress)
-        if attempt.verdict == "void" and attempt.reason == STOPPED:
-            raise Stopped(STOPPED)
-        if attempt.verdict == "void":
+        if attempt.is_fault:
             raise RigError(attempt.reason, f"That shake does not count against “{name}”.")
+        if attempt.verdict == "void":
+            raise Stopped(attempt.reason)
 
 
 def _obey(held: Contest, connection: Connection, name: str, judge: Judge, progress: Progress | None) -> bool:

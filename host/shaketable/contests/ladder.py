@@ -8,11 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from shaketable.contests.description import ContestRules
+from shaketable.contests.description import check_levels
 from shaketable.core.errors import InputError
 from shaketable.core.files import writing
 from shaketable.core.messages import option, spell
+from shaketable.core.offload import heavy
 from shaketable.core.units import TICK_HZ
+from shaketable.lessons.description import LessonMotion
 from shaketable.motion import Motion, Plan, make_motion, plan_from_arrays, plan_motion
 from shaketable.motion.check import HIGHEST, LOWEST, rounded_down
 from shaketable.rig import Rig
@@ -78,18 +80,27 @@ class Ladder:
             )
 
 
-def make_ladder(rules: ContestRules, rig: Rig) -> Ladder:
-    """The ladder of ``rules`` on the table of ``rig``. Raises InputError if the table cannot play it."""
+@heavy
+def describe_ladder(wanted: LessonMotion, levels_g: tuple[float, ...], rig: Rig) -> str:
+    """What a ladder would ask of the table, in words. Raises InputError if the table cannot play it."""
+    try:
+        check_levels(levels_g)
+    except ValueError as error:
+        raise InputError(f"{error}.", place=LEVELS) from None
+    return make_ladder(wanted, levels_g[-1:], rig).description
+
+
+def make_ladder(wanted: LessonMotion, levels_g: tuple[float, ...], rig: Rig) -> Ladder:
+    """The ``wanted`` motion at each level on the table of ``rig``. Raises InputError if the table cannot play it."""
     table = rig.undescribed()
-    wanted = rules.motion
     options = wanted.model_dump(exclude={"kind", "frequency_ratio", "tuned_to", "time_scale", "pga_g"})
-    motions = [make_motion(wanted.kind, pga_g=level_g, **options) for level_g in rules.levels_g]
+    motions = [make_motion(wanted.kind, pga_g=level_g, **options) for level_g in levels_g]
     plans = [plan_motion(motion, table, time_scale=wanted.time_scale) for motion in motions]
     if any(usage.name in (LOWEST, HIGHEST) and not usage.ok for usage in plans[-1].check.usages):
         faint = make_motion(wanted.kind, pga_g=_FAINT_G, **options)
         in_band = plan_motion(faint, table, fit=True, time_scale=wanted.time_scale)
         plans = [_scaled(in_band, motion, table) for motion in motions]
-    ladder = Ladder(rules.levels_g, tuple(plans))
+    ladder = Ladder(levels_g, tuple(plans))
     ladder.require()
     return ladder
 

@@ -22,6 +22,7 @@ RULINGS: dict[str, Ruling | None] = {"fell": "collapsed", "redo": "void", "undo"
 TeamStatus = Literal["waiting", "standing", "survived", "collapsed", "limit"]
 
 CUT_OFF = "The program ended during this shake."
+STOPPED = "The table was stopped before the end."
 
 
 class Attempt(Section):
@@ -41,6 +42,11 @@ class Attempt(Section):
     def verdict(self) -> ShakeVerdict:
         """What counts: the judge has the last word."""
         return self.ruling or self.found
+
+    @property
+    def is_fault(self) -> bool:
+        """Whether the equipment, and no person, kept it from counting."""
+        return self.found == "void" and self.ruling is None and self.reason != STOPPED
 
 
 @dataclass(frozen=True)
@@ -128,6 +134,15 @@ class ContestRecord(Section):
     def finished(self) -> bool:
         """Whether no team has a shake left."""
         return all(self.standing(team).done for team in self.rules.teams)
+
+    def next_team(self, after: str | None) -> Team:
+        """The next in the running order with a shake left. With no team to go ``after``, the one that was last up."""
+        teams = self.rules.teams
+        if after is None:
+            return self.rules.team(self.attempts[-1].team) if self.attempts else teams[0]
+        at = teams.index(self.rules.team(after))
+        waiting = (team for team in (*teams[at + 1 :], *teams) if not self.standing(team).done)
+        return next(waiting, teams[at])
 
     def standing(self, team: Team) -> Standing:
         """How far ``team`` has got, without its place."""

@@ -12,6 +12,11 @@ _VERDICTS = {"stood": "Stood", "collapsed": "Collapsed", "limit": "Stopped at th
 _RULINGS = {"collapsed": "Called by the judge.", "void": "The judge ordered a redo."}
 
 
+def headline(record: ContestRecord) -> str:
+    """The contest's title, with where its shaking came from."""
+    return record.rules.title if record.source is None else f"{record.rules.title} ({record.source})"
+
+
 def status_words(standing: Standing) -> str:
     """How a team's ladder stands, in a few words."""
     if standing.status == "collapsed":
@@ -58,8 +63,7 @@ def standings_table(record: ContestRecord) -> ResultTable:
         columns["Mass, g"] = [_reading(standing.mass_kg, "g", 1000) for standing in standings]
     if any(standing.team.cost is not None for standing in standings):
         columns["Cost"] = [_reading(standing.team.cost, ".10g") for standing in standings]
-    title = record.rules.title if record.source is None else f"{record.rules.title} ({record.source})"
-    return ResultTable(list(columns), list(zip(*columns.values(), strict=True)), title)
+    return ResultTable(list(columns), list(zip(*columns.values(), strict=True)), headline(record))
 
 
 def summary_of(record: ContestRecord, folder: Path) -> dict[str, Any]:

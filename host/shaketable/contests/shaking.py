@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from shaketable.analysis.comparison import compare
 from shaketable.contests.folder import Contest
-from shaketable.contests.record import Attempt, ShakeVerdict
+from shaketable.contests.record import STOPPED, Attempt, ShakeVerdict
 from shaketable.contests.towers import check_towers, contest_rig
 from shaketable.core.errors import InputError, ShakeTableError
 from shaketable.core.messages import spell
@@ -17,7 +17,6 @@ from shaketable.runs.manifest import MANIFEST_FILE, without_secrets, write_manif
 from shaketable.workflows.connection import Connection, Interrupted, Progress
 
 _SOURCES = {"simulated": "the simulated table", "emulated": "an emulated board", "hardware": "a real table"}
-STOPPED = "The table was stopped before the end."
 
 
 def shake_next(

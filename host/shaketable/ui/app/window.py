@@ -30,6 +30,7 @@ from shaketable.ui.app.unsaved import UnsavedEdits
 from shaketable.ui.views.building_view import BuildingView
 from shaketable.ui.views.calibrate_view import CalibrateView
 from shaketable.ui.views.connect_view import ConnectView
+from shaketable.ui.views.contest.view import ContestView
 from shaketable.ui.views.lessons_view import LessonsView
 from shaketable.ui.views.motion_view import MotionView
 from shaketable.ui.views.pendulum_view import PendulumView
@@ -39,7 +40,7 @@ from shaketable.ui.widgets import theme
 from shaketable.ui.widgets.basic import Tabs, button, column, group, menu_button, pages, row
 from shaketable.ui.widgets.notices import Notice, NoticeStrip, explain
 
-VIEWS = ("shake", "motion", "building", "calibrate", "runs", "lessons", "pendulum", "setup")
+VIEWS = ("shake", "motion", "building", "calibrate", "runs", "lessons", "contest", "pendulum", "setup")
 
 
 class MainWindow(QMainWindow):
@@ -131,6 +132,10 @@ class MainWindow(QMainWindow):
         return LessonsView(self.session)
 
     @cached_property
+    def contest(self) -> ContestView:
+        return ContestView(self.session)
+
+    @cached_property
     def pendulum(self) -> PendulumView:
         return PendulumView(self.session.tasks)
 
@@ -194,7 +199,9 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         files = [path for path in paths if path.is_file() and path.name != MANIFEST_FILE and path.suffix != ".toml"]
-        if len(files) > 1 or (files and VIEWS[self.tabs.index] == "runs"):
+        if paths and VIEWS[self.tabs.index] == "contest":
+            self.contest.open_contest(paths[0])
+        elif len(files) > 1 or (files and VIEWS[self.tabs.index] == "runs"):
             self.go_to("runs")
             self.runs.import_logs(files)
         elif paths and paths[0].suffix == ".toml" and VIEWS[self.tabs.index] == "lessons":

@@ -171,7 +171,10 @@ def _style_sheet(look: Theme) -> str:
     QPushButton[role="primary"], QPushButton[role="go"], QPushButton[role="stop"] {{
         background: {look.accent}; color: white; font-weight: bold; }}
     QPushButton[role="primary"]:hover, QPushButton[role="go"]:hover {{ background: #0b5594; }}
-    QPushButton[role="go"] {{ font-size: {round(1.4 * em)}px; padding: {pad + 2}px {round(1.3 * em)}px; }}
+    QPushButton[role="alarm"] {{ border: 2px solid {look.danger}; color: {look.danger}; font-weight: bold; }}
+    QPushButton[role="alarm"]:disabled {{ border-color: {look.rule}; color: {dim}; }}
+    QPushButton[role="go"], QPushButton[role="alarm"] {{
+        font-size: {round(1.4 * em)}px; padding: {pad + 2}px {round(1.3 * em)}px; }}
     QPushButton[role="primary"]:disabled, QPushButton[role="go"]:disabled {{ background: {soft}; color: {dim}; }}
     QPushButton[role="stop"] {{ background: {STOP}; border: none; padding: {pad + 2}px {3 * pad}px; }}
     QPushButton[role="stop"]:pressed {{ background: #8d141c; }}

@@ -1,0 +1,1 @@
+"""The Contest view: setting one up, judging it, and its leaderboard."""
