@@ -155,12 +155,13 @@ def bare_scene():
     rest(0.5)
     frames_ms = []
     for frame in range(60):
-        start_s = now()
+        start = np.array([now(), time.thread_time()])
         for i, curve in enumerate(curves):
             curve.setData(np.sin(np.arange(5000) / 20 + frame + i))
         scene.viewport().repaint()
-        frames_ms.append(1000 * (now() - start_s))
-    report("ms for a frame, median", np.median(frames_ms))
+        frames_ms.append(1000 * ([now(), time.thread_time()] - start))
+    wall_ms, cpu_ms = np.median(frames_ms, axis=0)
+    report("ms for a frame, median", wall_ms, remark=f"   ({cpu_ms:.0f} of CPU)")
     scene.close()
 
 
@@ -248,7 +249,7 @@ def at_rest(window):
     with window.pauses("on changing to dark and back", RESTING_PAUSE_MS):
         for dark in (True, False):
             window.dark.setChecked(dark)
-            rest(0.6)
+            rest(1.5)
 
 
 def slider(window):

@@ -7,7 +7,7 @@ import pytest
 
 from shaketable.analysis.comparison import compare
 from shaketable.rig import load_rig
-from shaketable.ui.widgets.theme import theme
+from shaketable.ui.widgets.theme import DARK, is_styled, theme
 from support.window import inked, pixels, wait
 
 
@@ -158,6 +158,7 @@ def test_every_view_fits_a_small_screen_in_dark_mode(sitting):
     light = pixels(window).mean()
     window.class_view.trigger()
     window.dark.trigger()
+    wait(lambda: theme().card == DARK.card and is_styled(window.status))
     for tab in window.tabs.buttons:
         teacher.go(tab.text())
         wait(lambda: True)

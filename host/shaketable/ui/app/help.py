@@ -29,12 +29,16 @@ class HelpWindow(QDialog):
         self.setLayout(layout)
         self.resize(62 * theme().em, 40 * theme().em)
 
-    def open_page(self, page: str, section: str = "") -> None:
-        """Show a page of the manual, at the heading whose anchor is ``section`` if it has one."""
+    def load(self, page: str, section: str = "") -> None:
+        """Turn to a page of the manual, at the heading whose anchor is ``section`` if it has one."""
         apply_style(self)
+        self._go_to(QUrl.fromLocalFile(str(bundled("docs") / page)), section)
+
+    def open_page(self, page: str, section: str = "") -> None:
+        """Show the help, and turn to a page."""
         self.show()
         self.raise_()
-        self._go_to(QUrl.fromLocalFile(str(bundled("docs") / page)), section)
+        self.load(page, section)
 
     def _follow_link(self, link: QUrl) -> None:
         target = self.browser.source().resolved(link)

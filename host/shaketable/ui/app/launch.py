@@ -74,7 +74,7 @@ def open_window(run: Path | None = None, rig: str | None = None, port: str | Non
     """
     qt = application()
     from shaketable.bench.process.suspension import pass_on_suspension
-    from shaketable.ui.app.window import MainWindow
+    from shaketable.ui.app.window import USUAL_SIZE, MainWindow
 
     pass_on_suspension()
     with responsive():
@@ -93,8 +93,10 @@ def open_window(run: Path | None = None, rig: str | None = None, port: str | Non
         sys.excepthook = lambda kind, error, trace: window.defect(error)
         handler = signal.signal(signal.SIGINT, interrupted)
         try:
-            window.showMaximized()
+            window.resize(window.screen().availableSize())
             window.prepare_views()
+            window.resize(window.size().boundedTo(USUAL_SIZE))  # for when it is no longer maximised
+            window.showMaximized()
             qt.exec()
         finally:
             window.close()

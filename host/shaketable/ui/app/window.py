@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize
 from PySide6.QtGui import (
     QAction,
     QCloseEvent,
@@ -15,17 +15,19 @@ from PySide6.QtGui import (
     QResizeEvent,
     QShortcut,
 )
-from PySide6.QtWidgets import QApplication, QDialog, QFrame, QMainWindow, QMenu, QWidget
+from PySide6.QtWidgets import QDialog, QMainWindow, QWidget
 
 from shaketable.core.offload import WorkerPool
 from shaketable.rig import DEFAULT_RIG, load_rig
 from shaketable.runs.manifest import MANIFEST_FILE
+from shaketable.ui.app.appearance import Appearance
 from shaketable.ui.app.chosen_motion import ChosenMotion
 from shaketable.ui.app.help import FIRST_PAGE, HelpWindow
 from shaketable.ui.app.keys import StopKeys
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.settings import Settings
 from shaketable.ui.app.status_bar import StatusBar
+from shaketable.ui.app.top_bar import TopBar
 from shaketable.ui.app.unsaved import UnsavedEdits
 from shaketable.ui.views.building_view import BuildingView
 from shaketable.ui.views.calibrate_view import CalibrateView
@@ -37,10 +39,12 @@ from shaketable.ui.views.pendulum_view import PendulumView
 from shaketable.ui.views.runs_view import RunsView
 from shaketable.ui.views.shake_view import MOTION, ShakeView
 from shaketable.ui.widgets import theme
-from shaketable.ui.widgets.basic import Tabs, button, column, group, menu_button, pages, row
+from shaketable.ui.widgets.basic import column, group, pages
 from shaketable.ui.widgets.notices import Notice, NoticeStrip, explain
 
 VIEWS = ("shake", "motion", "building", "calibrate", "runs", "lessons", "contest", "pendulum", "setup")
+
+USUAL_SIZE = QSize(1366, 700)
 
 
 class MainWindow(QMainWindow):
@@ -62,13 +66,11 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(QIcon(str(theme.ICONS / "window.svg")))
         self.setAcceptDrops(True)
         self.setMinimumSize(QSize(1000, 560))
-        self.resize(1366, 700)
+        self.resize(USUAL_SIZE)
         self.dark = self._switch("Dark", "Ctrl+D", "dark")
-        self.dark.toggled.connect(self.restyle)
+
         self.class_view = self._switch("Class view", "Ctrl+P", "projector")
         self.class_view.toggled.connect(self._show_class_view)
-        theme.use(self._look())
-
         self.session = session = RigSession(self, settings, load_rig(), DEFAULT_RIG, fast, workers)
         self.chosen = ChosenMotion(session)
         self.notices = NoticeStrip(lambda: session.notify(None))
@@ -79,22 +81,20 @@ class MainWindow(QMainWindow):
         self._unsaved = UnsavedEdits(session)
         if rig is None and self.notices.notice is None:
             self._unsaved.offer_last_time()
-        self.tabs = Tabs([name.capitalize().replace("Setup", "Connect") for name in VIEWS], "view")
-        self.stop = button("■  STOP", session.stop, "stop", "Stop the table. Esc and Space do the same.")
-        self.stop.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.stop.pressed.connect(session.stop)  # without waiting for the mouse button to come up
+        self._top = self._make_top_bar()
+        self.tabs = self._top.tabs
+        self.stop = self._top.stop
         self._pages = pages()
-        self._frame = self._lay_out(), self.notices, self.status
+        self._lay_out()
+        self._appearance = Appearance(self, session, self.dark, self._styled_parts)
+        self._appearance.apply_now()
         self.tabs.chosen.connect(self._turn_to)
         for i in range(len(VIEWS)):
             QShortcut(QKeySequence(f"Ctrl+{i + 1}"), self).activated.connect(lambda i=i: self.tabs.choose(i))
         self.chosen.file_chosen.connect(lambda: self.go_to("motion"))
         self._keys = StopKeys(session, self.stop)
-        self._keys.listen(True)
-        self._resized = QTimer(self, singleShot=True, interval=150)
-        self._resized.timeout.connect(self.restyle)
         self._show_class_view(self.class_view.isChecked())
-        self.restyle()
+        self._keys.listen(True)
         self.setFocus()
         self.chosen.refresh()
         if port is None:
@@ -144,18 +144,13 @@ class MainWindow(QMainWindow):
         return ConnectView(self.session)
 
     def prepare_views(self) -> None:
-        """From now on, ready the hidden views while the table is idle. Doing it in mid-run would hold up Stop."""
-
-        def prepare_one() -> None:
-            if self.session.job or self.session.tasks.pending or QApplication.mouseButtons():
-                return
-            waiting = [name for name in VIEWS if name not in vars(self) or not theme.is_styled(getattr(self, name))]
-            if waiting:
-                self._prepared(waiting[0])
-
-        timer = QTimer(self, interval=400)
-        timer.timeout.connect(prepare_one)
-        timer.start()
+        """Make every view now, before the window is shown at its present size. Later, Stop would wait for it."""
+        self._keys.listen(False)  # it would be asked about every event of every new widget
+        self._appearance.apply_now()
+        self.help.load(FIRST_PAGE)
+        for view in (*map(self._prepared, VIEWS), self.shake.class_display, self.help):
+            view.grab()  # this lays it out, and loads its fonts and style rules
+        self._keys.listen(True)
 
     def go_to(self, view: str) -> None:
         """Show one of ``VIEWS``."""
@@ -182,15 +177,8 @@ class MainWindow(QMainWindow):
         else:
             self.chosen.choose(path)
 
-    def restyle(self) -> None:
-        """Bring what is on show into the current theme."""
-        if (look := self._look()) != theme.theme():
-            theme.use(look)
-        for part in (*self._frame, getattr(self, VIEWS[self.tabs.index])):
-            theme.apply_style(part)
-
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._resized.start()
+        self._appearance.review_soon()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -227,9 +215,6 @@ class MainWindow(QMainWindow):
             text += " The table was stopped."
         self.session.notify(Notice(text, "danger"))
 
-    def _look(self) -> theme.Theme:
-        return theme.choose(self.dark.isChecked(), self.width(), self.height())
-
     def _switch(self, name: str, keys: str, setting: str) -> QAction:
         action = QAction(name, self, checkable=True, checked=bool(self.settings.get(setting)))
         action.setShortcut(QKeySequence(keys))
@@ -241,35 +226,26 @@ class MainWindow(QMainWindow):
         self.shake.show_class_view(shown)
         self.go_to("shake")
 
-    def _lay_out(self) -> QFrame:
-        """Lay the window out, and return its top bar."""
+    def _make_top_bar(self) -> TopBar:
         full = QAction("Full screen", self, checkable=True)
         full.setShortcut(QKeySequence("F11"))
         full.toggled.connect(lambda on: self.showFullScreen() if on else self.showMaximized())
         self.addAction(full)
-        display = menu_button("Display", {})
-        display.findChildren(QMenu)[0].addActions([self.dark, full])
-        class_view = button("Class view", self.class_view.toggle, hint="Large and simple, for a projector (Ctrl+P)")
-        class_view.setCheckable(True)
-        class_view.setChecked(self.class_view.isChecked())
-        self.class_view.toggled.connect(class_view.setChecked)
-        help_button = button("Help", self.show_help, hint="Help on this view (F1)")
         QShortcut(QKeySequence("F1"), self).activated.connect(self.show_help)
-        top = QFrame()
-        bar = row((group(row(self.tabs, None)), 1), class_view, display, help_button, self.stop)
-        top.setProperty("role", "bar")
-        top.setLayout(bar)
-        bar.setContentsMargins(8, 3, 8, 3)
+        titles = ["Connect" if name == "setup" else name.capitalize() for name in VIEWS]
+        return TopBar(titles, self.class_view, [self.dark, full], self.show_help, self.session.stop)
+
+    def _lay_out(self) -> None:
         body = column(self.notices, (self._pages, 1))
         body.setContentsMargins(8, 8, 8, 4)
-        # What does not fit a small window is cut off. It must not push Stop or the status bar out of sight.
+        # What does not fit a small window is cut off. It must not push the status bar out of sight.
         views = group(body)
-        tabs = self.tabs.parentWidget()
-        for part in (views, tabs):
-            if part is not None:
-                part.setMinimumSize(1, 1 if part is views else 0)
-        self.setCentralWidget(group(column(top, (views, 1), self.status, gap=0)))
-        return top
+        views.setMinimumSize(1, 1)
+        self.setCentralWidget(group(column(self._top, (views, 1), self.status, gap=0)))
+
+    def _styled_parts(self) -> list[QWidget]:
+        views = [vars(self)[name] for name in VIEWS if name in vars(self)]
+        return [self._top, self.notices, self.status, *sorted(views, key=QWidget.isHidden)]
 
     def _turn_to(self, index: int) -> None:
         self._pages.setCurrentWidget(self._prepared(VIEWS[index]))

@@ -89,7 +89,9 @@ def use(look: Theme) -> None:
     """Make a theme the one in use. Widgets take it up in `apply_style`."""
     global _current
     _current = look
-    QApplication.setPalette(_palette(look))
+    palette = _palette(look)
+    if palette != QApplication.palette():  # every widget hears of it, which is slow
+        QApplication.setPalette(palette)
 
 
 def is_styled(part: QWidget) -> bool:
