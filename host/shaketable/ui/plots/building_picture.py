@@ -296,6 +296,8 @@ class BuildingPicture(QWidget):
         painter.setFont(look.font(SMALL * self._size))
         caption = "It fell. The heap is only a sketch" if self.fallen else self.caption
         painter.drawText(QRectF(0, top, self.width(), 1.3 * self._em), _CENTRED, caption)
+        if not building.has_heights:  # so the colours stand for nothing
+            return
         top += 1.3 * self._em
         width = min(self.width() - 4, 20 * look.em) / len(BANDS)
         left = (self.width() - width * len(BANDS)) / 2
