@@ -12,6 +12,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 import shearframe
 from shaketable.core.units import G_M_S2
 from shaketable.motion import make_motion, plan_motion
+from shaketable.motion.limits import abort_travel_m
 from shaketable.rig import TABLE, load_rig
 from shaketable.workflows.connection import Connection
 from support.guarding import LOSSES, losing, records_of, replayed, rigs, with_aborts
@@ -33,12 +34,11 @@ def plans(rig):
                 yield f"{kind} {options.get('frequency_hz', 0):.1f} x{share}", plan
 
 
-def true_shares(run):
-    """Of the abort levels for drift and acceleration, by the model, from what the table really did."""
-    rig = run.rig
+def true_fractions(run, rig):
+    """Of the abort levels for drift and acceleration, by the true building, from what the table really did."""
     table = run.acceleration_m_s2[:, 0] if TABLE in run.levels else run.motion["target_m_s2"][: run.samples]
     response = shearframe.respond(rig.building.frame(), table - table[:50].mean(), 1 / run.rate_hz)
-    drift = np.max(np.abs(response.drift_m) / rig.building.heights_m) / rig.aborts.drift_ratio
+    drift = np.max(np.abs(np.diff(response.level_displacement_m, axis=1, prepend=0)) / abort_travel_m(rig))
     return float(drift), float(np.abs(response.acceleration_m_s2).max() / G_M_S2 / rig.aborts.floor_g)
 
 
@@ -49,12 +49,14 @@ def false_alarms(folder):
             continue
         with Connection(rig, fast=True) as connection:
             connection.runs_folder = folder
-            for label, plan in plans(rig):
+            for label, plan in plans(as_built(rig)):
                 run, runs = connection.shake(plan), runs + 1
                 if run.outcome != "completed":
-                    drift, acceleration = true_shares(run)
+                    drift, acceleration = true_fractions(run, as_built(rig))
                     reason = run.manifest.reason
-                    real = ("drift" in reason and drift > 1) or ("acceleration" in reason and acceleration > 1)
+                    real = (
+                        "past the abort level" in reason and (acceleration if "acceleration" in reason else drift) > 1
+                    )
                     true, false = true + real, false + (not real)
                     verdict = "true" if real else "FALSE"
                     print(f"  {verdict}: {name}, {label}, {drift:.2f}, {acceleration:.2f}: {reason[:90]}")
@@ -93,7 +95,7 @@ def drift_margin(folder):
         connection.runs_folder = folder
         for seed in range(6):
             run = connection.shake(plan_motion(make_motion("quake", seed=seed, duration_s=8), rig, fit=True))
-            peak, records = true_shares(run)[0] * rig.aborts.drift_ratio, records_of(run)
+            peak, records = true_fractions(run, rig)[0] * rig.aborts.drift_ratio, records_of(run)
             fired = (
                 past
                 for past in range(5, 100, 5)

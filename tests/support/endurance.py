@@ -68,7 +68,9 @@ def with_a_random_fault(seed, folder):
         "level": rng.choice(["table", "floor1", "floor2", "floor3"]),
         "share": rng.uniform(0.005, 0.1),
     }
-    rig = load_rig().updated({"simulated": {"faults": [fault]}})
+    rig = (
+        load_rig().updated({"simulated": {"faults": [fault]}}).with_wiring_passed("simulated")
+    )  # faults spare the trial
     port, plan = Traced(rig), random_plan(rng, rig, 6)
     with Connection(rig, port, fast=True, seed=seed) as connection:
         connection.home()

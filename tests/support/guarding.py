@@ -46,6 +46,7 @@ def rigs():
     analog = [{"level": level, "part": "analog", "pin": pin} for level, pin in ((TABLE, 1), ("floor3", 2))]
     adxl = [channel.model_dump() | {"part": "adxl345"} for channel in classroom.channels]
     return found | {
+        "not described": load_rig("tower"),
         "with an isolator": classroom.updated(ISOLATED),
         "with a damper": classroom.updated(DAMPED),
         "no table sensor": classroom.updated({"sensors": {"channels": floors}}),
