@@ -53,7 +53,7 @@ def model_verdict(comparison: Comparison, calibration: Calibration | None = None
         return Verdict("unresolved", text, "Too small to judge")
     diagnosis = match.diagnosis
     if diagnosis is None:
-        return _close(match)
+        return _close(match, all(drift.resolved for drift in comparison.drifts))
     if comparison.run.outcome != "completed":
         return Verdict("cut short", "The run was cut short, so do not judge the model by it.", "Cut short")
     building = comparison.rig.building
@@ -76,10 +76,11 @@ def _without_model(comparison: Comparison) -> Verdict:
     return Verdict("no model", text, "Measured, with no model")
 
 
-def _close(match: Match) -> Verdict:
+def _close(match: Match, all_resolved: bool) -> Verdict:
     headline = "Very close match" if match.nrmse <= _VERY_CLOSE_NRMSE else "Close match"
     within = max(1, math.ceil(100 * abs(match.peak_error)))
-    text = f"{headline}: the model swings in step with the building, and every peak is within {within} %."
+    peaks = "every peak" if all_resolved else "every peak above the noise"
+    text = f"{headline}: the model swings in step with the building, and {peaks} is within {within} %."
     if match.worst.nrmse > max(_VERY_CLOSE_NRMSE, math.sqrt(2) * match.nrmse):
         text += " Most of what differs is the sensors' noise."
     return Verdict("close", text, headline)

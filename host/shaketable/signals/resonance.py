@@ -75,19 +75,26 @@ def first_mode(table_m_s2: Array, roof_m_s2: Array, rate_hz: float) -> Resonance
     if len(roof_m_s2) < 4 * _FEWEST_BINS:
         return None
     spectra = smooth_spectra(table_m_s2, roof_m_s2, rate_hz)
-    higher_hz = []
     for fit in _fits(table_m_s2, roof_m_s2, rate_hz, _peaks_hz(spectra)):
-        if fit.explained > _LEAST_EXPLAINED:
-            if _is_first_mode(fit.participation):
-                return fit.resonance(free=False)
-            if abs(fit.participation) < 1:
-                higher_hz.append(fit.frequency_hz)
+        if fit.explained > _LEAST_EXPLAINED and _is_first_mode(fit.participation):
+            return fit.resonance(free=False)
     for rocking in (0.0, _ROCKING):
         for fit in _free_fits(roof_m_s2[_free_decay(table_m_s2, roof_m_s2, rate_hz, rocking)], rate_hz):
             # A weak tail in which the joints stick is not how the structure swayed.
-            if _tops_all_below(spectra, fit) and not np.isclose(higher_hz, fit.frequency_hz, rtol=0.05).any():
+            if _tops_all_below(spectra, fit) and not _driven_as_a_higher_mode(table_m_s2, roof_m_s2, rate_hz, fit):
                 return fit.resonance(free=True)
     return None
+
+
+def _driven_as_a_higher_mode(table: Array, roof: Array, rate_hz: float, fit: _Fit) -> bool:
+    """Whether the table set this mode ringing, and moved the roof in it as no first mode does."""
+    ratio = fft.rfftfreq(len(roof), 1 / rate_hz) / fit.frequency_hz
+    near = np.abs(ratio - 1) < 0.2
+    one_mass = (fft.rfft(table) * ratio**2 / (1 - ratio**2 + 2j * fit.damping_ratio * ratio))[near]
+    relative = fft.rfft(roof - table)[near]
+    participation = complex(np.vdot(one_mass, relative) / (np.vdot(one_mass, one_mass) + 1e-300))
+    follows = abs(participation) * np.linalg.norm(one_mass) > 0.7 * np.linalg.norm(relative)
+    return bool(follows) and abs(participation) < 1 and not _is_first_mode(participation)
 
 
 def _free_fits(decay: Array, rate_hz: float) -> Iterator[_Fit]:
