@@ -116,6 +116,16 @@ def test_soft_soil_moves_the_building_more_at_the_same_peak(taught):
     assert results["soil_over_rock"] > 1.8 and told["answer"] == "On soft soil"
 
 
+def test_soil_that_gives_way_slows_the_building_to_the_whole_systems_first_mode(taught):
+    told, results = taught("soil-structure")
+    soil_n_per_m = 3 * (2 * np.pi * 1.35 * NATURAL_HZ) ** 2
+    whole = building([3.0, *MASS_KG], [soil_n_per_m, *STIFFNESS_N_PER_M], [0.02] * 4)
+    assert [results["rock_hz"], results["soil_hz"]] == approx([NATURAL_HZ, whole.frequencies_hz[0]], rel=0.02)
+    assert told["answer"] == "It will sway more slowly"
+    rock, soil = map(open_run, told["run_dirs"][1:])
+    assert soil.motion["ground_m_s2"][: rock.samples] == approx(rock.motion["target_m_s2"])
+
+
 def test_isolation_helps_in_a_quake_and_harms_in_a_long_pulse(taught):
     told, results = taught("isolation")
     assert results["quake_ratio"] < 0.3 and results["pulse_ratio"] > 1.5

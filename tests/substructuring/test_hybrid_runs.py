@@ -8,7 +8,7 @@ import pytest
 from shaketable import RigError, compare, make_motion
 from shaketable.analysis.live import LiveComparison
 from shaketable.analysis.scores import nrmse
-from support.hybrid import exact_response, rig_for, run_hybrid, run_without_feedback, worst_error
+from support.hybrid import exact_response, rig_for, run_emulated, run_hybrid, run_without_feedback, worst_error
 
 QUAKE = make_motion(pga_g=0.2, duration_s=5, seed=3)
 ABORT_M = 0.25 * 0.15
@@ -62,6 +62,13 @@ def test_the_live_overlay_is_the_whole_system_too(weak_storey):
     for records in np.array_split(np.fromfile(run.folder / "samples.bin", manifest.record_type), 90):
         live.push(records)
     assert live.nrmse[0] < 0.12
+
+
+def test_soil_runs_through_the_real_hex():
+    rig = rig_for("soil", 0.98)
+    comparison, drift_m = run_emulated(rig, QUAKE)
+    assert (comparison.run.source, comparison.run.outcome) == ("emulated", "completed")
+    assert worst_error(drift_m, exact_response(rig, comparison.hybrid.ground_m_s2)) <= 0.08
 
 
 def test_a_building_that_softens_is_followed():

@@ -10,6 +10,7 @@ from shaketable import Connection, compare, load_rig
 from shaketable.sim.port import SimulatedPort
 from shaketable.substructuring.plan import plan_hybrid
 from shaketable.workflows.hybrid import hybrid_on
+from support.emulator import LockstepPort, emulated
 
 MASS_KG = np.array([0.35, 0.35, 0.30])
 STIFFNESS = np.array([540.0, 570.0, 730.0])
@@ -60,6 +61,27 @@ def run_hybrid(rig, motion, out=None, seed=0, spoilt=None):
     with Connection(rig, port, fast=True, seed=seed) as connection:
         run = hybrid_on(connection, plan_hybrid(motion, rig), out)
     return compare(run), port.drift_m
+
+
+def run_emulated(rig, motion, out=None):
+    """The same through the real hex. The true drift is put on the run's ticks by the motor's own steps."""
+    board = emulated(rig)
+    seen = []
+
+    class WatchedBoard(LockstepPort):
+        def read(self):
+            data = super().read()
+            board.chip.output(0, board.now_s, 0)  # brings the plant up to now
+            seen.append([board.now_s, board.world.motor_steps, *np.diff(board.chip.state[:4])])
+            return data
+
+    with Connection(rig, WatchedBoard(board, read_s=0.002), fast=True) as connection:
+        run = hybrid_on(connection, plan_hybrid(motion, rig), out)
+    time_s, steps, *drifts_m = np.transpose(seen)
+    starts_s = board.run_start_s + np.arange(0, 0.06, 0.0001)
+    misfits = [np.std(np.interp(start_s + run.time_s, time_s, steps) - run.position_steps) for start_s in starts_s]
+    ticks_s = starts_s[np.argmin(misfits)] + run.time_s
+    return compare(run), np.column_stack([np.interp(ticks_s, time_s, drift_m) for drift_m in drifts_m])
 
 
 def run_without_feedback(rig, motion, out=None):

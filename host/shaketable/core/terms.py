@@ -18,6 +18,7 @@ SENSOR_RANGE = Parameter("range_g", "range_g", "range")
 
 # Each action fits after "use" or "with".
 SHAKE = Term("shaketable.shake", "`shaketable run`", "“Shake”")
+HYBRID = Term("shaketable.hybrid", "`shaketable hybrid`", "“Hybrid” under Shake")
 LISTEN = Term("shaketable.listen", "`shaketable listen`", "“Listen” under Shake")
 IMPORT = Term("shaketable.import_logs", "`shaketable import`", "“Import” under Runs")
 CALIBRATE = Term("shaketable.calibrate", "`shaketable calibrate`", "“Calibrate”")

@@ -14,9 +14,11 @@ from shaketable.motion import Plan, plan_from_arrays, still_plan
 from shaketable.rig import Rig
 from shaketable.runs import open_run
 from shaketable.runs.manifest import MANIFEST_FILE
+from shaketable.substructuring.plan import on_ground
 from shaketable.workflows.calibrate import calibrate_live
 from shaketable.workflows.changes import what_changed
 from shaketable.workflows.connection import Connection, Progress, completed
+from shaketable.workflows.hybrid import hybrid_on
 from shaketable.workflows.motor import motor_on
 from shaketable.workflows.pluck import pluck_live, pluck_run
 
@@ -91,7 +93,11 @@ def perform(
 def _shake(observed: Observation, plan: Plan, connection: Connection, out: Path, progress: Progress) -> None:
     step = observed.step
     frequency_hz = plan.motion.recipe.get("frequency_hz", math.inf) / plan.time_scale
-    observed.run = completed(connection.shake(plan, out, title=step.title, progress=progress))
+    if step.virtual:
+        run = hybrid_on(connection, on_ground(plan, connection.rig), out, title=step.title, progress=progress)
+    else:
+        run = connection.shake(plan, out, title=step.title, progress=progress)
+    observed.run = completed(run)
     observed.band_hz = plan.band_hz
     observed.drive_hz = frequency_hz if plan.motion.recipe["kind"] == "sine" else None
     if plan.amplitude_scale != 1:

@@ -11,6 +11,7 @@ from shaketable.lessons.formulas import names_in
 from shaketable.rig.building import Building
 from shaketable.rig.parts import DamperSpec, IsolatorSpec, Motor, Storey
 from shaketable.rig.section import NonNegative, Positive, Section
+from shaketable.rig.virtual import SizedVirtual
 
 LESSON_FORMAT = 1
 
@@ -93,6 +94,7 @@ class Step(Section):
     damper: DamperSpec | None = None
     motor: Motor | None = None
     weakened: Weakened | None = None
+    virtual: SizedVirtual | None = None
     by_hand: str = ""
 
     @property
@@ -111,6 +113,8 @@ class Step(Section):
             raise ValueError('a "motor" step needs a motor and a speed_ratio')
         if self.do != "motor" and self.speed_ratio:
             raise ValueError('speed_ratio: this is only for a step with do = "motor"')
+        if self.virtual and self.do != "shake":
+            raise ValueError('virtual: this is only for a step with do = "shake"')
         if self.do == "calibrate" and (self.isolator or self.damper):
             raise ValueError("only the bare frame can be calibrated, without isolator or damper")
         return self

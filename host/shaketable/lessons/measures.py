@@ -164,6 +164,13 @@ def _ringing_s(observed: Observation, _: int) -> float:
     return rang.duration_s
 
 
+def _sway_hz(observed: Observation, _: int) -> float:
+    """The mean frequency of the sway's strongest resonance. The highest FFT bin alone is a matter of chance."""
+    frequency_hz, amplitude = fourier_amplitude(observed.sway_m, observed.comparison.run.rate_hz, len(observed.sway_m))
+    near = np.abs(frequency_hz - frequency_hz[amplitude.argmax()]) <= 0.25 * frequency_hz[amplitude.argmax()]
+    return float(np.average(frequency_hz[near], weights=amplitude[near] ** 2)) if amplitude.any() else NAN
+
+
 def _misfit(comparison: Comparison) -> float:
     traces = [(drift.predicted_m, drift.measured_m) for drift in comparison.drifts]
     return nrmse(*np.hstack(traces)) if traces else NAN
@@ -222,6 +229,7 @@ MEASURES = {
     "bearing_mm": Measure("Bearing's travel, mm", _ANY, _span("bearing")),
     "damper_mm": Measure("Damper's stroke, mm", _ANY, _span("damper")),
     "ringing_s": Measure("Ringing time, s", ("shake", "pluck"), _ringing_s),
+    "sway_hz": Measure("Frequency of the sway, Hz", ("shake",), _sway_hz),
     "steady_hz": Measure("Frequency, Hz", _STEADY, lambda observed, _: observed.steady[0]),
     "steady_sway_mm": Measure("Steady sway, mm", _STEADY, lambda observed, _: 1000 * observed.steady[1]),
     "nrmse": Measure("Model's error", ("shake",), lambda observed, _: _misfit(observed.comparison)),

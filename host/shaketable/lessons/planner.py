@@ -9,8 +9,9 @@ from shaketable.core.messages import spell
 from shaketable.lessons.description import Lesson, LessonMotion, Step
 from shaketable.lessons.measures import Observation
 from shaketable.lessons.variants import BARE, PARTS, changes_by_hand, retuned, variant, with_fixed_simulation
-from shaketable.motion import KINDS, Plan, make_motion, plan_motion
+from shaketable.motion import KINDS, Motion, Plan, make_motion, plan_motion
 from shaketable.rig import Rig
+from shaketable.substructuring.plan import plan_hybrid
 from shaketable.workflows.calibrate import require_calibratable
 from shaketable.workflows.motor import MotorRun, plan_motor
 from shearframe import modes
@@ -22,6 +23,15 @@ PLUCK = (
 )
 _SWEEP = LessonMotion(kind="sweep", pga_g=0.04, duration_s=24)
 _SWEEP_RATIOS = (0.45, 1.9)  # of the first mode; the second is seldom below 2.5
+
+
+def _fitted(motion: Motion, rig: Rig, time_scale: float) -> Plan:
+    """The motion within the rig's limits. Under a virtual part, it is that of the ground."""
+    if rig.virtual is None:
+        return plan_motion(motion, rig, fit=True, time_scale=time_scale)
+    plan = plan_hybrid(motion, rig, fit=True, time_scale=time_scale)
+    plan.check.require()
+    return plan.ground
 
 
 class Planner:
@@ -79,13 +89,13 @@ class Planner:
         if key not in self._plans:
             wanted = step.motion or _SWEEP
             sharing = [other for other in filter(self.possible, self.lesson.steps) if self._motion_key(other) == key]
-            rigs = {rig.building: rig for rig in map(self.rig, sharing)}.values()
+            rigs = {(rig.building, rig.virtual): rig for rig in map(self.rig, sharing)}.values()
             with self._naming(step):
                 options = wanted.model_dump(exclude={"kind", "frequency_ratio", "tuned_to", "time_scale"})
                 source = wanted.kind if wanted.kind in KINDS else self.lesson.file.parent / wanted.kind
                 options |= self._frequencies(step, wanted)
                 motion = make_motion(source, **options)
-                plans = [plan_motion(motion, rig, fit=True, time_scale=wanted.time_scale) for rig in rigs]
+                plans = [_fitted(motion, rig, wanted.time_scale) for rig in rigs]
                 weakest = min(plans, key=lambda plan: plan.amplitude_scale)
                 weakest.check.require()
             self._plans[key] = weakest

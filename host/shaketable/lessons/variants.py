@@ -45,7 +45,9 @@ def variant(rig: Rig, step: Step, physical: bool) -> Rig:
             raise InputError(f"there is no storey {step.weakened.storey} to weaken.", f"Choose 1 to {floors}.")
         data["simulated"]["stiffness_n_per_m"][step.weakened.storey - 1] *= 1 - step.weakened.stiffness_lost
         data["simulated"]["secret"] = True  # or the run's folder would give the answer away
-    levels = (TABLE, *validated(Building, data["building"]).levels)
+    building = validated(Building, data["building"])
+    data["virtual"] = step.virtual and step.virtual.under(building).model_dump(exclude_none=True)
+    levels = (TABLE, *building.levels)
     if physical:  # the sensors stay wired as they are
         data["sensors"]["channels"] = [channel.model_dump(exclude_none=True) for channel in rig.channels]
     elif not set(levels) <= {TABLE, *rig.building.levels}:  # new levels come with sensors

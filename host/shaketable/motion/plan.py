@@ -7,7 +7,7 @@ import numpy as np
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message
-from shaketable.core.terms import PGA, RIG
+from shaketable.core.terms import HYBRID, PGA, RIG
 from shaketable.core.units import TICK_HZ
 from shaketable.motion.base import Motion, Steps
 from shaketable.motion.check import LimitCheck, check_motion, tuned_elsewhere
@@ -15,6 +15,10 @@ from shaketable.motion.conditioning import TICK_S, second_derivative
 from shaketable.motion.fit import LONGEST_S, as_given, fitted, to_steps
 from shaketable.rig import Rig
 from shaketable.rig.labels import key_term
+
+WITHOUT_VIRTUAL = Message(
+    "The rig's virtual part is left out, so the building is on rock. For that part, use ", HYBRID, "."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +54,8 @@ def plan_motion(motion: Motion, rig: Rig, *, fit: bool = False, time_scale: floa
     if time_scale != 1:
         notes.append(f"Time is scaled by {time_scale:g}, as asked.")
     notes.extend(shape.notes)
+    if rig.virtual is not None:
+        notes.append(WITHOUT_VIRTUAL)
     if tuned_elsewhere(motion, rig):
         missed = f"The rig here is {rig.name}, so the table will miss the target."
         notes.append(Message(missed, " Check ", RIG, ", or tune again."))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shaketable.analysis.comparison import Comparison
+from shaketable.analysis.hybrid import at_samples
 from shaketable.analysis.response import base_shear, ringing_after_shaking, rms, roof_displacement
 from shaketable.analysis.scores import peak
 from shaketable.core.arrays import Array
@@ -195,10 +196,16 @@ def _went(change: float) -> str:
 
 
 def _drive(run: Run) -> Array | None:
-    """The table's target, and a motor's force if there was one."""
-    target = run.motion.get("target_m_s2")
+    """The table's target or a hybrid test's ground, and a motor's force if there was one."""
+    target = run.motion.get("ground_m_s2", run.motion.get("target_m_s2"))
     force = run.motion.get("force_n")
     return target if target is None or force is None else np.append(target, force.sum(axis=1))
+
+
+def _same_motion(one: Array, other: Array) -> bool:
+    """Stillness at the end is no difference: a hybrid test waits for the building to ring out."""
+    length = max(len(one), len(other))
+    return np.allclose(at_samples(one, length), at_samples(other, length), atol=1e-3)
 
 
 def unfairness(comparisons: Sequence[Comparison], names: Sequence[str]) -> Iterator[str]:
@@ -210,7 +217,7 @@ def unfairness(comparisons: Sequence[Comparison], names: Sequence[str]) -> Itera
     for name, target in zip(names[1:], targets, strict=True):
         if first is None or target is None:
             yield f"{name}: it is not known whether the table moved as in {reference}. Compare the table's traces."
-        elif first.shape != target.shape or not np.allclose(first, target, atol=1e-3):
+        elif not _same_motion(first, target):
             yield f"{name} did not play the same motion as {reference}, so not every difference is the building's."
     for name, comparison in zip(names, comparisons, strict=True):
         if _fell(comparison):

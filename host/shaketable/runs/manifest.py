@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 import scipy
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from shaketable import __version__
 from shaketable.core.errors import InputError
@@ -75,6 +75,13 @@ class RecordedHybrid(_ManifestPart):
     parting_limit_m: Positive
     rehearsed_nrmse: float
     rehearsed_no_feedback_nrmse: float
+
+    @field_validator("format")
+    @classmethod
+    def _known(cls, version: int) -> int:
+        if version > HYBRID_FORMAT:
+            raise ValueError("a newer shaketable made this hybrid run: update shaketable to open it")
+        return version
 
 
 def _versions() -> dict[str, str]:

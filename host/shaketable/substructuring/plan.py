@@ -85,7 +85,7 @@ def plan_hybrid(motion: Motion, rig: Rig, *, fit: bool = False, time_scale: floa
     """Condition a ground motion for a rig with a virtual part. A limit raises nothing here: see ``check``."""
     if motion.drive_m is not None:
         raise InputError("a tuned motion is a drive for the table, and no ground motion.", "Give the untuned one.")
-    ground = plan_motion(motion, rig, fit=fit, time_scale=time_scale)
+    ground = plan_motion(motion, rig.model_copy(update={"virtual": None}), fit=fit, time_scale=time_scale)
     if ground.duration_s > LONGEST_S:
         cure = Message("Take a part of it with ", DURATION.parameter, ".")
         raise InputError(f"{motion.name} lasts {ground.duration_s:.0f} s; a hybrid test may last {LONGEST_S}.", cure)

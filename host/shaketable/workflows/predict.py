@@ -15,6 +15,7 @@ from shaketable.core.units import G_M_S2
 from shaketable.model import FrameModel, Runner, longest_step_s, steps_per_sample
 from shaketable.model.errors import naming
 from shaketable.motion import Motion, make_motion
+from shaketable.motion.plan import WITHOUT_VIRTUAL
 from shaketable.motion.synthesis import quake_from_hz
 from shaketable.rig import Rig, load_rig
 from shearframe import Response, ShearFrame, modes, wind_force
@@ -121,6 +122,8 @@ def predict(
     rig = load_rig(rig)
     motion = motion if isinstance(motion, Motion) else make_motion(motion)
     warnings = [*motion.notes, *_missed_first_mode(motion, rig)]
+    if rig.virtual is not None:
+        warnings.append(WITHOUT_VIRTUAL)
     if step_s is None:
         step_s = motion.dt_s / steps_per_sample(FrameModel(rig.building.frame()), motion.dt_s)
     elif step_s > motion.dt_s * (1 + 1e-9):

@@ -95,13 +95,14 @@ def stored_plan(run: Run, rig: Rig) -> Plan:
     if recorded is None or not {"steps", "displacement_m", "target_m_s2"} <= run.motion.keys():
         raise InputError("this run has no stored motion to play.", "Only a driven run can be repeated.", run.folder)
     target = run.motion["target_m_s2"]
+    name = recorded.name if run.manifest.hybrid is None else f"{recorded.name}, replayed with no feedback"
     same_steps = rig.table.steps_per_mm == run.rig.table.steps_per_mm
     return plan_from_arrays(
         rig,
         run.motion["displacement_m"],
         target_m_s2=target,
         steps=run.motion["steps"] if same_steps else None,
-        motion=Motion(target, 1 / run.rate_hz, recorded.name, recorded.recipe),
+        motion=Motion(target, 1 / run.rate_hz, name, recorded.recipe),
         time_scale=recorded.time_scale,
         amplitude_scale=recorded.amplitude_scale,
         notes=recorded.notes,
