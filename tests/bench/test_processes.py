@@ -10,18 +10,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from shaketable.runs import open_run
+from support.processes import INTERRUPTIBLE, WINDOWS, frozen, press_ctrl_c, wait_for
 from support.rigs import COMMAND, needs_pty, served, shaken
 
 HAND_CENTRED = 'extends = "classroom-3"\n[table]\nswitches = false\n'
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @contextmanager
@@ -39,9 +34,8 @@ def shaking(*arguments, **options):
 
 
 def frozen_for_two_seconds(process):
-    os.kill(process.pid, signal.SIGSTOP)
-    time.sleep(2)
-    os.kill(process.pid, signal.SIGCONT)
+    with frozen(process):
+        time.sleep(2)
     return json.loads(process.communicate()[0])
 
 
@@ -57,17 +51,15 @@ def test_el_centro_through_pyserial_loses_nothing_when_the_main_process_freezes(
     assert Path("run/overlay.png").stat().st_size > 20_000
 
 
-@needs_pty
 def test_in_real_time_and_frozen_the_samples_are_those_of_fast():
     with shaking("sine", "--duration", 3) as process:
         assert frozen_for_two_seconds(process)["outcome"] == "completed"
     assert np.array_equal(open_run("run").raw, shaken(motion="sine", duration_s=3).raw)
 
 
-@needs_pty
 def test_ctrl_c_stops_the_table_and_keeps_the_data():
-    with shaking("sine", "--duration", 100) as process:
-        process.send_signal(signal.SIGINT)
+    with shaking("sine", "--duration", 100, **INTERRUPTIBLE) as process:
+        press_ctrl_c(process)
         out, err = process.communicate()
     run = open_run("run")
     assert (process.returncode, json.loads(out)["outcome"], run.outcome) == (130, "interrupted", "interrupted")
@@ -76,7 +68,7 @@ def test_ctrl_c_stops_the_table_and_keeps_the_data():
     assert run.position_steps[-1] == run.position_steps[-2]
 
 
-@needs_pty
+@pytest.mark.skipif(WINDOWS, reason="Windows has no Ctrl-Z")
 def test_ctrl_z_stops_the_table_while_the_command_is_suspended():
     with shaking("sine", "--duration", 100, process_group=0) as process:  # as a shell starts a job
         os.killpg(process.pid, signal.SIGTSTP)
@@ -90,7 +82,6 @@ def test_ctrl_z_stops_the_table_while_the_command_is_suspended():
     assert run.position_steps[-1] == run.position_steps[-2]
 
 
-@needs_pty
 def test_the_bench_stops_the_table_when_its_parent_is_killed():
     with shaking("sine", "--duration", 100) as process:
         process.kill()

@@ -1,8 +1,4 @@
-"""Child processes that exchange pickles with their parent through pipes.
-
-Each is a fresh interpreter, not ``multiprocessing``, which would run a user's unguarded script a
-second time.
-"""
+"""Child processes that exchange pickles with their parent through pipes."""
 
 import os
 import subprocess
@@ -11,16 +7,20 @@ from typing import BinaryIO
 
 
 def start_child(module: str) -> "subprocess.Popen[bytes]":
-    """Run ``main()`` of a module in a new interpreter, with pipes to and from it."""
+    """Run ``main()`` of ``module`` in a child that sees the same packages, with pipes for its input and output.
+
+    It is a fresh interpreter, not multiprocessing, which would run a user's unguarded script a second time.
+    It stands apart from the terminal's process group, so Ctrl-C does not reach it.
+    """
     boot = f"import sys; sys.path[:] = sys.argv[1:]; from {module} import main; main()"
-    # A parent that ignores PYTHONHOME and the like must not have a child that obeys them.
-    isolation = ["-I"] if sys.flags.isolated else []
-    # Apart from the terminal's process group, so that Ctrl-C reaches only the parent.
+    # Without these the child would obey a stray PYTHONHOME that this process was told to ignore.
+    isolation = {"-I": sys.flags.isolated, "-E": sys.flags.ignore_environment, "-s": sys.flags.no_user_site}
+    options = [option for option, given in isolation.items() if given]
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
     return subprocess.Popen(
-        [sys.executable, *isolation, "-c", boot, *map(str, sys.path)],
+        [sys.executable, *options, "-c", boot, *map(str, sys.path)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},

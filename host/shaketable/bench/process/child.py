@@ -14,17 +14,12 @@ from typing import BinaryIO
 from shaketable.bench.process.messages import Stop
 from shaketable.bench.process.session import Session
 from shaketable.bench.process.suspension import on_suspension
+from shaketable.core.processes import pipes_to_parent
 
 
 def main() -> None:
     """Serve jobs from standard input, and write events and log records to standard output."""
-    # The pipes move off the standard streams: a stray print would corrupt one, and on Windows a thread that waits on
-    # standard input can block the loading of a library.
-    inward = os.fdopen(os.dup(0), "rb")
-    outward = os.fdopen(os.dup(1), "wb")
-    nothing = os.open(os.devnull, os.O_RDWR)
-    os.dup2(nothing, 0)
-    os.dup2(nothing, 1)
+    inward, outward = pipes_to_parent()
 
     events: queue.SimpleQueue[object] = queue.SimpleQueue()
     logger = logging.getLogger("shaketable")

@@ -13,7 +13,7 @@ from shaketable.bench.process.messages import Done, Health, Stop, Stopped
 from shaketable.bench.process.session import Job, Session
 from shaketable.bench.process.suspension import pass_on_suspension
 from shaketable.core.errors import RigError
-from shaketable.core.interpreter import spawn_python
+from shaketable.core.processes import start_child
 from shaketable.device.link.port import Port
 
 Result = TypeVar("Result")
@@ -42,7 +42,7 @@ class Bench:
             self._post = session.receive
             self._thread = threading.Thread(target=session.serve, daemon=True)
         else:
-            self._process = spawn_python("shaketable.bench.process.child")
+            self._process = start_child("shaketable.bench.process.child")
             pass_on_suspension(self._process)
             self._post = self._write
             self._thread = threading.Thread(target=self._read, daemon=True)
