@@ -179,6 +179,19 @@ def test_no_false_alarm_even_with_lost_samples(rig, motion):
         assert replayed(run.manifest, losing(records_of(run), *LOSSES[loss]), 16) is None, loss
 
 
+@pytest.mark.parametrize("frequency_hz", [2.2, 2.4, 2.6])
+def test_a_soft_belt_near_resonance_is_not_taken_for_miswiring(frequency_hz):
+    _, run = past_the_check(SOFT.updated({"aborts": {"drift_ratio": 0.05}}), frequency_hz=frequency_hz, pga_g=0.25)
+    assert "drift" in run.manifest.reason and "clamps" in run.manifest.reason
+
+
+def test_a_shifted_bias_on_the_table_is_not_taken_for_motion():
+    run = shaken(CLASSROOM, "sine", frequency_hz=0.5, pga_g=0.002, duration_s=10)
+    records = records_of(run)
+    records["values"][:50, 0] -= 250  # 0.3 m/s², while the bias is being learnt
+    assert replayed(with_aborts(run.manifest, drift_ratio=99), records) is None
+
+
 def test_lost_samples_do_not_blind_it():
     stalled = shaken(faulty({"kind": "stall-motor", "at_s": 4, "for_s": 9}))
     _, resonant = past_the_check(CLASSROOM.updated({"aborts": {"drift_ratio": 9}}), frequency_hz=MODE_HZ, pga_g=0.15)

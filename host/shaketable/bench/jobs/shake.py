@@ -59,7 +59,8 @@ class Shake(Job[Manifest]):
         controller.set_up(self.rig, () if has_sketch else self.rig.channels)
         go_to_centre(session, self.rig, self.centred)
         label = replace(self.label, warnings=(*self.label.warnings, *self.last_checks(session)))
-        if not let_settle(session):
+        # The simulated building is put to rest when its run starts.
+        if session.side_channel is None and not let_settle(session):
             label = replace(label, warnings=(*label.warnings, _UNSETTLED))
         if session.side_channel is not None:
             forces_n = [self.motion[key] for key in FORCES if key in self.motion]

@@ -156,8 +156,8 @@ def let_settle(session: Session) -> bool:
     controller = session.controller
     device = session.device
     channels = [sensor.channel for sensor in controller.sensors]
-    if session.side_channel is not None or not channels:
-        return True  # the simulated building is put to rest when its run starts
+    if not channels:
+        return True
     noise_g = np.array([channel.typical.noise_g_rthz * (TICK_HZ / 2) ** 0.5 for channel in channels])
     sensitivity = np.array([channel.sensitivity for channel in channels])
     limit = np.hypot(np.hypot(_STILL_M_S2 / G_M_S2, 1.3 * noise_g) * sensitivity, 0.7)  # in counts

@@ -68,7 +68,8 @@ class TrialPlayback(Playback):
         if self._peak_g > self._limit_g:
             raise RigError(
                 f"A sensor felt more than {self._limit_g:.2g} g in a gentle shake, so it was stopped.",
-                "Check that the building and its sensors are fixed, and that the table hits nothing.",
+                "Check that the building and its sensors are fixed, that the table hits nothing, and that the driver "
+                "has its jumpers.",
             )
 
     def bridged_counts(self) -> Array:

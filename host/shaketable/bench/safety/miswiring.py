@@ -1,6 +1,9 @@
 """Signs, during a run, that the rig is not wired as its file says."""
 
+from itertools import pairwise
+
 import numpy as np
+from numpy.typing import NDArray
 
 from shaketable.bench.safety.symptoms import WINDOW, Abort
 from shaketable.core.arrays import Array
@@ -15,6 +18,7 @@ _SCALE_WINDOW = 100  # samples
 _MOST_RATIO = 1.3
 _GROSS_RATIO = 8.0
 _SOFTEST_BELT_HZ = 2.5  # a loaded table on its belt; 10 kg on 2.5 N/mm
+_STEP_BUZZ_HZ = 8.0  # above it, rounding to steps and the sensor's delay spoil a comparison with the command
 _FLOOR_M_S2 = 0.05  # rms: less may be noise, or a nudge of the desk
 
 
@@ -42,7 +46,7 @@ class ScaleWatch:
         self._gapless = 0 if len(gaps) and gaps.max() > 2 else self._gapless + new
         if not self._active or self._gapless < _SCALE_WINDOW:
             return
-        smooth = self._smoothing @ recent[-_SCALE_WINDOW:]
+        smooth = self._smoothing @ (recent[-_SCALE_WINDOW:] - recent.mean(axis=0))  # a bias is no motion
         table = smooth[:, 0]
         size = np.sqrt(np.mean(smooth**2, axis=0))
         allowed = _MOST_RATIO * size[-1] + self._floor_m_s2
@@ -59,35 +63,54 @@ class ScaleWatch:
 
 
 def with_wiring_advice(abort: Abort, manifest: Manifest, recent: Array, mode_hz: float) -> Abort | None:
-    """The abort with other advice, if the sensors moved as no building can; else None.
+    """The abort with other advice, if the sensors moved as no sound rig's can; else None.
 
-    Up to its first mode, at ``mode_hz``, a building's levels move together, each further than the one below.
+    ``recent`` is as for `ScaleWatch.watch`, and ``mode_hz`` is the building's first mode.
     """
-    levels = manifest.levels
-    columns = [i for i, level in enumerate(levels) if level != DAMPER]
+    columns = [i for i, level in enumerate(manifest.levels) if level != DAMPER]
+    levels = [Level(manifest.levels[i]) for i in columns]
     rows = recent[-WINDOW:, [*columns, -1]]
     spectra = np.fft.rfft(np.hanning(WINDOW)[:, None] * (rows - rows.mean(axis=0)), axis=0)
     frequency_hz = np.fft.rfftfreq(WINDOW, 1 / manifest.rate_hz)
-    slow = spectra[frequency_hz < 1.4 * mode_hz + frequency_hz[1]]
-    power = np.sum(np.abs(slow) ** 2, axis=0)
+    advice = ""
     if levels[0] == TABLE and manifest.timebase == "ticks":
-        shared = (slow[:, -1].conj() @ slow[:, 0]).real
-        if shared > max(_MOST_RATIO * power[-1], 0.9 * np.sqrt(power[0] * power[-1])):
-            sign = (
-                f"The table moved {shared / power[-1]:.2g} times as far as it was told. Unless its belt is very soft, "
-            )
-            return type(abort)(abort.problem, sign + "that is the cause. " + SCALE_CURE)
-    if power[:-1].sum() < 0.6 * np.sum(np.abs(spectra[:, :-1]) ** 2):
-        return None
-    well_below = frequency_hz[np.abs(slow[:, 0]).argmax()] < 0.6 * mode_hz
-    for lower in range(len(columns) - 1):
-        names = [Level(levels[column]).label for column in columns[lower : lower + 2]]
-        opposed = (slow[:, lower].conj() @ slow[:, lower + 1]).real < -0.8 * np.sqrt(power[lower] * power[lower + 1])
-        if opposed and (well_below or names[0] != TABLE):
-            sign = f"The sensors on {names[0]} and {names[1]} moved against each other, so one may be turned round."
-        elif power[lower] > 1.15**2 * power[lower + 1] and not opposed:
-            sign = f"The sensor on {names[0]} moved further than the one on {names[1]}, so they may be swapped."
+        advice = _scale_advice(frequency_hz, spectra)
+    advice = advice or _order_advice(levels, frequency_hz / mode_hz, spectra[:, :-1])
+    return type(abort)(abort.problem, advice) if advice else None
+
+
+def _scale_advice(frequency_hz: Array, spectra: NDArray[np.complex128]) -> str:
+    """A wrong scale is the same at every frequency. A sine can show it only where no belt stretches much."""
+    sizes = np.abs(spectra)
+    judged = frequency_hz < _STEP_BUZZ_HZ
+    powers = np.sort(sizes[judged, -1] ** 2)
+    if powers[-4:].sum() > 0.95 * powers.sum():  # the width of one line under the window
+        judged = (frequency_hz < 0.7 * _SOFTEST_BELT_HZ) & (sizes[:, :-1].max(axis=1) < 1.7 * sizes[:, 0])
+    table = spectra[judged, 0]
+    command = spectra[judged, -1]
+    told = np.linalg.norm(command)
+    if told <= _FLOOR_M_S2 * WINDOW / 4:
+        return ""
+    ratio = np.vdot(command, table).real / told**2
+    if ratio < max(_MOST_RATIO, 0.9 * float(np.linalg.norm(table) / told)):
+        return ""
+    return f"The table seems to move {ratio:.2g} times as far as it is told. " + SCALE_CURE
+
+
+def _order_advice(levels: list[Level], of_first_mode: Array, spectra: NDArray[np.complex128]) -> str:
+    """Up to its first mode a building's levels move together, each further than the one below."""
+    slow = spectra[of_first_mode < 1.4 + of_first_mode[1]]
+    power = np.sum(np.abs(slow) ** 2, axis=0)
+    if power.sum() < 0.6 * np.sum(np.abs(spectra) ** 2):
+        return ""
+    well_below = of_first_mode[np.abs(slow[:, 0]).argmax()] < 0.6
+    for i, (lower, upper) in enumerate(pairwise(levels)):
+        opposed = np.vdot(slow[:, i], slow[:, i + 1]).real < -0.8 * np.sqrt(power[i] * power[i + 1])
+        if opposed and (well_below or lower != TABLE):
+            sign = f"The sensors on {lower.label} and {upper.label} moved against each other: one may be turned round."
+        elif power[i] > 1.15**2 * power[i + 1] and not opposed:
+            sign = f"The sensor on {lower.label} moved further than the one on {upper.label}: they may be swapped."
         else:
             continue
-        return type(abort)(abort.problem, Message(sign, " Before anything else, use ", WIRING_CHECK, "."))
-    return None
+        return Message(sign, " Before anything else, use ", WIRING_CHECK, ".")
+    return ""
