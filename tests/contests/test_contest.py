@@ -110,6 +110,12 @@ def test_the_floors_abort_level_holds_but_the_rigs_building_does_not():
     assert places(contest) == [("Brick", 0.1, "limit")] and contest.outcome == "completed"
 
 
+def test_a_tower_that_stays_still_on_its_rollers_is_no_fault():
+    head = HEAD.replace("duration_s = 2", "duration_s = 8").replace("0.1, 0.2", "0.4")
+    contest = shaketable.contest(written(team("Rollers", 1.0, stiffness=(1.07,)), head=head), fast=True)
+    assert places(contest) == [("Rollers", 0.4, "survived")]
+
+
 def test_on_a_port_only_the_judge_starts_a_shake_and_has_the_last_word(cli):
     file = written('[[teams]]\nname = "A"\n[[teams]]\nname = "B"\n')
     done = cli("contest", file, "--port", Path("not-even-opened").resolve(), "--out", "out")

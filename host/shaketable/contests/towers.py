@@ -41,7 +41,8 @@ def made_up_tower(team: Team, rules: ContestRules) -> SimulatedTower:
 
 def contest_rig(rig: Rig, rules: ContestRules, team: Team, simulated: bool) -> Rig:
     """The table of ``rig`` with its sensor and the roof's. If ``simulated``, the team's tower stands on it."""
-    table = rig.undescribed()
+    # A tower on rollers stays still while the table moves under it, and that is a way to win.
+    table = rig.undescribed().updated({"aborts": {"still_building": False}})
     if simulated:
         return _with_tower(table, team.simulated or made_up_tower(team, rules))
     if rules.roof_sensor or len(table.channels) == 1:

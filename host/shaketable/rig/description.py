@@ -35,6 +35,7 @@ class Aborts(Section):
     floor_g: Positive = 6.0
     raft_travel_mm: Positive = 120.0  # on its bearings, each way
     damper_stroke_mm: Positive = 120.0  # against the roof, each way
+    still_building: bool = True  # stop if the table moves and the building does not
 
 
 class Rig(Section):

@@ -127,6 +127,7 @@ class MotionWatch:
         self._tilt_window = max(2, round(_TILT_S * manifest.rate_hz))
         self._taper = np.hanning(WINDOW)
         self._slow_bins = max(2, int(first_mode_hz(manifest) * WINDOW / manifest.rate_hz) + 1)
+        self._stops_for_still_building = manifest.rig.aborts.still_building
         self._due = 0  # samples since the last judgement
         self._unbroken = 0  # samples since the last long gap
         self._gapless = 0  # and since any gap
@@ -206,6 +207,8 @@ class MotionWatch:
                 return Stalled(
                     "Aborted: nothing moves, so the motor has stalled or the building has fallen.", _STALL_CURE
                 )
+            if not self._stops_for_still_building:
+                return None
             return Abort(
                 "Aborted: the table moves and the building does not, so it has fallen off or its sensors have.",
                 Message("Clamp the building to the table, and check its sensors with ", WIRING_CHECK, "."),
