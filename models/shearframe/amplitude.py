@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shearframe.arguments import Array, ModelError, one_each, series
+from shearframe.arguments import Array, ModelError, number, one_each, series
 
 _FREQUENCY_FACTORS = (0.5, 2.0)
 
@@ -23,11 +23,15 @@ class AmplitudeCurve:
         sway_m: Amplitudes of the roof in the first mode, √(u² + u̇²/ω²), rising.
         frequency_factor: What multiplies that mode's frequency at each.
         damping_factor: What multiplies its damping ratio at each.
+        rested_factor: What further multiplies the frequency while the frame has hardly swayed.
+            Joints that have slipped stay softer for minutes, so it falls to 1 as the largest sway
+            so far goes from the first point to the last. Each record starts from a rested frame.
     """
 
     sway_m: tuple[float, ...]
     frequency_factor: tuple[float, ...]
     damping_factor: tuple[float, ...]
+    rested_factor: float = 1.0
 
     def __post_init__(self) -> None:
         sway = series("sway_m", self.sway_m, "positive")
@@ -42,6 +46,8 @@ class AmplitudeCurve:
                 f"frequency_factor must lie between {lowest:g} and {highest:g}: write 0.97 for 3 % lower.",
                 "frequency_factor",
             )
+        if not 1 <= number("rested_factor", self.rested_factor) <= highest:
+            raise ModelError(f"rested_factor must lie between 1 and {highest:g}: write 1.01 for 1 %.", "rested_factor")
         vars(self).update(
             sway_m=tuple(sway.tolist()),
             frequency_factor=tuple(frequency.tolist()),
@@ -49,7 +55,7 @@ class AmplitudeCurve:
         )
 
     def factors(self, sway_m: float) -> tuple[float, float]:
-        """The factors on frequency and on damping at the amplitude ``sway_m``, in metres."""
+        """The factors on frequency and on damping at the amplitude ``sway_m``, in metres, once well shaken."""
         where = math.log(max(sway_m, self.sway_m[0]))
         knots = np.log(self.sway_m)
         return float(np.interp(where, knots, self.frequency_factor)), float(
@@ -75,12 +81,16 @@ class VaryingMode:
         amplitudes: Rising amplitudes of q.
         omegas: ω at each.
         ratios: ζ at each.
+        rested: As `AmplitudeCurve.rested_factor`. The oscillator remembers its largest amplitude.
     """
 
-    def __init__(self, omega: float, amplitudes: Array, omegas: Array, ratios: Array) -> None:
+    def __init__(self, omega: float, amplitudes: Array, omegas: Array, ratios: Array, rested: float = 1.0) -> None:
         self._omega = float(omega)
         knots = np.log(amplitudes)
         self._knots: list[float] = knots.tolist()
+        self._largest = self._knots[0]
+        self._rested = float(rested)
+        self._rested_slope = (self._rested - 1) / (self._knots[-1] - self._knots[0])
         # A row for each interval, the flat ends included: the intercept and slope of ω, then of ζ.
         columns = []
         for values in (omegas, ratios):
@@ -89,10 +99,13 @@ class VaryingMode:
         self._lines: list[list[float]] = np.column_stack(columns).tolist()
 
     def coefficients(self, displacement: float, velocity: float) -> tuple[float, float]:
-        """ω² and 2ζω in this state."""
+        """ω² and 2ζω in this state, which is the next that the oscillator passes through."""
         where = math.log(math.hypot(displacement, velocity / self._omega) + 1e-300)
         omega, omega_slope, ratio, ratio_slope = self._lines[bisect(self._knots, where)]
-        omega += omega_slope * where
+        if where > self._largest:
+            self._largest = min(where, self._knots[-1])
+            self._rested = 1 + self._rested_slope * (self._knots[-1] - self._largest)
+        omega = (omega + omega_slope * where) * self._rested
         return omega * omega, 2 * omega * (ratio + ratio_slope * where)
 
     def start(self, displacement: float, velocity: float, load: float) -> ModalState:

@@ -59,9 +59,9 @@ def soften_by_joints(stiffness_n_per_m: ArrayLike, joint_ratio: ArrayLike, heigh
 def joint_ratios(joint_ratio: ArrayLike, storeys: int) -> Array:
     """The argument ``joint_ratio``, checked, with a value for the base and for each floor."""
     ratios = one_each("joint_ratio", joint_ratio, storeys + 1, "joint, at the base and at each floor")
-    if ratios.min() < 1:
+    if ratios.min() < 0.1:
         raise ModelError(
-            f"joint_ratio must be at least 1, not {ratios.min():g}. Bolted strips have 10 to 100.", "joint_ratio"
+            f"joint_ratio must be at least 0.1, not {ratios.min():g}. Bolted strips have 10 to 100.", "joint_ratio"
         )
     return ratios
 

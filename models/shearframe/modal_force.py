@@ -37,6 +37,7 @@ class ModalForce:
             np.array(curve.sway_m) / abs(shape[-1]),
             omega * np.array(curve.frequency_factor),
             ratio * np.array(curve.damping_factor),
+            curve.rested_factor,
         )
         self._linear = (omega**2, 2 * ratio * omega)
         self._dt_s = dt_s

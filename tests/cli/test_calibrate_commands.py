@@ -62,7 +62,7 @@ def test_pluck_writes_the_table_of_peaks(cli):
     ("arguments", "words"),
     [
         (["calibrate", "--fast", "--save", "mine.toml"], "already exists"),
-        (["calibrate", "--fast", "--rig", "damped.toml"], "Take the damper off"),
+        (["calibrate", "--fast", "--model", "beam"], "shear"),
         (["calibrate", "--fast", "--from", "3"], "for a stored run"),
         (["calibrate", "--fast", "--out", "."], "already in use"),
         (["calibrate", "--fast", "--save", "fitted.csv"], "End the name with .toml"),
@@ -75,7 +75,6 @@ def test_pluck_writes_the_table_of_peaks(cli):
 )
 def test_bad_input_moves_nothing(cli, arguments, words):
     Path("mine.toml").write_text(MINE, encoding="utf-8")
-    Path("damped.toml").write_text(MINE + "[building.damper]\nmass_ratio = 0.05\n", encoding="utf-8")
     result = cli(*arguments)
     assert result.status == 2 and words in result.err
-    assert sorted(path.name for path in Path().iterdir()) == ["damped.toml", "mine.toml"]
+    assert sorted(path.name for path in Path().iterdir()) == ["mine.toml"]

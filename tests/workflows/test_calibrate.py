@@ -34,7 +34,9 @@ def found(tmp_path_factory):
 def test_a_building_described_wrongly_is_recovered_without_nearing_an_abort(found):
     assert found.stiffness_n_per_m == pytest.approx(TRUTH.stiffness_n_per_m, rel=0.005)
     assert found.damping_ratios == pytest.approx(TRUTH.damping_ratios, rel=0.1)
-    assert found.source == "simulated" and found.warnings == () and "passes straight into" in found.notes[0]
+    assert (
+        found.source == "simulated" and found.warnings == found.model == () and "passes straight into" in found.notes[0]
+    )
     probe_m, sweeps_m = (max(storey.measured_peak_m for storey in compare(run).storeys) for run in found.run_dirs)
     assert probe_m < sweeps_m < 0.5 * 0.25 * 0.15
     good = found.transfer.coherence > 0.95
@@ -45,7 +47,7 @@ def test_the_stored_form_opens_as_it_was_and_keeps_a_secret(found, tmp_path):
     assert load_calibration(found.run_dir.parent).summary() == found.summary()
     data = json.loads((found.run_dir / "calibration.json").read_text(encoding="utf-8"))
     assert "stiffness_n_per_m" not in data["rig"]["simulated"]
-    for change, words in [({"format": 2}, "newer shaketable"), ({"mass_kg": [1]}, "each of the 3 floors")]:
+    for change, words in [({"format": 3}, "newer shaketable"), ({"mass_kg": [1]}, "each of the 3 floors")]:
         (tmp_path / "calibration.json").write_text(json.dumps(data | change), encoding="utf-8")
         with pytest.raises(InputError, match=words):
             load_calibration(tmp_path)
@@ -137,8 +139,12 @@ def test_a_measured_frame_is_predicted_blind(data):
     result = calibrate(run, to_s=47)
     assert result.frequencies_hz == pytest.approx([3.68, 11.1, 16.55], rel=0.02)
     blind = compare(run, result.calibrated_rig, from_s=47, highpass_hz=1.5)
-    assert np.less_equal([storey.nrmse for storey in blind.storeys], [0.35, 0.30, 0.55]).all()
-    assert any("does not fit well" in warning for warning in result.warnings)
+    assert max(storey.nrmse for storey in blind.storeys) <= 0.18
+    sine = compare(lab_run(data, "flexible_3_story/sine_2.0", "sine"), result.calibrated_rig, highpass_hz=1.5)
+    assert max(storey.nrmse for storey in sine.storeys) <= 0.28
+    assert {"joints", "amplitude", "timing"} <= set(result.model)
+    assert max(result.stiffness_n_per_m) < 1.3 * min(result.stiffness_n_per_m)  # its storeys are alike
+    assert any("does not fit exactly" in warning for warning in result.warnings)
     points = pluck(run).decay.by_amplitude
     assert points[-1].frequency_hz > 1.01 * points[0].frequency_hz
 

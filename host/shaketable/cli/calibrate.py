@@ -1,7 +1,7 @@
 """`calibrate`, `pluck` and `changes`: measuring the building."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -19,6 +19,7 @@ from shaketable.cli.common import (
     print_json,
     progress,
     say,
+    warn,
 )
 from shaketable.cli.results import centring
 
@@ -30,6 +31,10 @@ def calibrate(
     rig: RigOption = None,
     from_s: FromOption = None,
     to_s: ToOption = None,
+    model: Annotated[
+        Literal["auto", "shear"],
+        typer.Option("--model", help="auto: the simplest model that the data supports. shear: the plain linear frame."),
+    ] = "auto",
     save: Annotated[
         Path | None, typer.Option("--save", metavar="RIG.toml", help="Write a rig file with the fitted values.")
     ] = None,
@@ -53,6 +58,7 @@ def calibrate(
             rig=rig,
             from_s=from_s,
             to_s=to_s,
+            model=model,
             port=port,
             fast=fast,
             centred=centring(centred),
@@ -61,15 +67,19 @@ def calibrate(
         )
     if not as_json:
         show_calibration(calibration)
-    if save is not None:
-        save_calibrated_rig(calibration, save, like=rig, force=force)
+    saved = None if calibration.failures else save
+    if saved is not None:
+        save_calibrated_rig(calibration, saved, like=rig, force=force)
     pictures = keep_pictures(calibration, quiet=as_json)
     if as_json:
-        print_json(calibration.summary() | {"pictures": pictures, "saved": save})
-    elif save is not None:
-        say(f"Saved {save}. Try it on a new motion: shaketable run --rig {save}")
-    else:
+        print_json(calibration.summary() | {"pictures": pictures, "saved": saved})
+    elif saved is not None:
+        say(f"Saved {saved}. Try it on a new motion: shaketable run --rig {saved}")
+    elif not calibration.failures:
         say("Add --save RIG.toml to keep these values in a rig file.")
+    if saved != save:
+        warn(f"{save} was not written, because the fit failed.")
+        raise typer.Exit(1)
 
 
 def pluck(

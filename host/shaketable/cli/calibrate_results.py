@@ -22,7 +22,9 @@ def show_calibration(calibration: "Calibration") -> None:
     say(results.title)
     print_table(results.storeys)
     print_table(results.modes)
-    say_each(results.verdict.text, *results.notes)
+    if results.parts is not None:
+        print_table(results.parts)
+    say_each(*results.findings, results.verdict.text, *results.notes)
     warn(*results.warnings)
 
 

@@ -1,6 +1,6 @@
 """A calibration, a pluck test, and the change between two calibrations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from shaketable.rig.spans import level_name
 from shaketable.runs.calibration import Calibration
 from shaketable.workflows.changes import Changes
 from shaketable.workflows.pluck import Pluck
-from shearframe import modes
+from shearframe import AmplitudeCurve, modes
 
 # The columns that a narrow place keeps, for ResultTable.only
 DESCRIBED_STIFFNESS = "Described, N/m"
@@ -32,7 +32,9 @@ class CalibrationResults:
         storeys: Each storey's stiffness, as described and as fitted.
         modes: Each mode's frequency, damping and fitted shape.
         shapes: Each mode's shape as the sensors measured it, scaled like the fitted one.
-        verdict: "measured", or "partial" if a stiffness or a damping is only a guess.
+        parts: The isolator's and the damper's spring and dashpot, or None if they were not fitted.
+        findings: What the model holds, and over which amplitudes.
+        verdict: "measured"; "partial" if a stiffness or a damping is only a guess; or "failed".
         notes: How to read the tables.
         warnings: What to know before trusting them.
     """
@@ -40,6 +42,8 @@ class CalibrationResults:
     title: str
     storeys: ResultTable
     modes: ResultTable
+    parts: ResultTable | None
+    findings: tuple[str, ...]
     shapes: ResultTable
     verdict: Verdict
     notes: tuple[str, ...]
@@ -49,13 +53,17 @@ class CalibrationResults:
 def calibration_results(calibration: Calibration) -> CalibrationResults:
     """Present a calibration. A value that was not measured is never given an interval."""
     verdict = Verdict("measured")
-    if calibration.undetermined or calibration.unexcited_modes:
+    if calibration.failures:
+        verdict = Verdict("failed", "The fit failed, so the model stays as it was described.")
+    elif calibration.undetermined or calibration.unexcited_modes:
         verdict = Verdict("partial", "What could not be measured stands in the fitted model as a guess.")
     return CalibrationResults(
         title=f"Calibration of {calibration.rig.name} ({calibration.source})",
         storeys=_stiffness_table(calibration),
         modes=_modes_table(calibration),
         shapes=_shapes_table(calibration),
+        parts=_parts_table(calibration),
+        findings=calibration.findings,
         verdict=verdict,
         notes=(_INTERVALS, *calibration.notes),
         warnings=calibration.warnings,
@@ -74,7 +82,9 @@ def _stiffness_table(calibration: Calibration) -> ResultTable:
     for i, described in enumerate(calibration.rig.building.frame().stiffness_n_per_m):
         fitted = calibration.stiffness_n_per_m[i]
         row: list[Cell] = [f"Storey {i + 1}", Reading(described, ".6g")]
-        if i + 1 in calibration.undetermined:
+        if calibration.parts:
+            row += ["as described", NOT_MEASURED]
+        elif i + 1 in calibration.undetermined:
             row += ["undetermined", NOT_MEASURED]
         else:
             row.append(Estimate(fitted, calibration.stiffness_ci95_n_per_m[i]))
@@ -103,23 +113,22 @@ def _shapes_table(calibration: Calibration) -> ResultTable:
 
 
 def _modes_table(calibration: Calibration) -> ResultTable:
-    described_hz = modes(calibration.rig.building.frame()).frequencies_hz
+    described_hz = modes(replace(calibration.rig.building.frame(), isolator=None, damper=None)).frequencies_hz
     peaks = {peak.mode: Reading(peak.frequency_hz) for peak in calibration.transfer.peaks}
     rows: list[list[Cell]] = []
     for i, shape in enumerate(calibration.shapes):
-        damping: Cell = "not excited"
-        if i + 1 not in calibration.unexcited_modes:
-            damping = damping_cell(calibration.damping_ratios[i], calibration.damping_ci95[i])
-        rows.append(
-            [
-                f"Mode {i + 1}",
-                Reading(described_hz[i], ".3f"),
-                peaks.get(i + 1, "none"),
-                Estimate(calibration.frequencies_hz[i], calibration.frequencies_ci95_hz[i]),
-                damping,
-                " ".join(f"{value:+.2f}" for value in shape),
-            ]
-        )
+        frequency: Cell = Estimate(calibration.frequencies_hz[i], calibration.frequencies_ci95_hz[i])
+        damping = damping_cell(calibration.damping_ratios[i], calibration.damping_ci95[i])
+        signs: Cell = " ".join(f"{value:+.2f}" for value in shape)
+        if calibration.parts:
+            frequency = damping = "as described"
+        elif calibration.failures:
+            frequency = damping = "undetermined"
+            signs = NOT_MEASURED
+        elif i + 1 in calibration.unexcited_modes:
+            damping = "not excited"
+        peak = NOT_MEASURED if calibration.parts else peaks.get(i + 1, "none")
+        rows.append([f"Mode {i + 1}", Reading(described_hz[i], ".3f"), peak, frequency, damping, signs])
     headings = (
         "Modes",
         "Described, Hz",
@@ -129,6 +138,60 @@ def _modes_table(calibration: Calibration) -> ResultTable:
         "Shape, from floor 1",
     )
     return ResultTable(headings, rows)
+
+
+def _parts_table(calibration: Calibration) -> ResultTable | None:
+    rows: list[list[Cell]] = []
+    for fit in calibration.parts:
+        described = getattr(calibration.rig.building.frame(), fit.part)
+        for name, was, fitted in (
+            ("spring, N/m", described.stiffness_n_per_m, Estimate(fit.stiffness_n_per_m, fit.stiffness_ci95_n_per_m)),
+            (
+                "dashpot, N s/m",
+                described.damping_n_s_per_m,
+                Estimate(fit.damping_n_s_per_m, fit.damping_ci95_n_s_per_m),
+            ),
+        ):
+            label = f"{fit.part.capitalize()} {name}"
+            rows.append([label, Reading(was, ".4g"), "undetermined" if calibration.failures else fitted])
+    return ResultTable(("Part", "Described", "Fitted"), rows) if rows else None
+
+
+@dataclass(frozen=True, eq=False)
+class AmplitudeLines:
+    """The first mode against the roof's sway, as every front end draws it.
+
+    Attributes:
+        sway_mm: The amplitudes, over the range in which the model holds.
+        frequency_hz: The first mode's frequency at each, once the frame has been shaken.
+        damping_percent: Its damping at each.
+        typical_mm: The amplitude at which the tables' values hold.
+        caption: How to read it.
+    """
+
+    sway_mm: Array
+    frequency_hz: Array
+    damping_percent: Array
+    typical_mm: float
+    caption: str
+
+
+def amplitude_lines(calibration: Calibration) -> AmplitudeLines | None:
+    """Frequency and damping against amplitude, flat for a linear frame. None if the frame itself was not measured."""
+    if calibration.failures or calibration.sway_m is None or calibration.sway_range_m is None:
+        return None
+    curve = calibration.frame.amplitude
+    caption = "The first mode changes with amplitude. Beyond these amplitudes the model keeps the last values."
+    if curve is None:
+        curve = AmplitudeCurve(calibration.sway_range_m, (1, 1), (1, 1))
+        caption = "The model is linear: its first mode is the same at every amplitude."
+    return AmplitudeLines(
+        sway_mm=1000 * np.array(curve.sway_m),
+        frequency_hz=calibration.frequencies_hz[0] * np.array(curve.frequency_factor),
+        damping_percent=100 * calibration.damping_ratios[0] * np.array(curve.damping_factor),
+        typical_mm=1000 * calibration.sway_m,
+        caption=caption,
+    )
 
 
 @dataclass(frozen=True)
@@ -193,7 +256,8 @@ class ChangesResults:
     Attributes:
         title: With the source of the data.
         storeys: Each storey's stiffness before and after, lowest first.
-        verdict: "changed" if a storey changed by more than the uncertainty, else "no change found".
+        verdict: "changed" if a storey changed by more than the uncertainty; "cannot be placed" if
+            the building did, but no storey can be named; else "no change found".
         warnings: What to know before trusting it.
     """
 
@@ -218,10 +282,12 @@ def changes_results(changes: Changes) -> ChangesResults:
             ]
         )
     headings = ("Storey", "Before, N/m", "After, N/m", "Change, %", "Significant")
-    changed = any(storey.significant for storey in changes.storeys)
+    kind = "cannot be placed" if changes.unplaced else "no change found"
+    if any(storey.significant for storey in changes.storeys):
+        kind = "changed"
     return ChangesResults(
         title=f"What changed ({changes.source})",
         storeys=ResultTable(headings, rows),
-        verdict=Verdict("changed" if changed else "no change found", changes.verdict),
+        verdict=Verdict(kind, changes.verdict),
         warnings=changes.warnings,
     )

@@ -207,6 +207,7 @@ class Building(Section):
             values["wall_mass_kg"] = _one_if_alike(_rounded(frame.wall_mass_kg, 5))
         if frame.amplitude is not None:
             values["amplitude"] = {key: _rounded(row, 5) for key, row in asdict(frame.amplitude).items()}
+            values["amplitude"]["rested_factor"] = round(frame.amplitude.rested_factor, 5)
         for name, part in (("isolator", frame.isolator), ("damper", frame.damper)):
             values[name] = asdict(part) if part else None
         return Building.model_validate(values | {"calibrated": calibrated})
@@ -236,7 +237,7 @@ class Building(Section):
             joint_ratio=self.joint_ratio,
             height_m=self.heights_m,
             wall_mass_kg=self.wall_mass_kg or 0.0,
-            amplitude=self.amplitude and shearframe.AmplitudeCurve(**self.amplitude.model_dump()),
+            amplitude=self.amplitude.curve() if self.amplitude else None,
         )
         if self.isolator:
             frame = replace(frame, isolator=self.isolator.under(frame))

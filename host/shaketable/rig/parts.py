@@ -170,6 +170,10 @@ class Amplitude(Section):
     sway_m: tuple[Positive, ...]
     frequency_factor: tuple[Positive, ...]
     damping_factor: tuple[NonNegative, ...]
+    rested_factor: Positive = 1.0  # on the frequency, until the frame has been shaken
+
+    def curve(self) -> shearframe.AmplitudeCurve:
+        return shearframe.AmplitudeCurve(**self.model_dump())
 
 
 class Calibrated(Section):

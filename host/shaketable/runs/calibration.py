@@ -1,9 +1,10 @@
 """A calibration: its stored form in a run's folder, and the rig file that it gives."""
 
 import json
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,16 +13,18 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from shaketable import __version__
 from shaketable.core.errors import InputError
 from shaketable.core.files import storing
+from shaketable.core.levels import Level
 from shaketable.core.names import CALIBRATION_FILE as CALIBRATION_FILE
 from shaketable.core.stored_json import write_json
 from shaketable.core.text import read_text
 from shaketable.rig import Rig, save_rig
+from shaketable.rig.parts import Amplitude, Calibrated
 from shaketable.rig.problems import refuse_newer, validated
 from shaketable.rig.section import NonNegative, Positive
 from shaketable.runs.manifest import MANIFEST_FILE, Source, without_secrets
-from shearframe import modes
+from shearframe import Damper, Isolator, ShearFrame
 
-CALIBRATION_FORMAT = 1
+CALIBRATION_FORMAT = 2  # format 1 held only plain frames, and opens as it is
 PROBE_FOLDER = "probe"
 SWEEPS_FOLDER = "sweeps"
 
@@ -92,6 +95,18 @@ class SensorFit(_CalibrationPart):
     delay_s: float
 
 
+class MeasuredPart(_CalibrationPart):
+    """An isolator or a damper, as `shearframe.identify.PartFit` describes it."""
+
+    part: Literal["isolator", "damper"]
+    stiffness_n_per_m: Positive
+    stiffness_ci95_n_per_m: NonNegative
+    damping_n_s_per_m: NonNegative
+    damping_ci95_n_s_per_m: NonNegative
+    frequency_hz: Positive
+    damping_ratio: NonNegative
+
+
 class Calibration(_CalibrationPart):
     """A building as measured. Lists run from the lowest floor or mode, and both count from 1.
 
@@ -104,7 +119,11 @@ class Calibration(_CalibrationPart):
         from_s: The start of the part of each run that was used, or None.
         to_s: The end of that part, or None.
         mass_kg: The floor masses that it rests on.
-        stiffness_n_per_m: Each storey's stiffness.
+        model: The effects that were fitted beyond the plain shear frame: any of "joints",
+            "wall_mass", "amplitude", "memory" and "timing"; or else "isolator" and "damper".
+        findings: What was found, and over which amplitudes it holds, in words.
+        failures: Why the fit failed, in words. A failed fit changes no rig.
+        stiffness_n_per_m: A pull on the roof over each storey's drift, at the typical amplitude.
         stiffness_ci95_n_per_m: The half-widths of their 95 % intervals.
         frequencies_hz: Each mode's natural frequency.
         frequencies_ci95_hz: The half-widths of their 95 % intervals.
@@ -115,9 +134,18 @@ class Calibration(_CalibrationPart):
         unexcited_modes: The modes whose damping is a guess.
         misfit: The fraction of the worst storey's drift that the fit misses, beyond the noise.
         refined: Whether the frame was refined for drift, because it did not fit within the noise.
-        likeliest_n_per_m: The maximum-likelihood stiffness, before any refining.
+        likeliest_n_per_m: The maximum-likelihood stiffness of each storey's own columns.
         likeliest_ci95_n_per_m: The half-widths of its 95 % intervals.
         sway_m_s2: A typical amplitude of the highest sensor.
+        sway_m: The roof's typical amplitude in the first mode, against the table; or None.
+        sway_range_m: The least and the greatest such amplitude that was measured; or None.
+        joint_ratio: Of the base and of each floor, or None for rigid joints.
+        wall_mass_kg: Of each storey, or None.
+        amplitude: How the first mode changes with amplitude, or None.
+        parts: The isolator and the damper, if those were fitted. The storeys and modes are then
+            the rig's own, and were not measured.
+        diagnoses: Causes of misfit that no frame can hold: any of "bending", "tilt" and "mount".
+        force_misfit: The fraction of each storey's shear that nothing fitted accounts for.
         sensors: Each floor sensor's gain and delay.
         warnings: What limits the result, in words.
         notes: What the intervals leave out, in words.
@@ -133,6 +161,9 @@ class Calibration(_CalibrationPart):
     from_s: float | None = None
     to_s: float | None = None
     mass_kg: tuple[Positive, ...]
+    model: tuple[str, ...] = ()
+    findings: tuple[str, ...] = ()
+    failures: tuple[str, ...] = ()
     stiffness_n_per_m: tuple[Positive, ...]
     stiffness_ci95_n_per_m: tuple[NonNegative, ...]
     frequencies_hz: tuple[Positive, ...]
@@ -147,6 +178,14 @@ class Calibration(_CalibrationPart):
     likeliest_n_per_m: tuple[Positive, ...]
     likeliest_ci95_n_per_m: tuple[NonNegative, ...]
     sway_m_s2: Positive
+    sway_m: Positive | None = None
+    sway_range_m: tuple[Positive, Positive] | None = None
+    joint_ratio: tuple[Positive, ...] | None = None
+    wall_mass_kg: tuple[NonNegative, ...] | None = None
+    amplitude: Amplitude | None = None
+    parts: tuple[MeasuredPart, ...] = ()
+    diagnoses: tuple[str, ...] = ()
+    force_misfit: tuple[NonNegative, ...] | None = None
     sensors: tuple[SensorFit, ...]
     warnings: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -154,13 +193,16 @@ class Calibration(_CalibrationPart):
     transfer: TransferCurves
 
     @model_validator(mode="after")
-    def _one_value_a_floor(self) -> Self:
-        lists = (self.mass_kg, self.stiffness_n_per_m, self.stiffness_ci95_n_per_m, self.shapes, *self.shapes)
-        modal = (self.frequencies_hz, self.frequencies_ci95_hz, self.damping_ratios, self.damping_ci95)
-        if {len(values) for values in (*lists, *modal, self.likeliest_n_per_m, self.likeliest_ci95_n_per_m)} != {
-            self.rig.building.floors
-        }:
-            raise ValueError(f"every list needs a value for each of the {self.rig.building.floors} floors")
+    def _describes_a_frame(self) -> Self:
+        floors = self.rig.building.floors
+        lists = [self.mass_kg, self.stiffness_n_per_m, self.stiffness_ci95_n_per_m, self.shapes, *self.shapes]
+        lists += [self.frequencies_hz, self.frequencies_ci95_hz, self.damping_ratios, self.damping_ci95]
+        lists += [self.likeliest_n_per_m, self.likeliest_ci95_n_per_m, self.force_misfit or self.mass_kg]
+        if any(len(values) != floors for values in lists):
+            raise ValueError(f"every list needs a value for each of the {floors} floors")
+        if any(getattr(self.rig.building, fit.part) is None for fit in self.parts):
+            raise ValueError("it has measured a part that its rig does not have")
+        _ = self.frame
         return self
 
     @property
@@ -169,24 +211,60 @@ class Calibration(_CalibrationPart):
         return self.run_dirs[-1]
 
     @property
+    def frame(self) -> ShearFrame:
+        """The fitted frame, with every effect that was kept."""
+        if self.parts:
+            frame = self.rig.building.frame()
+            links = {fit.part: (fit.stiffness_n_per_m, fit.damping_n_s_per_m) for fit in self.parts}
+            isolator = frame.isolator and Isolator(frame.isolator.mass_kg, *links["isolator"])
+            damper = frame.damper and Damper(frame.damper.mass_kg, *links["damper"])
+            return replace(frame, isolator=isolator, damper=damper)
+        return ShearFrame(
+            self.mass_kg,
+            self.stiffness_n_per_m,
+            self.damping_ratios,
+            joint_ratio=self.joint_ratio,
+            height_m=self.rig.building.heights_m,
+            wall_mass_kg=self.wall_mass_kg or 0.0,
+            amplitude=self.amplitude.curve() if self.amplitude else None,
+        )
+
+    @property
     def calibrated_rig(self) -> Rig:
-        """The rig with the fitted values. They are effective ones, so columns and a soft storey give way to them."""
-        stiffness = [float(f"{value:.6g}") for value in self.stiffness_n_per_m]
-        damping = [float(f"{value:.4g}") for value in self.damping_ratios]
-        building = self.rig.building.model_copy(update={"damping_model": "modal"})
-        rig = self.rig.model_copy(update={"building": building.with_storeys(None, stiffness, damping)})
+        """The rig with the fitted values, or as it was if the fit failed.
+
+        The values are effective ones, so columns and a soft storey give way to them.
+        """
+        described = self.rig.building
+        if self.failures:
+            return self.rig
+        mark = Calibrated(sway_m=self.sway_range_m, source=self.source)
+        if self.parts:
+            return self.rig.model_copy(
+                update={"building": described.with_frame(self.frame, described.calibrated or mark)}
+            )
+        sensors = self.rig.sensors.model_copy(update={"lag_ms": self._lags_ms})
+        rig = self.rig.model_copy(update={"building": described.with_frame(self.frame, mark), "sensors": sensors})
         if self.source not in ("simulated", "emulated") or rig.simulated.secret:
             return rig
         # A simulated building that was built as described must not change along with its description.
-        frame = self.rig.building.frame()
-        built = {"stiffness_n_per_m": frame.stiffness_n_per_m, "damping_ratio": modes(frame).damping_ratios.round(12)}
+        frame = described.frame()
+        built = {"stiffness_n_per_m": frame.stiffness_n_per_m, "damping_ratio": frame.bare_damping_ratios.round(12)}
         unstated = {key: values.tolist() for key, values in built.items() if getattr(rig.simulated, key) is None}
         return rig.updated({"simulated": unstated})
+
+    @property
+    def _lags_ms(self) -> dict[str, float] | None:
+        """The sensors' timing for the calibrated rig. That of an earlier calibration gives way, even to none."""
+        if "timing" in self.model:
+            return {str(Level.of_floor(sensor.floor)): round(1000 * sensor.delay_s, 3) for sensor in self.sensors}
+        return None if self.rig.building.calibrated else self.rig.sensors.lag_ms
 
     def summary(self) -> dict[str, Any]:
         """The result as plain data, with the keys of the command's JSON."""
         inner = {"format", "created", "version", "rig", "transfer", "likeliest_n_per_m", "likeliest_ci95_n_per_m"}
-        data = self.model_dump(mode="json", exclude=inner)
+        data = self.model_dump(mode="json", exclude=inner | {"parts"})
+        data |= {fit.part: fit.model_dump(mode="json", exclude={"part"}) for fit in self.parts}
         peaks = [peak.model_dump(mode="json") for peak in self.transfer.peaks]
         return {"run_dir": str(self.run_dir), "rig": self.rig.name, **data, "measured_peaks": peaks}
 
@@ -239,6 +317,8 @@ def save_calibrated_rig(
     calibration: Calibration, path: str | Path, *, like: str | Path | None = None, force: bool = False
 ) -> None:
     """Write the rig file. It keeps the comments of the file that it replaces, or else those of the rig ``like``."""
+    if calibration.failures:
+        raise InputError("a fit that failed is not saved.", calibration.failures[0], path)
     rig = calibration.calibrated_rig
     if force and Path(path).is_file():
         try:

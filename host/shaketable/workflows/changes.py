@@ -11,10 +11,9 @@ from shaketable.core.offload import heavy
 from shaketable.runs.calibration import Calibration, has_calibration, load_calibration
 from shaketable.runs.manifest import MANIFEST_FILE
 from shaketable.workflows.calibrate import calibrate_runs
-from shearframe.identify import StoreyChange, stiffness_changes
+from shearframe.identify import StoreyChange
+from shearframe.identify.change import Condition, FrameChange, compare_frames
 from shearframe.identify.verdict import listed
-
-SAME_SWAY = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +24,14 @@ class Changes:
         before: The first calibration.
         after: The second.
         storeys: Each storey's change as a fraction of its stiffness, with its interval and threshold.
+            It is that of the storey's own columns, at like amplitudes.
+        whole: The change of the building as a whole, and the amplitude at which it was compared.
     """
 
     before: Calibration
     after: Calibration
     storeys: tuple[StoreyChange, ...]
+    whole: FrameChange
 
     @property
     def undetermined(self) -> tuple[int, ...]:
@@ -40,6 +42,11 @@ class Changes:
     def weakened(self) -> tuple[int, ...]:
         """The storeys that lost more than the uncertainty, worst first."""
         return tuple(storey.storey for storey in self._changed if storey.change < 0)
+
+    @property
+    def unplaced(self) -> bool:
+        """Whether the building changed by more than the uncertainty, although no storey can be named."""
+        return self.whole.significant and not self._changed
 
     @property
     def _changed(self) -> list[StoreyChange]:
@@ -58,6 +65,11 @@ class Changes:
             f"its stiffness (± {100 * storey.ci95:.2g} %), which is more than the uncertainty."
             for storey in self._changed
         ]
+        if self.unplaced:
+            sentences.append(
+                f"Something changed, and cannot be placed: the building as a whole is {abs(self.whole.change):.1%} "
+                f"{'softer' if self.whole.change < 0 else 'stiffer'}, but the model cannot tell in which storey."
+            )
         known = [storey.threshold for storey in self.storeys if storey.storey not in self.undetermined]
         if known and not sentences:
             sentences.append(
@@ -72,7 +84,7 @@ class Changes:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """What limits the comparison, in words."""
+        """What limits the comparison, in words, with both calibrations' own warnings."""
         before = self.before
         after = self.after
         sentences = []
@@ -82,15 +94,22 @@ class Changes:
             sentences.append("The two calibrations assume different masses, and an error in either shows as a change.")
         if before.source != after.source:
             sentences.append(f"The first calibration is {before.source}, but the second is {after.source}.")
-        if (before.refined or after.refined) and not _like_for_like(before, after) and not self.undetermined:
+        if self.whole.shaken_differently:
+            compared = (
+                "" if self.whole.sway_m is None else f" Both were taken at {1000 * self.whole.sway_m:.2g} mm of sway."
+            )
             sentences.append(
                 "This building does not behave quite linearly, and it swayed further in one calibration than in the "
-                "other, so only a large change can be seen. Shake it the same way both times."
+                f"other, so only a large change can be seen.{compared} Shake it the same way both times."
             )
         if len(self._changed) > 1 and len(self._changed) == len(self.storeys) - len(self.undetermined):
             sentences.append(
                 "Every storey changed. Check that no mass was added or taken off, which looks much the same."
             )
+        for warning in dict.fromkeys([*before.warnings, *after.warnings]):
+            which = "Before" if warning in before.warnings else "After"
+            both = warning in before.warnings and warning in after.warnings
+            sentences.append(f"{'Both times' if both else which}: {warning}")
         return tuple(sentences)
 
     def summary(self) -> dict[str, Any]:
@@ -103,6 +122,9 @@ class Changes:
                 for storey, before, after in values
             ],
             "weakened": list(self.weakened),
+            "unplaced": self.unplaced,
+            "whole_change": self.whole.change,
+            "compared_at_sway_m": self.whole.sway_m,
             "undetermined": list(self.undetermined),
             "frequencies_before_hz": list(self.before.frequencies_hz),
             "frequencies_after_hz": list(self.after.frequencies_hz),
@@ -130,26 +152,18 @@ def what_changed(before: Calibration | str | Path, after: Calibration | str | Pa
             "Give two calibrations of one building.",
             second.run_dir,
         )
-    was = np.array(first.stiffness_n_per_m)
-    now = np.array(second.stiffness_n_per_m)
-    was_ci95 = np.array(first.stiffness_ci95_n_per_m)
-    now_ci95 = np.array(second.stiffness_ci95_n_per_m)
-    if _like_for_like(first, second):
-        # A frame that is shaken alike departs from the model alike. So the distance between the refined and
-        # the likeliest stiffness cancels, and only its change from one calibration to the other is uncertain.
-        gap = np.abs(now - was * np.divide(second.likeliest_n_per_m, first.likeliest_n_per_m))
-        was_ci95 = was * np.divide(first.likeliest_ci95_n_per_m, first.likeliest_n_per_m)
-        now_ci95 = np.hypot(now * np.divide(second.likeliest_ci95_n_per_m, second.likeliest_n_per_m), gap)
-    # An interval that spans the alternative solutions that were found may still miss one,
-    # so an undetermined storey never raises an alarm.
-    open_storeys = np.isin(np.arange(len(was)) + 1, [*first.undetermined, *second.undetermined])
-    now_ci95 = np.maximum(now_ci95, open_storeys * np.abs(now - was))
-    return Changes(first, second, stiffness_changes(was, was_ci95, now, now_ci95))
+    for calibration in (first, second):
+        if calibration.parts:
+            problem = f"this calibration measured the {calibration.parts[0].part}, and not the storeys."
+            raise InputError(problem, "Give two calibrations of the bare frame.", calibration.run_dir)
+    change = compare_frames(_condition(first), _condition(second))
+    return Changes(first, second, change.storeys, change)
 
 
-def _like_for_like(first: Calibration, second: Calibration) -> bool:
-    as_hard = 1 / SAME_SWAY < first.sway_m_s2 / second.sway_m_s2 < SAME_SWAY
-    return as_hard and not first.undetermined and not second.undetermined
+def _condition(calibration: Calibration) -> Condition:
+    # A calibration of format 1 judged its misfit by drift alone.
+    force_misfit = calibration.force_misfit or [calibration.misfit / 2] * len(calibration.mass_kg)
+    return Condition.of(calibration, calibration.undetermined, np.array(force_misfit))
 
 
 def _calibration(given: Calibration | str | Path) -> Calibration:

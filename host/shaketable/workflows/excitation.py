@@ -13,10 +13,11 @@ from shaketable.rig import Rig
 
 PROBE_S = 10.0
 PROBE_G = 0.05
-PROBE_FRACTION = 0.3
-MAIN_S = 44.0  # fractions are of the abort levels and the sensors' ranges
+PROBE_FRACTION = 0.3  # of the abort levels and the sensors' ranges
+MAIN_S = 44.0
 MAIN_G = 0.3
 MAIN_FRACTION = 0.4
+GENTLER = 0.45  # the sweep up, against the sweep down: two strengths show what changes with amplitude
 BLIND_FRACTION = 0.7  # of a bound that only an undamped building would reach
 TABLE_FRACTION = 0.6
 FADE_S = 1.0
@@ -50,7 +51,7 @@ def _safe_for_any(rig: Rig, seconds: float, most_g: float, fraction: float, name
 
 
 def sized_plan(rig: Rig, caution: float = 1.0) -> Plan:
-    """Sweeps up and down through the modes of ``rig.building``, as strong as is safe at each frequency.
+    """Sweeps gently up through the modes of ``rig.building``, then down as strongly as is safe at each frequency.
 
     ``caution`` is how many times further than predicted the building may move.
     """
@@ -65,12 +66,13 @@ def sized_plan(rig: Rig, caution: float = 1.0) -> Plan:
 
     omega = 2 * np.pi * frequency_hz
     envelope = modal_envelope(modes, frequency_hz, NOTCH_DAMPING)
-    drift = envelope.drift_m / abort_drift_m(rig)
+    drift = envelope.drift_m[:, frame.floor_slice] / abort_drift_m(rig)
     floor = envelope.acceleration_m_s2 / floor_limit_m_s2(rig)
     allowed = fraction / np.maximum(drift, floor).max(axis=1)
     strongest = _table_limit_m_s2(rig, omega, MAIN_G)
+    strength = np.where(np.arange(len(omega)) < len(omega) / 2, GENTLER, 1.0)
     for _ in range(3):  # deepen the notches until the predicted response is at its fraction
-        displacement_m = _sweep(frequency_hz, np.minimum(allowed, strongest))
+        displacement_m = _sweep(frequency_hz, strength * np.minimum(allowed, strongest))
         allowed = allowed * min(fraction / _building_fraction(plan_from_arrays(rig, displacement_m)), 1.5)
     return _within_limits(rig, displacement_m, "calibration sweeps", fraction)
 

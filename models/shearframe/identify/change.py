@@ -1,15 +1,28 @@
 """Which storey changed between two calibrations, and whether by more than their uncertainty."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
-from shearframe.arguments import one_each, series
-from shearframe.identify.verdict import Z95
+from shearframe.amplitude import AmplitudeCurve
+from shearframe.arguments import Array, Mask, one_each, series
+from shearframe.identify.intervals import Z95
 
 FALSE_ALARMS = 0.01  # for the whole building: a 95 % test of each of five storeys would cry wolf one time in four
+SAME_SWAY = 1.25
+# How far a stiffness may be wrong, in units of the storey's unexplained shear. Shaken alike, a frame departs
+# from the model alike, and most of that cancels.
+MISFIT_WHEN_ALIKE = 0.5
+MISFIT_WHEN_UNLIKE = 2.0
+# The fraction of one storey's change that may show in another: in a plain frame that fits, in one with joints or
+# a diagnosed misfit, and for each unit of unexplained shear.
+LEAK_PLAIN = 0.03
+LEAK_JOINTED = 0.35
+LEAK_MISFIT = 5.0
 
 
 @dataclass(frozen=True)
@@ -59,3 +72,134 @@ def stiffness_changes(
         StoreyChange(storey, ratio - 1, ci95, widening * ci95)
         for storey, (ratio, ci95) in enumerate(zip(ratios.tolist(), uncertainties.tolist(), strict=True), 1)
     )
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """What a comparison needs of one calibration. Each ``ci95`` is a fraction of its value.
+
+    Attributes:
+        columns_n_per_m: The likeliest stiffness of each storey's own columns.
+        columns_ci95: Its half-width.
+        hanging_n_per_m: Each storey's hanging-weight stiffness.
+        hanging_ci95: Its half-width.
+        first_hz: The first mode's frequency.
+        first_ci95: Its half-width.
+        kind: The effects, fitted or diagnosed, that tell a storey's columns from the rest of it.
+        undetermined: Which storeys were left open.
+        failed: Whether the fit failed.
+        force_misfit: The fraction of each storey's shear that the fit leaves unexplained.
+        sway_m_s2: How hard the roof was shaken.
+        sway_m: The typical amplitude, if it is known.
+        curve: How the first mode changes with amplitude, if it does.
+    """
+
+    columns_n_per_m: Array
+    columns_ci95: Array
+    hanging_n_per_m: Array
+    hanging_ci95: Array
+    first_hz: float
+    first_ci95: float
+    kind: frozenset[str]
+    undetermined: Mask
+    failed: bool
+    force_misfit: Array
+    sway_m_s2: float
+    sway_m: float | None
+    curve: AmplitudeCurve | None
+
+    @classmethod
+    def of(cls, found: Any, undetermined: Sequence[int], force_misfit: Array) -> Self:
+        """From an `Identification`, or from a stored result whose attributes have the same names."""
+        return cls(
+            columns_n_per_m=np.array(found.likeliest_n_per_m),
+            columns_ci95=np.divide(found.likeliest_ci95_n_per_m, found.likeliest_n_per_m),
+            hanging_n_per_m=np.array(found.stiffness_n_per_m),
+            hanging_ci95=np.divide(found.stiffness_ci95_n_per_m, found.stiffness_n_per_m),
+            first_hz=float(found.frequencies_hz[0]),
+            first_ci95=float(found.frequencies_ci95_hz[0] / found.frequencies_hz[0]),
+            kind=frozenset({"joints", "bending", "tilt", "mount"} & {*found.model, *found.diagnoses}),
+            undetermined=np.isin(np.arange(len(force_misfit)) + 1, undetermined),
+            failed=bool(found.failures),
+            force_misfit=force_misfit,
+            sway_m_s2=found.sway_m_s2,
+            sway_m=found.sway_m,
+            curve=found.frame.amplitude,
+        )
+
+    def stiffness_factor(self, sway_m: float | None) -> float:
+        """The frame's stiffness at this amplitude, over that at its typical one."""
+        if self.curve is None or sway_m is None:
+            return 1.0
+        return self.curve.factors(sway_m)[0] ** 2
+
+
+@dataclass(frozen=True)
+class FrameChange:
+    """Two calibrations of one building, compared at like amplitudes.
+
+    Attributes:
+        storeys: The change of each storey's own columns.
+        change: That of the whole building's stiffness in its first mode, as a fraction.
+        threshold: The smallest such change that counts.
+        sway_m: The roof's amplitude at which both were taken, or None if both models are linear.
+        shaken_differently: Whether the building is not linear, and swayed further in one of them.
+    """
+
+    storeys: tuple[StoreyChange, ...]
+    change: float
+    threshold: float
+    sway_m: float | None
+    shaken_differently: bool
+
+    @property
+    def significant(self) -> bool:
+        """Whether the whole building's change is beyond its threshold."""
+        return abs(self.change) > self.threshold
+
+
+def compare_frames(before: Condition, after: Condition) -> FrameChange:
+    """Find what changed, and let a storey count only where the models can tell it from the others."""
+    sway_m = _common_sway_m(before, after)
+    to_like_amplitude = after.stiffness_factor(sway_m) / before.stiffness_factor(sway_m)
+    # The curve is the whole building's, and one storey may have all of it, or none.
+    from_curve = abs(np.log(to_like_amplitude))
+    alike = 1 / SAME_SWAY < after.sway_m_s2 / before.sway_m_s2 < SAME_SWAY
+    misfit = np.hypot(before.force_misfit, after.force_misfit)
+    from_misfit = misfit * (MISFIT_WHEN_ALIKE if alike else MISFIT_WHEN_UNLIKE)
+
+    if before.kind == after.kind:
+        ratios = after.columns_n_per_m / before.columns_n_per_m
+        chance = np.hypot(before.columns_ci95, after.columns_ci95)
+    else:  # one model's columns are not the other's
+        ratios = after.hanging_n_per_m / before.hanging_n_per_m
+        chance = np.hypot(before.hanging_ci95, after.hanging_ci95)
+    ratios = ratios * to_like_amplitude
+    ci95 = ratios * np.hypot(chance, from_misfit + from_curve)
+    # An interval that spans the alternative solutions that were found may still miss one,
+    # so an undetermined storey never raises an alarm.
+    ci95 = np.where(before.undetermined | after.undetermined, np.maximum(ci95, np.abs(ratios - 1)), ci95)
+    storeys = stiffness_changes(np.ones(len(ratios)), 0.0, ratios, ci95)
+
+    leak = (LEAK_JOINTED if before.kind | after.kind else LEAK_PLAIN) + LEAK_MISFIT * misfit.max()
+    leaked = min(leak, 0.75) * np.abs(ratios - 1).max()
+    storeys = tuple(
+        storey
+        if abs(storey.change) == np.abs(ratios - 1).max()
+        else replace(storey, threshold=storey.threshold + leaked)
+        for storey in storeys
+    )
+    whole = (after.first_hz / before.first_hz) ** 2 * to_like_amplitude - 1
+    whole_ci95 = np.hypot(2 * np.hypot(before.first_ci95, after.first_ci95), from_misfit[0] + from_curve / 2)
+    if before.failed or after.failed:
+        whole_ci95 = max(whole_ci95, abs(whole))
+    nonlinear = sway_m is not None or bool(misfit.any())
+    return FrameChange(storeys, whole, 1.5 * float(whole_ci95), sway_m, nonlinear and not alike)
+
+
+def _common_sway_m(before: Condition, after: Condition) -> float | None:
+    """An amplitude at which both models hold: a linear one's own, or else the smaller of the typical ones."""
+    if before.curve is None and after.curve is None:
+        return None
+    linear = [each.sway_m for each in (before, after) if each.curve is None]
+    return linear[0] if linear else min(each.sway_m for each in (before, after) if each.sway_m)

@@ -1,6 +1,6 @@
 """The pluck test: frequency and damping from the peaks of a free decay, the way that students do it by hand."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,14 +8,11 @@ import scipy
 from numpy.typing import ArrayLike
 
 from shearframe.arguments import Array, Mask, ModelError, number
-from shearframe.identify.shaking import true_runs
+from shearframe.identify.guard import guarded
+from shearframe.identify.ringing import CURE, Ringing, find_ringing
 
-FEWEST_PEAKS = 3
-LOWEST_HZ = 0.3
-CORNER = 1.6  # times the first mode; a shear frame's second is seldom below twice it
-ABOVE_NOISE = 8.0
-STILL = 0.02  # the table's motion over the floor's: a swaying building pushes its table a little
-CURE = "Pull the top floor aside, let go, and leave the building and the table alone until it has nearly stopped."
+TABLE_EFFECT = 0.1  # of the damping ratio: a table that adds or takes more than this is not still
+IRREGULAR = 0.02  # the peaks' rms departure from a smooth curve, in ln amplitude and in radians of phase
 
 
 @dataclass(frozen=True)
@@ -65,6 +62,7 @@ class Decay:
     warnings: tuple[str, ...]
 
 
+@guarded
 def free_decay(
     accel_m_s2: ArrayLike, dt_s: float, *, table_m_s2: ArrayLike | None = None, start_s: float = 0.0
 ) -> Decay:
@@ -91,90 +89,54 @@ def free_decay(
         )
     if np.isfinite(raw).sum() < 64:
         raise ModelError("There are too few samples for a pluck test. Record for longer, or widen the window.")
-    floor = _filled(raw)
-    table = _filled(table)
-    still = _still(floor, table, dt_s)
-    rough_hz = _first_mode_hz(floor * still, dt_s)
-
-    finer = int(np.ceil(24 * rough_hz * dt_s))
-    fine_s = dt_s / finer
-    lowpass = scipy.signal.butter(6, CORNER * rough_hz, fs=1 / fine_s, output="sos")
-    trace = scipy.signal.sosfiltfilt(lowpass, scipy.signal.resample_poly(floor, finer, 1, window=("kaiser", 8.0)))
-    noise = _noise(floor) * np.sqrt(min(2 * CORNER * rough_hz * dt_s, 1))
-    cycle = 1 / (rough_hz * dt_s)
-    whole = scipy.ndimage.uniform_filter1d(np.isnan(raw).astype(float), int(1.5 * cycle)) < 0.05
-    times_s, amplitudes = _strongest_decay(trace, fine_s, rough_hz, noise, np.repeat(still & whole, finer))
-
-    shown = slice(max(int((times_s[0] - 3 / rough_hz) / fine_s), 0), int((times_s[-1] + 2 / rough_hz) / fine_s))
-    trace_s = start_s + np.arange(len(trace)) * fine_s
-    return _measured(start_s + times_s, amplitudes, trace_s[shown], trace[shown])
+    ringing = find_ringing(raw, None if table_m_s2 is None else table, dt_s)
+    # One that nothing is seen to drive comes before any stronger one.
+    peaks = max(ringing.decays, key=lambda peaks: (ringing.ends_freely(peaks), np.sum(ringing.amplitudes[peaks] ** 2)))
+    times_s = ringing.times_s[peaks]
+    trace_s = np.arange(len(ringing.trace)) * ringing.dt_s
+    shown = (trace_s >= times_s[0] - 3 / ringing.rough_hz) & (trace_s < times_s[-1] + 2 / ringing.rough_hz)
+    decay = _measured(start_s + times_s, ringing.amplitudes[peaks], start_s + trace_s[shown], ringing.trace[shown])
+    return _allowing_for_forces(decay, ringing, peaks)
 
 
-def _filled(values: Array) -> Array:
-    known = np.flatnonzero(np.isfinite(values))
-    if len(known) < 2:
-        return np.zeros_like(values)
-    filled = scipy.interpolate.CubicSpline(known, values[known])(np.clip(np.arange(len(values)), known[0], known[-1]))
-    return np.asarray(np.clip(filled, values[known].min(), values[known].max()) - values[known].mean())
+def _allowing_for_forces(decay: Decay, ringing: Ringing, peaks: slice) -> Decay:
+    """Where the decay is not free, say so, and widen the intervals by what that may have done."""
+    from_table = ringing.table_effect(peaks)
+    if not ringing.ends_freely(peaks):
+        why = "the sway builds up again afterwards, so something still drives the building"
+        error = decay.damping_ratio
+    elif from_table > TABLE_EFFECT * decay.damping_ratio:
+        why = "the table moves with the building, enough to change its damping"
+        error = from_table
+    elif _irregularity(ringing, peaks) > IRREGULAR:
+        why = (
+            "its peaks do not fall off smoothly, so something pushed or touched the building, or it also sways sideways"
+        )
+        error = decay.damping_ratio / 2
+    else:
+        return decay
+    return replace(
+        decay,
+        frequency_ci95_hz=decay.frequency_ci95_hz + error * decay.frequency_hz,
+        damping_ci95=decay.damping_ci95 + error,
+        # What seems to change with amplitude may be that force's doing.
+        warnings=(f"This decay is not free: {why}. The intervals are wider for it. {CURE}",),
+    )
 
 
-def _noise(values: Array) -> float:
-    """The rms of one sample's noise, from the quietest second: its differences are free of slow motion."""
-    rough = np.diff(values, 3) ** 2 / 20
-    return float(np.sqrt(max(np.quantile(scipy.ndimage.uniform_filter1d(rough, min(100, len(rough))), 0.1), 0.0)))
-
-
-def _still(floor: Array, table: Array, dt_s: float) -> Mask:
-    size = max(round(0.5 / dt_s), 8)
-
-    def spread(values: Array) -> Array:
-        mean = scipy.ndimage.uniform_filter1d(values, size)
-        return np.asarray(np.sqrt(np.maximum(scipy.ndimage.uniform_filter1d(values**2, size) - mean**2, 0)))
-
-    return np.asarray(spread(table) <= 3 * _noise(table) + STILL * spread(floor) + 1e-9)
-
-
-def _first_mode_hz(free: Array, dt_s: float) -> float:
-    """The lowest strong peak: a sudden release rings the higher modes too, and acceleration flatters them."""
-    frequency_hz = np.fft.rfftfreq(4 * len(free), dt_s)
-    height = np.abs(np.fft.rfft(free, 4 * len(free))) * (frequency_hz > LOWEST_HZ) * (frequency_hz < 0.45 / dt_s)
-    tops = scipy.signal.find_peaks(height, prominence=max(0.2 * height.max(), 5 * np.median(height), 1e-12))[0]
-    if not len(tops):
-        raise ModelError(f"There is no free decay in this recording. {CURE}")
-    near = tops[frequency_hz[tops] < 1.3 * frequency_hz[tops[0]]]
-    return float(frequency_hz[near[height[near].argmax()]])
-
-
-def _extremes(trace: Array, dt_s: float, rough_hz: float) -> tuple[Array, Array]:
-    """The times and heights of the maxima, each from a parabola through three samples."""
-    at = scipy.signal.find_peaks(trace, distance=max(0.7 / (rough_hz * dt_s), 1))[0]
-    left = trace[at - 1]
-    top = trace[at]
-    right = trace[at + 1]
-    offset = 0.5 * (left - right) / np.minimum(left - 2 * top + right, -1e-300)
-    return (at + offset) * dt_s, top - 0.25 * (left - right) * offset
-
-
-def _strongest_decay(trace: Array, dt_s: float, rough_hz: float, noise: float, usable: Mask) -> tuple[Array, Array]:
-    times_s, crests = _extremes(trace, dt_s, rough_hz)
-    trough_s, depths = _extremes(-trace, dt_s, rough_hz)
-    decays = []
-    if len(times_s) > FEWEST_PEAKS and len(trough_s):
-        # Half the drop from a crest to the next trough, so that a sensor's offset or tilt does not count.
-        following = np.minimum(np.searchsorted(trough_s, times_s), len(trough_s) - 1)
-        amplitudes = (crests + depths[following]) / 2
-        good = (amplitudes > max(ABOVE_NOISE * noise, 1e-4 * amplitudes.max())) & usable[(times_s / dt_s).astype(int)]
-        good &= times_s < len(trace) * dt_s - 2 / rough_hz  # clear of the filter's end
-        linked = good[:-1] & good[1:] & (np.abs(np.diff(times_s) * rough_hz - 1) < 0.25)
-        linked &= np.diff(amplitudes) < 0.05 * amplitudes[:-1] + 4 * noise
-        for start, stop in true_runs(linked):
-            first = start + int(amplitudes[start : stop + 1].argmax()) + 1  # the filter smears the release itself
-            if stop + 1 - first >= FEWEST_PEAKS and amplitudes[stop] < 0.9 * amplitudes[first]:
-                decays.append(slice(first, stop + 1))
-    if not decays:
-        raise ModelError(f"There is no free decay of {FEWEST_PEAKS} clear peaks or more in this recording. {CURE}")
-    best = max(decays, key=lambda decay: float(np.sum(amplitudes[decay] ** 2)))
-    return times_s[best], amplitudes[best]
+def _irregularity(ringing: Ringing, peaks: slice) -> float:
+    """How far the peaks' heights and phases are from smooth curves, beyond the noise. Large peaks count most."""
+    amplitudes = ringing.amplitudes[peaks]
+    count = len(amplitudes)
+    if count < 8:
+        return 0.0
+    values = np.column_stack([np.log(amplitudes), 2 * np.pi * ringing.rough_hz * ringing.times_s[peaks]])
+    # Smooth in time, for friction, and in amplitude, for a frame that softens
+    basis = np.column_stack([np.vander(np.linspace(-1, 1, count), 4), amplitudes / amplitudes[0]])
+    weighted = amplitudes[:, None] * values
+    left = weighted - amplitudes[:, None] * basis @ np.linalg.lstsq(amplitudes[:, None] * basis, weighted)[0]
+    excess = np.sum(left**2, axis=0).max() - count * (2 * ringing.noise) ** 2
+    return float(np.sqrt(max(excess, 0) / np.sum(amplitudes**2)))
 
 
 def _line(values: Array, amplitudes: Array) -> tuple[float, float]:

@@ -2,26 +2,42 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shearframe.arguments import Array, ModelError
+from shearframe.arguments import Array, ModelError, one_each
 from shearframe.identify import verdict
-from shearframe.identify.drift import DriftErrors
-from shearframe.identify.estimate import FrameEstimate, estimate
-from shearframe.identify.model import Candidate, FftBins, FrequencyResponse, Instrumentation, transform
-from shearframe.identify.prepare import prepare
-from shearframe.identify.result import Identification, TransferFunctions
-from shearframe.identify.shaking import Segment, Shaking
-from shearframe.identify.solver import errors_in_variables, evaluate
-from shearframe.identify.spectra import Peak, Spectra, peaks, welch
-from shearframe.identify.start import starts, tuned
+from shearframe.identify.bins import FftBins, transform
+from shearframe.identify.candidate import Block, Candidate, Instrumentation
+from shearframe.identify.choice import ChosenModel, choose_model
+from shearframe.identify.effects import possible_effects
+from shearframe.identify.estimate import plain_fit
+from shearframe.identify.findings import findings
+from shearframe.identify.guard import guarded
+from shearframe.identify.intervals import intervals
+from shearframe.identify.prepare import prepare, spectra_of_motion
+from shearframe.identify.result import Identification, transfer_functions, typical_amplitude, unit_shapes
+from shearframe.identify.shaking import Shaking
+from shearframe.identify.spectra import Peak, Spectra, peaks
+from shearframe.identify.start import starts
 
-WORTH_REFINING = 0.05  # drift nrmse beyond the noise; below it, the likeliest frame is also the best overlay
+ModelChoice = Literal["auto", "shear"]
+MODEL_CHOICES = get_args(ModelChoice)
+
+# Each effect that a result lists, by its name there
+LISTED: dict[Block, str] = {
+    "joints": "joints",
+    "wall mass": "wall_mass",
+    "amplitude": "amplitude",
+    "memory": "memory",
+    "timing": "timing",
+}
 NEAR_PEAK = 0.25
 
 
+@guarded
 def identify(
     shakings: Shaking | Sequence[Shaking],
     mass_kg: ArrayLike,
@@ -29,6 +45,9 @@ def identify(
     sensor_floors: Sequence[int] | None = None,
     described_n_per_m: ArrayLike | None = None,
     shared_clock: bool = True,
+    model: ModelChoice = "auto",
+    height_m: ArrayLike = 0.15,
+    wall_mass_kg: ArrayLike = 0.0,
     progress: Callable[[str, float], None] = lambda stage, fraction: None,
 ) -> Identification:
     """Fit a frame to one shaking or several, with no starting guess.
@@ -39,6 +58,10 @@ def identify(
         sensor_floors: Where the sensors are, from 1, when some floors have none.
         described_n_per_m: Never needed. It chooses among frames that fit equally well.
         shared_clock: False for loggers that each keep their own time.
+        model: "auto" chooses the simplest model that the data supports, and "shear" forces the
+            plain linear frame.
+        height_m: The storey height, one value or one for each storey.
+        wall_mass_kg: As for `ShearFrame`, if it is known.
         progress: Called with the name of each stage and the fraction done.
 
     Returns:
@@ -53,53 +76,79 @@ def identify(
     described = None if described_n_per_m is None else np.atleast_1d(np.asarray(described_n_per_m, dtype=float))
     _check(shakings, mass, floors, described)
 
+    if model not in MODEL_CHOICES:
+        raise ModelError(f"model must be auto or shear, not {model!r}.", "model")
+    heights = one_each("height_m", height_m, len(mass), "storey")
+    walls = one_each("wall_mass_kg", wall_mass_kg if model == "auto" else 0.0, len(mass), "storey", "non-negative")
+
     progress("Taking the FFT", 0.0)
     ready = prepare(shakings, floors, shared_clock=shared_clock)
-    layout = Instrumentation(mass, ready.floors)
-    spectra = welch(ready.segments)
-    if not spectra.moving.any():
-        raise ModelError(
-            "The building hardly moved: the sensors show only noise. Shake it harder, or widen the window."
-        )
+    spectra = spectra_of_motion(ready.segments)
     found = peaks(spectra)
     everything = [transform(segment) for segment in ready.segments]
 
-    progress("Fitting stiffness and damping", 0.15)
+    progress("Fitting stiffness and damping", 0.1)
+    top_hz = found[: len(mass)][-1].frequency_hz if found else spectra.frequency_hz[spectra.moving][-1]
+    layout = Instrumentation(mass, ready.floors, heights, walls, top_hz)
     guesses = starts(layout, spectra, found, described)
-    likeliest = estimate(everything, guesses, spectra, described, shared_clock=shared_clock)
-    matched = _matched(likeliest.candidate, found, spectra)
-
-    progress("Refining for drift", 0.7)
-    drift = DriftErrors(likeliest.parts, float(likeliest.candidate.frequencies_hz[0]) / 3)
-    final = _refined(likeliest, drift, matched)
+    likelihood, plain, alternatives = plain_fit(
+        everything, guesses, spectra, found, described, shared_clock=shared_clock
+    )
+    allowed: list[Block] = []
+    if model == "auto":
+        allowed += possible_effects(layout)
+    if model == "auto" and ready.as_recorded:
+        allowed.append("timing")
+    chosen = choose_model(likelihood, plain, allowed, progress)
 
     progress("Working out the uncertainty", 0.9)
-    misfit = float(drift.unexplained(final, likeliest.errors.noise).max())
-    spread = verdict.spread(likeliest, final, matched, misfit)
-    unexplained = verdict.unexplained_peaks(final, found, matched, spectra)
-    shapes = final.modes[1]
-    roof = np.concatenate([part.accel_m_s2[:, -1] for part in ready.segments])
+    return _result(chosen, alternatives, everything, ready.warnings)
+
+
+def _result(
+    chosen: ChosenModel, alternatives: Sequence[Candidate], everything: Sequence[FftBins], warnings: Sequence[str]
+) -> Identification:
+    final = chosen.final
+    likeliest = chosen.likeliest.candidate
+    spectra = chosen.likelihood.spectra
+    matched = _matched(final, chosen.likelihood.peaks, spectra)
+    spread = intervals(chosen, alternatives, matched)
+    failures = [
+        f"The fit failed, so the stiffness of the storeys cannot be determined: {reason}"
+        for reason in verdict.failures(chosen, spread)
+    ]
+    # A segment that was too short to be fitted has not been made ready for the amplitude curve.
+    linear = replace(final, sway=None)
+    frames = [final if final.sway and bins.segment in final.sway.records else linear for bins in everything]
     return Identification(
+        frame=chosen.frame,
+        model=tuple(name for effect, name in LISTED.items() if effect in chosen.effects),
+        findings=() if failures else tuple(findings(chosen)),
+        failures=tuple(failures),
         stiffness_n_per_m=final.stiffness_n_per_m,
         stiffness_ci95_n_per_m=final.stiffness_n_per_m * spread.stiffness,
         frequencies_hz=final.frequencies_hz,
         frequencies_ci95_hz=final.frequencies_hz * spread.frequency,
         damping_ratios=final.damping_ratios,
         damping_ci95=final.damping_ratios * spread.damping,
-        shapes=(shapes / shapes[np.abs(shapes).argmax(axis=0), range(layout.storeys)]).T,
-        undetermined_storeys=spread.undetermined,
-        unexcited_modes=spread.unexcited,
-        sensor_floors=tuple(floor + 1 for floor in layout.floors),
+        shapes=unit_shapes(final.modes[1]),
+        undetermined_storeys=verdict.numbered(spread.undetermined | bool(failures)),
+        unexcited_modes=verdict.numbered(spread.unexcited),
+        sensor_floors=tuple(floor + 1 for floor in final.layout.floors),
         gains=final.gains,
         delays_s=final.delays_s,
         peaks=matched,
-        transfer=_transfer(final, ready.segments, everything, spectra),
-        misfit=misfit,
-        refined=final is not likeliest.candidate,
-        likeliest_n_per_m=likeliest.candidate.stiffness_n_per_m,
-        likeliest_ci95_n_per_m=likeliest.candidate.stiffness_n_per_m * spread.likeliest,
-        sway_m_s2=float(np.sqrt(np.sum(roof**4) / np.sum(roof**2))),
-        warnings=(*ready.warnings, *verdict.warnings(likeliest, final, spread, misfit), *unexplained),
+        transfer=transfer_functions(frames, everything, spectra, final.frequencies_hz[-1]),
+        misfit=chosen.misfit,
+        refined=chosen.refined,
+        likeliest_n_per_m=likeliest.columns_n_per_m,
+        likeliest_ci95_n_per_m=likeliest.columns_n_per_m * spread.columns,
+        sway_m_s2=typical_amplitude(everything, -1),
+        sway_m=chosen.roof_sway.typical_m,
+        sway_range_m=(chosen.roof_sway.low_m, chosen.roof_sway.high_m),
+        diagnoses=chosen.diagnoses,
+        force_misfit=chosen.force_misfit,
+        warnings=(*failures, *warnings, *verdict.warnings(chosen, spread, failed=bool(failures))),
     )
 
 
@@ -136,32 +185,3 @@ def _matched(candidate: Candidate, found: Sequence[Peak], spectra: Spectra) -> t
         if distance.min() < NEAR_PEAK:
             matched[int(distance.argmin())] = peak
     return tuple(matched)
-
-
-def _refined(likeliest: FrameEstimate, drift: DriftErrors, matched: Sequence[Peak | None]) -> Candidate:
-    start = likeliest.candidate
-    unexplained = drift.unexplained(start, likeliest.errors.noise)
-    if likeliest.errors.fits or np.sqrt(np.mean(unexplained**2)) < WORTH_REFINING:
-        return start
-    peaks_hz = np.array(
-        [own if peak is None else peak.frequency_hz for own, peak in zip(start.frequencies_hz, matched, strict=True)]
-    )
-    if likeliest.gain_at_bound.any():
-        start = start.with_true_sensors()  # those gains stood in for the model's own error
-    return drift.refine([start, tuned(start, peaks_hz)], peaks_hz, likeliest.prior)
-
-
-def _transfer(
-    final: Candidate, parts: Sequence[Segment], everything: Sequence[FftBins], spectra: Spectra
-) -> TransferFunctions:
-    modelled = []
-    for part, bins in zip(parts, everything, strict=True):
-        transient = evaluate(final, [bins], errors_in_variables)[1][0]
-        spectrum = np.pad(FrequencyResponse(final, bins).predicted(transient), ((1, 0), (0, 0)))
-        count = len(part.accel_m_s2)
-        floors = np.fft.irfft(spectrum, count, axis=0) * np.sqrt(count / part.dt_s)
-        modelled.append(replace(part, accel_m_s2=np.column_stack([part.accel_m_s2[:, 0], floors])))
-    shown = spectra.frequency_hz <= 1.5 * final.frequencies_hz[-1]
-    measured = spectra.transfer[shown]
-    fitted = welch(modelled).transfer[shown]
-    return TransferFunctions(spectra.frequency_hz[shown], measured, fitted, spectra.coherence[shown])

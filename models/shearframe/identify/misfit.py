@@ -7,8 +7,10 @@ import numpy as np
 from scipy.special import gammaincinv
 
 from shearframe.arguments import Array, ComplexArray, Mask
-from shearframe.identify.model import FftBins
-from shearframe.identify.solver import errors_in_variables
+from shearframe.identify.bins import FftBins
+from shearframe.identify.candidate import Candidate
+from shearframe.identify.model import FrequencyResponse
+from shearframe.identify.solver import errors_in_variables, evaluate
 from shearframe.identify.spectra import Spectra
 
 BAND = 0.05  # misfit is taken to be one and the same error over this fraction of a frequency
@@ -33,6 +35,7 @@ class ErrorModel:
 
     @property
     def fits(self) -> bool:
+        """Whether nothing stands clear of the noise."""
         return not any(misfit.any() for misfit in self.misfit.values())
 
     def without_misfit(self) -> "ErrorModel":
@@ -63,6 +66,30 @@ def error_model(parts: Sequence[FftBins], errors: Sequence[ComplexArray], spectr
     above = spectra.power.sum(axis=1) / min(noise, 3 * spectra.noise) - (sensors + 1)
     above_noise = {bins: np.interp(bins.frequency_hz, spectra.frequency_hz, above) > CLEAR_OF_NOISE for bins in parts}
     return ErrorModel(noise, misfit, above_noise)
+
+
+def unexplained_shear(candidate: Candidate, parts: Sequence[FftBins], noise: float) -> Array:
+    """The force in each storey that would account for the errors, over that storey's shear. Every floor needs a sensor.
+
+    A storey's stiffness is its shear over its drift, so this says how wrong that may be. Unlike the
+    error in drift, it is not magnified by resonance.
+    """
+    omega, shapes = candidate.modes
+    inertia = np.linalg.inv(shapes).T
+    above = np.triu(np.ones_like(shapes))  # adds up the forces on the floors above each storey
+    unexplained = np.zeros(len(omega))
+    whole = np.zeros(len(omega))
+    for bins, transient in zip(parts, evaluate(candidate, parts, errors_in_variables)[1], strict=True):
+        response = FrequencyResponse(candidate, bins)
+        dynamic = 1 + (omega**2 + 2 * candidate.damping_ratios * omega * bins.s) / bins.s**2
+        to_shear = (above @ inertia * dynamic[:, None, :]) @ inertia.T
+        forces = (to_shear @ (bins.floors - response.predicted(transient))[:, :, None])[:, :, 0]
+        from_table = (to_shear @ response.transfer[:, :, None])[:, :, 0]
+        from_noise = noise * (np.sum(np.abs(to_shear) ** 2, axis=2) + np.abs(from_table) ** 2)
+        heard = bins.frequency_hz > 0.7 * candidate.frequencies_hz[0]  # below, noise swamps the drift
+        unexplained += (np.abs(forces) ** 2 - from_noise)[heard].sum(axis=0)
+        whole += (np.abs(bins.floors[heard] * candidate.layout.mass_kg @ above.T) ** 2).sum(axis=0)
+    return np.asarray(np.sqrt(np.maximum(unexplained, 0) / (whole + 1e-300)))
 
 
 def _chance(values: Array) -> Array:

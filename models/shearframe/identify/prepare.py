@@ -8,19 +8,27 @@ import scipy
 
 from shearframe.arguments import Array, ModelError
 from shearframe.identify.order import CLOCK_LIMIT_S, SensorOrder, sensor_order
+from shearframe.identify.ringing import only_free_decays
 from shearframe.identify.shaking import SHORTEST_SEGMENT, Segment, Shaking, segments
-from shearframe.identify.spectra import lags, welch
+from shearframe.identify.spectra import Spectra, lags, welch
 
 STILL = 0.02  # of the liveliest floor's motion
 PLAUSIBLE_SCALE = (0.6, 1.5)  # a sensor set to the wrong range is off by 2 at least
 FINE = 16  # clocks are lined up to this fraction of a sample
+TOO_LITTLE = (
+    f"There is too little to calibrate from: it takes at least {SHORTEST_SEGMENT} samples in a row with none "
+    "lost or clipped. Use a longer window or another run."
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
+    """The segments that can be fitted, and the floor of each of their sensors."""
+
     segments: tuple[Segment, ...]
     floors: tuple[int, ...]
     warnings: tuple[str, ...]
+    as_recorded: bool  # no sensor had to be moved in time or put on another floor
 
 
 def prepare(shakings: Sequence[Shaking], floors: Sequence[int], *, shared_clock: bool) -> Prepared:
@@ -35,13 +43,16 @@ def prepare(shakings: Sequence[Shaking], floors: Sequence[int], *, shared_clock:
     floors = [floor for floor, live in zip(floors, alive, strict=True) if live]
     names = [f"floor {floor + 1}" for floor in floors]
     runs: list[tuple[list[Segment], SensorOrder]] = []
+    shifted = False
     for shaking in shakings:
-        shaking = replace(shaking, floors_m_s2=shaking.floors_m_s2[:, alive])
+        shaking, left_out = only_free_decays(replace(shaking, floors_m_s2=shaking.floors_m_s2[:, alive]))
+        warnings += left_out
         parts = segments(shaking)
         if not parts:
             continue
         lags_s = lags(welch(parts), 0.0 if shared_clock else CLOCK_LIMIT_S)
         if lags_s.any():
+            shifted = True
             parts = [_lined_up(part, lags_s) for part in parts]
             warnings += [
                 f"The clock of {name}'s sensor is about {abs(lag_s) * 1e3:.0f} ms off the table's. The fit allows for "
@@ -51,10 +62,7 @@ def prepare(shakings: Sequence[Shaking], floors: Sequence[int], *, shared_clock:
             ]
         runs.append((parts, sensor_order(welch(parts), names)))
     if not runs:
-        raise ModelError(
-            f"There is too little to calibrate from: it takes at least {SHORTEST_SEGMENT} samples in a row with none "
-            "lost or clipped. Use a longer window or another run."
-        )
+        raise ModelError(TOO_LITTLE)
     # A run too weak to show the order is taken to be wired like one that does.
     usual = next((order for _, order in runs if order.decided), runs[0][1])
     ready = []
@@ -65,8 +73,21 @@ def prepare(shakings: Sequence[Shaking], floors: Sequence[int], *, shared_clock:
         ready += [replace(part, accel_m_s2=part.accel_m_s2[:, columns] * signs) for part in parts]
         allowed = " The fit has allowed for it, but the measured drift has not." if order.decided else ""
         warnings += [warning + allowed for warning in order.warnings]
-    prepared = Prepared(tuple(ready), tuple(floors), tuple(dict.fromkeys(warnings)))
+    in_order = all(list(order.order) == sorted(order.order) for _, order in runs)
+    prepared = Prepared(tuple(ready), tuple(floors), tuple(dict.fromkeys(warnings)), in_order and not shifted)
     return prepared if usual.first_mode_hz is None else _without_misscaled(prepared, usual.first_mode_hz)
+
+
+def spectra_of_motion(parts: Sequence[Segment]) -> Spectra:
+    """Welch's spectra, if there is motion in them to be fitted."""
+    if not parts:
+        raise ModelError(TOO_LITTLE)
+    spectra = welch(parts)
+    if not spectra.moving.any():
+        raise ModelError(
+            "The building hardly moved: the sensors show only noise. Shake it harder, or widen the window."
+        )
+    return spectra
 
 
 def _without_misscaled(prepared: Prepared, first_mode_hz: float) -> Prepared:
@@ -89,7 +110,9 @@ def _without_misscaled(prepared: Prepared, first_mode_hz: float) -> Prepared:
         for floor, scale in zip(np.array(prepared.floors)[~sound], scales[~sound], strict=True)
     ]
     parts = tuple(replace(part, accel_m_s2=part.accel_m_s2[:, np.r_[True, sound]]) for part in prepared.segments)
-    return Prepared(parts, tuple(np.array(prepared.floors)[sound].tolist()), (*prepared.warnings, *warnings))
+    return Prepared(
+        parts, tuple(np.array(prepared.floors)[sound].tolist()), (*prepared.warnings, *warnings), prepared.as_recorded
+    )
 
 
 def _alive(shakings: Sequence[Shaking]) -> list[bool]:

@@ -1,9 +1,15 @@
 """What an identification found."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from shearframe.arguments import Array, ComplexArray
-from shearframe.identify.spectra import Peak
+from shearframe.frame import ShearFrame
+from shearframe.identify.bins import FftBins
+from shearframe.identify.solver import Unknowns, errors_in_variables, evaluate
+from shearframe.identify.spectra import Peak, Spectra, welch
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,12 +22,40 @@ class TransferFunctions:
     coherence: Array
 
 
+@dataclass(frozen=True)
+class PartFit:
+    """An isolator or a damper, as measured.
+
+    Attributes:
+        part: "isolator" or "damper".
+        stiffness_n_per_m: Its spring.
+        stiffness_ci95_n_per_m: The half-width of its 95 % interval.
+        damping_n_s_per_m: Its dashpot.
+        damping_ci95_n_s_per_m: The half-width of its 95 % interval.
+        frequency_hz: Of the mass that it carries, taken as rigid, on that spring.
+        damping_ratio: Of that swing, as a fraction of critical.
+    """
+
+    part: str
+    stiffness_n_per_m: float
+    stiffness_ci95_n_per_m: float
+    damping_n_s_per_m: float
+    damping_ci95_n_s_per_m: float
+    frequency_hz: float
+    damping_ratio: float
+
+
 @dataclass(frozen=True, eq=False)
 class Identification:
     """A fitted frame. Lists run from the lowest floor or mode, and storeys and modes count from 1.
 
     Attributes:
-        stiffness_n_per_m: Each storey's stiffness.
+        frame: The fitted frame, with every effect that was kept.
+        model: Those effects: any of "joints", "wall_mass", "amplitude", "memory" and "timing";
+            or from `identify_parts`, "isolator" and "damper".
+        findings: The same in words, with the amplitudes over which they hold.
+        failures: Why the fit failed, in words. If there are any, every storey is undetermined.
+        stiffness_n_per_m: A pull on the roof over each storey's drift, at the typical amplitude.
         stiffness_ci95_n_per_m: The half-width of its 95 % interval.
         frequencies_hz: Each mode's natural frequency.
         frequencies_ci95_hz: The half-width of its 95 % interval.
@@ -37,12 +71,21 @@ class Identification:
         transfer: Measured and fitted transfer functions.
         misfit: The fraction of the worst storey's drift that the frame misses, beyond the noise.
         refined: Whether the frame was refined for drift, because it did not fit within the noise.
-        likeliest_n_per_m: The maximum-likelihood stiffness, before any refining.
+        likeliest_n_per_m: The maximum-likelihood stiffness of each storey's own columns, before any refining.
         likeliest_ci95_n_per_m: The half-width of its 95 % interval.
         sway_m_s2: A typical amplitude of the highest sensor while it moved.
+        sway_m: The roof's typical amplitude in the first mode, against the table; or None.
+        sway_range_m: The least and the greatest such amplitude at which it was measured.
+        diagnoses: Causes of misfit that the frame cannot hold: any of "bending", "tilt" and "mount".
+        force_misfit: The fraction of each storey's shear that no fitted effect accounts for, beyond the noise.
         warnings: What limits the result, in words.
+        parts: From `identify_parts`, the isolator and the damper. The storeys and modes are then those given.
     """
 
+    frame: ShearFrame
+    model: tuple[str, ...]
+    findings: tuple[str, ...]
+    failures: tuple[str, ...]
     stiffness_n_per_m: Array
     stiffness_ci95_n_per_m: Array
     frequencies_hz: Array
@@ -62,4 +105,36 @@ class Identification:
     likeliest_n_per_m: Array
     likeliest_ci95_n_per_m: Array
     sway_m_s2: float
+    sway_m: float | None
+    sway_range_m: tuple[float, float] | None
+    diagnoses: tuple[str, ...]
+    force_misfit: Array
     warnings: tuple[str, ...]
+    parts: tuple[PartFit, ...] = ()
+
+
+def transfer_functions(
+    models: Sequence[Unknowns], everything: Sequence[FftBins], spectra: Spectra, top_hz: float
+) -> TransferFunctions:
+    """The measured ones, and those of what each segment's model predicts, up to a little above ``top_hz``."""
+    modelled = []
+    for model, bins in zip(models, everything, strict=True):
+        transient = evaluate(model, [bins], errors_in_variables)[1][0]
+        spectrum = np.pad(model.response(bins).predicted(transient), ((1, 0), (0, 0)))
+        measured = bins.segment.accel_m_s2
+        floors = np.fft.irfft(spectrum, len(measured), axis=0) * np.sqrt(len(measured) / bins.dt_s)
+        modelled.append(replace(bins.segment, accel_m_s2=np.column_stack([measured[:, 0], floors])))
+    shown = spectra.frequency_hz <= max(1.5 * top_hz, spectra.frequency_hz[0])
+    fitted = welch(modelled).transfer[shown]
+    return TransferFunctions(spectra.frequency_hz[shown], spectra.transfer[shown], fitted, spectra.coherence[shown])
+
+
+def unit_shapes(columns: Array) -> Array:
+    """Mode shapes in columns, as rows whose largest value is +1."""
+    return np.asarray((columns / columns[np.abs(columns).argmax(axis=0), range(len(columns))]).T)
+
+
+def typical_amplitude(everything: Sequence[FftBins], sensor: int) -> float:
+    """Of one sensor's acceleration, weighted by energy so that rests do not count."""
+    accel = np.concatenate([bins.segment.accel_m_s2[:, 1:][:, sensor] for bins in everything])
+    return float(np.sqrt(np.sum(accel**4) / np.sum(accel**2)))

@@ -2,16 +2,45 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
 from scipy.optimize import least_squares
 
-from shearframe.arguments import Array, ComplexArray
-from shearframe.identify.model import Candidate, FftBins, FrequencyResponse
+from shearframe.arguments import Array, ComplexArray, Mask
+from shearframe.identify.bins import FftBins
+from shearframe.identify.priors import Prior
 
 # (bins, the candidate's transfer function, errors of shape (bins, sensors, columns)) -> weighted errors
 Weighting = Callable[[FftBins, ComplexArray, ComplexArray], ComplexArray]
 STEP = 1e-6
+
+
+class BinResponse(Protocol):
+    """What a model does at the bins of one segment. See `FrequencyResponse`."""
+
+    transfer: ComplexArray
+    forced: ComplexArray
+
+    def transient_basis(self) -> ComplexArray: ...
+
+    def predicted(self, transient: Array) -> ComplexArray: ...
+
+
+class Unknowns(Protocol):
+    """Values for what a fit looks for."""
+
+    @property
+    def vector(self) -> Array: ...
+
+    def moved(self, vector: Array) -> Self: ...
+
+    def response(self, bins: FftBins, near: Any = None) -> BinResponse:
+        """``near`` is the response of values that differ by one nudge, from which work may be saved."""
+
+
+Values = TypeVar("Values", bound=Unknowns)
 
 
 def errors_in_variables(bins: FftBins, transfer: ComplexArray, errors: ComplexArray) -> ComplexArray:
@@ -26,26 +55,40 @@ def errors_in_variables(bins: FftBins, transfer: ComplexArray, errors: ComplexAr
 
 
 @dataclass(frozen=True, eq=False)
-class Prior:
-    """What is believed of each unknown before the data. Only those with a spread are fitted."""
+class Solution(Generic[Values]):
+    """Where a fit ended, and its slopes there.
 
-    centre: Array
-    spread: Array
-    lower: Array
-    upper: Array
+    Attributes:
+        candidate: The values.
+        free: Which entries of its vector were fitted. The three arrays of slopes run over these.
+        cost: The sum of squares, the prior's included.
+        errors: Weighted, one array (bins, channels) a segment.
+        jacobian: Of the errors, as real and imaginary parts in turn; then of the penalty and the prior.
+        gradient: Half the slope of the cost.
+    """
 
+    candidate: Values
+    free: Mask
+    cost: float
+    errors: list[ComplexArray]
+    jacobian: Array
+    gradient: Array
 
-@dataclass(frozen=True, eq=False)
-class Solution:
-    candidate: Candidate
-    cost: float  # the sum of squares, the prior's included
-    errors: list[ComplexArray]  # weighted, one array (bins, channels) a segment
-    transients: list[Array]
-    jacobian: Array  # of the errors, as real and imaginary parts in turn
+    @cached_property
+    def information(self) -> Array:
+        """Half the curvature of the cost."""
+        return self.jacobian.T @ self.jacobian
+
+    @cached_property
+    def covariance(self) -> Array:
+        """Of the whole vector, if the weighting has made the errors of unit size."""
+        covariance = np.zeros((len(self.free), len(self.free)))
+        covariance[np.ix_(self.free, self.free)] = np.linalg.inv(self.information)
+        return covariance
 
 
 def evaluate(
-    candidate: Candidate, parts: Sequence[FftBins], weighting: Weighting
+    candidate: Unknowns, parts: Sequence[FftBins], weighting: Weighting
 ) -> tuple[list[ComplexArray], list[Array]]:
     """The weighted errors and the best transient of each segment."""
     fitted = [_Projection(candidate, bins, weighting) for bins in parts]
@@ -53,18 +96,20 @@ def evaluate(
 
 
 def solve(
-    start: Candidate,
+    start: Values,
     parts: Sequence[FftBins],
     weighting: Weighting,
     prior: Prior,
     *,
-    penalty: Callable[[Candidate], Array] = lambda candidate: np.zeros(0),
+    penalty: Callable[[Values], Array] = lambda candidate: np.zeros(0),
     steps: int = 40,
-) -> Solution:
+    tolerance: float = 1e-5,
+) -> Solution[Values]:
+    """Minimise the weighted errors, the penalty and the distance from the prior. One step only takes the slopes."""
     free = np.flatnonzero(prior.spread > 0)
     latest: dict[bytes, list[_Projection]] = {}
 
-    def candidate(values: Array) -> Candidate:
+    def candidate(values: Array) -> Values:
         vector = start.vector.copy()
         vector[free] = values
         return start.moved(vector)
@@ -99,16 +144,17 @@ def solve(
         lambda step: jacobian(first + step),
         bounds=(lower - first, upper - first),
         max_nfev=steps,
-        ftol=1e-5,
+        ftol=tolerance,
         xtol=1e-7,
     )
     final = project(first + found.x)
     return Solution(
         candidate(first + found.x),
+        prior.spread > 0,
         2 * float(found.cost),
         [part.errors for part in final],
-        [part.transient for part in final],
-        found.jac[: -len(free)],
+        found.jac,
+        found.grad,
     )
 
 
@@ -119,11 +165,11 @@ def _flat(errors: ComplexArray) -> Array:
 class _Projection:
     """One segment's errors once the best transient has been taken out (variable projection)."""
 
-    def __init__(self, candidate: Candidate, bins: FftBins, weighting: Weighting) -> None:
+    def __init__(self, candidate: Unknowns, bins: FftBins, weighting: Weighting) -> None:
         self._bins = bins
         self._weighting = weighting
-        response = self._response = FrequencyResponse(candidate, bins)
-        unexplained = bins.floors - response.transfer * bins.table[:, None]
+        response = self._response = candidate.response(bins)
+        unexplained = bins.floors - response.forced
         stacked = np.concatenate([response.transient_basis(), unexplained[:, :, None]], axis=2)
         weighted = weighting(bins, response.transfer, stacked)
         columns = np.stack([weighted.real, weighted.imag], axis=2).reshape(-1, weighted.shape[2])
@@ -134,14 +180,12 @@ class _Projection:
         self.transient: Array = self._inverse @ (self._basis.T @ columns[:, -1])
         self.errors = self._errors(response)
 
-    def _errors(self, response: FrequencyResponse) -> ComplexArray:
+    def _errors(self, response: BinResponse) -> ComplexArray:
         errors = self._bins.floors - response.predicted(self.transient)
         return self._weighting(self._bins, response.transfer, errors[:, :, None])[:, :, 0]
 
-    def slopes(self, nudged: Sequence[Candidate]) -> Array:
+    def slopes(self, nudged: Sequence[Unknowns]) -> Array:
         """Kaufman's Jacobian: differences with the transient held, less what the transient could take up."""
-        changes = [
-            _flat(self._errors(FrequencyResponse(trial, self._bins, self._response)) - self.errors) for trial in nudged
-        ]
+        changes = [_flat(self._errors(trial.response(self._bins, self._response)) - self.errors) for trial in nudged]
         held = np.array(changes).T / STEP
         return np.asarray(held - self._basis @ (self._inverse @ (self._basis.T @ held)))

@@ -6,11 +6,12 @@ import numpy as np
 from scipy.optimize import least_squares, linear_sum_assignment
 
 from shearframe.arguments import Array
-from shearframe.identify.model import Candidate, Instrumentation
+from shearframe.identify.candidate import JOINT_SCALE, Candidate, Instrumentation
 from shearframe.identify.spectra import Peak, Spectra
 
 SCATTER = 0.6  # of ln stiffness, among the starts that stand in for missing sensors
 DISTINCT = 0.03
+TRIAL_JOINT_RATIOS = (8.0, 40.0)
 
 
 def starts(
@@ -35,6 +36,22 @@ def starts(
     return distinct(frames)
 
 
+def jointed_starts(plain: Candidate, spectra: Spectra, found: Sequence[Peak]) -> list[Candidate]:
+    """Frames with loose joints and with tight ones. The plain fit of such a frame can be far off, so it is only one."""
+    layout = plain.layout
+    patterns = [np.ones(layout.storeys), plain.columns_n_per_m]
+    if layout.complete:
+        patterns.append(_equilibrium(layout, spectra).columns_n_per_m)
+    peaks_hz = np.array([peak.frequency_hz for peak in found])
+    frames = []
+    for ratio in TRIAL_JOINT_RATIOS:
+        for pattern in patterns:
+            frame = Candidate.of(layout, pattern).with_block("joints", JOINT_SCALE / ratio)
+            frame = frame.at_frequency(plain.frequencies_hz[0])
+            frames.append(tuned(frame, peaks_hz) if found else frame)
+    return distinct(frames)
+
+
 def isospectral(candidate: Candidate) -> list[Candidate]:
     """Other buildings with the same masses and the very same frequencies."""
     target_hz = candidate.frequencies_hz
@@ -42,13 +59,14 @@ def isospectral(candidate: Candidate) -> list[Candidate]:
         tuned(_scaled(candidate.layout, guess, target_hz[0]), target_hz) for guess in _scattered(candidate.layout)
     ]
     same = [frame for frame in frames if np.allclose(frame.frequencies_hz, target_hz, rtol=0.01)]
-    return [candidate.with_stiffness(frame.stiffness_n_per_m) for frame in distinct([candidate, *same])[1:]]
+    return [candidate.with_columns(frame.columns_n_per_m) for frame in distinct([candidate, *same])[1:]]
 
 
 def distinct(frames: Sequence[Candidate]) -> list[Candidate]:
+    """The frames, without any whose columns are nearly those of an earlier one."""
     kept: list[Candidate] = []
     for frame in frames:
-        if not any(np.allclose(frame.stiffness_n_per_m, other.stiffness_n_per_m, rtol=DISTINCT) for other in kept):
+        if not any(np.allclose(frame.columns_n_per_m, other.columns_n_per_m, rtol=DISTINCT) for other in kept):
             kept.append(frame)
     return kept
 
@@ -71,7 +89,7 @@ def _equilibrium(layout: Instrumentation, spectra: Spectra) -> Candidate:
 
 
 def _scaled(layout: Instrumentation, pattern: Array, first_hz: float) -> Candidate:
-    return Candidate.of(layout, pattern * (first_hz / Candidate.of(layout, pattern).frequencies_hz[0]) ** 2)
+    return Candidate.of(layout, pattern).at_frequency(first_hz)
 
 
 def tuned(frame: Candidate, peaks_hz: Array) -> Candidate:
@@ -80,7 +98,7 @@ def tuned(frame: Candidate, peaks_hz: Array) -> Candidate:
     reluctance = 0.01 * np.eye(frame.layout.storeys)
 
     def moved(change: Array) -> Candidate:
-        return frame.with_stiffness(frame.stiffness_n_per_m * np.exp(np.clip(change, -5, 5)))
+        return frame.with_columns(frame.columns_n_per_m * np.exp(np.clip(change, -5, 5)))
 
     found = least_squares(
         lambda change: np.r_[np.log(moved(change).frequencies_hz[modes] / peaks_hz[chosen]), reluctance @ change],

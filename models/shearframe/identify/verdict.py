@@ -1,160 +1,213 @@
-"""How far an answer can be trusted: its intervals, and its warnings in words."""
+"""A fit in words: why it failed, or what limits it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from shearframe.arguments import Array, Mask
-from shearframe.identify.estimate import GAIN_LIMIT, FrameEstimate
-from shearframe.identify.model import Candidate
-from shearframe.identify.spectra import Peak, Spectra
+from shearframe.identify.choice import ChosenModel
+from shearframe.identify.intervals import Z95, Intervals
+from shearframe.identify.priors import GAIN_LIMIT
+from shearframe.identify.spectra import Peak
 
-Z95 = 1.96
-POOR_FIT = 0.15  # drift nrmse beyond the noise
+NOTABLE_MISFIT = 0.02  # drift nrmse beyond the noise
+POOR_FIT = 0.15
 NO_FIT = 0.7  # a frame that misses half of the drift's power says nothing of the building
 NO_RESONANCE_DAMPING = 0.3
-UNKNOWN_STIFFNESS = 0.2  # half-widths, from noise alone
-UNKNOWN_DAMPING = 0.5
 NOTABLE_CHANGE_BETWEEN_RUNS = 0.01
 NOTABLE_DELAY_MS = 2.0  # at 10 Hz, a false drift of an eighth of the floor's motion
+# A frame that was refined for drift has no gains. A poor model explains a gain up to this, but no more.
+MISFIT_GAIN = 0.12
+SAME_RESONANCE = 0.1  # in ln frequency
 
 
-@dataclass(frozen=True, eq=False)
-class Intervals:
-    """Half-widths of the 95 % intervals, as shares of the values."""
-
-    stiffness: Array
-    likeliest: Array  # of the stiffness before refining
-    frequency: Array
-    damping: Array
-    undetermined: tuple[int, ...]
-    unexcited: tuple[int, ...]
-
-
-def spread(likeliest: FrameEstimate, final: Candidate, matched: Sequence[Peak | None], misfit: float) -> Intervals:
-    """Noise and misfit from the covariance, widened to take in the likeliest frame and its alternatives."""
-    storeys = final.layout.storeys
-    deviation = Z95 * np.sqrt(np.diag(likeliest.covariance))[: 2 * storeys]
-    others = (likeliest.candidate, *likeliest.alternatives)
-    apart = np.max([np.abs(np.expm1(other.vector - final.vector))[: 2 * storeys] for other in others], axis=0)
-    stiffness, damping = np.split(np.expm1(deviation) + np.maximum(apart, likeliest.between_runs[: 2 * storeys]), 2)
-
-    slopes = final.energy_fractions / 2
-    frequency = Z95 * np.sqrt(np.einsum("mi,ij,mj->m", slopes, likeliest.covariance[:storeys, :storeys], slopes))
-    frequency += np.max([np.abs(other.frequencies_hz / final.frequencies_hz - 1) for other in others], axis=0)
-    frequency += slopes @ likeliest.between_runs[:storeys]
-    noise = np.expm1(Z95 * np.sqrt(np.diag(likeliest.noise_covariance)))
-    unexcited = noise[storeys : 2 * storeys] > UNKNOWN_DAMPING
-    for mode, peak in enumerate(matched):
-        if peak is not None and final is not likeliest.candidate:
-            # The model is uncertain but the peak is not: the frequency lies within the peak's own width.
-            frequency[mode] = abs(peak.frequency_hz / final.frequencies_hz[mode] - 1) + final.damping_ratios[mode]
-            unexcited[mode] = False
-
-    unknown = (noise[:storeys] > UNKNOWN_STIFFNESS) | (stiffness > 1) | (misfit > NO_FIT) | _overdamped(final)
-    gaps = [np.abs(alternative.vector - likeliest.candidate.vector)[:storeys] for alternative in likeliest.alternatives]
-    if any((gap > np.maximum(deviation[:storeys], 0.03)).any() for gap in gaps):
-        # The search may have missed further alternatives, so only a storey whose drift and shear
-        # are both measured is safe.
-        highest_bare = max(set(range(storeys)) - set(final.layout.floors))
-        unknown[: highest_bare + 2] = True
-    return Intervals(
-        stiffness, np.expm1(deviation[:storeys]), frequency, damping, _numbers(unknown), _numbers(unexcited)
-    )
-
-
-def warnings(likeliest: FrameEstimate, final: Candidate, spread: Intervals, misfit: float) -> list[str]:
+def failures(model: ChosenModel, spread: Intervals) -> list[str]:
+    """Each reason why the fitted values are no measurement, with what to do. A sound fit has none."""
+    final = model.final
     layout = final.layout
-    warnings = []
-    for mode in spread.unexcited:
-        warnings.append(
-            f"Mode {mode} (near {final.frequencies_hz[mode - 1]:.3g} Hz) was not excited enough to measure, so its "
-            "damping is a guess. Shake with a sweep or noise that reaches that frequency."
+    if final.damping_ratios[0] > NO_RESONANCE_DAMPING:
+        return [
+            "the building hardly resonates. Something rubs or holds it: free it, or calibrate from a stronger shake."
+        ]
+    if model.misfit > NO_FIT:
+        return ["no shear frame moves as this did. Check the number of floors, and where each sensor is."]
+    low, high = model.likelihood.prior.at_bounds(final.vector)
+    bound = low | high
+    check = "Check the masses, the number of floors and where each sensor is."
+    reasons = []
+    if (storeys := bound[layout.blocks["stiffness"]]).any():
+        reasons.append(f"the stiffness of {listed('storey', numbered(storeys))} ran to its bound. {check}")
+    if (modes := high[layout.blocks["damping"]] | (final.damping_ratios > NO_RESONANCE_DAMPING)).any():
+        reasons.append(f"the damping of {listed('mode', numbered(modes))} ran to a value that no frame has. {check}")
+    if high[layout.mask("joints", "wall mass", "memory")].any():
+        reasons.append(f"the joints or the walls ran to their bound, so this is no frame of the kind fitted. {check}")
+    if (late := bound[layout.blocks["timing"]]).any():
+        reasons.append(
+            f"the timing of the sensor on {_floors(model, late)} ran to its bound. Check that the sensors share a "
+            "clock, and that their filters are set alike."
         )
+    if spread.free_gains is not None and (not model.refined or np.abs(np.log(spread.free_gains)).max() > MISFIT_GAIN):
+        reasons.append("a sensor's gain ran to its bound. Check the masses, and each sensor's range and fixing.")
+    strays = unexplained_peaks(model)
+    peaks_hz = np.array([peak.frequency_hz for peak in model.likelihood.peaks])
+    if strays and (lonely := _apart(final.frequencies_hz, peaks_hz)).any():
+        reasons.append(
+            f"no resonance was measured at {listed('mode', numbered(lonely))}, while the one at "
+            f"{strays[0].frequency_hz:.3g} Hz has no mode. {check}"
+        )
+    return reasons
+
+
+def unexplained_peaks(model: ChosenModel) -> list[Peak]:
+    """Strong resonances, driven by the table, that the frame has no mode for."""
+    spectra = model.likelihood.spectra
+    strays = []
+    for peak in model.likelihood.peaks:
+        index = int(np.abs(spectra.frequency_hz - peak.frequency_hz).argmin())
+        driven = spectra.coherence[index].mean() > 0.5 and np.abs(spectra.transfer[index]).max() > 2
+        if driven and _apart(np.array([peak.frequency_hz]), model.final.frequencies_hz).all():
+            strays.append(peak)
+    return strays
+
+
+def warnings(model: ChosenModel, spread: Intervals, *, failed: bool) -> list[str]:
+    """What limits the result."""
+    found = _of_the_shaking(model, spread)
+    if not failed:
+        found += _of_the_storeys(model, spread)
+    found += _of_the_misfit(model, spread)
+    found += _of_the_sensors(model, spread)
+    found += [
+        f"There is a resonance at {peak.frequency_hz:.3g} Hz that this shear frame does not have. The building "
+        "may have more floors than the rig says, or it twists, or something on it is loose."
+        for peak in unexplained_peaks(model)
+    ]
+    return found
+
+
+def _of_the_shaking(model: ChosenModel, spread: Intervals) -> list[str]:
+    frequencies_hz = model.final.frequencies_hz
+    found = [
+        f"Mode {mode} (near {frequencies_hz[mode - 1]:.3g} Hz) was not excited enough to measure, so its "
+        "damping is a guess. Shake with a sweep or noise that reaches that frequency."
+        for mode in numbered(spread.unexcited)
+    ]
+    lowest = model.likelihood.prior.at_bounds(model.final.vector)[0][model.final.layout.blocks["damping"]]
+    if lowest.any():
+        found.append(
+            f"The damping of {listed('mode', numbered(lowest))} is too small to measure, and ran to its bound. "
+            "Record for longer, so that the ringing can die away."
+        )
+    rate_hz = 1 / max(bins.dt_s for bins in model.likelihood.parts)
+    if fast := numbered(frequencies_hz > 0.4 * rate_hz):
+        found.append(
+            f"{rate_hz:.0f} samples a second are too few for {listed('mode', fast)}. Record at "
+            f"{3 * frequencies_hz[-1]:.0f} or more."
+        )
+    return found
+
+
+def _of_the_storeys(model: ChosenModel, spread: Intervals) -> list[str]:
+    layout = model.final.layout
     bare = [floor + 1 for floor in range(layout.storeys) if floor not in layout.floors]
-    if _overdamped(final):
-        warnings.append(
-            "The stiffness of the storeys cannot be determined, because the building hardly resonates. Something rubs "
-            "or holds it: free it, or calibrate from a stronger shake."
-        )
-    elif misfit > NO_FIT:
-        warnings.append("The stiffness of the storeys cannot be determined, because no shear frame moves as this did.")
-    elif spread.undetermined:
-        why = "other stiffnesses fit the measurements as well"
+    if spread.undetermined.any():
         cure = f"Add a sensor on {listed('floor', bare)}." if bare else "Shake harder, and through every mode."
-        warnings.append(f"The stiffness of {listed('storey', spread.undetermined)} cannot be determined: {why}. {cure}")
-    elif bare:
-        warnings.append(
+        return [
+            f"The stiffness of {listed('storey', numbered(spread.undetermined))} cannot be determined: other "
+            f"stiffnesses fit the measurements as well. {cure}"
+        ]
+    if bare:
+        return [
             f"There is no sensor on {listed('floor', bare)}, so the stiffness of the storeys beside "
             f"{'it' if len(bare) == 1 else 'them'} rests on the building being a shear frame, not on measured drift."
+        ]
+    return []
+
+
+def _of_the_misfit(model: ChosenModel, spread: Intervals) -> list[str]:
+    likeliest = model.likeliest.candidate
+    found = []
+    if "bending" in model.diagnoses:
+        found.append(
+            f"The building also bends like a cantilever, which adds {likeliest['bending'][0]:.0%} to the roof's sway. "
+            "The fitted frame cannot do that, so it does not fit exactly, and the intervals are wider for it."
         )
-    if final is not likeliest.candidate or misfit > POOR_FIT:
-        warnings.append(
-            f"A linear shear frame does not fit {'well' if misfit > POOR_FIT else 'exactly'}: the fitted one "
-            f"misses {max(misfit, 0.01):.0%} of the drift in one storey, beyond the noise. "
-            "The intervals are wider for it. Check the masses, sensors and their cables "
-            "included, and look for loose joints. Real frames also change with amplitude, which the pluck test shows."
+    if model.curve is not None:
+        rubs = model.curve.damping_factor[0] > 1.5 * model.curve.damping_factor[-1]
+        cause = "friction that sticks and slips" if rubs else "joints or columns that soften"
+        found.append(
+            f"The building is not linear, as with {cause}. Its stiffness changes with amplitude, and "
+            f"the values hold at a roof sway of {1000 * model.roof_sway.typical_m:.2g} mm."
         )
-    if (between_runs := likeliest.between_runs[: layout.storeys].max()) > NOTABLE_CHANGE_BETWEEN_RUNS:
-        warnings.append(
-            f"Taken one at a time, the runs give stiffnesses up to {between_runs:.1%} from these, and the intervals "
-            "allow for it. The building changes with amplitude, or it changed between the runs."
+    if model.misfit > POOR_FIT or (model.misfit > NOTABLE_MISFIT and not model.likeliest.errors.fits):
+        kind = "The fitted frame" if model.effects else "A linear shear frame"
+        found.append(
+            f"{kind} does not fit {'well' if model.misfit > POOR_FIT else 'exactly'}: it misses {model.misfit:.0%} "
+            "of the drift in one storey, beyond the noise. The intervals are wider for it. Check the masses, sensors "
+            "and their cables included, and look for anything that is loose or rubs."
         )
-    for floor, delay_s, ci95_ms in zip(layout.floors, final.delays_s, _delay_ci95_ms(likeliest), strict=True):
-        if abs(delay_s) * 1e3 > max(NOTABLE_DELAY_MS, ci95_ms):
-            warnings.append(
-                f"The sensor of floor {floor + 1} seems to read {abs(delay_s) * 1e3:.1f} ms "
-                f"{'later' if delay_s > 0 else 'earlier'} than the table's. The fit allows for it, but it adds false "
-                "drift to the overlay."
+    if spread.between_runs > NOTABLE_CHANGE_BETWEEN_RUNS:
+        found.append(
+            f"Taken one at a time, the runs give stiffnesses up to {spread.between_runs:.1%} from these, and the "
+            "intervals allow for it. The building changes with amplitude, or it changed between the runs."
+        )
+    return found
+
+
+def _of_the_sensors(model: ChosenModel, spread: Intervals) -> list[str]:
+    likeliest = model.likeliest.candidate
+    layout = likeliest.layout
+    ci95 = Z95 * np.sqrt(np.diag(model.likeliest.solution.covariance))
+    allowed = "The fit allows for it, but it adds false drift to the overlay."
+    found = []
+    if "tilt" in model.diagnoses:
+        tilting = _largest(likeliest["tilt"], ci95[layout.blocks["tilt"]])
+        found.append(
+            f"The sensor on {_floors(model, tilting)} seems to tilt as the building sways, and so reads some gravity. "
+            f"{allowed} Fix each sensor flat on its floor, and not on a wall."
+        )
+    if "mount" in model.diagnoses:
+        loose = _largest(likeliest["mount"], ci95[layout.blocks["mount"]])
+        found.append(
+            f"The sensor on {_floors(model, loose)} reads fast shaking wrongly beside the table's, as when one of them "
+            f"is loose or on a springy fixing. {allowed} Fix them firmly."
+        )
+    for floor, delay_ms, ci95_ms in zip(layout.floors, likeliest["timing"], ci95[layout.blocks["timing"]], strict=True):
+        if "timing" not in model.effects and abs(delay_ms) > max(NOTABLE_DELAY_MS, ci95_ms):
+            found.append(
+                f"The sensor of floor {floor + 1} seems to read {abs(delay_ms):.1f} ms "
+                f"{'later' if delay_ms > 0 else 'earlier'} than the table's. {allowed}"
             )
-    gain_at_bound = likeliest.gain_at_bound
-    if gain_at_bound.any():
-        warnings.append(
-            f"The fit wanted to change the gain on {listed('floor', np.array(layout.floors)[gain_at_bound] + 1)} by "
-            f"more than a sensor can be off, and was held at {GAIN_LIMIT:.0%}. Check the masses, and that "
-            "each sensor is fixed square to the shaking."
+    if spread.free_gains is not None:
+        held = np.any(model.likelihood.prior.at_bounds(likeliest.vector), axis=0)[layout.blocks["gain"]]
+        found.append(
+            f"The fit wanted to change the gain on {_floors(model, held)} by more than a sensor can be off, which is "
+            f"{GAIN_LIMIT:.0%}. Check the masses, and that each sensor is fixed square to the shaking."
         )
-    rate_hz = 1 / max(bins.dt_s for bins in likeliest.parts)
-    fast = _numbers(final.frequencies_hz > 0.4 * rate_hz)
-    if fast:
-        warnings.append(
-            f"{rate_hz:.0f} samples a second are too few for {listed('mode', fast)}. Record at "
-            f"{3 * final.frequencies_hz[-1]:.0f} or more."
-        )
-    return warnings
+    return found
 
 
-def unexplained_peaks(
-    final: Candidate, found: Sequence[Peak], matched: Sequence[Peak | None], spectra: Spectra
-) -> list[str]:
-    """Warn of strong resonances, driven by the table, that the frame has no mode for."""
-    warnings = []
-    for peak in found:
-        index = int(np.abs(spectra.frequency_hz - peak.frequency_hz).argmin())
-        apart = np.abs(np.log(final.frequencies_hz / peak.frequency_hz)).min() > 0.1
-        driven = spectra.coherence[index].mean() > 0.5 and np.abs(spectra.transfer[index]).max() > 2
-        if peak not in matched and apart and driven:
-            warnings.append(
-                f"There is a resonance at {peak.frequency_hz:.3g} Hz that this shear frame does not have. The building "
-                "may have more floors than the rig says, or it twists, or something on it is loose."
-            )
-    return warnings
-
-
-def listed(noun: str, numbers: Sequence[int] | Array) -> str:
+def listed(noun: str, numbers: Sequence[int]) -> str:
     """``floor 2``, or ``floors 1, 2 and 4``."""
     *first, last = (str(number) for number in numbers)
     return f"{noun}s {', '.join(first)} and {last}" if first else f"{noun} {last}"
 
 
-def _overdamped(final: Candidate) -> bool:
-    return bool(final.damping_ratios[0] > NO_RESONANCE_DAMPING)
-
-
-def _delay_ci95_ms(likeliest: FrameEstimate) -> Array:
-    return np.asarray(Z95 * np.sqrt(np.diag(likeliest.covariance))[-len(likeliest.candidate.layout.floors) :])
-
-
-def _numbers(chosen: Mask) -> tuple[int, ...]:
+def numbered(chosen: Mask) -> tuple[int, ...]:
+    """The numbers, from 1, of the chosen storeys or modes."""
     return tuple((np.flatnonzero(chosen) + 1).tolist())
+
+
+def _floors(model: ChosenModel, sensors: Mask) -> str:
+    return listed("floor", (np.array(model.final.layout.floors)[sensors] + 1).tolist())
+
+
+def _largest(values: Array, ci95: Array) -> Mask:
+    """Those that stand clearest of their intervals."""
+    clear = np.abs(values) / (ci95 + 1e-12)
+    return np.asarray(clear >= clear.max() / 3)
+
+
+def _apart(frequencies_hz: Array, others_hz: Array) -> Mask:
+    """Which frequencies have none of the others near them."""
+    return np.asarray((np.abs(np.log(frequencies_hz[:, None] / others_hz)) > SAME_RESONANCE).all(axis=1))

@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import NDArray
 
 from shaketable.analysis.comparison import compare
 from shaketable.core.levels import Level
 from shaketable.core.units import G_M_S2
-from shaketable.present.calibration import measured_shapes
+from shaketable.present.calibration import amplitude_lines, measured_shapes
 from shaketable.present.figures.style import DASHED, MEASURED, PREDICTED, legend_above, titled_page
 from shaketable.present.run import nrmse_label
 from shaketable.runs import Run
@@ -120,6 +120,29 @@ def before_after_figure(calibration: Calibration, run: Run | str | Path | None =
             else:
                 axes.set_xlabel("Time, s")
     legend_above(grid[0, 1])
+    return figure
+
+
+def amplitude_figure(calibration: Calibration) -> Figure | None:
+    """The first mode's frequency and damping against amplitude, or None if they do not change."""
+    lines = amplitude_lines(calibration)
+    if lines is None or calibration.amplitude is None:
+        return None
+    figure, edges = titled_page(f"The first mode of {calibration.rig.name[:45]} ({calibration.source})", 10, 3.2)
+    frequency, damping = figure.subplots(1, 2, gridspec_kw={"wspace": 0.25, **edges})
+    for axes, values, label in (
+        (frequency, lines.frequency_hz, "Frequency, Hz"),
+        (damping, lines.damping_percent, "Damping, %"),
+    ):
+        axes.semilogx(lines.sway_mm, values, "o-", color=PREDICTED, label="fitted")
+        axes.axvline(lines.typical_mm, color="0.5", linewidth=1, linestyle=DASHED, label="typical amplitude")
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_minor_formatter("")
+        axes.set(xlabel="Roof sway, mm", ylabel=label)
+        axes.grid(alpha=0.25)
+    damping.set_ylim(bottom=0)
+    legend_above(damping)
     return figure
 
 

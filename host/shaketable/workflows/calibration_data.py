@@ -1,0 +1,110 @@
+"""Between runs and identification: a run as a shaking, and a fit as a calibration that can be stored."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+import numpy as np
+
+from shaketable.core.arrays import Array
+from shaketable.rig import TABLE, Rig
+from shaketable.runs import Run
+from shaketable.runs.calibration import (
+    Calibration,
+    FloorCurve,
+    MeasuredPeak,
+    SensorFit,
+    TransferCurves,
+)
+from shaketable.workflows.measured import trusted_acceleration
+from shearframe.arguments import ComplexArray
+from shearframe.identify import Identification, Shaking
+
+MISMATCHED_GAIN = 0.015
+
+
+def shaking_of(run: Run, window: slice) -> Shaking:
+    """A window of a run, with a column for every sensor above the table and NaN for what cannot be fitted."""
+    acceleration = trusted_acceleration(run)
+    if TABLE in run.levels:
+        table = acceleration[:, run.levels.index(TABLE)]
+    else:
+        # The table reaches each setpoint a tick after it is due.
+        table = _at_every_sample(run, np.r_[0.0, run.motion.get("target_m_s2", np.zeros(1))])
+    for key in {"force_n", "hand_force_n"} & set(run.motion):  # a push on a floor is no part of the fitted model
+        table = np.where(_at_every_sample(run, np.abs(run.motion[key]).sum(axis=1)) > 0, np.nan, table)
+    floors = acceleration[:, [level != TABLE for level in run.levels]]
+    return Shaking(table[window], floors[window], 1 / run.rate_hz)
+
+
+def _at_every_sample(run: Run, planned: Array) -> Array:
+    return np.pad(planned[: run.samples], (0, max(run.samples - len(planned), 0)))
+
+
+def table_warnings(run: Run) -> list[str]:
+    """What it means for a calibration if the run has no sensor on the table."""
+    if TABLE in run.levels:
+        return []
+    if np.any(run.motion.get("target_m_s2", 0)):
+        return [
+            "There is no sensor on the table, so the commanded motion stands in for it. Any slip, and the give of the "
+            "belt, then pass into the first storey's stiffness and the damping, beyond their intervals."
+        ]
+    return ["There is no sensor on the table, so it is taken as still: only a free decay can be calibrated so."]
+
+
+def calibration_of(found: Identification, runs: Sequence[Run], rig: Rig, warnings: Sequence[str]) -> Calibration:
+    """A fit of these runs with the masses of ``rig``, and any warnings about the runs themselves."""
+    mass_kg = rig.building.frame().mass_kg
+    notes = [
+        f"The stiffness rests on the floor masses in the rig: {', '.join(f'{mass:.4g}' for mass in mass_kg)} kg. An "
+        "error in the masses passes straight into the stiffness, and the intervals do not include it."
+    ]
+    if runs[0].source == "hardware":
+        notes.append("Nor do they include the board's clock: one that is 0.5 % off shifts every stiffness by 1 %.")
+    sensors_known = (
+        TABLE in runs[0].levels and not found.refined and not found.undetermined_storeys and not found.failures
+    )
+    if sensors_known and (mismatch := np.ptp(np.r_[1.0, found.gains])) > MISMATCHED_GAIN:
+        notes.append(
+            f"The sensors' gains differ by up to {mismatch:.1%}. The fit allows for that, but the measured drift does "
+            "not: the wiring check matches the sensors."
+        )
+    sensors = zip(found.sensor_floors, found.gains.tolist(), found.delays_s.tolist(), strict=True)
+    same_name = vars(found).keys() & Calibration.model_fields.keys() - {"transfer", "parts"}
+    frame = found.frame
+    return Calibration.model_validate(
+        {
+            **{name: np.asarray(getattr(found, name)).tolist() for name in same_name},
+            "source": runs[0].source,
+            "run_dirs": [run.folder for run in runs],
+            "mass_kg": mass_kg.tolist(),
+            "joint_ratio": None if frame.joint_ratio is None else frame.joint_ratio.tolist(),
+            "wall_mass_kg": frame.wall_mass_kg.tolist() if frame.wall_mass_kg.any() else None,
+            "amplitude": frame.amplitude and asdict(frame.amplitude),
+            "parts": [asdict(fit) for fit in found.parts],
+            "undetermined": found.undetermined_storeys,
+            "sensors": [SensorFit(floor=floor, gain=gain, delay_s=delay_s) for floor, gain, delay_s in sensors],
+            "warnings": list(dict.fromkeys([*warnings, *found.warnings])),
+            "notes": notes,
+            "rig": rig,
+            "transfer": _transfer(found),
+        }
+    )
+
+
+def _transfer(found: Identification) -> TransferCurves:
+    def pairs(values: ComplexArray) -> list[list[float]]:
+        return list(np.column_stack([values.real, values.imag]).round(5).tolist())
+
+    shown = found.transfer
+    columns = zip(found.sensor_floors, shown.measured.T, shown.fitted.T, shown.coherence.T, strict=True)
+    curves = [
+        FloorCurve(floor=floor, measured=pairs(measured), fitted=pairs(fitted), coherence=coherence.round(4).tolist())
+        for floor, measured, fitted, coherence in columns
+    ]
+    peaks = [
+        MeasuredPeak(mode=mode, frequency_hz=peak.frequency_hz, shape=peak.shape.tolist())
+        for mode, peak in enumerate(found.peaks, 1)
+        if peak is not None
+    ]
+    return TransferCurves(frequency_hz=shown.frequency_hz.round(5).tolist(), curves=tuple(curves), peaks=tuple(peaks))

@@ -1,0 +1,141 @@
+"""How far each fitted value can be trusted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from shearframe.arguments import Array, Mask
+from shearframe.identify.candidate import Candidate
+from shearframe.identify.choice import ChosenModel
+from shearframe.identify.estimate import FRAME
+from shearframe.identify.solver import STEP, solve
+from shearframe.identify.spectra import Peak
+
+Z95 = 1.96
+UNKNOWN_STIFFNESS = 0.2  # half-widths, from noise alone
+UNKNOWN_DAMPING = 0.5
+WIDE_GAIN = 0.5  # the bound on a gain, once it has proved to be more than a sensor can be off
+_STIFFNESS, _COLUMNS, _FREQUENCY, _DAMPING = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """Half-widths of the 95 % intervals, as fractions of the values.
+
+    Attributes:
+        stiffness: Of the hanging-weight stiffness.
+        columns: Of the likeliest stiffness of each storey's own columns, for noise and misfit alone.
+        frequency: Of each mode's frequency.
+        damping: Of each mode's damping ratio.
+        undetermined: The storeys whose stiffness is only one of several that fit.
+        unexcited: The modes whose damping is a guess.
+        between_runs: The furthest that one run, taken alone, moves a stiffness beyond chance.
+        free_gains: The sensors' gains when they are let past their bounds, if one was held there.
+    """
+
+    stiffness: Array
+    columns: Array
+    frequency: Array
+    damping: Array
+    undetermined: Mask
+    unexcited: Mask
+    between_runs: float
+    free_gains: Array | None
+
+
+def intervals(model: ChosenModel, alternatives: Sequence[Candidate], matched: Sequence[Peak | None]) -> Intervals:
+    """Noise and misfit from the covariance, widened to take in every other frame that the data could mean."""
+    likelihood = model.likelihood
+    likeliest = model.likeliest.candidate
+    prior = likelihood.freeing(likeliest, model.likeliest.effects)
+    slopes = _slopes(likeliest, model.likeliest.solution.free)
+    deviation = _deviation(slopes, model.likeliest.solution.covariance)
+    noise = deviation
+    if not model.likeliest.errors.fits:
+        perfect = solve(likeliest, likelihood.parts, model.likeliest.errors.without_misfit(), prior, steps=1)
+        noise = _deviation(slopes, perfect.covariance)
+
+    unbounded = _with_free_gains(model)
+    others = [likeliest, *alternatives] if unbounded is None else [likeliest, *alternatives, unbounded]
+    apart = np.max([np.abs(np.expm1(_logs(other) - _logs(model.final))) for other in others], axis=0)
+    between_runs = _between_runs(model, slopes)
+    widths = np.expm1(deviation) + np.maximum(apart, between_runs)
+
+    frequency = widths[_FREQUENCY]
+    unexcited = np.expm1(noise[_DAMPING]) > UNKNOWN_DAMPING
+    for mode, peak in enumerate(matched):
+        if peak is not None and model.refined:
+            # The model is uncertain but the peak is not: the frequency lies within the peak's own width.
+            off_peak = abs(peak.frequency_hz / model.final.frequencies_hz[mode] - 1)
+            frequency[mode] = off_peak + model.final.damping_ratios[mode]
+            unexcited[mode] = False
+
+    unknown = (np.expm1(noise[_STIFFNESS]) > UNKNOWN_STIFFNESS) | (widths[_STIFFNESS] > 1)
+    gaps = [np.abs(_logs(other) - _logs(likeliest))[_STIFFNESS] for other in alternatives]
+    if any((gap > np.maximum(deviation[_STIFFNESS], 0.03)).any() for gap in gaps):
+        # The search may have missed further alternatives, so only a storey whose drift and shear
+        # are both measured is safe.
+        highest_bare = max(set(range(likeliest.layout.storeys)) - set(likeliest.layout.floors))
+        unknown[: highest_bare + 2] = True
+    return Intervals(
+        stiffness=widths[_STIFFNESS],
+        columns=np.expm1(deviation[_COLUMNS]),
+        frequency=frequency,
+        damping=widths[_DAMPING],
+        undetermined=unknown,
+        unexcited=unexcited,
+        between_runs=float(between_runs[_STIFFNESS].max()),
+        free_gains=None if unbounded is None else unbounded.gains,
+    )
+
+
+def _logs(candidate: Candidate) -> Array:
+    """The logarithms of what is reported, (quantities, storeys or modes)."""
+    values = (candidate.stiffness_n_per_m, candidate.columns_n_per_m, candidate.frequencies_hz)
+    return np.vstack([np.log(values), candidate["damping"]])
+
+
+def _slopes(candidate: Candidate, free: Mask) -> Array:
+    """Their change with each entry of the vector, along a last axis."""
+    logs = _logs(candidate)
+    slopes = np.zeros((*logs.shape, len(free)))
+    for entry in np.flatnonzero(free):
+        nudged = candidate.vector.copy()
+        nudged[entry] += STEP
+        slopes[:, :, entry] = (_logs(candidate.moved(nudged)) - logs) / STEP
+    return slopes
+
+
+def _deviation(slopes: Array, covariance: Array) -> Array:
+    return np.asarray(np.minimum(Z95 * np.sqrt(np.abs(np.sum(slopes @ covariance * slopes, axis=2))), 20.0))
+
+
+def _between_runs(model: ChosenModel, slopes: Array) -> Array:
+    """A building that changed between runs, or changes more than the model knows, differs in each run taken alone."""
+    likeliest = model.likeliest
+    parts = model.likelihood.parts
+    gaps = np.zeros(slopes.shape[:2])
+    if len(parts) > 1 and not likeliest.errors.fits:
+        prior = model.likelihood.prior.only(likeliest.candidate.layout.mask(*FRAME))
+        for bins in sorted(parts, key=lambda bins: -len(bins.table))[:3]:
+            alone = solve(likeliest.candidate, [bins], likeliest.errors, prior, steps=8)
+            gap = np.abs(_logs(alone.candidate) - _logs(likeliest.candidate))
+            gaps = np.maximum(gaps, np.where(gap > 1.5 * _deviation(slopes, alone.covariance), gap, 0))
+    return gaps
+
+
+def _with_free_gains(model: ChosenModel) -> Candidate | None:
+    """Where the fit would go if a gain that is held at its bound were let go."""
+    likeliest = model.likeliest
+    gains = likeliest.candidate.layout.mask("gain")
+    prior = model.likelihood.prior
+    if not np.any(prior.at_bounds(likeliest.candidate.vector), axis=0)[gains].any():
+        return None
+    wide = replace(
+        prior,
+        spread=np.where(gains, WIDE_GAIN, prior.spread),
+        lower=np.where(gains, -WIDE_GAIN, prior.lower),
+        upper=np.where(gains, WIDE_GAIN, prior.upper),
+    )
+    return replace(model.likelihood, prior=wide).fit(likeliest.candidate, likeliest.effects).candidate
