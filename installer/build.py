@@ -55,7 +55,7 @@ def write_command(bundle: Path) -> None:
     script = io.BytesIO()
     with zipfile.ZipFile(script, "w") as archive:
         archive.write(ROOT / "host/shaketable/__main__.py", "__main__.py")
-    interpreter = b'#!<launcher_dir>\\"..\\python.exe" -I\r\n'
+    interpreter = b"#!<launcher_dir>\\..\\python.exe -I\r\n"  # with quotes, the launcher would drop the -I
     (bundle / "command").mkdir()
     (bundle / "command/shaketable.exe").write_bytes(launcher.read_bytes() + interpreter + script.getvalue())
 
