@@ -18,6 +18,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from shaketable import RigError, make_motion
+from shaketable.analysis.hybrid import hybrid_cautions
 from shaketable.bench.safety.loop_watch import LoopWatch
 from shaketable.rig import save_rig
 from shaketable.substructuring.control import BuildingSensors
@@ -121,9 +122,11 @@ def healthy():
         case = CASES[seed % 3]
         awkward = [{}, {"softening": 0.3}, {"friction_n": 0.1}, {"joint_ratio": 50}, {}][seed % 5]
         rig = rig_for(case, random.uniform(0.95, 1.05, 3), seed=seed, **awkward)
-        run = run_hybrid(rig, quake(case, seed, random.uniform(0.2, 1)), fresh(), seed)[0].run
-        if run.outcome != "completed" or run.manifest.warnings:
-            print(f"  {seed}, {case}, {awkward}: {run.manifest.reason} {run.manifest.warnings}", flush=True)
+        comparison, _ = run_hybrid(rig, quake(case, seed, random.uniform(0.2, 1)), fresh(), seed)
+        run = comparison.run
+        warnings = [*run.manifest.warnings, *hybrid_cautions(comparison.hybrid, rig)]
+        if run.outcome != "completed" or warnings:
+            print(f"  {seed}, {case}, {awkward}: {run.manifest.reason} {warnings}", flush=True)
         stops += run.outcome != "completed"
     print(f"healthy: {stops} false stops in 50 runs", flush=True)
     if stops:

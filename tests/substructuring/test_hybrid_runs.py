@@ -101,6 +101,13 @@ def test_a_sensor_that_goes_wrong_in_a_gentle_run_stops_it(case, sensor, factor)
     assert np.abs(drift_m).max() < ABORT_M / 2
 
 
+def test_a_table_that_does_not_follow_is_stopped_or_warned_of():
+    slack = run_hybrid(rig_for("roof", drive_stiffness_n_per_m=1000), QUAKE.scaled(amplitude_scale=0.5))[0]
+    assert slack.run.outcome == "fault" and "did not follow the virtual interface" in slack.run.manifest.reason
+    soft = run_hybrid(rig_for("soil", drive_stiffness_n_per_m=12_000), QUAKE)[0]
+    assert soft.run.outcome == "completed" and any("off the virtual part" in text for text in soft.warnings)
+
+
 def test_a_late_setpoint_stops_the_table_keeps_the_data_and_says_what_to_do():
     rig = rig_for("soil", faults=[{"kind": "stall-link", "at_s": 5, "for_s": 0.15}])
     comparison, _ = run_hybrid(rig, QUAKE)

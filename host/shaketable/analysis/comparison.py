@@ -234,7 +234,8 @@ def compare(
     unfiltered_peaks_m = [peak(column) for column in unfiltered_m[window].T]
     table = _table_trace(run, table_m_s2, window)
     warnings = [*run_cautions(run, rig), *drift_cautions(drifts, unfiltered_peaks_m, corner_hz)]
-    warnings += hybrid_cautions(run, rig)
+    hybrid = score_hybrid(run, table_m_s2, drifts, window, corner_hz)
+    warnings += hybrid_cautions(hybrid, rig)
     structure = None
     if (roof := roof_among(run.levels)) and len(record.roof_m_s2[window]):
         top = [span.upper for span in spans].index(roof)
@@ -258,7 +259,7 @@ def compare(
         warnings=tuple(warnings),
         has_model=predicted is not None,
         structure=structure,
-        hybrid=score_hybrid(run, table_m_s2, drifts, window, corner_hz),
+        hybrid=hybrid,
     )
 
 

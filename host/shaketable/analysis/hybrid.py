@@ -15,10 +15,11 @@ from shaketable.motion.conditioning import second_derivative
 from shaketable.rig import Rig
 from shaketable.runs import Run
 from shaketable.runs.manifest import RecordedHybrid
-from shaketable.signals.drift import filtered
+from shaketable.signals.drift import filtered, noise_floor_m
 from shaketable.substructuring.split import Split
 
 GROUND = "ground_m_s2"
+_POOR_TRACKING = 0.04  # a resonance makes about three times this of the drift's error
 _WEAKEST_POWER = 1e-5  # of the table's strongest; where it moved less, the run says nothing of the building
 
 
@@ -36,6 +37,7 @@ class HybridScores:
         tracking_delay_s: How far the table was behind the interface, in s; negative if it was ahead.
         tracking_nrmse: The rms of their difference over the interface's.
         tracking_peak_error: The largest difference over the interface's peak.
+        tracking_noise: The rms error that the noise of the table's sensor would show by itself.
         no_feedback_m: Each drift if the table had played the model's interface motion, as (samples, drifts), in m.
             It is worked out from this run, for a linear building. None if the run was cut short.
         no_feedback_nrmse: How far that is from the measured drift, in the worst storey; NaN if it is not known.
@@ -50,6 +52,7 @@ class HybridScores:
     tracking_delay_s: float
     tracking_nrmse: float
     tracking_peak_error: float
+    tracking_noise: float
     no_feedback_m: Array | None
     no_feedback_nrmse: float
 
@@ -95,9 +98,16 @@ def against_room(ground_m: Array, virtual_m: Array) -> Array:
     return np.column_stack([ground_m, ground_m[:, None] + virtual_m])
 
 
-def hybrid_cautions(run: Run, rig: Rig) -> Iterator[str]:
-    """What to know of a hybrid run's prediction."""
-    if is_hybrid(run) and rig.building.amplitude is not None:
+def hybrid_cautions(scores: HybridScores | None, rig: Rig) -> Iterator[str]:
+    """What to know of a hybrid run's tracking and of its prediction."""
+    if scores is None:
+        return
+    if scores.tracking_nrmse > np.hypot(_POOR_TRACKING, 1.5 * scores.tracking_noise):
+        yield (
+            f"The table was {scores.tracking_nrmse:.0%} off the virtual part, so the building did not get the motion "
+            "that the whole structure would give it. Tighten the belt, and check the gain of its sensor."
+        )
+    if rig.building.amplitude is not None:
         yield "The whole system is predicted with the frame at its typical amplitude, and not as that changes."
 
 
@@ -133,20 +143,22 @@ def score_hybrid(
         virtual_m,
         interface_m,
         table_m,
-        *_tracking(interface_m[scored], table_m[scored], run.rate_hz),
+        *_tracking(
+            interface_m[scored], table_m[scored], run.rate_hz, noise_floor_m(table_m_s2, run.rate_hz, corner_hz)
+        ),
         no_feedback_m,
         max(errors, default=np.nan),
     )
 
 
-def _tracking(interface_m: Array, table_m: Array, rate_hz: float) -> tuple[float, float, float]:
-    """The delay, and the rms and peak errors. To first order, a delay leaves an error of itself times the speed."""
+def _tracking(interface_m: Array, table_m: Array, rate_hz: float, noise_m: float) -> tuple[float, float, float, float]:
+    """The delay, the rms and peak errors, and the noise. A small delay leaves an error of itself times the speed."""
     if len(interface_m) < rate_hz or not interface_m.any():
-        return np.nan, np.nan, np.nan
+        return np.nan, np.nan, np.nan, np.nan
     error_m = interface_m - table_m
     speed_m_s = np.gradient(interface_m) * rate_hz
     delay_s = float(error_m @ speed_m_s / (speed_m_s @ speed_m_s))
-    return delay_s, nrmse(table_m, interface_m), peak(error_m) / peak(interface_m)
+    return delay_s, nrmse(table_m, interface_m), peak(error_m) / peak(interface_m), noise_m / float(interface_m.std())
 
 
 def _without_feedback(run: Run, drifts: Sequence[DriftTrace]) -> Array:

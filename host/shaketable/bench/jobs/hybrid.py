@@ -10,7 +10,7 @@ from shaketable.bench.jobs.recorder import Recorder
 from shaketable.bench.jobs.sensor_check import check_sensors
 from shaketable.bench.jobs.shake import RecordedPlayback, Shake
 from shaketable.bench.process.session import Job, Session
-from shaketable.bench.safety.loop_watch import LoopWatch
+from shaketable.bench.safety.loop_watch import LoopWatch, TrackingWatch
 from shaketable.core.arrays import Array
 from shaketable.core.errors import RigError
 from shaketable.core.levels import TABLE
@@ -93,7 +93,8 @@ class _HybridPlayback(RecordedPlayback):
         self._length = len(setup.fade)
         self._loop = Loop(setup, job.rig.table)
         self._watch = LoopWatch(job.rig, setup, self._loop)
-        self._scale_m_s2 = np.array([channel.scale_m_s2 for channel in feed.manifest.channels[1:]])
+        self._tracking = TrackingWatch(self._loop)
+        self._scale_m_s2 = np.array([channel.scale_m_s2 for channel in feed.manifest.channels])
         self._told = 0
 
     def play(self, stage: str = "") -> None:
@@ -115,7 +116,7 @@ class _HybridPlayback(RecordedPlayback):
     def collect(self) -> None:
         super().collect()
         loop = self._loop
-        readings_m_s2 = self.records["values"][:, 1:] * self._scale_m_s2
+        readings_m_s2 = (self.records["values"] * self._scale_m_s2)[:, 1:]
         for record, row in zip(self.records, readings_m_s2, strict=True):
             while loop.ticks < record["index"]:
                 loop.step(None)
@@ -129,6 +130,8 @@ class _HybridPlayback(RecordedPlayback):
     def check(self) -> None:
         super().check()
         self._watch.watch()
+        whole = self.records[self.records["missing"] == 0]
+        self._tracking.watch(whole["index"], whole["values"][:, 0] * self._scale_m_s2[0])
 
     def steer(self) -> None:
         steps = self.feeder.steps
