@@ -80,7 +80,11 @@ def details_line(traces: RunTraces) -> str:
     words += f" a {traces.highpass_hz:g} Hz high-pass, {'zero-phase' if traces.comparison else 'causal'}"
     if floors_m := [each.noise_floor_m for each in traces.scores if each.noise_floor_m >= 0]:
         words += f"; noise floor {1000 * max(floors_m):.2g} mm rms"
-    return f"{words}. {traces.samples_lost or 'No'} samples lost."
+    words += f". {traces.samples_lost or 'No'} samples lost."
+    structure = traces.comparison.structure if traces.comparison else None
+    if structure is not None and math.isfinite(structure.damping_ratio):
+        words += f" Measured: {structure.frequency_hz:.2f} Hz, {100 * structure.damping_ratio:.1f} % of damping."
+    return words
 
 
 def run_warnings(traces: RunTraces) -> Sequence[str]:

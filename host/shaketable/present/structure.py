@@ -32,6 +32,16 @@ def structure_table(comparison: Comparison) -> ResultTable:
     return ResultTable(headings, rows)
 
 
+def structure_lines(comparison: Comparison) -> list[str]:
+    """The rows of `structure_table` as short lines, such as "Damping: 2.5 %", for a narrow place."""
+    lines = []
+    for heading, cell in structure_table(comparison).rows:
+        name, _, unit = str(heading).partition(", ")
+        has_number = isinstance(cell, Reading) and math.isfinite(cell.value)
+        lines.append(f"{name}: {cell} {unit}".strip() if has_number else f"{name}: {cell}")
+    return lines
+
+
 def _if_known(reading: Reading) -> Cell:
     return reading if math.isfinite(reading.value) else CANNOT_TELL
 

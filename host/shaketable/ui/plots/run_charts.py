@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QWidget
 from shaketable.analysis.run_traces import FFT_S, RECENT_S, RunTraces
 from shaketable.core.units import G_M_S2
 from shaketable.present.plain import error_label
+from shaketable.present.structure import structure_lines
 from shaketable.signals.spectra import shown_range_hz
 from shaketable.ui.plots.bars import StoreyBars
 from shaketable.ui.plots.base import Legend, Plot, round_up
-from shaketable.ui.widgets.basic import TextLine, column, heading, row
+from shaketable.ui.widgets.basic import TextLine, column, heading, label, row, set_lines
 
 _FFT_POINTS = 200
 _LOWEST_PEAK_HZ = 0.2
@@ -19,18 +20,22 @@ _WEAKEST_PEAK_G = 0.005
 
 
 class PeakChart(QWidget):
-    """The measured and predicted peak drift of each storey."""
+    """The measured and predicted peak drift of each storey; with no model, what was measured of the structure."""
 
     def __init__(self) -> None:
         super().__init__()
         self.title = heading("Peak drift, mm")
         self.profile = StoreyBars()
-        self.setLayout(column(self.title, (self.profile, 1), gap=4))
+        self.structure = label()
+        self.structure.hide()
+        self.setLayout(column(self.title, (self.profile, 100), self.structure, None, gap=4))
 
     def clear(self, names: Sequence[str]) -> None:
         """Show the storeys' names with no bars."""
         self.title.set("Peak drift, mm")
         self.profile.set(names, measured=[])
+        self.profile.show()
+        set_lines(self.structure)
 
     def draw(self, traces: RunTraces, index: int, most_mm: float) -> None:
         """Show the peaks up to a sample, on a scale that reaches at least ``most_mm``."""
@@ -39,7 +44,12 @@ class PeakChart(QWidget):
             self.clear(names)
             return
         measured, predicted = (1000 * traces.peaks_m(index)).tolist()
-        self.title.set("Peak drift, mm" if traces.expected else f"Last {RECENT_S:g} s, peak mm")
+        title = "Peak drift, mm" if traces.expected else f"Last {RECENT_S:g} s, peak mm"
+        lines = [] if traces.has_model or traces.comparison is None else structure_lines(traces.comparison)
+        set_lines(self.structure, *lines)
+        with_bars = not lines or len(names) > 1  # one bar would only repeat the sway
+        self.profile.setVisible(with_bars)
+        self.title.set(title if with_bars else "From the whole run")
         if traces.has_model:
             self.profile.set(names, most_mm, measured=measured, predicted=predicted)
         else:

@@ -6,6 +6,7 @@ import time
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from shaketable.present.model import frame_notes
 from shaketable.present.sensors import sensor_remark
 from shaketable.rig.history import BuildingHistory
 from shaketable.ui.app.chosen_motion import ChosenMotion
@@ -61,6 +62,7 @@ class BuildingView(QWidget):
         self.profile = StoreyBars()
         self.picture.caption = "Shape only, slowed; not to scale"
         self.picture.legend = "Predicted peak drift, % of height"
+        self._frame_notes = label(role="note")
         self.modes = TableWidget("Mode", "Frequency", "Period", "Damping", "Mass", rows_shown=5)
         self._mode_name = heading()
         self._drift_name = heading()
@@ -69,7 +71,7 @@ class BuildingView(QWidget):
         self._trace = self._drift_plot.trace("alone")
         peaks = card(heading("Predicted peak drift, mm"), self._under, (self.profile, 1), gap=2)
         results = column(
-            card(self.modes, TextLine("Choose a mode to see its shape."), gap=2),
+            card(self.modes, TextLine("Choose a mode to see its shape."), self._frame_notes, gap=2),
             (peaks, 1),
             (card(self._drift_name, (self._drift_plot, 1), gap=0), 1),
         )
@@ -127,6 +129,7 @@ class BuildingView(QWidget):
 
     def _predicted(self, preview: BuildingPreview) -> None:
         self.preview = preview
+        set_lines(self._frame_notes, *frame_notes(preview.rig.building))
         modes = preview.modes
         plan = preview.plan
         fractions = modes.effective_mass_kg / modes.effective_mass_kg.sum()
