@@ -271,7 +271,7 @@ def slider(window):
         run_until(drawn_s)
         waits_ms.append(1000 * (drawn_s()[0] - start_s))
     report("ms from a slider to the new prediction, median", np.median(waits_ms), 50)
-    report("ms from a slider to the new prediction, 95 %", np.percentile(waits_ms, 95))
+    report("ms from a slider to the new prediction, 95 %", np.percentile(waits_ms, 95), 50)
     window.session.set_rig(window.session.saved_rig)
     window.session.notify(None)
 

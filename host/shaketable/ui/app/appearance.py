@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
+from shaketable.ui.app.keys import StopKeys
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets import theme
 
@@ -19,16 +20,23 @@ class Appearance(QObject):
     Args:
         window: The main window.
         session: For whether the table is at rest.
+        keys: Paused while a part is styled, which then takes half as long.
         dark: The switch for the dark theme.
         parts: Gives the parts to keep in style, those on show first.
     """
 
     def __init__(
-        self, window: QWidget, session: RigSession, dark: QAction, parts: Callable[[], Sequence[QWidget]]
+        self,
+        window: QWidget,
+        session: RigSession,
+        keys: StopKeys,
+        dark: QAction,
+        parts: Callable[[], Sequence[QWidget]],
     ) -> None:
         super().__init__(window)
         self._window = window
         self._session = session
+        self._keys = keys
         self._dark = dark
         self._parts = parts
         self._timer = QTimer(self, singleShot=True)
@@ -56,7 +64,8 @@ class Appearance(QObject):
         if self._wanted() != theme.theme():
             theme.use(self._wanted())
         elif stale is not None:
-            theme.apply_style(stale)
+            with self._keys.paused():
+                theme.apply_style(stale)
         else:
             return
         self._timer.start(_STEP_MS)

@@ -1,5 +1,8 @@
 """Esc, Space and a click on Stop stop the table, whatever has the focus, in any window, dialog or menu."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import (
@@ -25,11 +28,23 @@ class StopKeys(QObject):
         super().__init__(session)
         self._session = session
         self._stop = stop
+        self._listening = False
 
     def listen(self, on: bool) -> None:
         """Start or end the watch."""
+        self._listening = on
         if (application := QApplication.instance()) is not None:
             (application.installEventFilter if on else application.removeEventFilter)(self)
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For work on many widgets, whose every event would pass through here. No input is read meanwhile."""
+        listening = self._listening
+        self.listen(False)
+        try:
+            yield
+        finally:
+            self.listen(listening)
 
     def eventFilter(self, target: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent | QMouseEvent) or event.type() not in _WATCHED:

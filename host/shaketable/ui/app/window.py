@@ -1,5 +1,6 @@
 """The main window: the views, Stop, the notices and the status bar."""
 
+import gc
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
@@ -48,7 +49,7 @@ USUAL_SIZE = QSize(1366, 700)
 
 
 class MainWindow(QMainWindow):
-    """Each view is made when it is first wanted. ``fast`` is for tests: the simulated rig ignores the clock."""
+    """The views are made by `prepare_views`, or when first wanted. With ``fast``, a simulated rig has no clock."""
 
     view_names = VIEWS
 
@@ -86,13 +87,14 @@ class MainWindow(QMainWindow):
         self.stop = self._top.stop
         self._pages = pages()
         self._lay_out()
-        self._appearance = Appearance(self, session, self.dark, self._styled_parts)
+        self._keys = StopKeys(session, self.stop)
+        self._appearance = Appearance(self, session, self._keys, self.dark, self._styled_parts)
         self._appearance.apply_now()
         self.tabs.chosen.connect(self._turn_to)
         for i in range(len(VIEWS)):
             QShortcut(QKeySequence(f"Ctrl+{i + 1}"), self).activated.connect(lambda i=i: self.tabs.choose(i))
         self.chosen.file_chosen.connect(lambda: self.go_to("motion"))
-        self._keys = StopKeys(session, self.stop)
+
         self._show_class_view(self.class_view.isChecked())
         self._keys.listen(True)
         self.setFocus()
@@ -145,12 +147,12 @@ class MainWindow(QMainWindow):
 
     def prepare_views(self) -> None:
         """Make every view now, before the window is shown at its present size. Later, Stop would wait for it."""
-        self._keys.listen(False)  # it would be asked about every event of every new widget
-        self._appearance.apply_now()
-        self.help.load(FIRST_PAGE)
-        for view in (*map(self._prepared, VIEWS), self.shake.class_display, self.help):
-            view.grab()  # this lays it out, and loads its fonts and style rules
-        self._keys.listen(True)
+        with self._keys.paused():
+            self._appearance.apply_now()
+            self.help.load(FIRST_PAGE)
+            for view in (*map(self._prepared, VIEWS), self.shake.class_display, self.help):
+                view.grab()  # this lays it out, and loads its fonts and style rules
+        gc.freeze()  # all of it stays until the end, so no collection need look through it
 
     def go_to(self, view: str) -> None:
         """Show one of ``VIEWS``."""
@@ -248,7 +250,8 @@ class MainWindow(QMainWindow):
         return [self._top, self.notices, self.status, *sorted(views, key=QWidget.isHidden)]
 
     def _turn_to(self, index: int) -> None:
-        self._pages.setCurrentWidget(self._prepared(VIEWS[index]))
+        with self._keys.paused():
+            self._pages.setCurrentWidget(self._prepared(VIEWS[index]))
 
     def _prepared(self, name: str) -> QWidget:
         view: QWidget = getattr(self, name)
