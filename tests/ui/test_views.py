@@ -193,7 +193,10 @@ def test_a_lesson_takes_the_prediction_before_it_shows_the_answer(teacher, tmp_p
     focus(view.question.choices[1])
     QTest.keyClick(view.question.choices[1], Qt.Key.Key_Space)  # it chooses, and does not end the lesson
     assert teacher.session.waiting and teacher.session.traces is None
-    teacher.press("Commit, and go on")
+    teacher.press("Commit, and go on", settle=False)
+    wait(view.go_on.isEnabled)
+    assert teacher.session.traces is not None and "Next: the results" in teacher.reads()
+    teacher.press("Go on")
     result = view.results.result
     assert (result.prediction, result.matched) == ("The highest", False) and "carries" in teacher.reads()
     assert "Blue team" in result.handout.read_text(encoding="utf-8")

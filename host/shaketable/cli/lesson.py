@@ -129,6 +129,10 @@ def lesson(
         list[str] | None,
         typer.Option("--reading", metavar="TASK=NUMBER", help="A value read from the plots, in place of being asked."),
     ] = None,
+    logs: Annotated[
+        list[str] | None,
+        typer.Option("--logs", metavar="TABLE,ROOF", help="Two phones' files, once for each step that a hand pushes."),
+    ] = None,
     pause: Annotated[bool, typer.Option("--pause", help="Wait after each step, until you go on.")] = False,
     phrase: Annotated[str | None, _PHRASE] = None,
     number: Annotated[
@@ -151,14 +155,14 @@ def lesson(
 ) -> None:
     """List the lessons, or run one and write its handout."""
     from shaketable.lessons import copy_lesson, load_lesson, run_lesson, write_worksheet
-    from shaketable.lessons.engine import prepare
+    from shaketable.lessons.engine import given_logs, prepare
     from shaketable.lessons.findings import prompt_of
     from shaketable.lessons.homework import homework_of
     from shaketable.rig import load_rig
     from shaketable.workflows.connection import Connection
 
     if name is None:
-        if out or copy or worksheet or reading or phrase or number or port or group or prediction:
+        if out or copy or worksheet or reading or logs or phrase or number or port or group or prediction:
             raise InputError("No lesson is named.", "Give its name first; `shaketable lesson` lists them.")
         return _list(as_json)
     if worksheet is not None:
@@ -193,6 +197,7 @@ def lesson(
                 readings=readings,
                 ask=terminal.ask,
                 ask_readings=terminal.ask_readings if interactive() else None,
+                ask_logs=given_logs(chosen, [pair.split(",") for pair in logs]) if logs else None,
                 pause=terminal.pause if pause else None,
                 by_hand=terminal.by_hand if interactive() else None,
                 on_step=terminal.on_step,

@@ -5,6 +5,7 @@ from shaketable.lessons.answer_key import write_answer_key as write_answer_key
 from shaketable.lessons.collect import Collected as Collected
 from shaketable.lessons.collect import collect_handouts as collect_handouts
 from shaketable.lessons.description import Lesson as Lesson
+from shaketable.lessons.description import Step as Step
 from shaketable.lessons.engine import run_lesson as run_lesson
 from shaketable.lessons.findings import LessonResult as LessonResult
 from shaketable.lessons.findings import Prompt as Prompt

@@ -10,6 +10,7 @@ from shaketable.core.errors import InputError, RigError
 from shaketable.lessons.description import Step
 from shaketable.lessons.measures import MOTOR_MARGIN_S, Observation
 from shaketable.lessons.planner import MOTOR_S, Planner
+from shaketable.lessons.pushing import PUSH_S, listen_to_pushes
 from shaketable.motion import Plan, plan_from_arrays, still_plan
 from shaketable.rig import Rig
 from shaketable.runs import open_run
@@ -22,7 +23,7 @@ from shaketable.workflows.hybrid import hybrid_on
 from shaketable.workflows.motor import motor_on
 from shaketable.workflows.pluck import pluck_live, pluck_run
 
-_SECONDS = {"calibrate": 62.0, "motor": MOTOR_S + MOTOR_MARGIN_S, "forecast": 0.5}
+_SECONDS = {"calibrate": 62.0, "motor": MOTOR_S + MOTOR_MARGIN_S, "forecast": 0.5, "push": PUSH_S}
 
 
 class MissedPluck(RigError):
@@ -59,6 +60,8 @@ def perform(
         observed.forecast_m = max(_checked_for(rig, plan).check.peak_drift_m)
         observed.described_forecast_m = max(_checked_for(observed.described, plan).check.peak_drift_m)
         return observed
+    if step.do == "push":
+        return listen_to_pushes(step, rig, connection, out, progress)
     connection.rig = rig
     if step.do == "calibrate":
         observed.calibration = calibrate_live(connection, out=out, progress=progress)

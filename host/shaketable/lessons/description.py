@@ -36,7 +36,7 @@ def _formula(text: str) -> str:
 Words = Annotated[str, AfterValidator(_words)]
 Name = Annotated[str, AfterValidator(_name)]
 Formula = Annotated[str, AfterValidator(_formula)]
-Action = Literal["shake", "pluck", "sweep", "motor", "calibrate", "forecast"]
+Action = Literal["shake", "pluck", "sweep", "motor", "calibrate", "forecast", "push"]
 FigureKind = Literal[
     "sway", "acceleration", "bars", "graph", "response", "decay", "spectra", "drifts", "models", "changes"
 ]
@@ -95,6 +95,7 @@ class Step(Section):
     motor: Motor | None = None
     weakened: Weakened | None = None
     virtual: SizedVirtual | None = None
+    load_ratio: float = Field(0.0, ge=0, le=10)  # on the roof of a simulated tower that is pushed, over its own mass
     by_hand: str = ""
 
     @property
@@ -115,6 +116,10 @@ class Step(Section):
             raise ValueError('speed_ratio: this is only for a step with do = "motor"')
         if self.virtual and self.do != "shake":
             raise ValueError('virtual: this is only for a step with do = "shake"')
+        if self.do != "push" and self.load_ratio:
+            raise ValueError('load_ratio: this is only for a step with do = "push"')
+        if self.do == "push" and any((self.motion, self.floors, self.isolator, self.damper, self.motor, self.weakened)):
+            raise ValueError('a "push" step takes the tower as it stands, with no motion and no parts')
         if self.do == "calibrate" and (self.isolator or self.damper):
             raise ValueError("only the bare frame can be calibrated, without isolator or damper")
         return self
@@ -211,6 +216,8 @@ class Lesson(Section):
     def _asks_something(self) -> Self:
         if self.question is None and not self.tasks:
             raise ValueError("a lesson needs a [question], or [[tasks]], or both")
+        if len({step.do == "push" for step in self.steps}) > 1:
+            raise ValueError('steps: either every step has do = "push", or none')
         return self
 
     @property
@@ -225,6 +232,11 @@ class Lesson(Section):
     def origin(self) -> str | Path:
         """What the user called it by, for errors."""
         return self._name if self._shipped else self._file
+
+    @property
+    def pushed_by_hand(self) -> bool:
+        """Whether a hand moves the table, so that phones can do the recording."""
+        return self.steps[0].do == "push"
 
     @property
     def is_homework(self) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from itertools import count
@@ -10,20 +10,22 @@ from pathlib import Path
 from typing import Any
 
 from shaketable.core.errors import InputError, RigError
-from shaketable.core.messages import Message
+from shaketable.core.messages import Message, option
 from shaketable.lessons.description import Lesson, Step
 from shaketable.lessons.findings import Findings, LessonResult, prompt_of
 from shaketable.lessons.handout import save_handout
 from shaketable.lessons.homework import NUMBER, PHRASE, Homework, homework_of
 from shaketable.lessons.pictures import pictures_of
 from shaketable.lessons.planner import Planner
-from shaketable.lessons.runner import ByHand, Dialogue, LessonRunner, prompts_of
+from shaketable.lessons.pushing import PushPlanner
+from shaketable.lessons.runner import AskLogs, ByHand, Dialogue, LessonRunner, prompts_of
 from shaketable.lessons.store import load_lesson
 from shaketable.lessons.tasks import MarkedTask, checked_readings
 from shaketable.rig import Rig
 from shaketable.runs import claim_folder
 from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, connected, rig_of
 
+_LOGS = option("logs", "--logs", "Two phones record it")
 _UNUSUAL = "These measurements do not show the usual result, so the explanation may not fit them. What could differ?"
 
 
@@ -35,9 +37,9 @@ def prepare(lesson: Lesson, rig: Rig, physical: bool, attended: bool, homework: 
         raise InputError("Homework runs on the group's own simulated building.", "Use no port.")
     if homework:
         homework = homework.for_lesson(lesson)
-        planner = Planner(homework.adapted(lesson), homework.rig(), physical)
-    else:
-        planner = Planner(lesson, rig, physical)
+        lesson = homework.adapted(lesson)
+        rig = homework.rig()
+    planner = (PushPlanner if lesson.pushed_by_hand else Planner)(lesson, rig, physical)
     planner.check()
     if not attended:
         for step, instruction in _jobs_by_hand(planner):
@@ -77,7 +79,10 @@ def run_lesson(
         prediction = prompt_of(lesson).checked(prediction)
     checked_readings(lesson, readings or {})
     homework = homework and homework.for_lesson(lesson)
-    planner = prepare(lesson, connection.rig, not connection.in_process, people.by_hand is not None, homework)
+    phones = people.ask_logs is not None
+    if phones and (homework or not lesson.pushed_by_hand):
+        raise InputError("only a lesson that is pushed by hand, and is not homework, takes phones' files.", place=_LOGS)
+    planner = prepare(lesson, connection.rig, not connection.in_process, phones or people.by_hand is not None, homework)
     group = " ".join(group.split()) or (f"Group {homework.number}" if homework else "")
     handout, runs = _claim(out, connection.runs_folder, lesson.name, group)
     runner = LessonRunner(planner, connection, runs, people)
@@ -90,7 +95,7 @@ def run_lesson(
         if lesson.tasks and readings is None and people.ask_readings is not None:
             readings = runner.ask_readings(people.ask_readings)
     except InputError as error:
-        if not any(runs.iterdir()):
+        if phones or not any(runs.iterdir()):
             raise
         raise RigError(error.problem, error.cure, error.file, error.place) from None  # the table has moved by now
     finally:
@@ -114,6 +119,7 @@ def lesson(
     group: str = "",
     prediction: str | float | None = None,
     readings: Mapping[str, str | float] | None = None,
+    logs: Sequence[Sequence[str | Path]] | None = None,
     phrase: str | None = None,
     number: int | None = None,
     port: str | None = None,
@@ -132,6 +138,7 @@ def lesson(
         group: The group's name, for the handout.
         prediction: The answer to the lesson's question: a number, or a choice or its number.
         readings: What was read from the plots, by the names that the lesson's tasks ask for, in their units.
+        logs: For a lesson that is pushed by hand: the files of the table's phone and the roof's, for each step.
         phrase: For homework: the class phrase that the teacher chose.
         number: For homework: the group's number.
         port: The table's serial port, or "auto" to find it. Without it, the rig is simulated.
@@ -161,9 +168,24 @@ def lesson(
             homework=homework,
             prediction=typed,
             readings=readings,
+            ask_logs=None if logs is None else given_logs(chosen, logs),
             by_hand=by_hand,
             progress=progress,
         )
+
+
+def given_logs(lesson: Lesson, logs: Sequence[Sequence[str | Path]]) -> AskLogs:
+    """Answer with ``logs`` that were named beforehand. With nobody to ask again, a refusal ends the lesson."""
+    if lesson.pushed_by_hand and len(logs) != len(lesson.steps):
+        problem = f"this lesson has {len(lesson.steps)} steps, and each needs its own files."
+        raise InputError(problem, "Give the table's file and the roof's once for each step.", place=_LOGS)
+
+    def answer(step: Step, refusal: InputError | None) -> Sequence[str | Path]:
+        if refusal is not None:
+            raise refusal
+        return logs[lesson.steps.index(step)]
+
+    return answer
 
 
 def measure_only(lesson: Lesson, homework: Homework, runs: Path) -> Findings:
@@ -195,7 +217,7 @@ def _conclude(
     handout: Path,
 ) -> LessonResult:
     planner = runner.planner
-    source = runner.connection.source
+    source = runner.source
     lesson = planner.lesson
     observations = runner.observations.values()
     findings = Findings(lesson, runner.observations)
@@ -211,7 +233,7 @@ def _conclude(
     return LessonResult(
         lesson=lesson,
         source=source,
-        rig=planner.described.name,
+        rig="two phones" if source == "imported" else planner.described.name,
         group=group,
         homework=(homework.number, homework.class_code) if homework else None,
         frame_code=homework.frame_code if homework else None,

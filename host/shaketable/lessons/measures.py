@@ -114,10 +114,17 @@ class Observation:
             return self.calibration.frequencies_hz[0]
         if self.pluck:
             return self.pluck.decay.frequency_hz
+        if self.step.do == "push":
+            return self.structure("frequency_hz")
         if self.step.do != "sweep":
             return NAN
         frequency_hz, gain = self.response
         return float(frequency_hz[gain.argmax()])
+
+    def structure(self, name: str) -> float:
+        """One of the values that the table's sensor and the roof's give by themselves."""
+        structure = self.comparison.structure
+        return NAN if structure is None else float(getattr(structure, name))
 
     @property
     def played(self) -> str:
@@ -181,7 +188,7 @@ def _damping(observed: Observation) -> float:
         return observed.pluck.decay.damping_ratio
     if observed.calibration:
         return observed.calibration.damping_ratios[0]
-    return NAN
+    return observed.structure("damping_ratio")
 
 
 def _swing_s(observed: Observation, part: int) -> float:
@@ -215,15 +222,17 @@ def _table_g(observed: Observation, _: int) -> float:
 
 
 _ANY = ("shake", "pluck", "sweep", "motor", "calibrate")
-_FINDS = ("pluck", "sweep", "calibrate")
-_DECAYS = ("pluck", "calibrate")
+_SENSED = (*_ANY, "push")
+_FINDS = ("pluck", "sweep", "calibrate", "push")
+_DECAYS = ("pluck", "calibrate", "push")
 _STEADY = ("shake", "motor")
 MEASURES = {
     "floors": Measure("Storeys", _ANY, lambda observed, _: observed.comparison.rig.building.floors),
     "mass_kg": Measure("Mass, kg", _ANY, _mass_kg),
-    "table_g": Measure("Table's peak, g", _ANY, _table_g),
-    "roof_g": Measure("Roof's peak, g", _ANY, lambda observed, _: peak(observed.roof_m_s2) / G_M_S2),
-    "sway_mm": Measure("Largest sway, mm", _ANY, lambda observed, _: 1000 * peak(observed.sway_m)),
+    "table_g": Measure("Table's peak, g", _SENSED, _table_g),
+    "roof_g": Measure("Roof's peak, g", _SENSED, lambda observed, _: peak(observed.roof_m_s2) / G_M_S2),
+    "sway_mm": Measure("Largest sway, mm", _SENSED, lambda observed, _: 1000 * peak(observed.sway_m)),
+    "amplification": Measure("Roof ÷ table", _SENSED, lambda observed, _: observed.structure("amplification")),
     "drift_mm": Measure("Largest drift, mm", _ANY, lambda observed, _: observed.peak_mm(observed.comparison.storeys)),
     "driftN_mm": Measure("Storey's drift, mm", _ANY, _span("drift{}")),
     "bearing_mm": Measure("Bearing's travel, mm", _ANY, _span("bearing")),

@@ -1,21 +1,26 @@
 """A lesson under way: its steps in order, and the moments at which it waits for a person."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
+from shaketable.analysis.comparison import Comparison
 from shaketable.bench.process.messages import Stopped
+from shaketable.core.errors import InputError
 from shaketable.lessons.actions import MissedPluck, expected_s, perform
 from shaketable.lessons.description import Lesson, Step
 from shaketable.lessons.findings import Findings, Prompt, prompt_of
 from shaketable.lessons.measures import Observation
 from shaketable.lessons.pictures import pictures_of
 from shaketable.lessons.planner import PLUCK, Planner
+from shaketable.lessons.pushing import import_pushes
 from shaketable.lessons.tasks import TaskPrompt, TaskSheet, task_prompts
 from shaketable.workflows.connection import Connection, Progress
 
 Ask = Callable[[Prompt], str | None]
 AskReadings = Callable[[TaskSheet], Mapping[str, str | float] | None]
+AskLogs = Callable[[Step, InputError | None], Sequence[str | Path] | None]
 ByHand = Callable[[str], bool]
 
 
@@ -27,6 +32,9 @@ class Dialogue:
         ask: Puts the question, before the steps that show its answer.
         ask_readings: Shows the plots after the last step, and takes the values that were read from them.
         by_hand: Is told what a person must do to a physical rig, and returns when that is done.
+        ask_logs: For a lesson that is pushed by hand: gives the files of the table's phone and the roof's for a step,
+            in place of the rig's sensors. It is told what was wrong with the last ones, if anything.
+        on_import: Is shown what those files hold.
         pause: Is told the index of each step that has ended, and returns when the class is ready to go on.
         on_step: Is told the index of each step that begins.
         progress: Is told the stage in words and the fraction of the lesson that is done.
@@ -35,6 +43,8 @@ class Dialogue:
     ask: Ask | None = None
     ask_readings: AskReadings | None = None
     by_hand: ByHand | None = None
+    ask_logs: AskLogs | None = None
+    on_import: Callable[[Comparison], None] | None = None
     pause: Callable[[int], bool] | None = None
     on_step: Callable[[int], None] | None = None
     progress: Progress | None = None
@@ -44,6 +54,13 @@ def prompts_of(lesson: Lesson, findings: Findings) -> tuple[TaskPrompt, ...]:
     """The lesson's tasks, with the results that they may give filled in."""
     given = findings.without(lesson.task_results)
     return tuple(replace(prompt, text=given.filled(prompt.text)) for prompt in task_prompts(lesson))
+
+
+def _folders(runs: Path, index: int, step: Step) -> Iterator[Path]:
+    """A folder for each try at a step."""
+    yield runs / f"{index + 1}-{step.name}"
+    for tries in count(2):
+        yield runs / f"{index + 1}-{step.name}-try-{tries}"
 
 
 class LessonRunner:
@@ -57,6 +74,11 @@ class LessonRunner:
         self.observations: dict[str, Observation] = {}
         self.on_table: Step | None = None  # whose building is on the table
         self.changed_by_hand = False
+
+    @property
+    def source(self) -> str:
+        """Where the lesson's data comes from."""
+        return self.connection.source if self._dialogue.ask_logs is None else "imported"
 
     def advance(self, until: int) -> None:
         """Do the steps before the index ``until`` that are still to be done."""
@@ -85,7 +107,7 @@ class LessonRunner:
         lesson = self.planner.lesson
         findings = Findings(lesson, self.observations)
         pictures = pictures_of(lesson, findings.without(lesson.task_results))
-        typed = ask(TaskSheet(prompts_of(lesson, findings), pictures, self.connection.source, self.runs))
+        typed = ask(TaskSheet(prompts_of(lesson, findings), pictures, self.source, self.runs))
         self.go_on(typed is not None)
         return typed or {}
 
@@ -99,6 +121,8 @@ class LessonRunner:
         self.go_on(True)
         if dialogue.on_step is not None:
             dialogue.on_step(index)
+        if dialogue.ask_logs is not None:
+            return self._import(step, dialogue.ask_logs, _folders(self.runs, index, step))
         if instruction := self.planner.by_hand(step, self.on_table):
             self._wait_for_hands(instruction)
         if step.do != "forecast":
@@ -109,15 +133,28 @@ class LessonRunner:
             if dialogue.progress is not None:
                 dialogue.progress(stage, (sum(seconds[:index]) + fraction * seconds[index]) / sum(seconds))
 
-        folder = f"{index + 1}-{step.name}"
-        tries = 1
+        folders = _folders(self.runs, index, step)
         while True:
-            out = self.runs / (folder if tries == 1 else f"{folder}-try-{tries}")
             try:
-                return perform(step, self.planner, self.connection, out, self.observations, progress)
+                return perform(step, self.planner, self.connection, next(folders), self.observations, progress)
             except MissedPluck:
                 self._wait_for_hands(f"That recording holds no clean ringing, so try again. {PLUCK}")
-                tries += 1
+
+    def _import(self, step: Step, ask: AskLogs, folders: Iterator[Path]) -> Observation:
+        """Ask until the phones' files will do."""
+        refusal = None
+        while True:
+            logs = ask(step, refusal)
+            self.go_on(logs is not None)
+            try:
+                observed = import_pushes(step, logs or (), next(folders))
+            except InputError as error:
+                refusal = error
+                continue
+            self.on_table = step
+            if self._dialogue.on_import is not None:
+                self._dialogue.on_import(observed.comparison)
+            return observed
 
     def _wait_for_hands(self, instruction: str) -> None:
         by_hand = self._dialogue.by_hand

@@ -23,7 +23,7 @@ _COPY = Term(
     "shaketable lesson pluck --copy mine.toml",
     "use “Save a copy to edit” under Lessons.",
 )
-_RECORDED = ("shake", "pluck", "sweep", "motor", "calibrate")
+_RECORDED = ("shake", "pluck", "sweep", "motor", "calibrate", "push")
 _DRAWN_FROM = {"response": ("sweep",), "decay": ("pluck",), "changes": ("calibrate",), "models": ("shake",)}
 
 

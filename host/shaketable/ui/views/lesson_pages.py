@@ -87,6 +87,8 @@ class IntroductionPage(QWidget):
         self.text = label(role="lead")
         self.steps = column(gap=12)
         self.group = QLineEdit(placeholderText="Your group's name, for the handout")
+        self.phones = QCheckBox("Two phones record it. Untick this to use the rig's sensors, or to rehearse")
+        self.phones.setChecked(True)
         self.homework = QCheckBox("Homework")
         self.phrase = QLineEdit(placeholderText="Class phrase")
         self.number = NumberBox(1, 999, whole=True)
@@ -95,13 +97,14 @@ class IntroductionPage(QWidget):
         own.setEnabled(False)
         self.homework.toggled.connect(own.setEnabled)
         words = scrolling(_page(self.title, self.text, self.steps))
-        foot = row(self.go, (column(self.group, row(self.homework, (own, 1)), gap=4), 1), gap=14)
+        foot = row(self.go, (column(self.phones, self.group, row(self.homework, (own, 1)), gap=4), 1), gap=14)
         self.setLayout(column((card(words), 1), card(foot)))
 
     def show_lesson(self, lesson: Lesson) -> None:
         self.title.setText(f"{lesson.title} ({lesson.minutes:g} minutes)")
         self.text.setText(flowing(lesson.introduction))
         self.homework.setChecked(lesson.is_homework or (self.homework.isEnabled() and self.homework.isChecked()))
+        self.phones.setVisible(lesson.pushed_by_hand)
         self.homework.setEnabled(not lesson.is_homework)
         clear(self.steps)
         for i, step in enumerate(lesson.steps):

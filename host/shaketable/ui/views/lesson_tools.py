@@ -6,11 +6,12 @@ from pathlib import Path
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from shaketable.core.messages import joined
-from shaketable.lessons import Lesson, collect_handouts, copy_lesson, set_homework, write_worksheet
+from shaketable.lessons import Homework, Lesson, collect_handouts, copy_lesson, set_homework, write_worksheet
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import choice, menu_button
+from shaketable.ui.widgets.checked_form import CheckedForm
 from shaketable.ui.widgets.dial import NumberBox
-from shaketable.ui.widgets.dialogs import FormDialog, open_folder, save_file
+from shaketable.ui.widgets.dialogs import open_folder, save_file
 
 LESSON_FILES = "Lessons (*.toml)"
 _MOST_REMARKS = 4  # in a notice; the table has them all
@@ -69,6 +70,7 @@ class TeacherTools:
             words = phrase.text()
             count = round(groups.value())
             frame = None if frames.currentIndex() else rig.building
+            Homework(words, count, frame)  # which refuses here, while the form is open
 
             def write(path: Path) -> str:
                 key = set_homework(origin, path, words, count, frame=frame, overwrite=True)
@@ -85,7 +87,7 @@ class TeacherTools:
             "that differs from it. You get a file for the students, and a key, which takes some seconds a group."
         )
         fields: dict[str, QWidget] = {"Class phrase": phrase, "Groups": groups, "Frame": frames}
-        FormDialog(self._view, self._session, "Set as homework", words, fields, "Save…", choose_file)
+        CheckedForm(self._view, self._session, "Set as homework", words, fields, "Save…", choose_file)
 
     def _ask_to_collect(self) -> None:
         def choose_file(folder: Path) -> None:

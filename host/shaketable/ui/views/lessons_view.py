@@ -6,8 +6,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from shaketable.lessons import Homework, Lesson, LessonResult, load_lesson, run_lesson, shipped_lessons
+from shaketable.analysis.comparison import Comparison
+from shaketable.analysis.run_traces import StoredTraces
+from shaketable.core.errors import InputError
+from shaketable.lessons import Homework, Lesson, LessonResult, Step, load_lesson, run_lesson, shipped_lessons
 from shaketable.ui.app.rig_session import Reply, RigSession
+from shaketable.ui.views.lesson_logs import LogsPage
 from shaketable.ui.views.lesson_pages import IntroductionPage, QuestionPage, ResultsPage
 from shaketable.ui.views.lesson_tasks import TasksPage
 from shaketable.ui.views.lesson_tools import LESSON_FILES, TeacherTools
@@ -17,7 +21,7 @@ from shaketable.ui.widgets.dialogs import open_files
 from shaketable.ui.widgets.listing import TwoLineList
 from shaketable.workflows.connection import Connection
 
-CHOOSING, WATCHING, ASKING, ANSWERED, READING = range(5)
+CHOOSING, WATCHING, ASKING, ANSWERED, READING, IMPORTING = range(6)
 _JOB = "Lesson"
 
 
@@ -34,11 +38,13 @@ class LessonsView(QWidget):
         self.introduction = IntroductionPage(self._start)
         self.question = QuestionPage(session.stop)
         self.tasks = TasksPage(session.stop)
+        self.logs = LogsPage(session, session.stop)
         self.list.currentRowChanged.connect(lambda at: self.introduction.show_lesson(self.lessons[at][1]))
         self.results = ResultsPage(session, self._back)
         self.step = label(role="heading")
         self._step_text = label()
         self.pausing = QCheckBox("Wait after each step")
+        self.pausing.setChecked(True)
         self.go_on = button("▶  Go on", lambda: self._resume(True), "go")
         self.go_on.setEnabled(False)
         self._resume: Reply = lambda answer: None
@@ -50,6 +56,7 @@ class LessonsView(QWidget):
             self.question,
             self.results,
             self.tasks,
+            self.logs,
         )
         self.setLayout(column(self.pages))
         session.changed.connect(self._refresh)
@@ -83,7 +90,7 @@ class LessonsView(QWidget):
     def _refresh(self) -> None:
         self.introduction.go.setEnabled(bool(self.lessons) and not self._session.job)
         self.tools.setEnabled(bool(self.lessons))
-        if not self._session.job and self.pages.currentIndex() in (WATCHING, ASKING, READING):
+        if not self._session.job and self.pages.currentIndex() in (WATCHING, ASKING, READING, IMPORTING):
             self.go_on.setEnabled(False)
             self.pages.setCurrentIndex(CHOOSING)
 
@@ -94,6 +101,15 @@ class LessonsView(QWidget):
         name = form.group.text().strip()
         own = form.homework.isChecked() and (form.phrase.text(), round(form.number.value()))
 
+        phones = form.phones.isVisible() and form.phones.isChecked() and not own
+
+        def ask_logs(step: Step, refusal: InputError | None) -> Any:
+            return self._ask_on(IMPORTING, lambda reply: self.logs.ask(step, refusal, reply))
+
+        def show_import(comparison: Comparison) -> None:
+            traces = StoredTraces(comparison)
+            session.tasks.post(lambda: session.show(traces))
+
         def work(connection: Connection) -> LessonResult:
             lesson = load_lesson(origin)  # again, since a teacher's file may have been edited since
             return run_lesson(
@@ -103,6 +119,8 @@ class LessonsView(QWidget):
                 homework=Homework(*own) if own else None,
                 ask=lambda prompt: self._ask_on(ASKING, lambda reply: self.question.ask(prompt, reply)),
                 ask_readings=lambda sheet: self._ask_on(READING, lambda reply: self.tasks.ask(sheet, reply)),
+                ask_logs=ask_logs if phones and lesson.pushed_by_hand else None,
+                on_import=show_import,
                 pause=lambda index: bool(session.ask(lambda reply: self._pause(lesson, index, reply))),
                 by_hand=lambda instruction: session.confirm(instruction, "Done, hands clear"),
                 on_step=lambda index: session.tasks.post(lambda: self._show_step(lesson, index)),
@@ -140,6 +158,7 @@ class LessonsView(QWidget):
         set_lines(self._step_text, f"Done. Next: {lesson.after(index)}.")
 
     def _show_step(self, lesson: Lesson, index: int) -> None:
+        self.display.fft.setVisible(not lesson.tasks)  # its peak is what the students are to read for themselves
         self.step.setText(f"{lesson.title}, step {index + 1} of {len(lesson.steps)}: {lesson.steps[index].title}")
         set_lines(self._step_text, " ".join(lesson.steps[index].text.split()))
         self.pages.setCurrentIndex(WATCHING)
