@@ -18,7 +18,7 @@ from shaketable.runs import Run
 from shaketable.runs.manifest import Manifest, RecordedChannel, default_highpass_hz
 from shaketable.runs.writer import claimed, store_run
 from shaketable.workflows.corner import open_new_run
-from shaketable.workflows.placing import levels_of, place_sensors
+from shaketable.workflows.placing import levels_of, place_sensors, with_enough_floors
 
 
 @dataclass(frozen=True)
@@ -81,13 +81,20 @@ def import_logs(
     described = load_rig(rig)
     told = levels.split(",") if isinstance(levels, str) else levels
     logs = read_logs(paths, columns=columns, axis=axis, unit=unit, dt_s=dt_s, same_clock=same_clock, progress=progress)
+    described = with_enough_floors(described, logs, told)
     placed, warnings = place_sensors(logs, described, told, rig_given=rig is not None)
     assumptions = [
         "Levels: " + "; ".join(f"{level} is {name}" for level, name in zip(placed, logs.names, strict=True)) + ".",
         *logs.assumptions,
     ]
     if rig is None:
-        assumptions.append(Message(f"The model is {described.name}. Describe your own building with ", RIG, "."))
+        assumptions.append(
+            Message(
+                f"The model is {described.name}. Describe your own building with ",
+                RIG,
+                ", or choose the rig tower, which has no model.",
+            )
+        )
     upward = np.argsort([levels_of(described).index(level) for level in placed])
     placed, accel_m_s2, lost = [placed[i] for i in upward], logs.accel_m_s2[:, upward], logs.lost[:, upward]
     decided, findings, backwards = _check_order(np.where(lost, np.nan, accel_m_s2), placed, logs.rate_hz)

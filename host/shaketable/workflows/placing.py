@@ -28,6 +28,18 @@ def levels_of(rig: Rig) -> tuple[str, ...]:
     return (TABLE, *rig.building.levels)
 
 
+def with_enough_floors(rig: Rig, logs: Logs, told: Sequence[str] | None) -> Rig:
+    """The rig; if nobody has described its building, with as many floors as the logs show."""
+    levels = logs.levels if told is None else _told_levels(told)
+    if None in levels:
+        floors = len(levels) - 1
+    else:
+        floors = max(Level(level or "").floor or 0 for level in levels) + ("roof" in levels)
+    if rig.building.described or not rig.building.floors < floors < _MOST_SENSORS:
+        return rig
+    return rig.updated({"building": {"storey_count": floors}})
+
+
 def place_sensors(logs: Logs, rig: Rig, told: Sequence[str] | None, rig_given: bool) -> tuple[list[str], list[str]]:
     """Each sensor's level, and any warning about it."""
     count = len(logs.names)
@@ -35,8 +47,7 @@ def place_sensors(logs: Logs, rig: Rig, told: Sequence[str] | None, rig_given: b
     headed = _on_rig(logs.levels, rig)
     by_user = told is not None or all(sensor.table.headings[sensor.found.columns[0]].told for sensor in logs.sensors)
     if told is not None:
-        words = [level_named(" ".join(level.lower().split())) or level.strip() for level in told]
-        placed = [level or "" for level in _on_rig(words, rig)]
+        placed = [level or "" for level in _on_rig(_told_levels(told), rig)]
         if len(placed) != count or len(set(placed)) < count:
             cure = "Name a different level for each sensor, in the order of the files and their columns. "
             problem = f"{_found(logs)}, but the levels are {', '.join(placed)}."
@@ -60,12 +71,14 @@ def place_sensors(logs: Logs, rig: Rig, told: Sequence[str] | None, rig_given: b
     return placed, warnings
 
 
+def _told_levels(told: Sequence[str]) -> list[str]:
+    """As people type them: "Table", " floor 2", "Roof"."""
+    return [level_named(" ".join(level.lower().split())) or level.strip() for level in told]
+
+
 def _on_rig(levels: Sequence[str | None], rig: Rig) -> list[str | None]:
-    """With the roof as the rig's top floor. A building that nobody has described has no other."""
-    top = [level for level in levels_of(rig) if Level(level).is_floor][-1]
-    floors = [level for level in levels if level == "roof" or Level(level or "").is_floor]
-    lone = floors[0] if len(floors) == 1 and not rig.building.described else "roof"
-    return [top if level in ("roof", lone) else level for level in levels]
+    """With the roof as the rig's top floor."""
+    return [Level.of_floor(rig.building.floors) if level == "roof" else level for level in levels]
 
 
 def _by_place(logs: Logs, rig: Rig, headed: list[str | None], rig_given: bool, warnings: list[str]) -> list[str]:
@@ -109,7 +122,7 @@ def _check_all_are_sensors(logs: Logs, known: Sequence[str]) -> None:
             problem = f"{logs.names[heavy[0]]} holds a steady 1 g, which is gravity, so the columns are not levels."
             raise InputError(
                 problem,
-                _settle(logs, [f"roof_{axis}" for axis in "xyz"]) + " if they are the axes of one sensor.",
+                "They may be one sensor's axes. " + _settle(logs, [f"roof_{axis}" for axis in "xyz"]),
                 file,
             )
         if not is_series([logs.sensors[index].found.label for index in own]):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from shaketable.core.errors import InputError
-from shaketable.core.messages import Message
+from shaketable.core.messages import Message, Term
 from shaketable.records.options import COLUMNS
 from shaketable.records.tables.clock import find_time_columns
 from shaketable.records.tables.headings import Heading, axis_of, is_only_a_level, parse_heading, plain_words
@@ -62,8 +62,11 @@ def settle_with(table: DataTable, levels: Mapping[int, str]) -> Message:
             words[place] = levels[column]
         elif place >= 0 and column == find_time_columns(table).best:
             words[place] = f"time_{unit.name if unit and unit.name in ('ms', 'us') else 's'}"
-    cure = f"The columns are {listing(table)}. Say what each one is, for example with "
-    return Message(cure, COLUMNS, f" {','.join(words)}")
+    example = ",".join(words)
+    way = Term(
+        f', for example with columns="{example}"', f", for example with --columns {example}", " under “Columns”."
+    )
+    return Message(f"The columns are {listing(table)}. Say what each one is", way)
 
 
 def _in_order(table: DataTable, entries: list[str]) -> dict[int, str]:
@@ -103,7 +106,7 @@ def _by_heading(table: DataTable, entries: list[str]) -> dict[int, str]:
 
 def _heading(word: str, old: Heading) -> Heading:
     """What a word makes of a column. The column keeps its unit and axis unless the word gives others."""
-    new = parse_heading(re.sub(r"(?i)^(step|dt)(?=_|$)", "time", word))
+    new = parse_heading(re.sub(r"(?i)^(step|dt)(?![a-z])", "time", word))
     if word.lower() in (SKIP, "count"):
         return replace(old, quantity="other", unit=None, told=True)
     if new.quantity == "time":

@@ -11,6 +11,7 @@ from shaketable.core.errors import InputError
 from shaketable.motion import KINDS, Plan
 from shaketable.records import MissingOption
 from shaketable.runs import Run
+from shaketable.ui.app.recent_records import recent_records, remember_record
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
 from shaketable.ui.widgets.basic import choice
@@ -40,6 +41,7 @@ class ChosenMotion(QObject):
     source_changed = Signal()
     previewed = Signal()
     file_chosen = Signal()
+    record_read = Signal()
 
     def __init__(self, session: RigSession) -> None:
         super().__init__(session)
@@ -52,10 +54,10 @@ class ChosenMotion(QObject):
         self._later.timeout.connect(self.refresh)
         session.rig_changed.connect(self._later.start)
 
-    def choose(self, source: str | Path) -> None:
+    def choose(self, source: str | Path, **options: Any) -> None:
         """Choose a kind of motion by its name, or a record by its file."""
         # A full-scale record almost never suits a classroom table as it is. The notes say what fitting did.
-        self.request = MotionRequest(source, fit=isinstance(source, Path))
+        self.request = MotionRequest(source, options, fit=isinstance(source, Path))
         self.source_changed.emit()
         self.refresh()
         if isinstance(source, Path):
@@ -97,7 +99,7 @@ class ChosenMotion(QObject):
         session.start_table_job("Shaking", work)
 
     def picker(self) -> QComboBox:
-        """A list of the kinds that keeps in step with the choice."""
+        """A list of the kinds, and of the records opened before, that keeps in step with the choice."""
 
         def picked(index: int) -> None:
             if index < len(KINDS):
@@ -105,25 +107,40 @@ class ChosenMotion(QObject):
             elif index == len(KINDS):
                 follow()
                 open_files(box, self.session, "Open a ground motion", lambda paths: self.choose(paths[0]))
+            elif record := box.itemData(index):
+                self.choose(record.path, **record.options)
 
         def follow() -> None:
             source = self.request.source
-            box.removeItem(len(KINDS) + 1)
-            if isinstance(source, Path):
+            while box.count() > len(KINDS) + 1:
+                box.removeItem(len(KINDS) + 1)
+            records = recent_records(self.session.settings)
+            for record in records:
+                box.addItem(record.name, record)
+            box.view().setMinimumWidth(box.view().sizeHintForColumn(0))
+            paths = [record.path for record in records]
+            if not isinstance(source, Path):
+                box.setCurrentIndex(list(KINDS).index(source))
+            elif source.absolute() in paths:
+                box.setCurrentIndex(len(KINDS) + 1 + paths.index(source.absolute()))
+            else:
                 box.addItem(source.name)
                 box.setCurrentIndex(box.count() - 1)
-            else:
-                box.setCurrentIndex(list(KINDS).index(source))
 
         box = choice([*(kind.label for kind in KINDS.values()), "From a file…"], picked, letters=9)
         box.setAccessibleName("Motion")
         self.source_changed.connect(follow)
+        self.record_read.connect(follow)
         follow()
         return box
 
     def _previewed(self, preview: MotionPreview) -> None:
         self.preview = preview
         self.problem = ""
+        source = self.request.source
+        if isinstance(source, Path) and not self.previewing:  # or this is the preview of an earlier choice
+            remember_record(self.session.settings, source, preview.plan.motion.name, dict(self.request.options))
+            self.record_read.emit()
         self.previewed.emit()
 
     def _refused(self, error: Exception) -> None:

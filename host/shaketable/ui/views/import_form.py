@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
@@ -14,11 +16,14 @@ from shaketable.core.units import ACCELERATION_UNITS
 from shaketable.records import MissingOption
 from shaketable.runs import Run, claim_folder
 from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.app.tasks import LatestTask
+from shaketable.ui.views.column_chooser import ColumnChooser
 from shaketable.ui.widgets.basic import choice, set_lines
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.ui.widgets.notices import Notice, explain, missing_words
 from shaketable.workflows.importing import Imported, import_logs
+from shaketable.workflows.log_preview import LogsPreview, level_choices, preview_logs
 
 _PATH = Qt.ItemDataRole.UserRole
 
@@ -41,43 +46,72 @@ class ImportForm(FormDialog):
         for path in sorted(paths, key=_table_first):
             item = QListWidgetItem(path.name, self.files)
             item.setData(_PATH, str(path))
-        self.levels = QLineEdit(placeholderText="every level, or such as: table, floor3")
+        self.files.setFixedHeight(min(len(paths), 4) * self.files.sizeHintForRow(0) + 8)
+        self.columns = ColumnChooser()
+        self.levels = QLineEdit(placeholderText="as shown above, or such as: table, roof")
         self.axis = QLineEdit(placeholderText="found for you, or x, y, z, -x…")
-        self.unit = choice(["as the files say", *ACCELERATION_UNITS], lambda index: None)
+        self.unit = choice(["as the files say", *ACCELERATION_UNITS], lambda index: self._refresh())
         self.step = NumberBox(0, 1, "s")
         self.step.setSpecialValueText("in file")
         self.same_clock = QCheckBox("The files share one clock")
-        fields = {"Files": self.files, "Levels": self.levels, "Axis": self.axis, "Unit": self.unit}
+        fields = {"Files": self.files, "Columns": self.columns, "Levels": self.levels, "Axis": self.axis}
+        fields |= {"Unit": self.unit, "Time step": self.step, "": self.same_clock}
         words = (
-            "One file with a column for each level, or a file for each level: the table first, then upward. Drag the "
-            f"files into order. The model is {session.rig.name}; describe your own building under Building first."
+            "Check what each column is. Give all of a sensor's axes its level, and the one that was shaken is found. "
+            f"The model is {session.rig.name}; describe your own building under Building first."
         )
-        super().__init__(
-            parent,
-            session,
-            "Import sensor logs",
-            words,
-            {**fields, "Time step": self.step, "": self.same_clock},
-            "Import",
-        )
+        super().__init__(parent, session, "Import sensor logs", words, fields, "Import")
+        self._preview = LatestTask(session.tasks, self._previewed, self._refused)
+        self.files.model().rowsMoved.connect(self._refresh)
+        self.columns.changed.connect(self.levels.clear)
+        self.columns.changed.connect(self._refresh)
+        self.levels.textEdited.connect(self._levels_typed)
+        for field in (self.levels, self.step):
+            field.editingFinished.connect(self._refresh)
+        self._refresh()
+
+    def _paths(self) -> list[Path]:
+        return [Path(self.files.item(i).data(_PATH)) for i in range(self.files.count())]
+
+    def _options(self) -> dict[str, Any]:
+        return {
+            "levels": [level for level in self.levels.text().split(",") if level.strip()] or None,
+            "columns": self.columns.option(self._paths()),
+            "axis": self.axis.text().strip() or None,
+            "unit": self.unit.currentText() if self.unit.currentIndex() else None,
+            "dt_s": self.step.value() or None,
+            "same_clock": self.same_clock.isChecked(),
+        }
+
+    def _levels_typed(self) -> None:
+        self.columns.edited = False
+
+    def _refresh(self) -> None:
+        self._preview.ask(partial(preview_logs, self._paths(), self._session.rig, **self._options()))
+
+    def _previewed(self, preview: LogsPreview) -> None:
+        if not isValid(self):
+            return
+        if not self.columns.edited:
+            self.columns.show_columns(preview.files, level_choices(self._session.rig))
+        set_lines(self.problem, _in_words(preview.refusal) if preview.refusal else "")
+
+    def _refused(self, error: Exception) -> None:
+        if isValid(self):
+            self.go.setEnabled(True)
+            set_lines(self.problem, _in_words(error))
 
     def accept(self) -> None:
         session = self._session
-        paths = [Path(self.files.item(i).data(_PATH)) for i in range(self.files.count())]
-        levels = [level for level in self.levels.text().split(",") if level.strip()] or None
-        axis = self.axis.text().strip() or None
-        unit = self.unit.currentText() if self.unit.currentIndex() else None
-        dt_s = self.step.value() or None
-        same_clock = self.same_clock.isChecked()
+        paths = self._paths()
+        options = self._options()
         rig = session.rig
         parent = session.runs_folder
 
         def work() -> Imported:
             folder = claim_folder(None, paths[0].stem, parent)
             try:
-                return import_logs(
-                    paths, rig, out=folder, levels=levels, axis=axis, unit=unit, dt_s=dt_s, same_clock=same_clock
-                )
+                return import_logs(paths, rig, out=folder, **options)
             finally:
                 with suppress(OSError):
                     folder.rmdir()
@@ -90,14 +124,9 @@ class ImportForm(FormDialog):
             session.notify(Notice(words, "warning" if warnings else "good"))
             self._made(result.run)
 
-        def refused(error: Exception) -> None:
-            if isValid(self):
-                self.go.setEnabled(True)
-                set_lines(
-                    self.problem,
-                    missing_words(error.needs) if isinstance(error, MissingOption) else explain(error).text,
-                )
-                self.adjustSize()
-
         self.go.setEnabled(False)
-        session.tasks.run(work, imported, refused)
+        session.tasks.run(work, imported, self._refused)
+
+
+def _in_words(error: Exception) -> str:
+    return missing_words(error.needs) if isinstance(error, MissingOption) else explain(error).text
