@@ -6,7 +6,7 @@ import pytest
 from shaketable.core.errors import InputError
 from shaketable.workflows.importing import import_logs
 from support.logs import building, csv
-from support.records import saved
+from support.records import csmip, saved, shaking
 
 T = np.arange(0, 22, 0.01)
 FRAME = "[building]\nmass_kg = [0.1601, 0.1601, 0.1421]\nstiffness_n_per_m = [450, 450, 450]\nheight_m = 0.1524\n"
@@ -95,3 +95,39 @@ def test_the_real_bonus_event_imports_and_the_swapped_floors_are_named(cli, data
     assert any(words.endswith(" x,x,x,-x") for words in result.json["warnings"])
     mended = import_logs([paths[i] for i in (0, 2, 1, 3)], rig, axis="x,x,x,-x")
     assert mended.run.manifest.warnings == ()
+
+
+def test_an_upside_down_log_is_refused_with_the_levels_that_set_it_right(cli):
+    accel = building()(T)
+    path = saved(csv("", T, accel[:, ::-1]))
+    result = cli("import", path, "--unit", "m/s2")
+    assert result.status == 2 and "--levels floor3,floor2,floor1,table" in result.err and not Path("runs").exists()
+    upright = import_logs(path, unit="m/s2", levels=["Roof", " floor 2", "floor1", "Table"]).run
+    np.testing.assert_allclose(upright.raw, accel, atol=1e-5)
+    insisted = import_logs(path, unit="m/s2", columns="time_s,table,skip,skip,roof").run
+    assert any("upside down" in words for words in insisted.manifest.warnings)
+
+
+def test_the_real_frame_that_is_logged_roof_first_is_read_upright(data):
+    path = data / "lab/two_storey/1999_921_KAU039_NS.csv"
+    own = np.loadtxt(path, delimiter=",", skiprows=1, usecols=(5, 4, 3)) / 1000
+    for options in ({}, {"columns": "time_s,skip,skip,floor2,floor1,table"}):
+        run = import_logs(path, "tower", unit="mm/s2", **options).run
+        assert run.levels == ("table", "floor1", "floor2")
+        np.testing.assert_allclose(run.raw.std(axis=0), own.std(axis=0), rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (csv("", T, building()(T)[:, [0, 1]], 0 * T - 9.8, building()(T)[:, 2]), "gravity"),
+        (csv("t,drive,lamp,probe,spare", T, building()(T)), "do not say which columns"),
+        (csv("t,acc,floor 3,acc,acc", T, building()(T)), "is headed floor3"),
+        (csmip({"90 Deg": shaking(), "Up": shaking(), "0 Deg": shaking(), "9 Deg": shaking()}), "several channels"),
+    ],
+    ids=["gravity", "unexplained", "contradiction", "a provider's"],
+)
+def test_columns_that_match_the_levels_only_in_number_are_refused(content, words):
+    with pytest.raises(InputError, match=words) as caught:
+        import_logs(saved(content), unit="m/s2" if "Deg" not in content else None)
+    assert "columns=" in str(caught.value)

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -146,3 +147,37 @@ def test_two_real_ports(cli):
     assert (result.status, result.json["source"], result.json["samples_lost"]) == (0, "simulated", 0)
     assert result.json["table_nrmse"] < 0.15
     assert result.json["storeys"][0]["nrmse"] < 0.1
+
+
+def test_the_shared_sketches_give_their_stated_results(cases):
+    rows = [row for row in json.loads((cases / "cases.json").read_text("utf-8")) if "PTY" in row["args"]]
+    assert len(rows) >= 4
+    for row in rows:
+        rig = load_rig(cases / row["args"][row["args"].index("--rig") + 1])
+        texts = (cases / row["file"]).read_text("utf-8").splitlines() * 40
+        with Connection(rig, Sketch(np.arange(len(texts)) / row["replay_lines_per_s"], texts)) as connection:
+            if "status" in row["expect"]:
+                with pytest.raises(InputError, match=row["expect"]["mentions"]):
+                    listen_on(connection, 4)
+                continue
+            run = listen_on(connection, 4)
+        found = {"rate_hz": run.rate_hz, "samples_lost": run.samples_lost}
+        found["measured_peak_m_s2"] = np.abs(run.acceleration_m_s2).max()
+        assert {key: found[key] for key in row["expect"]} == pytest.approx(row["expect"], rel=0.1), row["file"]
+
+
+@pytest.mark.parametrize("busy", [[], [f"Calibrating {n} %" for n in range(100)], ["0.10"] * 20], ids=len)
+def test_a_sketch_may_calibrate_for_30_s_first(busy):
+    times_s = np.r_[np.linspace(0, 30 if len(busy) > 20 else 0.2, len(busy)), 32 + np.arange(500) / 100]
+    texts = busy + [f"{np.sin(n / 5):.2f}" for n in range(500)]
+    with Connection(text_rig(["floor3"]), Sketch(times_s, texts)) as connection:
+        run = listen_on(connection, 3)
+    assert (run.outcome, run.samples_lost, run.rate_hz) == ("completed", 0, pytest.approx(100, rel=0.01))
+    np.testing.assert_allclose(run.raw[:50, 0], np.sin(np.arange(50) / 5), atol=0.006)
+
+
+@pytest.mark.parametrize("delay_s", [0.25, 1.0, 3.5])
+def test_a_sketch_that_prints_too_slowly_is_told_so(delay_s):
+    sketch = Sketch(delay_s * np.arange(200), ["Accel X: 0.10 m/s^2\nGyro X: 1.50 rad/s\n"] * 200)
+    with Connection(text_rig(["floor3"]), sketch) as connection, pytest.raises(InputError, match="sketch's delay"):
+        listen_on(connection, 3)

@@ -68,6 +68,8 @@ class SampleLayout:
 
 def find_layout(texts: Sequence[str], style: re.Pattern[str], repeats: int) -> SampleLayout | None:
     """The layout that these lines repeat at least ``repeats`` times, banners and torn lines aside."""
+    if style in NUMBER_STYLES[1::2] and sum(bool(re.search(r"\d\.\d", text)) for text in texts) > len(texts) / 10:
+        return None  # the decimal mark is no comma
     shapes = [shape_of(style, text) for text in texts]
     counts = Counter(shapes)
     most = max((count for shape, count in counts.items() if "\0" in shape), default=0)
@@ -214,7 +216,9 @@ class SampleParser:
         self._words = " ".join(line.shape for line in layout.lines)
         self._place = next(index for index, line in enumerate(layout.lines) if line.shape)
         self._values: list[float] = []
-        self._in_step = False
+        self._in_step = False  # since a sample began; what is torn before that is counted already
+        shapes = [line.shape for line in layout.lines]
+        self._opening = shapes[self._place] if shapes.count(shapes[self._place]) == 1 else None
 
     def push(self, text: str) -> Sample | None:
         """The sample that this line completes or spoils, if any."""
@@ -234,7 +238,7 @@ class SampleParser:
             return Sample(None, max(1, round(len(numbers) / len(lines[0].headings)))) if self._in_step else None
         lost = Sample(None) if self._in_step else None
         self._restart(in_step=False)
-        self._in_step = self._take(shape, numbers) and lost is not None
+        self._take(shape, numbers)
         return lost
 
     def _take(self, shape: str, numbers: list[str]) -> bool:
@@ -246,6 +250,7 @@ class SampleParser:
         whole = all(fixed in (None, _decimals(number)) for fixed, number in zip(due.decimals, numbers, strict=True))
         if not whole or any(abs(value) >= 1e30 for value in values):
             return False
+        self._in_step |= shape == self._opening
         self._values += values
         self._place += 1
         return True

@@ -115,9 +115,9 @@ def ringing_table(accel_m_s2: Array, rate_hz: float) -> tuple[float, list[int]] 
         peaks = (here >= size[line - 2 : line + 3].max(axis=0)) & (sharpness[line] > 2) & (here > 0.1 * size[3:].max())
         if not peaks.any():
             continue
-        if np.any(peaks & (here > 0.7 * _RINGING * here[0])):
-            return None
         calm = (here[0] > _RINGING * here) & (sharpness[line] < 0.5 * sharpness[line, 0]) & (here > 1e-100)
         if peaks[0] and calm.any():
             return float(frequency_hz[line]), np.argsort(here).tolist()
+        if np.any(peaks & (here > 0.7 * _RINGING * here[0])):
+            return None
     return None

@@ -26,6 +26,8 @@ class TimeColumns:
             return None
         step = -1 if self.times[0] < self.data[0] else 1  # towards the side where the times stand
         ahead = sorted((time for time in self.times if (time - column) * step > 0), key=lambda time: time * step)
+        if all((self.best - other) * step < 0 for other in self.data):
+            return self.best  # it heads no log of its own
         if not ahead or not any(min(ahead[0], self.best) < c < max(ahead[0], self.best) for c in self.data):
             return self.best
         return ahead[0]

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from shaketable.core.sketch import NUMBER_STYLES, SampleLayout, SampleParser, find_layout
+from shaketable.core.sketch import NUMBER_STYLES, SampleLayout, SampleParser, find_layout, shape_of
 from shaketable.records.tables.dialect import clock_s
 from shaketable.records.tables.headings import parse_heading, parse_unit
 from shaketable.records.tables.table import MAX_TITLE_LINES, DataTable, read_table, unwrapped_clock
@@ -49,8 +49,9 @@ def is_phyphox(table: DataTable) -> bool:
 def _sketch_layout(lines: Sequence[str]) -> SampleLayout | None:
     """The layout of a sketch's output, unless the lines are a plain table."""
     middle = [line[:1000].strip() for line in lines[max(len(lines) // 2 - 150, 0) :][:300]]
-    layouts = [layout for style in NUMBER_STYLES[:2] if (layout := find_layout(middle, style, repeats=4))]
-    layout = min(layouts, key=lambda layout: len(layout.headings), default=None)
+    layout, with_commas = (find_layout(middle, style, repeats=4) for style in NUMBER_STYLES[:2])
+    if with_commas and not (layout and any("\0,\0,\0" in line.shape for line in layout.lines)):
+        layout = with_commas
     if layout is None or any(_TIME_OF_DAY.search(line.example) for line in layout.lines):
         return None
     # Under a row of headings, a word before the numbers is a cell and no label.
@@ -66,6 +67,10 @@ def _sketch_layout(lines: Sequence[str]) -> SampleLayout | None:
 
 
 def _sketch(lines: Sequence[str], layout: SampleLayout) -> DataTable:
+    if not layout.start_known:  # a file is likely to begin with a whole sample
+        shapes = [line.shape for line in layout.lines]
+        seen = (shape_of(layout.style, line[:1000]) for line in lines)
+        layout = layout.begun_at(next((shapes.index(shape) for shape in seen if shapes.count(shape) == 1), 0))
     parser = SampleParser(layout)
     torn = (np.nan,) * len(layout.headings)
     rows: list[tuple[float, ...]] = []

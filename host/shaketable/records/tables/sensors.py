@@ -94,7 +94,8 @@ def is_nameless(table: DataTable, columns: Sequence[int]) -> bool:
 
 def is_series(names: Sequence[str]) -> bool:
     stems = {re.sub(r"\d+|\b[a-h]$", "", name).strip() for name in names}
-    return len(stems) == 1
+    letters = {name[-1] for name in names if re.search(r"\b[a-h]$", name)}
+    return len(stems) == 1 and letters == set("abcdefgh"[: len(letters)])
 
 
 def _could_be_acceleration(heading: Heading) -> bool:

@@ -5,12 +5,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from shaketable.runs import Run
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.calibration_panel import CalibrationPanel
 from shaketable.ui.views.changes_panel import ChangesPanel
+from shaketable.ui.views.import_form import ImportForm
 from shaketable.ui.views.pluck_panel import PluckPanel
 from shaketable.ui.views.run_display import LiveRunDisplay
 from shaketable.ui.widgets.basic import Tabs, button, card, column, group, label, pages, row
+from shaketable.ui.widgets.dialogs import open_files
 from shaketable.ui.widgets.notices import Notice
 from shaketable.workflows.before_after import BeforeAfter, before_and_after, blind_test_run
 from shaketable.workflows.calibrate import calibrate_live, calibrate_runs
@@ -33,6 +36,7 @@ class CalibrateView(QWidget):
         self._session = session
         self._jobs = {"Calibrating": STIFFNESS, "Plucking": PLUCK}
         self.go = button("", self._pressed, "go")
+        self.importer = button("Import logs…", self._ask_for_logs, hint="Use what phones or other loggers recorded")
         self._about = label(role="note")
         self.mode = Tabs(["Stiffness", "Pluck test", "What changed"])
         self.display = LiveRunDisplay(session, "The run will be drawn here\nas it happens.")
@@ -40,7 +44,7 @@ class CalibrateView(QWidget):
         self.pluck = PluckPanel(session)
         self.changes = ChangesPanel(session)
         self._pages = pages(self.display, self.stiffness, self.pluck, self.changes)
-        bar = card(row(self.go, (self._about, 1), group(column(None, self.mode, None)), gap=14))
+        bar = card(row(self.go, self.importer, (self._about, 1), group(column(None, self.mode, None)), gap=14))
         self.setLayout(column(bar, (self._pages, 1)))
         self.mode.chosen.connect(self._refresh)
         session.changed.connect(self._refresh)
@@ -61,11 +65,22 @@ class CalibrateView(QWidget):
         self.mode.choose(PLUCK)
         self._session.tasks.run(lambda: pluck_run(folder), self._plucked)
 
+    def _ask_for_logs(self) -> None:
+        def imported(run: Run) -> None:
+            if self.mode.index == PLUCK:
+                self.pluck_from(run.folder)
+            else:
+                self.fit_runs([run.folder])
+
+        session = self._session
+        open_files(self, session, "Sensor logs", lambda paths: ImportForm(self, session, paths, imported), many=True)
+
     def _refresh(self) -> None:
         job = self._session.job
         mode = self.mode.index
         self.go.setText("▶  Pluck" if mode == PLUCK else "▶  Calibrate")
         self.go.setEnabled(not job)
+        self.importer.setEnabled(not job)
         self._about.setText(_ABOUT[mode])
         answered = (self.stiffness.result, self.pluck.result, True)[mode] and self._jobs.get(job) != mode
         self._pages.setCurrentIndex(mode + 1 if answered else 0)

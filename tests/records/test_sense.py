@@ -1,0 +1,68 @@
+"""What was read is checked for physical sense, whatever the format."""
+
+import numpy as np
+import pytest
+
+from shaketable.records import read_logs, read_record
+from shaketable.records.sense import ringing_table, stopped_rows
+from support.logs import building, csv, three_axes
+from support.records import DT_S, G, peer, saved, shaking
+
+A = shaking(300)
+T = DT_S * np.arange(len(A))
+
+
+def test_an_impossible_peak_names_the_unit_in_records_and_logs():
+    path = saved(csv("t,acc", T, 1000 * A))
+    for words in (read_record(path, unit="m/s2").notes[0], read_logs([path], unit="m/s2").warnings[0]):
+        assert "306 g" in words and "really m/s2" in words and "0.31 g in mm/s2" in words
+    assert "really g" in read_record(saved(peer(100 * A))).notes[0]
+
+
+def test_a_steady_1_g_is_named_as_gravity():
+    assert "gravity" in read_logs([saved(csv("t,floor1 (m/s2)", T, A / 9 - G))]).warnings[0]
+    assert "gravity" in read_record(saved(peer(A / 9 + G))).notes[0]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_identical_channels_are_named(sign):
+    logs = read_logs([saved(csv("t,table (g),floor1 (g),floor2 (g)", T, A / G, A / 5, sign * A / G))])
+    assert len(logs.warnings) == 1 and "'table (g)'" in logs.warnings[0] and "identical" in logs.warnings[0]
+
+
+@pytest.mark.parametrize("held", [False, True])
+def test_a_sensor_that_stops_is_named_and_its_step_is_not_the_shaking(held):
+    values = three_axes(A / 3, axis=1)
+    values[140:] = values[139] if held else 0
+    path = saved(csv("t,x (m/s2),y (m/s2),z (m/s2)", T, values))
+    logs = read_logs([path])
+    assert logs.axes == ("y",) and "stopped" in logs.warnings[0]
+    np.testing.assert_allclose(logs.accel_m_s2[:139, 0], values[:139, 1], atol=1e-6)
+    assert len(logs.accel_m_s2) <= 140
+    record = read_record(path)
+    assert record.channel == 2 and any("stopped" in note for note in record.notes)
+
+
+def test_a_coarse_sensor_at_rest_has_not_stopped():
+    decay = np.round(3 * np.exp(-np.arange(900) / 100) * np.sin(np.arange(900) / 3) / 0.04) * 0.04
+    assert not stopped_rows(np.r_[np.zeros(99), decay][:, None]).any()
+
+
+@pytest.mark.parametrize("kind", ["noise", "sine"])
+@pytest.mark.parametrize("damping_ratio", [0.015, 0.08, 0.2])
+def test_an_upright_building_is_never_called_upside_down(kind, damping_ratio):
+    accel = building(kind, damping_ratio)(np.arange(0, 22, 0.01))
+    assert all(ringing_table(accel[:, columns], 100) is None for columns in ([0, 1, 2, 3], [0, 1], [0, 3], [0, 3, 1]))
+
+
+@pytest.mark.parametrize("columns", [[3, 2, 1, 0], [1, 2, 3, 0], [3, 0], [2, 0, 3]])
+def test_a_table_that_rings_is_found_with_the_true_order(columns):
+    frequency_hz, order = ringing_table(building()(np.arange(0, 22, 0.01))[:, columns], 100)
+    assert frequency_hz == pytest.approx(3.18, abs=0.15)
+    assert [columns[place] for place in order] == sorted(columns)
+
+
+def test_the_axis_is_chosen_for_all_sensors_together(data):
+    """In this run the roof sways further sideways than along the shaking."""
+    logs = read_logs(sorted(data.glob("lab/mdof/flexible_3_story/sine_1.5_*")))
+    assert logs.axes == ("x",) * 4 and "sideways" in logs.warnings[0]

@@ -1,0 +1,42 @@
+import numpy as np
+
+from shaketable.runs import open_run
+from shaketable.ui.widgets.theme import theme
+from support.logs import building, csv
+from support.records import peer, saved, shaking
+from support.window import inked
+
+T = np.arange(0, 22, 0.01)
+
+
+def test_columns_that_say_nothing_are_seen_and_chosen(teacher, tmp_path):
+    accel = building()(T)
+    path = saved(csv("t,oben,Strom,unten", T, 100 * accel[:, 3], np.sin(T), 100 * accel[:, 0])).absolute()
+    teacher.go("Runs")
+    teacher.press("Import…")
+    teacher.file(path)
+    form = teacher.dialog
+    time, roof, other, table = form.columns.rows[path]
+    assert [row.word for row in (time, roof, other, table)] == ["time", "skip", "skip", "skip"]
+    teacher.pick(roof.level, "roof")
+    teacher.pick(table.level, "table")
+    assert "unit" in form.problem.text()
+    teacher.pick(table.unit, "cm/s2")
+    assert roof.unit.currentText() == "cm/s2" and not form.problem.isVisible()
+    assert inked(roof.trace, theme().measured) and not inked(other.trace, theme().measured)
+    form.grab().save("/tmp/rec_form.png")
+    teacher.press("Import")
+    run = open_run(next(tmp_path.glob("*record*/")))
+    assert run.levels == ("table", "floor3")
+    np.testing.assert_allclose(run.raw, accel[:, [0, 3]], atol=1e-5)
+
+
+def test_a_record_is_offered_again_by_event_and_station(opened, tmp_path):
+    path = saved(peer(shaking(300))).absolute()
+    with opened(tmp_path) as teacher:
+        teacher.drop(path)
+    with opened(tmp_path) as teacher:
+        teacher.go("Motion")
+        view = teacher.window.motion
+        teacher.pick(view.picker, "Nowhere 2003, Test Site")
+        assert "Nowhere 2003, Test Site, 090" in view.title.text
