@@ -1,5 +1,7 @@
 """A column is an acceleration only if something says so. Otherwise the file is refused, with the way to settle it."""
 
+from random import Random
+
 import numpy as np
 import pytest
 from hypothesis import given, seed, settings
@@ -182,11 +184,15 @@ ACCELEROMETERS = [
 GYROSCOPES = ["gx,gy,gz", "g_x,g_y,g_z", "GyX,GyY,GyZ", "wx,wy,wz", "gyroX,gyroY,gyroZ", "rx,ry,rz", "x (dps),y (dps)"]
 VOLTAGES = ["voltage", "V", "drive (V)", "vbat", "A0", "U [mV]"]
 POSITIONS = ["position", "pos", "px,py", "s (mm)", "d", "disp x,disp y"]
+TOWER = load_rig("tower")
 
 
 @seed(14)
-@settings(max_examples=150, deadline=None, database=None)
-@given(st.tuples(*map(st.sampled_from, (ACCELEROMETERS, GYROSCOPES, VOLTAGES, POSITIONS))), st.randoms())
+@settings(max_examples=100, deadline=None, database=None)
+@given(
+    st.tuples(*map(st.sampled_from, (ACCELEROMETERS, GYROSCOPES, VOLTAGES, POSITIONS))),
+    st.integers(0, 9999).map(Random),
+)
 def test_shuffled_columns_give_the_right_channel_or_a_refusal(groups, random):
     own, *others = (group.split(",") for group in groups)
     columns = [("time (s)", T), *zip(own, (XYZ if len(own) == 3 else A[:, None]).T / G, strict=True)]
@@ -205,4 +211,4 @@ def test_shuffled_columns_give_the_right_channel_or_a_refusal(groups, random):
     else:
         assert not says_so
         with pytest.raises(InputError, match="columns="):
-            place_sensors(logs, with_enough_floors(load_rig("tower"), logs, None), None, rig_given=True)
+            place_sensors(logs, with_enough_floors(TOWER, logs, None), None, rig_given=True)

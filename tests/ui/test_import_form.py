@@ -23,8 +23,7 @@ def test_columns_that_say_nothing_are_seen_and_chosen(teacher, tmp_path):
     assert "unit" in form.problem.text()
     teacher.pick(table.unit, "cm/s2")
     assert roof.unit.currentText() == "cm/s2" and not form.problem.isVisible()
-    assert inked(roof.trace, theme().measured) and not inked(other.trace, theme().measured)
-    form.grab().save("/tmp/rec_form.png")
+    assert np.any(inked(roof.trace, theme().measured)) and not np.any(inked(other.trace, theme().measured))
     teacher.press("Import")
     run = open_run(next(tmp_path.glob("*record*/")))
     assert run.levels == ("table", "floor3")
@@ -40,3 +39,15 @@ def test_a_record_is_offered_again_by_event_and_station(opened, tmp_path):
         view = teacher.window.motion
         teacher.pick(view.picker, "Nowhere 2003, Test Site")
         assert "Nowhere 2003, Test Site, 090" in view.title.text
+
+
+def test_logs_are_imported_and_fitted_from_calibrate(teacher):
+    path = saved(csv("t,table (m/s2),floor1 (m/s2),floor2 (m/s2),roof (m/s2)", T, building()(T))).absolute()
+    fitted = []
+    teacher.go("Calibrate")
+    teacher.window.calibrate.fit_runs = fitted.extend
+    teacher.press("Import logs…")
+    teacher.file(path)
+    assert [row.word for row in teacher.dialog.columns.rows[path]] == ["time", "table", "floor1", "floor2", "floor3"]
+    teacher.press("Import")
+    assert open_run(fitted[0]).levels == ("table", "floor1", "floor2", "floor3")

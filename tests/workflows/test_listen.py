@@ -166,7 +166,9 @@ def test_the_shared_sketches_give_their_stated_results(cases):
         assert {key: found[key] for key in row["expect"]} == pytest.approx(row["expect"], rel=0.1), row["file"]
 
 
-@pytest.mark.parametrize("busy", [[], [f"Calibrating {n} %" for n in range(100)], ["0.10"] * 20], ids=len)
+@pytest.mark.parametrize(
+    "busy", [["Hello", "Ready"], [f"Calibrating {n} %" for n in range(100)], ["0.10"] * 20], ids=len
+)
 def test_a_sketch_may_calibrate_for_30_s_first(busy):
     times_s = np.r_[np.linspace(0, 30 if len(busy) > 20 else 0.2, len(busy)), 32 + np.arange(500) / 100]
     texts = busy + [f"{np.sin(n / 5):.2f}" for n in range(500)]

@@ -63,6 +63,9 @@ class SampleLayout:
         return tuple(heading for line in self.lines for heading in line.headings)
 
     def begun_at(self, index: int) -> "SampleLayout":
+        """The same cycle from another line, with any titles and blank lines that come before it."""
+        while not self.lines[index - 1].headings:
+            index -= 1
         return replace(self, lines=self.lines[index:] + self.lines[:index])
 
 
@@ -124,8 +127,6 @@ def _begun(layout: SampleLayout) -> SampleLayout:
         return *(not re.search(mark, heading) for mark in marks), heading
 
     start = after_rule[0] if len(after_rule) == 1 else min(filled, key=lateness)
-    while not lines[start - 1].headings:
-        start -= 1
     layout = replace(layout.begun_at(start), start_known=len(after_rule) == 1)
     if len({lines[index].shape for index in filled}) < len(filled):
         return layout  # only the lines with no numbers tell the others apart

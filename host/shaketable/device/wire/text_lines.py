@@ -51,6 +51,7 @@ class LineReader:
         self._newlines = io.IncrementalNewlineDecoder(None, translate=True)
         self._partial: str | None = None  # the stream may open in mid-line
         self._recent: list[tuple[str, float]] = []
+        self._untried = 0  # lines since the last try at learning
         self._parser: SampleParser | None = None
         self._picks: Sequence[int] = ()
 
@@ -66,8 +67,11 @@ class LineReader:
         lines = [(text[:_LONGEST_LINE], now_s) for text in texts if text != SIMULATED_BANNER]
         self._recent += lines
         if self._parser is None:
-            match = self._match(_LEARN_FROM) if lines else None
-            if match is None:
+            self._untried += len(lines)
+            if self._untried < min(len(self._recent), _WINDOW) / 4:  # learning costs too much for every line
+                return []
+            self._untried = 0
+            if (match := self._match(_LEARN_FROM)) is None:
                 del self._recent[:-10_000]
                 return []
             self._adopt(match)
