@@ -55,4 +55,4 @@ def test_the_report_says_what_the_model_has(jointed, monkeypatch):
     rig = jointed.rig.updated({"building": {"amplitude": SOFTENING, "calibrated": {"sway_m": [0.001, 0.01]}}})
     page = Path(write_report(jointed, "report.html", rig)).read_text(encoding="utf-8")
     for words in ("joint ratio of 12", "grows from 1 to 10 mm", "reaches only up to 10 mm"):
-        assert words in page
+        assert words in " ".join(page.split())

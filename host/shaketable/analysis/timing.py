@@ -18,4 +18,4 @@ def sensor_lags_s(manifest: Manifest, rig: Rig) -> Array:
     mark = rig.building.calibrated
     if manifest.source in _NOT_PHYSICAL and mark is not None and mark.source not in (None, *_NOT_PHYSICAL):
         lags_ms = {}
-    return np.array([lags_ms.get(level, 0.0) for level in manifest.levels]) / 1000
+    return np.array([lags_ms.get(level, 0.0) / 1000 for level in manifest.levels])

@@ -171,7 +171,7 @@ def _fit(frequency_hz: Array, table: ComplexArray | None, roof: ComplexArray, pe
         return None
 
     def polynomials(values: Array) -> tuple[ComplexArray, ComplexArray]:
-        return s**2 + powers[:, :2] @ values[:2], of_table @ values[4:]
+        return s**2 + powers[:, :2] @ values[:2], np.asarray(of_table @ values[4:], complex)
 
     def residuals(values: Array) -> tuple[ComplexArray, ComplexArray]:
         denominator, numerator = polynomials(values)
