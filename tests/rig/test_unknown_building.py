@@ -23,6 +23,7 @@ def written(text):
     ("text", "levels"),
     [
         ("[table]\nswitches = false", ["table", "floor1"]),
+        ('building = "unknown"', ["table", "floor1"]),
         ("[building]\nheight_m = 0.6", ["table", "floor1"]),
         ('extends = "printer"\nbuilding = "unknown"', ["table", "floor1"]),
         (SKETCH + '["time_ms", "roof", "table"]', ["table", "floor1"]),
@@ -38,6 +39,11 @@ def test_a_rig_without_a_building_has_sensors_and_no_model(text, levels):
     Path("saved").mkdir()
     save_rig(rig, "saved/rig.toml")
     assert load_rig("saved/rig.toml") == rig
+
+
+def test_a_described_building_can_extend_the_unknown_one():
+    rig = written('extends = "tower"\n[building]\nmass_kg = [1, 1]\nstiffness_n_per_m = 900')
+    assert (rig.building.floors, rig.simulated.mass_kg) == (2, None)
 
 
 def test_the_roof_of_a_described_building_is_its_top_floor():

@@ -181,3 +181,9 @@ class Calibrated(Section):
 
     sway_m: tuple[NonNegative, NonNegative] | None = None  # the roof's amplitudes that the fit rests on
     source: Literal["simulated", "emulated", "hardware", "imported"] | None = None
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if self.sway_m and self.sway_m[0] > self.sway_m[1]:
+            raise ValueError("sway_m is the least sway and then the greatest.")
+        return self

@@ -86,6 +86,9 @@ def _resolved(data: dict[str, Any], path: Path, chain: tuple[Path, ...] = ()) ->
     refuse_newer(data, RIG_FORMAT, path)
     data.setdefault("name", path.stem)
     parent = data.pop("extends", None)
+    unknown = str(data.get("building")).lower() == "unknown"
+    if unknown:
+        del data["building"]
     if parent is None:
         return data
     try:
@@ -97,8 +100,7 @@ def _resolved(data: dict[str, Any], path: Path, chain: tuple[Path, ...] = ()) ->
         raise InputError("these rigs extend each other in a circle.", "Remove one of the lines.", path, "extends")
     base = _resolved(parse_toml(read_text(parent_path), parent_path).unwrap(), parent_path, chain)
     base.pop("description", None)
-    if data.get("building") == "unknown":
-        del data["building"]
+    if unknown:
         base = validated(Rig, base, parent_path).undescribed().as_data()
     _drop_what_no_longer_fits(base, data.get("building"))
     return merged(inherited_virtual(base, data), data)
@@ -106,14 +108,14 @@ def _resolved(data: dict[str, Any], path: Path, chain: tuple[Path, ...] = ()) ->
 
 def _drop_what_no_longer_fits(base: dict[str, Any], building: Any) -> None:
     """What a parent says of its own building, as described or as built, may not suit the child's."""
-    if not isinstance(building, dict) or not isinstance(inherited := base.get("building"), dict):
+    if not isinstance(building, dict) or not isinstance(inherited := base.setdefault("building", {}), dict):
         return
     base["building"] = without_replaced(inherited, building)
     simulated = base["simulated"] if isinstance(base.get("simulated"), dict) else {}
     if building.keys() & {"soft_storey", "columns", "full_scale"}:
         simulated.pop("stiffness_n_per_m", None)
     masses = building.get("mass_kg")
-    before = inherited.get("mass_kg")
+    before = inherited.get("mass_kg", simulated.get("mass_kg"))
     resized = isinstance(masses, list) and isinstance(before, list) and len(masses) != len(before)
     if "full_scale" in building or resized:
         base["building"].pop("amplitude", None)

@@ -13,7 +13,7 @@ class CausalLowpass:
 
     def __init__(self, rate_hz: float, corner_hz: float) -> None:
         reach = round(_REACH_CYCLES * rate_hz / corner_hz)
-        frequency_hz = np.fft.rfftfreq(64 * (reach + 1), 1 / rate_hz)
+        frequency_hz = np.fft.rfftfreq(64 * (reach + 1), 1 / rate_hz).astype(float)
         response = np.fft.irfft(1 - highpass_gain(frequency_hz, corner_hz))
         taps = np.roll(response, reach)[: 2 * reach + 1]
         self._taps = taps / taps.sum()

@@ -17,6 +17,7 @@ _BIAS_G = 0.05
 _CROSS_AXIS = 0.02
 # What stands on the simulated table if the rig describes neither the building nor its simulation.
 _TOWER_KG = (0.4,)
+_TOWER_DAMPING = 0.02
 _TOWER_N_PER_M = (280.0,)
 
 
@@ -34,7 +35,7 @@ def built_frame(rig: Rig) -> ShearFrame:
     """The building as built, as a plain shear frame: it takes over nothing that a calibration has added."""
     built = rig.simulated
     if not rig.building.described:
-        damping_ratio = rig.building.damping_ratio if built.damping_ratio is None else built.damping_ratio
+        damping_ratio = _TOWER_DAMPING if built.damping_ratio is None else built.damping_ratio
         return ShearFrame(built.mass_kg or _TOWER_KG, built.stiffness_n_per_m or _TOWER_N_PER_M, damping_ratio)
     plain = rig.building.with_storeys().as_shear_frame()
     return plain.with_storeys(built.mass_kg, built.stiffness_n_per_m, built.damping_ratio).frame()

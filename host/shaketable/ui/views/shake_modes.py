@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from shaketable.core.units import G_M_S2
-from shaketable.present.run import model_verdict
 from shaketable.present.structure import protection_note
+from shaketable.present.verdict import model_verdict
 from shaketable.ui.app.chosen_motion import ChosenMotion, past_limits
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import TextLine, button, column, label, row
