@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from shaketable import RigError, compare, make_motion
+from shaketable import InputError, RigError, compare, make_motion, repeat
 from shaketable.analysis.live import LiveComparison
 from shaketable.analysis.scores import nrmse
 from support.hybrid import exact_response, rig_for, run_emulated, run_hybrid, run_without_feedback, worst_error
@@ -116,6 +116,8 @@ def test_a_late_setpoint_stops_the_table_keeps_the_data_and_says_what_to_do():
     assert "came too late" in run.manifest.reason and "Close busy programs" in run.manifest.reason
     assert run.samples > 1000 and len(run.motion["virtual_m"]) > 1000
     assert comparison.hybrid.no_feedback_m is None and comparison.hybrid.tracking_nrmse < 0.15
+    with pytest.raises(InputError, match="cut short"):
+        repeat(run, fast=True)
 
 
 def test_the_loop_outlives_lost_frames_on_a_quick_link():

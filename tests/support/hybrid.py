@@ -26,7 +26,7 @@ VIRTUAL = {
 def rig_for(case, factors=1.0, **simulated):
     """The calibrated classroom building on a virtual part, built with each storey ``factors`` as stiff."""
     built = {"stiffness_n_per_m": (STIFFNESS * factors).tolist(), **simulated}
-    return load_rig("soil-3").updated({"virtual": VIRTUAL[case], "simulated": built})
+    return load_rig("soil-3").updated({"virtual": VIRTUAL[case], "simulated": built}).with_wiring_passed("simulated")
 
 
 class WatchedPort(SimulatedPort):

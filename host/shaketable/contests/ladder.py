@@ -16,7 +16,8 @@ from shaketable.core.offload import heavy
 from shaketable.core.units import TICK_HZ
 from shaketable.lessons.description import LessonMotion
 from shaketable.motion import Motion, Plan, make_motion, plan_from_arrays, plan_motion
-from shaketable.motion.check import HIGHEST, LOWEST, rounded_down
+from shaketable.motion.check import rounded_down
+from shaketable.motion.limits import HIGHEST, LOWEST
 from shaketable.rig import Rig
 from shaketable.runs.manifest import RecordedMotion
 

@@ -17,6 +17,3 @@ from shaketable.motion.plan import plan_from_arrays as plan_from_arrays
 from shaketable.motion.plan import plan_motion as plan_motion
 from shaketable.motion.plan import still_plan as still_plan
 from shaketable.motion.writers import write_motion as write_motion
-
-Option = MotionOption
-Check = LimitCheck

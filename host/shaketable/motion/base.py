@@ -12,7 +12,6 @@ from shaketable.core.messages import Message
 from shaketable.core.terms import TIME_SCALE
 from shaketable.core.units import G_M_S2
 
-Floats = Array
 Steps = NDArray[np.int64]
 
 STRONGEST_G = 1e6  # past any sensor's raw counts taken for g, and far from overflow

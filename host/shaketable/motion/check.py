@@ -13,8 +13,6 @@ from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.model import model_of, worst_peaks
 from shaketable.motion.base import Motion, Steps
 from shaketable.motion.conditioning import second_derivative
-from shaketable.motion.limits import HIGHEST as HIGHEST
-from shaketable.motion.limits import LOWEST as LOWEST
 from shaketable.motion.limits import Usage, band_usages, building_usages, drive_usages, peak, sensor_usages
 from shaketable.rig import Rig
 
@@ -138,6 +136,3 @@ def predicted_usages(
         return sensor_usages(rig, {TABLE: peak(base_m_s2) / G_M_S2}), {}
     peaks = worst_peaks(model, base_m_s2, TICK_HZ, stiffness_factors)
     return building_usages(rig, peaks), dict(zip(rig.building.levels, peaks.drift_m.tolist(), strict=True))
-
-
-Check = LimitCheck

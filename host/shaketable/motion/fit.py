@@ -21,6 +21,7 @@ from shaketable.rig.table import TableSpec
 REST_BEFORE_S = 1
 REST_AFTER_S = 2
 LONGEST_S = 2 * 3600
+FIT_CHANGED_NOTHING = Message(FIT, " changed nothing: the motion suits the rig.")
 _TABLE_FRACTION = 0.97
 _BUILDING_FRACTION = 0.8
 # A real frame is not its description, and a light resonance is narrow: the margin holds for all of these.
@@ -80,7 +81,7 @@ def fitted(motion: Motion, rig: Rig, time_scale: float = 1.0) -> Shape:
     shape = _weakened(shape, rig, tuned_elsewhere(motion, rig))
     if shape.notes:
         return shape
-    return replace(shape, notes=(Message(FIT, " changed nothing: the motion suits the rig."),))
+    return replace(shape, notes=(FIT_CHANGED_NOTHING,))
 
 
 def _timed(motion: Motion, time_scale: float) -> Motion:

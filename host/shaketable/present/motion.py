@@ -5,7 +5,7 @@ from typing import Any
 from shaketable.core.messages import joined
 from shaketable.core.units import G_M_S2
 from shaketable.motion.base import Motion
-from shaketable.motion.check import Check
+from shaketable.motion.check import LimitCheck
 from shaketable.motion.plan import Plan
 
 _BAR = 20
@@ -31,14 +31,14 @@ def motion_data(motion: Motion) -> dict[str, Any]:
     }
 
 
-def check_text(check: Check) -> str:
+def check_text(check: LimitCheck) -> str:
     """A line with a bar for each limit, in ASCII so that every console and log can hold it."""
     width = max(len(usage.label) for usage in check.usages)
     lines = []
     for usage in check.usages:
-        bar = ("#" * round(_BAR * min(usage.share, 1))).ljust(_BAR, ".")
+        bar = ("#" * round(_BAR * min(usage.fraction, 1))).ljust(_BAR, ".")
         amounts = f"{usage.amount(usage.used)}, limit {usage.amount(usage.limit)}"
-        lines.append(f"  {usage.label:<{width}}  {bar} {usage.share:5.0%}{' ' if usage.ok else '!'} {amounts}")
+        lines.append(f"  {usage.label:<{width}}  {bar} {usage.fraction:5.0%}{' ' if usage.ok else '!'} {amounts}")
     drifts = ", ".join(f"{1000 * drift_m:.1f}" for drift_m in check.peak_drift_m)
     if drifts:
         lines.append(f"  Predicted peak drift, lowest storey first: {drifts} mm")
@@ -68,7 +68,7 @@ def plan_data(plan: Plan) -> dict[str, Any]:
             "used": use.used,
             "limit": use.limit,
             "unit": use.unit,
-            "share": use.share,
+            "share": use.fraction,
         }
         for use in plan.check.usages
     ]

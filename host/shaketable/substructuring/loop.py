@@ -73,8 +73,10 @@ class Loop:
         return self.table_m[1 : max(STILL_SETPOINTS, self.ticks + self._setup.law.lead) + 1]
 
     def virtual_m(self, ticks: slice) -> Array:
-        """The virtual masses against the ground, (ticks, masses)."""
-        return self._setup.free_field_m[ticks] + self.states[ticks, self._setup.split.virtual_places]
+        """The virtual masses against the ground, (ticks, masses). They come to rest with the table."""
+        setup = self._setup
+        places_m = setup.free_field_m[ticks] + self.states[ticks, setup.split.virtual_places]
+        return np.asarray(setup.fade[ticks, None] * places_m)
 
     def parting_m(self, ticks: slice) -> Array:
         """How far the table was told to be from the virtual interface; zero once it has left it on purpose."""

@@ -14,7 +14,7 @@ from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.motion import LimitCheck, Motion, Plan, plan_from_arrays, plan_motion
 from shaketable.motion.check import check_motion, rounded_down
 from shaketable.motion.conditioning import second_derivative
-from shaketable.motion.fit import to_steps
+from shaketable.motion.fit import FIT_CHANGED_NOTHING, to_steps
 from shaketable.motion.kinds import DURATION
 from shaketable.motion.limits import peak
 from shaketable.rig import Rig
@@ -130,7 +130,7 @@ def _weakened(ground: Plan, rig: Rig, scale: float) -> Plan:
         motion=ground.motion,
         time_scale=ground.time_scale,
         amplitude_scale=scale * ground.amplitude_scale,
-        notes=(*ground.notes, note),
+        notes=(*(each for each in ground.notes if each != FIT_CHANGED_NOTHING), note),
     )
 
 

@@ -7,7 +7,7 @@ from shaketable.analysis.comparison import Comparison, compare
 from shaketable.bench.jobs.shake import FORCES
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, Term, option
-from shaketable.core.terms import RIG
+from shaketable.core.terms import HYBRID, RIG
 from shaketable.motion import Motion, Plan, plan_from_arrays
 from shaketable.rig import Rig
 from shaketable.runs import Run, open_run
@@ -94,6 +94,9 @@ def stored_plan(run: Run, rig: Rig) -> Plan:
     recorded = run.manifest.motion
     if recorded is None or not {"steps", "displacement_m", "target_m_s2"} <= run.motion.keys():
         raise InputError("this run has no stored motion to play.", "Only a driven run can be repeated.", run.folder)
+    if run.manifest.hybrid is not None and run.outcome != "completed":
+        cure = Message("Make the test again with ", HYBRID, ".")
+        raise InputError("this hybrid test was cut short, so the rest of its motion is not known.", cure, run.folder)
     target = run.motion["target_m_s2"]
     name = recorded.name if run.manifest.hybrid is None else f"{recorded.name}, replayed with no feedback"
     same_steps = rig.table.steps_per_mm == run.rig.table.steps_per_mm
