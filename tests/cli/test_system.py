@@ -46,6 +46,7 @@ def test_names_that_windows_refuses_get_the_true_cause(monkeypatch, name, cause)
 def test_the_window_falls_back_from_a_folder_that_only_seems_writable(monkeypatch, tmp_path):
     monkeypatch.setattr(places.platformdirs, "user_documents_path", lambda: tmp_path / "Documents")
     monkeypatch.setattr(Path, "home", lambda: tmp_path / "home")
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))  # as if pip had installed it
     assert places.writable_runs_folder() == tmp_path / "runs"
     assert not list(tmp_path.iterdir())
 

@@ -34,11 +34,10 @@ def dropped_closed_output(error: Exception) -> bool:
     """Whether ``error`` came from printing into a pipe that nobody reads. If so, further output is dropped."""
     if not isinstance(error, OSError) or error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives EINVAL
         return False
-    dropped = False
     for stream in (sys.stdout, sys.stderr):
         try:
             print(file=stream, flush=True)
         except OSError:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-            dropped = True
-    return dropped
+            return True
+    return False
