@@ -147,6 +147,8 @@ def save_rig(
         document["name"] = rig.name
     if not _opens_as(document, path, rig):  # the parent is out of reach from here, or adds what the rig has not
         document.pop("extends", None)
+    if not document:
+        document["building"] = "unknown"  # every value is a default, and an empty file would not open
     with writing(path, overwrite) as scratch:
         scratch.write_text(tomlkit.dumps(document), encoding="utf-8")
 
