@@ -11,7 +11,7 @@ from shaketable.analysis.cautions import drift_cautions, filter_cautions, run_ca
 from shaketable.analysis.hybrid import HybridScores, hybrid_cautions, score_hybrid
 from shaketable.analysis.match import Match, match_of
 from shaketable.analysis.one_storey import one_storey_rig
-from shaketable.analysis.prediction import predicted_spans
+from shaketable.analysis.prediction import PredictedSpans, predicted_spans
 from shaketable.analysis.scores import nrmse, peak, table_in_band
 from shaketable.analysis.structure import Structure, TableAndRoof, TracePeaks, measure_structure, roof_among
 from shaketable.analysis.timing import sensor_lags_s
@@ -22,7 +22,7 @@ from shaketable.core.messages import Message, option
 from shaketable.core.terms import HIGHPASS
 from shaketable.model import model_of
 from shaketable.rig import TABLE, Rig, load_rig
-from shaketable.rig.spans import differences, spans_between
+from shaketable.rig.spans import Span, differences, spans_between
 from shaketable.runs import Run, open_run
 from shaketable.signals.alignment import on_sensor_clock
 from shaketable.signals.drift import filtered, noise_floor_m
@@ -191,7 +191,7 @@ def compare(
         run: A run, or its folder.
         rig: The rig whose building is the model: a rig, a file or a shipped rig's name. By default the run's own.
         from_s: Where the scored part starts, in s. By default at the start.
-        to_s: Where it ends, in s. By default at the end.
+        to_s: Where it table_roof, in s. By default at the end.
         highpass_hz: The corner of the drift filter, in Hz. By default the one stored with the run.
 
     Returns:
@@ -206,47 +206,32 @@ def compare(
     spans = spans_between(run.levels, rig.building)
 
     measured = aligned_acceleration(run, sensor_lags_s(run.manifest, rig))
-    record = table_and_roof(run, measured)
-    corner_hz = _corner_hz(run, record, highpass_hz)
+    table_roof = table_and_roof(run, measured)
+    corner_hz = _corner_hz(run, table_roof, highpass_hz)
     table_m_s2 = measured[:, run.levels.index(TABLE)] if TABLE in run.levels else np.zeros(run.samples)
+    top_hz = _highest_useful_hz(run, table_roof)
     predicted = predicted_spans(run, rig, table_m_s2, spans)
+    drifts = _drift_traces(run, spans, measured, predicted, corner_hz, window)
+    accelerations = _acceleration_traces(run, spans, measured, predicted, (corner_hz, top_hz), window)
 
-    across = measured @ differences(spans, run.levels)
-    measured_m = filtered(across, run.rate_hz, corner_hz, integrate=True)
-    at_tops = measured[:, [run.levels.index(span.upper) for span in spans]]
-    top_hz = _highest_useful_hz(run, record)
-    measured_m_s2 = filtered(at_tops, run.rate_hz, corner_hz, top_hz)
-    if predicted is None:
-        predicted_m = predicted_m_s2 = np.full_like(measured_m, np.nan)
-        unfiltered_m = np.zeros_like(measured_m)
-    else:
-        # The prediction is integrated from its accelerations too, so that the filter treats both traces alike.
-        predicted_m = filtered(predicted.across_m_s2, run.rate_hz, corner_hz, integrate=True)
-        predicted_m_s2 = filtered(predicted.top_m_s2, run.rate_hz, corner_hz, top_hz)
-        unfiltered_m = predicted.drift_m
-
-    drifts = []
-    accelerations = []
-    for i, span in enumerate(spans):
-        noise_m = noise_floor_m(across[:, i], run.rate_hz, corner_hz)
-        drifts.append(DriftTrace(span, measured_m[:, i], predicted_m[:, i], window, noise_m))
-        accelerations.append(AccelerationTrace(span.upper, measured_m_s2[:, i], predicted_m_s2[:, i], window))
-    unfiltered_peaks_m = [peak(column) for column in unfiltered_m[window].T]
+    unfiltered_peaks_m = [0.0] * len(spans)
+    if predicted is not None:
+        unfiltered_peaks_m = [peak(column) for column in predicted.drift_m[window].T]
     table = _table_trace(run, table_m_s2, window)
     warnings = [*run_cautions(run, rig), *drift_cautions(drifts, unfiltered_peaks_m, corner_hz)]
     hybrid = score_hybrid(run, table_m_s2, drifts, window, corner_hz)
     warnings += hybrid_cautions(hybrid, rig)
     structure = None
-    if (roof := roof_among(run.levels)) and len(record.roof_m_s2[window]):
+    if (roof := roof_among(run.levels)) and len(table_roof.roof_m_s2[window]):
         top = [span.upper for span in spans].index(roof)
         drawn = TracePeaks(
-            sway_m=peak(measured_m[window, : top + 1].sum(axis=1)),
+            sway_m=peak(np.sum([drift.measured_m[window] for drift in drifts[: top + 1]], axis=0)),
             roof_m_s2=accelerations[top].measured_peak_m_s2,
             table_m_s2=None if table is None else peak(table.achieved_m_s2[window]),
         )
-        structure = measure_structure(record, window, top_hz, roof, drawn)
+        structure = measure_structure(table_roof, window, top_hz, roof, drawn)
         if run.outcome == "completed":
-            warnings += filter_cautions(structure, drawn.sway_m, corner_hz, record.corner_hz)
+            warnings += filter_cautions(structure, drawn.sway_m, corner_hz, table_roof.corner_hz)
     return Comparison(
         run=run,
         rig=rig,
@@ -263,20 +248,55 @@ def compare(
     )
 
 
-def _corner_hz(run: Run, record: TableAndRoof, highpass_hz: float | None) -> float:
+def _drift_traces(
+    run: Run,
+    spans: tuple[Span, ...],
+    measured_m_s2: Array,
+    predicted: PredictedSpans | None,
+    corner_hz: float,
+    window: slice,
+) -> list[DriftTrace]:
+    """The prediction is integrated from its accelerations too, so that the filter treats both traces alike."""
+    across_m_s2 = measured_m_s2 @ differences(spans, run.levels)
+    measured_m = filtered(across_m_s2, run.rate_hz, corner_hz, integrate=True)
+    predicted_m = np.full_like(measured_m, np.nan)
+    if predicted is not None:
+        predicted_m = filtered(predicted.across_m_s2, run.rate_hz, corner_hz, integrate=True)
+    noise_m = [noise_floor_m(column, run.rate_hz, corner_hz) for column in across_m_s2.T]
+    return [DriftTrace(span, measured_m[:, i], predicted_m[:, i], window, noise_m[i]) for i, span in enumerate(spans)]
+
+
+def _acceleration_traces(
+    run: Run,
+    spans: tuple[Span, ...],
+    measured_m_s2: Array,
+    predicted: PredictedSpans | None,
+    band_hz: tuple[float, float],
+    window: slice,
+) -> list[AccelerationTrace]:
+    """At the top of each span, within ``band_hz``."""
+    tops = [run.levels.index(span.upper) for span in spans]
+    measured = filtered(measured_m_s2[:, tops], run.rate_hz, *band_hz)
+    modelled = np.full_like(measured, np.nan)
+    if predicted is not None:
+        modelled = filtered(predicted.top_m_s2, run.rate_hz, *band_hz)
+    return [AccelerationTrace(span.upper, measured[:, i], modelled[:, i], window) for i, span in enumerate(spans)]
+
+
+def _corner_hz(run: Run, table_roof: TableAndRoof, highpass_hz: float | None) -> float:
     if highpass_hz is None:
-        return record.corner_hz if run.manifest.highpass_from == "guess" else run.manifest.highpass_hz
+        return table_roof.corner_hz if run.manifest.highpass_from == "guess" else run.manifest.highpass_hz
     if not 0.01 <= highpass_hz < run.rate_hz / 4:
         cure = f"Choose between 0.01 and {run.rate_hz / 4:g} Hz; about a third of the first mode is usual."
         raise InputError(f"a corner of {highpass_hz:g} Hz is not possible.", cure, place=HIGHPASS)
     return highpass_hz
 
 
-def _highest_useful_hz(run: Run, record: TableAndRoof) -> float:
+def _highest_useful_hz(run: Run, table_roof: TableAndRoof) -> float:
     """Above the modes and the table's band there is only noise."""
     model = model_of(run.rig)
     highest_mode_hz = 0.0 if model is None else float(model.modes.frequencies_hz[-1])
-    measured_mode_hz = 0.0 if record.mode is None else record.mode.frequency_hz
+    measured_mode_hz = 0.0 if table_roof.mode is None else table_roof.mode.frequency_hz
     return 1.5 * max(run.rig.table.band_hz[1], highest_mode_hz, _SECOND_MODE * measured_mode_hz)
 
 

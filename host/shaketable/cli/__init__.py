@@ -1,3 +1,3 @@
-"""The command line. One file per command group, and no logic of its own."""
+"""The command line. One file per command group, which reads options, calls a workflow and prints its result."""
 
 from shaketable.cli.app import main as main

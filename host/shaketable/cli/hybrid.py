@@ -45,9 +45,9 @@ def hybrid(
     from shaketable.substructuring.plan import plan_hybrid
     from shaketable.workflows.connection import Connection
     from shaketable.workflows.hybrid import DEFAULT_HYBRID_RIG, hybrid_on
-    from shaketable.workflows.shake import faulty
+    from shaketable.workflows.shake import rig_with_faults
 
-    described = faulty(rig or DEFAULT_HYBRID_RIG, port, fault or ())
+    described = rig_with_faults(rig or DEFAULT_HYBRID_RIG, port, fault or ())
     plan = plan_hybrid(motion.make(), described, fit=motion.fit, time_scale=motion.time_scale)
     say(plan_text(plan.on_table), stderr=as_json)
     plan.check.require()

@@ -50,9 +50,9 @@ def run(
 ) -> None:
     """Shake the building, record it, and compare it with the model."""
     from shaketable.present.motion import plan_data, plan_text
-    from shaketable.workflows.shake import faulty
+    from shaketable.workflows.shake import rig_with_faults
 
-    described = faulty(rig, port, fault or ())
+    described = rig_with_faults(rig, port, fault or ())
     plan = motion.plan(described)
     say(plan_text(plan), stderr=as_json)
     plan.check.require()

@@ -30,7 +30,7 @@ _SHORTEST_TIME_SCALE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Shape:
+class ConditionedMotion:
     """A motion at the table's tick with its rests, and what was done to it on the way."""
 
     target_m_s2: Array
@@ -47,41 +47,41 @@ def to_steps(displacement_m: Array, table: TableSpec) -> Steps:
     return np.rint(np.clip(displacement_m * table.steps_per_m, -1e17, 1e17)).astype(np.int64)
 
 
-def as_given(motion: Motion, table: TableSpec, time_scale: float = 1.0) -> Shape:
+def as_given(motion: Motion, table: TableSpec, time_scale: float = 1.0) -> ConditionedMotion:
     """The motion at the tick. Only its baseline is corrected, well below the table's band."""
     motion = _timed(motion, time_scale)
     if motion.drive_m is not None:
-        return Shape(motion.accel_m_s2, motion.drive_m, motion.band_hz)
+        return ConditionedMotion(motion.accel_m_s2, motion.drive_m, motion.band_hz)
     drift_hz = min(table.band_hz[0], (motion.band_hz or table.band_hz)[0]) / 5
-    shape = _shaped(to_ticks(motion.accel_m_s2, motion.dt_s), drift_hz, motion.band_hz, time_scale)
-    lost = 1 - _energy_kept(shape, motion)
+    conditioned = _integrated(to_ticks(motion.accel_m_s2, motion.dt_s), drift_hz, motion.band_hz, time_scale)
+    lost = 1 - _energy_kept(conditioned, motion)
     if lost < 0.02:
-        return shape
+        return conditioned
     note = f"{lost:.0%} of the motion's energy is an offset, or too slow or fast for any table, and is left out."
-    return replace(shape, notes=(note,))
+    return replace(conditioned, notes=(note,))
 
 
-def fitted(motion: Motion, rig: Rig, time_scale: float = 1.0) -> Shape:
+def fitted(motion: Motion, rig: Rig, time_scale: float = 1.0) -> ConditionedMotion:
     """Limit the band, then compress time, and cut amplitude last: weak motions drown in sensor noise."""
     table = rig.table
-    shape = as_given(motion, table, time_scale)
-    if motion.drive_m is None and not _suits(shape, table):
-        asked = shape.band_hz
+    conditioned = as_given(motion, table, time_scale)
+    if motion.drive_m is None and not _suits(conditioned, table):
+        asked = conditioned.band_hz
         if asked and asked[1] / asked[0] <= table.band_hz[1] / table.band_hz[0] * (1 + 1e-9):
             # The frequencies of a sine or a sweep are its point: they move only as far as the band demands.
             shift = min(max(1.0, asked[1] / table.band_hz[1]), asked[0] / table.band_hz[0])
-            shape = as_given(motion, table, float(np.clip(time_scale * shift, 0.01, 100)))
+            conditioned = as_given(motion, table, float(np.clip(time_scale * shift, 0.01, 100)))
         else:
-            shape = _band_then_time(motion, table, time_scale)
-        if shape.time_scale != time_scale:
-            factor = shape.time_scale / time_scale
+            conditioned = _band_then_time(motion, table, time_scale)
+        if conditioned.time_scale != time_scale:
+            factor = conditioned.time_scale / time_scale
             change = f" scaled time by {factor:.3g}, so every frequency is {1 / factor:.3g} times what it was."
             note = Message(FIT, change)
-            shape = replace(shape, notes=(*shape.notes, note))
-    shape = _weakened(shape, rig, tuned_elsewhere(motion, rig))
-    if shape.notes:
-        return shape
-    return replace(shape, notes=(FIT_CHANGED_NOTHING,))
+            conditioned = replace(conditioned, notes=(*conditioned.notes, note))
+    conditioned = _weakened(conditioned, rig, tuned_elsewhere(motion, rig))
+    if conditioned.notes:
+        return conditioned
+    return replace(conditioned, notes=(FIT_CHANGED_NOTHING,))
 
 
 def _timed(motion: Motion, time_scale: float) -> Motion:
@@ -93,28 +93,30 @@ def _timed(motion: Motion, time_scale: float) -> Motion:
     return motion
 
 
-def _shaped(accel_m_s2: Array, drift_hz: float, band_hz: tuple[float, float] | None, time_scale: float) -> Shape:
+def _integrated(
+    accel_m_s2: Array, drift_hz: float, band_hz: tuple[float, float] | None, time_scale: float
+) -> ConditionedMotion:
     rests = (REST_BEFORE_S * TICK_HZ, REST_AFTER_S * TICK_HZ)
     displacement_m = np.pad(integrate(accel_m_s2, TICK_S, drift_hz), rests)
-    return Shape(second_derivative(displacement_m), displacement_m, band_hz, time_scale)
+    return ConditionedMotion(second_derivative(displacement_m), displacement_m, band_hz, time_scale)
 
 
-def _energy_kept(shape: Shape, timed: Motion) -> float:
+def _energy_kept(conditioned: ConditionedMotion, timed: Motion) -> float:
     whole = float(np.sum(timed.accel_m_s2**2)) * timed.dt_s
-    return min(1.0, float(np.sum(shape.target_m_s2**2)) * TICK_S / whole) if whole else 1.0
+    return min(1.0, float(np.sum(conditioned.target_m_s2**2)) * TICK_S / whole) if whole else 1.0
 
 
-def _drive_fractions(shape: Shape, table: TableSpec) -> dict[str, float]:
-    usages = drive_usages(table, shape.displacement_m, to_steps(shape.displacement_m, table))
+def _drive_fractions(conditioned: ConditionedMotion, table: TableSpec) -> dict[str, float]:
+    usages = drive_usages(table, conditioned.displacement_m, to_steps(conditioned.displacement_m, table))
     return {usage.name: usage.fraction for usage in usages}
 
 
-def _suits(shape: Shape, table: TableSpec) -> bool:
-    in_band = all(usage.ok for usage in band_usages(table, shape.target_m_s2, shape.band_hz))
-    return in_band and max(_drive_fractions(shape, table).values()) <= 1
+def _suits(conditioned: ConditionedMotion, table: TableSpec) -> bool:
+    in_band = all(usage.ok for usage in band_usages(table, conditioned.target_m_s2, conditioned.band_hz))
+    return in_band and max(_drive_fractions(conditioned, table).values()) <= 1
 
 
-def _band_then_time(motion: Motion, table: TableSpec, time_scale: float) -> Shape:
+def _band_then_time(motion: Motion, table: TableSpec, time_scale: float) -> ConditionedMotion:
     low_hz, high_hz = table.band_hz
     timed = _timed(motion, time_scale)
     (middle_hz,) = energy_frequencies_hz(timed.accel_m_s2 - timed.accel_m_s2.mean(), timed.dt_s, (0.5,))
@@ -122,48 +124,48 @@ def _band_then_time(motion: Motion, table: TableSpec, time_scale: float) -> Shap
     centre_hz = math.sqrt(low_hz * high_hz)
     first = rounded_down(float(np.clip(middle_hz / min(2 * low_hz, centre_hz), _SHORTEST_TIME_SCALE, 1)))
 
-    def limited(factor: float) -> Shape:
+    def limited(factor: float) -> ConditionedMotion:
         scale = max(0.01, time_scale * factor)
         timed = motion.scaled(scale)
         bottom_hz = max(low_hz, min(low_hz * first / factor, centre_hz))
         accel_m_s2 = to_ticks(timed.accel_m_s2 - timed.accel_m_s2.mean(), timed.dt_s, high_hz, bottom_hz)
-        shape = _shaped(accel_m_s2, 0.4 * bottom_hz, (bottom_hz, high_hz), scale)
-        kept = _energy_kept(shape, timed)
+        conditioned = _integrated(accel_m_s2, 0.4 * bottom_hz, (bottom_hz, high_hz), scale)
+        kept = _energy_kept(conditioned, timed)
         change = f" limited the band to {bottom_hz:.2g} to {high_hz:g} Hz, which keeps {kept:.0%} of the energy."
-        return replace(shape, notes=(Message(FIT, change),))
+        return replace(conditioned, notes=(Message(FIT, change),))
 
-    shape = limited(first)
-    used = _drive_fractions(shape, table)
+    conditioned = limited(first)
+    used = _drive_fractions(conditioned, table)
     fractions = {name: max(fraction / _TABLE_FRACTION, 1e-9) for name, fraction in used.items()}
     # Time does not change acceleration, so what that forces off the amplitude need not come off time as well.
     cut = max(1.0, fractions["acceleration"])
     needed = min(math.sqrt(cut / fractions["stroke"]), cut / fractions["speed"], cut / fractions["step rate"])
     factor = rounded_down(max(first * needed, _SHORTEST_TIME_SCALE, 2 * middle_hz / high_hz))
-    return limited(factor) if factor < first else shape
+    return limited(factor) if factor < first else conditioned
 
 
-def _weakened(shape: Shape, rig: Rig, follows_drive: bool) -> Shape:
-    base_m_s2 = second_derivative(shape.displacement_m) if follows_drive else shape.target_m_s2
+def _weakened(conditioned: ConditionedMotion, rig: Rig, follows_drive: bool) -> ConditionedMotion:
+    base_m_s2 = second_derivative(conditioned.displacement_m) if follows_drive else conditioned.target_m_s2
 
     def fractions_at(scale: float) -> dict[str, float]:
         building, _ = predicted_usages(rig, scale * base_m_s2, _STIFFNESS_FACTORS)
-        scaled = replace(shape, displacement_m=scale * shape.displacement_m)
+        scaled = replace(conditioned, displacement_m=scale * conditioned.displacement_m)
         fractions = {usage.name: usage.fraction / _BUILDING_FRACTION for usage in building}
         return fractions | _drive_fractions(scaled, rig.table)
 
     fractions = fractions_at(1.0)
     reason = max(fractions, key=lambda name: fractions[name])
     if fractions[reason] <= 1:
-        return shape
+        return conditioned
     scale = rounded_down(_TABLE_FRACTION / fractions[reason])
     # A nonlinear building does not move in proportion, and on a coarse drive rounding can take up the margin.
     while max(fractions_at(scale).values()) > 1:
         scale = rounded_down(0.9 * scale)
     note = Message(FIT, f" scaled amplitude by {scale:g}, to stay clear of the limit on {reason}.")
     return replace(
-        shape,
-        target_m_s2=scale * shape.target_m_s2,
-        displacement_m=scale * shape.displacement_m,
+        conditioned,
+        target_m_s2=scale * conditioned.target_m_s2,
+        displacement_m=scale * conditioned.displacement_m,
         amplitude_scale=scale,
-        notes=(*shape.notes, note),
+        notes=(*conditioned.notes, note),
     )

@@ -48,30 +48,30 @@ class Plan:
 
 def plan_motion(motion: Motion, rig: Rig, *, fit: bool = False, time_scale: float = 1.0) -> Plan:
     """Condition a motion for a rig. A limit raises nothing here: see ``plan.check``."""
-    shape = fitted(motion, rig, time_scale) if fit else as_given(motion, rig.table, time_scale)
-    steps = to_steps(shape.displacement_m, rig.table)
+    conditioned = fitted(motion, rig, time_scale) if fit else as_given(motion, rig.table, time_scale)
+    steps = to_steps(conditioned.displacement_m, rig.table)
     notes = list(motion.notes)
     if time_scale != 1:
         notes.append(f"Time is scaled by {time_scale:g}, as asked.")
-    notes.extend(shape.notes)
+    notes.extend(conditioned.notes)
     if rig.virtual is not None:
         notes.append(WITHOUT_VIRTUAL)
     if tuned_elsewhere(motion, rig):
         missed = f"The rig here is {rig.name}, so the table will miss the target."
         notes.append(Message(missed, " Check ", RIG, ", or tune again."))
-    if shape.target_m_s2.any() and np.abs(steps).max() < 3:
+    if conditioned.target_m_s2.any() and np.abs(steps).max() < 3:
         too_small = "The table would move less than three motor steps, too few to follow this motion."
         notes.append(Message(too_small, " Raise ", PGA, "."))
     return Plan(
         motion,
-        shape.target_m_s2,
-        shape.displacement_m,
+        conditioned.target_m_s2,
+        conditioned.displacement_m,
         steps,
-        check_motion(rig, shape.target_m_s2, shape.displacement_m, steps, shape.band_hz, motion),
-        shape.time_scale,
-        shape.amplitude_scale,
+        check_motion(rig, conditioned.target_m_s2, conditioned.displacement_m, steps, conditioned.band_hz, motion),
+        conditioned.time_scale,
+        conditioned.amplitude_scale,
         tuple(notes),
-        shape.band_hz,
+        conditioned.band_hz,
     )
 
 

@@ -26,7 +26,7 @@ from shaketable.workflows.connection import (
     rig_of,
 )
 from shaketable.workflows.preview import MotionRequest
-from shaketable.workflows.shake import faulty
+from shaketable.workflows.shake import rig_with_faults
 
 DEFAULT_HYBRID_RIG = "soil-3"
 
@@ -81,7 +81,7 @@ def hybrid(
     if rig is None:
         rig = DEFAULT_HYBRID_RIG
     if faults:
-        rig = faulty(rig, port, faults)
+        rig = rig_with_faults(rig, port, faults)
     if not isinstance(motion, Motion):
         motion = make_motion(motion)
     plan = plan_hybrid(motion, rig_of(rig), fit=fit, time_scale=time_scale)

@@ -70,7 +70,7 @@ def shake(
         RigError: The table failed before the run began.
     """
     if faults:
-        rig = faulty(rig, port, faults)
+        rig = rig_with_faults(rig, port, faults)
     plan = planned(motion, rig_of(rig), fit, time_scale)
     plan.check.require()
     if seed is None:
@@ -79,7 +79,7 @@ def shake(
         return compare(connection.shake(plan, out, title=title, notes=notes, progress=progress))
 
 
-def faulty(rig: RigOrConnection, port: str | None, faults: Sequence[str]) -> Rig:
+def rig_with_faults(rig: RigOrConnection, port: str | None, faults: Sequence[str]) -> Rig:
     """The rig with ``faults`` injected, which only one that is about to be simulated can take."""
     if faults and port:
         cure = Message("Give it to ", _SERVE, " instead.")
