@@ -68,6 +68,7 @@ def test_a_calibrated_model_is_given_the_cause_and_not_sent_to_calibration(quake
     ("change", "cause"),
     [
         (lambda values: values * [1, 1, -1, 1], "floor 2 reads the opposite"),
+        (lambda values: values[:, [0, 2, 1, 3]], "floor 1 seems to have changed places"),
         (lambda values: values * [1, 1, 1, 0.6], "Only the sensor on floor 3"),
         (lambda values: np.c_[values[:, :3], np.roll(values[:, 3], 2)], "floor 3 seems to read 10 ms late"),
         (lambda values: values[800:], "already moving"),

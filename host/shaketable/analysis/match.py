@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import combinations
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -16,10 +17,21 @@ if TYPE_CHECKING:
     from shaketable.analysis.comparison import Comparison
 
 Cause = Literal[
-    "clipped", "gaps", "reversed", "sensor", "timing", "moving at start", "amplitude", "frequency", "damping", "shape"
+    "clipped",
+    "gaps",
+    "reversed",
+    "swapped",
+    "sensor",
+    "timing",
+    "moving at start",
+    "amplitude",
+    "frequency",
+    "damping",
+    "shape",
 ]
 
 _GOOD_NRMSE = 0.3
+_RELATED = 0.6  # a correlation
 _LONGEST_LAG_S = 0.03
 _LOST_FRACTION = 0.05
 _BEYOND_CALIBRATION = 1.3
@@ -92,9 +104,15 @@ def _diagnose(comparison: "Comparison") -> Diagnosis:
 
 def _of_sensors(comparison: "Comparison") -> Diagnosis | None:
     traces = comparison.accelerations
-    for trace in traces:
-        if _scores(trace, -trace.measured_m_s2) < _GOOD_NRMSE:
+    correlations = [_correlation(each.measured_m_s2[each.window], each.predicted_m_s2[each.window]) for each in traces]
+    for trace, correlation in zip(traces, correlations, strict=True):
+        against_the_rest = correlation < -_RELATED and max(correlations) > _RELATED
+        if against_the_rest or _scores(trace, -trace.measured_m_s2) < _GOOD_NRMSE:
             return Diagnosis("reversed", trace.level)
+    for lower, upper in combinations(traces, 2):
+        exchanged = _scores(lower, upper.measured_m_s2) + _scores(upper, lower.measured_m_s2)
+        if exchanged < (lower.nrmse + upper.nrmse) / 2:
+            return Diagnosis("swapped", lower.level)
     worst = max(traces, key=lambda trace: trace.nrmse)
     # Near one resonance, a model that is a little off in frequency looks late too; but then at every level.
     others = [trace.nrmse for trace in traces if trace is not worst]

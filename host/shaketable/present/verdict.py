@@ -109,6 +109,7 @@ def _finding(diagnosis: Diagnosis) -> str:
         "clipped": f"The likely cause is that the {sensor} clipped.",
         "gaps": "The likely cause is that so many samples were lost.",
         "reversed": f"The {sensor} reads the opposite of the prediction, so it or the table's likely faces backwards.",
+        "swapped": f"The {sensor} seems to have changed places with a higher one.",
         "sensor": f"Only the {sensor} disagrees, so it may be loose, turned or wrongly scaled.",
         "timing": f"The {sensor} seems to read {1000 * abs(measured):.0f} ms {'late' if measured > 0 else 'early'}.",
         "moving at start": "The building was already moving when the record began, and the model starts from rest.",
@@ -126,7 +127,7 @@ def _advice(diagnosis: Diagnosis, comparison: Comparison) -> str:
     """What to do about a fault of the measurement, or about a model that is calibrated already."""
     check: str = Message("Check the sensors with ", WIRING_CHECK, ".")
     if comparison.run.source == "imported":
-        check = "Check how it was mounted, and the axis and unit that its log was imported with."
+        check = "Check how it was mounted, and the level, axis and unit that its log was imported with."
     if diagnosis.measured < diagnosis.modelled:
         changed = "It has likely become softer or heavier: look for a loose clamp, damage or an added mass."
     else:
@@ -135,6 +136,7 @@ def _advice(diagnosis: Diagnosis, comparison: Comparison) -> str:
         "clipped": "Shake more gently.",
         "gaps": "Check the cable, and shake again.",
         "reversed": check,
+        "swapped": check,
         "sensor": check,
         "timing": "Start the logs together, with some rough shaking to line them up by.",
         "moving at start": Message("Score a later part with ", FROM, ", or start recording first."),
