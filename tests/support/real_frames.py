@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import linalg, signal
 
-from shearframe.identify import Shaking
+from shearframe.identify import Shaking, identify
+from shearframe.identify.change import Condition, compare_frames
 from support.buildings import NOISE_M_S2_PER_ROOT_HZ
 
 G = 9.80665
@@ -179,3 +180,18 @@ def _stepped(frame, table):
         now[:] = history[index + 2]
     sway = np.cumsum(history, axis=1)
     return sway[1:-1], np.diff(sway, 2, axis=0) / dt_s**2
+
+
+def calibrated(frame, seed=0, **shaking):
+    """As an imported log would be, with nothing known but the masses."""
+    return identify(shaken(frame, seed, **shaking), frame.mass_kg, shared_clock=False)
+
+
+def change_between(before, after):
+    conditions = (Condition.of(found, found.undetermined_storeys, found.force_misfit) for found in (before, after))
+    return compare_frames(*conditions)
+
+
+def named(change):
+    """The storeys that are said to have changed, each with the sign of its change."""
+    return [(storey.storey, np.sign(storey.change)) for storey in change.storeys if storey.significant]

@@ -156,8 +156,10 @@ class Candidate:
 
     @property
     def joint_flexibility(self) -> Array:
-        """1 / joint ratio at each level. The base and the roof, which pass for their storeys, take the common one."""
-        return np.asarray(self["joints"] / JOINT_SCALE * np.exp(np.r_[0.0, self["uneven joints"], 0.0]))
+        """1 / joint ratio at each level. The base and the roof, which pass for their storeys, take the mean."""
+        uneven = self["uneven joints"]
+        between = uneven - uneven.sum() / max(len(uneven), 1)
+        return np.asarray(self["joints"] / JOINT_SCALE * np.exp(np.r_[0.0, between, 0.0]))
 
     @property
     def wall_mass_kg(self) -> Array:

@@ -18,6 +18,8 @@ SAME_SWAY = 1.25
 # from the model alike, and most of that cancels.
 MISFIT_WHEN_ALIKE = 0.5
 MISFIT_WHEN_UNLIKE = 2.0
+DRIFT_MISFIT_WHEN_UNLIKE = 0.3  # likewise, in units of the unexplained drift
+LEAST_WHEN_UNLIKE = 0.01  # in a frame that is known not to be linear
 # The fraction of one storey's change that may show in another: in a plain frame that fits, in one with joints or
 # a diagnosed misfit, and for each unit of unexplained shear.
 LEAK_PLAIN = 0.03
@@ -89,6 +91,7 @@ class Condition:
         undetermined: Which storeys were left open.
         failed: Whether the fit failed.
         force_misfit: The fraction of each storey's shear that the fit leaves unexplained.
+        drift_misfit: The same for the worst storey's drift.
         sway_m_s2: How hard the roof was shaken.
         sway_m: The typical amplitude, if it is known.
         curve: How the first mode changes with amplitude, if it does.
@@ -104,6 +107,7 @@ class Condition:
     undetermined: Mask
     failed: bool
     force_misfit: Array
+    drift_misfit: float
     sway_m_s2: float
     sway_m: float | None
     curve: AmplitudeCurve | None
@@ -122,6 +126,7 @@ class Condition:
             undetermined=np.isin(np.arange(len(force_misfit)) + 1, undetermined),
             failed=bool(found.failures),
             force_misfit=force_misfit,
+            drift_misfit=found.misfit if force_misfit.any() or found.refined else 0.0,
             sway_m_s2=found.sway_m_s2,
             sway_m=found.sway_m,
             curve=found.frame.amplitude,
@@ -166,7 +171,11 @@ def compare_frames(before: Condition, after: Condition) -> FrameChange:
     from_curve = abs(np.log(to_like_amplitude))
     alike = 1 / SAME_SWAY < after.sway_m_s2 / before.sway_m_s2 < SAME_SWAY
     misfit = np.hypot(before.force_misfit, after.force_misfit)
-    from_misfit = misfit * (MISFIT_WHEN_ALIKE if alike else MISFIT_WHEN_UNLIKE)
+    drift_misfit = max(before.drift_misfit, after.drift_misfit)
+    nonlinear = sway_m is not None or bool(misfit.any()) or drift_misfit > 0
+    from_misfit = MISFIT_WHEN_ALIKE * misfit
+    if nonlinear and not alike:
+        from_misfit = MISFIT_WHEN_UNLIKE * misfit + max(DRIFT_MISFIT_WHEN_UNLIKE * drift_misfit, LEAST_WHEN_UNLIKE)
 
     if before.kind == after.kind:
         ratios = after.columns_n_per_m / before.columns_n_per_m
@@ -182,7 +191,7 @@ def compare_frames(before: Condition, after: Condition) -> FrameChange:
     storeys = stiffness_changes(np.ones(len(ratios)), 0.0, ratios, ci95)
 
     leak = (LEAK_JOINTED if before.kind | after.kind else LEAK_PLAIN) + LEAK_MISFIT * misfit.max()
-    leaked = min(leak, 0.75) * np.abs(ratios - 1).max()
+    leaked = float(min(leak, 0.75) * np.abs(ratios - 1).max())
     storeys = tuple(
         storey
         if abs(storey.change) == np.abs(ratios - 1).max()
@@ -193,7 +202,6 @@ def compare_frames(before: Condition, after: Condition) -> FrameChange:
     whole_ci95 = np.hypot(2 * np.hypot(before.first_ci95, after.first_ci95), from_misfit[0] + from_curve / 2)
     if before.failed or after.failed:
         whole_ci95 = max(whole_ci95, abs(whole))
-    nonlinear = sway_m is not None or bool(misfit.any())
     return FrameChange(storeys, whole, 1.5 * float(whole_ci95), sway_m, nonlinear and not alike)
 
 

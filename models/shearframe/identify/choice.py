@@ -11,12 +11,13 @@ from shearframe.arguments import Array
 from shearframe.frame import ShearFrame
 from shearframe.identify.candidate import Block, Candidate
 from shearframe.identify.drift import DriftErrors, refine
-from shearframe.identify.effects import DIAGNOSES, is_needed, select_effects
+from shearframe.identify.effects import DIAGNOSES, instead_of_joints, is_needed, select_effects
 from shearframe.identify.estimate import FrameFit, Likelihood
 from shearframe.identify.first_mode import SwayRange, measured_sway
 from shearframe.identify.misfit import unexplained_shear
 
 WORTH_REFINING = 0.05  # drift nrmse beyond the noise; below it, the likeliest frame is also the best overlay
+CLEARLY_BETTER = 10.0  # in the sum of squares
 # Neighbouring sensors that differ by less than both of these are as good as simultaneous.
 LEAST_DELAY_S = 0.0005
 LEAST_PHASE_RAD = 0.04  # at the first mode
@@ -34,6 +35,7 @@ class ChosenModel:
         effects: What that frame adds to the plain one.
         refined: Whether it was refined for drift, and so is not the likeliest.
         misfit: The fraction of the worst storey's drift that it misses, beyond the noise.
+        alternative: A fit that is as good as the likeliest, with a sensor's fault in place of its joints; or None.
     """
 
     likelihood: Likelihood
@@ -42,6 +44,7 @@ class ChosenModel:
     effects: tuple[Block, ...]
     refined: bool
     misfit: float
+    alternative: FrameFit | None
 
     @property
     def diagnoses(self) -> tuple[Block, ...]:
@@ -99,6 +102,10 @@ def choose_model(
     likeliest = select_effects(
         likelihood, plain, frame_effects, lambda done: progress("Trying joints and amplitude", 0.3 + 0.35 * done)
     )
+    alternative = instead_of_joints(likelihood, likeliest, allowed)
+    if alternative is not None and alternative.solution.cost < likeliest.solution.cost - CLEARLY_BETTER:
+        likeliest = alternative
+        alternative = None
     final = likeliest.candidate
     effects = [effect for effect in likeliest.effects if effect not in DIAGNOSES]
     drift = DriftErrors(likelihood.parts, final.frequencies_hz[0])
@@ -121,7 +128,9 @@ def choose_model(
         unexplained = drift.unexplained(final, likeliest.errors.noise)
     if "timing" in allowed and _timing_matters(likelihood, likeliest, final, drift):
         effects.append("timing")
-    return ChosenModel(likelihood, likeliest, final, tuple(effects), misfits or bends, float(unexplained.max()))
+    return ChosenModel(
+        likelihood, likeliest, final, tuple(effects), misfits or bends, float(unexplained.max()), alternative
+    )
 
 
 def _timing_matters(likelihood: Likelihood, fit: FrameFit, final: Candidate, drift: DriftErrors) -> bool:

@@ -91,7 +91,7 @@ def free_decay(
         raise ModelError("There are too few samples for a pluck test. Record for longer, or widen the window.")
     ringing = find_ringing(raw, None if table_m_s2 is None else table, dt_s)
     # One that nothing is seen to drive comes before any stronger one.
-    peaks = max(ringing.decays, key=lambda peaks: (ringing.ends_freely(peaks), np.sum(ringing.amplitudes[peaks] ** 2)))
+    peaks = max(ringing.decays, key=lambda peaks: (ringing.is_free(peaks), np.sum(ringing.amplitudes[peaks] ** 2)))
     times_s = ringing.times_s[peaks]
     trace_s = np.arange(len(ringing.trace)) * ringing.dt_s
     shown = (trace_s >= times_s[0] - 3 / ringing.rough_hz) & (trace_s < times_s[-1] + 2 / ringing.rough_hz)
@@ -102,8 +102,8 @@ def free_decay(
 def _allowing_for_forces(decay: Decay, ringing: Ringing, peaks: slice) -> Decay:
     """Where the decay is not free, say so, and widen the intervals by what that may have done."""
     from_table = ringing.table_effect(peaks)
-    if not ringing.ends_freely(peaks):
-        why = "the sway builds up again afterwards, so something still drives the building"
+    if not ringing.is_free(peaks):
+        why = "the sway also builds up in this recording, so something drives the building"
         error = decay.damping_ratio
     elif from_table > TABLE_EFFECT * decay.damping_ratio:
         why = "the table moves with the building, enough to change its damping"

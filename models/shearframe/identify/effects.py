@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from shearframe.arguments import Array, Mask
-from shearframe.identify.candidate import NEEDS, Block, Candidate, Instrumentation, with_dependants
+from shearframe.identify.candidate import JOINT_SCALE, NEEDS, Block, Candidate, Instrumentation, with_dependants
 from shearframe.identify.estimate import FrameFit, Likelihood, coarse_fits
 from shearframe.identify.first_mode import SwayGrid
 from shearframe.identify.solver import Solution, errors_in_variables, evaluate, solve
@@ -14,11 +14,14 @@ from shearframe.identify.start import jointed_starts
 from shearframe.identify.validation import held_out_cost
 
 # No frame that can be saved has these. They are fitted to name a misfit, and to see how far it moves the stiffness.
-DIAGNOSES: tuple[Block, ...] = ("bending", "tilt", "mount")
+_SENSOR_FAULTS: tuple[Block, ...] = ("tilt", "mount")
+DIAGNOSES: tuple[Block, ...] = ("bending", *_SENSOR_FAULTS)
 # Any misfit leaks into these a little, so they count only if they remove this fraction of it.
 _EASILY_MISTAKEN: tuple[Block, ...] = ("uneven joints", "wall mass", "memory", *DIAGNOSES)
 _MOST_OF_THE_MISFIT = 0.4
 _MOST_TRIALS = 6
+_JOINTED_STARTS = 2
+_RIGID_JOINT_RATIO = 1000.0  # stiffer joints take only 1 % off a stiffness
 
 
 def possible_effects(layout: Instrumentation) -> tuple[Block, ...]:
@@ -51,7 +54,8 @@ def select_effects(
     fit = plain
     if "joints" in allowed and not plain.errors.fits:
         starts = jointed_starts(plain.candidate, likelihood.spectra, likelihood.peaks)
-        start = coarse_fits(likelihood.parts, starts, likelihood.shared_clock, ["joints"])[0]
+        starts.sort(key=lambda start: _excess(likelihood, start, 0.0))
+        start = coarse_fits(likelihood.parts, starts[:_JOINTED_STARTS], likelihood.shared_clock, ["joints"])[0]
         jointed = likelihood.fit(start, ("joints",))
         if is_needed("joints", jointed, plain.candidate, likelihood):
             fit = jointed
@@ -74,6 +78,29 @@ def select_effects(
         if not is_needed(effect, fit, simpler, likelihood):
             fit = likelihood.fit(simpler, tuple(kept for kept in fit.effects if kept not in dropped))
     return fit
+
+
+def instead_of_joints(likelihood: Likelihood, fit: FrameFit, allowed: Sequence[Block]) -> FrameFit | None:
+    """A fit as good as this one with a sensor's fault in place of its joints, if there is one.
+
+    With few storeys, joints that hardly turn and sensors that tilt or are loose can look the same.
+    """
+    faults = [effect for effect in _SENSOR_FAULTS if effect in allowed and effect not in fit.effects]
+    if "joints" not in fit.effects or not fit.errors.fits:
+        return None
+    joints = fit.candidate.layout.blocks["joints"].start
+    others = [effect for effect in fit.effects if effect not in with_dependants("joints")]
+    for fault in faults:
+        prior = likelihood.freeing(fit.candidate, (*fit.effects, fault))
+        slopes = solve(fit.candidate, likelihood.parts, fit.errors, prior, steps=1)
+        if fit.candidate.vector[joints] ** 2 > 10 * _chance(1) * slopes.covariance[joints, joints]:
+            continue  # the joints stand far clear of anything that this fault could do
+        effects = (*others, fault)
+        start = fit.candidate.without("joints")
+        solution = solve(start, likelihood.parts, fit.errors, likelihood.freeing(start, effects))
+        if solution.cost < fit.solution.cost + _chance(1) / 2:
+            return FrameFit(solution, effects, fit.errors)
+    return None
 
 
 def _chance(unknowns: int) -> float:
@@ -125,6 +152,8 @@ def _excess(likelihood: Likelihood, candidate: Candidate, noise: float) -> float
 
 def is_needed(effect: Block, richer: FrameFit, simpler: Candidate, likelihood: Likelihood) -> bool:
     """Whether a fit is better with an effect than without: beyond chance, and on data that it was not fitted to."""
+    if effect == "joints" and richer.candidate[effect] < JOINT_SCALE / _RIGID_JOINT_RATIO:
+        return False
     others = [other for other in richer.effects if other not in with_dependants(effect)]
     prior = likelihood.freeing(simpler, others).only(~simpler.layout.mask(effect))
     without = solve(simpler, likelihood.parts, richer.errors, prior, tolerance=1e-3)

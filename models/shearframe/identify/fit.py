@@ -1,8 +1,9 @@
 """Each storey's stiffness and each mode's damping, from measured shaking and the known masses."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from typing import Literal, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,11 +14,11 @@ from shearframe.identify.bins import FftBins, transform
 from shearframe.identify.candidate import Block, Candidate, Instrumentation
 from shearframe.identify.choice import ChosenModel, choose_model
 from shearframe.identify.effects import possible_effects
-from shearframe.identify.estimate import plain_fit
+from shearframe.identify.estimate import FrameFit, Likelihood, plain_fit
 from shearframe.identify.findings import findings
 from shearframe.identify.guard import guarded
 from shearframe.identify.intervals import intervals
-from shearframe.identify.prepare import prepare, spectra_of_motion
+from shearframe.identify.prepare import Prepared, prepare, spectra_of_motion
 from shearframe.identify.result import Identification, transfer_functions, typical_amplitude, unit_shapes
 from shearframe.identify.shaking import Shaking
 from shearframe.identify.spectra import Peak, Spectra, peaks
@@ -35,6 +36,20 @@ LISTED: dict[Block, str] = {
     "timing": "timing",
 }
 NEAR_PEAK = 0.25
+
+
+class _FirstFit(NamedTuple):
+    """The plain shear frame, fitted to the measurements as they were prepared."""
+
+    ready: Prepared
+    everything: list[FftBins]
+    likelihood: Likelihood
+    plain: FrameFit
+    alternatives: tuple[Candidate, ...]
+
+    def error(self) -> float:
+        """The mean squared error of a bin."""
+        return self.likelihood.white(self.plain.candidate).noise
 
 
 @guarded
@@ -81,28 +96,32 @@ def identify(
     heights = one_each("height_m", height_m, len(mass), "storey")
     walls = one_each("wall_mass_kg", wall_mass_kg if model == "auto" else 0.0, len(mass), "storey", "non-negative")
 
-    progress("Taking the FFT", 0.0)
-    ready = prepare(shakings, floors, shared_clock=shared_clock)
-    spectra = spectra_of_motion(ready.segments)
-    found = peaks(spectra)
-    everything = [transform(segment) for segment in ready.segments]
+    def first_fit(ready: Prepared) -> _FirstFit:
+        spectra = spectra_of_motion(ready.segments)
+        found = peaks(spectra)
+        everything = [transform(segment) for segment in ready.segments]
+        top_hz = found[: len(mass)][-1].frequency_hz if found else spectra.frequency_hz[spectra.moving][-1]
+        guesses = starts(Instrumentation(mass, ready.floors, heights, walls, top_hz), spectra, found, described)
+        fitted = plain_fit(everything, guesses, spectra, found, described, shared_clock=shared_clock)
+        return _FirstFit(ready, everything, *fitted)
 
+    progress("Taking the FFT", 0.0)
+    ready = prepare(shakings, floors, line_up_clocks=not shared_clock)
     progress("Fitting stiffness and damping", 0.1)
-    top_hz = found[: len(mass)][-1].frequency_hz if found else spectra.frequency_hz[spectra.moving][-1]
-    layout = Instrumentation(mass, ready.floors, heights, walls, top_hz)
-    guesses = starts(layout, spectra, found, described)
-    likelihood, plain, alternatives = plain_fit(
-        everything, guesses, spectra, found, described, shared_clock=shared_clock
-    )
+    first = first_fit(ready)
+    if ready.shifted and not first.plain.errors.fits:
+        # Heavy damping passes for an offset between clocks, so the fit must bear the offset out.
+        with suppress(ModelError):
+            first = min(first, first_fit(prepare(shakings, floors, line_up_clocks=False)), key=_FirstFit.error)
     allowed: list[Block] = []
     if model == "auto":
-        allowed += possible_effects(layout)
-    if model == "auto" and ready.as_recorded:
+        allowed += possible_effects(first.plain.candidate.layout)
+    if model == "auto" and first.ready.in_order and not first.ready.shifted:
         allowed.append("timing")
-    chosen = choose_model(likelihood, plain, allowed, progress)
+    chosen = choose_model(first.likelihood, first.plain, allowed, progress)
 
     progress("Working out the uncertainty", 0.9)
-    return _result(chosen, alternatives, everything, ready.warnings)
+    return _result(chosen, first.alternatives, first.everything, first.ready.warnings)
 
 
 def _result(

@@ -15,6 +15,10 @@ from shearframe.identify.spectra import Peak
 Z95 = 1.96
 UNKNOWN_STIFFNESS = 0.2  # half-widths, from noise alone
 UNKNOWN_DAMPING = 0.5
+MISFIT_REACH = 1.5  # how far a stiffness may be wrong, in units of its storey's unexplained shear
+# Joints differ, and walls weigh, by more than can be seen. This is in units of what the joints take off a stiffness.
+JOINTS_REACH = 0.02
+BENDING_REACH = 0.15  # likewise for a cantilever, which is taken as uniform
 WIDE_GAIN = 0.5  # the bound on a gain, once it has proved to be more than a sensor can be off
 _STIFFNESS, _COLUMNS, _FREQUENCY, _DAMPING = range(4)
 
@@ -57,10 +61,17 @@ def intervals(model: ChosenModel, alternatives: Sequence[Candidate], matched: Se
         noise = _deviation(slopes, perfect.covariance)
 
     unbounded = _with_free_gains(model)
-    others = [likeliest, *alternatives] if unbounded is None else [likeliest, *alternatives, unbounded]
+    others = [likeliest, *alternatives]
+    if unbounded is not None:
+        others.append(unbounded)
+    if model.alternative is not None:
+        others.append(model.alternative.candidate)
     apart = np.max([np.abs(np.expm1(_logs(other) - _logs(model.final))) for other in others], axis=0)
     between_runs = _between_runs(model, slopes)
     widths = np.expm1(deviation) + np.maximum(apart, between_runs)
+    widths[_STIFFNESS] += MISFIT_REACH * model.force_misfit
+    reach = BENDING_REACH if "bending" in model.diagnoses else JOINTS_REACH
+    widths[_STIFFNESS] += reach * (1 - likeliest.stiffness_n_per_m / likeliest.columns_n_per_m)
 
     frequency = widths[_FREQUENCY]
     unexcited = np.expm1(noise[_DAMPING]) > UNKNOWN_DAMPING

@@ -57,7 +57,8 @@ def error_model(parts: Sequence[FftBins], errors: Sequence[ComplexArray], spectr
     quiet = np.quantile(level * values / gammaincinv(values, QUIET_FRACTION), QUIET_FRACTION)
     plain = level <= quiet * _chance(values)
     signal = max(float(np.mean(np.abs(bins.floors) ** 2)) for bins in parts)
-    noise = max(min(float(np.concatenate(powers)[plain].mean()), LOUDEST_NOISE * spectra.noise), 1e-14 * signal)
+    loudest = min(LOUDEST_NOISE * spectra.noise, max(map(_noise_at_rest, errors)))
+    noise = max(min(float(np.concatenate(powers)[plain].mean()), loudest), 1e-14 * signal)
     misfit = {
         bins: np.maximum(level - noise * _chance(values), 0) * alike
         for bins, (level, values, alike) in zip(parts, smoothed, strict=True)
@@ -90,6 +91,18 @@ def unexplained_shear(candidate: Candidate, parts: Sequence[FftBins], noise: flo
         unexplained += (np.abs(forces) ** 2 - from_noise)[heard].sum(axis=0)
         whole += (np.abs(bins.floors[heard] * candidate.layout.mass_kg @ above.T) ** 2).sum(axis=0)
     return np.asarray(np.sqrt(np.maximum(unexplained, 0) / (whole + 1e-300)))
+
+
+def _noise_at_rest(errors: ComplexArray) -> float:
+    """The most that the noise can be, given the errors at the quietest time.
+
+    Friction leaves errors at every frequency, just as noise does, but only while the building moves.
+    """
+    power = np.mean(np.abs(np.fft.ifft(errors, axis=0, norm="ortho")) ** 2, axis=1)
+    length = min(-(-FEWEST_VALUES // errors.shape[1]), len(power))
+    values = length * errors.shape[1]
+    quietest = np.convolve(power, np.ones(length) / length, "valid").min()
+    return float(quietest * values / gammaincinv(values, 1e-6))
 
 
 def _chance(values: Array) -> Array:

@@ -28,10 +28,11 @@ class Prepared:
     segments: tuple[Segment, ...]
     floors: tuple[int, ...]
     warnings: tuple[str, ...]
-    as_recorded: bool  # no sensor had to be moved in time or put on another floor
+    in_order: bool  # no sensor had to be put on another floor
+    shifted: bool  # some sensor was moved in time
 
 
-def prepare(shakings: Sequence[Shaking], floors: Sequence[int], *, shared_clock: bool) -> Prepared:
+def prepare(shakings: Sequence[Shaking], floors: Sequence[int], *, line_up_clocks: bool) -> Prepared:
     """Floors count from 0."""
     alive = _alive(shakings)
     warnings = [
@@ -50,7 +51,7 @@ def prepare(shakings: Sequence[Shaking], floors: Sequence[int], *, shared_clock:
         parts = segments(shaking)
         if not parts:
             continue
-        lags_s = lags(welch(parts), 0.0 if shared_clock else CLOCK_LIMIT_S)
+        lags_s = lags(welch(parts), CLOCK_LIMIT_S if line_up_clocks else 0.0)
         if lags_s.any():
             shifted = True
             parts = [_lined_up(part, lags_s) for part in parts]
@@ -74,7 +75,7 @@ def prepare(shakings: Sequence[Shaking], floors: Sequence[int], *, shared_clock:
         allowed = " The fit has allowed for it, but the measured drift has not." if order.decided else ""
         warnings += [warning + allowed for warning in order.warnings]
     in_order = all(list(order.order) == sorted(order.order) for _, order in runs)
-    prepared = Prepared(tuple(ready), tuple(floors), tuple(dict.fromkeys(warnings)), in_order and not shifted)
+    prepared = Prepared(tuple(ready), tuple(floors), tuple(dict.fromkeys(warnings)), in_order, shifted)
     return prepared if usual.first_mode_hz is None else _without_misscaled(prepared, usual.first_mode_hz)
 
 
@@ -110,9 +111,8 @@ def _without_misscaled(prepared: Prepared, first_mode_hz: float) -> Prepared:
         for floor, scale in zip(np.array(prepared.floors)[~sound], scales[~sound], strict=True)
     ]
     parts = tuple(replace(part, accel_m_s2=part.accel_m_s2[:, np.r_[True, sound]]) for part in prepared.segments)
-    return Prepared(
-        parts, tuple(np.array(prepared.floors)[sound].tolist()), (*prepared.warnings, *warnings), prepared.as_recorded
-    )
+    floors = tuple(np.array(prepared.floors)[sound].tolist())
+    return replace(prepared, segments=parts, floors=floors, warnings=(*prepared.warnings, *warnings))
 
 
 def _alive(shakings: Sequence[Shaking]) -> list[bool]:

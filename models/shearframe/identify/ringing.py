@@ -9,6 +9,7 @@ from shearframe.arguments import Array, Mask, ModelError
 from shearframe.identify.shaking import Shaking, true_runs
 
 FEWEST_PEAKS = 3
+LONG_DECAY = 8  # peaks
 LOWEST_HZ = 0.3
 CORNER = 1.6  # times the first mode; a shear frame's second is seldom below twice it
 ABOVE_NOISE = 8.0
@@ -42,21 +43,24 @@ class Ringing:
     amplitudes: Array
     decays: list[slice]
 
-    def ends_freely(self, peaks: slice) -> bool:
-        """False for a lull in shaking that no sensor on the table has seen.
+    def is_free(self, peaks: slice) -> bool:
+        """False for what may be a lull in shaking that no sensor on the table has seen.
 
-        After a true decay the building stays quiet, or a hand lets go of it and it swings fully at once.
+        A hand lets go at once, but shaking builds the sway up cycle by cycle. Where that is seen,
+        only a long decay is believed, and only if the sway does not soon build up again.
         """
         if self.table is not None:
             return True
-        last = self.amplitudes[peaks.stop - 1]
-        after = self.amplitudes[peaks.stop :]
-        again = np.flatnonzero(after > max(2 * last, self.amplitudes[peaks.start] / 3))
-        if not again.size:
+        amplitudes = self.amplitudes
+        rising = (np.diff(amplitudes) > 0.03 * amplitudes[:-1] + 2 * self.noise) & (
+            amplitudes[:-1] > amplitudes.max() / 5
+        )
+        if not (rising[:-1] & rising[1:]).any():
             return True
-        swing = after[again[0] :]
-        just_before = self.amplitudes[peaks.stop + again[0] - 2]
-        return bool(swing[:2].max() > 0.85 * swing[:8].max() and just_before < swing[:2].max() / 3)
+        own = amplitudes[peaks]
+        after = amplitudes[peaks.stop : peaks.stop + LONG_DECAY]
+        long = len(own) >= LONG_DECAY and own[-1] < own[0] / 2
+        return bool(long and after.max(initial=0) < max(1.3 * own[-1], own[0] / 5))
 
     def table_effect(self, peaks: slice) -> float:
         """The damping ratio that the table's own motion at this frequency is worth, beyond its noise."""
@@ -121,7 +125,7 @@ def only_free_decays(shaking: Shaking) -> tuple[Shaking, list[str]]:
         raise ModelError(not_free) from None
     time_s = np.arange(len(roof)) * shaking.dt_s
     free = np.zeros(len(roof), dtype=bool)
-    for peaks in filter(ringing.ends_freely, ringing.decays):
+    for peaks in filter(ringing.is_free, ringing.decays):
         first_s, last_s = ringing.times_s[peaks][[0, -1]]
         free |= (time_s >= first_s - 0.5 / ringing.rough_hz) & (time_s <= last_s)
     if not free.any():
@@ -158,7 +162,10 @@ def _decays(cycles: Array, amplitudes: Array, usable: Mask, noise: float) -> lis
         first = start + int(amplitudes[start : stop + 1].argmax()) + 1  # the filter smears the release itself
         # Left alone, a building loses less in each cycle, or with friction as much. A hand takes more at once.
         for crest in range(first + FEWEST_PEAKS, stop):
-            if drops[crest] > 3 * drops[first:crest].max() + 6 * noise:
+            if (
+                drops[crest]
+                > 2.5 * drops[crest - FEWEST_PEAKS : crest].clip(0).mean() + 0.02 * amplitudes[crest] + 6 * noise
+            ):
                 stop = crest - 1
                 break
         if stop + 1 - first >= FEWEST_PEAKS and amplitudes[stop] < 0.9 * amplitudes[first]:

@@ -73,7 +73,10 @@ def distinct(frames: Sequence[Candidate]) -> list[Candidate]:
 
 def _scattered(layout: Instrumentation) -> Array:
     count = min(12 * (layout.storeys - 1), 36)
-    return np.exp(np.random.default_rng(0).normal(0, SCATTER, (count, layout.storeys)))
+    logs = np.random.default_rng(0).normal(0, SCATTER, (count, layout.storeys))
+    # Frames that taper steeply either way, which chance seldom draws
+    taper = np.linspace(-1, 1, layout.storeys)
+    return np.exp(np.vstack([logs, taper, -taper]))
 
 
 def _equilibrium(layout: Instrumentation, spectra: Spectra) -> Candidate:

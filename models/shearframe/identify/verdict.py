@@ -10,7 +10,7 @@ from shearframe.identify.intervals import Z95, Intervals
 from shearframe.identify.priors import GAIN_LIMIT
 from shearframe.identify.spectra import Peak
 
-NOTABLE_MISFIT = 0.02  # drift nrmse beyond the noise
+NOTABLE_MISFIT = 0.02  # of the drift or the force in a storey, beyond the noise
 POOR_FIT = 0.15
 NO_FIT = 0.7  # a frame that misses half of the drift's power says nothing of the building
 NO_RESONANCE_DAMPING = 0.3
@@ -132,6 +132,11 @@ def _of_the_misfit(model: ChosenModel, spread: Intervals) -> list[str]:
             f"The building also bends like a cantilever, which adds {likeliest['bending'][0]:.0%} to the roof's sway. "
             "The fitted frame cannot do that, so it does not fit exactly, and the intervals are wider for it."
         )
+    if model.alternative is not None:
+        found.append(
+            "These measurements cannot tell joints that turn from a sensor that is loose or tilts. The intervals "
+            "allow for either. Fix each sensor firmly and flat on its floor, or shake harder."
+        )
     if model.curve is not None:
         rubs = model.curve.damping_factor[0] > 1.5 * model.curve.damping_factor[-1]
         cause = "friction that sticks and slips" if rubs else "joints or columns that soften"
@@ -145,6 +150,12 @@ def _of_the_misfit(model: ChosenModel, spread: Intervals) -> list[str]:
             f"{kind} does not fit {'well' if model.misfit > POOR_FIT else 'exactly'}: it misses {model.misfit:.0%} "
             "of the drift in one storey, beyond the noise. The intervals are wider for it. Check the masses, sensors "
             "and their cables included, and look for anything that is loose or rubs."
+        )
+    elif (unexplained := model.force_misfit.max()) > NOTABLE_MISFIT:
+        found.append(
+            f"The fitted frame does not fit exactly: {unexplained:.0%} of the force in storey "
+            f"{model.force_misfit.argmax() + 1} is unexplained, as with friction or something loose. The intervals are "
+            "wider for it."
         )
     if spread.between_runs > NOTABLE_CHANGE_BETWEEN_RUNS:
         found.append(

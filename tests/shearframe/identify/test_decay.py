@@ -5,6 +5,7 @@ import pytest
 
 from shearframe import ModelError
 from shearframe.identify import free_decay, stiffness_changes
+from support.buildings import building, measure
 
 
 def ringing(frequency_hz, ratio, rate_hz=200, seconds=15, seed=0):
@@ -60,3 +61,24 @@ def test_chance_alone_raises_an_alarm_in_one_building_of_a_hundred():
     trials = [stiffness_changes(rng.normal(500, 1, 5), 1.96, rng.normal(500, 1, 5), 1.96) for _ in range(2000)]
     assert 0.004 < np.mean([any(storey.significant for storey in storeys) for storeys in trials]) < 0.018
     assert np.mean([abs(storeys[0].change) < storeys[0].ci95 for storeys in trials]) == pytest.approx(0.95, abs=0.02)
+
+
+def test_a_table_that_moves_a_little_with_the_building_is_noticed():
+    floor = ringing(3, 0.01)
+    table = 0.008 * np.roll(floor, 17) + np.random.default_rng(1).normal(0, 0.002, len(floor))
+    decay = free_decay(floor, 0.005, table_m_s2=table)
+    assert "not free: the table moves" in decay.warnings[0] and decay.damping_ci95 > 0.003
+    assert not free_decay(floor, 0.005, table_m_s2=np.random.default_rng(1).normal(0, 0.04, len(floor))).warnings
+
+
+def test_a_hand_that_catches_the_building_ends_the_decay():
+    floor = ringing(3, 0.01)
+    floor[1200:] = 0.3 + (floor[1200:] - 0.3) * np.exp(-np.arange(1800) / 200)
+    decay = free_decay(floor, 0.005)
+    assert decay.peaks[-1].time_s < 6.2 and decay.damping_ratio == pytest.approx(0.01, rel=0.05)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_lull_in_shaking_is_not_taken_for_a_free_decay(seed):
+    roof = measure(building([0.5], [200]), seed, seconds=30).floors_m_s2[700:5300, 0]
+    assert "not free" in free_decay(roof, 0.005).warnings[0]

@@ -1,5 +1,6 @@
 """The pictures that are kept in a run's folder."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ OVERLAY_FILE = "overlay.png"
 FIDELITY_FILE = "table.png"
 TRANSFER_FILE = "calibration.png"
 BEFORE_AFTER_FILE = "before-after.png"
+AMPLITUDE_FILE = "amplitude.png"
 PLUCK_FILE = "pluck.png"
 
 
@@ -32,11 +34,21 @@ def save_run_pictures(comparison: Comparison) -> list[Path]:
 def save_analysis_pictures(result: "Calibration | Pluck") -> list[Path]:
     """Draw a calibration or a pluck test, in place of the pictures of an earlier one."""
     # These load identification and scipy.optimize, which a plain run does not need.
-    from shaketable.present.figures.calibration import before_after_figure, pluck_figure, transfer_figure
+    from shaketable.present.figures.calibration import (
+        amplitude_figure,
+        before_after_figure,
+        pluck_figure,
+        transfer_figure,
+    )
     from shaketable.workflows.pluck import Pluck
 
     if isinstance(result, Pluck):
         figures = {PLUCK_FILE: pluck_figure(result)}
     else:
         figures = {TRANSFER_FILE: transfer_figure(result), BEFORE_AFTER_FILE: before_after_figure(result)}
+        if (amplitude := amplitude_figure(result)) is not None:
+            figures[AMPLITUDE_FILE] = amplitude
+        else:
+            with suppress(OSError):  # an earlier calibration's, which no longer holds
+                (result.run_dir / AMPLITUDE_FILE).unlink()
     return [save_figure(figure, result.run_dir / name, overwrite=True) for name, figure in figures.items()]

@@ -145,17 +145,20 @@ def _section(comparison: Comparison, calibration: Calibration | None) -> dict[st
 
 def _calibration_section(calibration: Calibration, run: Run) -> dict[str, Any]:
     others = len(calibration.run_dirs) - 1
+    pictures = [
+        picture(
+            calibration_figures.transfer_figure(calibration),
+            "How many times harder each floor shakes than the table, at each frequency, and the mode shapes.",
+        ),
+        picture(
+            calibration_figures.before_after_figure(calibration, run),
+            "The model before and after it was fitted. A fit flatters itself on its own run: test it on another.",
+        ),
+    ]
+    if (amplitude := calibration_figures.amplitude_figure(calibration)) is not None:
+        pictures.append(picture(amplitude, "How the first mode changes with amplitude, where the model holds."))
     return {
         "results": calibration_results(calibration),
         "fitted_to": f"Fitted to this run and {others} more." if others else "Fitted to this run.",
-        "pictures": [
-            picture(
-                calibration_figures.transfer_figure(calibration),
-                "How many times harder each floor shakes than the table, at each frequency, and the mode shapes.",
-            ),
-            picture(
-                calibration_figures.before_after_figure(calibration, run),
-                "The model before and after it was fitted. A fit flatters itself on its own run: test it on another.",
-            ),
-        ],
+        "pictures": pictures,
     }

@@ -17,6 +17,7 @@ from shaketable.present.plain import plain_name, plain_score
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.plots.base import Legend, Plot
 from shaketable.ui.plots.overlay import Overlay
+from shaketable.ui.views.amplitude_chart import AmplitudeChart
 from shaketable.ui.views.mode_shapes import ModeShapes
 from shaketable.ui.views.rig_pickers import ask_to_save_rig, with_wiring_in_use
 from shaketable.ui.widgets.basic import (
@@ -54,17 +55,22 @@ class CalibrationPanel(QWidget):
         self.result: BeforeAfter | None = None
         self.storeys = TableWidget(rows_shown=30)
         self.modes = TableWidget(rows_shown=30)
+        self.parts = TableWidget(rows_shown=4)
+        self.findings = label()
         self._title = heading()
         self.verdict = label(role="caution")
         self.warnings = label(role="warning")
         self._notes = label(role="note")
         self.use = button("Use this model", self.adopt, "primary")
-        save = button("Save rig…", self._save)
-        values = column(self.storeys, self.modes, self.verdict, self.warnings, self._notes, None)
-        side = SidePanel(self._title, (scrolling(values), 1), row((self.use, 1), save), ems=25)
+        self._save_button = button("Save rig…", self._save)
+        values = column(
+            self.parts, self.storeys, self.modes, self.findings, self.verdict, self.warnings, self._notes, None
+        )
+        side = SidePanel(self._title, (scrolling(values), 1), row((self.use, 1), self._save_button), ems=25)
 
-        self.tabs = Tabs(["Before and after", "Transfer functions", "Mode shapes"])
+        self.tabs = Tabs(["Before and after", "Transfer functions", "Mode shapes", "Amplitude"])
         self.shapes = ModeShapes()
+        self.amplitude = AmplitudeChart()
         self._about = TextLine()
         self.overlays = Overlay(), Overlay()
         for one, other in (self.overlays, self.overlays[::-1]):
@@ -82,7 +88,8 @@ class CalibrationPanel(QWidget):
         fit = column(
             row(self.sensor, None, Legend(measured="Measured", model="Fitted")), (self._gain, 5), (self._coherence, 3)
         )
-        stack = pages(group(column(top, (row(*halves, gap=16), 1), TextLine(_ZOOMING), gap=2)), group(fit), self.shapes)
+        overlays = column(top, (row(*halves, gap=16), 1), TextLine(_ZOOMING), gap=2)
+        stack = pages(group(overlays), group(fit), self.shapes, self.amplitude)
         self.tabs.chosen.connect(stack.setCurrentIndex)
         self.setLayout(row(side, (card(self.tabs, (stack, 1)), 1)))
         session.rig_changed.connect(self._offer)
@@ -94,11 +101,16 @@ class CalibrationPanel(QWidget):
         self._title.set(shown.title)
         self.storeys.show_table(shown.storeys.only(DESCRIBED_STIFFNESS, FITTED_STIFFNESS))
         self.modes.show_table(shown.modes.only(FITTED_FREQUENCY, FITTED_DAMPING))
+        self.parts.setVisible(shown.parts is not None)
+        if shown.parts is not None:
+            self.parts.show_table(shown.parts)
+        set_lines(self.findings, *shown.findings)
         set_lines(self.verdict, shown.verdict.text)
         set_lines(self.warnings, *warning_lines(shown.warnings))
         set_lines(self._notes, *shown.notes)
         self._draw_overlays(result)
         self.shapes.show_calibration(result.calibration)
+        self.amplitude.show_calibration(result.calibration)
         self.sensor.clear()
         self.sensor.addItems(result.calibration.transfer.names)
         self.sensor.setCurrentIndex(self.sensor.count() - 1)
@@ -152,8 +164,10 @@ class CalibrationPanel(QWidget):
         if self.result is not None:
             rig = self._session.rig
             in_use = adopt(rig, self.result.calibration).rig.building == rig.building
-            self.use.setEnabled(not in_use)
-            self.use.setText("✓ In use" if in_use else "Use this model")
+            failed = bool(self.result.calibration.failures)
+            self.use.setEnabled(not in_use and not failed)
+            self._save_button.setEnabled(not failed)
+            self.use.setText("✓ In use" if in_use and not failed else "Use this model")
 
     def _draw_transfer(self) -> None:
         if self.result is None:
