@@ -81,7 +81,7 @@ def _clean_named_ticks(axis: Axis) -> None:
     """Ticks get their names anew each time that they are drawn."""
     name_of = axis.get_major_formatter()
     if isinstance(name_of, FuncFormatter):
-        axis.set_major_formatter(lambda value, place: storable(name_of.func(value, place)))
+        axis.set_major_formatter(FuncFormatter(lambda value, place: storable(name_of(value, place))))
 
 
 @cache

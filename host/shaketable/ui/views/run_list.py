@@ -34,7 +34,7 @@ class RunList(QWidget):
         self.entries: list[Entry] = []
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setAccessibleName("Search")
-        self.search.textChanged.connect(lambda: self._fill(self.current and self.current.folder))
+        self.search.textChanged.connect(lambda: self._fill(None))
         self.list = TwoLineList("Runs")
         self.list.currentRowChanged.connect(self.selected)
         self.list.itemDoubleClicked.connect(self._ask_to_label)
@@ -57,10 +57,12 @@ class RunList(QWidget):
         if entry is not None and not entry.matches(self.search.text()):
             with QSignalBlocker(self.search):
                 self.search.clear()
-        self._fill(wanted or (self.current and self.current.folder))
+        self._fill(wanted)
 
     def _fill(self, wanted: Path | None) -> None:
         row_before = self.list.currentRow()
+        if wanted is None and self.current is not None:
+            wanted = self.current.folder
         self.entries = [entry for entry in self._all if entry.matches(self.search.text())]
         entry = newest_in(self.entries, wanted)
         at = self.entries.index(entry) if entry else min(max(row_before, 0), len(self.entries) - 1)
