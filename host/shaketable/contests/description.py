@@ -1,5 +1,6 @@
 """What a contest file holds, and reading and writing one."""
 
+import unicodedata
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Self
@@ -27,7 +28,7 @@ def _one_line(text: str) -> str:
     printable = "".join(
         letter for letter in text if letter.isprintable() or letter.isspace() or letter in "\u200c\u200d"
     )
-    name = " ".join(printable.split())
+    name = " ".join(unicodedata.normalize("NFC", printable).split())
     if not name:
         raise ValueError("this needs some words")
     if len(name) > _LONGEST_NAME:
@@ -99,7 +100,7 @@ class ContestRules(Section):
 
     def team(self, name: str) -> Team:
         """The team of that name, whatever its case and spacing."""
-        wanted = " ".join(name.split()).casefold()
+        wanted = " ".join(unicodedata.normalize("NFC", name).split()).casefold()
         for team in self.teams:
             if team.name.casefold() == wanted:
                 return team

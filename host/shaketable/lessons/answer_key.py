@@ -67,6 +67,7 @@ def set_homework(
     *,
     frame: Building | None = None,
     overwrite: bool = False,
+    progress: Progress | None = None,
 ) -> Path:
     """Write a copy of ``lesson`` for the students to ``path``, and return the answer key that is written beside it.
 
@@ -76,7 +77,7 @@ def set_homework(
     seed = secrets.randbelow(10**6)
     homework = load_lesson(lesson).model_copy(update={"building": frame, "homework_seed": seed})
     key = path.with_name(f"{path.stem}-answer-key.html")
-    write_answer_key(phrase, groups, key, lesson=homework, overwrite=overwrite)
+    write_answer_key(phrase, groups, key, lesson=homework, overwrite=overwrite, progress=progress)
     copy_lesson(lesson, path, overwrite, frame=frame, homework_seed=seed)
     return key
 

@@ -120,6 +120,11 @@ class Homework:
         """Its ``simulated`` section is the secret, which runs do not store."""
         built = {"stiffness_n_per_m": self.stiffness_n_per_m, "damping_ratio": self.damping_ratios}
         simulated = built | {"seed": self._draw("sensors", 0, 2**31 - 1), "secret": True}
+        if self.frame is not None:
+            # A table and belt in proportion, or a heavy frame would drag them along and seem softer than it is.
+            frame = self.frame.frame()
+            simulated["table_mass_kg"] = 0.8 * max(1.0, float(frame.mass_kg.sum()))
+            simulated["drive_stiffness_n_per_m"] = max(100_000.0, 150 * float(frame.stiffness_n_per_m[0]))
         building = self.described.model_dump(exclude_none=True)
         return validated(Rig, {"name": f"homework-{self.number}", "building": building, "simulated": simulated})
 

@@ -28,6 +28,7 @@ from shaketable.present.figures.style import (
 from shaketable.present.values import Picture
 
 Observations = Sequence[Observation]
+_LEAST_SWINGS = 20
 
 
 def pictures_of(lesson: Lesson, findings: Findings) -> tuple[Picture, ...]:
@@ -55,7 +56,7 @@ def _fine_grid(axes: Axes) -> None:
 
 
 def _traces(rule: FigureRule, observed: Observations, _: Findings) -> Figure:
-    figure, rows = _rows(len(observed), 0.9)
+    figure, rows = _rows(len(observed), 0.9 if len(observed) > 1 else 1.6)
     for axes, found in zip(rows, observed, strict=True):
         comparison = found.comparison
         if rule.kind == "sway":
@@ -121,8 +122,13 @@ def _decay(_: FigureRule, observed: Observations, __: Findings) -> Figure:
     assert observed[0].pluck is not None
     decay = observed[0].pluck.decay
     peaks_s, peaks_g = np.array([(peak.time_s, peak.amplitude_m_s2 / G_M_S2) for peak in decay.peaks]).T
+    # The faint tail would crowd the swings from which students read.
+    swings = max(_LEAST_SWINGS, np.count_nonzero(peaks_g > peaks_g[0] / 5))
+    peaks_s = peaks_s[: swings + 1]
+    peaks_g = peaks_g[: swings + 1]
+    shown = decay.time_s <= peaks_s[-1] + 1 / decay.frequency_hz
     figure, (axes,) = _rows(1, 2.6)
-    axes.plot(decay.time_s, decay.signal_m_s2 / G_M_S2, color=MEASURED, linewidth=1.1)
+    axes.plot(decay.time_s[shown], decay.signal_m_s2[shown] / G_M_S2, color=MEASURED, linewidth=1.1)
     axes.plot(peaks_s, peaks_g, "o", color=PREDICTED, markersize=4, label="each swing's peak")
     for swing in range(0, len(peaks_s), 5):
         axes.annotate(str(swing), (peaks_s[swing], peaks_g[swing]), (2, 6), textcoords="offset points")

@@ -12,6 +12,7 @@ from shaketable.ui.widgets.basic import choice, menu_button
 from shaketable.ui.widgets.checked_form import CheckedForm
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import open_folder, save_file
+from shaketable.ui.widgets.notices import Notice
 
 LESSON_FILES = "Lessons (*.toml)"
 _MOST_REMARKS = 4  # in a notice; the table has them all
@@ -73,7 +74,7 @@ class TeacherTools:
             Homework(words, count, frame)  # which refuses here, while the form is open
 
             def write(path: Path) -> str:
-                key = set_homework(origin, path, words, count, frame=frame, overwrite=True)
+                key = set_homework(origin, path, words, count, frame=frame, overwrite=True, progress=self._report)
                 return (
                     f"Give each group {path.name}, the phrase and a number from 1 to {count}. "
                     f"Keep {key.name}, beside it in {path.parent}, to yourself."
@@ -88,6 +89,10 @@ class TeacherTools:
         )
         fields: dict[str, QWidget] = {"Class phrase": phrase, "Groups": groups, "Frame": frames}
         CheckedForm(self._view, self._session, "Set as homework", words, fields, "Save…", choose_file)
+
+    def _report(self, stage: str, fraction: float) -> None:
+        """For the thread that writes the key."""
+        self._session.tasks.post(lambda: self._session.notify(Notice(f"Writing the answer key. {stage}…")))
 
     def _ask_to_collect(self) -> None:
         def choose_file(folder: Path) -> None:

@@ -51,7 +51,7 @@ class LessonsView(QWidget):
         self.display = LiveRunDisplay(session)
         step = row((column(self.step, self._step_text, gap=2), 1), self.pausing, self.go_on, gap=14)
         self.pages = pages(
-            group(row(SidePanel((self.list, 1), row((opener, 1), self.tools), ems=21), (self.introduction, 1))),
+            group(row(SidePanel((self.list, 1), opener, self.tools, ems=21), (self.introduction, 1))),
             group(column(card(step), (self.display, 1))),
             self.question,
             self.results,
@@ -158,7 +158,7 @@ class LessonsView(QWidget):
         set_lines(self._step_text, f"Done. Next: {lesson.after(index)}.")
 
     def _show_step(self, lesson: Lesson, index: int) -> None:
-        self.display.fft.setVisible(not lesson.tasks)  # its peak is what the students are to read for themselves
+        self.display.withhold_findings(bool(lesson.tasks))
         self.step.setText(f"{lesson.title}, step {index + 1} of {len(lesson.steps)}: {lesson.steps[index].title}")
         set_lines(self._step_text, " ".join(lesson.steps[index].text.split()))
         self.pages.setCurrentIndex(WATCHING)

@@ -50,13 +50,19 @@ class RunDisplay(AnimatedRun):
         middle = card(top, (self._pages, 1), self.playback, gap=3)
         cards = row((card(self.title, (self.picture, 1)), 32), (middle, 52))
         if compact:
-            self._pages.addWidget(group(column((self.peaks, 1), (self.fft, 1))))
+            self._chart_column = group(column((self.peaks, 1), (self.fft, 1)))
+            self._pages.addWidget(self._chart_column)
         else:
-            cards.addLayout(column((card((self.peaks, 1)), 1), (card((self.fft, 1)), 1)), 22)
+            self._chart_column = group(column((card((self.peaks, 1)), 1), (card((self.fft, 1)), 1)))
+            cards.addWidget(self._chart_column, 22)
         self.setLayout(column((cards, 1), self.warnings, row((self.footnote, 1), self.details), gap=1))
         self._pages.currentChanged.connect(lambda page: self.key.setVisible(page == 0))
         self.tabs.chosen.connect(lambda index: self._arrange())
         self.overlay.cursors_moved.connect(self._write_figures)
+
+    def withhold_findings(self, withheld: bool) -> None:
+        """Hide the charts, which name the natural frequency, from students who are to find it themselves."""
+        self._chart_column.setVisible(not withheld)
 
     def show_empty(self, rig: Rig) -> None:
         super().show_empty(rig)
