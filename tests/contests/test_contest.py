@@ -144,6 +144,8 @@ def test_on_a_port_only_the_judge_starts_a_shake_and_has_the_last_word(cli):
         ("A", "standing", 3),
     ]
     assert places(Contest("out")) == [("A", 0.1, "standing"), ("B", 0, "collapsed")] and contest.outcome == "stopped"
+    assert contest.all_warnings == []
+    assert "begun on a simulator on a port" in cli("contest", "out", "--fast").err
 
 
 def test_the_judges_call_stops_the_table_and_a_crash_costs_only_the_shake():

@@ -95,13 +95,14 @@ class Standing:
 
 
 class ContestRecord(Section):
-    """The rules, and every shake in order. ``source`` and ``rig`` are settled by the first shake."""
+    """The rules, and every shake in order. ``source``, ``rehearsal`` and ``rig`` are settled by the first shake."""
 
     format: int = Field(RECORD_FORMAT, ge=1)
     created: str = Field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
     rules: ContestRules
     motions: tuple[RecordedMotion, ...]
     source: Source | None = None
+    rehearsal: bool = False  # the teams' towers are simulated, which they are not behind a port
     rig: Rig
     attempts: tuple[Attempt, ...] = ()
 
@@ -171,6 +172,6 @@ class ContestRecord(Section):
         )
 
     def _mass_kg(self, team: Team) -> float | None:
-        if team.mass_kg is None and team.simulated and self.source == "simulated":
+        if team.mass_kg is None and team.simulated and self.rehearsal:
             return round(sum(team.simulated.mass_kg), 9)  # or 0.1 + 0.2 would lose to 0.3
         return team.mass_kg

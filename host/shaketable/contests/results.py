@@ -42,7 +42,7 @@ def warnings_of(record: ContestRecord) -> list[str]:
     """What to know before trusting the standings."""
     warnings = []
     made_up = [team.name for team in record.rules.teams if team.simulated is None]
-    if record.source == "simulated" and made_up:
+    if record.rehearsal and made_up:
         whose = "Every tower" if len(made_up) == len(record.rules.teams) else f"The tower of {'; '.join(made_up)}"
         warnings.append(f"{whose} was made up for this rehearsal, and says nothing of the real one.")
     if record.rules.motion.pga_g is not None:

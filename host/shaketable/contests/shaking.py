@@ -16,7 +16,8 @@ from shaketable.runs import Run, open_run
 from shaketable.runs.manifest import MANIFEST_FILE, without_secrets, write_manifest
 from shaketable.workflows.connection import Connection, Interrupted, Progress
 
-_SOURCES = {"simulated": "the simulated table", "emulated": "an emulated board", "hardware": "a real table"}
+_IN_PROCESS = "the simulated table"
+_ON_A_PORT = {"simulated": "a simulator on a port", "emulated": "an emulated board", "hardware": "a real table"}
 
 
 def shake_next(
@@ -58,7 +59,7 @@ def shake_next(
     before = contest.record
     attempt = Attempt(team=standing.team.name, level=level, run=_run_name(contest, standing.team.name, level))
     folder = contest.folder / attempt.run
-    contest.put(attempt, source=connection.source, rig=without_secrets(own_rig))
+    contest.put(attempt, source=connection.source, rehearsal=connection.in_process, rig=without_secrets(own_rig))
     title = f"{standing.team.name}, {standing.next_g:g} g"
 
     def report(stage: str, fraction: float) -> None:
@@ -92,12 +93,16 @@ def shake_next(
 def require_same_table(contest: Contest, connection: Connection) -> None:
     """Refuse to mix a rehearsal with the real thing, or two drives."""
     record = contest.record
-    if record.source not in (None, connection.source):
+    if record.source is None:
+        return
+    began_on = _IN_PROCESS if record.rehearsal else _ON_A_PORT[record.source]
+    now_on = _IN_PROCESS if connection.in_process else _ON_A_PORT[connection.source]
+    if began_on != now_on:
         raise InputError(
-            f"This contest was begun on {_SOURCES[str(record.source)]}, and this is {_SOURCES[connection.source]}.",
+            f"This contest was begun on {began_on}, and this is {now_on}.",
             "Connect to the table that it was begun on, or begin a new contest.",
         )
-    if record.source and record.rig.table.steps_per_mm != connection.rig.table.steps_per_mm:
+    if record.rig.table.steps_per_mm != connection.rig.table.steps_per_mm:
         raise InputError(
             f"This contest was begun on a table of {record.rig.table.steps_per_mm:g} steps per mm, and this rig has "
             f"{connection.rig.table.steps_per_mm:g}, so the towers would not get the same shaking.",

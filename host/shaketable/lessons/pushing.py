@@ -78,7 +78,7 @@ def import_pushes(step: Step, logs: Sequence[str | Path], out: Path) -> Observat
     if math.isnan(observed.natural_hz):
         raise InputError(
             "These recordings show no natural frequency.",
-            "Check that the table's file and the roof's are not swapped, and that both phones recorded the same pushes.",
+            "Check that the two files are not swapped, and that both phones recorded the same pushes.",
         )
     return observed
 
