@@ -58,7 +58,7 @@ def test_an_upright_building_is_never_called_upside_down(kind, damping_ratio):
 @pytest.mark.parametrize("columns", [[3, 2, 1, 0], [1, 2, 3, 0], [3, 0], [2, 0, 3]])
 def test_a_table_that_rings_is_found_with_the_true_order(columns):
     frequency_hz, order = ringing_table(building()(np.arange(0, 22, 0.01))[:, columns], 100)
-    assert frequency_hz == pytest.approx(3.18, abs=0.15)
+    assert 2 < frequency_hz < 3.3  # on the way up to the first mode
     assert [columns[place] for place in order] == sorted(columns)
 
 

@@ -37,6 +37,7 @@ FILES = {
     "volts named acceleration": (csv("t,accel (V),accel (g)", T, SPIN[:, 0], A / G), None),
     "an unexplained column first": (csv("t,theta,u,acceleration", T, SPIN[:, :2], A), "m/s2"),
     "the only candidate": (csv("t,position,voltage,reading", T, SPIN[:, :2], A), "m/s2"),
+    "a unit against a word": (csv("t,Rotated record (g)", T, A / G), None),
     "gravity beside it": (csv("t,gravity x (m/s2),acc x (m/s2)", T, B, A), None),
     "bare axes, told by gravity": (csv("", T, XYZ), "m/s2"),
     "upright, shaken along z": (csv("t,x,y,z", T, XYZ[:, [0, 2, 1]]), "m/s2"),
@@ -89,6 +90,21 @@ def test_a_gyroscope_alone_is_no_motion():
         read_record(path, unit="g")
     with pytest.raises(InputError, match="no column of acceleration"):
         read_logs([path], unit="g")
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        (csv("t,gx,gy,gz", T, SPIN), "no column"),
+        (csv("T (s),Sa (g)", T, abs(A)), "spectrum"),
+        (text(f"{t:.2f},acc,{a:.3f}\n{t:.2f},gyr,{9 * a:.3f}" for t, a in zip(T, A, strict=True)), "take turns"),
+    ],
+    ids=["a gyroscope's usual names", "spectral values", "tagged rows"],
+)
+def test_what_only_looks_like_one_sensor_is_refused(content, words):
+    for read in (read_record, lambda path, unit: read_logs([path], unit=unit)):
+        with pytest.raises(InputError, match=words):
+            read(saved(content), unit="g")
 
 
 def test_differences_that_begin_late_are_read_with_a_note():

@@ -38,6 +38,11 @@ SKETCHES = {
         "Accel: {a:.2f}, {n:.2f}, {g:.2f}  Gyro: {w:.2f}, {n:.2f}, {n:.2f}\n",
         "floor1" + ",skip" * 5,
     ),
+    "between rows of signs": (
+        "=====\ntemp : 24.10\naccX : {a:.2f}\taccY : {n:.2f}\ngyroX : {w:.2f}\tgyroY : {w:.2f}\n=====\n\n",
+        "floor1,skip",
+    ),
+    "a tuple": ("({a:.2f}, {n:.2f}, {g:.2f})\n", "floor1,skip,skip"),
     "a numbered sensor": ("Sensor 1 X: {a:.2f} Y: {n:.2f} Z: {g:.2f}\n", "floor1,skip,skip"),
 }
 

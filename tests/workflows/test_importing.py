@@ -131,3 +131,10 @@ def test_columns_that_match_the_levels_only_in_number_are_refused(content, words
     with pytest.raises(InputError, match=words) as caught:
         import_logs(saved(content), unit="m/s2" if "Deg" not in content else None)
     assert "columns=" in str(caught.value)
+
+
+def test_a_sine_cannot_show_which_way_up_a_log_is_but_gets_a_warning():
+    path = saved(csv("", T, building("sine", 0.2)(T)[:, ::-1] + np.random.default_rng(0).normal(0, 0.02, (len(T), 4))))
+    assert any(
+        "moves more than the building" in words for words in import_logs(path, unit="m/s2").run.manifest.warnings
+    )

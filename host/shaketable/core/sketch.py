@@ -57,6 +57,7 @@ class SampleLayout:
     style: re.Pattern[str]
     lines: tuple[SampleLine, ...]
     start_known: bool
+    idle: frozenset[str] = frozenset()  # the shapes of lines that come with every sample and say nothing
 
     @property
     def headings(self) -> tuple[str, ...]:
@@ -116,6 +117,7 @@ def _begun(layout: SampleLayout) -> SampleLayout:
     """The layout from its likeliest first line, without the lines that say nothing."""
     lines = layout.lines
     filled = [index for index, line in enumerate(lines) if line.headings]
+    layout = replace(layout, idle=frozenset(line.shape for line in lines if line.shape and not line.headings))
     if len(filled) == 1:
         return replace(layout, lines=(lines[filled[0]],))
     rules = [not re.search(r"[\w\0]", line.shape) for line in lines]  # blank, or a row of dashes
@@ -129,7 +131,7 @@ def _begun(layout: SampleLayout) -> SampleLayout:
     start = after_rule[0] if len(after_rule) == 1 else min(filled, key=lateness)
     layout = replace(layout.begun_at(start), start_known=len(after_rule) == 1)
     if len({lines[index].shape for index in filled}) < len(filled):
-        return layout  # only the lines with no numbers tell the others apart
+        return replace(layout, idle=frozenset())  # only the lines with no numbers tell the others apart
     return replace(layout, lines=tuple(line for line in layout.lines if line.headings))
 
 
@@ -226,6 +228,8 @@ class SampleParser:
         lines = self._layout.lines
         numbers = numbers_of(self._layout.style, text)
         shape = shape_of(self._layout.style, text)
+        if shape in self._layout.idle:
+            return None
         if self._take(shape, numbers):
             if self._place < len(lines):
                 return None

@@ -134,12 +134,19 @@ def _check_upright(logs: Logs, placed: list[str], by_user: bool) -> list[str]:
     upward = sorted(range(len(placed)), key=lambda index: Level(placed[index]).rank)
     found = ringing_table(logs.accel_m_s2[:, upward], logs.rate_hz)
     if found is None:
-        return []
+        table, *others = logs.accel_m_s2[:, upward].std(axis=0)
+        if by_user or "table" in logs.levels or table < max(*others, 1.2 * min(others)):
+            return []
+        return [
+            f"{logs.names[upward[0]]} was taken as the table, but it moves more than the building. That is right only"
+            " for shaking above the first mode, or on isolators. Otherwise say where each sensor was with "
+            + Message(LEVELS, ".")
+        ]
     frequency_hz, order = found
     better = dict(zip((upward[place] for place in order), (placed[index] for index in upward), strict=True))
     problem = (
-        f"The building seems to be upside down: {logs.names[upward[0]]} was taken as the table, but it rings at"
-        f" {frequency_hz:.3g} Hz while {logs.names[upward[order[0]]]} does not."
+        f"The building seems to be upside down: {logs.names[upward[0]]} was taken as the table, but it rings"
+        f" while {logs.names[upward[order[0]]]} does not, as at {frequency_hz:.2g} Hz."
     )
     levels = ",".join(better[index] for index in range(len(placed)))
     cure = Message("Say where each sensor was. The shaking suggests ", LEVELS, f" {levels}")

@@ -38,6 +38,8 @@ def read(lines: Sequence[str], channel_given: bool, columns: str | None, unit: U
     if not channel_given and len(sensors) > 1 and not sensors[0].declared and not _are_components(table, sensors):
         cure = settle_with(table, {sensors[0].columns[0]: "table"})
         raise InputError("more than one column could be the acceleration.", cure)
+    if not channel_given and not sensors and any(table.headings[column].quantity is None for column in layout.data):
+        raise InputError("no column is headed as an acceleration.", settle_with(table, {layout.data[0]: "table"}))
     verticals = [column for sensor in sensors for column in _verticals(table, sensor)]
     if {"u", "n", "e"} <= {heading.name for heading in table.headings}:
         verticals = [column for column in layout.data if table.headings[column].name == "u"]

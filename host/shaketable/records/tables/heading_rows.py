@@ -37,7 +37,7 @@ def _heading_cells(line: str, dialect: Dialect, width: int, used: list[int]) -> 
         line = line.lstrip().lstrip("#%/!")
     if line.startswith("DataSequence:"):  # Taiwan's weather administration
         line = line.partition(":")[2].replace("(+)", "").replace(";", " ")
-    first_cell = re.split(r"[,;\t]|\s{2}", line.strip())[0]
+    first_cell = re.split(r"[,;\t]|\s{2}|(?<=[)\]])\s+(?![=:])", line.strip())[0]
     is_setting = _SETTING.search(line) and (re.search("[=:]", first_cell) or not _ALONG.match(first_cell))
     if is_setting or line.lower().startswith("sep=") or _COUNT_AND_STEP.fullmatch(line):
         return None

@@ -41,13 +41,14 @@ _QUANTITY_WORDS: tuple[tuple[Quantity, re.Pattern[str]], ...] = (
         "other",
         re.compile(
             r"\b(gyr|gy ?[xyz]|w ?[xyz]\b|euler|quat|mag ?[xyz]?\b|magnet|te?mp\b|temperat|status|angul|angle|rotat"
-            r"|omega|roll|pitch|yaw|attitude|orientat|volt|batt|press|strain|load|absolute acc|lost$|at$|tg ?f$)"
+            r"|omega|(roll|pitch|yaw|load|strain|lost)\b|attitude|orientat|volt|batt|pressure)"
         ),
     ),
     (
         "acceleration",
         re.compile(
-            r"\b((lin|free|[xyz])?acc(?!u|ess|ou)|acel|beschl|versnel|g ?force|ускор|(a|ac|gf) ?[xyz]\d?\b)|加速度"
+            r"\b((lin|free|[xyz])?acc(?!u|ess|ou)|acel|beschl|versnel|g ?force|ускор|((a|ac|gf) ?[xyz]|[xyz]a)\d?\b)"
+            r"|加速度"
             r"|^([ns]\d\d[ew]|n ?s|e ?w|u ?d)$"
         ),
     ),
@@ -62,7 +63,7 @@ _QUANTITY_WORDS: tuple[tuple[Quantity, re.Pattern[str]], ...] = (
     ),
 )
 _AXIS = re.compile(
-    r"(?:(?<![a-z])|(?<=acc)|(?<=accel)|(?<=\bgf)|(?<=\bac)|(?<=\b[ag]))([xyz])(?![a-z])|\b([xyz])(?=acc)"
+    r"(?:(?<![a-z])|(?<=acc)|(?<=accel)|(?<=\bgf)|(?<=\bac)|(?<=\b[ag]))([xyz])(?![a-z])|\b([xyz])(?=acc|[ag]\b|raw|norm)"
 )
 _FLOOR = r"(?:floor|level|stor(?:e)?y|etage|piso|piano)"
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
@@ -117,7 +118,7 @@ def parse_heading(text: str) -> Heading:
     text = " ".join(text[:200].split())
     plain = plain_words(re.sub(r"(?<=[a-z]{2})(?=[A-Z])(?!Gal)", " ", text))
     name, unit = _split_unit(plain)
-    name = " ".join(re.sub(r"[_:,./()\[\]-]", " ", name).split())
+    name = " ".join(re.sub(r"[_:,./(){}\[\]-]", " ", name).split())
     named = next((quantity for quantity, words in _QUANTITY_WORDS if words.search(name)), None)
     # "(N)" is north, beside a name that says acceleration.
     brackets = [text for text in _BRACKETS.findall(plain)[-1:] if named != "acceleration" or text != "n"]
@@ -128,6 +129,8 @@ def parse_heading(text: str) -> Heading:
     ):  # a title, such as "Site at a depth of 30 m"
         unit = unit if unit and unit.quantity in ("acceleration", "time") else None
         named = None if named in ("velocity", "displacement") else named
+    if named == "other" and unit and unit.quantity == "acceleration" and "gyr" not in name:
+        named = None  # such as "Rotated record (g)"
     if unit is None or named == "other":
         return Heading(text, name, named, None)
     if named not in (None, "time", unit.quantity):

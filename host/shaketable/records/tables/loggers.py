@@ -16,7 +16,7 @@ ARRIVAL = "time of arrival (s)"
 
 # What Arduino's Serial Monitor, and terminals like it, put before each line.
 _STAMP = re.compile(r"\[?(\d\d:\d\d:\d\d[.,:]\d{3})(?: ?-> ?|\] ?| > | +(?=[A-Za-z][\w ]*[:=]))")
-_LABELLED = re.compile(r"^\s*[^\W\d][\w ./()^-]*?[\s:=]*\0|[^\W\d]\w*[:=]\0")
+_LABELLED = re.compile(r"^\s*[^\W\d][\w ./()^-]*?[\s:=]*\0|[^\W\d]\w*[:=]\0|^[(\[]\0.*\0[)\]]$")
 _TIME_OF_DAY = re.compile(r"\d:\d\d:\d\d")
 
 
@@ -62,8 +62,9 @@ def _sketch_layout(lines: Sequence[str]) -> SampleLayout | None:
         return None
     labelled = any(_LABELLED.search(line.shape) for line in layout.lines)
     tagged = len(layout.lines) > 1 and all(line.shape[:1].isalpha() for line in layout.lines)
+    grouped = layout.start_known and not layout.lines[0].shape and len(layout.headings) <= 9
     unit = parse_heading(layout.headings[-1]).unit
-    return layout if labelled or tagged or (unit and unit.quantity == "acceleration") else None
+    return layout if labelled or tagged or grouped or (unit and unit.quantity == "acceleration") else None
 
 
 def _sketch(lines: Sequence[str], layout: SampleLayout) -> DataTable:

@@ -14,22 +14,25 @@ _SENSOR = re.compile(
     r"((sensor|device|node|channel|floor|level|imu|mac) ?)(name|id|tag|address|type|no|number)?|id|address"
 )
 _SPECTRUM = re.compile(r"(natural )?(period|periode|periodo|freq|frequency|frequence|frequenz|frecuencia|tn)|.*\bhz")
+_ORDINATE = re.compile(r"p?s[avd]\b|spectral|pseudo")
 _OTHER_BLOCK = re.compile(r"\b(velocit|displacement)", re.I)
 
 
 def check_is_a_series(headings: Sequence[str], rows: Sequence[Sequence[str]], line: int) -> None:
     """``rows`` are the cells of the first rows, which begin at ``line``."""
     names = [parse_heading(text).name for text in headings]
-    if len(names) > 1 and _SPECTRUM.fullmatch(names[0]):
-        problem = f"its first column is {shown(headings[0])}, so this is a spectrum, not a motion."
+    unsigned = not any(cell.startswith("-") for row in rows for cell in row)
+    if len(names) > 1 and (_SPECTRUM.fullmatch(names[0]) or (unsigned and _ORDINATE.match(names[1]))):
+        problem = f"its columns are {shown(headings[0])} and {shown(headings[1])}, so this is a spectrum, not a motion."
         raise at_line(line, problem, "Use the file of acceleration against time.")
     for column, name in enumerate(names):
         cells = [row[column] for row in rows if column < len(row) and row[column]]
         labels = set(cells)
         is_label = _SENSOR.fullmatch(name) and not any(re.fullmatch(r"[-+]?\d*[.,]\d+|-\d+", cell) for cell in labels)
+        is_word = not any(re.search(r"\d[.,]\d|^[-+]?\d+$|^nan$", cell, re.I) for cell in labels)
         # Labels take turns, where a quiet sensor's whole numbers would wander.
         turns = sum(a != b for a, b in pairwise(cells))
-        if is_label and 1 < len(labels) <= min(8, len(cells) / 8) and turns > 0.3 * len(cells):
+        if (is_label or is_word) and 1 < len(labels) <= min(8, len(cells) / 8) and turns > 0.3 * len(cells):
             problem = f"the rows take turns between several sensors ({', '.join(map(shown, sorted(labels)))})."
             raise at_line(line, problem, "Save each sensor's rows as a file of its own, or give each its own column.")
 

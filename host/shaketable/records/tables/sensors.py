@@ -19,8 +19,11 @@ from shaketable.records.tables.table import DataTable
 from shaketable.records.tables.titles import stated_unit
 from shaketable.records.trace import Unit
 
-# Likely a gyroscope, or worked out and not measured. These serve only where there is nothing else.
-_LAST_RESORT = re.compile(r"\bg ?[xyz]\d?\b|^gravity|target|predict|command|model|absolute|magnitude|result|total")
+# Likely a gyroscope, or worked out and not measured. These serve only where there is nothing
+# else, and a unit or gravity vouches for them.
+_LAST_RESORT = re.compile(
+    r"\bg ?[xyz]\d?\b|^gravity|target|predict|command|model|absolute|\bmag|result|total|^at$|^tg ?f$"
+)
 # One sensor's readings, with and without gravity or in two units, differ in these words only.
 _VERSION = re.compile(r"\b(a|ac|gf|g ?force|acc\w*|lin\w*|user|free|raw|filt\w*|with(out)?|incl\w*|g|gravity)\b")
 
@@ -65,7 +68,9 @@ def find_sensors(table: DataTable, data: Sequence[int]) -> list[SensorColumns]:
     """The accelerometers among the columns of data, or else the candidates."""
     headings = table.headings
     possible = [c for c in data if _could_be_acceleration(headings[c]) and not _is_magnitude(table, c)]
-    possible = [c for c in possible if headings[c].told or not _LAST_RESORT.search(headings[c].name)] or possible
+    likely = [c for c in possible if headings[c].told or not _LAST_RESORT.search(headings[c].name)]
+    stated = [c for c in possible if headings[c].unit or headings[c].quantity]
+    possible = likely or stated or (possible if _one_holds_gravity(table, possible) else [])
     declared = [c for c in possible if headings[c].quantity or is_only_a_level(headings[c].name)]
     if len(declared) == 1 and not headings[declared[0]].quantity:
         declared = []  # "table" alone says nothing against the columns beside it
@@ -103,7 +108,7 @@ def _could_be_acceleration(heading: Heading) -> bool:
 
 
 def _one_holds_gravity(table: DataTable, columns: list[int]) -> bool:
-    unit = table.headings[columns[0]].unit or table.given_unit
+    unit = (table.headings[columns[0]].unit or table.given_unit) if columns else None
     if unit is None or any(table.headings[column].told for column in columns):
         return False
     return sum(holds_gravity(table.values[:, column] * unit.to_si) for column in columns) == 1

@@ -57,8 +57,8 @@ class ColumnRow:
         self.name = label(name if len(name) <= _LONGEST_HEADING else name[: _LONGEST_HEADING - 1] + "…", wrap=False)
         self.trace = SmallTrace(preview.envelope)
         values = preview.envelope
-        self.range = label(f"{values.min():.3g} to {values.max():.3g}" if len(values) else "empty", "note", wrap=False)
-        self.level = choice(self._words.values(), lambda _: chooser.level_chosen(self))
+        self.range = label(f"{values.min():.4g} to {values.max():.4g}" if len(values) else "empty", "note", wrap=False)
+        self.level = choice(self._words.values(), lambda _: chooser.level_chosen(self), letters=11)
         self.level.setCurrentIndex(list(self._words).index(preview.word))
         self.level.setAccessibleName(f"What {name} is")
         self.unit = choice([], lambda _: chooser.unit_chosen(self))
@@ -98,7 +98,7 @@ class ColumnChooser(QWidget):
         self._grid.setColumnStretch(1, 1)
         self._grid.setVerticalSpacing(3)
         self.setLayout(column(scrolling(column(self._grid, None))))
-        self.setMinimumSize(46 * theme().em, 14 * theme().em)
+        self.setMinimumHeight(16 * theme().em)
 
     def show_columns(self, files: dict[Path, list[ColumnPreview]], levels: dict[str, str]) -> None:
         """Make the rows afresh. ``levels`` has the label of each level that may be chosen."""

@@ -22,6 +22,7 @@ from shaketable.ui.widgets.basic import choice, set_lines
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.ui.widgets.notices import Notice, explain, missing_words
+from shaketable.ui.widgets.theme import theme
 from shaketable.workflows.importing import Imported, import_logs
 from shaketable.workflows.log_preview import LogsPreview, level_choices, preview_logs
 
@@ -61,6 +62,7 @@ class ImportForm(FormDialog):
             f"The model is {session.rig.name}; describe your own building under Building first."
         )
         super().__init__(parent, session, "Import sensor logs", words, fields, "Import")
+        self.setMinimumWidth(62 * theme().em)
         self._preview = LatestTask(session.tasks, self._previewed, self._refused)
         self.files.model().rowsMoved.connect(self._refresh)
         self.columns.changed.connect(self.levels.clear)
