@@ -5,6 +5,8 @@ import re
 import pytest
 
 from shaketable import compare, make_motion, shake
+from shaketable.core.messages import spell
+from shaketable.present.verdict import model_verdict
 from shaketable.runs.calibration import load_calibration
 from support.pages import Page, sketch_the_large_pictures
 from support.window import foreign_syntax, wait
@@ -29,7 +31,8 @@ def test_a_run_reads_the_same_everywhere(teacher, cli, monkeypatch):
     assert cli("report", folder).status == 0
     report = Page("report.html")
     strips = teacher.window.shake.display.overlay.strips[1:]
-    wait(lambda: "nrmse" in strips[-1].figures.text)
+    teacher.press("Details")
+    wait(lambda: "nrmse" in strips[-1].figures.text, 20)
 
     for strip, drift in zip(strips, compare(folder).drifts, strict=True):
         cells = printed_cells(terminal, drift.span.name)
@@ -39,6 +42,9 @@ def test_a_run_reads_the_same_everywhere(teacher, cli, monkeypatch):
         true_values = [1000 * drift.measured_peak_m, 1000 * drift.predicted_peak_m, drift.nrmse]
         assert [float(cell) for cell in (measured, predicted, nrmse)] == pytest.approx(true_values, abs=0.005)
 
+    verdict = model_verdict(compare(folder)).text
+    assert spell(verdict, "terminal") in terminal and spell(verdict, "window") in report.text
+    assert spell(verdict, "window") in teacher.reads()
     assert "This model is off: `shaketable calibrate` fits it to the building." in terminal
     for text in (report.text, teacher.reads()):
         assert "This model is off: “Calibrate” fits it to the building." in text
