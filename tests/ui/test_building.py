@@ -167,7 +167,7 @@ def test_a_calibrated_model_keeps_a_damper_and_asks_before_it_replaces_a_buildin
     assert session.rig.building.stiffness_n_per_m == fitted
 
 
-def test_time_scale_shows_what_fitting_did(teacher):
+def test_the_dials_show_what_fitting_did(teacher):
     teacher.go("Motion")
     view = teacher.window.motion
     teacher.pick(view.picker, "Sine")
@@ -178,4 +178,9 @@ def test_time_scale_shows_what_fitting_did(teacher):
     assert applied < 0.7 and view.time_scale.value == pytest.approx(applied, rel=1e-3)
     teacher.press("Fit to the table")
     assert view.time_scale.value == 1
+    teacher.pick(view.picker, "Earthquake")
+    teacher.type(view.controls["pga_g"].box, 1.5)
+    teacher.press("Fit to the table")
+    played_g = teacher.window.chosen.preview.plan.check.peak_g
+    assert played_g < 1 and view.controls["pga_g"].value == pytest.approx(played_g, rel=0.05)
     teacher.window.chosen.choose("quake")

@@ -1,5 +1,7 @@
 """The job that records without driving."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +22,25 @@ TRIGGER = option("trigger_g", "--trigger", "Wait for a jolt of")
 _SIMULATED = "Nothing drives the simulated rig while it is listened to, so a simulated hand pushed it."
 
 
+@contextmanager
+def undriven_feed(session: Session, rig: Rig, label: Label, noise_seed: int) -> Iterator[Feed]:
+    """The rig's samples in real time, with the motor left alone. A simulated hand pushes a simulated rig."""
+    rig.require_model_scale()
+    session.prepare(rig)
+    if rig.sensors.kind == "firmware":
+        session.controller.set_up(rig, rig.channels, drive=False)
+    side_channel = session.side_channel
+    if side_channel is not None:
+        side_channel.start_pushing(noise_seed)
+    try:
+        with session.real_time():
+            kind = TextFeed if rig.sensors.kind == "text" else DeviceFeed
+            yield kind(session, rig, label, noise_seed)
+    finally:
+        if side_channel is not None:
+            side_channel.stop_pushing()
+
+
 @dataclass(frozen=True)
 class Listen(Job[Manifest]):
     """Record for ``seconds``; with ``trigger_g``, from just before a sensor first swings that far."""
@@ -33,20 +54,8 @@ class Listen(Job[Manifest]):
     noise_seed: int = 0
 
     def run(self, session: Session) -> Manifest:
-        self.rig.require_model_scale()
-        session.prepare(self.rig)
-        if self.rig.sensors.kind == "firmware":
-            session.controller.set_up(self.rig, self.rig.channels, drive=False)
-        side_channel = session.side_channel
-        if side_channel is not None:
-            side_channel.start_pushing(self.noise_seed)
-        try:
-            with session.real_time():
-                kind = TextFeed if self.rig.sensors.kind == "text" else DeviceFeed
-                return self._record(session, kind(session, self.rig, self.label, self.noise_seed))
-        finally:
-            if side_channel is not None:
-                side_channel.stop_pushing()
+        with undriven_feed(session, self.rig, self.label, self.noise_seed) as feed:
+            return self._record(session, feed)
 
     def _record(self, session: Session, feed: Feed) -> Manifest:
         seconds = self.seconds

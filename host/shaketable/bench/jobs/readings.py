@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.bench.jobs.feeds import DeviceFeed, Feed, TextFeed
+from shaketable.bench.jobs.feeds import Feed
+from shaketable.bench.jobs.listen import undriven_feed
 from shaketable.bench.jobs.recorder import Label
 from shaketable.bench.process.messages import Stopped
 from shaketable.bench.process.session import Job, Session
@@ -39,20 +40,8 @@ class ReadSensors(Job[None]):
     seconds: float
 
     def run(self, session: Session) -> None:
-        self.rig.require_model_scale()
-        session.prepare(self.rig)
-        if self.rig.sensors.kind == "firmware":
-            session.controller.set_up(self.rig, self.rig.channels, drive=False)
-        side_channel = session.side_channel
-        if side_channel is not None:
-            side_channel.start_pushing(0)
-        try:
-            with session.real_time(), suppress(Stopped):
-                kind = TextFeed if self.rig.sensors.kind == "text" else DeviceFeed
-                self._read(session, kind(session, self.rig, Label(), 0))
-        finally:
-            if side_channel is not None:
-                side_channel.stop_pushing()
+        with suppress(Stopped), undriven_feed(session, self.rig, Label(), 0) as feed:
+            self._read(session, feed)
 
     def _read(self, session: Session, feed: Feed) -> None:
         session.stage("Reading the sensors")

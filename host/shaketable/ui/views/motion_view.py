@@ -180,7 +180,7 @@ class MotionView(QWidget):
         for name, tick in self.ticks.items():  # the Shake view sets the peak too
             tick.setChecked(name in self._motion.request.options)
         if isinstance(dial := self.controls.get("pga_g"), Dial) and not self._motion.previewing:
-            dial.set(plan.motion.pga_m_s2 / G_M_S2)
+            dial.set(plan.amplitude_scale * plan.motion.pga_m_s2 / G_M_S2)
 
     def _ask_to_save(self) -> None:
         request = self._motion.request
