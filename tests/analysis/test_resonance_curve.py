@@ -42,6 +42,14 @@ def test_a_resonance_that_is_still_building_up_is_not_called_settled():
     assert not latest.settled and latest.amplification < 0.8 * exact(3)
 
 
+@pytest.mark.parametrize("frequency_hz", [2.8, 2.9, 2.95, 3.03, 3.1, 3.2])
+@pytest.mark.parametrize("seconds", [4, 7, 11, 18])
+def test_the_crest_of_a_beat_beside_the_resonance_is_not_taken_for_settled(frequency_hz, seconds):
+    (point,) = traced((frequency_hz, seconds)).points
+    assert point.settled or seconds < 18
+    assert not point.settled or point.amplification == pytest.approx(exact(frequency_hz), rel=0.05)
+
+
 def test_passing_through_again_does_not_spoil_a_settled_point():
     point = next(each for each in traced((3, 14), (5, 8), (3, 2)).points if each.frequency_hz == pytest.approx(3))
     assert point.settled and point.amplification == pytest.approx(exact(3), rel=0.05)

@@ -69,6 +69,13 @@ def test_the_strength_slider_ends_within_the_limits(teacher):
     assert teacher.window.motion.controls["pga_g"].value == teacher.window.shake.motion.strength.value
 
 
+def test_from_another_view_the_class_views_button_leads_back_to_it(teacher):
+    teacher.go("Motion")
+    teacher.press("Class view")
+    wait(teacher.button("Class view").isChecked)
+    assert teacher.window.shake.class_display.isVisible()
+
+
 def test_a_tower_that_nobody_described_gets_no_prediction(teacher):
     teacher.session.open_rig("tower")
     teacher.press("Shake")
@@ -122,6 +129,7 @@ def test_f1_opens_the_manual_at_the_view_on_show(teacher):
         heading = window.help.browser.textCursor().block().text()
         assert heading == ("Class view" if tab.text() == "Shake" else tab.text())
         assert window.help.isVisible() and not window.help.isModal()
+    assert window.help.browser.horizontalScrollBar().maximum() == 0
     window.help.browser.anchorClicked.emit(QUrl("comparison.md"))
     assert "nrmse" in window.help.browser.toPlainText()
     teacher.press("What the words mean")

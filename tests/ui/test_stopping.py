@@ -161,8 +161,8 @@ def test_a_modes_button_plays_it_and_the_resonance_curve_draws_itself(live):
     live.type(live.window.shake.sine.frequency.box, 7)
     wait(lambda: "7.00 Hz: ×" in live.reads())
     live.press("Finish")
-    assert chart.measured.x[[0, -1]] == pytest.approx([7, second_hz], rel=0.01)
-    assert inked(chart.plot, theme().measured).sum() > 100
+    assert 10 ** chart.measured.x[[0, -1]] == pytest.approx([7, second_hz], rel=0.01)
+    assert inked(chart.plot, theme().predicted).sum() > 100 and 1 < chart.measured.y[-1] < 15
     live.press("Class view")
 
 

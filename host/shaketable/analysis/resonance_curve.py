@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shaketable.core.arrays import Array
 from shaketable.model import model_of
@@ -13,12 +14,14 @@ from shaketable.rig import Rig
 
 _CYCLES = 3  # over which an amplitude is measured, and at least:
 _SHORTEST_S = 0.8
-_WIDEST_TURN = 0.25  # of the frequency within that time; a faster turn is not measured
+_WIDEST_TURN = 0.1  # of the frequency within that time; a faster turn is not measured
 _SAME_FREQUENCY = 0.003
 _BIN = 0.01  # frequencies within this fraction share one point
 _WEAKEST_G = 0.001
-_LEAST_DWELL_S = 2.0
-_SETTLED_SPREAD = 0.06  # over the last third of a dwell: a resonance is then within 3 % of its end
+_LEAST_DWELL_S = 3.0
+_LEAST_WATCHED_S = 2.0  # of a dwell's end; or else its last third
+_SETTLED_SCATTER = 0.06  # about the mean
+_SETTLED_TREND_PER_S = 0.01  # what is left to come is this times the mode's decay time
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,8 @@ class ResonanceCurve:
         self._rate_hz = rate_hz
         self._bins: dict[int, ResonancePoint] = {}
         self._played: deque[tuple[float, float]] = deque(maxlen=200)  # times and frequencies
-        self._dwell: list[tuple[float, float]] = []  # times and amplifications at one frequency
+        self._dwell: list[tuple[float, complex]] = []  # times and ratios at one frequency
+        self._dwell_settled = False
         self._dwell_hz = 0.0
 
     @property
@@ -63,31 +67,44 @@ class ResonanceCurve:
         mean_hz = float(np.mean(played_hz))
         count = int(length_s * self._rate_hz)
         table, roof = self._amplitudes(np.array([table_g[-count:], roof_g[-count:]]), mean_hz)
-        if table < _WEAKEST_G:
+        if abs(table) < _WEAKEST_G:
             return
-        amplification = float(roof / table)
-        self.latest = ResonancePoint(mean_hz, amplification, self._settled(now_s, mean_hz, amplification))
+        steady = self._steady_ratio(now_s, mean_hz, roof / table)
+        self.latest = ResonancePoint(mean_hz, float(abs(steady or roof / table)), steady is not None)
         place = round(math.log(mean_hz) / _BIN)
+        kept = self._bins.get(place)
         # A point that was waited for is not spoilt by passing through it again.
-        if self.latest.settled or place not in self._bins or not self._bins[place].settled:
+        if self.latest.settled or kept is None or not kept.settled:
             self._bins[place] = self.latest
 
-    def _amplitudes(self, signals: Array, frequency_hz: float) -> Array:
+    def _amplitudes(self, signals: Array, frequency_hz: float) -> NDArray[np.complex128]:
         count = signals.shape[1]
         window = np.hanning(count)
-        wave = np.exp(2j * np.pi * frequency_hz / self._rate_hz * np.arange(count))
+        wave = np.exp(-2j * np.pi * frequency_hz / self._rate_hz * np.arange(count))
         centred = signals - (signals @ window / window.sum())[:, None]
-        return np.asarray(2 * np.abs(centred @ (window * wave)) / window.sum())
+        return np.asarray(2 * centred @ (window * wave) / window.sum())
 
-    def _settled(self, now_s: float, frequency_hz: float, amplification: float) -> bool:
+    def _steady_ratio(self, now_s: float, frequency_hz: float, ratio: complex) -> complex | None:
+        """The mean of the latest ratios, if they have settled.
+
+        Their phase counts too: beside a resonance the size alone stands still at the crest of each beat.
+        """
         if abs(frequency_hz - self._dwell_hz) > _SAME_FREQUENCY * frequency_hz:
             self._dwell_hz = frequency_hz
             self._dwell = []
-        self._dwell.append((now_s, amplification))
+            self._dwell_settled = False
+        self._dwell.append((now_s, ratio))
         dwelt_s = now_s - self._dwell[0][0]
-        recent = [value for at_s, value in self._dwell if at_s >= now_s - max(1.0, dwelt_s / 3)]
-        steady = max(recent) - min(recent) < _SETTLED_SPREAD * amplification
-        return dwelt_s >= _LEAST_DWELL_S and steady
+        watched_s = max(_LEAST_WATCHED_S, dwelt_s / 3)
+        recent = np.array([each for at_s, each in self._dwell if at_s >= now_s - watched_s])
+        if dwelt_s < _LEAST_DWELL_S or len(recent) < 4:
+            return None
+        mean = complex(recent.mean())
+        earlier, later = np.array_split(recent, 2)
+        trend_per_s = abs(later.mean() - earlier.mean()) / (watched_s / 2)
+        level = self._dwell_settled or trend_per_s < _SETTLED_TREND_PER_S * abs(mean)
+        self._dwell_settled = level and np.abs(recent - mean).max() < _SETTLED_SCATTER * abs(mean)
+        return mean if self._dwell_settled else None
 
 
 def predicted_resonance(rig: Rig, level: str) -> tuple[Array, Array]:

@@ -1,7 +1,9 @@
 """The manual, in a window beside the main one. It is not modal, so Stop stays in reach."""
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices, QTextBlock, QTextCursor
+from typing import Any
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QImage, QTextBlock, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from shaketable.core.files import bundled
@@ -10,6 +12,19 @@ from shaketable.ui.widgets.theme import apply_style, theme
 
 FIRST_PAGE = "window.md"
 
+_PICTURE_EMS = 54
+
+
+class _Page(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        """A picture is made to fit, or the whole page would scroll sideways."""
+        resource = super().loadResource(kind, name)
+        if kind != QTextDocument.ResourceType.ImageResource or resource is None:
+            return resource
+        picture = QImage.fromData(resource)
+        width = min(picture.width(), _PICTURE_EMS * theme().em)
+        return picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
+
 
 class HelpWindow(QDialog):
     """Shows the pages of ``docs``, which the wheel carries too."""
@@ -17,7 +32,7 @@ class HelpWindow(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("shaketable help")
-        self.browser = QTextBrowser(openLinks=False)
+        self.browser = _Page(openLinks=False)
         self.browser.anchorClicked.connect(self._follow_link)
         self.browser.document().setDocumentMargin(16)
         self.back = button("Back", self.browser.backward)

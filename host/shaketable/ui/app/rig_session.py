@@ -81,6 +81,7 @@ class RigSession(QObject):
         self._opening = threading.Lock()
         self._answered = threading.Event()
         self._saving_pictures = threading.Lock()
+        self._picture_workers = WorkerPool()  # nobody waits for pictures, so nothing may wait behind them
         self._live: list[LiveTraces] = []
         self._question: Notice | None = None
         self._closed = False
@@ -251,11 +252,13 @@ class RigSession(QObject):
         self.stop()
         self._closed = True
         self.tasks.close()
+        self._picture_workers.close()
         self.close_connection()
 
     def keep_pictures(self, comparison: Comparison) -> None:
         """For any thread but the window's: leave a run's pictures in its folder, as the command line does."""
-        with self._saving_pictures, suppress(InputError):  # the run has reported a full disk
+        # An InputError is a full disk, which the run has reported.
+        with self._saving_pictures, self._picture_workers.serving(), suppress(InputError):
             _save_pictures(comparison)
 
     def _ready(self, rig: Rig) -> Connection:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import (
     QAction,
     QCloseEvent,
@@ -225,6 +225,11 @@ class MainWindow(QMainWindow):
         return action
 
     def _show_class_view(self, shown: bool) -> None:
+        if not shown and VIEWS[self.tabs.index] != "shake":
+            # From another view, the switch leads back to the class view.
+            self.go_to("shake")
+            QTimer.singleShot(0, self.class_view.toggle)
+            return
         self.shake.show_class_view(shown)
         self.go_to("shake")
 

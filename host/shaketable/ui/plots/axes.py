@@ -37,7 +37,7 @@ class PlotAxis:
         return [(n * step, f"{round(n * step, 12):g}{self.suffix}") for n in counts]
 
     def _log_ticks(self, pixels: float, pixels_each: float) -> list[tuple[float, str]]:
-        roomy = pixels / (self.high - self.low) > 3 * pixels_each
+        roomy = pixels / (self.high - self.low) > 2.6 * pixels_each
         steps = (1, 2, 5) if roomy else (1,)
         decades = range(math.floor(self.low), math.ceil(self.high) + 1)
         places = [decade + math.log10(step) for decade in decades for step in steps]

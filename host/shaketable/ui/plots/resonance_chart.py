@@ -1,5 +1,7 @@
 """The resonance curve, which draws itself as the live sine's dial turns."""
 
+import math
+
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
@@ -10,6 +12,8 @@ from shaketable.ui.plots.base import Legend, Plot, round_up
 from shaketable.ui.widgets.basic import column, label, row
 
 _LEAST_TOP = 4.0
+
+_WIDEST_STEP = math.log10(1.15)
 _HIGHEST_PREDICTED = 50.0  # an undamped model has no top
 
 
@@ -18,7 +22,7 @@ class ResonanceChart(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.plot = Plot(large=True)
+        self.plot = Plot(log_x=True, large=True)
         self.plot.x_axis.suffix = " Hz"
         self.predicted = self.plot.curve("predicted")
         self.measured = self.plot.curve("measured")
@@ -34,16 +38,21 @@ class ResonanceChart(QWidget):
         if rig is not self._rig:
             self._rig = rig
             roof = roof_among(tuple(channel.level for channel in rig.channels))
-            self.predicted.setData(*(predicted_resonance(rig, roof) if roof else ([], [])))
+            frequency_hz, predicted = predicted_resonance(rig, roof) if roof else (np.zeros(0), np.zeros(0))
+            self.predicted.setData(np.log10(frequency_hz), predicted)
             self._key.set_names(measured="Measured", predicted="Predicted" if len(self.predicted.x) else "")
         points = curve.points if curve else []
-        settled = [each for each in points if each.settled]
-        for item, shown in ((self.measured, points), (self.settled, settled)):
-            item.setData([each.frequency_hz for each in shown], [each.amplification for each in shown])
+        places = np.log10([each.frequency_hz for each in points])
+        heights = np.array([each.amplification for each in points])
+        settled = np.array([each.settled for each in points], bool)
+        self.settled.setData(places[settled], heights[settled])
+        gaps = np.flatnonzero(np.diff(places) > _WIDEST_STEP) + 1  # a line there would be invented
+        self.measured.setData(np.insert(places, gaps, np.nan), np.insert(heights, gaps, np.nan))
         latest = curve.latest if curve and playing else None
         self.playing.set_visible(latest is not None)
         if latest is not None:
-            self.playing.move_to(latest.frequency_hz)
+            self.playing.move_to(math.log10(latest.frequency_hz))
         predicted_top = min(self.predicted.y.max(initial=0), _HIGHEST_PREDICTED)
-        top = np.max(self.measured.y, initial=max(_LEAST_TOP, predicted_top))
-        self.plot.set_range((0, rig.table.band_hz[1]), (0, round_up(1.1 * top)))
+        top = heights.max(initial=max(_LEAST_TOP, predicted_top))
+        low_hz, high_hz = rig.table.band_hz
+        self.plot.set_range((math.log10(low_hz), math.log10(high_hz)), (0, round_up(1.1 * top)))

@@ -92,7 +92,9 @@ class FftChart(QWidget):
         frequency_hz, top_g, table_g = traces.fft_g(index)
         strongest = np.where(frequency_hz > _LOWEST_PEAK_HZ, top_g, 0).argmax()
         if top_g[strongest] > _WEAKEST_PEAK_G:
-            self._top_hz = max(self._top_hz, shown_range_hz(frequency_hz, top_g))
+            # A few seconds of a live run may be all noise, so only its peak may widen the range.
+            if index is None or frequency_hz[strongest] > self._top_hz:
+                self._top_hz = max(self._top_hz, shown_range_hz(frequency_hz, top_g))
             decimals = 2 if index is None else 1
             self.strongest.set(f"Top peaks at {frequency_hz[strongest]:.{decimals}f} Hz")
         else:

@@ -17,6 +17,8 @@ from shiboken6 import VoidPtr
 from shaketable.core.arrays import Array
 from shaketable.ui.widgets.theme import Theme, theme
 
+_THIN = 1.5  # pixels; two hairlines on a diagonal are enough for less
+
 
 @dataclass(frozen=True)
 class LineStyle:
@@ -98,7 +100,9 @@ def _hairlines(style: LineStyle, pixel_ratio: float, steep: bool) -> tuple[QPen,
         hairline.setDashPattern([max(1.0, dash * width - overlap), gap * width + overlap])
     across = np.linspace(-(width - 1) / 2, (width - 1) / 2, math.ceil(width)) / pixel_ratio
     offsets = [(each, 0.0) for each in across]
-    if not steep:
+    if width < _THIN and not steep:
+        offsets = [(each, each) for each in across]
+    elif not steep:
         offsets += [(0.0, each) for each in across if abs(each) > 1e-9]
     steps = np.diff([(0.0, 0.0), *offsets, (0.0, 0.0)], axis=0)
     return hairline, [QPointF(x, y) for x, y in steps]

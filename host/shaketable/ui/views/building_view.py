@@ -7,6 +7,7 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from shaketable.present.model import frame_notes
+from shaketable.present.plain import plain_name
 from shaketable.present.sensors import sensor_remark
 from shaketable.rig.history import BuildingHistory
 from shaketable.ui.app.chosen_motion import ChosenMotion
@@ -145,7 +146,7 @@ class BuildingView(QWidget):
         peaks_mm = 1000 * preview.peak_drift_m
         worst = int(preview.peak_drift_m.argmax())
         self.profile.set([span.name for span in preview.spans], predicted=peaks_mm.tolist())
-        self._under.set(f"under {plan.motion.name}")
+        self._under.set(f"under {plain_name(plan.motion.name)}")
         self._drift_name.set(f"{preview.spans[worst].name}, predicted, mm")
         most = 1.1 * round_up(peaks_mm[worst])
         self._drift_plot.set_range((0, plan.duration_s), (-most, most))

@@ -7,6 +7,7 @@ from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.response import base_shear, floor_displacements
 from shaketable.analysis.scores import peak
 from shaketable.core.levels import DAMPER, Level
+from shaketable.present.plain import plain_name
 from shaketable.present.response import response_notes, response_table
 from shaketable.present.values import ResultTable
 from shaketable.ui.plots.base import Legend
@@ -34,7 +35,7 @@ class FloorsPanel(QWidget):
     def show_run(self, comparison: Comparison) -> None:
         """Draw a run, in place of the last one."""
         run = comparison.run
-        self._title.set(f"{run.source.capitalize()}: {run.name}")
+        self._title.set(f"{run.source.capitalize()}: {run.manifest.title or plain_name(run.name)}")
         self.warnings.set(comparison.warnings)
         table = response_table(comparison)
         levels = floor_displacements(comparison)

@@ -4,7 +4,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 
 from shaketable.core.errors import InputError
-from shaketable.core.units import G_M_S2
 from shaketable.present.hybrid import hybrid_results, virtual_words
 from shaketable.rig import Rig
 from shaketable.rig.virtual import USUAL_VIRTUAL_PARTS
@@ -12,9 +11,8 @@ from shaketable.runs import Run
 from shaketable.substructuring.plan import HybridPlan, calibration_advice
 from shaketable.ui.app.chosen_motion import ChosenMotion, past_limits
 from shaketable.ui.app.tasks import LatestTask
-from shaketable.ui.views.shake_modes import ShakeMode
+from shaketable.ui.views.shake_modes import ShakeMode, StrengthDial
 from shaketable.ui.widgets.basic import TextLine, choice, column, row
-from shaketable.ui.widgets.dial import Dial
 from shaketable.ui.widgets.notices import explain
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.hybrid import hybrid_on, plan_request
@@ -38,8 +36,7 @@ class HybridControls(ShakeMode):
         self.picker = motion.picker()
         self.part = choice((), lambda _: self._part_chosen(), letters=10)
         self.part.setAccessibleName("Virtual part")
-        self.strength = Dial("Strength", "g", (0.01, 1.0), 0.3, (0.001, 20))
-        self.strength.turned.connect(lambda pga_g: motion.set_options(pga_g=pga_g, magnitude=None))
+        self.strength = StrengthDial(motion)
         self.summary = TextLine(ink="ink", scale=1.0)
         self.advice = TextLine()
         words = column(None, self.summary, self.advice, None, gap=0)
@@ -95,11 +92,8 @@ class HybridControls(ShakeMode):
             self._advise()
 
     def _previewed(self, plan: HybridPlan) -> None:
-        if not self._latest.working and not self.strength.slider.isSliderDown():
-            strength_g = plan.ground.amplitude_scale * plan.ground.motion.pga_m_s2 / G_M_S2
-            strongest_g = plan.strongest(strength_g)
-            self.strength.usual = (min(0.01, strongest_g / 2), strongest_g)
-            self.strength.set(strength_g)
+        if not self._latest.working:
+            self.strength.show_plan(plan.ground, plan.strongest)
         if not plan.check.ok:
             self.summary.set(past_limits(plan.on_table), "danger")
         elif plan.rig.virtual is not None:

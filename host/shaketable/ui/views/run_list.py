@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from shaketable.core.errors import InputError
+from shaketable.present.plain import plain_name
 from shaketable.runs.catalogue import Entry
 from shaketable.runs.labels import relabel
 from shaketable.ui.app.rig_session import RigSession
@@ -68,7 +69,9 @@ class RunList(QWidget):
         at = self.entries.index(entry) if entry else min(max(row_before, 0), len(self.entries) - 1)
         with QSignalBlocker(self.list):
             self.list.clear()
-            self.list.addItems([f"{each.caption}\n{each.created:%d %b %H:%M}, {each.facts}" for each in self.entries])
+            self.list.addItems(
+                [f"{plain_name(each.caption)}\n{each.created:%d %b %H:%M}, {each.facts}" for each in self.entries]
+            )
             self.list.setCurrentRow(at)
         for each in (self.rename, self.delete):
             each.setEnabled(bool(self.entries))

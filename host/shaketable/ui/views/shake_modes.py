@@ -1,8 +1,11 @@
 """The ways to start the table from the Shake view, each with its controls."""
 
+from collections.abc import Callable
+
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from shaketable.core.units import G_M_S2
+from shaketable.motion import Plan
 from shaketable.present.structure import protection_note
 from shaketable.present.verdict import model_verdict
 from shaketable.ui.app.chosen_motion import ChosenMotion, past_limits
@@ -30,6 +33,21 @@ class ShakeMode(QWidget):
         raise NotImplementedError
 
 
+class StrengthDial(Dial):
+    """Sets the peak of the chosen motion. Its slider ends at the strongest that the rig allows."""
+
+    def __init__(self, motion: ChosenMotion) -> None:
+        super().__init__("Strength", "g", (0.0, 1.0), 0.3, (0.001, 20))
+        self.turned.connect(lambda pga_g: motion.set_options(pga_g=pga_g, magnitude=None))
+
+    def show_plan(self, plan: Plan, strongest: Callable[[float], float]) -> None:
+        """Show a plan's strength. ``strongest`` gives the most that is allowed, from that strength."""
+        if not self.slider.isSliderDown():
+            strength_g = plan.amplitude_scale * plan.motion.pga_m_s2 / G_M_S2
+            self.usual = (0.0, strongest(strength_g))
+            self.set(strength_g)
+
+
 class MotionControls(ShakeMode):
     """The choice of motion and its strength, its summary, and the verdict on the last shake."""
 
@@ -41,8 +59,7 @@ class MotionControls(ShakeMode):
         super().__init__()
         self._motion = motion
         self.picker = motion.picker()
-        self.strength = Dial("Strength", "g", (0.01, 1.0), 0.3, (0.001, 20))
-        self.strength.turned.connect(lambda pga_g: motion.set_options(pga_g=pga_g, magnitude=None))
+        self.strength = StrengthDial(motion)
         self.fit = button("Fit to the table", lambda: motion.change(fit=True))
         self.fit.hide()
         self.summary = TextLine(ink="ink", scale=1.0)
@@ -72,12 +89,8 @@ class MotionControls(ShakeMode):
             self.summary.set(self._motion.problem, "danger")
             return
         plan = preview.plan
-        if not self._motion.previewing and not self.strength.slider.isSliderDown():
-            # The slider ends at the strongest that the rig allows.
-            strength_g = plan.amplitude_scale * plan.motion.pga_m_s2 / G_M_S2
-            strongest_g = plan.check.strongest(strength_g)
-            self.strength.usual = (min(0.01, strongest_g / 2), strongest_g)
-            self.strength.set(strength_g)
+        if not self._motion.previewing:
+            self.strength.show_plan(plan, plan.check.strongest)
         if self._motion.session.rig.building.full_scale:
             words = "A full-scale building cannot be shaken. Its drift is predicted under Building."
             self.summary.set(words, "warning")

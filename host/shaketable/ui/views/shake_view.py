@@ -43,6 +43,7 @@ class ShakeView(QWidget):
     def show_class_view(self, shown: bool) -> None:
         """Show the run for the back row, or in full."""
         self._displays.setCurrentWidget(self.class_display if shown else self.display)
+        self.motion.advice.setVisible(not shown)  # the class view says the same in large type
         self._show_curve()
 
     def _suit_the_rig(self) -> None:

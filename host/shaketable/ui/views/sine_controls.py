@@ -37,9 +37,9 @@ class SineControls(ShakeMode):
         self.frequency = Dial("Frequency", "Hz", session.rig.table.band_hz, 2.0)
         self.amplitude = Dial("Strength", "g", (0.005, 0.5), 0.03, (0.0, 2.0))
         self.modes = [button(f"▶ Mode {i + 1}", partial(self._play_mode, i), "small") for i in range(_MOST_MODES)]
-        self.playing = TextLine(ink="ink")
+        self.playing = TextLine(ink="ink", shrink=True)
         beside = column(row(*self.modes, None, gap=4), self.playing, gap=2)
-        self.setLayout(row((self.frequency, 5), (self.amplitude, 4), (beside, 10), gap=12))
+        self.setLayout(row((self.frequency, 7), (self.amplitude, 4), (beside, 9), gap=12))
         self._heartbeat = QTimer(self, interval=_HEARTBEAT_MS)
         for signal in (self._heartbeat.timeout, self.frequency.turned, self.amplitude.turned):
             signal.connect(self._send)
