@@ -58,6 +58,11 @@ def test_nor_do_other_sensors_hide_it(rig, words, ratio):
     assert words in result.said and result.travel_mm < 20 and result.peak_g < 1
 
 
+def test_a_short_stroke_is_watched_for_longer():
+    result = attempt(too_far(load_rig("loudspeaker"), 1.5))
+    assert "jumpers" in result.said and result.travel_mm < 4
+
+
 def test_sensors_that_lie_on_the_desk_do_not_let_it_grow(monkeypatch):
     monkeypatch.setattr(
         "shaketable.sim.plant.Plant.observer", lambda plant, sensors, _: np.zeros((len(sensors), len(plant.state)))

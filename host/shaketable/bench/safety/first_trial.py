@@ -25,6 +25,7 @@ _LEAST_RATIO = 0.7
 _GAIN_ERROR = {"mpu6050": 0.03, "adxl345": 0.1, "analog": 0.1}
 _BELT_ALLOWANCE = 0.12
 _SIGMAS = 2.5
+_QUICK_HZ = 5.0
 _SWAY_HZ = 1.25
 _SLOW_HZ = 0.6
 _TO_STANDSTILL = _SLOW_HZ**2 / (_SWAY_HZ**2 - _SLOW_HZ**2)  # a gain changes with the square of the frequency
@@ -63,6 +64,10 @@ class FirstTrial:
         ratio = max(self._ratio(nudge), nudge.across[0])  # however the sensor is turned
         if ratio - 4 * nudge.error[0] > _GROSS_RATIO:
             raise self._too_far(ratio)
+        if self._levels[0] == TABLE and nudge.error[0] > 0.5 and np.all(nudge.size < 5 * nudge.error):
+            # A short stroke or a fine screw hides a slow nudge, but not a quick one.
+            quick_steps = gentle_steps(self._table, self._table.stroke_mm, _QUICK_HZ) / _WORST_RATIO
+            nudge = self._respond(Burst(quick_steps, 5 / _QUICK_HZ, 5))
         sway = self._sway(nudge)
         plain = self._is_plain(sway)
         if not plain:
@@ -120,22 +125,31 @@ class FirstTrial:
         wanted = gentle_steps(self._table, self._slow_mm, _SLOW_HZ)
         shortfall = self._slow_mm * self._table.steps_per_mm / wanted
         cycles = round(2 * min(4.0, shortfall**2))  # time makes up for a short stroke
-        slow = self._respond(Burst(self._safe_steps(wanted, sway), cycles / _SLOW_HZ, cycles))
-        ratio = self._ratio(slow)
-        change = abs(self._ratio(sway) - ratio) if self._printed else abs(sway.along[0] - slow.along[0])
-        if self._levels[0] != TABLE:
-            change *= 2  # a floor has the building's amplification too, and may still ring from the sway
-        uncertainty = _TO_STANDSTILL * change + _SIGMAS * slow.error[0]
-        past_any_resonance = ratio - _SIGMAS * slow.error[0] > 1.3 * cycles  # which needs time to build up
-        if ratio - uncertainty > self._most_ratio or past_any_resonance:
-            raise self._too_far(ratio)
+        steps = self._safe_steps(wanted, sway)
+        for length in (cycles, 4 * cycles):  # what looks too far, but without proof, is watched for longer
+            slow = self._respond(Burst(steps, length / _SLOW_HZ, length))
+            ratio = self._ratio(slow)
+            sway_part = self._sway_part(sway, slow)
+            noise = _SIGMAS * slow.error[0]
+            past_any_resonance = ratio - noise > 1.3 * length  # which needs time to build up
+            if ratio - sway_part - noise > self._most_ratio or past_any_resonance:
+                raise self._too_far(ratio)
+            if ratio - sway_part <= self._most_ratio:
+                break
         if self._printed:
             return
         self._judge_directions(sway, slow)
-        if ratio + uncertainty < _LEAST_RATIO and self._levels[0] == TABLE:
+        if ratio + sway_part + noise < _LEAST_RATIO and self._levels[0] == TABLE:
             raise Miswired(
                 f"In a small trial the table moved only {ratio:.2g} times as far as it was told.", SCALE_CURE
             )
+
+    def _sway_part(self, sway: BurstResponse, slow: BurstResponse) -> float:
+        """How much of the lowest sensor's slow gain may be the belt's or the building's, and gone at a standstill."""
+        change = abs(self._ratio(sway) - self._ratio(slow)) if self._printed else abs(sway.along[0] - slow.along[0])
+        if self._levels[0] != TABLE:
+            change *= 2  # a floor has the building's amplification too, and may still ring from the sway
+        return float(_TO_STANDSTILL * change)
 
     def _judge_directions(self, sway: BurstResponse, slow: BurstResponse) -> None:
         margin = 3 * slow.error
