@@ -55,7 +55,8 @@ def with_stand_ins(name, arguments, stack):
     kept = []
     for flag, word in zip(["", *arguments], arguments, strict=False):
         if flag not in ("--out", "--save") and not Path(word).exists():
-            supply(word)
+            for part in word.split(","):
+                supply(part)
         if not {flag, word} & {"--port", "--sensor-port"}:
             kept.append(word)
     if name == "flash":
