@@ -96,7 +96,7 @@ def _labview(lines: Sequence[str]) -> list[str]:
     tags: dict[str, list[str]] = {}
     first: list[str] = []
     for index, line in enumerate(lines):
-        tag, *cells = line.split(separator)
+        tag, *cells = (cell.strip() for cell in line.split(separator))
         if tag != "X_Value":
             if first and not tag[:1].isalpha() and not tag.startswith("*"):
                 rows[index] = line
