@@ -86,6 +86,14 @@ def test_without_a_clock_torn_lines_still_count_and_the_host_gives_the_rate():
     assert timer.rate_hz == pytest.approx(87)
 
 
+def test_a_stall_of_this_computer_does_not_change_the_rate():
+    reader, timer = LineReader(["table", "floor1"]), TextClock(None, None)
+    texts = [f"{text}\n".encode() for text in lines(400, form="{a:.3f},{b:.3f}")]
+    for start, stop in [*((n, n + 1) for n in range(20)), (20, 170), *((n, n + 1) for n in range(170, 400))]:
+        timer.feed(reader.feed(b"".join(texts[start:stop]), stop / 100))
+    assert timer.rate_hz == pytest.approx(100)
+
+
 def test_the_rate_is_the_true_one_despite_rounding_and_jitter():
     rng = random.Random(1)
     rows, timer = placed(lines(2000, stamp=lambda n: int(11.37 * n + rng.uniform(0, 2))))

@@ -12,6 +12,7 @@ from shaketable.device.wire.text_lines import SLOWEST_HZ, SPEED_UP, PrintedLine
 _MODULI = sorted([2.0**bits for bits in (8, 10, 12, 15, 16, 24, 31, 32)] + [10.0**digits for digits in range(2, 10)])
 _LEARN_LINES = 40
 _LEARN_S = 1.0
+_LEARN_READS = 5
 _PAUSE_S = 3.0
 _RATES_HZ = (SLOWEST_HZ, 5000.0)
 _LONGEST_GAP_S = 5.0
@@ -57,6 +58,7 @@ class TextClock:
         self._column = column
         self._unit_s = TIME_COLUMNS.get(clock or "", 0.0)
         self._early: list[PrintedLine] = []
+        self._newest = (0, float("inf"))  # the place and arrival of the latest line
         self._step = 1.0  # of the column, from one sample to the next
         self._place = -1
         self._elapsed = 0.0
@@ -84,7 +86,10 @@ class TextClock:
                 self._early = []  # a sketch may print a little, and then calibrate
             self._early.append(line)
         good = [line for line in self._early if line.values]
-        if len(good) < _LEARN_LINES or (not self.timed and good[-1].arrived_s - good[0].arrived_s < _LEARN_S):
+        if len(good) < _LEARN_LINES:
+            return []
+        arrivals_s = sorted({line.arrived_s for line in good})
+        if not self.timed and (len(arrivals_s) < _LEARN_READS or arrivals_s[-1] - arrivals_s[0] < _LEARN_S):
             return []
         if self._column is not None:
             self._learn_step([line.values[self._column] for line in good if line.values])
@@ -159,5 +164,9 @@ class TextClock:
     def _placed(self, line: PrintedLine) -> Placed:
         assert line.values is not None
         self._by_device.add(self._place, self._elapsed * self._unit_s)
-        self._by_host.add(self._place, line.arrived_s)
+        # Lines pile up while this computer is busy, so only the last of each read tells the time.
+        place, arrived_s = self._newest
+        if line.arrived_s > arrived_s:
+            self._by_host.add(place, arrived_s)
+        self._newest = (self._place, line.arrived_s)
         return Placed(self._place, self._elapsed * self._unit_s, line.values)

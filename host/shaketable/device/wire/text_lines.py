@@ -1,5 +1,6 @@
 """Samples from the bytes that a user's own sketch prints, matched to the rig file's columns. No I/O."""
 
+import importlib
 import io
 import re
 import statistics
@@ -45,6 +46,8 @@ class LineReader:
     """
 
     def __init__(self, columns: Sequence[str]) -> None:
+        # The readers are slow to load. A bench with no sketch needs none, and a sketch's lines must not wait for them.
+        importlib.import_module("shaketable.records.tables.headings")
         self.simulated = False
         self.note = ""
         self._columns = columns
@@ -139,7 +142,7 @@ def _matched(layout: SampleLayout, columns: Sequence[str]) -> _Match | None:
     """The columns name every number of a sample or, if it has several lines, those of its accelerations."""
     if len(layout.lines) == 1:
         return _Match(layout, range(len(columns))) if len(layout.headings) == len(columns) else None
-    from shaketable.records.tables.headings import level_named, parse_heading  # few sketches need the readers
+    from shaketable.records.tables.headings import level_named, parse_heading
 
     def fits(column: str, text: str) -> bool:
         heading = parse_heading(text)
