@@ -8,7 +8,7 @@ from shaketable.core.units import G_M_S2
 from shaketable.motion import REST_AFTER_S, REST_BEFORE_S, Motion, Plan, plan_from_arrays
 from shaketable.motion.conditioning import TICK_S, second_derivative
 from shaketable.motion.limits import abort_drift_m, floor_limit_m_s2
-from shaketable.motion.steady import modal_envelope
+from shaketable.motion.steady import modal_envelope, steady_response
 from shaketable.rig import Rig
 
 PROBE_S = 10.0
@@ -68,8 +68,12 @@ def sized_plan(rig: Rig, caution: float = 1.0) -> Plan:
     envelope = modal_envelope(modes, frequency_hz, NOTCH_DAMPING)
     drift = envelope.drift_m[:, frame.floor_slice] / abort_drift_m(rig)
     floor = envelope.acceleration_m_s2 / floor_limit_m_s2(rig)
-    allowed = fraction / np.maximum(drift, floor).max(axis=1)
+    allowed = fraction / np.hstack([drift, floor]).max(axis=1)
     strongest = _table_limit_m_s2(rig, omega, MAIN_G)
+    for part, place in ((frame.isolator, 0), (frame.damper, -1)):
+        if part is not None:  # the rig does not say how far it can travel, so it gets no more than a storey
+            travel_m = steady_response(frame, frequency_hz).drift_m[:, place]
+            strongest = np.minimum(strongest, fraction * abort_drift_m(rig).min() / travel_m)
     strength = np.where(np.arange(len(omega)) < len(omega) / 2, GENTLER, 1.0)
     for _ in range(3):  # deepen the notches until the predicted response is at its fraction
         displacement_m = _sweep(frequency_hz, strength * np.minimum(allowed, strongest))

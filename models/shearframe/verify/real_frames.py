@@ -15,7 +15,7 @@ from shearframe.modal import modes
 from shearframe.newmark import Stepper, respond
 from shearframe.verify.check import SolverCheck, history_error, relative_error
 
-_CURVE = AmplitudeCurve((0.001, 0.004, 0.02), (1.04, 1.01, 0.96), (0.5, 0.8, 1.6))
+_CURVE = AmplitudeCurve((0.001, 0.004, 0.02), (1.04, 1.01, 0.96), (0.5, 0.8, 1.6), rested_factor=1.02)
 _FRAME = ShearFrame([0.35, 0.35, 0.3], [540, 570, 730], 0.015, joint_ratio=30, wall_mass_kg=0.04, amplitude=_CURVE)
 
 
@@ -70,10 +70,13 @@ def _runge_kutta(frame: ShearFrame, seconds: float, dt_s: float) -> Array:
     inertia[frame.floor_slice] = frame.bare_mass_matrix @ bare.shapes[0]
     inertia[0] -= inertia.sum() if frame.isolator else 0.0
     inverse = np.linalg.inv(frame.mass_matrix)
+    reached = [_CURVE.sway_m[0]]
 
     def slope(state: Array, ground: float) -> Array:
         sway, speed = state @ inertia / bare.modal_mass_kg[0]
+        reached.append(max(reached[-1], math.hypot(sway, speed / omega)))
         faster, lossier = _CURVE.factors(math.hypot(sway, speed / omega))
+        faster *= float(np.interp(math.log(reached[-1]), np.log(_CURVE.sway_m)[[0, -1]], [_CURVE.rested_factor, 1]))
         extra = omega**2 * (faster**2 - 1) * sway + 2 * bare.damping_ratios[0] * omega * (faster * lossier - 1) * speed
         force = frame.stiffness_matrix @ state[0] + frame.damping_matrix @ state[1] + inertia * extra
         return np.array([state[1], -inverse @ (force + frame.level_mass_kg * ground)])
@@ -106,7 +109,7 @@ def amplitude() -> Iterator[SolverCheck]:
         )
 
     # Slow decay: each cycle has the frequency and the logarithmic decrement of its own amplitude.
-    one = ShearFrame([1.0], [(2 * math.pi) ** 2], 0.005, amplitude=_CURVE)
+    one = ShearFrame([1.0], [(2 * math.pi) ** 2], 0.005, amplitude=replace(_CURVE, rested_factor=1.0))
     dt_s = 0.001
     sway = respond(one, np.zeros(40_000), dt_s, initial_displacement_m=0.015).displacement_m[:, 0]
     crests = 1 + np.flatnonzero((sway[1:-1] > sway[:-2]) & (sway[1:-1] >= sway[2:]))
