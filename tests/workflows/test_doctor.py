@@ -17,7 +17,7 @@ from shaketable.rig import Channel, load_rig
 from shaketable.sim.port import SimulatedPort
 from shaketable.workflows import connection as connections
 from shaketable.workflows.connection import Connection
-from shaketable.workflows.doctor import Doctor, Swing
+from shaketable.workflows.doctor import Doctor, RulerTravel
 from shaketable.workflows.doctor.at_rest import judge_rest, sort_found
 from shaketable.workflows.doctor.ruler import judge_ruler
 from shaketable.workflows.doctor.signals import tone
@@ -58,7 +58,7 @@ def test_a_sound_rig_passes_in_json_and_the_ruler_agrees_with_the_true_sway_alon
     checks = {check["check"] for check in result.json["checks"]}
     assert checks >= {"sensors", "gravity", "noise", "floor order", "direction", "steps per mm", "gains"}
     assert not list(Path().iterdir())
-    swing, (table_mm, *_, top_mm) = Swing(**result.json["ruler"]), np.ptp(port.places_mm[-600:-200], axis=0)
+    swing, (table_mm, *_, top_mm) = RulerTravel(**result.json["ruler"]), np.ptp(port.places_mm[-600:-200], axis=0)
     assert swing.table_mm == pytest.approx(20, rel=0.02)
     assert swing.sway_mm == pytest.approx(top_mm - table_mm, abs=0.5) and swing.sway_mm > 10
     assert judge_ruler(swing, round(table_mm), round(top_mm)).verdict == "ok"

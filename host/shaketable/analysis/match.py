@@ -75,7 +75,7 @@ class Match:
 
 
 def match_of(comparison: "Comparison") -> Match | None:
-    """None if there is no model, or no drift rose above the noise."""
+    """Judge the model by the drifts that rose above the noise. None if none did, or if there is no model."""
     resolved = [drift for drift in comparison.drifts if drift.resolved]
     if not resolved or not comparison.has_model:
         return None
@@ -107,10 +107,10 @@ def _of_sensors(comparison: "Comparison") -> Diagnosis | None:
     correlations = [_correlation(each.measured_m_s2[each.window], each.predicted_m_s2[each.window]) for each in traces]
     for trace, correlation in zip(traces, correlations, strict=True):
         against_the_rest = correlation < -_RELATED and max(correlations) > _RELATED
-        if against_the_rest or _scores(trace, -trace.measured_m_s2) < _GOOD_NRMSE:
+        if against_the_rest or _nrmse_against(trace, -trace.measured_m_s2) < _GOOD_NRMSE:
             return Diagnosis("reversed", trace.level)
     for lower, upper in combinations(traces, 2):
-        exchanged = _scores(lower, upper.measured_m_s2) + _scores(upper, lower.measured_m_s2)
+        exchanged = _nrmse_against(lower, upper.measured_m_s2) + _nrmse_against(upper, lower.measured_m_s2)
         if exchanged < (lower.nrmse + upper.nrmse) / 2:
             return Diagnosis("swapped", lower.level)
     worst = max(traces, key=lambda trace: trace.nrmse)
@@ -120,7 +120,7 @@ def _of_sensors(comparison: "Comparison") -> Diagnosis | None:
         return None
     lags_s = np.linspace(-_LONGEST_LAG_S, _LONGEST_LAG_S, 31)
     moved = between_samples(worst.measured_m_s2, lags_s * comparison.run.rate_hz)
-    scores = [_scores(worst, column) for column in moved.T]
+    scores = [_nrmse_against(worst, column) for column in moved.T]
     if min(scores) < worst.nrmse / 2:
         return Diagnosis("timing", worst.level, float(lags_s[np.argmin(scores)]))
     return Diagnosis("sensor", worst.level)
@@ -164,11 +164,13 @@ def _of_first_mode(comparison: "Comparison") -> Diagnosis | None:
 
 
 def _beyond_noise(drift: DriftTrace) -> float:
+    """The drift's nrmse, less the part that the sensors' noise accounts for."""
     mean_square = float(np.mean(drift.measured_m[drift.window] ** 2))
     return math.sqrt(max(drift.nrmse**2 - drift.noise_floor_m**2 / mean_square, 0))
 
 
-def _scores(trace: AccelerationTrace, measured_m_s2: Array) -> float:
+def _nrmse_against(trace: AccelerationTrace, measured_m_s2: Array) -> float:
+    """The score that the trace's prediction would have against another measurement."""
     return nrmse(trace.predicted_m_s2[trace.window], measured_m_s2[trace.window])
 
 

@@ -38,7 +38,7 @@ class BaseShear:
 
 
 @dataclass(frozen=True)
-class Ringing:
+class RingingTime:
     """How long a sway took to die away.
 
     Attributes:
@@ -88,12 +88,12 @@ def base_shear(comparison: Comparison) -> BaseShear | None:
     )
 
 
-def ringing(sway_m: Array, rate_hz: float) -> Ringing:
+def ringing(sway_m: Array, rate_hz: float) -> RingingTime:
     """After a single push: from the largest sway until the sway stays under a quarter of that."""
     return _time_above(sway_m, rate_hz, int(np.abs(sway_m).argmax()), _STRONG * peak(sway_m))
 
 
-def ringing_after_shaking(comparison: Comparison, largest_m: float | None = None) -> Ringing | None:
+def ringing_after_shaking(comparison: Comparison, largest_m: float | None = None) -> RingingTime | None:
     """From the table's last strong push until the roof's sway stays under a tenth of ``largest_m``.
 
     A push is strong if it reaches a quarter of the table's peak. If the table stood still, the time
@@ -123,9 +123,9 @@ def ringing_after_shaking(comparison: Comparison, largest_m: float | None = None
     return _time_above(sway_m, comparison.run.rate_hz, int(start), level_m)
 
 
-def _time_above(sway_m: Array, rate_hz: float, start: int, level_m: float) -> Ringing:
+def _time_above(sway_m: Array, rate_hz: float, start: int, level_m: float) -> RingingTime:
     last = np.flatnonzero(np.abs(sway_m) >= level_m).max(initial=start)
-    return Ringing(float((last - start) / rate_hz), bool(last <= len(sway_m) - _QUIET_S * rate_hz))
+    return RingingTime(float((last - start) / rate_hz), bool(last <= len(sway_m) - _QUIET_S * rate_hz))
 
 
 def rms(values: Array) -> float:

@@ -22,8 +22,8 @@ from shaketable.runs import Manifest
 from shaketable.signals.drift import filtered
 from shaketable.signals.spectra import sine_amplitude
 
-FFT_S = 5.0
-RECENT_S = 2.0
+FFT_S = 5.0  # the stretch that the moving spectrum covers
+RECENT_S = 2.0  # the stretch that peaks cover, in a run with no set end
 
 
 @dataclass(frozen=True, eq=False)

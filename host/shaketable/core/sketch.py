@@ -204,7 +204,7 @@ def _fixed_decimals(rows: list[list[str]]) -> tuple[int | None, ...]:
     return tuple(fixed)
 
 
-class Sample(NamedTuple):
+class PrintedSample(NamedTuple):
     """A sample's numbers, or None for as many as ``worth`` samples that were torn."""
 
     values: tuple[float, ...] | None
@@ -223,7 +223,7 @@ class SampleParser:
         shapes = [line.shape for line in layout.lines]
         self._opening = shapes[self._place] if shapes.count(shapes[self._place]) == 1 else None
 
-    def push(self, text: str) -> Sample | None:
+    def push(self, text: str) -> PrintedSample | None:
         """The sample that this line completes or spoils, if any."""
         lines = self._layout.lines
         numbers = numbers_of(self._layout.style, text)
@@ -233,15 +233,15 @@ class SampleParser:
         if self._take(shape, numbers):
             if self._place < len(lines):
                 return None
-            sample = Sample(tuple(self._values))
+            sample = PrintedSample(tuple(self._values))
             self._restart(in_step=True)
             return sample
         words = set(re.findall(r"[A-Za-z]{3,}", text)) - {"nan", "inf", "ovf"}
         if any(word not in self._words for word in words) or not (shape or (self._values and not lines[0].shape)):
             return None  # a message, or a stray blank line
         if len(lines) == 1:
-            return Sample(None, max(1, round(len(numbers) / len(lines[0].headings)))) if self._in_step else None
-        lost = Sample(None) if self._in_step else None
+            return PrintedSample(None, max(1, round(len(numbers) / len(lines[0].headings)))) if self._in_step else None
+        lost = PrintedSample(None) if self._in_step else None
         self._restart(in_step=False)
         self._take(shape, numbers)
         return lost

@@ -16,7 +16,7 @@ _LAGS_PER_SAMPLE = 8
 _LONGEST_DRIVE_LAG_S = 0.05
 
 
-class _Match(NamedTuple):
+class _Alignment(NamedTuple):
     correlation: float
     clock_ratio: float
     delay_samples: float
@@ -46,11 +46,11 @@ def on_sensor_clock(target_m_s2: Array, table_m_s2: Array, rate_hz: float, band_
     def sampled(clock_ratio: float, delay_samples: float, samples: int) -> Array:
         return np.asarray(np.nan_to_num(curve((np.arange(samples) - delay_samples) * clock_ratio / rate_hz)))
 
-    def match(clock_ratio: float) -> _Match:
+    def match(clock_ratio: float) -> _Alignment:
         cross = measured * fft.rfft(sampled(clock_ratio, 0, length), size).conj()
         correlation = fft.irfft(cross, _LAGS_PER_SAMPLE * size)
         lag = int(np.argmax(correlation[: _LAGS_PER_SAMPLE * count]))  # the sensors started before the motion
-        return _Match(float(correlation[lag]) * clock_ratio**0.5, clock_ratio, lag / _LAGS_PER_SAMPLE)
+        return _Alignment(float(correlation[lag]) * clock_ratio**0.5, clock_ratio, lag / _LAGS_PER_SAMPLE)
 
     best = max(map(match, 1 + np.linspace(-_CLOCK_ERROR, _CLOCK_ERROR, 31)))
     for width in (1e-3, 2e-4, 4e-5):

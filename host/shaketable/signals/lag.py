@@ -54,7 +54,7 @@ class _CoherentBins:
 
 
 @dataclass(frozen=True)
-class _Match:
+class _LagFit:
     lag_s: float
     fit: float
     bins: _CoherentBins
@@ -103,7 +103,7 @@ def _rough_shifts(first: Array, second: Array, dt_s: float) -> list[int]:
     return shifts
 
 
-def _refine(first: Array, second: Array, dt_s: float, shift: int) -> _Match | None:
+def _refine(first: Array, second: Array, dt_s: float, shift: int) -> _LagFit | None:
     """The lag near a shift, unless another lag fits about as well."""
     match = None
     for reach_s in (_SEARCH_S, 0.02):  # the second pass has the segments lined up, which makes them more coherent
@@ -117,7 +117,7 @@ def _refine(first: Array, second: Array, dt_s: float, shift: int) -> _Match | No
         alternatives = fits[np.abs(lags_s - lags_s[best]) > quarter_period_s]
         if not fits[best] >= _POOR_FIT or alternatives.max(initial=0) > 0.9 * fits[best]:
             return None
-        match = _Match(float(lags_s[best]), float(fits[best]), bins)
+        match = _LagFit(float(lags_s[best]), float(fits[best]), bins)
         shift = round(match.lag_s / dt_s)
     return match
 

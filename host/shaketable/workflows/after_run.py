@@ -11,6 +11,4 @@ from shaketable.rig import Rig
 @heavy
 def score_run(folder: Path, rig: Rig | Path | None = None, highpass_hz: float | None = None) -> StoredTraces:
     """A run's traces and scores, against ``rig`` or its own model, and behind its own filter by default."""
-    comparison = compare(folder, rig, highpass_hz=highpass_hz)
-    _ = comparison.match  # it is kept once found, and is not for the window's thread to find
-    return StoredTraces(comparison)
+    return StoredTraces(compare(folder, rig, highpass_hz=highpass_hz))

@@ -1,1 +1,1 @@
-"""LoggedSensor logs, brought on to one clock."""
+"""Sensor logs, brought onto one clock."""

@@ -11,7 +11,7 @@ from shaketable.ui.widgets.basic import button, column, label, row, set_lines
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.workflows.connection import Connection
-from shaketable.workflows.doctor import RULER, STEPS, Doctor, Finding, Swing
+from shaketable.workflows.doctor import RULER, STEPS, Doctor, Finding, RulerTravel
 
 _IN_USE = "What the check found is in use. Save it, or it must be done again next time."
 
@@ -94,7 +94,7 @@ class WiringPanel(QWidget):
         session.set_rig(combined(session.rig, doctor.rig))
         self._examined = self._subject()
 
-    def _ask_for_the_ruler(self, swing: Swing) -> None:
+    def _ask_for_the_ruler(self, swing: RulerTravel) -> None:
         doctor = self.doctor
         table = NumberBox(0.1, 2000, "mm")
         top = NumberBox(0.1, 2000, "mm")

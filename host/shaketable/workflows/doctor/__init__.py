@@ -5,4 +5,4 @@ from shaketable.workflows.doctor.findings import RULER as RULER
 from shaketable.workflows.doctor.findings import STEPS as STEPS
 from shaketable.workflows.doctor.findings import CheckStep as CheckStep
 from shaketable.workflows.doctor.findings import Finding as Finding
-from shaketable.workflows.doctor.ruler import Swing as Swing
+from shaketable.workflows.doctor.ruler import RulerTravel as RulerTravel

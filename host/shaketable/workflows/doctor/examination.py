@@ -56,7 +56,7 @@ class Doctor:
                 Message("Use ", LISTEN, " to try a sketch."),
             )
         self._done: list[tuple[_Known | None, tuple[Finding, ...]]] = []
-        self._swing: ruler.Swing | None = None
+        self._swing: ruler.RulerTravel | None = None
         self._ruler: tuple[Finding, ...] = ()
 
     @property
@@ -159,7 +159,7 @@ class Doctor:
         known = self._done[-1][0] if len(self._done) == len(STEPS) else None
         return known is not None and known.wiring is not None and len(known.wiring.sensors) > 1
 
-    def swing(self, progress: Progress | None = None) -> ruler.Swing:
+    def swing(self, progress: Progress | None = None) -> ruler.RulerTravel:
         """Sway the table for the ruler check."""
         known = self._done[-1][0] if self.can_swing else None
         if known is None or known.wiring is None:

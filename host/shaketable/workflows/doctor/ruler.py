@@ -21,7 +21,7 @@ _FRACTION = 0.04  # and the sensors
 
 
 @dataclass(frozen=True)
-class Swing:
+class RulerTravel:
     """End-to-end travel by the sensors. Below the first mode both move together, so the difference is drift."""
 
     table_mm: float
@@ -41,7 +41,7 @@ class Swing:
         )
 
 
-def swing(trials: Trials, wiring: Wiring, steps_per_mm: float) -> Swing:
+def swing(trials: Trials, wiring: Wiring, steps_per_mm: float) -> RulerTravel:
     """Sway the table steadily below the first mode, and measure what a ruler should read."""
     sensors = wiring.sensors
     top = max(i for i, sensor in enumerate(sensors) if sensor.channel.level != "damper")
@@ -49,10 +49,10 @@ def swing(trials: Trials, wiring: Wiring, steps_per_mm: float) -> Swing:
     steps = round(float(reach_mm(trials.rig.table, steps_per_mm, frequency_hz, 10.0, 0.15)) * steps_per_mm)
     moved, _ = trials.tone("Swaying for the ruler", sensors, steps, frequency_hz, _STEADY_S, ramp_cycles=4.0)
     travel_mm = 2 * steps * np.abs(moved) * [sensor.channel.gain for sensor in sensors]
-    return Swing(float(travel_mm[0]), float(travel_mm[top]), sensors[top].channel.level, frequency_hz)
+    return RulerTravel(float(travel_mm[0]), float(travel_mm[top]), sensors[top].channel.level, frequency_hz)
 
 
-def judge_ruler(measured: Swing, table_mm: float, top_mm: float) -> Finding:
+def judge_ruler(measured: RulerTravel, table_mm: float, top_mm: float) -> Finding:
     """Compare a ruler's readings, in mm from end to end, with what the sensors measured."""
     if not (0 < table_mm < 1000 and 0 < top_mm < 1000):
         raise InputError("a ruler's reading must be a length in millimetres.", "Give the travel from end to end.")
