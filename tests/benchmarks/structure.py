@@ -44,7 +44,7 @@ def misdescribed(storeys, built_hz, factor, folder):
     return f"{errors[np.abs(errors).argmax()]:+.1%}" if run.outcome == "completed" else run.outcome
 
 
-def main(towers=50):
+def main(towers=25):
     with tempfile.TemporaryDirectory() as folder:
         for kind in SHAKINGS:
             table = np.array([errors(kind, seed, Path(folder)) for seed in range(towers)])

@@ -1,7 +1,7 @@
 """What the table's sensor and the roof's say about a structure, with no description of it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -62,24 +62,27 @@ class TableAndRoof:
         roof_m_s2: Of the highest floor with a sensor.
         rate_hz: The rate of the samples.
         table_known: False if the table was driven and has no sensor. The roof alone then shows no mode.
+        spans: How many drifts are measured between the two.
     """
 
     table_m_s2: Array
     roof_m_s2: Array
     rate_hz: float
     table_known: bool = True
+    spans: int = 1
 
     @classmethod
     def of(cls, measured_m_s2: Array, levels: tuple[str, ...], rate_hz: float, driven: bool) -> Self:
         """From (samples, sensors). With no sensor on a floor, the highest of the others stands in."""
         has_table = TABLE in levels
         table = measured_m_s2[:, levels.index(TABLE)] if has_table else np.zeros(len(measured_m_s2))
-        roof = measured_m_s2[:, levels.index(roof_among(levels) or levels[-1])]
-        return cls(table, roof, rate_hz, has_table or not driven)
+        top = levels.index(roof_among(levels) or levels[-1])
+        spans = max(1, top if has_table else top + 1)
+        return cls(table, measured_m_s2[:, top], rate_hz, has_table or not driven, spans)
 
     def during(self, samples: slice) -> Self:
         """A part of the record."""
-        return type(self)(self.table_m_s2[samples], self.roof_m_s2[samples], self.rate_hz, self.table_known)
+        return replace(self, table_m_s2=self.table_m_s2[samples], roof_m_s2=self.roof_m_s2[samples])
 
     @cached_property
     def _strongest(self) -> tuple[Array, Array]:
@@ -98,7 +101,7 @@ class TableAndRoof:
     @cached_property
     def found_corner_hz(self) -> float | None:
         """The corner of the drift filter that suits this record, or None if nothing moves in it."""
-        return corner_from_data(*self._strongest, self.rate_hz, self.mode)
+        return corner_from_data(*self._strongest, self.rate_hz, self.mode, self.spans)
 
     @property
     def corner_hz(self) -> float:

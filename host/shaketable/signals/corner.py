@@ -16,16 +16,18 @@ _LOWEST_CORNER_HZ = 0.1
 _BEARABLE_LOSS = 0.03  # of the rms sway
 
 
-def corner_from_data(table_m_s2: Array, roof_m_s2: Array, rate_hz: float, mode: Resonance | None) -> float | None:
+def corner_from_data(
+    table_m_s2: Array, roof_m_s2: Array, rate_hz: float, mode: Resonance | None, spans: int = 1
+) -> float | None:
     """A third of the first mode, or lower if slow shaking bends the structure and stands above the noise.
 
     With no ``mode``, it is a third to a half of the frequency at which the roof moves most against the table.
-    None if nothing moves.
+    None if nothing moves. ``spans`` is how many drifts the sway is divided into, each with the noise of a whole.
     """
     if len(roof_m_s2) < 32:
         return None
     spectra = smooth_spectra(table_m_s2, roof_m_s2, rate_hz)
-    corner_hz = _without_mode(spectra) if mode is None else _below_mode(spectra, mode)
+    corner_hz = _without_mode(spectra) if mode is None else _below_mode(spectra, mode, spans)
     if corner_hz is None:
         return None
     return float(f"{min(max(corner_hz, _LOWEST_CORNER_HZ), rate_hz / 8):.2g}")
@@ -49,7 +51,7 @@ def _lost(spectra: SmoothSpectra, sway: Array, corners_hz: Array) -> Array:
     return np.array([sway @ (1 - highpass_gain(spectra.frequency_hz, corner)) ** 2 for corner in corners_hz])
 
 
-def _below_mode(spectra: SmoothSpectra, mode: Resonance) -> float:
+def _below_mode(spectra: SmoothSpectra, mode: Resonance, spans: int) -> float:
     """The highest corner that loses little, unless the false drift that it lets in is worse than the loss."""
     frequency_hz = spectra.frequency_hz
     # The roof's acceleration is the spring's force, so it gives the sway with no integration.
@@ -64,5 +66,5 @@ def _below_mode(spectra: SmoothSpectra, mode: Resonance) -> float:
     lost = _lost(spectra, sway, corners_hz)
     added = np.array([false @ drift_gain(frequency_hz, corner) ** 2 for corner in corners_hz])
     enough = lost <= _BEARABLE_LOSS**2 * total
-    enough[np.argmin(lost + added)] = True
+    enough[np.argmin(lost / spans**2 + added)] = True
     return float(corners_hz[np.argmax(enough)])
