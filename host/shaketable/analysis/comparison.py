@@ -19,6 +19,7 @@ from shaketable.analysis.traces import AccelerationTrace, DriftTrace, TableTrace
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, option
+from shaketable.core.offload import heavy
 from shaketable.core.terms import HIGHPASS
 from shaketable.model import model_of
 from shaketable.rig import TABLE, Rig, load_rig
@@ -177,6 +178,7 @@ def scored_window(run: Run, from_s: float | None, to_s: float | None) -> slice:
     return slice(round(start_s * run.rate_hz), round(end_s * run.rate_hz))
 
 
+@heavy
 def compare(
     run: Run | str | Path,
     rig: Rig | str | Path | None = None,

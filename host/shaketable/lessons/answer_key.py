@@ -23,6 +23,7 @@ _WIDE_COLUMNS = 6
 _NARROW_COLUMNS = 8
 
 
+@heavy
 def write_answer_key(
     phrase: str,
     groups: int,

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, field_validator
 from shaketable.core.errors import InputError
 from shaketable.core.files import check_target
 from shaketable.core.messages import Message, joined, spell
+from shaketable.core.offload import heavy
 from shaketable.core.text import read_text
 from shaketable.lessons.handout import HANDOUT_FORMAT, PLOTS_FILE, RECORD_ID
 from shaketable.lessons.homework import PHRASE, Homework
@@ -88,6 +89,7 @@ class Collected:
         return f"Wrote {self.path}, with {handouts}."
 
 
+@heavy
 def collect_handouts(
     folder: str | Path, path: str | Path, *, phrase: str | None = None, overwrite: bool = False
 ) -> Collected:

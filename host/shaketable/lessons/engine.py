@@ -15,10 +15,9 @@ from shaketable.lessons.description import Lesson, Step
 from shaketable.lessons.findings import Findings, LessonResult, prompt_of
 from shaketable.lessons.handout import save_handout
 from shaketable.lessons.homework import NUMBER, PHRASE, Homework, homework_of
-from shaketable.lessons.pictures import pictures_of
 from shaketable.lessons.planner import Planner
 from shaketable.lessons.pushing import PushPlanner
-from shaketable.lessons.runner import AskLogs, ByHand, Dialogue, LessonRunner, prompts_of
+from shaketable.lessons.runner import AskLogs, ByHand, Dialogue, LessonRunner, lesson_pictures, prompts_of
 from shaketable.lessons.store import load_lesson
 from shaketable.lessons.tasks import MarkedTask, checked_readings
 from shaketable.rig import Rig
@@ -223,7 +222,7 @@ def _conclude(
     findings = Findings(lesson, runner.observations)
     answer, matched, verdict = findings.judge(lesson.question, prediction)
     shown = findings.without(lesson.task_results if homework else ())
-    pictures = pictures_of(lesson, shown)
+    pictures = lesson_pictures(lesson, shown)
     warnings = [_UNUSUAL] if lesson.expect and not findings.holds(lesson.expect) else []
     warnings += findings.warnings
     if runner.changed_by_hand and source != "hardware":

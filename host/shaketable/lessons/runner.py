@@ -8,14 +8,15 @@ from pathlib import Path
 from shaketable.analysis.comparison import Comparison
 from shaketable.bench.process.messages import Stopped
 from shaketable.core.errors import InputError
+from shaketable.core.offload import heavy
 from shaketable.lessons.actions import MissedPluck, expected_s, perform
 from shaketable.lessons.description import Lesson, Step
 from shaketable.lessons.findings import Findings, Prompt, prompt_of
 from shaketable.lessons.measures import Observation
-from shaketable.lessons.pictures import pictures_of
 from shaketable.lessons.planner import PLUCK, Planner
 from shaketable.lessons.pushing import import_pushes
 from shaketable.lessons.tasks import TaskPrompt, TaskSheet, task_prompts
+from shaketable.present.values import Picture
 from shaketable.workflows.connection import Connection, Progress
 
 Ask = Callable[[Prompt], str | None]
@@ -63,6 +64,14 @@ def _folders(runs: Path, index: int, step: Step) -> Iterator[Path]:
         yield runs / f"{index + 1}-{step.name}-try-{tries}"
 
 
+@heavy
+def lesson_pictures(lesson: Lesson, findings: Findings) -> tuple[Picture, ...]:
+    """Draw the lesson's figures. Only here is matplotlib loaded, which would delay the window's start."""
+    from shaketable.lessons.pictures import pictures_of
+
+    return pictures_of(lesson, findings)
+
+
 class LessonRunner:
     """Carries out a lesson's steps in order, and keeps what each found."""
 
@@ -97,7 +106,9 @@ class LessonRunner:
         lesson = self.planner.lesson
         kept_back = lesson.task_results | {rule.name for rule in lesson.results if not rule.clue}
         clues = Findings(lesson, self.observations).without(kept_back)
-        prompt = replace(prompt_of(lesson), results=tuple(clues.results.values()), pictures=pictures_of(lesson, clues))
+        prompt = replace(
+            prompt_of(lesson), results=tuple(clues.results.values()), pictures=lesson_pictures(lesson, clues)
+        )
         typed = ask(prompt)
         self.go_on(typed is not None)
         return prompt.checked(typed or "")
@@ -106,7 +117,7 @@ class LessonRunner:
         """Show the plots without the values that the tasks ask for, and return what was read from them."""
         lesson = self.planner.lesson
         findings = Findings(lesson, self.observations)
-        pictures = pictures_of(lesson, findings.without(lesson.task_results))
+        pictures = lesson_pictures(lesson, findings.without(lesson.task_results))
         typed = ask(TaskSheet(prompts_of(lesson, findings), pictures, self.source, self.runs))
         self.go_on(typed is not None)
         return typed or {}
