@@ -24,7 +24,7 @@ def writable_runs_folder() -> Path:
     usual = runs_folder().absolute()
     if _can_write(usual):
         return usual
-    earlier = Path.home() / "shaketable-runs"  # where 73e2e8e fell back to, and users' runs may be
+    earlier = Path.home() / "shaketable-runs"  # the first release fell back to it, so runs may be there
     return earlier if earlier.is_dir() else documents_folder()
 
 
