@@ -193,7 +193,7 @@ def compare(
         run: A run, or its folder.
         rig: The rig whose building is the model: a rig, a file or a shipped rig's name. By default the run's own.
         from_s: Where the scored part starts, in s. By default at the start.
-        to_s: Where it table_roof, in s. By default at the end.
+        to_s: Where it ends, in s. By default at the end.
         highpass_hz: The corner of the drift filter, in Hz. By default the one stored with the run.
 
     Returns:
