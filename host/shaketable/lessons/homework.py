@@ -118,7 +118,7 @@ class Homework:
 
     def rig(self) -> Rig:
         """Its ``simulated`` section is the secret, which runs do not store."""
-        built = {"stiffness_n_per_m": self.stiffness_n_per_m, "damping_ratio": self.damping_ratios}
+        built: dict[str, object] = {"stiffness_n_per_m": self.stiffness_n_per_m, "damping_ratio": self.damping_ratios}
         simulated = built | {"seed": self._draw("sensors", 0, 2**31 - 1), "secret": True}
         if self.frame is not None:
             # A table and belt in proportion, or a heavy frame would drag them along and seem softer than it is.

@@ -123,7 +123,7 @@ def _decay(_: FigureRule, observed: Observations, __: Findings) -> Figure:
     decay = observed[0].pluck.decay
     peaks_s, peaks_g = np.array([(peak.time_s, peak.amplitude_m_s2 / G_M_S2) for peak in decay.peaks]).T
     # The faint tail would crowd the swings from which students read.
-    swings = max(_LEAST_SWINGS, np.count_nonzero(peaks_g > peaks_g[0] / 5))
+    swings = max(_LEAST_SWINGS, int(np.count_nonzero(peaks_g > peaks_g[0] / 5)))
     peaks_s = peaks_s[: swings + 1]
     peaks_g = peaks_g[: swings + 1]
     shown = decay.time_s <= peaks_s[-1] + 1 / decay.frequency_hz
