@@ -169,6 +169,7 @@ SOFT = as_built(load_rig("soft-belt")).updated({"simulated": {"drive_stiffness_n
         (SOFT, {"motion": "sine", "frequency_hz": 3.37, "pga_g": 0.03}),  # the building holds the table still
         (SOFT, {"motion": "sine", "frequency_hz": 0.5, "pga_g": 0.002, "duration_s": 10}),
         (ROOMY_RAFT, {"motion": "sine", "frequency_hz": 1.0, "pga_g": 0.15}),
+        ("loudspeaker", {"motion": "sine", "frequency_hz": 45, "pga_g": 0.5}),  # bridged gaps look like slow motion
         ("damper-3", {"motion": "pulse", "duration_s": None}),
     ],
 )

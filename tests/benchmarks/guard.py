@@ -14,6 +14,7 @@ from shaketable.core.units import G_M_S2
 from shaketable.motion import make_motion, plan_motion
 from shaketable.motion.limits import abort_travel_m
 from shaketable.rig import TABLE, load_rig
+from shaketable.sim.plant import Plant
 from shaketable.workflows.connection import Connection
 from support.guarding import LOSSES, losing, records_of, replayed, rigs, with_aborts
 from support.rigs import as_built
@@ -35,11 +36,14 @@ def plans(rig):
 
 
 def true_fractions(run, rig):
-    """Of the abort levels for drift and acceleration, by the true building, from what the table really did."""
-    table = run.acceleration_m_s2[:, 0] if TABLE in run.levels else run.motion["target_m_s2"][: run.samples]
-    response = shearframe.respond(rig.building.frame(), table - table[:50].mean(), 1 / run.rate_hz)
-    drift = np.max(np.abs(np.diff(response.level_displacement_m, axis=1, prepend=0)) / abort_travel_m(rig))
-    return float(drift), float(np.abs(response.acceleration_m_s2).max() / G_M_S2 / rig.aborts.floor_g)
+    """Of the abort levels for drift and acceleration, by the simulated plant, given the steps that were played."""
+    plant = Plant(rig)
+    count = len(plant.levels) + 1
+    states = np.array([plant.advance(speed) for speed in np.diff(run.position_steps) * 200 / rig.table.steps_per_m])
+    drift = np.abs(np.diff(states[:, :count])) / abort_travel_m(rig)
+    limited = [level != "damper" for level in (TABLE, *plant.levels)]
+    acceleration_m_s2 = states @ plant.system[count : 2 * count][limited].T
+    return float(drift.max()), float(np.abs(acceleration_m_s2).max() / G_M_S2 / rig.aborts.floor_g)
 
 
 def false_alarms(folder):
@@ -59,7 +63,7 @@ def false_alarms(folder):
                     )
                     true, false = true + real, false + (not real)
                     verdict = "true" if real else "FALSE"
-                    print(f"  {verdict}: {name}, {label}, {drift:.2f}, {acceleration:.2f}: {reason[:90]}")
+                    print(f"  {verdict}: {name}, {label}, {drift:.3f}, {acceleration:.3f}: {reason[:90]}")
                     continue
                 for loss in list(LOSSES)[2:]:
                     replays += 1

@@ -39,27 +39,35 @@ class ScaleWatch:
         kernel = np.hanning(25) / 12  # takes off the steps' buzz and most of the noise
         spare = _SCALE_WINDOW - len(kernel)
         self._smoothing = np.array([np.pad(kernel, (i, spare - i)) for i in range(spare + 1)])
-        self._gapless = _SCALE_WINDOW
+        self._gapless = WINDOW
 
     def watch(self, recent: Array, new: int, gaps: Array) -> None:
         """``recent`` has a column for each sensor, then the commanded acceleration. ``new`` of its rows are new."""
-        self._gapless = 0 if len(gaps) and gaps.max() > 2 else self._gapless + new
-        if not self._active or self._gapless < _SCALE_WINDOW:
+        # A straight line across lost samples of a fast motion looks like a slow one.
+        self._gapless = 0 if len(gaps) else self._gapless + new
+        if not self._active or self._gapless < WINDOW:
             return
-        smooth = self._smoothing @ (recent[-_SCALE_WINDOW:] - recent.mean(axis=0))  # a bias is no motion
+        latest = recent[-_SCALE_WINDOW:]
+        # A shifted bias passes only the first of these, and the mean that an earlier knock leaves only the second.
+        if self._excessive_ratio(latest) and (ratio := self._excessive_ratio(latest - recent[-WINDOW:].mean(axis=0))):
+            raise MovesTooFar(f"Aborted: the table moves about {ratio:.2g} times as far as it is told.", SCALE_CURE)
+
+    def _excessive_ratio(self, rows: Array) -> float | None:
+        """The table's motion over the command's, if no belt could explain it."""
+        smooth = self._smoothing @ rows
         table = smooth[:, 0]
         size = np.sqrt(np.mean(smooth**2, axis=0))
         allowed = _MOST_RATIO * size[-1] + self._floor_m_s2
         if size[0] < allowed or np.mean(table * smooth[:, -1]) <= 0.9 * size[0] * size[-1]:
-            return
+            return None
+        if size[0] < 0.2 * rows[:, 0].std():
+            return None  # only what the smoothing leaves of a fast motion
         # While a motion builds up, its curvature tells its frequency better than its slope.
         omega_squared = np.sqrt(np.mean(np.diff(table, 2) ** 2)) * TICK_HZ**2 / size[0]
         stretch = omega_squared / (2 * np.pi * _SOFTEST_BELT_HZ) ** 2 * size[:-1].max()
         # In step with the command, even a resonance makes less than this, unless the building swings far more.
         gross = size[0] > _GROSS_RATIO * size[-1] + self._floor_m_s2 and size[:-1].max() < 2 * size[0]
-        if gross or size[0] - stretch > allowed:
-            problem = f"Aborted: the table moves about {size[0] / size[-1]:.2g} times as far as it is told."
-            raise MovesTooFar(problem, SCALE_CURE)
+        return float(size[0] / size[-1]) if gross or size[0] - stretch > allowed else None
 
 
 def with_wiring_advice(abort: Abort, manifest: Manifest, recent: Array, mode_hz: float) -> Abort | None:
