@@ -43,6 +43,7 @@ def trial(seed, folder, awkward):
         "damping_covered": damping_error <= found.damping_ci95,
         "frequency_covered": np.abs(found.frequencies_hz - truth.frequencies_hz) <= found.frequencies_ci95_hz,
         "width": np.divide(found.stiffness_ci95_n_per_m, found.stiffness_n_per_m).max(),
+        "plain": found.model == damaged.model == again.model == (),
         "warned": bool(found.warnings),
         "abort_share": max(peaks_m) / (rig.aborts.drift_ratio * rig.building.heights_m[0]),
         "placed": what_changed(found, damaged).weakened == (storey + 1,),
@@ -70,6 +71,7 @@ def main():
         ("stiffness intervals that cover the truth", column("covered").mean(), 0.88, 1),
         ("widest stiffness interval", column("width").max(), 0, 0.02),
         ("a 5 % loss placed in its storey and no other", column("placed").mean(), 0.95, 1),
+        ("the plain model, all three times", column("plain").mean(), 0.95, 1),
         ("false alarms", column("false_alarm").mean(), 0, 0.05),
     ]
     print(f"\n{len(trials)} simulated buildings")

@@ -1,6 +1,6 @@
 """Calibrate independently simulated frames, weaken one storey of each by 15 %, and look for it.
 
-python tests/benchmarks/calibration_frames.py jointed|misfit [--frames 50] [--first-seed 100]
+python tests/benchmarks/calibration_frames.py jointed|misfit [--frames 50] [--first-seed 200]
 
 jointed: joints that turn, with ratios from 10 to 100.
 misfit: bending, stick-slip friction, softening, and tilting or loose sensors. Each is also shaken half as hard.
@@ -53,7 +53,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("kind", choices=TARGETS)
     parser.add_argument("--frames", type=int, default=50)
-    parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=200)
     options = parser.parse_args()
     trials = []
     for seed in range(options.first_seed, options.first_seed + options.frames):

@@ -14,7 +14,7 @@ from shearframe.identify.drift import DriftErrors, refine
 from shearframe.identify.effects import DIAGNOSES, instead_of_joints, is_needed, select_effects
 from shearframe.identify.estimate import FrameFit, Likelihood
 from shearframe.identify.first_mode import SwayRange, measured_sway
-from shearframe.identify.misfit import unexplained_shear
+from shearframe.identify.misfit import unexplained_motion, unexplained_shear
 
 WORTH_REFINING = 0.05  # drift nrmse beyond the noise; below it, the likeliest frame is also the best overlay
 CLEARLY_BETTER = 10.0  # in the sum of squares
@@ -56,10 +56,12 @@ class ChosenModel:
         fit = self.likeliest
         if fit.errors.fits:
             return np.zeros(self.final.layout.storeys)
+        # Noise can hide one storey's misfit while that of all together shows.
+        overall = unexplained_motion(fit.candidate, self.likelihood.parts, fit.errors.noise)
         if not self.final.layout.complete:
-            return np.full(self.final.layout.storeys, self.misfit / 2)
+            return np.full(self.final.layout.storeys, max(overall, self.misfit / 2))
         noise = min(fit.errors.noise, 3 * self.likelihood.spectra.noise)
-        return unexplained_shear(fit.candidate, self.likelihood.parts, noise)
+        return np.maximum(unexplained_shear(fit.candidate, self.likelihood.parts, noise), overall)
 
     @cached_property
     def roof_sway(self) -> SwayRange:

@@ -19,6 +19,7 @@ MISFIT_REACH = 1.5  # how far a stiffness may be wrong, in units of its storey's
 # Joints differ, and walls weigh, by more than can be seen. This is in units of what the joints take off a stiffness.
 JOINTS_REACH = 0.02
 BENDING_REACH = 0.15  # likewise for a cantilever, which is taken as uniform
+UNSEEN_MISFIT = 0.002  # how far a misfit that is too slight to be noticed can move a stiffness
 WIDE_GAIN = 0.5  # the bound on a gain, once it has proved to be more than a sensor can be off
 _STIFFNESS, _COLUMNS, _FREQUENCY, _DAMPING = range(4)
 
@@ -69,7 +70,7 @@ def intervals(model: ChosenModel, alternatives: Sequence[Candidate], matched: Se
     apart = np.max([np.abs(np.expm1(_logs(other) - _logs(model.final))) for other in others], axis=0)
     between_runs = _between_runs(model, slopes)
     widths = np.expm1(deviation) + np.maximum(apart, between_runs)
-    widths[_STIFFNESS] += MISFIT_REACH * model.force_misfit
+    widths[_STIFFNESS] += MISFIT_REACH * model.force_misfit + UNSEEN_MISFIT
     reach = BENDING_REACH if "bending" in model.diagnoses else JOINTS_REACH
     widths[_STIFFNESS] += reach * (1 - likeliest.stiffness_n_per_m / likeliest.columns_n_per_m)
 

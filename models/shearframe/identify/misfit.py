@@ -69,6 +69,13 @@ def error_model(parts: Sequence[FftBins], errors: Sequence[ComplexArray], spectr
     return ErrorModel(noise, misfit, above_noise)
 
 
+def unexplained_motion(candidate: Candidate, parts: Sequence[FftBins], noise: float) -> float:
+    """The rms error beyond the noise, with resonance weighted out, over the floors' rms acceleration."""
+    errors = np.concatenate(evaluate(candidate, parts, errors_in_variables)[0])
+    excess = max(float(np.sum(np.abs(errors) ** 2)) - noise * errors.size, 0.0)
+    return float(np.sqrt(excess / sum(np.sum(np.abs(bins.floors) ** 2) for bins in parts)))
+
+
 def unexplained_shear(candidate: Candidate, parts: Sequence[FftBins], noise: float) -> Array:
     """The force in each storey that would account for the errors, over that storey's shear. Every floor needs a sensor.
 

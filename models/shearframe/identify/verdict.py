@@ -10,7 +10,8 @@ from shearframe.identify.intervals import Z95, Intervals
 from shearframe.identify.priors import GAIN_LIMIT
 from shearframe.identify.spectra import Peak
 
-NOTABLE_MISFIT = 0.02  # of the drift or the force in a storey, beyond the noise
+NOTABLE_MISFIT = 0.02  # drift nrmse beyond the noise
+NOTABLE_FORCE = 0.01  # of a storey's shear
 POOR_FIT = 0.15
 NO_FIT = 0.7  # a frame that misses half of the drift's power says nothing of the building
 NO_RESONANCE_DAMPING = 0.3
@@ -151,11 +152,10 @@ def _of_the_misfit(model: ChosenModel, spread: Intervals) -> list[str]:
             "of the drift in one storey, beyond the noise. The intervals are wider for it. Check the masses, sensors "
             "and their cables included, and look for anything that is loose or rubs."
         )
-    elif (unexplained := model.force_misfit.max()) > NOTABLE_MISFIT:
+    elif (unexplained := model.force_misfit.max()) > NOTABLE_FORCE:
         found.append(
-            f"The fitted frame does not fit exactly: {unexplained:.0%} of the force in storey "
-            f"{model.force_misfit.argmax() + 1} is unexplained, as with friction or something loose. The intervals are "
-            "wider for it."
+            f"The fitted frame does not fit exactly: up to {unexplained:.0%} of the force in a storey is "
+            "unexplained, as with friction, softening or something loose. The intervals are wider for it."
         )
     if spread.between_runs > NOTABLE_CHANGE_BETWEEN_RUNS:
         found.append(

@@ -141,7 +141,7 @@ def amplitude_figure(calibration: Calibration) -> Figure | None:
         axes.xaxis.set_minor_formatter("")
         axes.set(xlabel="Roof sway, mm", ylabel=label)
         axes.grid(alpha=0.25)
-    damping.set_ylim(bottom=0)
+    damping.set_ylim(0, 1.15 * lines.damping_percent.max())
     legend_above(damping)
     return figure
 
