@@ -73,4 +73,4 @@ def test_the_labels_that_messages_name_are_in_the_window(teacher, tmp_path):
     named = [term.window for term in vars(terms).values() if isinstance(term, Term)]
     quoted = {label for words in named for label in re.findall("“(.+?)”", words)}
     assert len(quoted) > 10
-    assert {label for label in quoted if label.lower() not in labels} <= {"Tune"}
+    assert not {label for label in quoted if label.lower() not in labels}

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -75,7 +76,8 @@ def polygon(x: Array | Sequence[float], y: Array | Sequence[float]) -> QPolygonF
 
 def coordinates(points: QPolygonF) -> Array:
     """A polygon's own memory, as x, y, x, y… It is valid while the polygon lives and keeps its size."""
-    return np.frombuffer(VoidPtr(points.data(), 16 * points.size(), True))  # type: ignore[call-overload,no-any-return]
+    pointer: Any = VoidPtr  # its stub lacks the size, the flag for writing, and the buffer
+    return np.frombuffer(pointer(points.data(), 16 * points.size(), True))
 
 
 def stroke(painter: QPainter, lines: Sequence[QPolygonF], style: LineStyle, steep: bool = False) -> None:
