@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from shearframe.arguments import Array, ModelError, one_each, series
 
+LOWEST_JOINT_RATIO = 0.1
 _NEWTON_STEPS = 60
 _NUDGE = 1e-6
 _WIDEST_RATIO = 1e4  # of a storey's columns over its hanging-weight stiffness
@@ -59,9 +60,10 @@ def soften_by_joints(stiffness_n_per_m: ArrayLike, joint_ratio: ArrayLike, heigh
 def joint_ratios(joint_ratio: ArrayLike, storeys: int) -> Array:
     """The argument ``joint_ratio``, checked, with a value for the base and for each floor."""
     ratios = one_each("joint_ratio", joint_ratio, storeys + 1, "joint, at the base and at each floor")
-    if ratios.min() < 0.1:
+    if ratios.min() < LOWEST_JOINT_RATIO:
         raise ModelError(
-            f"joint_ratio must be at least 0.1, not {ratios.min():g}. Bolted strips have 10 to 100.", "joint_ratio"
+            f"joint_ratio must be at least {LOWEST_JOINT_RATIO:g}, not {ratios.min():g}. Bolted strips have 10 to 100.",
+            "joint_ratio",
         )
     return ratios
 

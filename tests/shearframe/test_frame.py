@@ -170,7 +170,7 @@ def test_a_refusal_carries_its_parameters_for_a_caller_to_rename():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"joint_ratio": 0.5}, "at least 1"),
+        ({"joint_ratio": 0.05}, "at least 0.1"),
         ({"joint_ratio": [20, 20]}, "one per joint"),
         ({"wall_mass_kg": 3.0}, "more than mass_kg allows"),
         ({"amplitude": (0.001, 0.01)}, "AmplitudeCurve"),

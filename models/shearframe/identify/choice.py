@@ -15,6 +15,7 @@ from shearframe.identify.effects import DIAGNOSES, instead_of_joints, is_needed,
 from shearframe.identify.estimate import FrameFit, Likelihood
 from shearframe.identify.first_mode import SwayRange, measured_sway
 from shearframe.identify.misfit import unexplained_motion, unexplained_shear
+from shearframe.joints import LOWEST_JOINT_RATIO
 
 WORTH_REFINING = 0.05  # drift nrmse beyond the noise; below it, the likeliest frame is also the best overlay
 CLEARLY_BETTER = 10.0  # in the sum of squares
@@ -85,11 +86,14 @@ class ChosenModel:
     @cached_property
     def frame(self) -> ShearFrame:
         final = self.final
+        joint_ratio = None
+        if "joints" in self.effects:
+            joint_ratio = np.maximum(1 / final.joint_flexibility, LOWEST_JOINT_RATIO)
         return ShearFrame(
             final.layout.mass_kg,
             final.stiffness_n_per_m,
             final.damping_ratios,
-            joint_ratio=1 / final.joint_flexibility if "joints" in self.effects else None,
+            joint_ratio=joint_ratio,
             height_m=final.layout.height_m,
             wall_mass_kg=final.wall_mass_kg,
             amplitude=self.curve,

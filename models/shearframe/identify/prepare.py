@@ -117,7 +117,7 @@ def _without_misscaled(prepared: Prepared, first_mode_hz: float) -> Prepared:
 
 def _alive(shakings: Sequence[Shaking]) -> list[bool]:
     columns = np.concatenate([shaking.floors_m_s2 for shaking in shakings]).T
-    sizes = np.array([np.nanstd(column) if np.isfinite(column).any() else 0.0 for column in columns])
+    sizes = np.array([column[np.isfinite(column)].std() if np.isfinite(column).any() else 0.0 for column in columns])
     if sizes.max() < 1e-9:
         raise ModelError("No floor's sensor shows any motion. Check the sensors, and the window of time.")
     counts = np.isfinite(columns).sum(axis=1)

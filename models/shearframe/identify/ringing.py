@@ -90,7 +90,7 @@ def find_ringing(floor_m_s2: Array, table_m_s2: Array | None, dt_s: float) -> Ri
     trace, table_trace = scipy.signal.sosfiltfilt(lowpass, both)
     noise = _noise(floor) * np.sqrt(min(2 * CORNER * rough_hz * dt_s, 1))
     cycle = 1 / (rough_hz * dt_s)
-    whole = scipy.ndimage.uniform_filter1d(np.isnan(floor_m_s2).astype(float), int(1.5 * cycle)) < 0.05
+    whole = scipy.ndimage.uniform_filter1d((~np.isfinite(floor_m_s2)).astype(float), int(1.5 * cycle)) < 0.05
 
     times_s, amplitudes = _extremes(trace, fine_s, rough_hz)
     trough_s, depths = _extremes(-trace, fine_s, rough_hz)

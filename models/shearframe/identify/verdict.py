@@ -32,6 +32,8 @@ def failures(model: ChosenModel, spread: Intervals) -> list[str]:
         ]
     if model.misfit > NO_FIT:
         return ["no shear frame moves as this did. Check the number of floors, and where each sensor is."]
+    if not model.likelihood.peaks and spread.undetermined.all():
+        return ["no resonance was measured. Shake through the building's modes, and check where each sensor is."]
     low, high = model.likelihood.prior.at_bounds(final.vector)
     bound = low | high
     check = "Check the masses, the number of floors and where each sensor is."

@@ -1,5 +1,6 @@
 """The fit, against measurements made with scipy alone."""
 
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -151,3 +152,12 @@ def test_what_cannot_be_fitted_is_refused_in_words(shaking):
     ]:
         with pytest.raises(ModelError, match=words):
             identify(bad, masses)
+
+
+def test_odd_data_gives_words_and_no_numpy_warning(shaking):
+    table = shaking.table_m_s2[:1200]
+    floor = shaking.floors_m_s2[:1200, :1].copy()
+    floor[9] = np.inf
+    with warnings.catch_warnings(action="error"):
+        assert "no resonance" in identify(Shaking(table, table[:, None], 0.005), [1.0]).failures[0]
+        assert identify(Shaking(table, floor, 0.005), [1.0]).warnings
