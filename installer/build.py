@@ -82,8 +82,8 @@ def gather_licences(bundle: Path) -> None:
         (folder / wheel.name).mkdir(parents=True, exist_ok=True)
         for file in wheel.files or ():
             wanted = file.name.upper().startswith(("LICEN", "COPYING", "NOTICE", "METADATA"))
-            if wanted and file.locate().is_file():
-                shutil.copy(file.locate(), folder / wheel.name / "-".join(file.parts[1:]))
+            if wanted and (text := Path(file.locate())).is_file():
+                shutil.copy(text, folder / wheel.name / "-".join(file.parts[1:]))
     for name in ("LGPL-3", "GPL-3"):  # Qt's wheels name these without holding them
         shutil.copy(Path("/usr/share/common-licenses", name), folder / "PySide6_Essentials" / f"{name}.txt")
     shutil.copy("/usr/share/doc/nsis-common/copyright", folder / "nsis.txt")

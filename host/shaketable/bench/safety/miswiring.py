@@ -79,7 +79,7 @@ def with_wiring_advice(abort: Abort, manifest: Manifest, recent: Array, mode_hz:
     levels = [Level(manifest.levels[i]) for i in columns]
     rows = recent[-WINDOW:, [*columns, -1]]
     spectra = np.fft.rfft(np.hanning(WINDOW)[:, None] * (rows - rows.mean(axis=0)), axis=0)
-    frequency_hz = np.fft.rfftfreq(WINDOW, 1 / manifest.rate_hz)
+    frequency_hz: Array = np.asarray(np.fft.rfftfreq(WINDOW, 1 / manifest.rate_hz), float)
     advice = ""
     if levels[0] == TABLE and manifest.timebase == "ticks":
         advice = _scale_advice(frequency_hz, spectra)
