@@ -1,4 +1,4 @@
-"""Makes docs/images/window.png: the default shake on the calibrated model, at its strongest moment.
+"""Makes docs/images/window.png: the first shake that a new user sees, at its strongest moment.
 
 QT_QPA_PLATFORM=offscreen python tests/benchmarks/window_picture.py
 """
@@ -28,9 +28,7 @@ def main():
         try:
             window.show()
             teacher = Teacher(window)
-            teacher.go("Calibrate")
-            teacher.press("Calibrate")
-            teacher.go("Shake")
+            window.session.keep_pictures = lambda comparison: None
             teacher.press("Shake")
             traces = window.session.traces
             strongest_s = np.abs(traces.roof_sway_m()[0]).argmax() / traces.rate_hz

@@ -2,7 +2,7 @@
 
 from shaketable.core.messages import Parameter, Term, option
 
-RIG = option("rig", "--rig", "Rig")
+RIG = Parameter("rig", "--rig", "the “Building” view")
 PORT = option("port", "--port", "Port")
 SENSOR_PORT = option("sensor_port", "--sensor-port", "Second port")
 CENTRED = option("centred", "--centred", "This is the centre")
