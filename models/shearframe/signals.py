@@ -4,7 +4,7 @@ The drift filter, Welch's cross-spectra, coherence, and the lag between two sens
 """
 
 import numpy as np
-import scipy  # its subpackages load on first use, and scipy.signal is slow to load
+from numpy.lib.stride_tricks import sliding_window_view
 
 from shearframe.arguments import Array, ComplexArray
 
@@ -38,15 +38,11 @@ def windowed_spectra(signals: Array, dt_s: float, length: int, hop: int) -> tupl
         The frequencies in Hz, from zero, and the spectra as (frequencies, channels, windows).
         Their squared size is the two-sided power spectral density.
     """
-    frequency_hz, _, spectra = scipy.signal.spectrogram(
-        signals,
-        1 / dt_s,
-        window=np.hanning(length),
-        noverlap=length - hop,
-        mode="complex",
-        axis=0,
-    )
-    return frequency_hz, spectra
+    # This is scipy.signal.spectrogram, whose import alone takes longer than a whole calibration.
+    window = np.hanning(length)
+    frames = sliding_window_view(signals, length, axis=0)[::hop]
+    spectra = np.fft.rfft((frames - frames.mean(axis=-1, keepdims=True)) * window)
+    return np.fft.rfftfreq(length, dt_s).astype(float), np.asarray(spectra.T * np.sqrt(dt_s / (window @ window)))
 
 
 def cross_spectra(signals: Array, dt_s: float, length: int) -> tuple[Array, ComplexArray, int]:

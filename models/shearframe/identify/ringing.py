@@ -177,6 +177,8 @@ def _filled(values: Array) -> Array:
     known = np.flatnonzero(np.isfinite(values))
     if len(known) < 2:
         return np.zeros_like(values)
+    if len(known) == len(values):
+        return np.asarray(values - values.mean())
     filled = scipy.interpolate.CubicSpline(known, values[known])(np.clip(np.arange(len(values)), known[0], known[-1]))
     return np.asarray(np.clip(filled, values[known].min(), values[known].max()) - values[known].mean())
 

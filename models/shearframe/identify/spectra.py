@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import scipy
 
 from shearframe import signals
 from shearframe.arguments import Array, ComplexArray, Mask
@@ -99,15 +98,27 @@ def peaks(spectra: Spectra) -> tuple[Peak, ...]:
     gain = floors / (spectra.power[:, 0] + CLEAR * spectra.noise)
     level = np.log(gain)
     found: list[Peak] = []
-    for index in scipy.signal.find_peaks(level, prominence=np.log(4.0))[0]:
+    for index in np.flatnonzero(spectra.moving):
         # Below the first mode a building cannot move less than its table, so the first peak is a high one.
-        if not spectra.moving[index] or gain[index] <= (0.1 if found else 4.0):
+        if gain[index] <= (0.1 if found else 4.0) or not _is_prominent(level, int(index)):
             continue
         left, top, right = level[index - 1 : index + 2]
         offset = 0.5 * (left - right) / min(left - 2 * top + right, -signals.TINY)
         frequency_hz = float(spectra.frequency_hz[index] + offset * spectra.frequency_hz[0])
         found.append(Peak(frequency_hz, _signed_shape(spectra.cross[index])))
     return tuple(found)
+
+
+def _is_prominent(level: Array, index: int) -> bool:
+    """Whether the level falls to a quarter on both sides before it climbs higher.
+
+    scipy.signal has this test, but importing it takes longer than a whole calibration.
+    """
+    for side in (level[:index][::-1], level[index + 1 :]):
+        lower = side[np.logical_and.accumulate(side < level[index])]
+        if not (lower < level[index] - np.log(4.0)).any():
+            return False
+    return True
 
 
 def _signed_shape(cross: ComplexArray) -> Array:
