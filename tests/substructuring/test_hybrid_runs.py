@@ -68,14 +68,20 @@ def test_soil_runs_through_the_real_hex():
     rig = rig_for("soil", 0.98)
     comparison, drift_m = run_emulated(rig, QUAKE)
     assert (comparison.run.source, comparison.run.outcome) == ("emulated", "completed")
-    assert worst_error(drift_m, exact_response(rig, comparison.hybrid.ground_m_s2)) <= 0.08
+    closed = worst_error(drift_m, exact_response(rig, comparison.hybrid.ground_m_s2))
+    print(f"nrmse {closed:.3f}, with a lead of {comparison.hybrid.recorded.lead_ticks} ticks")
+    assert closed <= 0.08
 
 
 def test_a_building_that_softens_is_followed():
     rig = rig_for("soil", softening=0.3)
     comparison, drift_m = run_hybrid(rig, QUAKE)
     assert comparison.run.outcome == "completed"
-    assert worst_error(drift_m, exact_response(rig, comparison.hybrid.ground_m_s2)) <= 0.25
+    exact_m = exact_response(rig, comparison.hybrid.ground_m_s2)
+    closed = worst_error(drift_m, exact_m)
+    unaided = worst_error(run_without_feedback(rig, QUAKE), exact_m)
+    print(f"nrmse {closed:.3f}, and {unaided:.2f} with no feedback")
+    assert closed <= 0.25 < unaided
 
 
 @pytest.mark.parametrize(
