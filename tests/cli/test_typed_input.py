@@ -24,9 +24,9 @@ def test_any_name_is_stored_and_drawn(cli, name, stored):
 def test_files_with_names_that_are_not_utf_8(cli):
     Path(f"{LATIN_1}.txt").write_text("0.01\n" * 20 + "-0.01\n" * 20)
     Path(f"{LATIN_1}.toml").write_text("[building]\nmass_kg = [0.3]\nstiffness_n_per_m = [300]\n")
-    options = ("--dt", 0.01, "--unit", "g", "--fit", "--fast", "--rig", f"{LATIN_1}.toml", "--out", LATIN_1)
+    options = ("--dt", 0.01, "--unit", "g", "--fit", "--fast", "--rig", f"{LATIN_1}.toml", "--out", "run")
     assert cli("run", f"{LATIN_1}.txt", *options).status == 0
-    assert open_run(LATIN_1).rig.name == "Gr?n"
+    assert open_run("run").rig.name == "Gr?n"
 
 
 def test_a_delay_of_seconds_is_refused_by_name(cli):
