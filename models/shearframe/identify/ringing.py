@@ -15,7 +15,6 @@ CORNER = 1.6  # times the first mode; a shear frame's second is seldom below twi
 ABOVE_NOISE = 8.0
 STILL = 0.02  # the table's motion over the floor's: a swaying building pushes its table a little
 PARTICIPATION = 1.3  # the roof's in the first mode, which is seldom more
-MOSTLY_STILL = 0.8  # of the floor's energy, for a record to be taken for a pluck
 CURE = "Pull the top floor aside, let go, and leave the building and the table alone until it has nearly stopped."
 
 
@@ -140,15 +139,15 @@ def only_free_decays(shaking: Shaking) -> tuple[Shaking, list[str]]:
 
 
 def _pushed(floor: Array, table: Array, dt_s: float) -> bool:
-    """Whether the building was set going by something other than the table: its sway leapt while that was still."""
-    size = max(round(0.5 / dt_s), 8)
-    still = _still(floor, table, dt_s)
-    if np.sum(floor[still] ** 2) < MOSTLY_STILL * np.sum(floor**2):
+    """Whether something other than the table set the building going: its sway leapt, and the table never moved.
+
+    The whole record is judged, since at a resonance a table that seems still can drive the building hard.
+    """
+    if table.std() > 1.5 * _noise(table) + 1.5 * STILL * floor.std():
         return False
+    size = max(round(0.5 / dt_s), 8)
     sway = np.sqrt(np.abs(scipy.ndimage.uniform_filter1d(floor**2, size)))
-    leaps = (sway[size:] > 3 * sway[:-size]) & (sway[size:] > sway.max() / 4)
-    quiet = np.sqrt(np.abs(scipy.ndimage.uniform_filter1d(table**2, 2 * size))) < 3 * _noise(table) + STILL * sway
-    return bool((leaps & quiet[size:]).any())
+    return bool(((sway[size:] > 3 * sway[:-size]) & (sway[size:] > sway.max() / 4)).any())
 
 
 def _decays(cycles: Array, amplitudes: Array, usable: Mask, noise: float) -> list[slice]:

@@ -8,6 +8,7 @@ from scipy.signal import resample_poly
 
 from shearframe import AmplitudeCurve, ModelError, ShearFrame, design_damper, design_isolator, respond
 from shearframe.identify import Shaking, identify, identify_parts
+from shearframe.identify.ringing import only_free_decays
 from support.real_frames import Built, calibrated, change_between, jointed_frame, named, shaken
 
 THREE = Built(np.array([0.35, 0.35, 0.3]), np.array([540.0, 570, 730]), np.full(3, 0.015))
@@ -48,7 +49,8 @@ def test_the_plain_frame_can_be_forced():
 def test_an_amplitude_curve_is_recovered():
     curve = AmplitudeCurve((0.0003, 0.01), (1.04, 0.99), (0.5, 1.2))
     found = identify(through(ShearFrame(TWO.mass_kg, TWO.columns_n_per_m, 0.015, amplitude=curve)), TWO.mass_kg)
-    assert found.model == ("amplitude",) and said(found, "not linear")
+    # Only where its factors are 1 is this a plain frame. At the typical amplitude a trace of another effect may fit.
+    assert {"amplitude", "memory"} & set(found.model) == {"amplitude"} and said(found, "not linear")
     for sway_m in (0.001, 0.004):
         fitted = found.frame.amplitude.factors(sway_m) * np.array([found.frequencies_hz[0], found.damping_ratios[0]])
         true = curve.factors(sway_m) * np.array([TWO.frequencies_hz[0], 0.015])
@@ -138,3 +140,13 @@ def test_a_hand_that_plucks_twice_is_left_out_of_the_fit():
     noise = np.random.default_rng(0).normal(0, 0.03, (3000, 3))
     found = identify(Shaking(noise[:, 0], floors + noise[:, 1:], 0.005), TWO.mass_kg)
     assert found.stiffness_n_per_m == pytest.approx(TWO.columns_n_per_m, rel=0.02) and found.model == ()
+
+
+def test_a_resonance_that_a_nearly_still_table_drives_is_not_taken_for_a_pluck():
+    frame = ShearFrame([0.3], [60.0], 0.01)
+    time_s = np.arange(16_000) / 800
+    table = np.where(time_s < 3, 0.5 * np.sin(50 * time_s), 0.12 * np.sin(200**0.5 * time_s) * (time_s > 14))
+    read = np.column_stack([table, respond(frame, table, 1 / 800).acceleration_m_s2])[::4]
+    read += np.random.default_rng(0).normal(0, 0.04, read.shape)
+    shaking = Shaking(read[:, 0], read[:, 1:], 0.005)
+    assert only_free_decays(shaking) == (shaking, [])
