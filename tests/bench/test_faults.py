@@ -76,7 +76,9 @@ def test_stop_jumps_the_queue_latches_and_the_next_run_starts_from_the_centre():
         assert (run.outcome, drive.speed) == ("stopped", 0)
         assert drive.played - port.pressed_at <= 8 < drive.received - port.pressed_at
         assert drive.position != 0
-        assert "last 0.9 s is uncertain" in compare(run).warnings[0]
+        comparison = compare(run)
+        assert comparison.highpass_hz < 0.5  # from the data, so well below the sine
+        assert f"last {1 / comparison.highpass_hz:.1f} s is uncertain" in comparison.warnings[0]
         with pytest.raises(Stopped):
             connection.shake(plan, "second")
         connection.resume()
