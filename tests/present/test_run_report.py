@@ -47,7 +47,7 @@ def test_a_report_stands_alone_and_holds_the_run(cli, runs):
     assert len(page.pictures()) == 5
     assert (page.cells("Name"), page.cells("Notes")) == ([[NAME]], [[NOTES]])
     assert not {"b", "script", "link"} & dict(page.tags).keys()
-    for words in (DISCLAIMER, "Simulated data", "1.1 Hz high-pass", "response spectrum"):
+    for words in (DISCLAIMER, "Simulated data", f"{comparison.highpass_hz:g} Hz high-pass", "response spectrum"):
         assert words in page.text
     described, scores, fitted = page.cells("Storey 2")
     drift = comparison.storeys[1]

@@ -161,6 +161,8 @@ def _fit(frequency_hz: Array, table: ComplexArray | None, roof: ComplexArray, pe
     """
     s = 1j * frequency_hz / peak_hz
     size = np.abs(roof).max()
+    if size == 0:  # a frozen sensor
+        return None
     powers = polyvander(s, 3)
     of_table = np.empty((len(s), 0)) if table is None else powers
     drive = of_table if table is None else of_table * table[:, None] / size
@@ -220,7 +222,8 @@ def _fit(frequency_hz: Array, table: ComplexArray | None, roof: ComplexArray, pe
 def _least_squares(columns: ComplexArray, wanted: ComplexArray) -> tuple[Array, Array]:
     """Real coefficients for complex equations, and their covariance."""
     normal = (columns.conj().T @ columns).real
-    scale = 1 / np.sqrt(np.diag(normal) + 1e-300)
+    powers = np.diag(normal)
+    scale = 1 / np.sqrt(np.where(powers > 0, powers, 1))  # a table with no sensor gives columns of zeros
     scales = np.outer(scale, scale)
     inverse = np.linalg.inv(normal * scales + 1e-12 * np.eye(len(normal))) * scales
     values = inverse @ (columns.conj().T @ wanted).real
