@@ -5,7 +5,7 @@ import pytest
 
 from shaketable import compare, load_rig, make_motion, shake
 from shaketable.analysis.response import base_shear, floor_displacements, ringing_after_shaking
-from shaketable.present.export import columns
+from shaketable.present.export import derived_traces
 from shaketable.present.side_by_side import RINGING, SWAY_RMS, overall_quantities, pair_results
 from shaketable.runs import Manifest, RecordedChannel, claim_folder, store_run
 
@@ -36,7 +36,7 @@ def test_base_shear_is_the_force_in_the_lowest_storey():
     spring_n = 540 * lowest.measured_m  # as built, which neither measurement is told
     assert np.linalg.norm(shear_n + spring_n) < 0.1 * np.linalg.norm(spring_n)
     assert np.abs(roof.measured_m).max() == pytest.approx(comparison.structure.sway_peak_m, rel=0.03)
-    assert np.array_equal(columns(comparison)["base_shear_n"], shear_n)
+    assert np.array_equal(derived_traces(comparison)["base_shear_n"], shear_n)
 
 
 def test_there_is_no_base_shear_without_a_sensor_on_every_floor():

@@ -62,10 +62,6 @@ def columns(comparison: Comparison) -> dict[str, Array]:
         table[f"{drift.span.key}_measured_m"] = drift.measured_m
         if comparison.has_model:
             table[f"{drift.span.key}_predicted_m"] = drift.predicted_m
-    for each in floor_displacements(comparison):
-        table[f"{each.level}_displacement_m"] = each.measured_m
-    if (shear := base_shear(comparison)) is not None:
-        table["base_shear_n"] = shear.measured_n
     if comparison.hybrid is not None:
         table["ground_m_s2"] = comparison.hybrid.ground_m_s2
         for number, virtual_m in enumerate(comparison.hybrid.virtual_m.T, 1):
@@ -73,9 +69,20 @@ def columns(comparison: Comparison) -> dict[str, Array]:
     return table
 
 
+def derived_traces(comparison: Comparison) -> dict[str, Array]:
+    """Floor displacement and base shear. They stay out of the CSV, whose columns people's sheets know by place."""
+    table = {}
+    for each in floor_displacements(comparison):
+        table[f"{each.level}_displacement_m"] = each.measured_m
+    if (shear := base_shear(comparison)) is not None:
+        table["base_shear_n"] = shear.measured_n
+    return table
+
+
 def _variables(comparison: Comparison) -> dict[str, Any]:
     run = comparison.run
-    return {name.replace("-", "_"): values for name, values in columns(comparison).items()} | {
+    traces = columns(comparison) | derived_traces(comparison)
+    return {name.replace("-", "_"): values for name, values in traces.items()} | {
         "lost": run.lost,
         "rate_hz": run.rate_hz,
         "highpass_hz": comparison.highpass_hz,
