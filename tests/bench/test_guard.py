@@ -102,6 +102,16 @@ def test_the_acceleration_level():
     assert "acceleration of floor 3" in run.manifest.reason and "0.5 g" in run.manifest.reason
 
 
+def test_the_acceleration_level_allows_for_a_sensors_gain_and_no_more():
+    run = shaken(CLASSROOM, "sine", duration_s=3)
+    records = records_of(run)
+    records["values"][200:, 3] += (4096 * 3 * np.sin(records["index"][200:] * 0.29)).astype(np.int16)
+    roof = records["values"][:, 3] / 4096
+    read_g = np.abs(roof - roof[:200].mean()).max()
+    assert replayed(with_aborts(run.manifest, drift_ratio=99, floor_g=read_g / 1.02), records) is None
+    assert "floor 3 reached" in replayed(with_aborts(run.manifest, drift_ratio=99, floor_g=read_g / 1.04), records)[1]
+
+
 @pytest.mark.parametrize(("peak_g", "hides"), [(2.6, False), (7.0, True)])
 def test_clipping_aborts_only_if_it_may_hide_the_level(peak_g, hides):
     run = shaken(CLASSROOM, "sine", duration_s=3)

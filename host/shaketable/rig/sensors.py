@@ -1,7 +1,7 @@
 """Which accelerometer sits on which level, and how it is wired."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -20,15 +20,17 @@ class Datasheet:
     addresses: tuple[int, ...]
     noise_g_rthz: float
     delay_ms: float  # of its low-pass filter, as the firmware sets it
+    gain_error: float  # at most, as a fraction
 
 
 PARTS = {
-    "mpu6050": Datasheet((0x68, 0x69), 400e-6, 4.9),
+    "mpu6050": Datasheet((0x68, 0x69), 400e-6, 4.9, 0.03),
     # 290 µg/√Hz, with 400 Hz of it folded into the 100 Hz that are sampled
-    "adxl345": Datasheet((0x53, 0x1D), 580e-6, 1.25),
-    "analog": Datasheet((), 150e-6, 3.2),  # an ADXL335 with its usual 50 Hz capacitor
+    "adxl345": Datasheet((0x53, 0x1D), 580e-6, 1.25, 0.1),
+    "analog": Datasheet((), 150e-6, 3.2, 0.1),  # an ADXL335 with its usual 50 Hz capacitor
 }
-_ADXL345_ON_THE_TABLE = Datasheet(PARTS["adxl345"].addresses, 290e-6, 10.0)  # run at 100 Hz: see docs/firmware.md
+# It is run at 100 Hz there: see docs/firmware.md.
+_ADXL345_ON_THE_TABLE = replace(PARTS["adxl345"], noise_g_rthz=290e-6, delay_ms=10.0)
 ANALOG_COUNTS_PER_G = 67.6  # an ADXL335 on 3.3 V, read against 5 V
 
 

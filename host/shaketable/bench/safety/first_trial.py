@@ -15,15 +15,14 @@ from shaketable.core.messages import Message
 from shaketable.core.terms import WIRING_CHECK
 from shaketable.device.link.faults import SCALE_CURE
 from shaketable.rig import Rig
+from shaketable.rig.sensors import PARTS
 
 _WORST_RATIO = 16  # a driver at 1/16 that has lost its jumpers
 _COARSEST_STEP_MM = 0.2  # a full step of a belt drive
 _NUDGE_STEPS = 22  # at 2 Hz, one step a tick
 _GROSS_RATIO = 6.0  # no belt or building makes so much of a nudge
 _LEAST_RATIO = 0.7
-# Gain errors by the datasheets. They, and a soft belt, are all that a sound table may be off by.
-_GAIN_ERROR = {"mpu6050": 0.03, "adxl345": 0.1, "analog": 0.1}
-_BELT_ALLOWANCE = 0.12
+_BELT_ALLOWANCE = 0.12  # this and the sensor's gain error are all that a sound table may be off by
 _SIGMAS = 2.5
 _QUICK_HZ = 5.0
 _SWAY_HZ = 1.25
@@ -52,7 +51,8 @@ class FirstTrial:
         self._play = play
         self._levels = [Level(channel.level) for channel in rig.channels]
         self._printed = rig.sensors.kind == "text"
-        self._gain_error = np.array([_GAIN_ERROR["analog" if self._printed else own.part] for own in rig.channels])
+        parts = [PARTS["analog" if self._printed else channel.part] for channel in rig.channels]
+        self._gain_error = np.array([part.gain_error for part in parts])
         self._most_ratio = 1 + float(self._gain_error[0]) + _BELT_ALLOWANCE
         self._slow_mm = 14.0 if any(own.part == "analog" for own in rig.channels) else 8.0  # a count or two
 

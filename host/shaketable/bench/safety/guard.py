@@ -11,12 +11,15 @@ from shaketable.core.arrays import Array
 from shaketable.core.messages import Message
 from shaketable.core.terms import SENSOR_RANGE
 from shaketable.core.units import G_M_S2
+from shaketable.rig.sensors import PARTS
 from shaketable.rig.spans import level_name
 from shaketable.runs import Manifest
 from shaketable.signals.clipping import KnownRanges, visible_fraction
 
 _BATCH_S = 0.04  # a numpy call costs the same for one sample as for many
 _CLIPPING_WINDOW = 100
+# A motion that has passed the check must not be stopped by a sensor's gain. Coarser parts get no more than this.
+_GAIN_ALLOWANCE = 1 + PARTS["mpu6050"].gain_error
 
 
 class Guard:
@@ -108,7 +111,7 @@ class Guard:
         limit_g = self._manifest.rig.aborts.floor_g
         levels = self._manifest.levels
         peaks_g = np.abs(measured).max(axis=0) * self._limited / G_M_S2
-        if peaks_g.max() > limit_g:
+        if peaks_g.max() > _GAIN_ALLOWANCE * limit_g:
             raise TooViolent(
                 f"Aborted: the acceleration of {level_name(levels[int(peaks_g.argmax())])} reached "
                 f"{peaks_g.max():.3g} g, past the abort level of {limit_g:g} g.",

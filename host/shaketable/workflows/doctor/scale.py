@@ -7,6 +7,7 @@ import numpy as np
 from shaketable.core.arrays import Array
 from shaketable.core.messages import Message, Term
 from shaketable.core.units import TICK_HZ
+from shaketable.rig.sensors import PARTS
 from shaketable.rig.spans import level_name
 from shaketable.workflows.doctor.findings import Finding, listed
 from shaketable.workflows.doctor.signals import mm_per_g, reach_mm, spectra, tone
@@ -15,7 +16,7 @@ from shaketable.workflows.doctor.wiring import Wiring
 
 MATCHED = 0.005
 NO_MODE_HZ = 6.0  # stands in where the sweep found nothing that sways
-_TOLERANCE = {"mpu6050": 0.04, "adxl345": 0.11, "analog": 0.11}  # the datasheet's gain error, and 1 % for measuring
+_MEASURING_ERROR = 0.01
 # GT2 pulleys of 20 teeth, and those of 16 teeth or T8 screws, at each microstepping.
 _USUAL_STEPS_PER_MM = [base * 2**doublings for base in (5.0, 6.25) for doublings in range(9)]
 _RATIOS = (0.33, 0.55)  # of the first mode
@@ -47,7 +48,7 @@ class Scale:
 def settled_steps_per_mm(described: float, measured: float, wiring: Wiring, slack: float = 0.0) -> float:
     """A drive's ratio is exact and a sensor's gain is not, so the file's or a usual value wins if it is near enough."""
     usual = min(_USUAL_STEPS_PER_MM, key=lambda value: abs(np.log(value / measured)))
-    tolerance = max(_TOLERANCE[wiring.sensors[0].channel.part], slack)
+    tolerance = max(PARTS[wiring.sensors[0].channel.part].gain_error + _MEASURING_ERROR, slack)
     return next(
         (value for value in (described, usual) if abs(value / measured - 1) <= tolerance), float(f"{measured:.3g}")
     )
