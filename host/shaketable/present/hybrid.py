@@ -49,7 +49,7 @@ def hybrid_results(comparison: Comparison) -> HybridResults | None:
         ["Lead, from a sample to its setpoint", Reading(1000 * recorded.lead_ticks / TICK_HZ, ".0f", " ms")],
         ["The link's longest round trip", Reading(1000 * recorded.round_trip_s, ".0f", " ms")],
         ["Virtual top against the ground, peak", Reading(1000 * peak(scores.virtual_m[:, -1]), suffix=" mm")],
-        ["Drift error expected of the loop", _percent(recorded.rehearsed_nrmse)],
+        ["Drift error expected of the loop, on a rigid belt", _percent(recorded.rehearsed_nrmse)],
         ["The same with no feedback", _percent(recorded.rehearsed_no_feedback_nrmse)],
     ]
     line = f"The table followed the virtual part within {error}, {delay} behind."
