@@ -1,7 +1,6 @@
 """Reading users' text files, whichever program or system saved them."""
 
 import os
-import re
 import stat
 from pathlib import Path
 
@@ -15,7 +14,7 @@ MAX_FILE_BYTES = 500_000_000  # an hour of the wordiest log that we read is abou
 # Any bytes are Latin-1, and other code pages differ from it only in names, not in numbers.
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
 # CR CR LF is what a Windows file becomes when it is converted for Windows once more.
-_LINE_END = re.compile("\r\r\n|\r\n?|[\u2028\u2029]")
+_LINE_ENDS = ("\r\r\n", "\r\n", "\r", "\u2028", "\u2029")
 
 
 def decode(data: bytes) -> str:
@@ -23,7 +22,10 @@ def decode(data: bytes) -> str:
     # Numbers and units look like noise to the library. If it may judge more than one character
     # by how much it resembles prose, it takes some valid UTF-8 for cp1252.
     found = from_bytes(data, steps=1, chunk_size=1, threshold=99, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    text = _LINE_END.sub("\n", str(found.best()))
+    text = str(found.best())
+    for ending in _LINE_ENDS:
+        if ending[0] in text:  # far quicker than a search for several characters
+            text = text.replace(ending, "\n")
     return text.replace("\ufeff", "").rstrip("\x00\x1a")  # padding and the end mark of DOS
 
 
