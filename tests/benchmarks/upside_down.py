@@ -1,15 +1,22 @@
-"""How often a log is called upside down, rightly and wrongly: python tests/benchmarks/upside_down.py"""
+"""What an import says of nameless logs, upright and upside down: python tests/benchmarks/upside_down.py"""
 
 import itertools
+import tempfile
+from collections import Counter
+from pathlib import Path
 
 import numpy as np
 from scipy import linalg, signal
 
-from shaketable.records.sense import ringing_table
+from shaketable.core.errors import InputError
+from shaketable.records import read_logs
+from shaketable.rig import load_rig
+from shaketable.workflows.placing import place_sensors, with_enough_floors
 
 RATE_HZ = 100
 TIMES_S = np.arange(0, 25, 1 / RATE_HZ)
 BUILDINGS = 40
+TOWER = load_rig("tower")
 
 
 def ground(kind, first_hz, rng):
@@ -40,12 +47,27 @@ def levels(kind, damping_ratio, rng):
     return np.column_stack([table, response]) + rng.normal(0, 0.02, (len(table), floors + 1))
 
 
+def outcome(log):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "log.txt"
+        np.savetxt(path, log, "%.6f")
+        logs = read_logs([path], unit="m/s2", dt_s=1 / RATE_HZ)
+    try:
+        _, remarks = place_sensors(logs, with_enough_floors(TOWER, logs, None), None, rig_given=True)
+    except InputError:
+        return "refused"
+    return "warned" if remarks.warnings else "asked" if remarks.assumptions else "silent"
+
+
+def tally(logs):
+    counts = Counter(map(outcome, logs))
+    return " / ".join(str(counts[name]) for name in ("refused", "warned", "asked", "silent"))
+
+
 if __name__ == "__main__":
     rng = np.random.default_rng(0)
-    print("| Motion | Damping | Upright, refused | Upside down, found |")
+    print("Refused / warned / asked to check the order / silent\n| Motion | Damping | Upright | Upside down |")
     for kind, damping in itertools.product(("noise", "quake", "sweep", "sine"), ((0.005, 0.05), (0.05, 0.2))):
         logs = [levels(kind, rng.uniform(*damping), rng) for _ in range(BUILDINGS)]
-        wrong = sum(ringing_table(log, RATE_HZ) is not None for log in logs)
-        found = sum(ringing_table(log[:, ::-1], RATE_HZ) is not None for log in logs)
         percent = f"{100 * damping[0]:g} to {100 * damping[1]:g} %"
-        print(f"| {kind} | {percent} | {wrong} of {BUILDINGS} | {found} of {BUILDINGS} |")
+        print(f"| {kind} | {percent} | {tally(logs)} | {tally(log[:, ::-1] for log in logs)} |")

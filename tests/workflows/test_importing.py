@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 from shaketable.core.errors import InputError
+from shaketable.records import read_logs
+from shaketable.rig import load_rig
 from shaketable.workflows.importing import import_logs
+from shaketable.workflows.placing import place_sensors
 from support.logs import building, csv
 from support.records import csmip, saved, shaking
 
@@ -131,6 +134,18 @@ def test_columns_that_match_the_levels_only_in_number_are_refused(content, words
     with pytest.raises(InputError, match=words) as caught:
         import_logs(saved(content), unit="m/s2" if "Deg" not in content else None)
     assert "columns=" in str(caught.value)
+
+
+def test_an_order_that_the_shaking_does_not_bear_out_is_pointed_out():
+    def doubts(kind):
+        accel = building(kind, 0.2 if kind == "sine" else 0.015)(T) + np.random.default_rng(0).normal(
+            0, 0.02, (len(T), 4)
+        )
+        logs = read_logs([saved(csv("", T, accel))], unit="m/s2")
+        return place_sensors(logs, load_rig(), None, rig_given=True)[1].assumptions
+
+    assert "Check that 'column 2' in record.dat was on the table" in doubts("sine")[0]
+    assert not doubts("noise")
 
 
 def test_a_sine_cannot_show_which_way_up_a_log_is_but_gets_a_warning():

@@ -82,9 +82,11 @@ def import_logs(
     told = levels.split(",") if isinstance(levels, str) else levels
     logs = read_logs(paths, columns=columns, axis=axis, unit=unit, dt_s=dt_s, same_clock=same_clock, progress=progress)
     described = with_enough_floors(described, logs, told)
-    placed, warnings = place_sensors(logs, described, told, rig_given=rig is not None)
+    placed, remarks = place_sensors(logs, described, told, rig_given=rig is not None)
+    warnings = remarks.warnings
     assumptions = [
         "Levels: " + "; ".join(f"{level} is {name}" for level, name in zip(placed, logs.names, strict=True)) + ".",
+        *remarks.assumptions,
         *logs.assumptions,
     ]
     if rig is None:

@@ -11,6 +11,7 @@ from shaketable.core.messages import Message
 from shaketable.core.terms import LEVELS, RIG, SHAKE
 from shaketable.records import Logs
 from shaketable.records.detect import PROVIDER
+from shaketable.records.logs.sensorlog import Remarks
 from shaketable.records.options import COLUMNS
 from shaketable.records.sense import holds_gravity, ringing_table
 from shaketable.records.tables.headings import height_of, level_named
@@ -40,10 +41,10 @@ def with_enough_floors(rig: Rig, logs: Logs, told: Sequence[str] | None) -> Rig:
     return rig.updated({"building": {"storey_count": floors}})
 
 
-def place_sensors(logs: Logs, rig: Rig, told: Sequence[str] | None, rig_given: bool) -> tuple[list[str], list[str]]:
-    """Each sensor's level, and any warning about it."""
+def place_sensors(logs: Logs, rig: Rig, told: Sequence[str] | None, rig_given: bool) -> tuple[list[str], Remarks]:
+    """Each sensor's level, and what to tell the user of it."""
     count = len(logs.names)
-    warnings: list[str] = []
+    remarks = Remarks()
     headed = _on_rig(logs.levels, rig)
     by_user = told is not None or all(sensor.table.headings[sensor.found.columns[0]].told for sensor in logs.sensors)
     if told is not None:
@@ -56,7 +57,7 @@ def place_sensors(logs: Logs, rig: Rig, told: Sequence[str] | None, rig_given: b
         placed = [level or "" for level in headed]
     else:
         by_user = False
-        placed = _by_place(logs, rig, headed, rig_given, warnings)
+        placed = _by_place(logs, rig, headed, rig_given, remarks.warnings)
     file = logs.sensors[-1].file
     if strangers := [level for level in placed if level not in levels_of(rig)]:
         cure = _DESCRIBE + " " + _settle(logs, levels_of(rig))
@@ -67,8 +68,8 @@ def place_sensors(logs: Logs, rig: Rig, told: Sequence[str] | None, rig_given: b
     if count > _MOST_SENSORS:
         raise InputError(f"{_found(logs)}, and a run holds {_MOST_SENSORS}.", "Leave some columns out.", file)
     if TABLE in placed:
-        warnings += _check_upright(logs, placed, by_user)
-    return placed, warnings
+        _check_upright(logs, placed, by_user, remarks)
+    return placed, remarks
 
 
 def _told_levels(told: Sequence[str]) -> list[str]:
@@ -129,19 +130,14 @@ def _check_all_are_sensors(logs: Logs, known: Sequence[str]) -> None:
             raise InputError("the headings do not say which columns are accelerations.", _settle(logs, known), file)
 
 
-def _check_upright(logs: Logs, placed: list[str], by_user: bool) -> list[str]:
+def _check_upright(logs: Logs, placed: list[str], by_user: bool, remarks: Remarks) -> None:
     """Refuse a building that is upside down, or warn of it if the user placed the sensors so."""
     upward = sorted(range(len(placed)), key=lambda index: Level(placed[index]).rank)
     found = ringing_table(logs.accel_m_s2[:, upward], logs.rate_hz)
     if found is None:
-        table, *others = logs.accel_m_s2[:, upward].std(axis=0)
-        if by_user or "table" in logs.levels or table < max(*others, 1.2 * min(others)):
-            return []
-        return [
-            f"{logs.names[upward[0]]} was taken as the table, but it moves more than the building. That is right only"
-            " for shaking above the first mode, or on isolators. Otherwise say where each sensor was with "
-            + Message(LEVELS, ".")
-        ]
+        if not by_user and TABLE not in logs.levels:
+            _remark_on_order(logs, upward, remarks)
+        return
     frequency_hz, order = found
     better = dict(zip((upward[place] for place in order), (placed[index] for index in upward), strict=True))
     problem = (
@@ -150,9 +146,28 @@ def _check_upright(logs: Logs, placed: list[str], by_user: bool) -> list[str]:
     )
     levels = ",".join(better[index] for index in range(len(placed)))
     cure = Message("Say where each sensor was. The shaking suggests ", LEVELS, f" {levels}")
-    if by_user:
-        return [problem + " " + cure]
-    raise InputError(problem, cure)
+    if not by_user:
+        raise InputError(problem, cure)
+    remarks.warnings.append(problem + " " + cure)
+
+
+def _remark_on_order(logs: Logs, upward: list[int], remarks: Remarks) -> None:
+    """Say so if only its place made a sensor the table's. A steady sine or heavy damping cannot bear that out."""
+    if ringing_table(logs.accel_m_s2[:, upward[::-1]], logs.rate_hz):
+        return  # the other way up would be wrong
+    table = logs.names[upward[0]]
+    cure = Message(" Otherwise say where each sensor was with ", LEVELS, ".")
+    table_m_s2, *others = logs.accel_m_s2[:, upward].std(axis=0)
+    if table_m_s2 >= max(*others, 1.2 * min(others)):
+        remarks.warnings.append(
+            f"{table} was taken as the table, but it moves more than the building. That is right only"
+            " for shaking above the first mode, or on isolators." + cure
+        )
+    else:
+        remarks.assumptions.append(
+            f"The shaking does not show which way up the building is. Check that {table} was on the table, and"
+            f" {logs.names[upward[-1]]} highest." + cure
+        )
 
 
 def _settle(logs: Logs, levels: Sequence[str]) -> Message:
