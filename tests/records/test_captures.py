@@ -66,6 +66,14 @@ def test_lines_whose_order_nothing_shows_are_refused_on_a_port():
     assert live("floor1,table", "".join(printed("roof: {a:.2f}\ntable: {w:.2f}\n"))) == list(SHAKING)
 
 
+def test_a_file_that_begins_in_mid_sample_is_put_in_step_or_says_how_it_was_read():
+    def read(form):
+        return read_logs([saved("".join(printed(form)).partition("\n")[2])], unit="m/s2", dt_s=DT_S)
+
+    np.testing.assert_allclose(read("Sensor 1: {a:.2f}\nSensor 2: {a:.2f}\n").accel_m_s2.T, [SHAKING[1:]] * 2)
+    assert "begin with 'roof'" in read("table: {w:.2f}\nroof: {a:.2f}\n").assumptions[0]
+
+
 def test_a_few_samples_before_a_pause_to_calibrate_are_left_out():
     texts = printed("{a:.2f}\n")
     times_s = np.r_[DT_S * np.arange(5), 30 + DT_S * np.arange(150)]

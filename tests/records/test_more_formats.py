@@ -183,9 +183,22 @@ def test_labview_in_segments(times, separator, mark):
     np.testing.assert_allclose(read_logs([path]).accel_m_s2, A[:, None], atol=1e-4)
 
 
+@pytest.mark.parametrize("times", ["No", "One"])
+def test_labview_with_no_timing_asks_for_it_and_comments_are_no_data(times):
+    head = ["LabVIEW Measurement\t", f"X_Columns\t{times}", "Delta_X\t1.000000", "X_Value\tUntitled\tComment"]
+    rows = [f"{i if times == 'One' else ''}\t{a:.6f}" + ("" if i % 9 else "\trun 2 of 3") for i, a in enumerate(A)]
+    path = saved(text(head + rows))
+    with pytest.raises(InputError, match="dt_s"):
+        read_record(path, unit="m/s2")
+    assert_is(read_record(path, unit="m/s2", dt_s=DT_S), A)
+
+
 @pytest.mark.parametrize(
     ("variables", "options"),
     [
+        ({"acc": np.column_stack([T, A])}, {"unit": "m/s2"}),
+        ({"frequency": 2.5, "rate": 5, "dt": DT_S, "acc": A}, {"unit": "m/s2"}),
+        ({"one": {"dt": 0.005}, "two": {"dt": DT_S, "acc": A}}, {"unit": "m/s2", "dt_s": DT_S}),
         ({"t": T, "disp": 9 * B, "acc": A}, {"unit": "m/s2"}),
         ({"ag": A[:, None] / G, "dt": DT_S, "units": "g"}, {}),
         ({"test": {"Fs": 50, "data": np.vstack([B, A])}}, {"unit": "m/s2", "columns": "skip,table"}),

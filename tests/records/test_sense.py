@@ -24,6 +24,11 @@ def test_a_steady_1_g_is_named_as_gravity():
     assert "gravity" in read_record(saved(peer(A / 9 + G))).notes[0]
 
 
+def test_a_spectrum_that_nothing_names_is_doubted():
+    assert "spectrum" in read_record(saved(csv("", T, 1 / (1 + 9 * (T - 0.3) ** 2))), unit="g").notes[0]
+    assert not read_record(saved(csv("", T, 0.5 + A / 30)), unit="m/s2").notes  # a tilted sensor
+
+
 @pytest.mark.parametrize("sign", [1, -1])
 def test_identical_channels_are_named(sign):
     logs = read_logs([saved(csv("t,table (g),floor1 (g),floor2 (g)", T, A / G, A / 5, sign * A / G))])

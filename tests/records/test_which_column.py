@@ -45,6 +45,13 @@ FILES = {
         text(f"12:00:{t // 0.1 / 10:06.3f},{a:.6f},{7000 + 1000 * t:.0f}" for t, a in zip(T, A, strict=True)),
         "m/s2",
     ),
+    "a force": (csv("t,Force,Hammer (Newtons),response", T, SPIN[:, :2], A), "m/s2"),
+    "the symbol ug": (csv("t,ug", T, A), "m/s2"),
+    "what was asked for": (csv("t,Desired accel (g),Measured accel (g)", T, B / G, A / G), None),
+    "the accelerometer's stamp": (csv("accelerometerTimestamp(s),accelerometerX(G)", T + 5000, A / G), None),
+    "a word before the headings": (csv(";Headers, time,Ax,Ay,Az", T, XYZ[:, [1, 0, 2]]), "m/s2"),
+    "a time zone in a heading": (csv("epoch (ms),time (-08:00),w (deg/s),x (g)", 1000 * T, T, B, A / G), None),
+    "spaces in the headings only": ("Time[s] Disp[cm] Accel[g]\n" + csv("", T, B, A / G).replace(",", "\t"), None),
     "steps for time": (csv("dt (ms),acc (m/s2)", np.r_[0, T[1:] * 0 + 20], A), None),
     "rows of its own for each axis": (
         text(
@@ -90,6 +97,14 @@ def test_a_gyroscope_alone_is_no_motion():
         read_record(path, unit="g")
     with pytest.raises(InputError, match="no column of acceleration"):
         read_logs([path], unit="g")
+
+
+@pytest.mark.parametrize("title", ["Units: Volts", "Gyroscope in degrees/second"])
+def test_a_title_can_say_that_the_columns_are_something_else(title):
+    path = saved(f"{title}\n" + csv("t,X", T, A))
+    with pytest.raises(InputError, match="no column is headed as an acceleration"):
+        read_record(path, unit="g")
+    np.testing.assert_allclose(read_record(path, unit="m/s2", columns="time_s,table").accel_m_s2, A, atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -201,6 +216,7 @@ GYROSCOPES = ["gx,gy,gz", "g_x,g_y,g_z", "GyX,GyY,GyZ", "wx,wy,wz", "gyroX,gyroY
 VOLTAGES = ["voltage", "V", "drive (V)", "vbat", "A0", "U [mV]"]
 POSITIONS = ["position", "pos", "px,py", "s (mm)", "d", "disp x,disp y"]
 TOWER = load_rig("tower")
+PART = slice(50, 90)
 
 
 @seed(14)
@@ -215,15 +231,15 @@ def test_shuffled_columns_give_the_right_channel_or_a_refusal(groups, random):
     for name in (name for group in others for name in group):
         columns.append((name, 10 ** random.uniform(-1, 2) * shaking(len(A), random.randrange(9, 99))))
     random.shuffle(columns)
-    path = saved(csv(",".join(name for name, _ in columns), *(values for _, values in columns)))
+    path = saved(csv(",".join(name for name, _ in columns), *(values[PART] for _, values in columns)))
     says_so = own[0] not in ("x", "sensor x", "reading", "a")
     try:
-        np.testing.assert_allclose(read_record(path, unit="g").accel_m_s2, A, atol=1e-5)
+        np.testing.assert_allclose(read_record(path, unit="g").accel_m_s2, A[PART], atol=1e-5)
     except InputError as error:
         assert not says_so and "--columns" in spell(error.message, "terminal")
     logs = read_logs([path], unit="g")
     if len(logs.names) == 1:
-        np.testing.assert_allclose(logs.accel_m_s2[:, 0], A, atol=1e-5)
+        np.testing.assert_allclose(logs.accel_m_s2[:, 0], A[PART], atol=1e-5)
     else:
         assert not says_so
         with pytest.raises(InputError, match="columns="):

@@ -42,6 +42,8 @@ SKETCHES = {
         "=====\ntemp : 24.10\naccX : {a:.2f}\taccY : {n:.2f}\ngyroX : {w:.2f}\tgyroY : {w:.2f}\n=====\n\n",
         "floor1,skip",
     ),
+    "brackets": ("Acc (m/s2) [ {a:.2f}, {n:.2f}, {g:.2f} ], Gyr (DPS) [ {w:.2f} ]\n", "floor1,skip,skip,skip"),
+    "a name before the first axis": ("MPU1 ax:{n:.2f} ay:{a:.2f} az:{g:.2f}\n", "skip,floor1,skip"),
     "a tuple": ("({a:.2f}, {n:.2f}, {g:.2f})\n", "floor1,skip,skip"),
     "a numbered sensor": ("Sensor 1 X: {a:.2f} Y: {n:.2f} Z: {g:.2f}\n", "floor1,skip,skip"),
 }

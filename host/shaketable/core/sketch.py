@@ -27,7 +27,7 @@ _UNIT = re.compile(
     r"(?![\w/^]|\s*[:=])",
     re.I,
 )
-_AXIS = re.compile(r"(?:(?<![A-Za-z])[xyzXYZ]|(?<=[a-z])[XYZ])$")
+_AXIS = re.compile(r"(?:(?<![A-Za-z])[xyzXYZ]|(?<=[a-z])[XYZ]|(?<=\b[AaGg])[xyz])$")
 _LONGEST_CYCLE = 32  # lines
 
 
@@ -142,20 +142,23 @@ def _gaps(style: re.Pattern[str], text: str) -> list[str]:
 
 
 def _headings(lines: list[list[str]]) -> list[list[str]]:
-    """A heading for each number, from the gaps of each line. A bare axis takes the name before it."""
+    """A heading for each number, from the gaps of each line. A later axis takes the name of the first."""
     result = []
     name = ""
     for gaps in lines:
         units = [_UNIT.match(gap) for gap in gaps[1:]]
         texts = [gaps[0], *(gap[unit.end() :] if unit else gap for gap, unit in zip(gaps[1:], units, strict=True))]
         labels = [" ".join(re.sub(r"[:=,;|>\"{}]", " ", text).split()).strip("- ") for text in texts]
+        labels = [label.lstrip("] ").rstrip("[ ") for label in labels]
         labels = [label if re.search(r"[^\W\d]", label) else "" for label in labels]
         if len(gaps) == 1:
             name = labels[0] or name
         headings = []
         for label in _spread(labels[:-1]):
             if axis := _AXIS.search(label):
-                name = label[: axis.start()].strip() or name
+                own = label[: axis.start()].strip()
+                if own and (axis[0] in "xX" or not name.endswith(f" {own}")):  # "Roof ax: 1 ay: 2" is one sensor
+                    name = own
                 label = f"{name} {axis[0]}".strip()
             else:
                 name = ""
@@ -204,6 +207,16 @@ def _fixed_decimals(rows: list[list[str]]) -> tuple[int | None, ...]:
     return tuple(fixed)
 
 
+def _usual_form(style: re.Pattern[str], line: SampleLine) -> re.Pattern[str]:
+    """The example with other plain numbers in it. Most lines are so, and this reads them far sooner than ``style``."""
+    mark = "," if style in NUMBER_STYLES[1::2] else r"\."
+    pattern, *gaps = (r"\s+".join(map(re.escape, re.split(r"\s+", gap))) for gap in _gaps(style, line.example))
+    for places, gap in zip(line.decimals, gaps, strict=True):
+        fraction = rf"{mark}\d{{{places}}}" if places else rf"(?:{mark}\d+)?"
+        pattern += rf"(?<![\d.])(-?\d{{1,20}}{fraction}){gap}"
+    return re.compile(pattern)
+
+
 class PrintedSample(NamedTuple):
     """A sample's numbers, or None for as many as ``worth`` samples that were torn."""
 
@@ -222,20 +235,19 @@ class SampleParser:
         self._in_step = False  # since a sample began; what is torn before that is counted already
         shapes = [line.shape for line in layout.lines]
         self._opening = shapes[self._place] if shapes.count(shapes[self._place]) == 1 else None
+        self._usual = [_usual_form(layout.style, line) for line in layout.lines]
 
     def push(self, text: str) -> PrintedSample | None:
         """The sample that this line completes or spoils, if any."""
+        if usual := self._usual[self._place].fullmatch(text):
+            return self._take(usual.groups())
         lines = self._layout.lines
         numbers = numbers_of(self._layout.style, text)
         shape = shape_of(self._layout.style, text)
         if shape in self._layout.idle:
             return None
-        if self._take(shape, numbers):
-            if self._place < len(lines):
-                return None
-            sample = PrintedSample(tuple(self._values))
-            self._restart(in_step=True)
-            return sample
+        if self._is_due(shape, numbers):
+            return self._take(numbers)
         words = set(re.findall(r"[A-Za-z]{3,}", text)) - {"nan", "inf", "ovf"}
         if any(word not in self._words for word in words) or not (shape or (self._values and not lines[0].shape)):
             return None  # a message, or a stray blank line
@@ -243,22 +255,28 @@ class SampleParser:
             return PrintedSample(None, max(1, round(len(numbers) / len(lines[0].headings)))) if self._in_step else None
         lost = PrintedSample(None) if self._in_step else None
         self._restart(in_step=False)
-        self._take(shape, numbers)
+        if self._is_due(shape, numbers):
+            self._take(numbers)
         return lost
 
-    def _take(self, shape: str, numbers: list[str]) -> bool:
-        """Add a line to the sample, if it is the one that is due and is whole."""
+    def _is_due(self, shape: str, numbers: list[str]) -> bool:
+        """Whether a line is the next of the sample, and is whole."""
         due = self._layout.lines[self._place]
         if shape != due.shape or len(numbers) != len(due.decimals):
             return False
-        values = [float(number.replace(",", ".")) for number in numbers]
         whole = all(fixed in (None, _decimals(number)) for fixed, number in zip(due.decimals, numbers, strict=True))
-        if not whole or any(abs(value) >= 1e30 for value in values):
-            return False
-        self._in_step |= shape == self._opening
-        self._values += values
+        return whole and all(abs(float(number.replace(",", "."))) < 1e30 for number in numbers)
+
+    def _take(self, numbers: Sequence[str]) -> PrintedSample | None:
+        """Add the line that is due, and give the sample if that completes it."""
+        self._in_step |= self._layout.lines[self._place].shape == self._opening
+        self._values += [float(number.replace(",", ".")) for number in numbers]
         self._place += 1
-        return True
+        if self._place < len(self._layout.lines):
+            return None
+        sample = PrintedSample(tuple(self._values))
+        self._restart(in_step=True)
+        return sample
 
     def _restart(self, in_step: bool) -> None:
         self._place = 0

@@ -14,13 +14,15 @@ GROUND_G = 5.0  # the strongest ground shaking on record is a little over 4 g
 MODEL_G = 20.0  # beyond the widest range of the sensors that models carry
 NO_ACCELERATION_G = 1e4
 
+_ENOUGH_SAMPLES = 50_000  # to judge a steady level by
 _FROZEN_ROWS = 20
 _RINGING = 3.0  # times the other sensor's motion, at a resonance
 
 
 def holds_gravity(accel_m_s2: Array) -> bool:
     """Whether an axis reads a steady 1 g, or most of it."""
-    values = accel_m_s2[np.isfinite(accel_m_s2) & (accel_m_s2 != 0)]
+    values = accel_m_s2[:: len(accel_m_s2) // _ENOUGH_SAMPLES + 1]
+    values = values[np.isfinite(values) & (values != 0)]
     return len(values) > 0 and bool(0.7 < abs(np.median(values)) / G_M_S2 < 1.25 and values.std() < G_M_S2)
 
 
@@ -35,6 +37,8 @@ def warnings_of(accel_m_s2: Array, unit: Unit, largest_g: float) -> list[str]:
         warnings.append("it never changes, so the sensor may be dead.")
     elif holds_gravity(values):
         warnings.append("it holds a steady 1 g, which is gravity. This is a vertical axis, not that of the shaking.")
+    elif 0 <= values.min() < 0.5 * values.mean():
+        warnings.append("it is never negative, so it may be a spectrum, a magnitude or a voltage, and not the shaking.")
     elif (extreme := flat_top_m_s2(values)) is not None:
         warnings.append(
             f"it seems to be clipped at {extreme:.3g} m/s². Shake more gently, or widen the sensor's range."

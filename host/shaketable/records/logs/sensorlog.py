@@ -109,6 +109,9 @@ def read_log(
             if clock is None:
                 rows = np.arange(len(table.values))
                 times_s: Array = rows.astype(float) * (step_s or 0.0)
+                if step_s and step_s > _LONGEST_STEP_S:
+                    cure = Message("Give ", TIME_STEP, " in seconds: 0.01 for 100 samples a second.")
+                    raise InputError(f"the samples are {step_s:g} s apart, which cannot show shaking.", cure)
             else:
                 times_s, rows = _times_s(table, clock, _own_rows(table, sensor, clock, notes), dt_s, notes)
             stated = [own for own in own_units if own]

@@ -61,7 +61,8 @@ def find_time_columns(table: DataTable) -> TimeColumns:
         values = table.values[:, column]
         heading = table.headings[column]
         rises = int((np.diff(values) > 0).sum()) if _rises(values) else len(values) - 2
-        return heading.told, table.places[column] >= 0, rises, heading.unit is not None, -float(np.nanmax(abs(values)))
+        largest = float(np.fmax.reduce(abs(values)))
+        return heading.told, table.places[column] >= 0, rises, heading.unit is not None, -largest
 
     data = tuple(column for column in range(len(table.headings)) if column not in times + counters)
     return TimeColumns(max(times, key=merit, default=None), data, tuple(times))

@@ -7,7 +7,7 @@ from shaketable.records.tables.dialect import Dialect
 from shaketable.records.tables.headings import is_foreign_unit, parse_heading, parse_unit
 
 _COUNT_AND_STEP = re.compile(r"\s*\d+[\s,;]+0?\.\d+\s*")
-_SETTING = re.compile(r"[=:][\s,;]*[-+.]?\d")  # such as "dt = 0.02"
+_SETTING = re.compile(r"(?<![-+]\d\d)[=:][\s,;]*[-+.]?\d")  # such as "dt = 0.02", but not a time zone
 _ALONG = re.compile(r"\W*(time|t\b|period|freq)(?!.*(step|interval|rate))", re.I)  # heads a first column
 
 
@@ -43,14 +43,14 @@ def _heading_cells(line: str, dialect: Dialect, width: int, used: list[int]) -> 
         return None
     if width == 1:
         return [line.strip(' \t",;')]
+    phrases = re.findall(r"[\s,;]*([^()\[\]]+[(\[][^)\]]*[)\]])", line) if line.rstrip()[-1:] in ")]" else []
     splits = [dialect.split(line)]
     if dialect.separator is None:
         # A space may part two headings, or a name from its unit.
         words = re.findall(r'"[^"]*"|[^\s(\[]+(?:\s?[(\[][^)\]]*[)\]])?|[(\[][^)\]]*[)\]]', line)
-        phrases = re.findall(r"\s*([^()\[\]]+[(\[][^)\]]*[)\]])", line) if line.rstrip()[-1:] in ")]" else []
         splits = [re.split(r"\s{2,}|\t", line.strip()), words, phrases, *splits]
     splits += [Dialect(separator).split(line) for separator in ",;\t"]
-    for cells in splits:
+    for cells in [*splits, phrases]:
         cells = [cell.strip(' "') for cell in cells]
         while len(cells) > width and not cells[-1]:
             cells.pop()

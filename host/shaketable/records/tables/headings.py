@@ -34,16 +34,17 @@ _BRACKETS = re.compile(r"[(\[{<]([^()\[\]{}<>]*)[)\]}>]")
 
 _NOT_OF_MOTION = re.compile(
     r"m?v|volts?|volt\w+|m?a|amps?|deg\w*|°[cf]?|rad\w*|(deg\w*|°|rad\w*)/s\w*|dps|rpm|[cfk]|[um]?t|gauss|k?n|lbf?"
-    r"|[hkm]?pa|psi|bar|hz|%|lux|db|\w*strain"
+    r"|newtons?|[hkm]?pa|psi|bar|hz|%|lux|db|\w*strain"
 )
 _QUANTITY_WORDS: tuple[tuple[Quantity, re.Pattern[str]], ...] = (
     (
         "other",
         re.compile(
             r"\b(gyr|gy ?[xyz]|w ?[xyz]\b|euler|quat|mag ?[xyz]?\b|magnet|te?mp\b|temperat|status|angul|angle|rotat"
-            r"|omega|(roll|pitch|yaw|load|strain|lost)\b|attitude|orientat|volt|batt|pressure)"
+            r"|omega|(roll|pitch|yaw|ypr|load|(?<!g )force|strain|lost)\b|attitude|orientat|volt|batt|pressure)"
         ),
     ),
+    ("time", re.compile(r"time ?stamp")),  # whichever sensor's it is
     (
         "acceleration",
         re.compile(
@@ -193,7 +194,7 @@ def _split_unit(plain: str) -> tuple[str, Unit | None]:
         return plain, None
     # The longest ending that is a unit, so that "table_m_s2" is in m/s².
     for start in [0, *(match.end() for match in re.finditer(r"[\s_,/:]+", plain))]:
-        unit = parse_unit(plain[start:])
+        unit = parse_unit(plain[start:]) if plain != "ug" else None  # the usual symbol for the ground's motion
         if unit and not re.search(r"(?:[x*×/]\s*10+|0\.\d+|\de-\d)\s*$", plain[:start]):
             # "EW S" or "acc in" end in a word, not in a unit.
             name = re.sub(r" (in|en)$", "", plain[:start].rstrip(" _,/:"))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 
@@ -10,13 +11,14 @@ from shaketable.core.sketch import NUMBER_STYLES, SampleLayout, SampleParser, fi
 from shaketable.records.tables.dialect import clock_s
 from shaketable.records.tables.headings import parse_heading, parse_unit
 from shaketable.records.tables.table import MAX_TITLE_LINES, DataTable, read_table, unwrapped_clock
-from shaketable.records.trace import Unit, at_line
+from shaketable.records.trace import Unit, at_line, shown
 
 ARRIVAL = "time of arrival (s)"
 
 # What Arduino's Serial Monitor, and terminals like it, put before each line.
-_STAMP = re.compile(r"\[?(\d\d:\d\d:\d\d[.,:]\d{3})(?: ?-> ?|\] ?| > | +(?=[A-Za-z][\w ]*[:=]))")
-_LABELLED = re.compile(r"^\s*[^\W\d][\w ./()^-]*?[\s:=]*\0|[^\W\d]\w*[:=]\0|^[(\[]\0.*\0[)\]]$")
+_STAMP = re.compile(r"(?:\[(?:[-\d]{10} )?)?(\d\d:\d\d:\d\d[.,:]\d{3})(?: ?-> ?|\] ?| > | +(?=[A-Za-z][\w ]*[:=]))")
+# A word before a number, unless the line is a sentence; "name:" or "name=" anywhere; or a tuple.
+_LABELLED = re.compile(r"^(?!.*\.$)[^\W\d][\w ./()^-]*?[\s:=\[]*\0|[^\W\d]\w*[:=]\0|^[(\[]\0.*\0[)\]]$")
 _TIME_OF_DAY = re.compile(r"\d:\d\d:\d\d")
 
 
@@ -68,10 +70,14 @@ def _sketch_layout(lines: Sequence[str]) -> SampleLayout | None:
 
 
 def _sketch(lines: Sequence[str], layout: SampleLayout) -> DataTable:
-    if not layout.start_known:  # a file is likely to begin with a whole sample
-        shapes = [line.shape for line in layout.lines]
+    shapes = [line.shape for line in layout.lines]
+    notes: tuple[str, ...] = ()
+    # Names that differ only in a number are printed in order. Otherwise a file is likely to begin with a whole sample.
+    if not layout.start_known and len({re.sub(r"\d", "", shape) for shape in shapes}) > 1:
         seen = (shape_of(layout.style, line[:1000]) for line in lines)
         layout = layout.begun_at(next((shapes.index(shape) for shape in seen if shapes.count(shape) == 1), 0))
+        first = shown(layout.headings[0])
+        notes = (f"Each sample was taken to begin with {first}. If not, delete the lines before the first whole one.",)
     parser = SampleParser(layout)
     torn = (np.nan,) * len(layout.headings)
     rows: list[tuple[float, ...]] = []
@@ -84,9 +90,8 @@ def _sketch(lines: Sequence[str], layout: SampleLayout) -> DataTable:
         raise at_line(len(lines) // 2, "no sample is whole.", "Have the sketch print one line for each sample.")
     titles = lines[: min(max(numbers[0] - len(layout.lines), 0), MAX_TITLE_LINES)]
     headings = tuple(map(parse_heading, layout.headings))
-    return DataTable(
-        np.array(rows), np.array(numbers), headings, tuple(range(len(headings))), tuple(titles), logger="sketch"
-    )
+    places = tuple(range(len(headings)))
+    return DataTable(np.array(rows), np.array(numbers), headings, places, tuple(titles), notes, logger="sketch")
 
 
 def _labview(lines: Sequence[str]) -> list[str]:
@@ -95,27 +100,42 @@ def _labview(lines: Sequence[str]) -> list[str]:
     rows = [""] * len(lines)
     tags: dict[str, list[str]] = {}
     first: list[str] = []
+    width = 0
     for index, line in enumerate(lines):
-        tag, *cells = (cell.strip() for cell in line.split(separator))
-        if tag != "X_Value":
-            if first and not tag[:1].isalpha() and not tag.startswith("*"):
-                rows[index] = line
-            tags[tag if tag[:1].isalpha() else ""] = cells
+        if not line[:1].isalpha() and not line.startswith("*"):
+            rows[index] = separator.join(line.split(separator)[:width])
             continue
-        along = "time (s)" if tags.get("X_Dimension", ["Time"])[:1] != ["Frequency"] else "frequency"
-        if tags.get("X_Columns", [""])[:1] == ["No"] and along != "frequency":
-            along = ""
-        units = tags.get("Y_Unit_Label", []) + [""] * len(cells)
-        names = [f"{name} ({unit})" if unit else name for name, unit in zip(cells, units, strict=False)]
-        heading = separator.join(along if name == "X_Value" else name for name in [tag, *names])
-        steps = sorted({step for step in tags.get("Delta_X", []) if step})
-        if first and first != [heading, *steps]:
-            raise at_line(index + 1, "another measurement begins here.", "Save each one as a file of its own.")
+        tag, *cells = (cell.strip() for cell in line.split(separator))
+        tags[tag] = cells
+        if tag != "X_Value":
+            continue
+        header = _labview_header(tags)
         if not first:
-            first = [heading, *steps]
-            rows[index] = heading
-            rows[0] = f"dt = {steps[0]}" if len(steps) == 1 else ""
+            first = header
+            rows[0] = header[0]
+            rows[index] = separator.join(header[1:])
+            width = len(header) - 1
+        elif header != first:
+            raise at_line(index + 1, "another measurement begins here.", "Save each one as a file of its own.")
     return rows
+
+
+def _labview_header(tags: dict[str, list[str]]) -> list[str]:
+    """A title that gives the time step, and then the headings, without that of the comments."""
+    # A step of 1 is what LabVIEW writes for data that came with no timing.
+    steps = {step for step in tags.get("Delta_X", []) if step and not re.fullmatch(r"1([.,]0*)?", step)}
+    if tags.get("X_Dimension", [])[:1] == ["Frequency"]:
+        along = "frequency"
+    elif tags.get("X_Columns", [])[:1] == ["No"]:
+        along = ""
+    else:
+        along = "time (s)" if steps else "time"
+    headings = [along]
+    for name, unit in zip_longest(tags["X_Value"], tags.get("Y_Unit_Label", []), fillvalue=""):
+        if name == "Comment":
+            break
+        headings.append(along if name == "X_Value" else f"{name} ({unit})".removesuffix(" ()"))
+    return [f"dt = {steps.pop()}" if len(steps) == 1 else "", *headings]
 
 
 def _physics_toolbox(table: DataTable, names: list[str]) -> DataTable:

@@ -14,7 +14,7 @@ from shaketable.records.tables.table import MAX_COLUMNS
 _FEWEST_SAMPLES = 16
 _SAVE_AGAIN = "In MATLAB, save the vectors with save(name, '-v7'), or write them with writematrix."
 # The usual names of single values, and the titles that say the same.
-_SETTINGS = {r"dt|ts|delta_?t": "dt", r"fs|sr|(sampl\w*)?(rate|freq\w*)": "fs", r"units?": "Units"}
+_SETTINGS = {r"dt|ts|delta_?t": "dt", r"fs|sr|sampl\w*(rate|freq\w*)": "fs", r"units?": "Units"}
 
 
 def sheets(data: bytes) -> list[tuple[str, bytes]]:
@@ -40,10 +40,9 @@ def sheets(data: bytes) -> list[tuple[str, bytes]]:
             if len(vectors) > vectors.shape[1]:
                 vectors = vectors.T
             for vector in vectors[: MAX_COLUMNS + 1]:
-                # One matrix may hold times and several quantities, so its name says nothing of a column.
-                heading = name if len(vectors) == 1 or re.search("acc", name, re.I) else "column"
                 table = tables.setdefault(len(vector), {})
-                table[heading if len(vectors) == 1 else f"{heading} {len(table) + 1}"] = vector
+                # One matrix may hold times and several quantities, so its name says nothing of a column.
+                table[name if len(vectors) == 1 else f"column {len(table) + 1}"] = vector
     if not tables:
         raise InputError("it holds no vectors or matrices of numbers. Tables and timeseries are not read.", _SAVE_AGAIN)
     return [(f"variables of {length} samples", _as_text(titles, table)) for length, table in tables.items()]

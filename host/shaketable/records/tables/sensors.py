@@ -22,7 +22,8 @@ from shaketable.records.trace import Unit
 # Likely a gyroscope, or worked out and not measured. These serve only where there is nothing
 # else, and a unit or gravity vouches for them.
 _LAST_RESORT = re.compile(
-    r"\bg ?[xyz]\d?\b|^gravity|target|predict|command|model|absolute|\bmag|result|total|^at$|^tg ?f$"
+    r"\bg ?[xyz]\d?\b|^gravity|target|desired|demand|set ?point|predict|command|model"
+    r"|absolute|\bmag|result|total|^at$|^tg ?f$"
 )
 # One sensor's readings, with and without gravity or in two units, differ in these words only.
 _VERSION = re.compile(r"\b(a|ac|gf|g ?force|acc\w*|lin\w*|user|free|raw|filt\w*|with(out)?|incl\w*|g|gravity)\b")

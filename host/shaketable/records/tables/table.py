@@ -82,8 +82,8 @@ def read_table(lines: Sequence[str]) -> DataTable:
         if kinds[reader.used[column]] == "clock":
             headings[column] = Heading(heading.text, heading.name, "time", Unit("time", 1.0, "s"))
             values[:, column] = unwrapped_clock(values[:, column])
-        elif heading.quantity == "time" and dialect.separator is None and is_shaking(values[:, column]):
-            headings = [parse_heading("")] * len(headings)  # a title that happens to have a word for each column
+        elif heading.quantity == "time" and is_shaking(values[:, column]):
+            headings = [parse_heading("")] * len(headings)  # a mere title, or headings that are out of step
             break
     unread = [text for index, text in enumerate(texts) if index not in reader.used and parse_heading(text).unit]
     notes = [f"The column {shown(text)} holds no numbers, and was left out." for text in unread]

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 
 from shaketable.records.providers.blocks import NUMBER, number
-from shaketable.records.tables.headings import TIMES_S, parse_unit, plain_words
+from shaketable.records.tables.headings import TIMES_S, is_foreign_unit, parse_unit, plain_words
 from shaketable.records.trace import Unit, at_line, names_vertical
 
 _UNIT = re.compile(
     r"(?:(?:\b|amplitude)(?:units?|unite|unita|unidad(?:es)?|einheit)\b(?: of| are| is| in)?"
-    r"|\b(?:acc|veloc|displ)\w*(?: \w+){0,2} in\b"
+    r"|\b(?:acc|veloc|displ|gyro)\w*(?: \w+){0,2} in\b"
     r"|\bacc\w*(?= ?[(\[]))[\s:=,;(\[\"]*(?=([^\s,;()\[\]\"]+)(\s*[*x/]?\s*\d)?)"
 )
 _GAP = r"[\s:=,;\"]*(?:[(\[](\w+)[)\]])?[\s:=,;\"]*(?:of |is )?"
@@ -31,6 +31,7 @@ _DIRECTION = re.compile(r"\b(?:componente?|comp|channel|direction|orientation)\b
 def stated_unit(lines: Iterable[str]) -> Unit | None:
     """The unit of the data, if the lines name exactly one. A peak quoted in g does not count."""
     found: dict[tuple[str, float], Unit] = {}
+    foreign = None
     for plain in map(_plain, lines):
         if re.search(r"\b(peak|max|pg[avd])", plain) and "unit" not in plain:
             continue
@@ -38,19 +39,22 @@ def stated_unit(lines: Iterable[str]) -> Unit | None:
             unit = parse_unit(match[1])
             if unit and unit.quantity != "time" and not match[2]:
                 found[unit.quantity, unit.to_si] = unit
-    return next(iter(found.values())) if len(found) == 1 else None
+            elif len(match[1]) > 1 and is_foreign_unit(match[1]):
+                foreign = Unit("other", 1.0, match[1])
+    return next(iter(found.values()), foreign) if len(found) < 2 else None
 
 
 def stated_step_s(lines: Iterable[str]) -> float | None:
-    """The time step, if the lines give one or a sampling rate."""
+    """The time step, if the lines give one or a sampling rate, and agree but for rounding."""
+    steps_s = []
     for line in lines:
         plain = re.sub(r"(?<=\d),(?=\d)", ".", _plain(line))
-        if (match := _STEP.search(plain)) and (found := number(match[2])):
-            return found * TIMES_S.get(match[1] or match[3], 1.0)
-        if (match := _RATE.search(plain)) and (found := number(match[2])):
+        match = _STEP.search(plain) or _RATE.search(plain)
+        if match and (found := number(match[2])):
             word = match[1] or match[3]
-            return found * TIMES_S[word] if word in TIMES_S else 1 / (found * (1000 if word == "khz" else 1))
-    return None
+            is_rate = match.re is _RATE and word not in TIMES_S
+            steps_s.append(1 / (found * (1000 if word == "khz" else 1)) if is_rate else found * TIMES_S.get(word, 1.0))
+    return steps_s[0] if steps_s and max(steps_s) < 1.05 * min(steps_s) else None
 
 
 def states_vertical(lines: Iterable[str]) -> bool:
