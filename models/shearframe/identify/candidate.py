@@ -24,7 +24,7 @@ Block = Literal[
     "bending",  # the roof's deflection as a cantilever, over its deflection in shear
     "tilt",  # each sensor's rotation, over its storey's drift angle
     "gain",  # ln of each floor sensor's, against the table's
-    "timing",  # each floor sensor's delay in ms
+    "timing",  # each floor sensor's delay in ms, beyond its shift
     "mount",  # each floor sensor's excess gain at the highest mode, as a springy fixing gives
     "amplitude",  # the first mode's curves: see SwayGrid.factors
     "memory",  # how much higher its frequency is before it has been shaken
@@ -49,6 +49,7 @@ class Instrumentation:
         height_m: Each storey's height.
         wall_mass_kg: Each storey's wall mass, as far as it is known.
         top_hz: A frequency near the highest mode, which sets the scale of "mount".
+        shifts_s: How much earlier each sensor's samples have been moved already.
     """
 
     mass_kg: Array
@@ -56,6 +57,7 @@ class Instrumentation:
     height_m: Array
     wall_mass_kg: Array
     top_hz: float
+    shifts_s: Array | float = 0.0
 
     @property
     def storeys(self) -> int:
@@ -152,7 +154,16 @@ class Candidate:
 
     @property
     def delays_s(self) -> Array:
+        """What is left of each sensor's lag in the samples that are fitted."""
         return self["timing"] * 1e-3
+
+    @property
+    def lags_s(self) -> Array:
+        """How much later than the table's each sensor reads."""
+        return self.delays_s + self.layout.shifts_s
+
+    def without_lags(self) -> Self:
+        return self.with_block("timing", -1e3 * self.layout.shifts_s)
 
     @property
     def joint_flexibility(self) -> Array:

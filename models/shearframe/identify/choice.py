@@ -22,6 +22,7 @@ CLEARLY_BETTER = 10.0  # in the sum of squares
 # Neighbouring sensors that differ by less than both of these are as good as simultaneous.
 LEAST_DELAY_S = 0.0005
 LEAST_PHASE_RAD = 0.04  # at the first mode
+LOOSE_DELAY_S = 0.003  # a loose sensor seldom lags by more
 TIMING_WORTH_KEEPING = 0.9  # of some storey's drift error, in a frame that misfits
 
 
@@ -141,17 +142,17 @@ def choose_model(
 
 def _timing_matters(likelihood: Likelihood, fit: FrameFit, final: Candidate, drift: DriftErrors) -> bool:
     candidate = fit.candidate
-    apart_s = np.abs(np.diff(candidate.delays_s, prepend=0)).max()
+    apart_s = np.abs(np.diff(candidate.lags_s, prepend=0)).max()
     if apart_s < min(LEAST_DELAY_S, LEAST_PHASE_RAD / candidate.modes[0][0]):
         return False
-    if "mount" in fit.effects:  # which delays too, but is to be mended and not allowed for
+    if "mount" in fit.effects and apart_s < LOOSE_DELAY_S:  # which is to be mended and not allowed for
         return False
     if not fit.errors.fits:
         # Friction passes for a small delay too, but allowing for that one does little for the drift.
-        left, without = (drift.unexplained(frame, 0.0) for frame in (final, final.without("timing")))
+        left, without = (drift.unexplained(frame, 0.0) for frame in (final, final.without_lags()))
         if (left > TIMING_WORTH_KEEPING * without).all():
             return False
-    return is_needed("timing", fit, candidate.without("timing"), likelihood)
+    return is_needed("timing", fit, candidate.without_lags(), likelihood)
 
 
 def _rms(values: Array) -> float:

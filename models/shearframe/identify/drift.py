@@ -93,6 +93,10 @@ def refine(
         costs = held_out_cost(solution, likelihood.parts)
         return np.asarray(costs + np.sum(off_frequency(solution.candidate) ** 2) / len(costs))
 
+    def undamped(solution: Solution[Candidate]) -> bool:
+        """A fit that takes all damping out of the first mode has bent its unknowns round an error of the model."""
+        return bool(prior.at_bounds(solution.candidate.vector)[0][layout.blocks["damping"].start])
+
     best = fitted(start, kept)
     for done, effect in enumerate(tuple(kept)):
         progress((done + 1) / (len(WORTH_KEEPING) + 1))
@@ -100,7 +104,8 @@ def refine(
         simpler = fitted(best.candidate.without(effect), rest)
         # The median, since a span that alone holds the strongest or the weakest motion cannot be predicted at all
         left = np.median(blind_errors(best) / blind_errors(simpler))
-        if left >= WORTH_KEEPING[effect] or (effect == "memory" and best.candidate[effect] < LEAST_MEMORY):
+        needless = left >= WORTH_KEEPING[effect] or (effect == "memory" and best.candidate[effect] < LEAST_MEMORY)
+        if needless or (undamped(best) and not undamped(simpler)):
             best = simpler
             kept = rest
     return best.candidate, tuple(kept)

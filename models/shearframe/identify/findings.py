@@ -29,7 +29,7 @@ def findings(model: ChosenModel) -> list[str]:
     if model.curve is not None:
         found += _amplitude(model.curve, model.final.frequencies_hz[0], model.final.damping_ratios[0])
     if "timing" in model.effects:
-        sensors = zip(model.final.layout.floors, model.final["timing"], strict=True)
+        sensors = zip(model.final.layout.floors, 1e3 * model.final.lags_s, strict=True)
         each = ", ".join(f"floor {floor + 1} by {delay_ms:+z.1f} ms" for floor, delay_ms in sensors)
         found.append(f"The sensors lag the table's: {each}. The calibrated rig takes that out of the measured drift.")
     low_mm, typical_mm, high_mm = (_rounded(1000 * sway_m) for sway_m in model.roof_sway)

@@ -103,7 +103,9 @@ def _hats(knots: Array, places: Array) -> Array:
 
 def _record(segment: Segment, omega: float, ratio: float, shape: Array) -> _Record:
     duration_s = segment.duration_s
-    steps = scipy.fft.next_fast_len(max(round(duration_s * omega / (2 * np.pi) * STEPS_IN_A_PERIOD), 16), real=True)
+    # The fit of a building that never resonates has a mode far above what the samples can show.
+    periods = min(duration_s * omega / (2 * np.pi), len(segment.accel_m_s2) / 2)
+    steps = scipy.fft.next_fast_len(max(round(periods * STEPS_IN_A_PERIOD), 16), real=True)
     step_s = duration_s / steps
     spectrum = np.fft.rfft(segment.accel_m_s2, axis=0, norm="forward")[: steps // 2]
     spectrum[: int(SLOWEST * omega / (2 * np.pi) * duration_s)] = 0

@@ -101,7 +101,9 @@ def identify(
         found = peaks(spectra)
         everything = [transform(segment) for segment in ready.segments]
         top_hz = found[: len(mass)][-1].frequency_hz if found else spectra.frequency_hz[spectra.moving][-1]
-        guesses = starts(Instrumentation(mass, ready.floors, heights, walls, top_hz), spectra, found, described)
+        shifts_s = 0.0 if ready.lags_s is None else ready.lags_s
+        layout = Instrumentation(mass, ready.floors, heights, walls, top_hz, shifts_s)
+        guesses = starts(layout, spectra, found, described)
         fitted = plain_fit(everything, guesses, spectra, found, described, shared_clock=shared_clock)
         return _FirstFit(ready, everything, *fitted)
 
@@ -116,7 +118,7 @@ def identify(
     allowed: list[Block] = []
     if model == "auto":
         allowed += possible_effects(first.plain.candidate.layout)
-    if model == "auto" and first.ready.in_order and not first.ready.shifted:
+    if model == "auto" and first.ready.lags_s is not None:
         allowed.append("timing")
     chosen = choose_model(first.likelihood, first.plain, allowed, progress)
 
@@ -132,13 +134,15 @@ def _result(
     spectra = chosen.likelihood.spectra
     matched = _matched(final, chosen.likelihood.peaks, spectra)
     spread = intervals(chosen, alternatives, matched)
-    failures = [
-        f"The fit failed, so the stiffness of the storeys cannot be determined: {reason}"
-        for reason in verdict.failures(chosen, spread)
-    ]
     # A segment that was too short to be fitted has not been made ready for the amplitude curve.
     linear = replace(final, sway=None)
     frames = [final if final.sway and bins.segment in final.sway.records else linear for bins in everything]
+    transfer = transfer_functions(frames, everything, spectra, final.frequencies_hz[-1])
+    strays = verdict.unexplained_peaks(chosen, transfer)
+    failures = [
+        f"The fit failed, so the stiffness of the storeys cannot be determined: {reason}"
+        for reason in verdict.failures(chosen, spread, strays)
+    ]
     return Identification(
         frame=chosen.frame,
         model=tuple(name for effect, name in LISTED.items() if effect in chosen.effects),
@@ -155,9 +159,9 @@ def _result(
         unexcited_modes=verdict.numbered(spread.unexcited),
         sensor_floors=tuple(floor + 1 for floor in final.layout.floors),
         gains=final.gains,
-        delays_s=final.delays_s,
+        delays_s=final.lags_s,
         peaks=matched,
-        transfer=transfer_functions(frames, everything, spectra, final.frequencies_hz[-1]),
+        transfer=transfer,
         misfit=chosen.misfit,
         refined=chosen.refined,
         likeliest_n_per_m=likeliest.columns_n_per_m,
@@ -167,7 +171,7 @@ def _result(
         sway_range_m=(chosen.roof_sway.low_m, chosen.roof_sway.high_m),
         diagnoses=chosen.diagnoses,
         force_misfit=chosen.force_misfit,
-        warnings=(*failures, *warnings, *verdict.warnings(chosen, spread, failed=bool(failures))),
+        warnings=(*failures, *warnings, *verdict.warnings(chosen, spread, strays, failed=bool(failures))),
     )
 
 

@@ -7,13 +7,16 @@ import numpy as np
 import scipy
 
 from shearframe.arguments import Array, ModelError
-from shearframe.identify.order import CLOCK_LIMIT_S, SensorOrder, sensor_order
+from shearframe.identify.order import CLOCK_LIMIT_S, sensor_order
 from shearframe.identify.ringing import only_free_decays
 from shearframe.identify.shaking import SHORTEST_SEGMENT, Segment, Shaking, segments
 from shearframe.identify.spectra import Spectra, lags, welch
 
 STILL = 0.02  # of the liveliest floor's motion
 PLAUSIBLE_SCALE = (0.6, 1.5)  # a sensor set to the wrong range is off by 2 at least
+# An offset up to this, and the same in every run, is a sensor's own lag. A longer one is that of a logger's start.
+LONGEST_LAG_S = 0.02
+SAME_LAG_S = 0.002
 FINE = 16  # clocks are lined up to this fraction of a sample
 TOO_LITTLE = (
     f"There is too little to calibrate from: it takes at least {SHORTEST_SEGMENT} samples in a row with none "
@@ -23,13 +26,22 @@ TOO_LITTLE = (
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """The segments that can be fitted, and the floor of each of their sensors."""
+    """The measurements as they are fitted.
+
+    Attributes:
+        segments: The parts that can be fitted.
+        floors: The floor of each of their sensors.
+        warnings: What had to be put right.
+        shifted: Whether some sensor was moved in time.
+        lags_s: How much earlier each sensor was moved, as a rig could say it. None if no rig could,
+            because the floors were out of order or the clocks were set apart.
+    """
 
     segments: tuple[Segment, ...]
     floors: tuple[int, ...]
     warnings: tuple[str, ...]
-    in_order: bool  # no sensor had to be put on another floor
-    shifted: bool  # some sensor was moved in time
+    shifted: bool
+    lags_s: Array | None
 
 
 def prepare(shakings: Sequence[Shaking], floors: Sequence[int], *, line_up_clocks: bool) -> Prepared:
@@ -43,39 +55,45 @@ def prepare(shakings: Sequence[Shaking], floors: Sequence[int], *, line_up_clock
     ]
     floors = [floor for floor, live in zip(floors, alive, strict=True) if live]
     names = [f"floor {floor + 1}" for floor in floors]
-    runs: list[tuple[list[Segment], SensorOrder]] = []
-    shifted = False
+    runs: list[list[Segment]] = []
+    offsets_s = []
     for shaking in shakings:
         shaking, left_out = only_free_decays(replace(shaking, floors_m_s2=shaking.floors_m_s2[:, alive]))
         warnings += left_out
         parts = segments(shaking)
         if not parts:
             continue
-        lags_s = lags(welch(parts), CLOCK_LIMIT_S if line_up_clocks else 0.0)
-        if lags_s.any():
-            shifted = True
-            parts = [_lined_up(part, lags_s) for part in parts]
-            warnings += [
-                f"The clock of {name}'s sensor is about {abs(lag_s) * 1e3:.0f} ms off the table's. The fit allows for "
-                "it, but the measured drift does not, so its overlay will be poor."
-                for name, lag_s in zip(names, lags_s, strict=True)
-                if abs(lag_s) > shaking.dt_s
-            ]
-        runs.append((parts, sensor_order(welch(parts), names)))
+        offsets_s.append(lags(welch(parts), CLOCK_LIMIT_S if line_up_clocks else 0.0))
+        runs.append(parts)
     if not runs:
         raise ModelError(TOO_LITTLE)
+    lags_s = None
+    if np.abs(offsets_s).max() <= LONGEST_LAG_S and np.ptp(offsets_s, axis=0).max() <= SAME_LAG_S:
+        lags_s = np.mean(offsets_s, axis=0)
+        offsets_s = [lags_s] * len(runs)
+    runs = [[_lined_up(part, own_s) for part in parts] for parts, own_s in zip(runs, offsets_s, strict=True)]
+    orders = [sensor_order(welch(parts), names) for parts in runs]
+    if any(list(order.order) != sorted(order.order) for order in orders):
+        lags_s = None
+    if lags_s is None:
+        warnings += [
+            f"The clock of {name}'s sensor is about {abs(offset_s) * 1e3:.0f} ms off the table's. The fit allows for "
+            "it, but the measured drift does not, so its overlay will be poor."
+            for parts, own_s in zip(runs, offsets_s, strict=True)
+            for name, offset_s in zip(names, own_s, strict=True)
+            if abs(offset_s) > parts[0].dt_s
+        ]
     # A run too weak to show the order is taken to be wired like one that does.
-    usual = next((order for _, order in runs if order.decided), runs[0][1])
+    usual = next((order for order in orders if order.decided), orders[0])
     ready = []
-    for parts, own in runs:
+    for parts, own in zip(runs, orders, strict=True):
         order = own if own.decided else usual
         columns = [0, *(sensor + 1 for sensor in order.order)]
         signs = np.r_[1, order.signs]
         ready += [replace(part, accel_m_s2=part.accel_m_s2[:, columns] * signs) for part in parts]
         allowed = " The fit has allowed for it, but the measured drift has not." if order.decided else ""
         warnings += [warning + allowed for warning in order.warnings]
-    in_order = all(list(order.order) == sorted(order.order) for _, order in runs)
-    prepared = Prepared(tuple(ready), tuple(floors), tuple(dict.fromkeys(warnings)), in_order, shifted)
+    prepared = Prepared(tuple(ready), tuple(floors), tuple(dict.fromkeys(warnings)), bool(np.any(offsets_s)), lags_s)
     return prepared if usual.first_mode_hz is None else _without_misscaled(prepared, usual.first_mode_hz)
 
 
@@ -112,7 +130,8 @@ def _without_misscaled(prepared: Prepared, first_mode_hz: float) -> Prepared:
     ]
     parts = tuple(replace(part, accel_m_s2=part.accel_m_s2[:, np.r_[True, sound]]) for part in prepared.segments)
     floors = tuple(np.array(prepared.floors)[sound].tolist())
-    return replace(prepared, segments=parts, floors=floors, warnings=(*prepared.warnings, *warnings))
+    lags_s = None if prepared.lags_s is None else prepared.lags_s[sound]
+    return replace(prepared, segments=parts, floors=floors, lags_s=lags_s, warnings=(*prepared.warnings, *warnings))
 
 
 def _alive(shakings: Sequence[Shaking]) -> list[bool]:
@@ -125,6 +144,8 @@ def _alive(shakings: Sequence[Shaking]) -> list[bool]:
 
 
 def _lined_up(part: Segment, lags_s: Array) -> Segment:
+    if not lags_s.any():
+        return part
     shifts = np.rint(np.r_[0.0, lags_s] / part.dt_s * FINE).astype(int)
     shifts -= shifts.min()
     count = len(part.accel_m_s2) - shifts.max() // FINE - 1

@@ -8,6 +8,7 @@ from shearframe.arguments import Array, Mask
 from shearframe.identify.choice import ChosenModel
 from shearframe.identify.intervals import Z95, Intervals
 from shearframe.identify.priors import GAIN_LIMIT
+from shearframe.identify.result import TransferFunctions
 from shearframe.identify.spectra import Peak
 
 NOTABLE_MISFIT = 0.02  # drift nrmse beyond the noise
@@ -20,9 +21,10 @@ NOTABLE_DELAY_MS = 2.0  # at 10 Hz, a false drift of an eighth of the floor's mo
 # A frame that was refined for drift has no gains. A poor model explains a gain up to this, but no more.
 MISFIT_GAIN = 0.12
 SAME_RESONANCE = 0.1  # in ln frequency
+MISSED_PEAK = 0.25  # of the measured response
 
 
-def failures(model: ChosenModel, spread: Intervals) -> list[str]:
+def failures(model: ChosenModel, spread: Intervals, strays: Sequence[Peak]) -> list[str]:
     """Each reason why the fitted values are no measurement, with what to do. A sound fit has none."""
     final = model.final
     layout = final.layout
@@ -51,7 +53,6 @@ def failures(model: ChosenModel, spread: Intervals) -> list[str]:
         )
     if spread.free_gains is not None and (not model.refined or np.abs(np.log(spread.free_gains)).max() > MISFIT_GAIN):
         reasons.append("a sensor's gain ran to its bound. Check the masses, and each sensor's range and fixing.")
-    strays = unexplained_peaks(model)
     peaks_hz = np.array([peak.frequency_hz for peak in model.likelihood.peaks])
     if strays and (lonely := _apart(final.frequencies_hz, peaks_hz)).any():
         reasons.append(
@@ -61,19 +62,23 @@ def failures(model: ChosenModel, spread: Intervals) -> list[str]:
     return reasons
 
 
-def unexplained_peaks(model: ChosenModel) -> list[Peak]:
+def unexplained_peaks(model: ChosenModel, transfer: TransferFunctions) -> list[Peak]:
     """Strong resonances, driven by the table, that the frame has no mode for."""
     spectra = model.likelihood.spectra
     strays = []
     for peak in model.likelihood.peaks:
         index = int(np.abs(spectra.frequency_hz - peak.frequency_hz).argmin())
         driven = spectra.coherence[index].mean() > 0.5 and np.abs(spectra.transfer[index]).max() > 2
-        if driven and _apart(np.array([peak.frequency_hz]), model.final.frequencies_hz).all():
+        # Where the table happens to be quiet, a nearby mode leaks into a peak. The model's response then has it too.
+        measured = spectra.transfer[index]
+        fitted = transfer.fitted[index] if index < len(transfer.fitted) else 0.0
+        missed = np.linalg.norm(measured - fitted) > MISSED_PEAK * np.linalg.norm(measured)
+        if driven and missed and _apart(np.array([peak.frequency_hz]), model.final.frequencies_hz).all():
             strays.append(peak)
     return strays
 
 
-def warnings(model: ChosenModel, spread: Intervals, *, failed: bool) -> list[str]:
+def warnings(model: ChosenModel, spread: Intervals, strays: Sequence[Peak], *, failed: bool) -> list[str]:
     """What limits the result."""
     found = _of_the_shaking(model, spread)
     if not failed:
@@ -83,7 +88,7 @@ def warnings(model: ChosenModel, spread: Intervals, *, failed: bool) -> list[str
     found += [
         f"There is a resonance at {peak.frequency_hz:.3g} Hz that this shear frame does not have. The building "
         "may have more floors than the rig says, or it twists, or something on it is loose."
-        for peak in unexplained_peaks(model)
+        for peak in strays
     ]
     return found
 
@@ -181,12 +186,17 @@ def _of_the_sensors(model: ChosenModel, spread: Intervals) -> list[str]:
         )
     if "mount" in model.diagnoses:
         loose = _largest(likeliest["mount"], ci95[layout.blocks["mount"]])
+        # Heavy walls between joints that turn have modes of their own, which every floor feels.
+        walls = " Heavy walls can look the same." if "joints" in model.effects and loose.sum() > 1 else ""
         found.append(
             f"The sensor on {_floors(model, loose)} reads fast shaking wrongly beside the table's, as when one of them "
-            f"is loose or on a springy fixing. {allowed} Fix them firmly."
+            f"is loose or on a springy fixing. {allowed} Fix them firmly.{walls}"
         )
-    for floor, delay_ms, ci95_ms in zip(layout.floors, likeliest["timing"], ci95[layout.blocks["timing"]], strict=True):
-        if "timing" not in model.effects and abs(delay_ms) > max(NOTABLE_DELAY_MS, ci95_ms):
+    # Friction turns the phase too: a shear that is this much unexplained passes for that many radians.
+    by_misfit_ms = 1e3 * model.force_misfit.max() / likeliest.modes[0][0]
+    lags_ms = 1e3 * likeliest.lags_s
+    for floor, delay_ms, ci95_ms in zip(layout.floors, lags_ms, ci95[layout.blocks["timing"]], strict=True):
+        if "timing" not in model.effects and abs(delay_ms) > max(NOTABLE_DELAY_MS, ci95_ms, by_misfit_ms):
             found.append(
                 f"The sensor of floor {floor + 1} seems to read {abs(delay_ms):.1f} ms "
                 f"{'later' if delay_ms > 0 else 'earlier'} than the table's. {allowed}"

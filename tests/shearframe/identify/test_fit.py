@@ -87,6 +87,14 @@ def test_loggers_whose_clocks_differ(shaking):
     assert said(found, "clock of floor 1") and said(found, "clock of floor 3") and not said(found, "floor 2")
 
 
+def test_a_short_offset_is_the_sensors_own_lag(shaking):
+    late = np.column_stack([np.roll(floor, by) for floor, by in zip(shaking.floors_m_s2.T, (2, 0, -1), strict=True)])
+    found = identify(replace(shaking, floors_m_s2=late), CAMBRIDGE.mass_kg, shared_clock=False)
+    assert_recovers(found, CAMBRIDGE)
+    assert found.model == ("timing",) and found.warnings == ()
+    assert found.delays_s == pytest.approx(np.array([2, 0, -1]) / 200 - np.array([1, 2, 3]) / 3200, abs=1e-4)
+
+
 def test_a_sensor_on_the_first_floor_is_enough_but_one_on_the_roof_is_not(shaking):
     def with_only(floor):
         alone = replace(shaking, floors_m_s2=shaking.floors_m_s2[:, [floor - 1]])
