@@ -34,11 +34,16 @@ def cost(read):
     return seconds, peak / 1e6
 
 
+def sketch(accel):
+    return "".join(f"X: {a:.2f} Y: {a / 9:.2f} Z: 9.81 m/s^2\n" for a in accel)
+
+
 def growth():
     kinds = {
         "CSV": (records.columns, read_record, {"delimiter": ",", "skiprows": 1}),
         "CSV, decimal commas": (lambda a: records.columns(a, "t;g", ";").replace(".", ","), read_record, None),
         "PEER AT2": (records.peer, read_record, {"skiprows": 4}),
+        "Sketch, labelled": (sketch, lambda path: read_logs([path], dt_s=0.005), None),
         "Xsens DOT": (lambda a: logs.xsens(a, 200), lambda path: read_logs([path]), {"delimiter": ",", "skiprows": 6}),
     }
     print(f"{'format':20} {'samples':>8} {'file MB':>8} {'seconds':>8} {'peak MB':>8} {'loadtxt s':>10}")

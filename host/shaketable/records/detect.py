@@ -99,7 +99,6 @@ def as_table(traces: Sequence[Trace]) -> DataTable:
         columns.append(own)
         quantity = trace.unit.quantity if trace.unit else None
         # A building's "1st floor" may be its ground, so a provider's words never place a sensor.
-
         headings.append(
             Heading(trace.full_label, f"channel {len(columns)}", "other" if trace.fault else quantity, trace.unit)
         )

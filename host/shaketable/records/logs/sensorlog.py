@@ -185,9 +185,10 @@ def _checked(sensor: LoggedSensor, lines: NDArray[np.int64], remarks: Remarks) -
         raise at_line(lines[peaks_g.argmax()], problem, unit_question(float(peaks_g.max()), sensor.unit))
     stopped = stopped_rows(accel_m_s2)
     name = f"{sensor.file.name}: the sensor {shown(sensor.label)}"
-    if later := (stopped & ~np.logical_and.accumulate(stopped)).any():
-        remarks.warnings.append(f"{name} {stopped_warning(stopped & ~np.logical_and.accumulate(stopped), lines)}")
-    if stopped[0] and not later:
+    later = stopped & ~np.logical_and.accumulate(stopped)
+    if later.any():
+        remarks.warnings.append(f"{name} {stopped_warning(later, lines)}")
+    elif stopped[0]:
         remarks.assumptions.append(f"{name} reads zero before line {lines[stopped.argmin()]}, which was left out.")
     if accel_m_s2.shape[1] == 1:
         return sensor  # one axis is too little proof to drop data by

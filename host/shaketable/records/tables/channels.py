@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.records.sense import holds_gravity, stopped_rows, stopped_warning
 from shaketable.records.tables.clock import even_step, find_time_columns, read_clock
@@ -124,19 +123,18 @@ def _rows(table: DataTable, column: int, timed: bool) -> NDArray[np.intp]:
     if timed and len(filled) > 2 and np.median(np.diff(filled)) > 1:
         return filled
     rows = np.arange(filled[0], filled[-1] + 1) if len(filled) else np.arange(1)
-    _check_filled(table.values[rows, column], table.lines[rows])
+    _check_filled(table, column, rows)
     return rows
 
 
-def _check_filled(values: Array, lines: NDArray[np.int64]) -> None:
-    empty = np.flatnonzero(np.isnan(values))
+def _check_filled(table: DataTable, column: int, rows: NDArray[np.intp]) -> None:
+    empty = rows[np.isnan(table.values[rows, column])]
     if empty.size:
-        raise at_line(lines[empty[0]], "a value is missing or is not a number (NaN).", "Fill it in.")
+        raise at_line(table.lines[empty[0]], "a value is missing or is not a number (NaN).", "Fill it in.")
 
 
 def _timed(trace: Trace, table: DataTable, column: int, rows: NDArray[np.intp]) -> Trace:
-    lines = table.lines[rows]
-    _check_filled(table.values[rows, column], lines)
+    _check_filled(table, column, rows)
     clock = read_clock(table, column, rows)
     times = clock.times
     to_s = clock.unit_s or 1.0
@@ -144,6 +142,7 @@ def _timed(trace: Trace, table: DataTable, column: int, rows: NDArray[np.intp]) 
     trace = replace(trace, dt_stated=clock.unit_s is not None, dt_estimated=clock.estimated, notes=notes)
     if step := even_step(times):
         return replace(trace, dt_s=step * to_s)
+    lines = table.lines[rows]
     steps = np.diff(times)
     row = int(np.argmin(steps))
     if steps[row] == 0:

@@ -77,14 +77,14 @@ def read_clock(table: DataTable, column: int, rows: NDArray[np.intp]) -> Clock:
         times = np.cumsum(times) - times[0]
         notes = (f"Column {table.places[column] + 1} was taken as the time since the row before.",)
     wraps = (np.diff(times) < -0.99 * _COUNTER_TICKS) & (times[:-1] < _COUNTER_TICKS)
-    times = times + _COUNTER_TICKS * np.r_[0, np.cumsum(wraps)]
+    times[1:] += _COUNTER_TICKS * np.cumsum(wraps)
     _check_forwards(times, table.lines[rows])
-    places = np.arange(len(times))
     if step := even_step(times):
-        return Clock(times[0] + step * places, unit_s, notes, estimated=table.places[column] < 0)
+        return Clock(times[0] + step * np.arange(len(times)), unit_s, notes, estimated=table.places[column] < 0)
     steps = np.diff(times)
     if table.places[column] >= 0 and np.mean(steps < 0.2 * steps.mean()) <= 0.05:
         return Clock(times, unit_s, notes)
+    places = np.arange(len(times))
     step, start = np.polyfit(places, times - times[0], 1)
     wait = max(_LONGEST_WAIT_S / (unit_s or math.inf), 2 * float(np.percentile(steps, 99)))
     if np.abs(times - times[0] - start - step * places).max() <= wait:
@@ -110,7 +110,7 @@ def spread(times: Array) -> Array:
 def even_step(times: Array) -> float | None:
     """The step, if the times are even but for the rounding with which they were printed."""
     step = float(times[-1] - times[0]) / (len(times) - 1)
-    error = float(np.abs(times - times[0] - step * np.arange(len(times))).max())
+    error = float(np.abs(times - np.linspace(times[0], times[-1], len(times))).max())
     if error <= 0.01 * step:
         return float(f"{step:.10g}")
     # Rounding makes every step one of two neighbouring values, and never adds up. A missing row looks like that

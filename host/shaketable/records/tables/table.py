@@ -25,7 +25,9 @@ MAX_TITLE_LINES = 1000
 _CHUNK_LINES = 4096
 _COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A|##+[,;\t])|%|//|!)")  # but not Excel's #REF! and its kin
 _SUMMARY = re.compile(r"\W*(total|sum|max|min|mean|average|avg|peak|rms|count|end|note|source)", re.I)
+_SETTING_OR_TIME = re.compile(r"[:=]|dt|step|rate|npts|^\W*t\b", re.I)
 _FAILED_CELL = re.compile(r"\s*(-?nan|-?inf|#?n/a|#[a-z/0]+[!?])[\s,;]*", re.I)
+_WORD = re.compile(r"[^\W\d]{2}")
 _MEND = "Correct that line or delete it."
 
 _Kind = Literal["number", "clock", "text"]
@@ -194,16 +196,12 @@ class _Rows:
         line = self.lines[index]
         if _FAILED_CELL.fullmatch(line):
             raise at_line(index + 1, f"{shown(line)} is not a number.", _MEND)
-        if (
-            self._is_data(line)
-            or not self._is_damaged(line)
-            or re.search(r"[:=]|dt|step|rate|npts|^\W*t\b", line, re.I)
-        ):
+        if self._is_data(line) or not self._is_damaged(line) or _SETTING_OR_TIME.search(line):
             return
         if re.match(r"\s*[^\W\d]", line) and not re.search(r"(?<![\w^*])\d", line):
             return  # names such as "A0, A1 (m/s2)", whose digits are no numbers
         others = self.dialect.split(line)[1:]
-        if not re.search(r"[^\W\d]{2}", line) or any(re.fullmatch(r"[-+]?(\d*[.,]\d+([eE].*)?|0)", c) for c in others):
+        if not _WORD.search(line) or any(re.fullmatch(r"[-+]?(\d*[.,]\d+([eE].*)?|0)", c) for c in others):
             self._row(index)
 
     def check_no_units_in_cells(self, index: int) -> None:
@@ -218,12 +216,11 @@ class _Rows:
         return clock_s(cell) if self.kinds[column] == "clock" and value is None else value
 
     def _values(self, line: str) -> list[float | None]:
-        cells = self.dialect.split(line)
+        """The used cells of a line that may be data. None stands for one that is no number."""
+        cells = self.dialect.split(line) if re.search(r"\d", line) and not _COMMENT.match(line) else []
         return [self._cell(cells[i], i) for i in self.used if i < len(cells)]
 
     def _is_data(self, line: str) -> bool:
-        if _COMMENT.match(line) or not re.search(r"\d", line):
-            return False
         filled = [value for value in self._values(line) if value is None or not math.isnan(value)]
         return bool(filled) and filled[0] is not None
 
@@ -231,7 +228,7 @@ class _Rows:
         """A line that begins with a number, such as "1940 El Centro", or that has headings below it."""
         line = self.lines[index]
         cells = [cell for cell in self.dialect.split(line) if cell]
-        words = [cell for cell in cells if self.dialect.value(cell) is None and re.search(r"[^\W\d]{2}", cell)]
+        words = [cell for cell in cells if self.dialect.value(cell) is None and _WORD.search(cell)]
         if len(words) > self.kinds.count("text") and (len(words) > 1 or len(cells) != len(self.kinds)):
             return True
         if len(self.kinds) == 1 and len(cells) == 2 and cells[0].isdigit():
@@ -252,10 +249,8 @@ class _Rows:
 
     def _is_damaged(self, line: str) -> bool:
         """Not data as it stands, but more like a spoilt row than like a title or a trailer."""
-        if _COMMENT.match(line) or not re.search(r"\d", line):
-            return False
         values = self._values(line)
-        if not re.search(r"[^\W\d]{2}", line):
+        if not _WORD.search(line):
             return len(values) == len(self.used) and None in values
         numbers = [value for value in values if value is not None and not math.isnan(value)]
         return len(self.dialect.split(line)) == len(self.kinds) and len(numbers) == len(self.used) - 1 > 0
@@ -268,9 +263,8 @@ class _Rows:
             if separator == "," or any("." in line for line in chunk):
                 return None
             chunk = [line.replace(",", ".") for line in chunk]
-        readers: dict[str, Callable[[str], float | None]] = {"text": lambda _: 0.0, "clock": clock_s}
-        converters: dict[int | str, Callable[[str], float | None]]
-        converters = {i: readers[kind] for i, kind in enumerate(self.kinds) if kind in readers}
+        converters: dict[int | str, Callable[[str], float | None]]  # any number will do for a cell of text
+        converters = {i: clock_s if kind == "clock" else len for i, kind in enumerate(self.kinds) if kind != "number"}
         try:
             rows = np.loadtxt(chunk, delimiter=separator, comments=None, quotechar='"', converters=converters, ndmin=2)
         except (ValueError, TypeError):
