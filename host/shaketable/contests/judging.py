@@ -5,14 +5,16 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from shaketable.bench.process.messages import Stopped
-from shaketable.contests.description import load_rules
+from shaketable.contests.description import ContestRules, load_rules
 from shaketable.contests.folder import RECORD_FILE, Contest
 from shaketable.contests.ladder import make_ladder
 from shaketable.contests.record import RULINGS, RulingOrder, Standing
 from shaketable.contests.shaking import require_same_table, shake_next
 from shaketable.contests.towers import check_towers
 from shaketable.core.errors import InputError, RigError
+from shaketable.core.messages import spell
 from shaketable.core.terms import OUT
+from shaketable.rig import Rig
 from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, connected, rig_of
 
 # "next" shakes the next level, or turns to the next team once this one is done.
@@ -69,7 +71,7 @@ def contest(
     if held is None:
         rules = load_rules(file)
         check_towers(rules, simulated=not physical)
-        make_ladder(rules.motion, rules.levels_g, rig_of(rig))
+        _check_ladder(rules, rig_of(rig), file)
     else:
         rig = held.record.rig if rig is None else rig
         rules = held.record.rules
@@ -127,6 +129,15 @@ def _obey(held: Contest, connection: Connection, name: str, judge: Judge, progre
             return order != "quit"
         else:
             raise InputError(f"The judge's answer, {order!r}, is not known.", f"Give one of {get_args(Order)}.")
+
+
+def _check_ladder(rules: ContestRules, rig: Rig, file: str | Path) -> None:
+    """Errors name the file, and spell parameters as in Python, which is how its keys are spelled."""
+    try:
+        make_ladder(rules.motion, rules.levels_g, rig)
+    except InputError as error:
+        problem = str(InputError(error.problem, "", error.file, error.place))
+        raise InputError(problem, spell(error.cure, "python"), file) from None
 
 
 def _begun(file: Path, out: str | Path | None) -> Contest | None:

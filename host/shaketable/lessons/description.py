@@ -60,6 +60,7 @@ class LessonMotion(Section):
     seed: int | None = None
     start_s: NonNegative | None = None
     channel: int | None = None
+    columns: str | None = None
     dt_s: Positive | None = None
     unit: str | None = None
     time_scale: Positive = 1.0

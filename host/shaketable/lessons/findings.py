@@ -212,7 +212,9 @@ class LessonResult:
             verdict = "" if self.homework else task.verdict
             lines.append(f"{task.prompt.label}: {task.typed_text or 'not given'}. {verdict}".strip())
         if self.tasks and self.homework:
-            lines.append("Hand in the handout as it is. Your teacher marks these values.")
+            blank = any(task.typed is None for task in self.tasks)
+            advice = "A value that is not given counts as wrong." if blank else "Hand in the handout as it is."
+            lines.append(f"Your teacher marks these values. {advice}")
         return lines
 
     def record(self) -> dict[str, Any]:

@@ -97,7 +97,13 @@ def checked_readings(lesson: Lesson, readings: Mapping[str, str | float]) -> dic
     for name in readings.keys() - prompts.keys():
         cure = f"Its tasks are: {', '.join(prompts)}." if prompts else "It asks for no readings."
         raise InputError(f'this lesson has no task "{name}".', cure, place=READINGS)
-    return {name: prompts[name].checked(str(typed)) for name, typed in readings.items()}
+    numbers = {}
+    for name, typed in readings.items():
+        try:
+            numbers[name] = prompts[name].checked(str(typed))
+        except InputError as error:
+            raise InputError(error.problem, error.cure, place=name) from None
+    return numbers
 
 
 def seal(tasks: Sequence[MarkedTask]) -> str:

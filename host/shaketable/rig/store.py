@@ -1,6 +1,7 @@
 """Reading and writing rig files."""
 
 import difflib
+import re
 from collections.abc import Mapping, MutableMapping
 from pathlib import Path
 from typing import Any
@@ -77,6 +78,10 @@ def parse_toml(text: str, file: str | Path) -> tomlkit.TOMLDocument:
             return parse_toml(typed, file)
         cure = 'Write each line as key = value, with a point for decimals, lists in [ ] and words in straight "quotes".'
         place = f"line {error.line}" if isinstance(error, ParseError) else ""
+        if isinstance(error, ParseError) and re.search(
+            r'".*\\', "".join(text.split("\n")[error.line - 1 : error.line])
+        ):
+            cure = "Write the folders of a file's name with /, even on Windows."
         reason = str(error).split(" at line ")[0].rstrip(".")
         raise InputError(f"this is not valid TOML ({reason}).", cure, file, place) from None
 
