@@ -7,7 +7,16 @@ import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QColor, QDropEvent, QImage, QPixmap
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QMenu
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QLabel,
+    QLineEdit,
+    QMenu,
+    QStackedWidget,
+)
 
 from shaketable.ui.widgets.basic import TextLine
 
@@ -69,6 +78,7 @@ class Teacher:
     def settle(self):
         """Wait until no work is left. Every screen that a test passes is checked for foreign syntax."""
         wait(lambda: not self.session.tasks.pending)
+        wait(lambda: all(stack.updatesEnabled() for stack in self.window.findChildren(QStackedWidget)))
         assert "has a defect" not in self.notice
         assert not foreign_syntax(self.reads())
 

@@ -180,11 +180,13 @@ class LiveComparison:
         return self._filtered(self._recent[0].start, self.recent_acceleration_m_s2(), across)
 
     def _filtered(self, start: int, measured: Array, across: Array) -> LiveBlock:
-        measured_m, predicted_m = np.hsplit(self._filter.push(across), 2)
+        drifts_m = self._filter.push(across)
+        measured_m = drifts_m[:, : len(self.spans)]
+        predicted_m = drifts_m[:, len(self.spans) :]
         self.measured_peak_m = np.maximum(self.measured_peak_m, np.abs(measured_m).max(axis=0, initial=0))
         self.predicted_peak_m = np.maximum(self.predicted_peak_m, np.abs(predicted_m).max(axis=0, initial=0))
-        self._squared_error += np.sum((predicted_m - measured_m) ** 2, axis=0)
-        self._squared_drift += np.sum(measured_m**2, axis=0)
+        self._squared_error += ((predicted_m - measured_m) ** 2).sum(axis=0)
+        self._squared_drift += (measured_m**2).sum(axis=0)
         return LiveBlock(start, self._at_table(measured), measured, measured_m, predicted_m, across)
 
     def _driving(self, raw: Array) -> Array:

@@ -123,11 +123,13 @@ class LiveTraces(RunTraces):
         self.predicted_m[rows] = block.predicted_m
         peaks_m = np.array([self._live.measured_peak_m, self._live.predicted_peak_m])
         self._peaks_m[rows] = peaks_m
+        measured_m, predicted_m = peaks_m.tolist()
+        figures = zip(measured_m, predicted_m, self._live.nrmse.tolist(), self._noise_m.tolist(), strict=True)
         self.scores = tuple(
-            Score(float(measured_m), float(predicted_m), float(nrmse), noise_m, is_resolved(measured_m, noise_m))
-            for measured_m, predicted_m, nrmse, noise_m in zip(*peaks_m, self._live.nrmse, self._noise_m, strict=True)
+            Score(peak_m, model_m, nrmse, noise_m, is_resolved(peak_m, noise_m))
+            for peak_m, model_m, nrmse, noise_m in figures
         )
-        self.sway_m = max(self.sway_m, np.nanmax(peaks_m.sum(axis=1)))
+        self.sway_m = max(self.sway_m, sum(measured_m), sum(predicted_m) if self.has_model else 0.0)
 
     def _correct_corner(self) -> None:
         with self._working:

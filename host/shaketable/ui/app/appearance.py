@@ -1,4 +1,4 @@
-"""Keeps the window in the theme that suits its size and the choice of dark or light."""
+"""Keeps the window in the theme that suits its size and the switches under Display."""
 
 from collections.abc import Callable, Sequence
 
@@ -22,6 +22,7 @@ class Appearance(QObject):
         session: For whether the table is at rest.
         keys: Paused while a part is styled, which then takes half as long.
         dark: The switch for the dark theme.
+        large: The switch for large type and heavy lines.
         parts: Gives the parts to keep in style, those on show first.
     """
 
@@ -31,6 +32,7 @@ class Appearance(QObject):
         session: RigSession,
         keys: StopKeys,
         dark: QAction,
+        large: QAction,
         parts: Callable[[], Sequence[QWidget]],
     ) -> None:
         super().__init__(window)
@@ -38,10 +40,12 @@ class Appearance(QObject):
         self._session = session
         self._keys = keys
         self._dark = dark
+        self._large = large
         self._parts = parts
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._step)
-        dark.toggled.connect(lambda: self._timer.start(0))
+        for switch in (dark, large):
+            switch.toggled.connect(lambda: self._timer.start(0))
         session.changed.connect(self.review_soon)
 
     def review_soon(self) -> None:
@@ -55,7 +59,8 @@ class Appearance(QObject):
             theme.apply_style(part)
 
     def _wanted(self) -> theme.Theme:
-        return theme.choose(self._dark.isChecked(), self._window.width(), self._window.height())
+        size = self._window.size()
+        return theme.choose(self._dark.isChecked(), self._large.isChecked(), size.width(), size.height())
 
     def _step(self) -> None:
         if not self._window.isVisible() or (self._session.job and not self._session.waiting):

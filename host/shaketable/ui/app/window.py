@@ -40,7 +40,7 @@ from shaketable.ui.views.pendulum_view import PendulumView
 from shaketable.ui.views.runs_view import RunsView
 from shaketable.ui.views.shake_view import MOTION, ShakeView
 from shaketable.ui.widgets import theme
-from shaketable.ui.widgets.basic import column, group, pages
+from shaketable.ui.widgets.basic import column, group, pages, painted_later
 from shaketable.ui.widgets.notices import Notice, NoticeStrip, explain
 
 VIEWS = ("shake", "motion", "building", "calibrate", "runs", "lessons", "contest", "pendulum", "setup")
@@ -70,7 +70,8 @@ class MainWindow(QMainWindow):
         self.resize(USUAL_SIZE)
         self.dark = self._switch("Dark", "Ctrl+D", "dark")
 
-        self.class_view = self._switch("Class view", "Ctrl+P", "projector")
+        self.large = self._switch("Large type", "Ctrl+L", "projector")
+        self.class_view = self._switch("Class view", "Ctrl+P", "class_view")
         self.class_view.toggled.connect(self._show_class_view)
         self.session = session = RigSession(self, settings, load_rig(), DEFAULT_RIG, fast, workers)
         self.chosen = ChosenMotion(session)
@@ -88,7 +89,7 @@ class MainWindow(QMainWindow):
         self._pages = pages()
         self._lay_out()
         self._keys = StopKeys(session, self.stop)
-        self._appearance = Appearance(self, session, self._keys, self.dark, self._styled_parts)
+        self._appearance = Appearance(self, session, self._keys, self.dark, self.large, self._styled_parts)
         self._appearance.apply_now()
         self.tabs.chosen.connect(self._turn_to)
         for i in range(len(VIEWS)):
@@ -240,7 +241,7 @@ class MainWindow(QMainWindow):
         self.addAction(full)
         QShortcut(QKeySequence("F1"), self).activated.connect(self.show_help)
         titles = ["Connect" if name == "setup" else name.capitalize() for name in VIEWS]
-        return TopBar(titles, self.class_view, [self.dark, full], self.show_help, self.session.stop)
+        return TopBar(titles, self.class_view, [self.large, self.dark, full], self.show_help, self.session.stop)
 
     def _lay_out(self) -> None:
         body = column(self.notices, (self._pages, 1))
@@ -255,7 +256,7 @@ class MainWindow(QMainWindow):
         return [self._top, self.notices, self.status, *sorted(views, key=QWidget.isHidden)]
 
     def _turn_to(self, index: int) -> None:
-        with self._keys.paused():
+        with self._keys.paused(), painted_later(self._pages):
             self._pages.setCurrentWidget(self._prepared(VIEWS[index]))
 
     def _prepared(self, name: str) -> QWidget:

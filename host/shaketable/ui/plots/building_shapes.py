@@ -4,6 +4,7 @@ The projection is oblique. The front keeps its true shape, so any lean is drift,
 columns have one outline. Places are in pixels, with y downward.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -33,8 +34,15 @@ class Slab:
 
     def draw(self, painter: QPainter, x: float, y: float) -> None:
         """Draw it with the middle of its top front edge at a place."""
+        self.draw_each(painter, [x], [y])
+
+    def draw_each(self, painter: QPainter, xs: Sequence[float], ys: Sequence[float]) -> None:
+        """Draw one at each of several places."""
         picture = _slab_picture(self, painter.device().devicePixelRatioF())
-        painter.drawPixmap(QPointF(x - self.width / 2 - 1, y - DEPTH_SLOPE * self.depth - 1), picture)
+        left = self.width / 2 + 1
+        above = DEPTH_SLOPE * self.depth + 1
+        for x, y in zip(xs, ys, strict=True):
+            painter.drawPixmap(QPointF(x - left, y - above), picture)
 
 
 @lru_cache(64)
@@ -89,18 +97,23 @@ def draw_storeys(
     outlines = _outlines(tuple(y.tolist()), slab.thickness, slab.depth, half)
     outlines.lean(x)
     stroke(painter, [outlines.column.translated(slab.depth - half, -rise)], columns, steep=True)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # the columns cover the edges
-    for i, place in enumerate(zip(x[1:].tolist(), y[1:].tolist(), strict=True)):
-        if bands is not None:
-            painter.setBrush(_wall_brush(int(bands[i]), 100, opacity))
-            painter.drawPolygon(outlines.fronts[i])
-            painter.setBrush(_wall_brush(int(bands[i]), 120, opacity))
-            painter.drawPolygon(outlines.sides[i])
-        slab.draw(painter, *place)
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    slab.draw_each(painter, x[1:].tolist(), y[1:].tolist())
+    if bands is not None:
+        _draw_walls(painter, outlines, bands.tolist(), opacity)
     corners = ((-half, 0.0), (half, 0.0), (half + slab.depth, -rise))
     stroke(painter, [outlines.column.translated(*corner) for corner in corners], columns, steep=True)
+
+
+def _draw_walls(painter: QPainter, outlines: "_Outlines", bands: list[int], opacity: int) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # the columns cover the edges
+    for shade, walls in ((100, outlines.fronts), (120, outlines.sides)):
+        for band in set(bands):
+            painter.setBrush(_wall_brush(band, shade, opacity))
+            for wall, its_band in zip(walls, bands, strict=True):
+                if its_band == band:
+                    painter.drawPolygon(wall)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
 class _Outlines:

@@ -128,7 +128,7 @@ class AnimatedRun(QWidget):
         self._begin(traces, traces.rig)
         self.title.set(run_title(traces))
         self.picture.scale_for_sway(0.01 if traces.fell else traces.sway_m or 0.01)
-        self._count = traces.count
+        self._count = traces.count if traces.comparison else 0  # live traces follow their axes by a frame
         self.index = max(0, traces.count - 1)
         self._pose_s = 0.0
         self.playback.set_length(traces.count / traces.rate_hz if traces.comparison else 0.0)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.guided_steps import GuidedSteps
 from shaketable.ui.widgets.basic import column, label
+from shaketable.ui.widgets.when_shown import follow_when_shown
 from shaketable.workflows.doctor.belt_off import BELT_OFF_INTRO, belt_off_steps, needs_hands, try_belt_off
 from shaketable.workflows.doctor.findings import CheckStep, Finding
 
@@ -29,7 +30,7 @@ class BeltOffPanel(QWidget):
         self._simulated = label(_SIMULATED, "note")
         self.setLayout(column(label(BELT_OFF_INTRO), self._simulated, self.belt_is_off, (self.steps, 1)))
         session.changed.connect(self._refresh)
-        session.rig_changed.connect(self._refresh)
+        follow_when_shown(self, session.rig_changed, self._refresh)
         self._refresh()
 
     def _left(self) -> list[CheckStep]:

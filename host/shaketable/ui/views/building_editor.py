@@ -14,7 +14,7 @@ from shaketable.rig.fields import field_change, part_change, values_in_effect
 from shaketable.rig.parts import Material
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.building_forms import ask_for_weak_storey
-from shaketable.ui.views.rig_pickers import on_table_in_use
+from shaketable.ui.views.rig_pickers import on_table_in_use, with_wiring_in_use
 from shaketable.ui.views.storey_grid import StoreyGrid
 from shaketable.ui.widgets.basic import (
     Tabs,
@@ -190,7 +190,8 @@ class BuildingEditor(QWidget):
         start = start or session.rig
         rebuild = self.rebuild.isChecked() or session.port is not None
         try:
-            self._shown = on_table_in_use(session, editing.edited(start, changes(start.building), rebuild))
+            rig = editing.edited(start, changes(start.building), rebuild)
+            self._shown = with_wiring_in_use(session, rig) if start is session.rig else on_table_in_use(session, rig)
         except (InputError, ModelError) as error:
             self._refuse(explain(error).text)
             return

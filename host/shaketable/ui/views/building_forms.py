@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from shaketable.rig import Rig, editing
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.rig_pickers import on_table_in_use
-from shaketable.ui.widgets.checked_form import CheckedForm
 from shaketable.ui.widgets.dial import NumberBox
+from shaketable.ui.widgets.dialogs import FormDialog
 from shearframe.arguments import MAX_STOREYS
 
 
@@ -52,14 +52,14 @@ def ask_for_new_building(parent: QWidget, session: RigSession) -> None:
         "Weigh each floor with its sensor. A guess will do for the stiffness, since Calibrate measures it. "
         "You can give each storey its own values afterwards."
     )
-    CheckedForm(parent, session, "New building", words, fields, "Create", _use(session, make))
+    FormDialog(parent, session, "New building", words, fields, "Create", _use(session, make))
 
 
 def ask_for_name(parent: QWidget, session: RigSession) -> None:
     """Ask for the rig's name and its description."""
     name = QLineEdit(session.rig.name)
     description = QLineEdit(session.rig.description)
-    CheckedForm(
+    FormDialog(
         parent,
         session,
         "Name and description",
@@ -74,7 +74,7 @@ def ask_for_weak_storey(parent: QWidget, session: RigSession) -> None:
     """Ask which storey of the simulated building to weaken behind the model's back."""
     storey = _number(1, 1, session.rig.building.floors, whole=True)
     loss = _number(20, 1, 90, "%")
-    CheckedForm(
+    FormDialog(
         parent,
         session,
         "Weaken a storey",

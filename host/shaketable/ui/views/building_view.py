@@ -127,10 +127,10 @@ class BuildingView(QWidget):
             rig = self._session.rig
             chosen = self._motion.preview
             self._latest.ask(lambda: preview_building(rig, chosen.plan if chosen else MotionRequest().plan(rig)))
+            set_lines(self._frame_notes, *frame_notes(rig.building))
 
     def _predicted(self, preview: BuildingPreview) -> None:
         self.preview = preview
-        set_lines(self._frame_notes, *frame_notes(preview.rig.building))
         modes = preview.modes
         plan = preview.plan
         fractions = modes.effective_mass_kg / modes.effective_mass_kg.sum()

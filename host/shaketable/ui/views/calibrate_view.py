@@ -12,7 +12,7 @@ from shaketable.ui.views.changes_panel import ChangesPanel
 from shaketable.ui.views.import_form import ImportForm
 from shaketable.ui.views.pluck_panel import PluckPanel
 from shaketable.ui.views.run_display import LiveRunDisplay
-from shaketable.ui.widgets.basic import Tabs, button, card, column, group, label, pages, row
+from shaketable.ui.widgets.basic import Tabs, button, card, column, group, label, pages, painted_later, row
 from shaketable.ui.widgets.dialogs import open_files
 from shaketable.ui.widgets.notices import Notice
 from shaketable.workflows.before_after import BeforeAfter, before_and_after, blind_test_run
@@ -118,8 +118,9 @@ class CalibrateView(QWidget):
             session.notify(Notice("Once the traces start: pull the top floor aside, let go, and leave it alone."))
 
     def _calibrated(self, result: BeforeAfter) -> None:
-        self.stiffness.show_result(result)
-        self._refresh()
+        with painted_later(self._pages):
+            self.stiffness.show_result(result)
+            self._refresh()
 
     def _plucked(self, pluck: Pluck) -> None:
         self.pluck.show_result(pluck)

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from shaketable.analysis.scores import peak
+from shaketable.core.offload import heavy
 from shaketable.present.calibration import (
     DESCRIBED_STIFFNESS,
     FITTED_DAMPING,
@@ -15,6 +17,7 @@ from shaketable.present.calibration import (
 )
 from shaketable.present.plain import plain_name, plain_score
 from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.app.tasks import LatestTask
 from shaketable.ui.plots.base import Legend, Plot
 from shaketable.ui.plots.overlay import Overlay
 from shaketable.ui.views.amplitude_chart import AmplitudeChart
@@ -39,11 +42,13 @@ from shaketable.ui.widgets.basic import (
 from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.ui.widgets.notices import warning_lines
 from shaketable.ui.widgets.table import TableWidget
-from shaketable.workflows.adoption import adopt
+from shaketable.workflows.adoption import Adoption, adopt
 from shaketable.workflows.before_after import BeforeAfter
 
 _ZOOMING = "The strongest part is shown. The wheel zooms, a drag pans, and a double click shows the whole run."
+_ANOTHER_BUILDING = "This calibration is of another building than the one in use."
 _SWINGS = 16  # more would merge into a block of colour
+_adopt_in_a_worker = heavy(adopt)
 
 
 class CalibrationPanel(QWidget):
@@ -75,6 +80,7 @@ class CalibrationPanel(QWidget):
         self.overlays = Overlay(), Overlay()
         for one, other in (self.overlays, self.overlays[::-1]):
             one.zoomed.connect(other.zoom)
+            one.arrange([""] * session.rig.building.floors)  # strips take time to make, which Stop would wait for later
         halves = [
             (column(label(name, "title", wrap=False), (each, 1), gap=2), 1)
             for name, each in zip(("Before calibration", "After"), self.overlays, strict=True)
@@ -92,7 +98,11 @@ class CalibrationPanel(QWidget):
         stack = pages(group(overlays), group(fit), self.shapes, self.amplitude)
         self.tabs.chosen.connect(stack.setCurrentIndex)
         self.setLayout(row(side, (card(self.tabs, (stack, 1)), 1)))
+        self._offering = LatestTask(session.tasks, self._offered)
         session.rig_changed.connect(self._offer)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._offer()
 
     def show_result(self, result: BeforeAfter) -> None:
         """Draw a calibration, in place of the last one."""
@@ -116,6 +126,9 @@ class CalibrationPanel(QWidget):
         self.sensor.setCurrentIndex(self.sensor.count() - 1)
         self.tabs.choose(0)
         self._draw_transfer()
+        self._save_button.setEnabled(not result.calibration.failures)
+        self.use.setEnabled(False)
+        self.use.setText("Use this model")
         self._offer()
 
     def _draw_overlays(self, result: BeforeAfter) -> None:
@@ -145,29 +158,38 @@ class CalibrationPanel(QWidget):
         if self.result is None:
             return
         session = self._session
-        adoption = adopt(session.rig, self.result.calibration)
+        rig = session.rig
+        calibration = self.result.calibration
 
-        def use() -> None:
+        def use(adoption: Adoption) -> None:
             session.set_rig(with_wiring_in_use(session, adoption.rig))
             then()
 
-        if adoption.side_effects:
-            words = " ".join(("This calibration is of another building than the one in use.", *adoption.side_effects))
-            FormDialog(self, session, "Use this model", words, {}, "Replace the building", use)
-        else:
-            use()
+        def decide(adoption: Adoption) -> None:
+            if session.rig != rig:  # an edit in the meantime must not be lost
+                self.adopt(then)
+            elif adoption.side_effects:
+                words = " ".join((_ANOTHER_BUILDING, *adoption.side_effects))
+                FormDialog(self, session, "Use this model", words, {}, "Replace the building", lambda: use(adoption))
+            else:
+                use(adoption)
+
+        session.tasks.run(lambda: _adopt_in_a_worker(rig, calibration), decide)
 
     def _save(self) -> None:
         self.adopt(lambda: ask_to_save_rig(self, self._session))
 
     def _offer(self) -> None:
-        if self.result is not None:
+        if self.result is not None and not self.result.calibration.failures and self.isVisible():
             rig = self._session.rig
-            in_use = adopt(rig, self.result.calibration).rig.building == rig.building
-            failed = bool(self.result.calibration.failures)
-            self.use.setEnabled(not in_use and not failed)
-            self._save_button.setEnabled(not failed)
-            self.use.setText("✓ In use" if in_use and not failed else "Use this model")
+            calibration = self.result.calibration
+            self._offering.ask(lambda: _adopt_in_a_worker(rig, calibration))
+
+    def _offered(self, adoption: Adoption) -> None:
+        if self.result is not None and not self.result.calibration.failures and not self._offering.working:
+            in_use = adoption.rig.building == self._session.rig.building
+            self.use.setEnabled(not in_use)
+            self.use.setText("✓ In use" if in_use else "Use this model")
 
     def _draw_transfer(self) -> None:
         if self.result is None:

@@ -6,6 +6,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from shaketable.present.calibration import changes_results
+from shaketable.present.plain import plain_name
 from shaketable.runs.catalogue import Entry, catalogue
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
@@ -45,9 +46,10 @@ class ChangesPanel(QWidget):
     def _listed(self, entries: list[Entry]) -> None:
         if entries != self._entries:
             self._entries = entries
+            names = [f"{each.created:%d %b %H:%M:%S}, {plain_name(each.caption)}, {each.facts}" for each in entries]
             for box, first in ((self.before, 1), (self.after, 0)):
                 box.clear()
-                box.addItems([f"{entry.created:%d %b %H:%M:%S}, {entry.caption}, {entry.facts}" for entry in entries])
+                box.addItems(names)
                 box.setCurrentIndex(first)
         self._compare()
 

@@ -14,6 +14,7 @@ from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.plots.resonance_chart import ResonanceChart
 from shaketable.ui.views.animated_run import AnimatedRun, Series
 from shaketable.ui.widgets.basic import TextLine, card, column, group, pages, row
+from shaketable.ui.widgets.when_shown import follow_when_shown
 
 _SWAY = "Roof sway, mm"
 _LEAST_MM = 2.0
@@ -52,7 +53,7 @@ class ClassDisplay(AnimatedRun):
         cards = row((card(self.title, (self.picture, 1)), 11), (side, 10))
         self.setLayout(column((cards, 1), self.warnings, gap=1))
         self.follow(session)
-        session.rig_changed.connect(self._write_match)
+        follow_when_shown(self, session.rig_changed, self._write_match)
 
     def show_resonance(self, shown: bool, curve: ResonanceCurve | None) -> None:
         """Show the curve of a live sine in place of the roof's trace, or go back to the trace."""

@@ -31,6 +31,7 @@ from shaketable.ui.widgets.basic import (
 )
 from shaketable.ui.widgets.dialogs import FormDialog, save_file
 from shaketable.ui.widgets.notices import Notice
+from shaketable.ui.widgets.when_shown import follow_when_shown
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.support import SUGGESTED_NAME, write_support_file
 
@@ -114,7 +115,7 @@ class ConnectView(QWidget):
         self._watching = QTimer(self, interval=200)
         self._looking.timeout.connect(lambda: self._finding.ask(find_ports))
         for signal in (self._watching.timeout, session.changed, session.rig_changed):
-            signal.connect(self._refresh)
+            follow_when_shown(self, signal, self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._finding.ask(find_ports)

@@ -9,9 +9,8 @@ from shaketable.core.messages import joined
 from shaketable.lessons import Homework, Lesson, collect_handouts, copy_lesson, set_homework, write_worksheet
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import choice, menu_button
-from shaketable.ui.widgets.checked_form import CheckedForm
 from shaketable.ui.widgets.dial import NumberBox
-from shaketable.ui.widgets.dialogs import open_folder, save_file
+from shaketable.ui.widgets.dialogs import FormDialog, open_folder, save_file
 from shaketable.ui.widgets.notices import Notice
 
 LESSON_FILES = "Lessons (*.toml)"
@@ -88,7 +87,7 @@ class TeacherTools:
             "that differs from it. You get a file for the students, and a key, which takes some seconds a group."
         )
         fields: dict[str, QWidget] = {"Class phrase": phrase, "Groups": groups, "Frame": frames}
-        CheckedForm(self._view, self._session, "Set as homework", words, fields, "Save…", choose_file)
+        FormDialog(self._view, self._session, "Set as homework", words, fields, "Save…", choose_file)
 
     def _report(self, stage: str, fraction: float) -> None:
         """For the thread that writes the key."""

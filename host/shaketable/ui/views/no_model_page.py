@@ -6,6 +6,7 @@ from shaketable.present.structure import protection_note
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import card, column, label, row, set_lines
 from shaketable.ui.widgets.dial import NumberBox
+from shaketable.ui.widgets.when_shown import follow_when_shown
 
 _ABOUT = (
     "Shake it: its sway, frequency and damping all come from the sensors on the table and the roof. "
@@ -29,7 +30,7 @@ class NoModelPage(QWidget):
         title = label("This structure is not described, so nothing is predicted", "title")
         height = row(self.known, self.height_mm, None)
         self.setLayout(column(card(title, label(_ABOUT), self._protection, height, self.sensors, None, gap=14)))
-        session.rig_changed.connect(self._follow)
+        follow_when_shown(self, session.rig_changed, self._follow)
         self._follow()
 
     def _follow(self) -> None:

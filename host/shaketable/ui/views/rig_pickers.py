@@ -14,6 +14,7 @@ from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import TextLine, button, choice, column, row
 from shaketable.ui.widgets.dialogs import RIG_FILES, open_files, save_file
 from shaketable.ui.widgets.notices import Notice
+from shaketable.ui.widgets.when_shown import follow_when_shown
 
 _REFERENCE_TABLE = "The reference table: a stepper motor and a belt"
 _shipped = cache(shipped_by_kind)
@@ -49,7 +50,7 @@ def with_wiring_in_use(session: RigSession, rig: Rig) -> Rig:
 
 def description_of(rig: Rig) -> str:
     """A rig's description, without the command that a shipped one recommends for a terminal."""
-    if rig.name in shipped_rigs():
+    if any(rig.name in kind for kind in _shipped()):
         return re.sub(r"[,:][^,:]*`.*", "", rig.description)
     return rig.description
 
@@ -83,7 +84,7 @@ class BuildingPicker(QWidget):
         self.box.setAccessibleName("Building")
         self.setLayout(column(self.box))
         _widen(self.box)
-        session.rig_changed.connect(self._follow)
+        follow_when_shown(self, session.rig_changed, self._follow)
         self._follow()
 
     def _picked(self, index: int) -> None:
@@ -132,7 +133,7 @@ class TablePicker(QWidget):
         self.save = button("Save…", lambda: ask_to_save_rig(self, session))
         self._file = TextLine()
         self.setLayout(column(row((self.box, 1), opener, self.save, gap=4), self._file, gap=2))
-        session.rig_changed.connect(self._follow)
+        follow_when_shown(self, session.rig_changed, self._follow)
         self._follow()
 
     def _ask_to_open(self) -> None:

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.core.errors import InputError
+from shaketable.present.plain import plain_name
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.rig_pickers import on_table_in_use
 from shaketable.ui.widgets.basic import choice
-from shaketable.ui.widgets.checked_form import CheckedForm
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import FormDialog, save_file
 from shaketable.ui.widgets.notices import Notice
@@ -28,7 +28,7 @@ def ask_to_export(parent: QWidget, session: RigSession, comparisons: Sequence[Co
     """Ask for the kind of file, a report's title and author, and then where to save it."""
     first = comparisons[0]
     endings = list(_KINDS) if len(comparisons) == 1 else [".html"]
-    title = QLineEdit(first.run.name if len(comparisons) == 1 else "Before and after")
+    title = QLineEdit(plain_name(first.run.name) if len(comparisons) == 1 else "Before and after")
     author = QLineEdit(first.run.manifest.group, placeholderText="Your name, or your group's")
 
     def kind_chosen(index: int) -> None:
@@ -79,4 +79,4 @@ def ask_for_model(parent: QWidget, session: RigSession, comparison: Comparison) 
         "The model is one mass on a spring, with the frequency and damping that this run measured. "
         "It replaces the building in use. Weigh the roof with its load and its sensor."
     )
-    CheckedForm(parent, session, "Make a model", words, {"Mass": mass, "Height": height}, "Make a model", act)
+    FormDialog(parent, session, "Make a model", words, {"Mass": mass, "Height": height}, "Make a model", act)

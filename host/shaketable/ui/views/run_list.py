@@ -12,7 +12,7 @@ from shaketable.runs.catalogue import Entry
 from shaketable.runs.labels import relabel
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import button, column, row
-from shaketable.ui.widgets.checked_form import CheckedForm
+from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.ui.widgets.listing import TwoLineList
 from shaketable.ui.widgets.notices import Notice
 from shaketable.ui.widgets.theme import theme
@@ -77,34 +77,36 @@ class RunList(QWidget):
             each.setEnabled(bool(self.entries))
         self.selected.emit()
 
-    def _refuse_while_busy(self, entry: Entry) -> None:
+    def _refuse_while_busy(self) -> None:
         if self._session.job:
-            raise InputError(f"{entry.name} may be in use.", "Wait until the table has finished, and try again.")
+            raise InputError("this run may be in use.", "Wait until the table has finished, and try again.")
 
     def _ask_to_label(self) -> None:
         if (entry := self.current) is None:
             return
-        name = QLineEdit(entry.name)
+        name = QLineEdit(plain_name(entry.name))
         name.selectAll()
         group = QLineEdit(entry.group)
         notes = QPlainTextEdit(entry.notes, tabChangesFocus=True)
         notes.setFixedHeight(7 * theme().em)
 
         def act() -> None:
-            self._refuse_while_busy(entry)
-            relabel(entry.folder, title=name.text(), group=group.text(), notes=notes.toPlainText())
+            self._refuse_while_busy()
+            title = None if name.text() == plain_name(entry.name) else name.text()
+            relabel(entry.folder, title=title, group=group.text(), notes=notes.toPlainText())
             self.edited.emit(entry.folder)
 
         fields: dict[str, QWidget] = {"Name": name, "Group": group, "Notes": notes}
         words = "These stand in the list and in the report. The measurements do not change."
-        CheckedForm(self, self._session, "Rename the run", words, fields, "Rename", act)
+        FormDialog(self, self._session, "Rename the run", words, fields, "Rename", act)
 
     def _ask_to_delete(self) -> None:
         if (entry := self.current) is None:
             return
+        caption = plain_name(entry.caption)
 
         def act() -> None:
-            self._refuse_while_busy(entry)
+            self._refuse_while_busy()
             if not QFile(str(entry.folder)).moveToTrash():
                 raise InputError(
                     "this run cannot be moved to the bin, so it is left as it is.",
@@ -112,13 +114,13 @@ class RunList(QWidget):
                     "there, delete the folder yourself.",
                     entry.folder,
                 )
-            self._session.notify(Notice(f"{entry.caption} is in the computer's bin, where you can restore it.", "good"))
+            self._session.notify(Notice(f"{caption} is in the computer's bin, where you can restore it.", "good"))
             self.edited.emit(None)
 
-        words = f"Move “{entry.caption}” of {entry.created:%d %b %H:%M} to the computer's bin?"
+        words = f"Move “{caption}” of {entry.created:%d %b %H:%M} to the computer's bin?"
         if entry.calibrated:
             words += " Its calibration goes with it."
-        CheckedForm(self, self._session, "Delete the run", words, {}, "Move to the bin", act)
+        FormDialog(self, self._session, "Delete the run", words, {}, "Move to the bin", act)
 
 
 def newest_in(entries: list[Entry], folder: Path | None) -> Entry | None:

@@ -85,7 +85,7 @@ class RunPair(QWidget):
                     values = 1000 * run.measured_m[:, at]
                 trace.set(values, run.rate_hz)
                 reach[spans.get(name)] = max(reach.get(spans.get(name), 0.0), peak(values))
-                remark = "" if at is None or run.scores[at].resolved else " (unresolved)"
+                remark = "" if at is None or run.scores[at].resolved else " (noise)"
                 words.append(f"{figures(peak(values)) if len(values) else '–'}{remark}")
             strip.figures.set(f"peak {' → '.join(words)}")
         for strip, name in zip(self.overlay.strips, ["", *names], strict=True):

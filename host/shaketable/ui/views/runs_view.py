@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from shaketable.analysis.comparison import compare
 from shaketable.analysis.run_traces import StoredTraces
+from shaketable.present.plain import plain_name
 from shaketable.rig import Rig
 from shaketable.runs import Run, open_run
 from shaketable.runs.calibration import load_calibration
@@ -33,6 +34,7 @@ from shaketable.ui.widgets.basic import (
     label,
     menu_button,
     pages,
+    painted_later,
     row,
     set_lines,
     set_tooltip,
@@ -109,6 +111,7 @@ class RunsView(QWidget):
         self._bar = card(row(self.tabs, *model, *other, self.use, self.export, gap=6))
         self.floors = FloorsPanel()
         self.display = RunDisplay(compact=True)
+        self.display.show_empty(session.rig)  # its strips take time to make, which Stop would wait for later
         self.run_pair = RunPair()
         self.message = label(_NONE_YET)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -172,7 +175,8 @@ class RunsView(QWidget):
             self._session.notify(Notice(f"There is no run in {wanted}.", "warning"))
         self._all = entries
         self.beside.clear()
-        self.beside.addItems(["nothing", *(f"{entry.created:%H:%M:%S} {entry.caption[:60]}" for entry in entries)])
+        self.beside.addItem("nothing")
+        self.beside.addItems([f"{entry.created:%H:%M:%S} {plain_name(entry.caption)[:60]}" for entry in entries])
         self.beside.view().setMinimumWidth(self.beside.view().sizeHintForColumn(0) + 30)
         self.run_list.show_entries(entries, wanted)
 
@@ -230,7 +234,8 @@ class RunsView(QWidget):
         if self._loading.working or self.run_list.current is None:
             return
         self.shown = shown
-        self._show_page()
+        with painted_later(self._pages):
+            self._show_page()
         with QSignalBlocker(self.corner):
             self.corner.setValue(shown[0].highpass_hz)
         self.notes.set(shown[0].manifest.notes)

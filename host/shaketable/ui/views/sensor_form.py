@@ -10,8 +10,8 @@ from shaketable.rig.sensor_editing import MUX_CHANNELS, wired_sensors, with_sens
 from shaketable.rig.sensors import PARTS, Channel
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import choice
-from shaketable.ui.widgets.checked_form import CheckedForm
 from shaketable.ui.widgets.dial import NumberBox
+from shaketable.ui.widgets.dialogs import FormDialog
 
 _PINS = (1, 2, 6, 7)
 
@@ -69,4 +69,4 @@ def ask_for_sensor(parent: QWidget, session: RigSession, index: int) -> None:
         "Gain": gain,
     }
     words = "The wiring check finds all of this but the range by itself. Raise the range if the sensor clips."
-    CheckedForm(parent, session, "The sensor's details", words, fields, "Apply", act)
+    FormDialog(parent, session, "The sensor's details", words, fields, "Apply", act)

@@ -16,6 +16,7 @@ from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.sensor_form import ask_for_sensor
 from shaketable.ui.widgets.basic import TextLine, button, choice, clear, column, group, label, row, scrolling, set_lines
 from shaketable.ui.widgets.notices import explain
+from shaketable.ui.widgets.when_shown import follow_when_shown
 from shaketable.workflows.readings import watch_sensors
 
 _JOB = "Reading the sensors"
@@ -80,7 +81,7 @@ class SensorsPanel(QWidget):
         self.add = button("Add a sensor", lambda: self.edit(sensor_editing.with_sensor_added))
         listed = scrolling(column(self._rows, self._remark, None))
         self.setLayout(column(self._about, row(self.watch, None, self.details, self.add), self.problem, (listed, 1)))
-        session.rig_changed.connect(self._follow)
+        follow_when_shown(self, session.rig_changed, self._follow)
         session.changed.connect(self._enable)
         self._follow()
 

@@ -12,6 +12,7 @@ from shaketable.ui.app.chosen_motion import ChosenMotion, past_limits
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import TextLine, button, column, label, row
 from shaketable.ui.widgets.dial import Dial, NumberBox
+from shaketable.ui.widgets.when_shown import follow_when_shown
 from shaketable.workflows.listen import LONGEST_S, listen_on
 
 
@@ -68,7 +69,7 @@ class MotionControls(ShakeMode):
         words = column(self.summary, self.advice, gap=0)
         self.setLayout(row(self.picker, (self.strength, 2), self.fit, (words, 5), gap=12))
         motion.session.traces_changed.connect(self._advise)
-        motion.session.rig_changed.connect(self._advise)
+        follow_when_shown(self, motion.session.rig_changed, self._advise)
         motion.previewed.connect(self._previewed)
 
     def start(self) -> None:

@@ -12,6 +12,7 @@ from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.shake_modes import ShakeMode
 from shaketable.ui.widgets.basic import TextLine, button, column, row, set_tooltip
 from shaketable.ui.widgets.dial import Dial
+from shaketable.ui.widgets.when_shown import follow_when_shown
 from shaketable.workflows.live_sine import live_sine, playable_modes
 
 SINE_JOB = "Live sine"
@@ -44,7 +45,7 @@ class SineControls(ShakeMode):
         for signal in (self._heartbeat.timeout, self.frequency.turned, self.amplitude.turned):
             signal.connect(self._send)
         session.sine_changed.connect(self._show_state)
-        session.rig_changed.connect(self._follow_rig)
+        follow_when_shown(self, session.rig_changed, self._follow_rig)
         session.traces_changed.connect(self._offer_modes)
         self._follow_rig()
 

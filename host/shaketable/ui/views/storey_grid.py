@@ -13,6 +13,7 @@ _COLUMNS = {
     "stiffness_n_per_m": ("Stiffness, N/m", 1),
     "height_m": ("Height, mm", 1000),
 }
+_EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 
 
 class StoreyGrid(TableWidget):
@@ -42,8 +43,8 @@ class StoreyGrid(TableWidget):
             for r in range(self.rowCount()):
                 for c, field in enumerate(("", *_COLUMNS)):
                     follows = field == "stiffness_n_per_m" and building.columns is not None
-                    if (not field or follows) and (item := self.item(r, c)) is not None:
-                        item.setFlags(Qt.ItemFlag.NoItemFlags)
+                    if (item := self.item(r, c)) is not None:
+                        item.setFlags(_EDITABLE if field and not follows else Qt.ItemFlag.NoItemFlags)
 
     def _typed(self, item: QTableWidgetItem) -> None:
         field = list(_COLUMNS)[item.column() - 1]

@@ -10,6 +10,7 @@ from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import button, column, group, label, row, scrolling, set_lines
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.notices import explain
+from shaketable.ui.widgets.when_shown import follow_when_shown
 
 
 class _Setting(NamedTuple):
@@ -69,7 +70,7 @@ class TableForm(QWidget):
         self._remark = label(role="note")
         buttons = row(self.apply, self.cancel, (self._remark, 1))
         self.setLayout(column((scrolling(column(self._fields, None)), 1), self.problem, buttons))
-        session.rig_changed.connect(self._follow)
+        follow_when_shown(self, session.rig_changed, self._follow)
         session.changed.connect(self._enable)
         self._show()
 

@@ -10,6 +10,7 @@ from shaketable.ui.views.rig_pickers import ask_to_save_rig
 from shaketable.ui.widgets.basic import button, column, label, row, set_lines
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import FormDialog
+from shaketable.ui.widgets.when_shown import follow_when_shown
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.doctor import RULER, STEPS, Doctor, Finding, RulerTravel
 
@@ -31,7 +32,7 @@ class WiringPanel(QWidget):
         self.keep = button("Save the corrections…", lambda: ask_to_save_rig(self, session))
         self.setLayout(column(self.status, (self.steps, 1), row((self._unsaved, 1), self.keep)))
         session.changed.connect(self._refresh)
-        session.rig_changed.connect(self._refresh)
+        follow_when_shown(self, session.rig_changed, self._refresh)
         self._refresh()
 
     def _subject(self) -> object:

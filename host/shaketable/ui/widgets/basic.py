@@ -5,9 +5,10 @@ message for the window.
 """
 
 import html
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -81,6 +82,16 @@ def pages(*widgets: QWidget) -> QStackedWidget:
     for widget in widgets:
         stack.addWidget(widget)
     return stack
+
+
+@contextmanager
+def painted_later(widget: QWidget) -> Iterator[None]:
+    """For a large change. Input is read between the change and its painting, so that Stop never waits for both."""
+    widget.setUpdatesEnabled(False)
+    try:
+        yield
+    finally:
+        QTimer.singleShot(1, widget, lambda: widget.setUpdatesEnabled(True))  # with 0, no input would come first
 
 
 def clear(layout: QLayout) -> None:

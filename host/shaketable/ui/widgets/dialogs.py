@@ -7,11 +7,13 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QWidget
 
+from shaketable.core.errors import InputError
 from shaketable.core.messages import spell
 from shaketable.ui.app.rig_session import RigSession
-from shaketable.ui.widgets.basic import button, column, label, row
-from shaketable.ui.widgets.notices import Notice
+from shaketable.ui.widgets.basic import button, column, label, row, set_lines
+from shaketable.ui.widgets.notices import Notice, explain
 from shaketable.ui.widgets.theme import apply_style, theme
+from shearframe import ModelError
 
 RIG_FILES = "Rig files (*.toml);;All files (*)"
 
@@ -112,7 +114,10 @@ def show_file(path: Path) -> None:
 
 
 class FormDialog(QDialog):
-    """A few named fields, and a button that acts on them."""
+    """A few named fields, and a button that acts on them.
+
+    ``act`` refuses by raising InputError. The form then stays open, with what was typed, and shows why.
+    """
 
     def __init__(
         self,
@@ -126,6 +131,7 @@ class FormDialog(QDialog):
     ) -> None:
         super().__init__(parent.window())
         self.fields = fields
+        self._act = act
         self.problem = label(role="error")
         self.problem.hide()
         self.setWindowTitle(title)
@@ -139,5 +145,14 @@ class FormDialog(QDialog):
         layout.setContentsMargins(16, 16, 16, 16)
         self.setLayout(layout)
         self.setMinimumWidth(36 * theme().em)
-        self.accepted.connect(lambda: act())
         _present(self, session)
+
+    def accept(self) -> None:
+        self.go.setFocus()  # a number that is still being typed counts once its box loses the keys
+        try:
+            self._act()
+        except (InputError, ModelError) as error:
+            set_lines(self.problem, explain(error).text)
+            self.adjustSize()
+        else:
+            super().accept()

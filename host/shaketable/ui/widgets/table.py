@@ -38,9 +38,11 @@ class TableWidget(QTableWidget):
         self._longest = [max((cells[c] for cells in rows), key=len, default="") for c in range(self.columnCount())]
         for r, cells in enumerate(rows):
             for c, text in enumerate(cells):
-                item = QTableWidgetItem(text)
-                item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
-                self.setItem(r, c, item)
+                if (item := self.item(r, c)) is None:
+                    item = QTableWidgetItem()
+                    item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
+                    self.setItem(r, c, item)
+                item.setText(text)  # only a cell that has changed is painted again
         self.restyle()
 
     def show_table(self, table: ResultTable) -> None:

@@ -34,8 +34,13 @@ class Theme:
 
     def tint(self, colour: str, fraction: float) -> str:
         """A colour thinned with the card's."""
-        pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(self.card[1:]), strict=True)
-        return "#" + bytes(round(fraction * a + (1 - fraction) * b) for a, b in pairs).hex()
+        return _mixed(colour, self.card, fraction)
+
+
+@cache
+def _mixed(colour: str, other: str, fraction: float) -> str:
+    pairs = zip(bytes.fromhex(colour[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round(fraction * a + (1 - fraction) * b) for a, b in pairs).hex()
 
 
 LIGHT = Theme(
@@ -78,11 +83,14 @@ def theme() -> Theme:
     return _current
 
 
-def choose(dark: bool, width: int, height: int) -> Theme:
+def choose(dark: bool, large: bool, width: int, height: int) -> Theme:
     """Type grows with the window, so that a view that fits 1366×768 fills a larger screen."""
     room = min(width / 1366, height / 700)
     step = sum(room >= least for least in (0.82, 0.92, 1.15, 1.35))
-    return replace(DARK if dark else LIGHT, em=(12, 13, 14, 15, 17)[step])
+    look = DARK if dark else LIGHT
+    if large:
+        return replace(look, em=(14, 16, 18, 20, 24)[step], line=3.0)
+    return replace(look, em=(12, 13, 14, 15, 17)[step])
 
 
 def use(look: Theme) -> None:

@@ -14,8 +14,7 @@ from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.contest.leaderboard import Leaderboard, ProjectorBoard
 from shaketable.ui.views.contest.tower_display import TowerDisplay
 from shaketable.ui.widgets.basic import button, card, choice, label, menu_button, row, set_lines
-from shaketable.ui.widgets.checked_form import CheckedForm
-from shaketable.ui.widgets.dialogs import show_file
+from shaketable.ui.widgets.dialogs import FormDialog, show_file
 from shaketable.ui.widgets.notices import Notice
 from shaketable.workflows.connection import Connection
 
@@ -170,4 +169,4 @@ class JudgePage(QWidget):
 
         fields: dict[str, QWidget] = dict(zip(TEAM_COLUMNS, boxes, strict=True))
         title = "Add a team" if was is None else "Correct the team"
-        CheckedForm(self, self._session, title, "Mass and cost are optional.", fields, "Keep", keep)
+        FormDialog(self, self._session, title, "Mass and cost are optional.", fields, "Keep", keep)
