@@ -13,7 +13,7 @@ from shaketable.analysis.scores import peak
 from shaketable.core.messages import spell
 from shaketable.signals.spectra import fourier_amplitude, shown_range_hz
 from support.rigs import shaken, true_drift
-from support.towers import tower_log
+from support.towers import TowerLog, tower_log
 
 
 def imported(log, rig="tower"):
@@ -46,10 +46,21 @@ def test_an_undescribed_tower_is_measured_from_its_logs(kind, frequency_hz, damp
     found = compare(imported(log)).structure
     assert found.frequency_hz == pytest.approx(frequency_hz, rel=0.02)
     assert found.damping_ratio == pytest.approx(damping_ratio, rel=0.25)
-    # No accelerometer feels a roof that is held aside.
-    assert found.sway_peak_m == pytest.approx(log.sway_peak_m, rel=0.15 if kind == "pluck" else 0.1)
+    assert found.sway_peak_m == pytest.approx(log.sway_peak_m, rel=0.1)
     assert found.roof_peak_m_s2 == pytest.approx(log.roof_peak_m_s2, rel=0.1)
     assert math.isnan(found.amplification) == (kind == "pluck")
+
+
+def test_a_pluck_sways_as_far_as_it_was_held_and_a_tap_was_not_held():
+    omega = 2 * np.pi * 4
+    time_s = np.arange(1000) / 100 - 2.005
+    noise = np.random.default_rng(2).normal(0, 0.01, (2, 1000))
+    for start, peak_m in ((1 - 0.02j, 0.01), (1j, 0.01 * np.exp(-0.02 * np.pi / 2))):
+        pole = omega * (-0.02 + 1j)
+        roof = (0.01 * start * pole**2 * np.exp(pole * time_s)).real * (time_s > 0)
+        roof[200] += 100 * (0.01 * start * pole).real  # the tap's own impulse
+        found = compare(imported(TowerLog(noise[0], roof + noise[1], 100, 4, 0.02, peak_m, 0))).structure
+        assert found.sway_peak_m == pytest.approx(peak_m, rel=0.03 if start.real else 0.1)
 
 
 @pytest.mark.parametrize("gain", [0.0, 1.01, 1.8])

@@ -67,7 +67,7 @@ def filter_cautions(structure: Structure, drawn_sway_m: float, corner_hz: float,
     if drawn_sway_m < structure.sway_peak_m:
         text = f"The {corner_hz:g} Hz filter hides a part of the drifts: {sways}"
     else:
-        text = f"The {corner_hz:g} Hz filter lets the sensors' slow errors into the drifts: {sways}"
+        text = f"The {corner_hz:g} Hz filter adds false drift: {sways}"
     if abs(corner_hz / suited_hz - 1) > 0.1:
         yield Message(text, " For this run, set ", HIGHPASS, f" to {suited_hz:g} Hz.")
     else:

@@ -29,7 +29,7 @@ _FREQUENCY_CI = 0.01  # the widest 95 % intervals that are worth reporting, as f
 _DAMPING_CI = 0.25
 _ITERATIONS = 12
 _BLOCK_S = 0.5
-_ROCKING = 0.05  # a ringing building moves its table by up to this fraction of its roof
+ROCKING = 0.05  # a ringing building moves its table by up to this fraction of its roof
 _SETTLING_SAMPLES = 4  # of the sensor's own filter, after a release
 
 
@@ -78,7 +78,7 @@ def first_mode(table_m_s2: Array, roof_m_s2: Array, rate_hz: float) -> Resonance
     for fit in _fits(table_m_s2, roof_m_s2, rate_hz, _peaks_hz(spectra)):
         if fit.explained > _LEAST_EXPLAINED and _is_first_mode(fit.participation):
             return fit.resonance(free=False)
-    for rocking in (0.0, _ROCKING):
+    for rocking in (0.0, ROCKING):
         for fit in _free_fits(roof_m_s2[_free_decay(table_m_s2, roof_m_s2, rate_hz, rocking)], rate_hz):
             # A weak tail in which the joints stick is not how the structure swayed.
             if _tops_all_below(spectra, fit) and not _driven_as_a_higher_mode(table_m_s2, roof_m_s2, rate_hz, fit):
