@@ -102,6 +102,12 @@ def test_with_no_sensor_on_the_table_the_command_stands_in(monkeypatch):
     assert alone.stiffness_n_per_m == pytest.approx([300], rel=0.01) and "commanded motion" in alone.warnings[0]
 
 
+def test_a_tower_that_nobody_has_described_can_be_plucked():
+    decay = pluck(rig="tower", fast=True, seconds=6).decay
+    assert decay.frequency_hz == pytest.approx(np.sqrt(280 / 0.4) / (2 * np.pi), rel=0.01)
+    assert decay.damping_ratio == pytest.approx(0.025, rel=0.1)
+
+
 def test_a_pluck_gives_the_first_mode_and_can_be_calibrated_from():
     with Connection(fast=True) as connection:
         result = pluck(rig=connection, seconds=8)

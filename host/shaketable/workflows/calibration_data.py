@@ -78,6 +78,7 @@ def calibration_of(found: Identification, runs: Sequence[Run], rig: Rig, warning
             "source": runs[0].source,
             "run_dirs": [run.folder for run in runs],
             "mass_kg": mass_kg.tolist(),
+            "sway_range_m": found.sway_range_m and [float(f"{sway_m:.4g}") for sway_m in found.sway_range_m],
             "joint_ratio": None if frame.joint_ratio is None else frame.joint_ratio.tolist(),
             "wall_mass_kg": frame.wall_mass_kg.tolist() if frame.wall_mass_kg.any() else None,
             "amplitude": frame.amplitude and asdict(frame.amplitude),

@@ -65,6 +65,8 @@ class Changes:
             f"its stiffness (± {100 * storey.ci95:.2g} %), which is more than the uncertainty."
             for storey in self._changed
         ]
+        if self._changed and "joints" in self.before.model and "joints" in self.after.model:
+            sentences.append("That is in its own columns. The stiffness in N/m includes the give of the joints.")
         if self.unplaced:
             sentences.append(
                 f"Something changed, and cannot be placed: the building as a whole is {abs(self.whole.change):.1%} "

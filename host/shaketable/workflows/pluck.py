@@ -21,6 +21,7 @@ from shaketable.motion import still_plan
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import level_name
 from shaketable.runs import Run, open_run
+from shaketable.sim.as_built import built_frame, built_heights_m
 from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, completed, connected, rig_of
 from shaketable.workflows.listen import SECONDS, listen_on
 from shaketable.workflows.measured import refuse_unused, sample_warnings, trusted_acceleration
@@ -176,9 +177,10 @@ def pluck_live(
 
 def pulling_force_n(rig: Rig, samples: int) -> NDArray[np.float64]:
     """A finger on the roof, (samples, levels): a slow pull, a pause, and a clean release."""
-    frame = rig.building.frame()
-    roof = f"floor{rig.building.floors}"
-    aborts_n = frame.stiffness_n_per_m * rig.aborts.drift_ratio * np.array(rig.building.heights_m)
+    frame = rig.building.frame() if rig.building.described else built_frame(rig)
+    heights_m = rig.building.heights_m if rig.building.described else built_heights_m(rig)
+    roof = f"floor{frame.floors}"
+    aborts_n = frame.stiffness_n_per_m * rig.aborts.drift_ratio * np.array(heights_m)
     pull_n = min(PULL_FRACTION * aborts_n.min(), PULL_G * G_M_S2 * frame.mass_kg[-1])
     time_s = np.arange(samples) / TICK_HZ
     force_n = np.zeros((samples, len(frame.levels)))
