@@ -44,6 +44,7 @@ SKETCHES = {
     ),
     "brackets": ("Acc (m/s2) [ {a:.2f}, {n:.2f}, {g:.2f} ], Gyr (DPS) [ {w:.2f} ]\n", "floor1,skip,skip,skip"),
     "a name before the first axis": ("MPU1 ax:{n:.2f} ay:{a:.2f} az:{g:.2f}\n", "skip,floor1,skip"),
+    "an object": ('{{"ax":{a:.2f},"ay":{n:.2f},"gx":{w:.2f}}}\n', "floor1,skip,skip"),
     "a tuple": ("({a:.2f}, {n:.2f}, {g:.2f})\n", "floor1,skip,skip"),
     "a numbered sensor": ("Sensor 1 X: {a:.2f} Y: {n:.2f} Z: {g:.2f}\n", "floor1,skip,skip"),
 }

@@ -136,6 +136,12 @@ def test_columns_that_match_the_levels_only_in_number_are_refused(content, words
     assert "columns=" in str(caught.value)
 
 
+def test_the_option_that_is_suggested_for_a_building_names_one_level_direction():
+    names = ("Up", "90 Deg (base)", "0 Deg", "90 Deg roof", "0 Deg roof")
+    with pytest.raises(InputError, match="skip,table,skip,roof,skip"):
+        import_logs(saved(csmip({name: shaking(seed=seed) for seed, name in enumerate(names)})))
+
+
 def test_an_order_that_the_shaking_does_not_bear_out_is_pointed_out():
     def doubts(kind):
         accel = building(kind, 0.2 if kind == "sine" else 0.015)(T) + np.random.default_rng(0).normal(

@@ -65,7 +65,7 @@ class Document:
         if head.startswith("<?xml"):
             cure = "If it is StationXML, leave it beside the miniSEED or SAC file and name that file instead."
             raise at_line(1, "this is XML, not data.", cure)
-        if re.match(r'(\[\s*)?\{\s*"', head):
+        if re.match(r'(\[\s*)?\{\s*"', head) and "}\n{" not in head:  # a sketch may print an object to a line
             raise at_line(1, "this is JSON, not a table.", _SAVE_AS_TEXT)
         if head.startswith("version https://git-lfs"):
             raise at_line(1, "this is a Git LFS pointer, not the data itself.", "Download the raw file.")

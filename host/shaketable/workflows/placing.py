@@ -11,12 +11,13 @@ from shaketable.core.messages import Message
 from shaketable.core.terms import LEVELS, RIG, SHAKE
 from shaketable.records import Logs
 from shaketable.records.detect import PROVIDER
-from shaketable.records.logs.sensorlog import Remarks
+from shaketable.records.logs.sensorlog import LoggedSensor, Remarks
 from shaketable.records.options import COLUMNS
 from shaketable.records.sense import holds_gravity, ringing_table
 from shaketable.records.tables.headings import height_of, level_named
 from shaketable.records.tables.naming import settle_with
 from shaketable.records.tables.sensors import is_series
+from shaketable.records.trace import names_vertical
 from shaketable.rig import Rig
 
 _MOST_SENSORS = 32  # that a run can store
@@ -115,7 +116,7 @@ def _check_all_are_sensors(logs: Logs, known: Sequence[str]) -> None:
         if len(own) == 1:
             continue
         if first.format == PROVIDER:
-            cure = _settle(logs, (TABLE, "roof"))
+            cure = _settle_channels([logs.sensors[index] for index in own])
             raise InputError("the record has several channels, and may have several directions.", cure, file)
         if first.found.declared:
             continue
@@ -180,6 +181,14 @@ def _settle(logs: Logs, levels: Sequence[str]) -> Message:
         levels = ["roof"]
     words = {column: level for sensor, level in zip(own, levels, strict=False) for column in sensor.found.columns}
     return settle_with(own[0].table, words)
+
+
+def _settle_channels(channels: list[LoggedSensor]) -> Message:
+    """The same for a provider's record, with level channels of one direction as the example where there are such."""
+    first, *others = [channel for channel in channels if not names_vertical(channel.label)] or channels
+    alike = [other for other in others if other.label.split()[:1] == first.label.split()[:1]]
+    pairs = zip([first, *(alike or others)[-1:]], (TABLE, "roof"), strict=False)
+    return settle_with(first.table, {channel.found.columns[0]: level for channel, level in pairs})
 
 
 def _found(logs: Logs) -> str:

@@ -18,7 +18,7 @@ ARRIVAL = "time of arrival (s)"
 # What Arduino's Serial Monitor, and terminals like it, put before each line.
 _STAMP = re.compile(r"(?:\[(?:[-\d]{10} )?)?(\d\d:\d\d:\d\d[.,:]\d{3})(?: ?-> ?|\] ?| > | +(?=[A-Za-z][\w ]*[:=]))")
 # A word before a number, unless the line is a sentence; "name:" or "name=" anywhere; or a tuple.
-_LABELLED = re.compile(r"^(?!.*\.$)[^\W\d][\w ./()^-]*?[\s:=\[]*\0|[^\W\d]\w*[:=]\0|^[(\[]\0.*\0[)\]]$")
+_LABELLED = re.compile(r'^(?!.*\.$)[^\W\d][\w ./()^-]*?[\s:=\[]*\0|[^\W\d]\w*"?[:=]\0|^[(\[]\0.*\0[)\]]$')
 _TIME_OF_DAY = re.compile(r"\d:\d\d:\d\d")
 
 
