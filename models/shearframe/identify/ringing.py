@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
+from shearframe import signals
 from shearframe.arguments import Array, Mask, ModelError
 from shearframe.identify.shaking import Shaking, true_runs
 
@@ -143,11 +144,19 @@ def _pushed(floor: Array, table: Array, dt_s: float) -> bool:
 
     The whole record is judged, since at a resonance a table that seems still can drive the building hard.
     """
-    if table.std() > 1.5 * _noise(table) + 1.5 * STILL * floor.std():
+    if table.std() > 1.5 * _noise(table) + 1.5 * STILL * floor.std() or _drives(table, floor, dt_s):
         return False
     size = max(round(0.5 / dt_s), 8)
     sway = np.sqrt(np.abs(scipy.ndimage.uniform_filter1d(floor**2, size)))
     return bool(((sway[size:] > 3 * sway[:-size]) & (sway[size:] > sway.max() / 4)).any())
+
+
+def _drives(table: Array, floor: Array, dt_s: float) -> bool:
+    """Shaking that fills the band looks like the table sensor's noise. But the floor follows it, and not noise."""
+    cross = signals.cross_spectra(np.column_stack([table, floor]), dt_s, min(128, len(table) // 8))[1]
+    table_power, floor_power = signals.power(cross).T
+    followed = signals.coherence(cross)[:, 0] > 0.8
+    return bool(table_power[followed].sum() > (3 * STILL) ** 2 * floor_power.sum())
 
 
 def _decays(cycles: Array, amplitudes: Array, usable: Mask, noise: float) -> list[slice]:

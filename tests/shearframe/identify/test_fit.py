@@ -80,6 +80,12 @@ def test_runs_at_different_rates_with_short_and_long_gaps(shaking):
     assert_recovers(identify(runs, CAMBRIDGE.mass_kg), CAMBRIDGE)
 
 
+def test_shaking_that_fills_the_band_is_not_taken_for_the_noise_of_a_still_table():
+    stiff = building([1.0], [(2 * np.pi * 33) ** 2], 0.01)
+    shaking = measure(stiff, seconds=20, rate_hz=100, band_hz=(0.7, 48), rms_m_s2=1.0)
+    assert_recovers(identify(shaking, stiff.mass_kg), stiff)
+
+
 def test_loggers_whose_clocks_differ(shaking):
     late = np.column_stack([np.roll(floor, by) for floor, by in zip(shaking.floors_m_s2.T, (7, 0, -4), strict=True)])
     found = identify(replace(shaking, floors_m_s2=late), CAMBRIDGE.mass_kg, shared_clock=False)
