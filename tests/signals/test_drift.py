@@ -35,3 +35,10 @@ def test_the_noise_floor_is_what_noise_alone_gives():
     assert noise_floor_m(noise[:, 0], 200, 0.8) == pytest.approx(
         filtered(noise, 200, 0.8, integrate=True).std(), rel=0.2
     )
+
+
+def test_wide_shaking_with_no_quiet_second_is_not_taken_for_noise():
+    noise, wide = np.random.default_rng(3).normal(0, [[0.05], [2]], (2, 3000))
+    shaking = signal.sosfilt(signal.butter(6, 6, "highpass", fs=100, output="sos"), wide)
+    true_m = filtered(noise[:, None], 100, 2.0, integrate=True).std()
+    assert true_m < noise_floor_m(noise + shaking, 100, 2.0) < 3 * true_m

@@ -19,6 +19,8 @@ CAUSAL_SLOWEST_DECAY = float(np.sin(np.pi / 8))  # as a fraction of the corner
 CAUSAL_IMPULSE_PEAK = 0.45  # the peak of its impulse response, times the corner
 _CAUSAL_NOISE_GAIN = 0.425  # the integral of its squared gain over positive ω, times the corner cubed
 
+_FEWEST_BINS_BELOW = 12
+_BY_CHANCE = 4.0  # the mean of so few bins can be this many times too low
 _BLOCK = 64  # samples that the causal filter takes in one numpy call
 
 
@@ -106,7 +108,21 @@ def noise_floor_m(acceleration_m_s2: Array, rate_hz: float, corner_hz: float) ->
     """The rms drift that this signal's noise gives by itself behind the zero-phase filter."""
     frequency_hz, step_hz = np.linspace(0, 30 * corner_hz, 3000, retstep=True)
     squared_gain = step_hz * np.sum(drift_gain(frequency_hz, corner_hz) ** 2)
-    return float(np.sqrt(noise_density(acceleration_m_s2, rate_hz) * squared_gain))
+    density = min(noise_density(acceleration_m_s2, rate_hz), _most_noise_below(acceleration_m_s2, rate_hz, corner_hz))
+    return float(np.sqrt(density * squared_gain))
+
+
+def _most_noise_below(acceleration_m_s2: Array, rate_hz: float, corner_hz: float) -> float:
+    """A bound on the noise density from the octave below the corner, where a building hardly bends.
+
+    Wide shaking with no quiet second would otherwise pass for noise.
+    """
+    highest_bin = int(corner_hz * len(acceleration_m_s2) / rate_hz)
+    if highest_bin < _FEWEST_BINS_BELOW:
+        return math.inf
+    window = np.hanning(len(acceleration_m_s2))
+    spectrum = fft.rfft((acceleration_m_s2 - acceleration_m_s2.mean()) * window)[highest_bin // 2 : highest_bin + 1]
+    return float(_BY_CHANCE * np.mean(2 * np.abs(spectrum) ** 2) / (rate_hz * window @ window))
 
 
 def causal_noise_floor_m(density: float, corner_hz: float) -> float:
