@@ -19,6 +19,7 @@ DIAGNOSES: tuple[Block, ...] = ("bending", *_SENSOR_FAULTS)
 # Any misfit leaks into these a little, so they count only if they remove this fraction of it.
 _EASILY_MISTAKEN: tuple[Block, ...] = ("uneven joints", "wall mass", "memory", *DIAGNOSES)
 _MOST_OF_THE_MISFIT = 0.4
+_NEARLY_AS_GOOD = 0.5
 _MOST_TRIALS = 6
 _JOINTED_STARTS = 2
 _RIGID_JOINT_RATIO = 1000.0  # stiffer joints take only 1 % off a stiffness
@@ -135,6 +136,9 @@ def _most_promising(likelihood: Likelihood, fit: FrameFit, untried: Sequence[Blo
             enough = max(enough, _MOST_OF_THE_MISFIT * (excess - already))
         if possible and fall > enough:
             falls[effect] = fall
+    # Heavy walls look much like springy fixings on every floor, which have more unknowns to fit with.
+    if falls.get("wall mass", 0) > _NEARLY_AS_GOOD * max(falls.values(), default=0) and "joints" in fit.effects:
+        return "wall mass"
     return max(falls, key=lambda effect: falls[effect], default=None)
 
 
