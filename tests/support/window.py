@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QLabel,
     QLineEdit,
+    QMainWindow,
     QMenu,
     QStackedWidget,
 )
@@ -42,6 +43,12 @@ def wait(condition, patience_s=200):
 def foreign_syntax(text):
     """The flags, command lines, Python names and TOML in a text, which mean nothing in the window."""
     return _FOREIGN.findall(text)
+
+
+def stray_windows():
+    """A widget that was left out of every layout opens as a window of its own, and takes the keys."""
+    shown = [each for each in QApplication.topLevelWidgets() if each.isVisible()]
+    return [each for each in shown if each.parent() is None and not isinstance(each, QMainWindow)]
 
 
 def focus(widget):
@@ -79,6 +86,7 @@ class Teacher:
         """Wait until no work is left. Every screen that a test passes is checked for foreign syntax."""
         wait(lambda: not self.session.tasks.pending)
         wait(lambda: all(stack.updatesEnabled() for stack in self.window.findChildren(QStackedWidget)))
+        assert not stray_windows()
         assert "has a defect" not in self.notice
         assert not foreign_syntax(self.reads())
 

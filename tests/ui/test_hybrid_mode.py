@@ -12,7 +12,7 @@ def test_a_hybrid_test_is_chosen_run_and_drawn_with_its_virtual_part(teacher):
     before = inked(picture, theme().good).sum()
     teacher.press("Hybrid")
     teacher.pick(shake.hybrid.part, "Podium")
-    assert "3 kg in 3 storeys" in teacher.reads() and "no calibration" in teacher.reads()
+    assert "3 kg in 3 storeys" in teacher.reads() and "Calibrate first" in teacher.reads()
     assert inked(picture, theme().good).sum() > before + 100
 
     shown = []

@@ -45,9 +45,10 @@ def test_logs_are_imported_and_fitted_from_calibrate(teacher):
     path = saved(csv("t,table (m/s2),floor1 (m/s2),floor2 (m/s2),roof (m/s2)", T, building()(T))).absolute()
     fitted = []
     teacher.go("Calibrate")
-    teacher.window.calibrate.fit_runs = fitted.extend
+    teacher.window.calibrate.fit_runs = lambda runs: teacher.session.start_job("Fitting", lambda: fitted.extend(runs))
     teacher.press("Import logs…")
     teacher.file(path)
     assert [row.word for row in teacher.dialog.columns.rows[path]] == ["time", "table", "floor1", "floor2", "floor3"]
     teacher.press("Import")
     assert open_run(fitted[0]).levels == ("table", "floor1", "floor2", "floor3")
+    assert teacher.notice.startswith("Imported.")  # with what was assumed, which the fit must not remove

@@ -32,7 +32,7 @@ def test_homework_is_set_done_and_marked_without_a_terminal(teacher, tmp_path):
     fields = teacher.dialog.fields
     assert fields["Class phrase"].text() == ""
     teacher.press("Save…")
-    assert "no letters" in teacher.reads(teacher.dialog)
+    assert "phrase is needed" in teacher.reads(teacher.dialog)
     teacher.type(fields["Class phrase"], "otter")
     teacher.type(fields["Groups"], 1)
     teacher.press("Save…")
@@ -42,8 +42,12 @@ def test_homework_is_set_done_and_marked_without_a_terminal(teacher, tmp_path):
     teacher.drop(tmp_path / "set.toml")
     assert view.introduction.homework.isChecked()
     teacher.type(view.introduction.phrase, "Otter")
-    view.pausing.setChecked(False)
+    teacher.type(view.introduction.group, "Otters")
     teacher.press("Start", settle=False)
+    wait(view.go_on.isEnabled)
+    wait(view.display.playback.isEnabled)  # the step can be replayed while the lesson waits
+    assert teacher.session.traces.manifest.group == "Otters" and not view.display.details.isVisible()
+    teacher.press("Go on", settle=False)
     wait(view.tasks.isVisible)
     view.tasks.fields[0].setText("about 3")
     teacher.press("Write the handout", settle=False)

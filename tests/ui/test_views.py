@@ -118,6 +118,18 @@ def test_a_motion_past_the_limits_is_refused_until_it_is_fitted(teacher):
     assert view.go.isEnabled() and "within the limits" in teacher.reads()
 
 
+def test_a_number_that_is_still_being_typed_counts_when_shake_is_clicked(teacher):
+    teacher.window.chosen.choose("pulse")
+    teacher.go("Shake")
+    teacher.press("Motion")
+    box = teacher.window.shake.motion.strength.box
+    focus(box)
+    box.selectAll()
+    QTest.keyClicks(box, "0.05")
+    teacher.press("Shake")
+    assert np.abs(teacher.session.traces.table_g).max() == pytest.approx(0.05, rel=0.15)
+
+
 @pytest.mark.parametrize("kind", ["Sine", "Sweep", "Pulse", "Noise"])
 def test_each_kind_of_motion_is_previewed(teacher, kind):
     teacher.go("Motion")

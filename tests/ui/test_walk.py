@@ -7,7 +7,7 @@ import pytest
 
 from shaketable.analysis.comparison import compare
 from shaketable.rig import load_rig
-from shaketable.ui.widgets.theme import DARK, is_styled, theme
+from shaketable.ui.widgets.theme import choose, is_styled, theme
 from support.window import inked, pixels, wait
 
 
@@ -152,18 +152,24 @@ def test_the_calibrated_rig_is_saved(sitting, tmp_path):
     teacher.press("Close")
 
 
-def test_every_view_fits_a_small_screen_in_dark_mode(sitting):
+@pytest.mark.parametrize(("size", "switch"), [((1092, 536), "dark"), ((1366, 700), "large")])
+def test_every_view_fits_a_small_screen(sitting, size, switch):
+    """The sizes are what 1366×768 leaves at 125 % and at 100 %."""
     teacher = sitting[0]
     window = teacher.window
-    light = pixels(window).mean()
-    window.class_view.trigger()
-    window.dark.trigger()
-    wait(lambda: theme().card == DARK.card and is_styled(window.status))
-    for tab in window.tabs.buttons:
+    window.dark.setChecked(switch == "dark")
+    window.large.setChecked(switch == "large")
+    window.class_view.setChecked(True)
+    window.resize(*size)
+    wanted = choose(switch == "dark", switch == "large", *size)
+    for name, tab in zip(window.view_names, window.tabs.buttons, strict=True):
         teacher.go(tab.text())
-        wait(lambda: True)
-        assert window.size().toTuple() == (1366, 700)
-        needs = window.centralWidget().layout().itemAt(1).widget().layout().minimumSize()
-        assert needs.width() <= 1366 and needs.height() <= window.centralWidget().layout().itemAt(1).geometry().height()
-        assert window.childAt(window.stop.mapTo(window, window.stop.rect().center())) is window.stop
-        assert pixels(window).mean() < light / 2
+        view = getattr(window, name)
+        wait(lambda view=view: theme() == wanted and is_styled(view))
+        assert window.size().toTuple() == size
+        needs = view.minimumSizeHint()
+        assert needs.width() <= view.width() <= size[0] and needs.height() <= view.height(), name
+        assert view.mapTo(window, view.rect().bottomLeft()).y() < window.status.y()
+        for button in (tab, window.stop):
+            assert window.childAt(button.mapTo(window, button.rect().center())) is button
+        assert (pixels(window).mean() < 128) == (switch == "dark")

@@ -17,6 +17,7 @@ from shaketable.present.figures.overlay import overlay_figure
 from shaketable.present.figures.saving import picture
 from shaketable.present.html.pages import html_target, render, write_page
 from shaketable.present.hybrid import hybrid_results
+from shaketable.present.plain import plain_name
 from shaketable.present.response import response_notes, response_table
 from shaketable.present.run import filter_line, run_results
 from shaketable.rig import Rig
@@ -87,7 +88,7 @@ def report_html(comparisons: Sequence[Comparison], title: str = "", author: str 
     return render(
         "report.html",
         kind="Shake table report",
-        title=title or (f"{len(comparisons)} runs side by side" if several else comparisons[0].run.name),
+        title=title or (f"{len(comparisons)} runs side by side" if several else _heading(comparisons[0].run)),
         sources=list(dict.fromkeys(comparison.run.source for comparison in comparisons)),
         warnings=warnings,
         setup=report_tables.setup_table(comparisons),
@@ -100,6 +101,10 @@ def report_html(comparisons: Sequence[Comparison], title: str = "", author: str 
         together=together,
         runs=sections,
     )
+
+
+def _heading(run: Run) -> str:
+    return run.manifest.title or plain_name(run.name)
 
 
 def _stored_calibration(run: Run) -> tuple[Calibration | None, list[str]]:

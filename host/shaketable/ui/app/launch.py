@@ -95,7 +95,7 @@ def open_window(run: Path | None = None, rig: str | None = None, port: str | Non
         try:
             window.resize(window.screen().availableSize())
             window.prepare_views()
-            window.resize(window.size().boundedTo(USUAL_SIZE))  # for when it is no longer maximised
+            window.resize((window.size() * 0.94).boundedTo(USUAL_SIZE))  # with room for its frame, once not maximised
             window.showMaximized()
             qt.exec()
         finally:

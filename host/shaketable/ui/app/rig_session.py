@@ -326,11 +326,14 @@ class RigSession(QObject):
         self.connect_to(self.port, self.sensor_port)
 
     def _finish(self) -> None:
-        """Free the table, and score the runs that the job recorded."""
+        self.job = self.stage = ""
+        self.score_runs()
+        self.changed.emit()
+
+    def score_runs(self) -> None:
+        """With the table at rest: score the runs that the job has recorded so far, so that they can be replayed."""
         watched = self._live
         self._live = []
-        self.job = self.stage = ""
-        self.changed.emit()
 
         def work() -> None:
             for live in reversed(watched):

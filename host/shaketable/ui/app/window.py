@@ -46,6 +46,7 @@ from shaketable.ui.widgets.notices import Notice, NoticeStrip, explain
 VIEWS = ("shake", "motion", "building", "calibrate", "runs", "lessons", "contest", "pendulum", "setup")
 
 USUAL_SIZE = QSize(1366, 700)
+_LEAST_SIZE = QSize(1000, 520)  # 1366×768 at 125 % leaves 1092×536 between a title bar and a task bar
 
 
 class MainWindow(QMainWindow):
@@ -66,7 +67,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("shaketable")
         self.setWindowIcon(QIcon(str(theme.ICONS / "window.svg")))
         self.setAcceptDrops(True)
-        self.setMinimumSize(QSize(1000, 560))
+        self.setMinimumSize(_LEAST_SIZE)
         self.resize(USUAL_SIZE)
         self.dark = self._switch("Dark", "Ctrl+D", "dark")
 

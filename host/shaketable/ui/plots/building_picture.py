@@ -170,7 +170,8 @@ class BuildingPicture(QWidget):
 
     @property
     def _foot(self) -> float:
-        return 3.2 * theme().em + 1.3 * self._em
+        has_key = self._building is not None and self._building.has_heights
+        return 1.3 * self._em + (3.2 * theme().em if has_key else 0)
 
     def _lay_out(self) -> _Scene:
         width = min(0.42, max(0.2, 1.1 / len(self._storeys)))

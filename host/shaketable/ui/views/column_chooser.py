@@ -21,6 +21,13 @@ _UNITS = (*ACCELERATION_UNITS, "mg")
 _LONGEST_HEADING = 26  # letters
 
 
+def _range_words(values: Array) -> str:
+    if not len(values):
+        return "empty"
+    low, high = (float(f"{end:.4g}") for end in (values.min(), values.max()))
+    return f"{low:g} to {high:g}"
+
+
 class SmallTrace(QWidget):
     """A column's envelope from its first row to its last, filling the height. It is faint when not used."""
 
@@ -28,7 +35,7 @@ class SmallTrace(QWidget):
         super().__init__()
         self._envelope = envelope
         self.used = True
-        self.setMinimumSize(12 * theme().em, 2 * theme().em)
+        self.setMinimumSize(8 * theme().em, 2 * theme().em)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not len(self._envelope):
@@ -56,8 +63,7 @@ class ColumnRow:
         name = preview.heading or f"column {preview.number}"
         self.name = label(name if len(name) <= _LONGEST_HEADING else name[: _LONGEST_HEADING - 1] + "…", wrap=False)
         self.trace = SmallTrace(preview.envelope)
-        values = preview.envelope
-        self.range = label(f"{values.min():.4g} to {values.max():.4g}" if len(values) else "empty", "note", wrap=False)
+        self.range = label(_range_words(preview.envelope), "note", wrap=False)
         self.level = choice(self._words.values(), lambda _: chooser.level_chosen(self), letters=11)
         self.level.setCurrentIndex(list(self._words).index(preview.word))
         self.level.setAccessibleName(f"What {name} is")
@@ -98,7 +104,7 @@ class ColumnChooser(QWidget):
         self._grid.setColumnStretch(1, 1)
         self._grid.setVerticalSpacing(3)
         self.setLayout(column(scrolling(column(self._grid, None))))
-        self.setMinimumHeight(16 * theme().em)
+        self.setMinimumHeight(14 * theme().em)
 
     def show_columns(self, files: dict[Path, list[ColumnPreview]], levels: dict[str, str]) -> None:
         """Make the rows afresh. ``levels`` has the label of each level that may be chosen."""
@@ -113,6 +119,11 @@ class ColumnChooser(QWidget):
                 for place, widget in enumerate((row.name, row.trace, row.range, row.level, row.unit)):
                     self._grid.addWidget(widget, line, place)
                 line += 1
+
+    @property
+    def has_levels(self) -> bool:
+        """Whether any column is taken for a sensor's."""
+        return any(row.word not in _WORDS for rows in self.rows.values() for row in rows)
 
     def option(self, paths: Sequence[Path]) -> str | None:
         """The rows as the ``columns`` of an import of these files; None until the user has changed one."""

@@ -34,12 +34,12 @@ class HybridControls(ShakeMode):
         self._session = motion.session
         self._latest = LatestTask(self._session.tasks, self._previewed, self._refused)
         self.picker = motion.picker()
-        self.part = choice((), lambda _: self._part_chosen(), letters=10)
+        self.part = choice((), lambda _: self._part_chosen(), letters=9)
         self.part.setAccessibleName("Virtual part")
         self.strength = StrengthDial(motion)
-        self.summary = TextLine(ink="ink", scale=1.0)
-        self.advice = TextLine()
-        words = column(None, self.summary, self.advice, None, gap=0)
+        self.summary = TextLine(ink="ink", scale=1.0, shrink=True)
+        self.advice = TextLine(lines=2, shrink=True)
+        words = column(self.summary, self.advice, gap=0)
         self.setLayout(row(self.picker, self.part, (self.strength, 2), (words, 5), gap=12))
         motion.previewed.connect(self._preview)
         self._session.rig_changed.connect(self._list_parts)
@@ -108,8 +108,8 @@ class HybridControls(ShakeMode):
         results = None if comparison is None else hybrid_results(comparison)
         if results is not None and comparison is not None and comparison.run.outcome == "completed":
             self.advice.set(results.line, "faint")
-        elif advice := calibration_advice(session.rig, session.connection.source if session.connection else ""):
-            self.advice.set(advice[0], "warning")
+        elif calibration_advice(session.rig, session.connection.source if session.connection else ""):
+            self.advice.set("Calibrate first: a hybrid test relies on the model.", "warning")
         else:
             self.advice.set("")
 

@@ -15,6 +15,7 @@ from shaketable.core.messages import joined
 from shaketable.core.units import ACCELERATION_UNITS
 from shaketable.records import MissingOption
 from shaketable.runs import Run, claim_folder
+from shaketable.runs.labels import relabel
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
 from shaketable.ui.views.column_chooser import ColumnChooser
@@ -22,7 +23,6 @@ from shaketable.ui.widgets.basic import choice, set_lines
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.ui.widgets.notices import Notice, explain, missing_words
-from shaketable.ui.widgets.theme import theme
 from shaketable.workflows.importing import Imported, import_logs
 from shaketable.workflows.log_preview import LogsPreview, level_choices, preview_logs
 
@@ -36,6 +36,8 @@ def _table_first(path: Path) -> tuple[bool, str]:
 
 class ImportForm(FormDialog):
     """It stays open until the logs have been read, so that a refusal can be mended in place."""
+
+    width_ems = 68
 
     def __init__(
         self, parent: QWidget, session: RigSession, paths: Sequence[Path], made: Callable[[Run], object]
@@ -56,13 +58,14 @@ class ImportForm(FormDialog):
         self.step.setSpecialValueText("in file")
         self.same_clock = QCheckBox("The files share one clock")
         fields = {"Files": self.files, "Columns": self.columns, "Levels": self.levels, "Axis": self.axis}
-        fields |= {"Unit": self.unit, "Time step": self.step, "": self.same_clock}
+        fields |= {"Unit": self.unit, "Time step": self.step}
+        if len(paths) > 1:
+            fields[""] = self.same_clock
         words = (
             "Check what each column is. Give all of a sensor's axes its level, and the one that was shaken is found. "
             f"The model is {session.rig.name}; describe your own building under Building first."
         )
         super().__init__(parent, session, "Import sensor logs", words, fields, "Import")
-        self.setMinimumWidth(62 * theme().em)
         self._preview = LatestTask(session.tasks, self._previewed, self._refused)
         self.files.model().rowsMoved.connect(self._refresh)
         self.columns.changed.connect(self.levels.clear)
@@ -96,7 +99,10 @@ class ImportForm(FormDialog):
             return
         if not self.columns.edited:
             self.columns.show_columns(preview.files, level_choices(self._session.rig))
-        set_lines(self.problem, _in_words(preview.refusal) if preview.refusal else "")
+        if isinstance(preview.refusal, MissingOption) and not self.columns.has_levels:
+            set_lines(self.problem, "Choose the level and the unit of each column that is an acceleration.")
+        else:
+            set_lines(self.problem, _in_words(preview.refusal) if preview.refusal else "")
 
     def _refused(self, error: Exception) -> None:
         if isValid(self):
@@ -123,8 +129,9 @@ class ImportForm(FormDialog):
                 self.close()
             warnings = result.run.manifest.warnings
             words = joined(" ", ("Imported.", *warnings, *result.assumptions))
+            relabel(result.run.folder, group=session.group or None)
+            self._made(result.run)  # first, since a job that it starts removes the notice on show
             session.notify(Notice(words, "warning" if warnings else "good"))
-            self._made(result.run)
 
         self.go.setEnabled(False)
         session.tasks.run(work, imported, self._refused)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from shaketable.core.errors import InputError
 from shaketable.core.messages import joined
 from shaketable.lessons import Homework, Lesson, collect_handouts, copy_lesson, set_homework, write_worksheet
 from shaketable.ui.app.rig_session import RigSession
@@ -70,6 +71,8 @@ class TeacherTools:
             words = phrase.text()
             count = round(groups.value())
             frame = None if frames.currentIndex() else rig.building
+            if not words.strip():
+                raise InputError("a class phrase is needed.", "Make one up: the groups' buildings are drawn from it.")
             Homework(words, count, frame)  # which refuses here, while the form is open
 
             def write(path: Path) -> str:

@@ -112,6 +112,7 @@ class LessonsView(QWidget):
 
         def work(connection: Connection) -> LessonResult:
             lesson = load_lesson(origin)  # again, since a teacher's file may have been edited since
+            connection.group = name or session.group
             return run_lesson(
                 lesson,
                 connection,
@@ -153,6 +154,7 @@ class LessonsView(QWidget):
             self.go_on.setEnabled(False)
             reply(answer)
 
+        self._session.score_runs()
         self._resume = resume
         self.go_on.setEnabled(True)
         set_lines(self._step_text, f"Done. Next: {lesson.after(index)}.")

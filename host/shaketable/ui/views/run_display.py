@@ -61,8 +61,12 @@ class RunDisplay(AnimatedRun):
         self.overlay.cursors_moved.connect(self._write_figures)
 
     def withhold_findings(self, withheld: bool) -> None:
-        """Hide the charts, which name the natural frequency, from students who are to find it themselves."""
+        """Hide the charts and details, which name the natural frequency, from students who are to find it."""
         self._chart_column.setVisible(not withheld)
+        self.details.setVisible(not withheld)
+        if withheld and self.details.isChecked():
+            self.details.setChecked(False)
+            self._toggle_details()
 
     def show_empty(self, rig: Rig) -> None:
         super().show_empty(rig)

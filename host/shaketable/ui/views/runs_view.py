@@ -14,7 +14,6 @@ from shaketable.rig import Rig
 from shaketable.runs import Run, open_run
 from shaketable.runs.calibration import load_calibration
 from shaketable.runs.catalogue import Entry, catalogue
-from shaketable.runs.labels import relabel
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
 from shaketable.ui.views.floors_panel import FloorsPanel
@@ -91,8 +90,8 @@ class RunsView(QWidget):
         marking = row(label("Next runs", wrap=False), (self.group, 1))
         side = SidePanel((self.run_list, 1), marking, self._place, files, ems=16)
 
-        self.model = choice(_MODELS, self._model_chosen)
-        self.beside = choice((), self._beside_chosen)
+        self.model = choice(_MODELS, self._model_chosen, letters=4)
+        self.beside = choice((), self._beside_chosen, letters=4)
         self.swap = button("Swap", self._swap, hint="Exchange before and after")
         self.tabs = Tabs(["Traces", "Floors"])
         self.tabs.chosen.connect(self._show_page)
@@ -145,7 +144,6 @@ class RunsView(QWidget):
 
     def import_logs(self, paths: Sequence[Path]) -> None:
         def made(run: Run) -> None:
-            relabel(run.folder, group=self._session.group or None)
             self.open_folder(run.folder)
             self._session.tasks.run(lambda: self._session.keep_pictures(compare(run)))
 
@@ -176,7 +174,8 @@ class RunsView(QWidget):
         self._all = entries
         self.beside.clear()
         self.beside.addItem("nothing")
-        self.beside.addItems([f"{entry.created:%H:%M:%S} {plain_name(entry.caption)[:60]}" for entry in entries])
+        for entry in entries:
+            self.beside.addItem(f"{entry.created:%H:%M:%S} {plain_name(entry.caption)[:60]} ({entry.facts[:60]})")
         self.beside.view().setMinimumWidth(self.beside.view().sizeHintForColumn(0) + 30)
         self.run_list.show_entries(entries, wanted)
 

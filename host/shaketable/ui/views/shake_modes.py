@@ -12,6 +12,7 @@ from shaketable.ui.app.chosen_motion import ChosenMotion, past_limits
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import TextLine, button, column, label, row
 from shaketable.ui.widgets.dial import Dial, NumberBox
+from shaketable.ui.widgets.theme import theme
 from shaketable.ui.widgets.when_shown import follow_when_shown
 from shaketable.workflows.listen import LONGEST_S, listen_on
 
@@ -40,6 +41,9 @@ class StrengthDial(Dial):
     def __init__(self, motion: ChosenMotion) -> None:
         super().__init__("Strength", "g", (0.0, 1.0), 0.3, (0.001, 20))
         self.turned.connect(lambda pga_g: motion.set_options(pga_g=pga_g, magnitude=None))
+
+    def restyle(self) -> None:
+        self.setMinimumWidth(12 * theme().em)  # or its name is cut short
 
     def show_plan(self, plan: Plan, strongest: Callable[[float], float]) -> None:
         """Show a plan's strength. ``strongest`` gives the most that is allowed, from that strength."""

@@ -11,12 +11,15 @@ from contextlib import contextmanager
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
     QBoxLayout,
     QButtonGroup,
     QComboBox,
     QFrame,
     QLabel,
     QLayout,
+    QLineEdit,
     QMenu,
     QPushButton,
     QScrollArea,
@@ -132,12 +135,20 @@ def set_tooltip(widget: QWidget, text: str) -> None:
     widget.setToolTip(f"<p>{lines}</p>" if text else "")
 
 
+def finish_typing() -> None:
+    """Have what is being typed count. A field hands its value on only when it loses the keys."""
+    field = QApplication.focusWidget()
+    if isinstance(field, QAbstractSpinBox | QLineEdit):
+        field.clearFocus()
+
+
 def button(text: str, action: Callable[[], object], role: str = "", hint: str = "") -> QPushButton:
     """A button that calls ``action``. ``role`` chooses its style, and ``hint`` is its tooltip."""
     widget = QPushButton(text)
     widget.setProperty("role", role)
     widget.setAutoDefault(True)  # Enter presses it, since Space is for Stop
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    widget.clicked.connect(finish_typing)  # a click does not take the keys from a field, so it would not count yet
     widget.clicked.connect(lambda: action())
     set_tooltip(widget, hint)
     return widget

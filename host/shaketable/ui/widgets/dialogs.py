@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QFormLayout, QWidget
 from shaketable.core.errors import InputError
 from shaketable.core.messages import spell
 from shaketable.ui.app.rig_session import RigSession
-from shaketable.ui.widgets.basic import button, column, label, row, set_lines
+from shaketable.ui.widgets.basic import button, column, finish_typing, label, row, set_lines
 from shaketable.ui.widgets.notices import Notice, explain
 from shaketable.ui.widgets.theme import apply_style, theme
 from shearframe import ModelError
@@ -119,6 +119,8 @@ class FormDialog(QDialog):
     ``act`` refuses by raising InputError. The form then stays open, with what was typed, and shows why.
     """
 
+    width_ems = 36
+
     def __init__(
         self,
         parent: QWidget,
@@ -144,15 +146,17 @@ class FormDialog(QDialog):
         layout = column(label(words), form, self.problem, row(None, button("Cancel", self.reject), self.go), gap=12)
         layout.setContentsMargins(16, 16, 16, 16)
         self.setLayout(layout)
-        self.setMinimumWidth(36 * theme().em)
+        self.setMinimumWidth(self.width_ems * theme().em)
         _present(self, session)
 
     def accept(self) -> None:
-        self.go.setFocus()  # a number that is still being typed counts once its box loses the keys
+        typing_in = self.focusWidget()
+        finish_typing()
         try:
             self._act()
         except (InputError, ModelError) as error:
             set_lines(self.problem, explain(error).text)
             self.adjustSize()
+            (typing_in or self.go).setFocus()
         else:
             super().accept()

@@ -3,7 +3,7 @@
 import math
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QApplication, QWidget
 
 from shaketable.contests import Standing
@@ -115,6 +115,11 @@ class ProjectorBoard(Leaderboard):
             self.showFullScreen()
         self.show()
         self.raise_()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # With one screen, it hides the judge's buttons and has no frame to close it by.
+        if event.key() == Qt.Key.Key_Escape and self.screen() is self._owner.screen():
+            self.close()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.isFullScreen():

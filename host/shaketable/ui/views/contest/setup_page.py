@@ -117,8 +117,6 @@ class SetupPage(QWidget):
     def _motion(self) -> LessonMotion:
         if self._other is not None:
             return self._other
-        for box in (self.seed, self.length):
-            box.interpretText()
         return LessonMotion(kind="quake", seed=round(self.seed.value()), duration_s=self.length.value())
 
     def _show_motion(self, motion: LessonMotion) -> None:

@@ -26,7 +26,7 @@ class TowerDisplay(AnimatedRun):
         self._standing: Standing | None = None
         self._folder = Path()
         self._shaking = False
-        self.setLayout(column((self.picture, 7), (self.overlay, 3), gap=0))
+        self.setLayout(column((self.picture, 7), (self.overlay, 3), self.warnings, gap=0))
         session.traces_changed.connect(self._choose)
 
     def show_team(self, standing: Standing, folder: Path, shaking: bool) -> None:
