@@ -10,7 +10,7 @@ from shaketable.bench.jobs.first_trial import STAGE
 from shaketable.bench.process.messages import Stage
 from shaketable.core.errors import InputError, RigError
 from shaketable.motion import make_motion, plan_motion
-from shaketable.rig import load_rig
+from shaketable.rig import load_rig, save_rig
 from shaketable.runs import RunWriter
 from shaketable.workflows.connection import Connection
 from support.emulator import LockstepPort, emulated
@@ -106,6 +106,22 @@ def test_miswiring_is_named_with_the_wiring_check(rig, words):
     assert words in said and "shaketable doctor" in said
 
 
+@pytest.mark.parametrize("name", ["columns-3", "damper-3", "vshaker"])
+@pytest.mark.parametrize("floor", [1, 2, 3])
+def test_the_tables_sensor_is_found_on_any_floor(name, floor):
+    rig = load_rig(name)
+    wired = [channel.model_dump() for channel in rig.channels]
+    wired[0]["level"] = f"floor{floor}"
+    wired[floor]["level"] = "table"
+    assert "not in the order" in first_trial(rig.updated({"simulated": {"channels": wired}}))
+
+
+def test_a_damper_may_swing_less_than_the_floors_of_a_stiff_building():
+    built = {"mass_kg": [0.29, 0.26, 0.227], "stiffness_n_per_m": [4190, 2910, 3680], "damping_ratio": 0.003}
+    belt = {"drive_stiffness_n_per_m": 60000, "gain_error": 0.03, "seed": 219}
+    assert first_trial(load_rig("damper-3").updated({"simulated": built | belt, "table": {"steps_per_mm": 100}})) == ""
+
+
 @pytest.mark.parametrize("mode_hz", [0.6, 1.25, 2.0, 3.0, 6.25])
 def test_a_heavy_building_on_a_soft_belt_passes_wherever_its_resonance(mode_hz):
     stiffness = 3 * (2 * np.pi * mode_hz / 0.445) ** 2
@@ -153,6 +169,12 @@ def test_a_jumper_that_falls_off_after_the_check_is_named_and_brings_the_trial_b
             connection.shake(plan)
     assert "jumpers" in said and "stroke_mm" not in said
     assert travel_mm < (70 if switches else 50)  # the end stops are 15 mm past the switches
+
+
+def test_a_wrong_scale_that_a_run_survives_points_to_the_wiring_check(cli):
+    save_rig(too_far(BARE, 1.5).with_wiring_passed("simulated"), "rig.toml")
+    result = cli("run", "--rig", "rig.toml", "--pga", 0.1, "--duration", 5, "--centred", "--fast")
+    assert result.status == 0 and "jumpers" in result.out and "shaketable doctor" in result.out
 
 
 def test_a_failure_after_the_table_has_moved_is_status_3(cli, monkeypatch):

@@ -61,7 +61,7 @@ def miswired():
         print(f"{kind}: {caught[kind]} of {count} stopped")
 
 
-def sound(count=400):
+def sound(count=1200):
     """Random buildings with a first mode of 0.5 to 15 Hz and up to 10 kg, on belts down to 4 N/mm."""
     rng, stopped, bases = np.random.default_rng(0), 0, list(rigs().items())
     for seed in range(count):

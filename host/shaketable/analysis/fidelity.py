@@ -14,6 +14,7 @@ DAMPING_RATIO = 0.05
 _PERIODS = 60
 _FINER = 4  # straight lines between the samples themselves would lose 2 % at 15 Hz
 _WEAKEST = 0.1  # of the target's peak; a ratio to less than that would measure only noise
+_WRONG_SCALE = 1.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,11 @@ class TableSpectra:
         """Achieved over target; NaN where the target is too weak to judge."""
         strong = self.target_psa_g >= _WEAKEST * self.target_psa_g.max()
         return self.achieved_psa_g / np.where(strong, self.target_psa_g, np.nan)
+
+    @property
+    def off_throughout(self) -> bool:
+        """Whether the table was too strong at every period that can be judged, or too weak at every one."""
+        return bool(np.nanmin(self.ratios) > _WRONG_SCALE or np.nanmax(self.ratios) < 1 / _WRONG_SCALE)
 
     @property
     def line(self) -> str:

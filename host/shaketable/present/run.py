@@ -9,7 +9,7 @@ from shaketable.analysis.fidelity import TableSpectra
 from shaketable.analysis.scores import peak
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.messages import Message
-from shaketable.core.terms import TUNE
+from shaketable.core.terms import TUNE, WIRING_CHECK
 from shaketable.core.units import G_M_S2
 from shaketable.present.structure import protection_note, structure_note, structure_table
 from shaketable.present.values import Cell, Reading, ResultTable, Verdict
@@ -189,4 +189,7 @@ def table_verdict(comparison: Comparison, spectra: TableSpectra | None) -> Verdi
         return Verdict("close", text)
     if spectra is None or comparison.run.outcome != "completed":
         return Verdict("off", text)
+    if spectra.off_throughout:
+        cause = " It is off the same way throughout, as with wrong jumpers or steps per mm, so use "
+        return Verdict("off", Message(text, cause, WIRING_CHECK, " first. If that passes, ", TUNE, " can correct it."))
     return Verdict("off", Message(text, " ", TUNE, " can correct the drive."))

@@ -10,7 +10,7 @@ import numpy as np
 
 from shaketable.bench.safety.probing import Burst, BurstResponse, gentle_steps
 from shaketable.core.errors import RigError
-from shaketable.core.levels import TABLE, Level
+from shaketable.core.levels import DAMPER, TABLE, Level
 from shaketable.core.messages import Message
 from shaketable.core.terms import WIRING_CHECK
 from shaketable.device.link.faults import SCALE_CURE
@@ -29,6 +29,7 @@ _SWAY_HZ = 1.25
 _SLOW_HZ = 0.6
 _TO_STANDSTILL = _SLOW_HZ**2 / (_SWAY_HZ**2 - _SLOW_HZ**2)  # a gain changes with the square of the frequency
 _BUMP_S = 0.16
+_RESONANT_GAIN = 3.0
 _USE_THE_CHECK = Message("Use ", WIRING_CHECK, ", which finds each sensor's place and direction.")
 
 _log = logging.getLogger(__name__)
@@ -74,10 +75,11 @@ class FirstTrial:
             self._judge_slowly(sway)
         if self._printed:
             return  # the wiring check cannot mend a sketch's columns, and the comparison warns of them
-        if plain:
+        if not plain:
+            self._judge_order(sway)
+        if np.all(sway.along.real > 0.8):  # the first mode is above the sway, and may be too far above to show in it
             bump_steps = 2 * gentle_steps(self._table, 0.4, 1 / _BUMP_S)
-            sway = self._respond(Burst(bump_steps, _BUMP_S, 0, rest_s=0.9))
-        self._judge_order(sway)
+            self._judge_order(self._respond(Burst(bump_steps, _BUMP_S, 0, rest_s=0.9)))
 
     def _respond(self, burst: Burst) -> BurstResponse:
         response = self._play(burst)
@@ -163,7 +165,10 @@ class FirstTrial:
         turned = slow.across - 2 * margin > np.abs(slow.along)
         # Above its first mode a floor truly moves against the table, but then less and less as the frequency rises.
         against = (slow.along.real + margin < -0.5) & (sway.size > 0.5)
-        if np.any(np.abs(slow.along.imag) > 0.5 * np.abs(slow.along.real) + margin):  # that mode is near this frequency
+        out_of_phase = np.abs(slow.along.imag) > 0.5 * np.abs(slow.along.real) + margin
+        near_the_mode = out_of_phase.any() or slow.size.max() > _RESONANT_GAIN
+        above_the_mode = slow.along[-1].real < 0 and not against[-1]  # and a lower floor may be near the second
+        if near_the_mode or above_the_mode:
             against &= np.array(self._levels) == TABLE
         for wrong, words in (
             (still, "felt nothing"),
@@ -176,14 +181,16 @@ class FirstTrial:
                 raise Miswired(f"In a small trial the {sensors} on {names} {words}.", _USE_THE_CHECK)
 
     def _judge_order(self, response: BurstResponse) -> None:
-        """In the first mode each level swings further than those below it."""
-        shape = response.first_mode_shape()
+        """In the first mode each level swings further than those below it. A damper has a mode of its own."""
+        judged = len(self._levels) - self._levels.count(DAMPER)
+        shape = response.first_mode_shape(judged)
         if shape is None:
             return
         swing, error = shape
         _log.info("The first mode's shape is %s ± %s", (swing / swing.max()).round(2), (error / swing.max()).round(2))
-        least = swing * (1 - 1.4 * self._gain_error) - 1.5 * error
-        most = swing * (1 + 1.4 * self._gain_error) + 1.5 * error
+        uncertainty = 1.4 * self._gain_error[:judged] * swing + 1.5 * error
+        least = swing - uncertainty
+        most = swing + uncertainty
         for lower, upper in zip(*np.triu_indices(len(swing), 1), strict=True):
             if least[lower] > most[upper]:
                 raise Miswired(

@@ -91,14 +91,14 @@ class BurstResponse:
         """Each sensor's gain, whichever way it faces."""
         return np.asarray(np.hypot(np.abs(self.along), self.across))
 
-    def first_mode_shape(self) -> tuple[Array, Array] | None:
-        """How far each sensor swings at the lowest resonance, with standard errors; None if no first mode shows."""
+    def first_mode_shape(self, sensors: int) -> tuple[Array, Array] | None:
+        """How far the lowest ``sensors`` swing at the first resonance, with standard errors; None if it is not seen."""
         ticks = len(self._told)
         fade = np.sin(np.pi / 2 * np.minimum(1, np.linspace(3, 0, ticks))) ** 2  # the building still rings at the end
         bins = slice(1, int(_HIGHEST_HZ * ticks / TICK_HZ) + 1)
-        spectra = np.fft.rfft(fade[:, None] * self._readings[:, :, 0], axis=0)[bins]
+        spectra = np.fft.rfft(fade[:, None] * self._readings[:, :sensors, 0], axis=0)[bins]
         told = np.abs(np.fft.rfft(fade * self._told))[bins]
-        error = self._noise * np.linalg.norm(fade) / np.sqrt(2)
+        error = self._noise[:sensors] * np.linalg.norm(fade) / np.sqrt(2)
         largest = np.abs(spectra).max(axis=1)
         amplified = np.flatnonzero((largest > _AMPLIFIED * told) & (largest > 8 * error.max()))
         if not len(amplified):
