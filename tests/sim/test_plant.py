@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.integrate import solve_ivp
 
+from shaketable.core.errors import InputError
 from shaketable.rig import load_rig
 from shaketable.sim.as_built import built_frame, built_sensors
 from shaketable.sim.plant import Plant
@@ -30,3 +31,17 @@ def test_gain_errors_stay_within_the_stated_share_and_differ():
     gains = [sensor.gain[0] for sensor in built_sensors(load_rig())]
     assert len(set(gains)) == 4
     assert np.abs(np.subtract(gains, 1)).max() <= 0.005
+
+
+@pytest.mark.parametrize(
+    "built",
+    [
+        {"stiffness_n_per_m": [600, 600, 1e300]},
+        {"table_mass_kg": 1e-300},
+        {"drive_damping_ratio": 1e300},
+        {"joint_ratio": 30, "height_m": 1e300},
+    ],
+)
+def test_values_that_overflow_are_refused_in_words(built):
+    with pytest.raises(InputError, match="far too large or too small"):
+        Plant(load_rig().updated({"simulated": built}))

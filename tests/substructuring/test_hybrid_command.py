@@ -36,11 +36,17 @@ def test_the_command_gives_the_keys_of_run_and_exports_the_ground_on_the_same_ti
 
 @pytest.mark.parametrize(
     ("options", "words"),
-    [(("--rig", "classroom-3"), "Add [virtual]"), (("--pga", 1), "--fit"), (("--rig", "light.toml"), "would not help")],
+    [
+        (("--rig", "classroom-3"), "Add [virtual]"),
+        (("--pga", 1), "--fit"),
+        (("--rig", "light.toml"), "would not help"),
+        (("--rig", "absurd.toml"), "Check the units"),
+    ],
 )
 def test_a_refusal_has_status_2_and_leaves_no_run(cli, options, words):
     light = 'extends = "soil-3"\n[virtual]\nmass_kg = 0.3\nstiffness_n_per_m = 51\ndamping_ratio = 0.1\n'
     Path("light.toml").write_text(light, encoding="utf-8")
+    Path("absurd.toml").write_text('extends = "soil-3"\n[virtual]\ndamping_n_s_per_m = 1e300\n', encoding="utf-8")
     done = cli("hybrid", "quake", "--duration", 4, "--pga", 0.15, "--fast", "--out", "run", *options)
     assert done.status == 2 and words in done.err
     assert "Homing" not in done.err and not Path("run").exists()

@@ -25,6 +25,7 @@ from shaketable.signals.corner import USUAL_CORNER_HZ
 
 RUN_FORMAT = 1
 HYBRID_FORMAT = 1
+_CORNERS_HZ = (1e-4, 1e6)
 
 Source = Literal["simulated", "emulated", "hardware", "imported"]
 Outcome = Literal["completed", "stopped", "fault", "interrupted", "collapsed"]  # the last only in a contest
@@ -104,7 +105,7 @@ class Manifest(_ManifestPart):
     notes: str = ""
     rate_hz: float = Field(ge=1, le=1e6)
     timebase: Literal["ticks", "stamps", "lines"] = "ticks"  # the last two: a sketch with and without a time column
-    highpass_hz: float = Field(ge=1e-4, le=1e6)
+    highpass_hz: float = Field(ge=_CORNERS_HZ[0], le=_CORNERS_HZ[1])
     # "guess" serves the live traces, until the run has ended. Runs of the first release took theirs from the rig.
     highpass_from: Literal["description", "guess", "data", "user"] = "description"
     samples: int | None = Field(None, ge=0, lt=2**32)  # lost ones included; unknown if the run was cut off
@@ -130,7 +131,9 @@ class Manifest(_ManifestPart):
 def default_highpass_hz(rig: Rig) -> float:
     """The drift filter's corner until there are samples to take it from: a third of the described first mode."""
     model = model_of(rig)
-    return USUAL_CORNER_HZ if model is None else float(f"{model.modes.frequencies_hz[0] / 3:.2g}")
+    if model is None:
+        return USUAL_CORNER_HZ
+    return float(f"{np.clip(model.modes.frequencies_hz[0] / 3, *_CORNERS_HZ):.2g}")
 
 
 def without_secrets(rig: Rig) -> Rig:

@@ -4,12 +4,15 @@ One linear system z' = A z holds them all. Its inputs, the motor's speed and a f
 stay constant over a step, so a step is a single product with exp(A h). Nothing here uses Newmark's method.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
+from pydantic import ValidationError
 from scipy.linalg import expm
 
 from shaketable.core.arrays import Array
+from shaketable.core.errors import InputError
 from shaketable.core.units import TICK_HZ
 from shaketable.rig import TABLE, Rig
 from shaketable.sim.as_built import built_frame, built_level, built_matrices, built_sensors
@@ -20,12 +23,23 @@ Load = Callable[[float, Array, Array], Array]
 _SUBSTEPS = 5  # loads are held for 1 ms, at their mid-step value
 
 
+@contextmanager
+def _refusing_overflow() -> Iterator[None]:
+    try:
+        with np.errstate(over="raise", invalid="raise", divide="raise"):
+            yield
+    except (ArithmeticError, ValidationError):
+        problem = "a mass, stiffness or size of the simulated rig is far too large or too small to compute with."
+        raise InputError(problem, "Check the units.") from None
+
+
 class Plant:
     """The mechanics as one linear system.
 
     ``system`` is A. ``readings``, ``motor_speed`` and ``forces`` say where those are in the state.
     """
 
+    @_refusing_overflow()
     def __init__(self, rig: Rig) -> None:
         frame = built_frame(rig)
         stiffness, damping = built_matrices(rig)
@@ -66,6 +80,8 @@ class Plant:
             self.system[slope, [value, slope]] -= [omega, np.sqrt(2) * omega]
 
         self._tick = expm(self.system / TICK_HZ)
+        if not np.isfinite(self._tick).all():
+            raise FloatingPointError
         self._substep = expm(self.system / TICK_HZ / _SUBSTEPS)
         halfway = expm(self.system / TICK_HZ / _SUBSTEPS / 2)
         self._halfway = np.vstack([relative @ halfway[self._places], relative @ halfway[self._speeds]])

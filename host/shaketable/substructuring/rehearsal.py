@@ -68,7 +68,11 @@ def rehearse(plan: HybridPlan, sensors: BuildingSensors, lead: int) -> Rehearsal
         InputError: It is unstable, passes a limit, or is no better than no feedback.
     """
     split = plan.split
-    law = design_law(split, sensors, lead, plan.sway_hz)
+    try:
+        law = design_law(split, sensors, lead, plan.sway_hz)
+    except np.linalg.LinAlgError:
+        cure = "Check the units of its masses, springs and dashpots."
+        raise InputError("No loop can be designed for this virtual part. Nothing has moved.", cure) from None
     setup = LoopSetup(split, law, plan.ground_m, split.free_field_m(plan.ground_m_s2), plan.fade)
     delay = f"with {1000 * lead * TICK_S:.0f} ms from a sample to the table's answer"
     outcomes = []
