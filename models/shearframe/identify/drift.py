@@ -103,7 +103,8 @@ def refine(
         rest = [other for other in kept if other not in with_dependants(effect)]
         simpler = fitted(best.candidate.without(effect), rest)
         # The median, since a span that alone holds the strongest or the weakest motion cannot be predicted at all
-        left = np.median(blind_errors(best) / blind_errors(simpler))
+        left = float(np.median(blind_errors(best) / blind_errors(simpler)))
+        left = max(left, best.cost / simpler.cost)  # only by luck does it predict better than it fits
         needless = left >= WORTH_KEEPING[effect] or (effect == "memory" and best.candidate[effect] < LEAST_MEMORY)
         if needless or (undamped(best) and not undamped(simpler)):
             best = simpler
