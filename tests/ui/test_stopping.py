@@ -198,6 +198,7 @@ def test_a_pulled_cable(teacher, tmp_path):
     (tmp_path / "plain.toml").write_text('extends = "classroom-3"\n[table]\nswitches = false\n')
     teacher.drop(tmp_path / "plain.toml")
     with served("--rig", tmp_path / "plain.toml") as board:
+        teacher.session.set_rig(teacher.session.rig.with_wiring_passed("simulated"))  # a first trial takes seconds
         teacher.go("Connect")
         teacher.window.setup.port.setEditText(board.port)
         teacher.press("Connect")

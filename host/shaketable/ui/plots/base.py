@@ -137,6 +137,8 @@ class Plot(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         view = self._viewport()
         exposed = event.rect()
+        left = exposed.left()
+        right = exposed.right()
         backdrop = self._axes_picture(view)
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, backdrop)
@@ -144,7 +146,7 @@ class Plot(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for item in (*self._marks, *self._items):
                 if item.visible:
-                    item.paint(painter, view, exposed.left(), exposed.right())
+                    item.paint(painter, view, left, right)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self._zoom_limits is None:
