@@ -37,7 +37,7 @@ def wait(condition, patience_s=200):
             return found
         waited_s = time.monotonic() - start_s
         assert waited_s < patience_s, "the window never got there"
-        time.sleep(min(0.01 + waited_s / 2, 0.5))  # each look lets the window draw a frame, which is what costs
+        time.sleep(min(0.005 + waited_s / 5, 0.1))  # each look lets the window draw a frame, which is what costs
 
 
 def foreign_syntax(text):

@@ -1,7 +1,7 @@
 """The building on its table, with the prediction as a ghost beside it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QRect, QRectF, Qt
@@ -39,6 +39,9 @@ class _Scene:
     width: float  # of a floor
     depth: float
     moving: QRect  # all that a pose changes
+    storeys: Array  # their heights
+    floors_y: Array  # of the base, and then of each floor
+    materials: tuple[tuple[Slab, LineStyle], ...]  # a floor and the columns, of the building and of its ghost
 
 
 class BuildingPicture(QWidget):
@@ -192,14 +195,31 @@ class BuildingPicture(QWidget):
         height = max(1.0, min(self.width() / across, free_height / (above + below)))
         top = names_height + (free_height - height * (above + below)) / 2
         moving = QRectF((self.width() - across * height) / 2, top, across * height, height * (above + below) + 5)
+        table_y = top + 2 + above * height
+        base_y = table_y - (_BEARING * height if RAFT in self._levels else 0)
+        storeys = self._storeys * height
+        floor = Slab(width * height, depth * height, min(0.028 * height, 0.2 * float(storeys.min())), "")
         return _Scene(
             height=height,
             middle=(self.width() - depth * height) / 2,
-            table_y=top + 2 + above * height,
+            table_y=table_y,
             places=tuple(place * height for place in places),
             width=width * height,
             depth=depth * height,
             moving=moving.toAlignedRect(),
+            storeys=storeys,
+            floors_y=base_y - np.concatenate([[0.0], np.cumsum(storeys)]),
+            materials=self._materials(floor),
+        )
+
+    def _materials(self, floor: Slab) -> tuple[tuple[Slab, LineStyle], ...]:
+        look = theme()
+        ink = getattr(look, self.ink)
+        line = self._size * look.line
+        ghost_floor = replace(floor, fill=look.tint(look.predicted, 0.15), outline=look.predicted)
+        return (
+            (replace(floor, fill=look.tint(ink, 0.7)), LineStyle(ink, 1.6 * line)),
+            (ghost_floor, LineStyle(look.predicted, line, (3.0, 2.0))),
         )
 
     def _draw_table(self, painter: QPainter, scene: _Scene, table_x: float) -> None:
@@ -235,15 +255,9 @@ class BuildingPicture(QWidget):
     def _draw_building(self, painter: QPainter, scene: _Scene, which: int, x: float, pixels_per_m: float) -> None:
         look = theme()
         ghost = which > 0
-        ink = look.predicted if ghost else getattr(look, self.ink)
-        storeys = self._storeys * scene.height
-        thickness = min(0.028 * scene.height, 0.2 * storeys.min())
-        if ghost:
-            slab = Slab(scene.width, scene.depth, thickness, look.tint(ink, 0.15), ink)
-            columns = LineStyle(ink, self._size * look.line, (3.0, 2.0))
-        else:
-            slab = Slab(scene.width, scene.depth, thickness, look.tint(ink, 0.7))
-            columns = LineStyle(ink, 1.6 * self._size * look.line)
+        storeys = scene.storeys
+        slab, columns = scene.materials[which]
+        ink = columns.colour
         if self.fallen and not ghost:
             draw_heap(painter, x, scene.table_y, storeys, slab, columns)
             return
@@ -251,14 +265,11 @@ class BuildingPicture(QWidget):
         pose = self._poses[which] if which < len(self._poses) else None
         moved = np.zeros(len(self._levels)) if pose is None else pose.displacement_m * pixels_per_m
         across = x + np.concatenate([[0.0], moved])
-        base_y = scene.table_y
+        down = scene.floors_y
         if RAFT in self._levels:
-            raft_y = base_y - _BEARING * scene.height
             bearings = LineStyle(ink, round(0.025 * scene.height) + 1)
-            draw_storeys(painter, across[:2], np.array([base_y, raft_y]), slab, bearings, None)
+            draw_storeys(painter, across[:2], np.array([scene.table_y, down[0]]), slab, bearings, None)
             across = across[1:]
-            base_y = raft_y
-        down = base_y - np.concatenate([[0.0], np.cumsum(storeys)])
         bands = np.zeros(len(storeys), np.intp) if pose is None else pose.bands
         draw_storeys(painter, across[: len(down)], down, slab, columns, bands, 85 if ghost else 205)
         if DAMPER in self._levels:

@@ -25,7 +25,7 @@ from shaketable.ui.widgets.playback_bar import PlaybackBar, frame_timer
 HEADROOM = 1.5  # over the largest value so far, so that a live axis seldom has to grow
 _PAGE_S = 20.0  # of a run with no set end; the axis turns a page instead of scrolling
 _LONGEST_PAGE_S = 120.0
-_CHART_INTERVAL_S = 0.09
+_CHART_INTERVAL_S = 0.12
 _POSE_LAG_S = 0.025  # at most, behind the newest sample
 _FALL_SHOWN_S = 0.5  # of a replay's end; the guard takes about that long to be sure
 
