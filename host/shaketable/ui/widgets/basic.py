@@ -90,7 +90,7 @@ def pages(*widgets: QWidget) -> QStackedWidget:
 @contextmanager
 def painted_later(widget: QWidget) -> Iterator[None]:
     """For a large change. Input is read between the change and its painting, so that Stop never waits for both."""
-    widget.setUpdatesEnabled(False)
+    widget.setUpdatesEnabled(not widget.isVisible())
     try:
         yield
     finally:
