@@ -95,6 +95,8 @@ class RunTraces:
             upper = order.index(span.upper)
             fractions[lower:upper] = 1 / (upper - lower)
         self._floors = [level.startswith("floor") for level in order[1:]]
+        building = rig.building
+        self._band_edges_m = np.outer(building.heights_m, building.drift_bands if building.has_heights else [])
 
     @property
     def fell(self) -> bool:
@@ -147,7 +149,8 @@ class RunTraces:
         return measured, self._pose(self.predicted_m[index], predicted_peak_m)
 
     def _pose(self, drift_m: Array, peak_m: Array) -> Pose:
-        bands = self.rig.building.drift_band((peak_m @ self._to_levels)[self._floors])
+        # As Building.drift_band, which is too slow for every frame.
+        bands = ((peak_m @ self._to_levels)[self._floors, None] >= self._band_edges_m).sum(axis=1)
         return Pose(np.cumsum(drift_m @ self._to_levels), bands)
 
     def fft_g(self, index: int | None) -> tuple[Array, Array, Array]:

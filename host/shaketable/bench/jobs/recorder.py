@@ -21,6 +21,7 @@ from shaketable.runs import Manifest, RunWriter
 from shaketable.runs.manifest import RecordedMotion
 
 _BATCH_S = 0.2  # when nobody draws them, since each block wakes three threads
+_WATCHED_BATCH_S = 0.02  # about a frame; a hybrid loop brings its samples one by one
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,8 @@ class Recorder:
             self.samples = int(records["index"][-1]) + 1
             self._ends = (self._ends[0] if self._ends else records[0], records[-1])
             self._waiting.append(records)
-            if self._session.watched or self.samples - self._handed_on >= _BATCH_S * self.manifest.rate_hz:
+            batch_s = _WATCHED_BATCH_S if self._session.watched else _BATCH_S
+            if self.samples - self._handed_on >= round(batch_s * self.manifest.rate_hz):
                 self._hand_on()
 
     def store_motion(self, motion: Mapping[str, Any]) -> None:
