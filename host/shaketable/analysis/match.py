@@ -62,16 +62,21 @@ class Match:
     Attributes:
         worst: The drift with the highest score.
         nrmse: Its score, less what the sensors' noise accounts for.
-        peak_error: The predicted peak over the measured, less 1, of the drift where that is furthest from 0.
+        peak_errors: Each drift's predicted peak over its measured one, less 1.
         correlation: Of the largest drift with its prediction: 1 in step, -1 opposite.
         diagnosis: The likeliest reason for a poor score, or None if the score is good.
     """
 
     worst: DriftTrace
     nrmse: float
-    peak_error: float
+    peak_errors: tuple[float, ...]
     correlation: float
     diagnosis: Diagnosis | None
+
+    @property
+    def peak_error(self) -> float:
+        """The one that is furthest from 0."""
+        return max(self.peak_errors, key=abs)
 
 
 def match_of(comparison: "Comparison") -> Match | None:
@@ -84,7 +89,7 @@ def match_of(comparison: "Comparison") -> Match | None:
     return Match(
         worst=worst,
         nrmse=_beyond_noise(worst),
-        peak_error=max((drift.predicted_peak_m / drift.measured_peak_m - 1 for drift in resolved), key=abs),
+        peak_errors=tuple(drift.predicted_peak_m / drift.measured_peak_m - 1 for drift in resolved),
         correlation=_correlation(largest.measured_m[largest.window], largest.predicted_m[largest.window]),
         diagnosis=_diagnose(comparison) if _beyond_noise(worst) > _GOOD_NRMSE else None,
     )

@@ -237,7 +237,7 @@ MEASURES = {
     "driftN_mm": Measure("Storey's drift, mm", _ANY, _span("drift{}")),
     "bearing_mm": Measure("Bearing's travel, mm", _ANY, _span("bearing")),
     "damper_mm": Measure("Damper's stroke, mm", _ANY, _span("damper")),
-    "ringing_s": Measure("Ringing time, s", ("shake", "pluck"), _ringing_s),
+    "ringing_s": Measure("Time to fall to a quarter, s", ("shake", "pluck"), _ringing_s),
     "sway_hz": Measure("Frequency of the sway, Hz", ("shake",), _sway_hz),
     "steady_hz": Measure("Frequency, Hz", _STEADY, lambda observed, _: observed.steady[0]),
     "steady_sway_mm": Measure("Steady sway, mm", _STEADY, lambda observed, _: 1000 * observed.steady[1]),

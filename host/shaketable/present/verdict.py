@@ -15,6 +15,7 @@ from shaketable.runs.calibration import Calibration
 
 _VERY_CLOSE_NRMSE = 0.1
 _RIGHT_SIZE = 0.2
+_WORTH_TELLING = 0.1  # a peak that errs this much against the worst one's direction
 _IN_STEP = 0.9
 _UNEXPLAINED_FRACTION = 0.1  # a prediction this small beside the measurement: the table was not the cause
 _OF_THE_MODEL = ("frequency", "damping", "shape", "amplitude")
@@ -110,6 +111,11 @@ def _mismatch(match: Match) -> tuple[str, str]:
         if in_step:
             return "Rough match", f"{sentence}, but the swings differ in detail."
         return "Right size, out of step", f"{sentence}, but the swings fall out of step."
+    under = -min(match.peak_errors)
+    over = max(match.peak_errors)
+    if min(under, over) > _WORTH_TELLING:
+        sizes = f"from {100 * under:.0f} % too low to {100 * over:.0f} % too high"
+        return "Peaks do not match", f"The predicted peaks are {sizes}, and the swings are {phase}."
     size, headline = ("high", "Predicts too much") if match.peak_error > 0 else ("low", "Predicts too little")
     return headline, f"The predicted peaks are up to {percent} too {size}, and the swings are {phase}."
 
