@@ -44,6 +44,11 @@ def failures(model: ChosenModel, spread: Intervals, strays: Sequence[Peak]) -> l
         reasons.append(f"the stiffness of {listed('storey', numbered(storeys))} ran to its bound. {check}")
     if (modes := high[layout.blocks["damping"]] | (final.damping_ratios > NO_RESONANCE_DAMPING)).any():
         reasons.append(f"the damping of {listed('mode', numbered(modes))} ran to a value that no frame has. {check}")
+    if (modes := low[layout.blocks["damping"]]).any():
+        reasons.append(
+            f"the damping of {listed('mode', numbered(modes))} is too small to measure, and ran to its bound. "
+            "Record for longer, so that the ringing can die away."
+        )
     if high[layout.mask("joints", "wall mass", "memory")].any():
         reasons.append(f"the joints or the walls ran to their bound, so this is no frame of the kind fitted. {check}")
     if (late := bound[layout.blocks["timing"]]).any():
@@ -100,12 +105,6 @@ def _of_the_shaking(model: ChosenModel, spread: Intervals) -> list[str]:
         "damping is a guess. Shake with a sweep or noise that reaches that frequency."
         for mode in numbered(spread.unexcited)
     ]
-    lowest = model.likelihood.prior.at_bounds(model.final.vector)[0][model.final.layout.blocks["damping"]]
-    if lowest.any():
-        found.append(
-            f"The damping of {listed('mode', numbered(lowest))} is too small to measure, and ran to its bound. "
-            "Record for longer, so that the ringing can die away."
-        )
     rate_hz = 1 / max(bins.dt_s for bins in model.likelihood.parts)
     if fast := numbered(frequencies_hz > 0.4 * rate_hz):
         found.append(

@@ -62,6 +62,12 @@ def test_gain_and_delay_are_measured_but_held_to_what_a_sensor_can_do():
     assert said(found, "more than a sensor can be off")
 
 
+def test_damping_at_its_lower_bound_fails_the_fit():
+    undamped = building([1.0, 1.0], [3000, 3000], 0.0)
+    found = identify(measure(undamped, seconds=10), undamped.mass_kg)
+    assert any("too small to measure" in reason for reason in found.failures)
+
+
 def test_modes_up_to_a_third_of_the_sample_rate():
     stiff = building([0.3] * 3, [6100, 4880, 6710])
     assert stiff.frequencies_hz[-1] == pytest.approx(40, rel=0.02)
