@@ -1,7 +1,5 @@
 """A run's traces as files for spreadsheets, MATLAB and numpy, or as a report."""
 
-import csv
-import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -14,6 +12,7 @@ from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.files import check_target, writing
 from shaketable.core.messages import spell
+from shaketable.core.number_csv import write_number_csv
 from shaketable.core.offload import heavy
 from shaketable.core.units import DISCLAIMER
 from shaketable.rig import Rig
@@ -98,13 +97,8 @@ def _variables(comparison: Comparison) -> dict[str, Any]:
 
 def _csv(comparison: Comparison, path: Path) -> None:
     table = columns(comparison)
-    source = comparison.run.source
-    with path.open("w", encoding="utf-8", newline="") as file:
-        rows = csv.writer(file)
-        rows.writerow([*table, "source"])
-        for row in np.column_stack(list(table.values())):
-            time_s, *values = row.tolist()
-            rows.writerow([f"{time_s:.12g}", *("" if math.isnan(v) else f"{v:.8g}" for v in values), source])
+    rows = (row.tolist() for row in np.column_stack(list(table.values())))
+    write_number_csv(path, table, rows, comparison.run.source)
 
 
 def _mat(comparison: Comparison, path: Path) -> None:

@@ -1,6 +1,5 @@
 """Files of the model's results: a picture or a table, by extension; and the state-space matrices."""
 
-import csv
 import itertools
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -11,6 +10,7 @@ import numpy as np
 
 from shaketable.core.errors import InputError
 from shaketable.core.files import check_target, writing
+from shaketable.core.number_csv import write_number_csv
 from shaketable.rig import Rig
 from shaketable.workflows.predict import Prediction
 from shearframe import Modes, Spectrum, Swing, state_space
@@ -48,11 +48,8 @@ def save_result(path: Path, columns: Columns, draw: Callable[[], "Figure"], over
 
         save_figure(draw(), path, overwrite)
         return
-    with writing(path, overwrite) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow([*columns, "source"])
-        for row in zip(*columns.values(), strict=True):
-            writer.writerow([*(f"{value:.10g}" for value in row), "model"])
+    with writing(path, overwrite) as scratch:
+        write_number_csv(scratch, columns, zip(*columns.values(), strict=True), "model")
 
 
 def prediction_columns(prediction: Prediction) -> Columns:

@@ -1,6 +1,5 @@
 """The pluck test: pull the roof aside, let go, and measure the ringing."""
 
-import csv
 from dataclasses import asdict, astuple, dataclass, fields
 from pathlib import Path
 from threading import Event
@@ -14,6 +13,7 @@ from shaketable.core.errors import InputError, RigError
 from shaketable.core.files import writing
 from shaketable.core.levels import Level
 from shaketable.core.messages import Term, joined
+from shaketable.core.number_csv import write_number_csv
 from shaketable.core.offload import heavy
 from shaketable.core.terms import OUT, PORT, SENSOR_PORT
 from shaketable.core.units import G_M_S2, TICK_HZ
@@ -191,11 +191,9 @@ def pulling_force_n(rig: Rig, samples: int) -> NDArray[np.float64]:
 
 def write_peaks(result: Pluck, path: str | Path, *, force: bool = False) -> None:
     """The table of peaks, for a spreadsheet."""
-    with writing(path, force) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file)
-        table.writerow([*(field.name for field in fields(DecayPeak)), "source"])
-        for peak in result.decay.peaks:
-            table.writerow([*("" if value is None else f"{value:.6g}" for value in astuple(peak)), result.source])
+    headings = [field.name for field in fields(DecayPeak)]
+    with writing(path, force) as scratch:
+        write_number_csv(scratch, headings, map(astuple, result.decay.peaks), result.source, digits=6)
 
 
 def _level(levels: tuple[str, ...], wanted: str | None, where: str | Path) -> str:
