@@ -37,7 +37,7 @@ def warnings_of(accel_m_s2: Array, unit: Unit, largest_g: float) -> list[str]:
         warnings.append("it never changes, so the sensor may be dead.")
     elif holds_gravity(values):
         warnings.append("it holds a steady 1 g, which is gravity. This is a vertical axis, not that of the shaking.")
-    elif 0 <= values.min() < 0.5 * values.mean():
+    elif 0 <= values.min() < 0.5 * values.mean() and np.diff(values).min() < 0:
         warnings.append("it is never negative, so it may be a spectrum, a magnitude or a voltage, and not the shaking.")
     elif (extreme := flat_top_m_s2(values)) is not None:
         warnings.append(
