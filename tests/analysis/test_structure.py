@@ -9,7 +9,7 @@ import pytest
 
 from shaketable import InputError, compare, import_logs, load_rig, open_run
 from shaketable.analysis.live_traces import LiveTraces
-from shaketable.analysis.scores import peak
+from shaketable.core.arrays import peak
 from shaketable.core.messages import spell
 from shaketable.signals.spectra import fourier_amplitude, shown_range_hz
 from support.rigs import shaken, true_drift
@@ -150,3 +150,11 @@ def test_a_sensor_that_reads_late_is_put_right_by_the_rig():
     model = compare(run).one_storey_rig(0.4)
     assert compare(run, model).storeys[0].nrmse > 0.5
     assert compare(run, model.updated({"sensors": {"lag_ms": {"roof": 15}}})).storeys[0].nrmse < 0.2
+
+
+def test_a_fall_leaves_no_peaks_and_does_not_count_against_the_table():
+    fallen = {"simulated": {"faults": [{"kind": "fallen-building", "at_s": 3.0}]}}
+    comparison = compare(shaken(load_rig("tower").updated(fallen), duration_s=8))
+    told = comparison.summary()["structure"]
+    assert [told[key] for key in ("sway_peak_m", "roof_peak_m_s2", "amplification")] == [None] * 3
+    assert comparison.table.nrmse < 0.1

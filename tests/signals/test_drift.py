@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from shaketable.analysis.scores import peak
+from shaketable.core.arrays import peak
 from shaketable.signals.drift import CausalDrift, causal_noise_floor_m, filtered, noise_floor_m
 
 

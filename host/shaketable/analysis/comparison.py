@@ -12,11 +12,11 @@ from shaketable.analysis.hybrid import HybridScores, hybrid_cautions, score_hybr
 from shaketable.analysis.match import Match, match_of
 from shaketable.analysis.one_storey import one_storey_rig
 from shaketable.analysis.prediction import PredictedSpans, predicted_spans
-from shaketable.analysis.scores import nrmse, peak, table_in_band
+from shaketable.analysis.scores import nrmse, table_in_band
 from shaketable.analysis.structure import Structure, TableAndRoof, TracePeaks, measure_structure, roof_among
 from shaketable.analysis.timing import sensor_lags_s
 from shaketable.analysis.traces import AccelerationTrace, DriftTrace, TableTrace
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, option
 from shaketable.core.offload import heavy
@@ -33,6 +33,7 @@ FROM = option("from_s", "--from", "From")
 TO = option("to_s", "--to", "To")
 
 _SECOND_MODE = 3.0  # over the first, in a shear frame
+_BRAKING_S = 0.3  # a stop, and how far back the filter smears it
 _FALL_S = 2.0  # from a building's fall to the end of its run, at most
 
 
@@ -232,6 +233,8 @@ def compare(
             table_m_s2=None if table is None else peak(table.achieved_m_s2[window]),
         )
         structure = measure_structure(table_roof, window, top_hz, roof, drawn)
+        if run.manifest.cause == "fallen":
+            structure = structure.without_peaks()
         if run.outcome == "completed":
             warnings += filter_cautions(structure, drawn.sway_m, corner_hz, table_roof.corner_hz)
     return Comparison(
@@ -310,4 +313,13 @@ def _table_trace(run: Run, table_m_s2: Array, window: slice) -> TableTrace | Non
     if run.manifest.timebase != "ticks":
         target = on_sensor_clock(target, table_m_s2, run.rate_hz, band_hz)
     target, achieved = table_in_band(target, table_m_s2, run.rate_hz, band_hz)
-    return TableTrace(target, achieved, nrmse(achieved[window], target[window]))
+    followed = slice(window.start, min(window.stop, _samples_followed(run)))
+    return TableTrace(target, achieved, nrmse(achieved[followed], target[followed]))
+
+
+def _samples_followed(run: Run) -> int:
+    """How long the table was told to follow its target. One that was stopped has not strayed from it."""
+    steps = np.flatnonzero(np.diff(run.position_steps))
+    if run.outcome == "completed" or not len(steps):
+        return run.samples
+    return max(0, int(steps[-1]) - round(_BRAKING_S * run.rate_hz))

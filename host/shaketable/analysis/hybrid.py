@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy import fft
 
-from shaketable.analysis.scores import nrmse, peak
+from shaketable.analysis.scores import nrmse
 from shaketable.analysis.traces import DriftTrace
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.model import FrameModel, Model
 from shaketable.motion.conditioning import second_derivative
 from shaketable.rig import Rig

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from shaketable.analysis.live import LiveBlock, LiveComparison
 from shaketable.analysis.run_traces import RunTraces, Score
-from shaketable.analysis.scores import peak
 from shaketable.analysis.structure import TableAndRoof
 from shaketable.analysis.traces import is_resolved
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.core.offload import WorkerLost, heavy
 from shaketable.core.units import G_M_S2
 from shaketable.motion import Plan

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from shaketable.analysis.comparison import Comparison
-from shaketable.analysis.scores import peak
 from shaketable.analysis.traces import is_resolved
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.core.levels import DAMPER
 
 _STRONG = 0.25  # of a peak

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.fidelity import TableSpectra, table_spectra
 from shaketable.analysis.hybrid import against_room
-from shaketable.analysis.scores import peak
 from shaketable.analysis.structure import roof_among
 from shaketable.analysis.traces import DriftTrace
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.core.units import G_M_S2
 from shaketable.model import model_of
 from shaketable.rig import TABLE, Rig

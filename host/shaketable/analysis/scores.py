@@ -18,11 +18,6 @@ def nrmse(predicted: Array, measured: Array) -> float:
     return float(np.sqrt(np.sum((predicted - measured) ** 2) / energy))
 
 
-def peak(values: Array) -> float:
-    """The largest absolute value, or 0 of no values."""
-    return float(np.abs(values).max(initial=0.0))
-
-
 def table_in_band(
     target_m_s2: Array, measured_m_s2: Array, rate_hz: float, band_hz: tuple[float, float]
 ) -> tuple[Array, Array]:

@@ -7,9 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from shaketable.analysis.scores import peak
 from shaketable.analysis.traces import is_resolved
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.core.levels import TABLE, Level
 from shaketable.signals.corner import GAIN_MISMATCH, USUAL_CORNER_HZ, corner_from_data
 from shaketable.signals.drift import filtered, lowpassed, noise_density, noise_floor_m
@@ -29,7 +28,7 @@ class Structure:
         frequency_hz: The first natural frequency, in Hz; NaN if the shaking does not show it.
         damping_ratio: That mode's damping as a fraction of critical; NaN likewise.
         sway_peak_m: The roof's largest displacement against the table, in m; NaN if a driven table has no sensor.
-        roof_peak_m_s2: The roof's largest acceleration, in m/s².
+        roof_peak_m_s2: The roof's largest acceleration, in m/s². It and the sway are NaN if the structure fell.
         amplification: That over the table's; NaN if the table stood still or has no sensor.
         table_peak_m_s2: The table's largest acceleration, in m/s²; NaN if it has no sensor.
         roof: The level that stands for the roof: the highest floor with a sensor.
@@ -44,6 +43,10 @@ class Structure:
     table_peak_m_s2: float
     roof: str
     resolved: bool
+
+    def without_peaks(self) -> Self:
+        """For a structure that fell: its largest swings cannot be told from its fall."""
+        return replace(self, sway_peak_m=math.nan, roof_peak_m_s2=math.nan, amplification=math.nan, resolved=False)
 
     def summary(self) -> dict[str, Any]:
         """The values as the commands print them in JSON. One that is not known is None."""

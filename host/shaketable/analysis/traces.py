@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from shaketable.analysis.scores import nrmse, peak
-from shaketable.core.arrays import Array
+from shaketable.analysis.scores import nrmse
+from shaketable.core.arrays import Array, peak
 from shaketable.rig.spans import Span
 
 _RESOLVED_AT = 10  # times the rms noise floor, whose own peaks reach about 3.5

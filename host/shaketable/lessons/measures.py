@@ -10,9 +10,9 @@ import numpy as np
 
 from shaketable.analysis.comparison import Comparison, aligned_acceleration, compare
 from shaketable.analysis.response import ringing, roof_displacement
-from shaketable.analysis.scores import nrmse, peak
+from shaketable.analysis.scores import nrmse
 from shaketable.analysis.traces import DriftTrace
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.core.units import G_M_S2
 from shaketable.lessons.description import Step
 from shaketable.motion import REST_AFTER_S

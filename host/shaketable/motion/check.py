@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.core.errors import InputError
 from shaketable.core.levels import DAMPER, RAFT, TABLE, Level
 from shaketable.core.messages import Message, Term
@@ -13,7 +13,7 @@ from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.model import model_of, worst_peaks
 from shaketable.motion.base import Motion, Steps
 from shaketable.motion.conditioning import second_derivative
-from shaketable.motion.limits import Usage, band_usages, building_usages, drive_usages, peak, sensor_usages
+from shaketable.motion.limits import Usage, band_usages, building_usages, drive_usages, sensor_usages
 from shaketable.rig import Rig
 
 _ADD_FIT = Term(f"Add {FIT.python}", f"Add {FIT.terminal}", f"Tick {FIT.window}")

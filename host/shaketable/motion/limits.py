@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.core.levels import DAMPER, RAFT, TABLE, Level
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.model import Peaks
@@ -140,10 +140,6 @@ def sensor_usages(rig: Rig, peak_g: dict[Level, float]) -> tuple[Usage, ...]:
         if channel.level in peak_g
     ]
     return _worst(usages)
-
-
-def peak(values: Array | Steps) -> float:
-    return float(np.abs(values).max())
 
 
 def _worst(usages: list[Usage]) -> tuple[Usage, ...]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from shaketable.analysis.comparison import Comparison
-from shaketable.analysis.scores import peak
+from shaketable.core.arrays import peak
 from shaketable.core.units import TICK_HZ
 from shaketable.present.values import Cell, Reading, ResultTable
 from shaketable.rig.virtual import Virtual

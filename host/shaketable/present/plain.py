@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.resonance_curve import ResonanceCurve
 from shaketable.analysis.run_traces import RECENT_S, RunTraces
-from shaketable.analysis.scores import peak
+from shaketable.core.arrays import peak
 from shaketable.motion.check import LimitCheck
 from shaketable.present.run import DriftScores, millimetres
 from shaketable.present.values import NOT_MEASURED

@@ -2,7 +2,7 @@
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.response import base_shear, floor_displacements, ringing_after_shaking, rms
-from shaketable.analysis.scores import peak
+from shaketable.core.arrays import peak
 from shaketable.core.levels import Level
 from shaketable.core.units import G_M_S2
 from shaketable.present.run import millimetres

@@ -6,8 +6,8 @@ from typing import Protocol
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.fidelity import TableSpectra
-from shaketable.analysis.scores import peak
 from shaketable.analysis.traces import DriftTrace
+from shaketable.core.arrays import peak
 from shaketable.core.messages import Message
 from shaketable.core.terms import TUNE, WIRING_CHECK
 from shaketable.core.units import G_M_S2
@@ -180,14 +180,16 @@ def table_peak_m_s2(comparison: Comparison) -> float:
 def table_verdict(comparison: Comparison, spectra: TableSpectra | None) -> Verdict:
     """Judge how the table followed its target: "no target", "close" or "off"."""
     table = comparison.table
-    if table is None:
+    if table is None or math.isnan(table.nrmse):
         return Verdict("no target")
-    text = f"The table followed its target with an nrmse of {table.nrmse:.3f}."
-    if spectra is not None:
+    completed = comparison.run.outcome == "completed"
+    opening = "The" if completed else "Until it was stopped, the"
+    text = f"{opening} table followed its target with an nrmse of {table.nrmse:.3f}."
+    if spectra is not None and completed:
         text += f" {spectra.line}"
     if not table.nrmse > POOR_TABLE_NRMSE:
         return Verdict("close", text)
-    if spectra is None or comparison.run.outcome != "completed":
+    if spectra is None or not completed:
         return Verdict("off", text)
     if spectra.off_throughout:
         cause = " It is off the same way throughout, as with wrong jumpers or steps per mm, so use "

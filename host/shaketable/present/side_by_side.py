@@ -8,8 +8,7 @@ import numpy as np
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.hybrid import at_samples
 from shaketable.analysis.response import base_shear, ringing_after_shaking, rms, roof_displacement
-from shaketable.analysis.scores import peak
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.core.levels import TABLE, Level
 from shaketable.core.messages import Message
 from shaketable.core.terms import HIGHPASS

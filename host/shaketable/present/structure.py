@@ -21,9 +21,12 @@ def structure_table(comparison: Comparison) -> ResultTable:
         return ResultTable(headings, [])
     top_floor = Level.of_floor(comparison.rig.building.floors)
     roof = "Roof" if found.roof == top_floor else Level(found.roof).label.capitalize()
+    sway = _if_known(Reading(1000 * found.sway_peak_m))
+    if not found.resolved and math.isfinite(found.sway_peak_m):
+        sway = "unresolved"
     rows: list[list[Cell]] = [
-        [f"{roof} sway, mm", Reading(1000 * found.sway_peak_m) if found.resolved else "unresolved"],
-        [f"{roof} acceleration, g", Reading(found.roof_peak_m_s2 / G_M_S2, ".3f")],
+        [f"{roof} sway, mm", sway],
+        [f"{roof} acceleration, g", _if_known(Reading(found.roof_peak_m_s2 / G_M_S2, ".3f"))],
         ["Table acceleration, g", Reading(found.table_peak_m_s2 / G_M_S2, ".3f")],
         ["Amplification", Reading(found.amplification, ".1f", " times")],
         ["Natural frequency, Hz", _if_known(Reading(found.frequency_hz))],

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.core.errors import InputError
 from shaketable.core.levels import TABLE
 from shaketable.core.messages import Message
@@ -16,7 +16,6 @@ from shaketable.motion.check import check_motion, rounded_down
 from shaketable.motion.conditioning import second_derivative
 from shaketable.motion.fit import FIT_CHANGED_NOTHING, to_steps
 from shaketable.motion.kinds import DURATION
-from shaketable.motion.limits import peak
 from shaketable.rig import Rig
 from shaketable.substructuring.split import Split
 

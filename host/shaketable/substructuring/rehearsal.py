@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message
 from shaketable.core.offload import heavy
@@ -13,7 +13,7 @@ from shaketable.core.terms import SHAKE
 from shaketable.model import FrameModel, Peaks, respond_to_samples
 from shaketable.motion.conditioning import TICK_S, second_derivative
 from shaketable.motion.fit import to_steps
-from shaketable.motion.limits import Usage, building_usages, drive_usages, peak
+from shaketable.motion.limits import Usage, building_usages, drive_usages
 from shaketable.substructuring.control import SECOND_DIFFERENCE, BuildingSensors, design_law
 from shaketable.substructuring.loop import LoopSetup
 from shaketable.substructuring.plan import HybridPlan

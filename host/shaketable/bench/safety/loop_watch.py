@@ -4,11 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaketable.bench.safety.symptoms import Abort
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.core.messages import Message
 from shaketable.core.terms import CALIBRATE, WIRING_CHECK
 from shaketable.core.units import TICK_HZ
-from shaketable.motion.limits import abort_drift_m, peak
+from shaketable.motion.limits import abort_drift_m
 from shaketable.rig import Rig
 from shaketable.substructuring.loop import Loop, LoopSetup
 

@@ -5,8 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from shaketable.analysis.comparison import Comparison
-from shaketable.analysis.scores import peak
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.core.units import DISCLAIMER, G_M_S2
 from shaketable.present.figures.style import legend_above, line_style, titled_figure
 from shaketable.present.run import filter_line, millimetres, nrmse_label

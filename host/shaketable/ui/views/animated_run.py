@@ -9,8 +9,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from shaketable.analysis.run_traces import RunTraces
-from shaketable.analysis.scores import peak
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.model import model_of
 from shaketable.present.plain import run_title, run_warnings
 from shaketable.rig import Rig

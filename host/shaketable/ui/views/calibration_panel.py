@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from shaketable.analysis.scores import peak
+from shaketable.core.arrays import peak
 from shaketable.core.offload import heavy
 from shaketable.present.calibration import (
     DESCRIBED_STIFFNESS,

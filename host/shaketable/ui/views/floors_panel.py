@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.response import base_shear, floor_displacements
-from shaketable.analysis.scores import peak
+from shaketable.core.arrays import peak
 from shaketable.core.levels import DAMPER, Level
 from shaketable.present.plain import plain_name
 from shaketable.present.response import response_notes, response_table

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from shaketable.analysis.scores import peak
+from shaketable.core.arrays import peak
 from shaketable.core.units import G_M_S2
 from shaketable.motion import MotionOption, kind_of, make_motion, write_motion
 from shaketable.present.plain import plain_name, predicted_lines

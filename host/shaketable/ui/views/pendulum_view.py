@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from shaketable.analysis.scores import peak
+from shaketable.core.arrays import peak
 from shaketable.core.errors import InputError
 from shaketable.present.pendulum import signature_lines
 from shaketable.ui.app.tasks import LatestTask, Tasks

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from shaketable.analysis.scores import peak
+from shaketable.core.arrays import peak
 from shaketable.core.units import G_M_S2
 from shaketable.present.calibration import pluck_results
 from shaketable.ui.app.rig_session import RigSession

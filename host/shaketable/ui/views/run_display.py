@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from shaketable.analysis.run_traces import RunTraces
-from shaketable.analysis.scores import peak
-from shaketable.core.arrays import Array
+from shaketable.core.arrays import Array, peak
 from shaketable.core.levels import Level
 from shaketable.core.units import G_M_S2
 from shaketable.present import plain

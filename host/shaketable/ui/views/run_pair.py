@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from shaketable.analysis.run_traces import RunTraces
-from shaketable.analysis.scores import peak
+from shaketable.core.arrays import peak
 from shaketable.present.plain import plain_name
 from shaketable.present.side_by_side import NOTES, pair_results
 from shaketable.ui.plots.bars import figures
