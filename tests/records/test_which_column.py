@@ -17,6 +17,7 @@ from support.records import DT_S, G, saved, shaking, text
 
 A, B = shaking(150, 1), shaking(150, 2)
 T = DT_S * np.arange(len(A))
+MS = np.round(1000 * T) + 58_370
 XYZ = three_axes(A, axis=1)
 XYZ[:, 1] = A
 SPIN = 40 * np.column_stack([shaking(150, seed) for seed in (3, 4, 5)])
@@ -52,6 +53,13 @@ FILES = {
     "a word before the headings": (csv(";Headers, time,Ax,Ay,Az", T, XYZ[:, [1, 0, 2]]), "m/s2"),
     "a time zone in a heading": (csv("epoch (ms),time (-08:00),w (deg/s),x (g)", 1000 * T, T, B, A / G), None),
     "spaces in the headings only": ("Time[s] Disp[cm] Accel[g]\n" + csv("", T, B, A / G).replace(",", "\t"), None),
+    "a weight in grams": (csv("t,Weight (g),acc", T, 250 + B, A), "m/s2"),
+    "a mass in milligrams": (csv("t,mass_mg,acc (g)", T, 900 + 50 * B, A / G), None),
+    "a mass that shakes": (csv("t,Mass (g),other", T, A / G, B), None),
+    "seconds and their fraction": (csv("Time (s),Time (ms),acc (g)", MS // 1000, MS % 1000, A / G), None),
+    "a robot's stamps": (csv("secs,nsecs,acc (g)", MS // 1000, MS % 1000 * 1e6, A / G), None),
+    "a date's fields": (csv("minute,second,ms,acc (g)", MS // 60_000, MS // 1000 % 60, MS % 1000, A / G), None),
+    "whole seconds only": (csv("Time (s),acc (g)", MS // 1000, A / G), None),
     "steps for time": (csv("dt (ms),acc (m/s2)", np.r_[0, T[1:] * 0 + 20], A), None),
     "rows of its own for each axis": (
         text(
@@ -84,6 +92,14 @@ def test_two_candidates_are_refused_and_the_printed_option_works(heading):
         read_record(path, unit="m/s2")
     assert spell(caught.value.cure, "terminal").endswith("--columns time_s,table,skip")
     np.testing.assert_allclose(read_record(path, unit="m/s2", columns="time_s,table,skip").accel_m_s2, A, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("heading", "unit_s"), [("Time (h)", 3600), ("time_hr", 3600), ("t [mins]", 60), ("Elapsed (days)", 86400)]
+)
+def test_times_in_long_units(heading, unit_s):
+    path = saved(text([f"{heading},acc (m/s2)", *(f"{t / unit_s:.15f},{a:.6f}" for t, a in zip(T, A, strict=True))]))
+    assert (read_record(path).dt_s, 1 / read_logs([path]).rate_hz) == pytest.approx((DT_S, DT_S))
 
 
 def test_each_column_keeps_its_own_unit():

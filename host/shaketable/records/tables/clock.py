@@ -120,7 +120,10 @@ def even_step(times: Array) -> float | None:
     if error <= 1.01 * grain and (grain < 0.5 * step or 0.05 < np.mean(steps > step) < 0.95 or steps.min() == 0):
         is_decimal = abs(np.log10(grain) - round(np.log10(grain))) < 0.01
         if is_decimal and (steps.min() > 0 or np.mean(steps == 0) > 0.05):
-            return float(np.polyfit(np.arange(len(times)), times - times[0], 1)[0])
+            # A stamp that rows share is truest where it begins, and the first may have begun before the file did.
+            begins = np.flatnonzero(steps) + 1
+            rows = begins if len(begins) > 1 else np.arange(len(times))
+            return float(np.polyfit(rows, times[rows] - times[0], 1)[0])
     return None
 
 

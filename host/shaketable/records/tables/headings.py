@@ -11,11 +11,17 @@ from shaketable.records.trace import Quantity, Unit
 _LENGTHS_M = {"m": 1.0, "cm": 0.01, "mm": 1e-3, "um": 1e-6, "nm": 1e-9, "in": 0.0254, "inch": 0.0254, "ft": 0.3048}
 TIMES_S = {
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds", "seg", "sek"), 1.0),
-    **dict.fromkeys(("ms", "msec", "millis", "millisecond", "milliseconds"), 1e-3),
-    **dict.fromkeys(("us", "usec", "micros", "microsecond", "microseconds"), 1e-6),
-    **dict.fromkeys(("ns", "nanos", "nanoseconds"), 1e-9),
+    **dict.fromkeys(("ms", "msec", "msecs", "millis", "millisecond", "milliseconds"), 1e-3),
+    **dict.fromkeys(("us", "usec", "usecs", "micros", "microsecond", "microseconds"), 1e-6),
+    **dict.fromkeys(("ns", "nsec", "nsecs", "nanos", "nanosec", "nanosecond", "nanoseconds"), 1e-9),
     **dict.fromkeys(("min", "minutes"), 60.0),
     "hours": 3600.0,
+}
+# These are units only after a word for time. Alone they are directions, or the fields of a date.
+_LONG_TIMES_S = {
+    **dict.fromkeys(("mins", "minute"), 60.0),
+    **dict.fromkeys(("h", "hr", "hrs", "hour"), 3600.0),
+    **dict.fromkeys(("d", "days"), 86400.0),
 }
 _GRAVITIES = {
     **dict.fromkeys(("g", "gs", "g's", "gn"), G_M_S2),
@@ -121,6 +127,8 @@ def parse_heading(text: str) -> Heading:
     name, unit = _split_unit(plain)
     name = " ".join(re.sub(r"[_:,./(){}\[\]-]", " ", name).split())
     named = next((quantity for quantity, words in _QUANTITY_WORDS if words.search(name)), None)
+    if named == "time" and not unit and (last := name.split()[-1]) in _LONG_TIMES_S:
+        unit = Unit("time", _LONG_TIMES_S[last], last)
     # "(N)" is north, beside a name that says acceleration.
     brackets = [text for text in _BRACKETS.findall(plain)[-1:] if named != "acceleration" or text != "n"]
     if not unit and any(map(is_foreign_unit, brackets)):

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from shaketable.core.arrays import Array
-from shaketable.records.tables.headings import parse_heading
+from shaketable.records.tables.headings import Heading, parse_heading
 from shaketable.records.trace import at_line, shown
 
 _SENSOR = re.compile(
@@ -15,6 +15,7 @@ _SENSOR = re.compile(
 )
 _SPECTRUM = re.compile(r"(natural )?(period|periode|periodo|freq|frequency|frequence|frequenz|frecuencia|tn)|.*\bhz")
 _ORDINATE = re.compile(r"p?s[avd]\b|spectral|pseudo")
+_WEIGHT = re.compile(r"\b(mass[ae]?|weight|gewicht|poids|peso)\b")
 _OTHER_BLOCK = re.compile(r"\b(velocit|displacement)", re.I)
 
 
@@ -40,6 +41,13 @@ def check_is_a_series(headings: Sequence[str], rows: Sequence[Sequence[str]], li
 def is_shaking(values: Array) -> bool:
     """Whether a column swings about zero, as no time does."""
     return bool(np.mean(values < 0) > 0.1 and np.mean(np.diff(values) < 0) > 0.1)
+
+
+def is_in_grams(heading: Heading, values: Array) -> bool:
+    """Whether a column's "g" is a weight. The acceleration of a mass would swing below zero."""
+    in_g = heading.unit is not None and heading.unit.name in ("g", "mg")
+    is_weight = _WEIGHT.search(heading.name) and parse_heading(heading.name).quantity is None
+    return bool(in_g and is_weight and np.mean(values < 0) < 0.1)
 
 
 def check_comment(comment: str, line: int) -> None:

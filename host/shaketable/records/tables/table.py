@@ -15,7 +15,7 @@ from shaketable.core.errors import InputError
 from shaketable.records.tables.dialect import Dialect, clock_s, find_dialect
 from shaketable.records.tables.heading_rows import find_headings
 from shaketable.records.tables.headings import Heading, parse_heading, parse_unit
-from shaketable.records.tables.misfits import check_comment, check_is_a_series, is_shaking
+from shaketable.records.tables.misfits import check_comment, check_is_a_series, is_in_grams, is_shaking
 from shaketable.records.tables.titles import scale_notes
 from shaketable.records.trace import MAX_SAMPLES, Unit, at_line, shown
 
@@ -84,9 +84,12 @@ def read_table(lines: Sequence[str]) -> DataTable:
         if kinds[reader.used[column]] == "clock":
             headings[column] = Heading(heading.text, heading.name, "time", Unit("time", 1.0, "s"))
             values[:, column] = unwrapped_clock(values[:, column])
+        elif is_in_grams(heading, values[:, column]):
+            headings[column] = replace(heading, quantity="other", unit=None)
         elif heading.quantity == "time" and is_shaking(values[:, column]):
             headings = [parse_heading("")] * len(headings)  # a mere title, or headings that are out of step
             break
+    _join_split_times(headings, values)
     unread = [text for index, text in enumerate(texts) if index not in reader.used and parse_heading(text).unit]
     notes = [f"The column {shown(text)} holds no numbers, and was left out." for text in unread]
     notes += scale_notes(lines[:start])
@@ -111,6 +114,20 @@ def unwrapped_clock(times_s: Array) -> Array:
     for period_s in (3600, 86400):
         times_s = times_s + period_s * np.r_[0, np.cumsum(np.abs(np.diff(times_s) + period_s) < 60)]
     return times_s
+
+
+def _join_split_times(headings: Sequence[Heading], values: Array) -> None:
+    """Where whole seconds have their fraction in the next column, put the full time in both, each in its own unit."""
+    for column, heading in enumerate(headings[1:], 1):
+        if heading.unit is None or heading.unit.quantity != "time" or heading.unit.to_si >= 1:
+            continue
+        whole_s, part_s = values[:, column - 1], values[:, column] * heading.unit.to_si
+        restarts = np.diff(part_s) < 0
+        carries = restarts.any() and (np.diff(whole_s)[restarts] != 0).all()
+        if carries and headings[column - 1].quantity == "time" and (whole_s % 1 == 0).all() and part_s.max() < 1:
+            minutes = np.r_[0, np.cumsum(np.diff(whole_s) == -59)]
+            values[:, column - 1] = whole_s + 60 * minutes + part_s
+            values[:, column] = values[:, column - 1] / heading.unit.to_si
 
 
 def _sample(lines: Sequence[str]) -> list[str]:
