@@ -55,6 +55,7 @@ FILES = {
     "spaces in the headings only": ("Time[s] Disp[cm] Accel[g]\n" + csv("", T, B, A / G).replace(",", "\t"), None),
     "a weight in grams": (csv("t,Weight (g),acc", T, 250 + B, A), "m/s2"),
     "a mass in milligrams": (csv("t,mass_mg,acc (g)", T, 900 + 50 * B, A / G), None),
+    "grams, said twice": (csv("t (s),Weight (g),acc (g)\ns,g,g", T, 250 + B, A / G), None),
     "a mass that shakes": (csv("t,Mass (g),other", T, A / G, B), None),
     "seconds and their fraction": (csv("Time (s),Time (ms),acc (g)", MS // 1000, MS % 1000, A / G), None),
     "a robot's stamps": (csv("secs,nsecs,acc (g)", MS // 1000, MS % 1000 * 1e6, A / G), None),
