@@ -61,6 +61,8 @@ FILES = {
     "a robot's stamps": (csv("secs,nsecs,acc (g)", MS // 1000, MS % 1000 * 1e6, A / G), None),
     "a date's fields": (csv("minute,second,ms,acc (g)", MS // 60_000, MS // 1000 % 60, MS % 1000, A / G), None),
     "whole seconds only": (csv("Time (s),acc (g)", MS // 1000, A / G), None),
+    "the time of channel D": (csv("time_D,acc_D (g)", T, A / G), None),
+    "the time of channel H": (csv("Time H,acc H (g)", T, A / G), None),
     "steps for time": (csv("dt (ms),acc (m/s2)", np.r_[0, T[1:] * 0 + 20], A), None),
     "rows of its own for each axis": (
         text(

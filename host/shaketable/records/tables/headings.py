@@ -23,6 +23,7 @@ _LONG_TIMES_S = {
     **dict.fromkeys(("h", "hr", "hrs", "hour"), 3600.0),
     **dict.fromkeys(("d", "days"), 86400.0),
 }
+_LETTERED = re.compile(r"[ _][HDd]$")  # "Time D" is the time of channel D
 _GRAVITIES = {
     **dict.fromkeys(("g", "gs", "g's", "gn"), G_M_S2),
     **dict.fromkeys(("mg", "millig", "milli-g"), G_M_S2 / 1000),
@@ -127,7 +128,7 @@ def parse_heading(text: str) -> Heading:
     name, unit = _split_unit(plain)
     name = " ".join(re.sub(r"[_:,./(){}\[\]-]", " ", name).split())
     named = next((quantity for quantity, words in _QUANTITY_WORDS if words.search(name)), None)
-    if named == "time" and not unit and (last := name.split()[-1]) in _LONG_TIMES_S:
+    if named == "time" and not unit and (last := name.split()[-1]) in _LONG_TIMES_S and not _LETTERED.search(text):
         unit = Unit("time", _LONG_TIMES_S[last], last)
     # "(N)" is north, beside a name that says acceleration.
     brackets = [text for text in _BRACKETS.findall(plain)[-1:] if named != "acceleration" or text != "n"]
