@@ -23,12 +23,17 @@ def find_headings(above: Sequence[str], dialect: Dialect, width: int, used: list
     stated = [cell.strip("()[]-") for cell in lower]
     units = [parse_unit(stated[i]) or is_foreign_unit(stated[i]) for i in used if stated[i]]
     if sum(map(bool, units)) > len(units) / 2:
-        return [f"{name} ({unit})" if unit else name for name, unit in zip(upper, stated, strict=True)], line
+        return [_with_unit(name, unit) for name, unit in zip(upper, stated, strict=True)], line
 
     def meaning(cells: list[str]) -> int:
         return sum(parse_heading(cells[i]).quantity is not None for i in used)
 
     return upper if meaning(upper) == len(used) > 1 and not meaning(lower) else lower, line
+
+
+def _with_unit(name: str, unit: str) -> str:
+    own = parse_heading(name).unit
+    return name if not unit or (own and own == parse_unit(unit)) else f"{name} ({unit})"
 
 
 def _heading_cells(line: str, dialect: Dialect, width: int, used: list[int]) -> list[str] | None:

@@ -46,8 +46,7 @@ def is_shaking(values: Array) -> bool:
 def is_in_grams(heading: Heading, values: Array) -> bool:
     """Whether a column's "g" is a weight. The acceleration of a mass would swing below zero."""
     in_g = heading.unit is not None and heading.unit.name in ("g", "mg")
-    name = re.sub(r" m?g$", "", heading.name)  # a row of units may repeat the heading's
-    is_weight = _WEIGHT.search(name) and parse_heading(name).quantity is None
+    is_weight = _WEIGHT.search(heading.name) and parse_heading(heading.name).quantity is None
     return bool(in_g and is_weight and np.mean(values < 0) < 0.1)
 
 
