@@ -53,7 +53,7 @@ def outcome(log):
         np.savetxt(path, log, "%.6f")
         logs = read_logs([path], unit="m/s2", dt_s=1 / RATE_HZ)
     try:
-        _, remarks = place_sensors(logs, with_enough_floors(TOWER, logs, None), None, rig_given=True)
+        _, remarks = place_sensors(logs, with_enough_floors(TOWER, logs, None), None)
     except InputError:
         return "refused"
     return "warned" if remarks.warnings else "asked" if remarks.assumptions else "silent"

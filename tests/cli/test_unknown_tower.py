@@ -41,7 +41,7 @@ def test_listening_to_a_hand_pushed_tower_measures_it(cli):
     assert result["structure"]["frequency_hz"] == pytest.approx(BUILT_HZ, rel=0.02)
 
 
-@pytest.mark.parametrize("command", ["predict", "modes", "wind", "calibrate"])
+@pytest.mark.parametrize("command", ["predict", "modes", "wind"])
 def test_what_needs_a_model_says_how_to_get_one(cli, command):
     outcome = cli(command, "--rig", "tower")
     assert outcome.status == 2

@@ -262,4 +262,4 @@ def test_shuffled_columns_give_the_right_channel_or_a_refusal(groups, random):
     else:
         assert not says_so
         with pytest.raises(InputError, match="columns="):
-            place_sensors(logs, with_enough_floors(TOWER, logs, None), None, rig_given=True)
+            place_sensors(logs, with_enough_floors(TOWER, logs, None), None)

@@ -16,6 +16,7 @@ def test_columns_that_say_nothing_are_seen_and_chosen(teacher, tmp_path):
     teacher.press("Import…")
     teacher.file(path)
     form = teacher.dialog
+    teacher.pick(form.building, "classroom-3")
     time, roof, other, table = form.columns.rows[path]
     assert [row.word for row in (time, roof, other, table)] == ["time", "skip", "skip", "skip"]
     teacher.pick(roof.level, "roof")
@@ -43,12 +44,22 @@ def test_a_record_is_offered_again_by_event_and_station(opened, tmp_path):
 
 def test_logs_are_imported_and_fitted_from_calibrate(teacher):
     path = saved(csv("t,table (m/s2),floor1 (m/s2),floor2 (m/s2),roof (m/s2)", T, building()(T))).absolute()
-    fitted = []
     teacher.go("Calibrate")
-    teacher.window.calibrate.fit_runs = lambda runs: teacher.session.start_job("Fitting", lambda: fitted.extend(runs))
     teacher.press("Import logs…")
     teacher.file(path)
     assert [row.word for row in teacher.dialog.columns.rows[path]] == ["time", "table", "floor1", "floor2", "floor3"]
     teacher.press("Import")
-    assert open_run(fitted[0]).levels == ("table", "floor1", "floor2", "floor3")
     assert teacher.notice.startswith("Imported.")  # with what was assumed, which the fit must not remove
+    form = teacher.dialog
+    for box, mass in zip(form.fields.values(), ("700", "0,7", "600 g"), strict=True):
+        box.setText(mass)
+    teacher.press("Use these masses")
+    assert "grams" in form.problem.text()
+    form.fields["Floor 1"].setText("700 g")
+    teacher.press("Use these masses")
+    found = teacher.window.calibrate.stiffness.result.calibration
+    assert not open_run(found.run_dir).rig.building.described
+    np.testing.assert_allclose(found.stiffness_n_per_m, 1300, rtol=0.01)  # twice the masses that 650 N/m was made with
+    teacher.press("Use this model")
+    teacher.press("Replace the building")
+    assert teacher.session.rig.building.mass_kg == (0.7, 0.7, 0.6)

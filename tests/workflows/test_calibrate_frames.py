@@ -23,7 +23,7 @@ joint_ratio = 20
 
 
 def imported(data, name):
-    import_logs(data.parent / "cases" / "frames" / f"{name}.csv", out=name)
+    import_logs(data.parent / "cases" / "frames" / f"{name}.csv", "classroom-3", out=name)
     return name
 
 

@@ -69,7 +69,7 @@ def test_fewer_sensors_than_levels_must_be_placed():
         import_logs(files(0, 3), "classroom-3")
     assert not Path("runs").exists()
     assert import_logs(files(0, 3), "classroom-3", levels=["table", "Floor 3"]).run.levels == ("table", "floor3")
-    assert "lowest levels" in import_logs(files(0, 1)).run.manifest.warnings[0]
+    assert import_logs(files(0, 1)).run.rig.building.levels == ("floor1",)
     assert import_logs(files(3), levels=["floor3"]).run.levels == ("floor3",)
 
 
@@ -77,7 +77,7 @@ def test_fewer_sensors_than_levels_must_be_placed():
     ("columns", "options", "words"),
     [
         ((0, 1), ("--levels", "table,table"), "a different level"),
-        ((0, 1), ("--levels", "table,floor9"), "floor9"),
+        ((0, 1), ("--levels", "table,floor9", "--rig", "classroom-3"), "floor9"),
         ((0,), (), "1 sensor"),
         ((0,), ("--levels", "table"), "none on the building"),
         ((0, 0), (), "named twice"),
@@ -148,7 +148,7 @@ def test_an_order_that_the_shaking_does_not_bear_out_is_pointed_out():
             0, 0.02, (len(T), 4)
         )
         logs = read_logs([saved(csv("", T, accel))], unit="m/s2")
-        return place_sensors(logs, load_rig(), None, rig_given=True)[1].assumptions
+        return place_sensors(logs, load_rig(), None)[1].assumptions
 
     assert "Check that 'column 2' in record.dat was on the table" in doubts("sine")[0]
     assert not doubts("noise")

@@ -1,7 +1,8 @@
 """`calibrate`, `pluck` and `changes`: measuring the building."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 import typer
 
@@ -15,13 +16,22 @@ from shaketable.cli.common import (
     OutDirOption,
     PortOption,
     RigOption,
+    SensorPortOption,
     ToOption,
+    interactive,
     print_json,
     progress,
     say,
     warn,
 )
 from shaketable.cli.results import centring
+from shaketable.core.errors import InputError
+
+Result = TypeVar("Result")
+MassesOption = Annotated[
+    str | None,
+    typer.Option("--masses", metavar="LIST", help="Each floor's mass in kg, lowest first: 0.35,0.3 or 350g,300g."),
+]
 
 
 def calibrate(
@@ -29,6 +39,7 @@ def calibrate(
         list[Path] | None, typer.Argument(metavar="[RUN]...", help="Stored runs. With none, the table shakes first.")
     ] = None,
     rig: RigOption = None,
+    masses: MassesOption = None,
     from_s: FromOption = None,
     to_s: ToOption = None,
     model: Annotated[
@@ -41,30 +52,37 @@ def calibrate(
     force: ForceOption = False,
     out: OutDirOption = None,
     port: PortOption = None,
+    sensor_port: SensorPortOption = None,
     fast: FastOption = False,
     centred: CentredOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Measure each storey's stiffness and each mode's damping, from the known masses."""
     from shaketable.rig.store import DEFAULT_RIG
-    from shaketable.runs.calibration import save_calibrated_rig
+    from shaketable.runs.calibration import Calibration, save_calibrated_rig
     from shaketable.workflows.calibrate import calibrate as fit
 
     _check_save(save, force, ".toml")
     rig = rig or (None if runs else DEFAULT_RIG)
-    with progress("Starting") as report:
-        calibration = fit(
-            *runs or (),
-            rig=rig,
-            from_s=from_s,
-            to_s=to_s,
-            model=model,
-            port=port,
-            fast=fast,
-            centred=centring(centred),
-            out=out,
-            progress=report,
-        )
+
+    def work(masses_kg: list[str] | None) -> Calibration:
+        with progress("Starting") as report:
+            return fit(
+                *runs or (),
+                rig=rig,
+                masses_kg=masses_kg,
+                from_s=from_s,
+                to_s=to_s,
+                model=model,
+                port=port,
+                sensor_port=sensor_port,
+                fast=fast,
+                centred=centring(centred),
+                out=out,
+                progress=report,
+            )
+
+    calibration = _with_masses(work, masses)
     if not as_json:
         show_calibration(calibration)
     saved = None if calibration.failures else save
@@ -99,6 +117,7 @@ def pluck(
     force: ForceOption = False,
     out: OutDirOption = None,
     port: PortOption = None,
+    sensor_port: SensorPortOption = None,
     fast: FastOption = False,
     centred: CentredOption = False,
     as_json: JsonOption = False,
@@ -117,6 +136,7 @@ def pluck(
             to_s=to_s,
             seconds=seconds,
             port=port,
+            sensor_port=sensor_port,
             fast=fast,
             centred=centring(centred),
             out=out,
@@ -136,6 +156,7 @@ def pluck(
 def changes(
     before: Annotated[Path, typer.Argument(metavar="BEFORE", help="A run's folder, or its calibration.json.")],
     after: Annotated[Path, typer.Argument(metavar="AFTER", help="The same, from after the change.")],
+    masses: MassesOption = None,
     save: Annotated[Path | None, typer.Option("--save", metavar="FILE.png", help="Write a picture.")] = None,
     force: ForceOption = False,
     as_json: JsonOption = False,
@@ -144,7 +165,7 @@ def changes(
     from shaketable.workflows.changes import what_changed
 
     _check_save(save, force, ".png", ".svg", ".pdf")
-    result = what_changed(before, after)
+    result = _with_masses(lambda masses_kg: what_changed(before, after, masses_kg=masses_kg), masses)
     if save is not None:
         from shaketable.present.figures.calibration import changes_figure
         from shaketable.present.figures.saving import save_figure
@@ -154,6 +175,33 @@ def changes(
         print_json(result.summary())
     else:
         show_changes(result)
+
+
+def _with_masses(work: Callable[[list[str] | None], Result], masses: str | None) -> Result:
+    """Do the work with the option's masses. If it needs some and there is a person to ask, ask."""
+    from shaketable.workflows.masses import MassesNeeded
+
+    try:
+        return work(None if masses is None else masses.split(","))
+    except MassesNeeded as needed:
+        if not interactive():
+            raise
+        say(needed.problem + " Weigh each floor with its sensor.", stderr=True)
+        floors = needed.floors
+    return work([_ask_for_mass(floor) for floor in range(1, floors + 1)])
+
+
+def _ask_for_mass(floor: int) -> str:
+    from shaketable.workflows.masses import mass_kg
+
+    while True:
+        answer: str = typer.prompt(f"Mass of floor {floor}, such as 350 g or 0.35 kg", err=True)
+        try:
+            mass_kg(answer)
+        except InputError as error:
+            say(f"{error.problem} {error.cure}", stderr=True)
+        else:
+            return answer
 
 
 def _check_save(path: Path | None, force: bool, *endings: str) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from shaketable.cli.common import JsonOption, NameOption, NotesOption, OutDirOption, RigOption, progress, say
+from shaketable.cli.common import JsonOption, NameOption, NotesOption, OutDirOption, progress, say
 from shaketable.cli.results import finish_run
 from shaketable.core.messages import joined
 
@@ -15,7 +15,12 @@ def import_logs(
         list[Path],
         typer.Argument(metavar="FILE...", help="One log with a column for each level, or one for each; table first."),
     ],
-    rig: RigOption = None,
+    rig: Annotated[
+        str | None,
+        typer.Option(
+            "--rig", metavar="RIG", help="The building, as a rig's name or file. By default there is no model."
+        ),
+    ] = None,
     out: OutDirOption = None,
     levels: Annotated[
         str | None, typer.Option("--levels", metavar="LIST", help="Where each sensor was, as in table,floor1,roof.")

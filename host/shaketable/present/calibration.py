@@ -79,8 +79,9 @@ def damping_cell(ratio: float, ci95: float) -> Cell:
 
 def _stiffness_table(calibration: Calibration) -> ResultTable:
     rows: list[list[Cell]] = []
-    for i, described in enumerate(calibration.rig.building.frame().stiffness_n_per_m):
-        fitted = calibration.stiffness_n_per_m[i]
+    building = calibration.rig.building
+    all_described = building.frame().stiffness_n_per_m if building.described else np.full(building.floors, np.nan)
+    for i, (described, fitted) in enumerate(zip(all_described, calibration.stiffness_n_per_m, strict=True)):
         row: list[Cell] = [f"Storey {i + 1}", Reading(described, ".6g")]
         if calibration.parts:
             row += ["as described", NOT_MEASURED]
@@ -113,7 +114,10 @@ def _shapes_table(calibration: Calibration) -> ResultTable:
 
 
 def _modes_table(calibration: Calibration) -> ResultTable:
-    described_hz = modes(replace(calibration.rig.building.frame(), isolator=None, damper=None)).frequencies_hz
+    building = calibration.rig.building
+    described_hz = np.full(building.floors, np.nan)
+    if building.described:
+        described_hz = modes(replace(building.frame(), isolator=None, damper=None)).frequencies_hz
     peaks = {peak.mode: Reading(peak.frequency_hz) for peak in calibration.transfer.peaks}
     rows: list[list[Cell]] = []
     for i, shape in enumerate(calibration.shapes):

@@ -17,16 +17,19 @@ from shaketable.core.levels import Level
 from shaketable.core.names import CALIBRATION_FILE as CALIBRATION_FILE
 from shaketable.core.stored_json import write_json
 from shaketable.core.text import read_text
-from shaketable.rig import Rig, save_rig
+from shaketable.rig import Rig, load_rig, save_rig
 from shaketable.rig.parts import Amplitude, Calibrated
 from shaketable.rig.problems import refuse_newer, validated
 from shaketable.rig.section import NonNegative, Positive
+from shaketable.rig.simulated import SIMULATED_BUILDING
+from shaketable.rig.store import shipped_rigs
 from shaketable.runs.manifest import MANIFEST_FILE, Source, without_secrets
 from shearframe import Damper, Isolator, ShearFrame
 
 CALIBRATION_FORMAT = 2  # format 1 held only plain frames, and opens as it is
 PROBE_FOLDER = "probe"
 SWEEPS_FOLDER = "sweeps"
+HEAVIEST_MODEL_FLOOR_KG = 10.0  # a larger number may well be grams
 
 Rows = tuple[tuple[float, ...], ...]
 
@@ -119,6 +122,7 @@ class Calibration(_CalibrationPart):
         from_s: The start of the part of each run that was used, or None.
         to_s: The end of that part, or None.
         mass_kg: The floor masses that it rests on.
+        masses_checked: False if it was stored before lent masses and grams were refused.
         model: The effects that were fitted beyond the plain shear frame: any of "joints",
             "wall_mass", "amplitude", "memory" and "timing"; or else "isolator" and "damper".
         findings: What was found, and over which amplitudes it holds, in words.
@@ -149,7 +153,7 @@ class Calibration(_CalibrationPart):
         sensors: Each floor sensor's gain and delay.
         warnings: What limits the result, in words.
         notes: What the intervals leave out, in words.
-        rig: The rig as it was described, before the calibration.
+        rig: The rig as it was described, before the calibration. It may have had no model.
         transfer: Measured and fitted transfer functions.
     """
 
@@ -161,6 +165,7 @@ class Calibration(_CalibrationPart):
     from_s: float | None = None
     to_s: float | None = None
     mass_kg: tuple[Positive, ...]
+    masses_checked: bool = False
     model: tuple[str, ...] = ()
     findings: tuple[str, ...] = ()
     failures: tuple[str, ...] = ()
@@ -230,21 +235,45 @@ class Calibration(_CalibrationPart):
         )
 
     @property
+    def grams_warning(self) -> str:
+        """Words to that effect if the described stiffness suits the masses better as grams than as kg, else ""."""
+        if self.failures or not self.rig.building.described or max(self.mass_kg) <= HEAVIEST_MODEL_FLOOR_KG:
+            return ""
+        ratio = np.median(np.divide(self.stiffness_n_per_m, self.rig.building.frame().stiffness_n_per_m))
+        if ratio < np.sqrt(1000):
+            return ""
+        return (
+            f"The floor masses seem to be in grams: as kg they make the building {ratio:.0f} times as stiff as "
+            f"described. {self.mass_kg[0]:g} g is {self.mass_kg[0] / 1000:g} kg."
+        )
+
+    @property
+    def rig_with_model(self) -> Rig:
+        """The rig as it was described; or if it had no model, with the masses and the fitted storeys for one."""
+        if self.rig.building.described:
+            return self.rig
+        heights_m = self.rig.building.heights_m
+        building = {"mass_kg": self.mass_kg, "stiffness_n_per_m": self.stiffness_n_per_m, "height_m": heights_m}
+        changes: dict[str, Any] = {"description": "Fitted to its floors' masses", "building": building}
+        if self.source == "imported" or len(self.rig.simulated.mass_kg or ()) != len(self.mass_kg):
+            changes["simulated"] = dict.fromkeys(SIMULATED_BUILDING)  # that tower is not this building
+        return self.rig.updated(changes)
+
+    @property
     def calibrated_rig(self) -> Rig:
         """The rig with the fitted values, or as it was if the fit failed.
 
         The values are effective ones, so columns and a soft storey give way to them.
         """
-        described = self.rig.building
         if self.failures:
             return self.rig
+        rig = self.rig_with_model
+        described = rig.building
         mark = Calibrated(sway_m=self.sway_range_m, source=self.source)
         if self.parts:
-            return self.rig.model_copy(
-                update={"building": described.with_frame(self.frame, described.calibrated or mark)}
-            )
+            return rig.model_copy(update={"building": described.with_frame(self.frame, described.calibrated or mark)})
         sensors = self.rig.sensors.model_copy(update={"lag_ms": self._lags_ms})
-        rig = self.rig.model_copy(update={"building": described.with_frame(self.frame, mark), "sensors": sensors})
+        rig = rig.model_copy(update={"building": described.with_frame(self.frame, mark), "sensors": sensors})
         if self.source not in ("simulated", "emulated") or rig.simulated.secret:
             return rig
         # A simulated building that was built as described must not change along with its description.
@@ -263,7 +292,7 @@ class Calibration(_CalibrationPart):
     def summary(self) -> dict[str, Any]:
         """The result as plain data, with the keys of the command's JSON."""
         inner = {"format", "created", "version", "rig", "transfer", "likeliest_n_per_m", "likeliest_ci95_n_per_m"}
-        data = self.model_dump(mode="json", exclude=inner | {"parts"})
+        data = self.model_dump(mode="json", exclude=inner | {"parts", "masses_checked"})
         data |= {fit.part: fit.model_dump(mode="json", exclude={"part"}) for fit in self.parts}
         peaks = [peak.model_dump(mode="json") for peak in self.transfer.peaks]
         return {"run_dir": str(self.run_dir), "rig": self.rig.name, **data, "measured_peaks": peaks}
@@ -309,8 +338,27 @@ def load_calibration(path: Calibration | str | Path) -> Calibration:
     if not isinstance(data, dict) or "stiffness_ci95_n_per_m" not in data:
         raise InputError("this is not a calibration, or it is damaged.", cure, file)
     calibration = validated(Calibration, data, file)
-    # The folder may have been moved or handed in since.
-    return calibration.model_copy(update={"run_dirs": (*calibration.run_dirs[:-1], file.parent)})
+    run_dirs = (*calibration.run_dirs[:-1], file.parent)  # the folder may have been moved or handed in since
+    warnings = (*_doubts_of_masses(calibration), *calibration.warnings)
+    return calibration.model_copy(update={"run_dirs": run_dirs, "warnings": warnings})
+
+
+def has_shipped_masses(rig: Rig) -> bool:
+    """Whether it is one of the rigs that ship, with the masses that it ships with."""
+    if not rig.building.described or rig.name not in shipped_rigs():
+        return False
+    return rig.building.mass_kg == load_rig(rig.name).building.mass_kg
+
+
+def _doubts_of_masses(calibration: Calibration) -> list[str]:
+    if calibration.masses_checked:
+        return []
+    if calibration.source == "imported" and has_shipped_masses(calibration.rig):
+        return [
+            f"This rests on the masses of {calibration.rig.name}, which the import may have taken unasked. Unless "
+            "they are your building's, every stiffness is wrong: calibrate the run again."
+        ]
+    return [calibration.grams_warning] if calibration.grams_warning else []
 
 
 def save_calibrated_rig(
@@ -320,6 +368,8 @@ def save_calibrated_rig(
     if calibration.failures:
         raise InputError("a fit that failed is not saved.", calibration.failures[0], path)
     rig = calibration.calibrated_rig
+    if like in shipped_rigs() and not calibration.rig.building.described:
+        like = None  # its comments say that there is no model
     if force and Path(path).is_file():
         try:
             return save_rig(rig, path, like=Path(path).resolve(), overwrite=True)

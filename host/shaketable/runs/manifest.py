@@ -115,6 +115,7 @@ class Manifest(_ManifestPart):
     noise_seed: int | None = None
     warnings: tuple[str, ...] = ()
     rig: Rig
+    rig_chosen: bool = False  # for an import. Earlier ones took the default building, or the window's, unasked
 
     @property
     def levels(self) -> tuple[str, ...]:

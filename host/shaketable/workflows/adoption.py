@@ -41,7 +41,7 @@ def adopt(rig: Rig, calibration: Calibration) -> Adoption:
     building = _with_devices_of(now, fitted.building)
     if building == now:
         return Adoption(rig, ())
-    return Adoption(with_building(rig, building), _side_effects(now, calibration.rig.building))
+    return Adoption(with_building(rig, building), _side_effects(now, calibration.rig_with_model.building))
 
 
 def _with_lags(rig: Rig, calibration: Calibration) -> Rig:

@@ -13,7 +13,7 @@ from shaketable.core.errors import InputError, RigError
 from shaketable.core.levels import Level
 from shaketable.core.messages import Message, Term, joined, option
 from shaketable.core.offload import heavy
-from shaketable.core.terms import OUT, PORT, SENSOR_PORT, WIRING_CHECK
+from shaketable.core.terms import OUT, PORT, RIG, SENSOR_PORT, WIRING_CHECK
 from shaketable.motion import Plan
 from shaketable.rig import TABLE, Rig, load_rig
 from shaketable.rig.spans import spans_between
@@ -28,6 +28,7 @@ from shaketable.runs.calibration import (
 from shaketable.workflows.calibration_data import calibration_of, shaking_of, table_warnings
 from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, completed, connected, rig_of
 from shaketable.workflows.excitation import blind_plan, probe_plan, sized_plan
+from shaketable.workflows.masses import MASSES, Masses, own_rig, weighed
 from shaketable.workflows.measured import refuse_unused, sample_warnings
 from shearframe import ModelError
 from shearframe.identify import identify, identify_parts
@@ -44,6 +45,7 @@ class CalibrationCancelled(Stopped):
 def calibrate(
     *runs: Run | str | Path | Sequence[Run | str | Path],
     rig: RigOrConnection = None,
+    masses_kg: Masses | None = None,
     from_s: float | None = None,
     to_s: float | None = None,
     model: ModelChoice = "auto",
@@ -54,7 +56,7 @@ def calibrate(
     out: str | Path | None = None,
     progress: Progress | None = None,
 ) -> Calibration:
-    """Measure each storey's stiffness and each mode's damping, from the floor masses in the rig.
+    """Measure each storey's stiffness and each mode's damping, from the floors' masses.
 
     If the rig has an isolator or a damper, its frame is taken as known and that part is measured.
 
@@ -63,6 +65,8 @@ def calibrate(
             the table shakes the building first.
         rig: A shipped rig's name, a rig file, a `Rig` or an open `Connection`. By default the first
             run's own rig, or with no run classroom-3.
+        masses_kg: Each floor's mass with its sensor, lowest first, in place of the rig's. A rig with no
+            model needs them. A number over 10 may be grams, so give it as text with its unit: "160g".
         from_s: Use each stored run from this time on, in seconds.
         to_s: Use each stored run up to this time.
         model: "auto" chooses the simplest model that the data supports, among joints that turn,
@@ -91,11 +95,13 @@ def calibrate(
     if runs:  # an empty list too, which must not set the table going
         each = [run for given in runs for run in _as_list(given)]
         described = None if rig is None else rig_of(rig)
-        return calibrate_runs(each, rig=described, from_s=from_s, to_s=to_s, model=model, progress=progress)
-    require_calibratable(rig_of(rig))
+        return calibrate_runs(
+            each, rig=described, masses_kg=masses_kg, from_s=from_s, to_s=to_s, model=model, progress=progress
+        )
+    require_calibratable(rig_of(rig), masses_kg)
     rig_of(rig).require_model_scale()
     with connected(rig, port, sensor_port=sensor_port, fast=fast, centred=centred) as connection:
-        return calibrate_live(connection, out=out, model=model, progress=progress)
+        return calibrate_live(connection, masses_kg=masses_kg, out=out, model=model, progress=progress)
 
 
 def _as_list(runs: Run | str | Path | Sequence[Run | str | Path]) -> list[Run | str | Path]:
@@ -107,6 +113,7 @@ def calibrate_runs(
     runs: Run | str | Path | Sequence[Run | str | Path],
     *,
     rig: Rig | str | Path | None = None,
+    masses_kg: Masses | None = None,
     from_s: float | None = None,
     to_s: float | None = None,
     model: ModelChoice = "auto",
@@ -114,7 +121,7 @@ def calibrate_runs(
     progress: Progress | None = None,
     cancel: Event | None = None,
 ) -> Calibration:
-    """Fit stiffness and damping to stored runs of one building, with the masses of ``rig`` or of the first run's.
+    """Fit stiffness and damping to stored runs of one building, with ``masses_kg`` or else the rig's masses.
 
     The window applies to each run. With ``store`` the result is kept in the last run's folder.
     """
@@ -122,8 +129,9 @@ def calibrate_runs(
     opened = list({run.folder.resolve(): run for run in map(open_run, given)}.values())  # twice is no more evidence
     if not opened:
         raise InputError("There is no run to calibrate from.", "Give at least one run's folder.")
-    described = opened[0].rig if rig is None else load_rig(rig)
+    described = own_rig(opened[0]) if rig is None else load_rig(rig)
     _require_one_building(opened, described)
+    described, masses = weighed(described, masses_kg)
     warnings = []
     shakings = []
     for run in opened:
@@ -137,27 +145,30 @@ def calibrate_runs(
         if progress is not None:
             progress(stage, fraction)
 
-    frame = described.building.frame()
+    frame = described.building.frame() if described.building.described else None
     levels = [level for level in opened[0].levels if level != TABLE]
     shared_clock = all(run.source != "imported" and TABLE in run.levels for run in opened)
     try:
-        if frame.isolator or frame.damper:
+        if frame and (frame.isolator or frame.damper):
             found = identify_parts(shakings, frame, levels, shared_clock=shared_clock, progress=report)
         else:
             found = identify(
                 shakings,
-                frame.mass_kg,
+                masses,
                 sensor_floors=_floors(opened[0]),
-                described_n_per_m=frame.stiffness_n_per_m,
+                described_n_per_m=frame.stiffness_n_per_m if frame else None,
                 shared_clock=shared_clock,
                 model=model,
-                height_m=frame.height_m,
-                wall_mass_kg=frame.wall_mass_kg,
+                height_m=described.building.heights_m,
+                wall_mass_kg=frame.wall_mass_kg if frame else 0.0,
                 progress=report,
             )
     except ModelError as error:
         raise InputError(str(error), joined("\n", warnings), opened[-1].folder) from None
     calibration = calibration_of(found, opened, described, warnings).model_copy(update={"from_s": from_s, "to_s": to_s})
+    if masses_kg is None and calibration.grams_warning:
+        cure = Message("Correct them in the rig. If they are right, give them with their unit in ", MASSES, ".")
+        raise InputError(calibration.grams_warning, cure, described.name)
     if store:
         try:
             store_calibration(calibration)
@@ -168,9 +179,9 @@ def calibrate_runs(
 
 
 @heavy
-def main_plan(rig: Rig, probe_run: Run) -> Plan:
+def main_plan(rig: Rig, probe_run: Run, masses_kg: Masses | None = None) -> Plan:
     """The sweeps for the building that the probe found, whatever the rig says of it."""
-    probed = calibrate_runs(probe_run, rig=rig, store=False)
+    probed = calibrate_runs(probe_run, rig=rig, masses_kg=masses_kg, store=False)
     sensors_sound = TABLE in probe_run.levels and len(probed.sensors) == len(_floors(probe_run))
     if probed.failures or probed.undetermined or not sensors_sound:
         return blind_plan(rig)  # an uncertain fit must not license stronger shaking
@@ -178,7 +189,8 @@ def main_plan(rig: Rig, probe_run: Run) -> Plan:
     # Friction damps a gentle probe far more than a strong shake, so high damping is not believed.
     lightest = np.clip(np.subtract(probed.damping_ratios, probed.damping_ci95), *SIZING_DAMPING)
     frame = replace(probed.frame, damping_ratio=lightest, damping_model="modal", amplitude=None)
-    believed = rig.model_copy(update={"building": rig.building.with_frame(frame)})
+    modelled = probed.rig_with_model
+    believed = modelled.model_copy(update={"building": modelled.building.with_frame(frame)})
     traces = compare(probe_run, believed).accelerations
     surprise = max(trace.measured_peak_m_s2 for trace in traces) / max(1e-9, *(t.predicted_peak_m_s2 for t in traces))
     return sized_plan(believed, max(1.0, surprise))
@@ -187,6 +199,7 @@ def main_plan(rig: Rig, probe_run: Run) -> Plan:
 def calibrate_live(
     session: Connection,
     *,
+    masses_kg: Masses | None = None,
     out: str | Path | None = None,
     model: ModelChoice = "auto",
     progress: Progress | None = None,
@@ -195,7 +208,7 @@ def calibrate_live(
 ) -> Calibration:
     """Probe, shake and fit. The two runs go under ``out`` if it is given. ``shake`` replaces how a plan is played."""
     rig = session.rig
-    require_calibratable(rig)
+    require_calibratable(rig, masses_kg)
     if out is not None and Path(out).exists() and (not Path(out).is_dir() or any(Path(out).iterdir())):
         raise InputError("this is already in use.", "Give a new folder, or an empty one.", out)
 
@@ -221,23 +234,32 @@ def calibrate_live(
 
     probe = play(probe_plan(rig), PROBE_FOLDER, "Probing gently", 0.0, 0.2)
     try:
-        sweeps = play(main_plan(rig, probe), SWEEPS_FOLDER, "Sweeping through the modes", 0.2, 0.75)
-        return calibrate_runs([probe, sweeps], rig=rig, model=model, progress=fitting, cancel=cancel)
+        sweeps = play(main_plan(rig, probe, masses_kg), SWEEPS_FOLDER, "Sweeping through the modes", 0.2, 0.75)
+        return calibrate_runs(
+            [probe, sweeps], rig=rig, masses_kg=masses_kg, model=model, progress=fitting, cancel=cancel
+        )
     except InputError as error:  # the table has moved, so this is no longer a matter of bad input
         cure = Message("Check that the motor has power and that the sensors are fixed; ", WIRING_CHECK, " tests both.")
         raise RigError(error.problem, joined("\n", filter(None, (error.cure, cure))), error.file) from None
 
 
-def require_calibratable(rig: Rig) -> None:
+def require_calibratable(rig: Rig, masses_kg: Masses | None = None) -> None:
     """Refuse a rig that cannot be calibrated, before anything moves."""
-    rig.building.frame()  # which refuses a building that is not described
+    weighed(rig, masses_kg)
     if not any(Level(channel.level).is_floor for channel in rig.channels):
         raise InputError("there is no sensor on any floor.", "Put one on the roof at least.", rig.name)
 
 
 def _require_one_building(runs: Sequence[Run], rig: Rig) -> None:
-    require_calibratable(rig)
     for run in runs:
+        own = run.rig.building
+        if not own.described and own.floors < rig.building.floors:
+            raise InputError(
+                f"this run was made with no model, so its floor {own.floors} may be the roof of {rig.name}, which has "
+                f"{rig.building.floors} floors.",
+                Message("Import or record it again with ", RIG, ", so that each sensor is on its own floor."),
+                run.folder,
+            )
         spans_between(run.levels, rig.building)  # which refuses a sensor on a level that the building lacks
         if {TABLE, *run.levels} != {TABLE, *runs[0].levels} or run.source != runs[0].source:
             raise InputError(

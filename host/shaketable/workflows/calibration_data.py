@@ -53,12 +53,17 @@ def table_warnings(run: Run) -> list[str]:
 
 
 def calibration_of(found: Identification, runs: Sequence[Run], rig: Rig, warnings: Sequence[str]) -> Calibration:
-    """A fit of these runs with the masses of ``rig``, and any warnings about the runs themselves."""
-    mass_kg = rig.building.frame().mass_kg
+    """A fit of these runs on ``rig``, and any warnings about the runs themselves."""
+    mass_kg = found.frame.mass_kg
     notes = [
-        f"The stiffness rests on the floor masses in the rig: {', '.join(f'{mass:.4g}' for mass in mass_kg)} kg. An "
+        f"The stiffness rests on these floor masses: {', '.join(f'{mass:.4g}' for mass in mass_kg)} kg. An "
         "error in the masses passes straight into the stiffness, and the intervals do not include it."
     ]
+    if not rig.building.has_heights:
+        notes.append(
+            f"No height was given, so the model's storeys are {1000 * rig.building.heights_m[0]:.0f} mm high. That "
+            "sets its limit of drift, and not its stiffness."
+        )
     if runs[0].source == "hardware":
         notes.append("Nor do they include the board's clock: one that is 0.5 % off shifts every stiffness by 1 %.")
     sensors_known = (
@@ -78,6 +83,7 @@ def calibration_of(found: Identification, runs: Sequence[Run], rig: Rig, warning
             "source": runs[0].source,
             "run_dirs": [run.folder for run in runs],
             "mass_kg": mass_kg.tolist(),
+            "masses_checked": True,
             "sway_range_m": found.sway_range_m and [float(f"{sway_m:.4g}") for sway_m in found.sway_range_m],
             "joint_ratio": None if frame.joint_ratio is None else frame.joint_ratio.tolist(),
             "wall_mass_kg": frame.wall_mass_kg.tolist() if frame.wall_mass_kg.any() else None,

@@ -11,6 +11,7 @@ from shaketable.core.offload import heavy
 from shaketable.runs.calibration import Calibration, has_calibration, load_calibration
 from shaketable.runs.manifest import MANIFEST_FILE
 from shaketable.workflows.calibrate import calibrate_runs
+from shaketable.workflows.masses import MASSES, Masses
 from shearframe.identify import StoreyChange
 from shearframe.identify.change import Condition, FrameChange, compare_frames
 from shearframe.identify.verdict import listed
@@ -136,18 +137,23 @@ class Changes:
 
 
 @heavy
-def what_changed(before: Calibration | str | Path, after: Calibration | str | Path) -> Changes:
+def what_changed(
+    before: Calibration | str | Path, after: Calibration | str | Path, *, masses_kg: Masses | None = None
+) -> Changes:
     """Compare two calibrations of one building: which storey lost stiffness, and by how much.
 
     Args:
         before: A calibration, its file, or a run's folder. A run that has none yet is calibrated.
         after: The same, from after the change.
+        masses_kg: For a run that is not yet calibrated, as in `calibrate`.
 
     Returns:
         Each storey's change as a fraction of its stiffness, and a verdict in words.
     """
-    first = _calibration(before)
-    second = _calibration(after)
+    if masses_kg is not None and not any(map(_uncalibrated, (before, after))):
+        raise InputError("both are calibrated already.", "Leave this out, or calibrate them again.", place=MASSES)
+    first = _calibration(before, masses_kg)
+    second = _calibration(after, masses_kg)
     if len(first.mass_kg) != len(second.mass_kg):
         raise InputError(
             f"this building has {len(second.mass_kg)} storeys, but the first has {len(first.mass_kg)}.",
@@ -168,7 +174,11 @@ def _condition(calibration: Calibration) -> Condition:
     return Condition.of(calibration, calibration.undetermined, np.array(force_misfit))
 
 
-def _calibration(given: Calibration | str | Path) -> Calibration:
-    if not isinstance(given, Calibration) and not has_calibration(given) and (Path(given) / MANIFEST_FILE).is_file():
-        return calibrate_runs(given)
+def _uncalibrated(given: Calibration | str | Path) -> bool:
+    return not isinstance(given, Calibration) and not has_calibration(given) and (Path(given) / MANIFEST_FILE).is_file()
+
+
+def _calibration(given: Calibration | str | Path, masses_kg: Masses | None) -> Calibration:
+    if not isinstance(given, Calibration) and _uncalibrated(given):
+        return calibrate_runs(given, masses_kg=masses_kg)
     return load_calibration(given)

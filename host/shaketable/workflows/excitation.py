@@ -108,6 +108,7 @@ def _building_fraction(plan: Plan) -> float:
 def _within_limits(rig: Rig, displacement_m: Array, name: str, building_fraction: float) -> Plan:
     plan = plan_from_arrays(rig, displacement_m)
     any_fraction = max(usage.fraction for usage in plan.check.usages if not usage.of_band)
-    displacement_m = displacement_m * min(1.0, building_fraction / _building_fraction(plan), 0.9 / any_fraction)
+    for_building = building_fraction / _building_fraction(plan) if rig.building.described else 1.0
+    displacement_m = displacement_m * min(1.0, for_building, 0.9 / any_fraction)
     motion = Motion(second_derivative(displacement_m), TICK_S, name, {"kind": name.replace(" ", "-")})
     return plan_from_arrays(rig, displacement_m, motion=motion)

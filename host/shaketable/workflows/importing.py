@@ -9,7 +9,6 @@ import numpy as np
 from shaketable.core.levels import Level
 from shaketable.core.messages import Message, joined, spell
 from shaketable.core.offload import heavy
-from shaketable.core.terms import RIG
 from shaketable.records import read_logs
 from shaketable.records.options import AXIS
 from shaketable.records.tables.naming import Columns
@@ -18,6 +17,7 @@ from shaketable.runs import Run
 from shaketable.runs.manifest import Manifest, RecordedChannel, default_highpass_hz
 from shaketable.runs.writer import claimed, store_run
 from shaketable.workflows.corner import open_new_run
+from shaketable.workflows.masses import NO_MODEL
 from shaketable.workflows.placing import levels_of, place_sensors, with_enough_floors
 
 
@@ -58,7 +58,8 @@ def import_logs(
 
     Args:
         files: The logs.
-        rig: The building that they were made on: a rig, its file or its name.
+        rig: The building that they were made on: a rig, its file or its name. Without it the run
+            has no model, and as many floors as the logs show.
         out: The folder for the run. The default is a new one under ``runs``.
         levels: Where each sensor was, if not every level had one: ``["table", "roof"]``.
         columns: What each column is, in order ("time_s,skip,roof,table") or by heading
@@ -78,25 +79,17 @@ def import_logs(
         InputError: A log cannot be read, or its sensors cannot be placed. Nothing is stored.
     """
     paths = [Path(files)] if isinstance(files, str | Path) else [Path(file) for file in files]
-    described = load_rig(rig)
+    described = load_rig(rig or NO_MODEL)
     told = levels.split(",") if isinstance(levels, str) else levels
     logs = read_logs(paths, columns=columns, axis=axis, unit=unit, dt_s=dt_s, same_clock=same_clock, progress=progress)
     described = with_enough_floors(described, logs, told)
-    placed, remarks = place_sensors(logs, described, told, rig_given=rig is not None)
+    placed, remarks = place_sensors(logs, described, told)
     warnings = remarks.warnings
     assumptions = [
         "Levels: " + "; ".join(f"{level} is {name}" for level, name in zip(placed, logs.names, strict=True)) + ".",
         *remarks.assumptions,
         *logs.assumptions,
     ]
-    if rig is None:
-        assumptions.append(
-            Message(
-                f"The model is {described.name}. Describe your own building with ",
-                RIG,
-                ", or choose the rig tower, which has no model.",
-            )
-        )
     upward = np.argsort([levels_of(described).index(level) for level in placed])
     placed, accel_m_s2, lost = [placed[i] for i in upward], logs.accel_m_s2[:, upward], logs.lost[:, upward]
     decided, findings, backwards = _check_order(np.where(lost, np.nan, accel_m_s2), placed, logs.rate_hz)
@@ -114,6 +107,7 @@ def import_logs(
         channels=tuple(RecordedChannel(level=level) for level in placed),
         warnings=tuple(spell(warning, "window") for warning in (*logs.warnings, *warnings)),
         rig=described,
+        rig_chosen=True,
     )
     with claimed(out, paths[0].stem) as folder:
         store_run(folder, manifest, accel_m_s2, lost)

@@ -62,7 +62,7 @@ def preview_logs(paths: Sequence[Path], rig: Rig, levels: Sequence[str] | None =
     for _ in range(len(paths) + 1):
         try:
             logs = read_logs(paths, **options)
-            placed, _ = place_sensors(logs, with_enough_floors(rig, logs, levels), levels, rig_given=True)
+            placed, _ = place_sensors(logs, with_enough_floors(rig, logs, levels), levels)
         except InputError as error:
             refusal = refusal or error
             if isinstance(error, MissingOption):
@@ -90,10 +90,11 @@ def preview_logs(paths: Sequence[Path], rig: Rig, levels: Sequence[str] | None =
     return LogsPreview(files, refusal)
 
 
-def level_choices(rig: Rig) -> dict[str, str]:
+def level_choices(rig: Rig, preview: LogsPreview) -> dict[str, str]:
     """The label of each level that a column may be given. A building that nobody has described may have any."""
     if not rig.building.described:
-        floors = [Level.of_floor(number) for number in range(1, max(rig.building.floors, _USUAL_FLOORS) + 1)]
+        shown = [Level(column.word).floor or 0 for columns in preview.files.values() for column in columns]
+        floors = [Level.of_floor(number) for number in range(1, max(rig.building.floors, _USUAL_FLOORS, *shown) + 1)]
         return {TABLE: TABLE.label} | {floor: floor.label for floor in floors} | {"roof": "roof"}
     labels = {level: Level(level).label for level in levels_of(rig)}
     labels[Level.of_floor(rig.building.floors)] += " (roof)"

@@ -42,7 +42,7 @@ def with_enough_floors(rig: Rig, logs: Logs, told: Sequence[str] | None) -> Rig:
     return rig.updated({"building": {"storey_count": floors}})
 
 
-def place_sensors(logs: Logs, rig: Rig, told: Sequence[str] | None, rig_given: bool) -> tuple[list[str], Remarks]:
+def place_sensors(logs: Logs, rig: Rig, told: Sequence[str] | None) -> tuple[list[str], Remarks]:
     """Each sensor's level, and what to tell the user of it."""
     count = len(logs.names)
     remarks = Remarks()
@@ -58,7 +58,7 @@ def place_sensors(logs: Logs, rig: Rig, told: Sequence[str] | None, rig_given: b
         placed = [level or "" for level in headed]
     else:
         by_user = False
-        placed = _by_place(logs, rig, headed, rig_given, remarks.warnings)
+        placed = _by_place(logs, rig, headed)
     file = logs.sensors[-1].file
     if strangers := [level for level in placed if level not in levels_of(rig)]:
         cure = _DESCRIBE + " " + _settle(logs, levels_of(rig))
@@ -83,16 +83,13 @@ def _on_rig(levels: Sequence[str | None], rig: Rig) -> list[str | None]:
     return [Level.of_floor(rig.building.floors) if level == "roof" else level for level in levels]
 
 
-def _by_place(logs: Logs, rig: Rig, headed: list[str | None], rig_given: bool, warnings: list[str]) -> list[str]:
+def _by_place(logs: Logs, rig: Rig, headed: list[str | None]) -> list[str]:
     """The rig's levels, table first, for sensors whose headings do not name them all."""
     count = len(logs.names)
     known = levels_of(rig)
     file = logs.sensors[-1].file
     _check_all_are_sensors(logs, known)
     plans = [known, tuple(channel.level for channel in rig.channels)]
-    if not rig_given and 1 < count < len(known):
-        plans.append(known[:count])
-        warnings.append(f"The sensors were taken as the lowest levels: {_found(logs)}, but {_has(rig)}. " + _DESCRIBE)
     plan = next((plan for plan in plans if len(plan) == count), None)
     if plan is None:
         raise InputError(f"{_found(logs)}, but {_has(rig)}.", _DESCRIBE + " " + _settle(logs, known), file)

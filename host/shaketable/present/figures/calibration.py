@@ -93,7 +93,7 @@ def before_after_figure(calibration: Calibration, run: Run | str | Path | None =
         f"{before.run.name[:55]}, before and after calibration ({before.run.source})", 12, 1.7 * rows + 0.3
     )
     grid = figure.subplots(rows, 2, squeeze=False, gridspec_kw={"wspace": 0.08, "hspace": 0.25, **edges})
-    reach_mm = 1100 * max(np.abs([d.measured_m, d.predicted_m]).max() for d in (*before.drifts, *after.drifts))
+    reach_mm = 1100 * max(np.nanmax(np.abs([d.measured_m, d.predicted_m])) for d in (*before.drifts, *after.drifts))
     strongest = int(np.abs(after.drifts[0].measured_m).argmax())
     cycle = before.run.rate_hz / calibration.frequencies_hz[0]
     shown = slice(max(strongest - round(8 * cycle), 0), strongest + round(16 * cycle))  # few enough to tell apart
@@ -110,7 +110,8 @@ def before_after_figure(calibration: Calibration, run: Run | str | Path | None =
                 linestyle=DASHED,
                 label="predicted",
             )
-            axes.set_title(f"{name}: {nrmse_label(drift)} over the whole run", loc="left", fontsize=9, y=1, pad=3)
+            score = f"{nrmse_label(drift)} over the whole run" if comparison.has_model else "no model"
+            axes.set_title(f"{name}: {score}", loc="left", fontsize=9, y=1, pad=3)
             axes.set(
                 xlim=time_s[[0, -1]], ylim=(-reach_mm, reach_mm), ylabel="" if column else f"{drift.span.name}, mm"
             )

@@ -10,6 +10,7 @@ from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.calibration_panel import CalibrationPanel
 from shaketable.ui.views.changes_panel import ChangesPanel
 from shaketable.ui.views.import_form import ImportForm
+from shaketable.ui.views.masses_form import ask_for_masses
 from shaketable.ui.views.pluck_panel import PluckPanel
 from shaketable.ui.views.run_display import LiveRunDisplay
 from shaketable.ui.widgets.basic import Tabs, button, card, column, group, label, pages, painted_later, row
@@ -18,6 +19,7 @@ from shaketable.ui.widgets.notices import Notice
 from shaketable.workflows.before_after import BeforeAfter, before_and_after, blind_test_run
 from shaketable.workflows.calibrate import calibrate_live, calibrate_runs
 from shaketable.workflows.connection import Connection
+from shaketable.workflows.masses import Masses, MassesNeeded
 from shaketable.workflows.pluck import Pluck, pluck_live, pluck_run
 
 STIFFNESS, PLUCK, CHANGES = range(3)
@@ -50,15 +52,25 @@ class CalibrateView(QWidget):
         session.changed.connect(self._refresh)
         self._refresh()
 
-    def fit_runs(self, folders: Sequence[Path]) -> None:
-        """Calibrate from stored runs. Nothing moves."""
+    def fit_runs(self, folders: Sequence[Path], masses_kg: Masses | None = None) -> None:
+        """Calibrate from stored runs, and ask for the masses if they have none. Nothing moves."""
         session = self._session
         self.mode.choose(STIFFNESS)
-        session.start_job(
-            "Fitting",
-            lambda: before_and_after(calibrate_runs(folders, progress=session.progress, cancel=session.cancel)),
-            self._calibrated,
-        )
+
+        def work() -> BeforeAfter | MassesNeeded:
+            try:
+                found = calibrate_runs(folders, masses_kg=masses_kg, progress=session.progress, cancel=session.cancel)
+            except MassesNeeded as needed:
+                return needed
+            return before_and_after(found)
+
+        def done(result: BeforeAfter | MassesNeeded) -> None:
+            if isinstance(result, MassesNeeded):
+                ask_for_masses(self, session, result.floors, lambda masses: self.fit_runs(folders, masses))
+            else:
+                self._calibrated(result)
+
+        session.start_job("Fitting", work, done)
 
     def pluck_from(self, folder: Path) -> None:
         """Read a stored run as a pluck test."""
@@ -92,14 +104,17 @@ class CalibrateView(QWidget):
             self.mode.choose(STIFFNESS)
             self._start_calibration()
 
-    def _start_calibration(self) -> None:
+    def _start_calibration(self, masses_kg: Masses | None = None) -> None:
         session = self._session
         rig = session.rig
         last = session.traces
+        if masses_kg is None and not rig.building.described:
+            ask_for_masses(self, session, rig.building.floors, self._start_calibration)
+            return
 
         def work(connection: Connection) -> BeforeAfter:
             test_run = blind_test_run(last, rig, connection.source)
-            found = calibrate_live(connection, progress=session.progress, cancel=session.cancel)
+            found = calibrate_live(connection, masses_kg=masses_kg, progress=session.progress, cancel=session.cancel)
             return before_and_after(found, test_run)
 
         def done(result: BeforeAfter) -> None:

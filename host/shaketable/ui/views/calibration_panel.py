@@ -138,7 +138,7 @@ class CalibrationPanel(QWidget):
             f"{run.manifest.title or plain_name(run.name)}, {part_in_fit}; high-pass {result.after.highpass_hz:g} Hz"
         )
         drifts = (*result.before.drifts, *result.after.drifts)
-        most_mm = 1000 * max(max(peak(each.measured_m), peak(each.predicted_m)) for each in drifts)
+        most_mm = 1000 * np.nanmax([(peak(each.measured_m), peak(each.predicted_m)) for each in drifts])
         length_s = run.samples / run.rate_hz
         shown_s = min(length_s, _SWINGS / result.calibration.frequencies_hz[0])
         strongest_s = np.abs(drifts[0].measured_m).argmax() / run.rate_hz
@@ -151,7 +151,7 @@ class CalibrationPanel(QWidget):
                 strip.set_amplitude(most_mm)
                 strip.measured.set(drift.measured_m, run.rate_hz, 1000)
                 strip.predicted.set(drift.predicted_m, run.rate_hz, 1000)
-                strip.figures.set(plain_score(drift))
+                strip.figures.set(plain_score(drift) if comparison.has_model else "no model")
 
     def adopt(self, then: Callable[[], object] = lambda: None) -> None:
         """Use the calibrated building, and ask first if that changes more than its stiffness and damping."""

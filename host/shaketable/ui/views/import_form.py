@@ -14,6 +14,7 @@ from shiboken6 import isValid
 from shaketable.core.messages import joined
 from shaketable.core.units import ACCELERATION_UNITS
 from shaketable.records import MissingOption
+from shaketable.rig import Rig, load_rig
 from shaketable.runs import Run, claim_folder
 from shaketable.runs.labels import relabel
 from shaketable.ui.app.rig_session import RigSession
@@ -25,6 +26,7 @@ from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.ui.widgets.notices import Notice, explain, missing_words
 from shaketable.workflows.importing import Imported, import_logs
 from shaketable.workflows.log_preview import LogsPreview, level_choices, preview_logs
+from shaketable.workflows.masses import NO_MODEL
 
 _PATH = Qt.ItemDataRole.UserRole
 
@@ -50,6 +52,8 @@ class ImportForm(FormDialog):
             item = QListWidgetItem(path.name, self.files)
             item.setData(_PATH, str(path))
         self.files.setFixedHeight(min(len(paths), 4) * self.files.sizeHintForRow(0) + 8)
+        self._rigs = [load_rig(NO_MODEL), session.rig]
+        self.building = choice(["no model", f"{session.rig.name}, as under Building"], self._building_chosen)
         self.columns = ColumnChooser()
         self.levels = QLineEdit(placeholderText="as shown above, or such as: table, roof")
         self.axis = QLineEdit(placeholderText="found for you, or x, y, z, -x…")
@@ -57,13 +61,13 @@ class ImportForm(FormDialog):
         self.step = NumberBox(0, 1, "s")
         self.step.setSpecialValueText("in file")
         self.same_clock = QCheckBox("The files share one clock")
-        fields = {"Files": self.files, "Columns": self.columns, "Levels": self.levels, "Axis": self.axis}
-        fields |= {"Unit": self.unit, "Time step": self.step}
+        fields = {"Files": self.files, "Building": self.building, "Columns": self.columns, "Levels": self.levels}
+        fields |= {"Axis": self.axis, "Unit": self.unit, "Time step": self.step}
         if len(paths) > 1:
             fields[""] = self.same_clock
         words = (
             "Check what each column is. Give all of a sensor's axes its level, and the one that was shaken is found. "
-            f"The model is {session.rig.name}; describe your own building under Building first."
+            "Choose a building only if the logs were made on it."
         )
         super().__init__(parent, session, "Import sensor logs", words, fields, "Import")
         self._preview = LatestTask(session.tasks, self._previewed, self._refused)
@@ -73,6 +77,14 @@ class ImportForm(FormDialog):
         self.levels.textEdited.connect(self._levels_typed)
         for field in (self.levels, self.step):
             field.editingFinished.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def _rig(self) -> Rig:
+        return self._rigs[self.building.currentIndex()]
+
+    def _building_chosen(self, index: int) -> None:
+        self.columns.edited = False  # another building has other levels
         self._refresh()
 
     def _paths(self) -> list[Path]:
@@ -92,13 +104,13 @@ class ImportForm(FormDialog):
         self.columns.edited = False
 
     def _refresh(self) -> None:
-        self._preview.ask(partial(preview_logs, self._paths(), self._session.rig, **self._options()))
+        self._preview.ask(partial(preview_logs, self._paths(), self._rig, **self._options()))
 
     def _previewed(self, preview: LogsPreview) -> None:
         if not isValid(self):
             return
         if not self.columns.edited:
-            self.columns.show_columns(preview.files, level_choices(self._session.rig))
+            self.columns.show_columns(preview.files, level_choices(self._rig, preview))
         if isinstance(preview.refusal, MissingOption) and not self.columns.has_levels:
             set_lines(self.problem, "Choose the level and the unit of each column that is an acceleration.")
         else:
@@ -113,7 +125,7 @@ class ImportForm(FormDialog):
         session = self._session
         paths = self._paths()
         options = self._options()
-        rig = session.rig
+        rig = self._rig
         parent = session.runs_folder
 
         def work() -> Imported:

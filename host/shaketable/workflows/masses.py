@@ -1,0 +1,77 @@
+"""The floor masses that a calibration rests on: the user's own, and never another building's."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from shaketable.core.errors import InputError
+from shaketable.core.levels import Level
+from shaketable.core.messages import Message, option
+from shaketable.core.terms import RIG
+from shaketable.rig import Rig, load_rig
+from shaketable.rig.editing import with_building
+from shaketable.runs import Run
+from shaketable.runs.calibration import HEAVIEST_MODEL_FLOOR_KG, has_shipped_masses
+
+MASSES = option("masses_kg", "--masses", "Floor masses")
+NO_MODEL = "tower"
+
+Masses = Sequence[float | str]
+
+
+class MassesNeeded(InputError):
+    """Nobody has said what the floors weigh. A front end that can ask does so, for this many ``floors``."""
+
+    floors = 1
+
+
+def mass_kg(given: float | str) -> float:
+    """One floor's mass, from a number of kg or from text such as "0,35" or "350 g"."""
+    number, unit = re.split(r"(kg|g|)\Z", str(given).strip().lower(), maxsplit=1)[:2]
+    try:
+        value = float(number.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not 0 < value < math.inf:
+        raise InputError(f'"{given}" is not a mass.', "Write it like 0.35 or 350g.", place=MASSES)
+    if not unit and value > HEAVIEST_MODEL_FLOOR_KG:
+        cure = f'Write its unit: "{value:g}g", or "{value:g}kg" if it is that heavy.'
+        raise InputError(f"{value:g} kg is heavy for a model's floor. Is it in grams?", cure, place=MASSES)
+    return value / 1000 if unit == "g" else value
+
+
+def own_rig(run: Run) -> Rig:
+    """The run's rig, less a building that an earlier import lent it unasked."""
+    if run.source != "imported" or run.manifest.rig_chosen or not has_shipped_masses(run.rig):
+        return run.rig
+    floors = max(Level(level).floor or 1 for level in run.levels)
+    return load_rig(NO_MODEL).updated({"building": {"storey_count": floors}})
+
+
+def weighed(rig: Rig, masses_kg: Masses | None) -> tuple[Rig, list[float]]:
+    """The rig and its floors' masses, lowest first. Those that are given replace those that it describes."""
+    building = rig.building
+    if masses_kg is None:
+        if building.described:
+            return rig, building.frame().mass_kg.tolist()
+        example = ",".join(["0.35"] * building.floors)
+        needed = MassesNeeded(
+            "The stiffness follows from the floors' masses, and this building's are not known.",
+            Message(
+                "Weigh each floor with its sensor, and give them in kg, lowest first, with ",
+                MASSES,
+                f" ({example}). Or describe the building with ",
+                RIG,
+                ".",
+            ),
+        )
+        needed.floors = building.floors
+        raise needed
+    masses = [mass_kg(each) for each in (masses_kg.split(",") if isinstance(masses_kg, str) else masses_kg)]
+    if len(masses) != building.floors:
+        raise InputError(
+            f"this needs one mass for each floor: {building.floors}, not {len(masses)}.",
+            Message("Leave the table out. If some floors had no sensor, give the building's floors with ", RIG, "."),
+            place=MASSES,
+        )
+    return (with_building(rig, building.with_storeys(masses)) if building.described else rig), masses
