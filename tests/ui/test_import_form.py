@@ -2,6 +2,7 @@ import numpy as np
 
 from shaketable.runs import open_run
 from shaketable.ui.widgets.theme import theme
+from support.calibrating import shorten_sweeps
 from support.logs import building, csv
 from support.records import peer, saved, shaking
 from support.window import inked
@@ -40,6 +41,19 @@ def test_a_record_is_offered_again_by_event_and_station(opened, tmp_path):
         view = teacher.window.motion
         teacher.pick(view.picker, "Nowhere 2003, Test Site")
         assert "Nowhere 2003, Test Site, 090" in view.title.text
+
+
+def test_a_tower_is_weighed_before_the_table_shakes_it(teacher, monkeypatch):
+    shorten_sweeps(monkeypatch)
+    teacher.session.open_rig("tower")
+    teacher.go("Calibrate")
+    teacher.window.calibrate.go.click()
+    teacher.settle()
+    assert not teacher.session.job
+    teacher.dialog.fields["Floor 1"].setText("400 g")
+    teacher.press("Use these masses")
+    teacher.press("Replace the building")
+    np.testing.assert_allclose(teacher.session.rig.building.stiffness_n_per_m, 280, rtol=0.01)
 
 
 def test_logs_are_imported_and_fitted_from_calibrate(teacher):

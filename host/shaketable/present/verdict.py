@@ -86,7 +86,9 @@ def _most_digits(values: tuple[float, ...]) -> int:
 
 def _without_model(comparison: Comparison) -> Verdict:
     text: str = "Nothing is predicted, since the rig describes no building."
-    if comparison.structure is not None and math.isfinite(comparison.structure.frequency_hz):
+    if comparison.rig.building.floors > 1:
+        text = Message(text, " Weigh its floors, and ", CALIBRATE, " fits a model to them.")
+    elif comparison.structure is not None and math.isfinite(comparison.structure.frequency_hz):
         text = Message(text, " Weigh the tower, and ", ONE_STOREY_MODEL, " makes a one-storey model of it.")
     return Verdict("no model", text, "Measured, with no model")
 

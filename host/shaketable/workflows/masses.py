@@ -54,13 +54,12 @@ def weighed(rig: Rig, masses_kg: Masses | None) -> tuple[Rig, list[float]]:
     if masses_kg is None:
         if building.described:
             return rig, building.frame().mass_kg.tolist()
-        example = ",".join(["0.35"] * building.floors)
         needed = MassesNeeded(
             "The stiffness follows from the floors' masses, and this building's are not known.",
             Message(
-                "Weigh each floor with its sensor, and give them in kg, lowest first, with ",
+                "Weigh each floor with its sensor, and list the masses in kg, lowest first, with ",
                 MASSES,
-                f" ({example}). Or describe the building with ",
+                ". Or describe the building with ",
                 RIG,
                 ".",
             ),
@@ -71,7 +70,11 @@ def weighed(rig: Rig, masses_kg: Masses | None) -> tuple[Rig, list[float]]:
     if len(masses) != building.floors:
         raise InputError(
             f"this needs one mass for each floor: {building.floors}, not {len(masses)}.",
-            Message("Leave the table out. If some floors had no sensor, give the building's floors with ", RIG, "."),
+            Message(
+                "Leave the table out. If some floors had no sensor, describe the building, and import or record with ",
+                RIG,
+                ".",
+            ),
             place=MASSES,
         )
     return (with_building(rig, building.with_storeys(masses)) if building.described else rig), masses
