@@ -1,5 +1,6 @@
 """The elastic response spectrum."""
 
+import cmath
 import math
 from dataclasses import dataclass
 
@@ -9,10 +10,11 @@ from numpy.typing import ArrayLike
 from shearframe.arguments import GRAVITY_M_S2, Array, ModelError, number, series
 from shearframe.newmark import time_step
 
-# A period shorter than this many samples is followed between the samples too, or its peak would be missed.
-_SAMPLES_PER_PERIOD = 10
-# A much stiffer oscillator just follows the ground, whose peak is at a sample.
-_MOST_SUBSTEPS = 20
+# Published spectra join the samples with straight lines, which lose (π Δt / T)² / 3 of a wave: 0.8 % at 20 samples a
+# period, and 37 % at 3. Between these numbers of samples a period, the band-limited wave takes over from them.
+_HANDOVER = (14, 20)
+_STEPS_PER_PERIOD = 40  # along the band-limited wave
+_MOST_SUBSTEPS = 32  # a much stiffer oscillator just follows the ground
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +45,10 @@ class Spectrum:
 def response_spectrum(
     accel_m_s2: ArrayLike, dt_s: float, periods_s: ArrayLike, damping_ratio: float = 0.05
 ) -> Spectrum:
-    """The elastic response spectrum, from the exact solution for straight lines between the samples.
+    """The elastic response spectrum, with the free swing after the last sample.
+
+    Each oscillator is solved exactly. At periods of 20 samples or more the ground's acceleration is straight between
+    the samples, as in published spectra. At shorter ones it turns into the band-limited wave through them.
 
     Args:
         accel_m_s2: The ground's acceleration at each sample.
@@ -62,20 +67,59 @@ def response_spectrum(
         raise ModelError(f"damping_ratio must be below 1, not {ratio:g}: write 0.05 for 5 %.", "damping_ratio")
     if not 1e-6 <= periods.min() <= periods.max() <= 1e4:
         raise ModelError("periods_s must lie between 1e-6 and 1e4 s.", "periods_s")
-    peaks = np.empty(periods.size)
-    for i, period in enumerate(periods):
-        parts = min(_MOST_SUBSTEPS, math.ceil(_SAMPLES_PER_PERIOD * step / period - 1e-9))
-        fine = subdivide(accel, parts)
-        displacement = exact_displacement(fine, step / parts, period, ratio)
-        peaks[i] = max(displacement.max(), -displacement.min())
+    samples_per_period = periods / step
+    smooth_shares = np.interp(samples_per_period, _HANDOVER, (1, 0))
+    # Powers of two, so that one fine wave serves every period.
+    substeps = 2 ** np.ceil(np.log2(np.clip(_STEPS_PER_PERIOD / samples_per_period, 1, _MOST_SUBSTEPS))).astype(int)
+    finest = substeps[smooth_shares > 0].max(initial=1)
+    wave = _band_limited(accel, finest)
+    peaks = np.zeros(periods.size)
+    for i, (period, share, parts) in enumerate(zip(periods, smooth_shares, substeps, strict=True)):
+        if share < 1:
+            peaks[i] += (1 - share) * _peak(accel, step, period, ratio)
+        if share > 0:
+            peaks[i] += share * _peak(wave[:: finest // parts], step / parts, period, ratio)
     return Spectrum(periods.copy(), ratio, peaks)
 
 
-def subdivide(samples: Array, parts: int) -> Array:
-    """The same straight lines, sampled ``parts`` times as often."""
+def _band_limited(samples: Array, parts: int) -> Array:
+    """The wave through the samples that holds nothing above half their rate, sampled ``parts`` times as often."""
     if parts == 1:
         return samples
-    return np.interp(np.arange((samples.size - 1) * parts + 1) / parts, np.arange(samples.size), samples)
+    from scipy import fft
+
+    # A record that starts or ends off zero would ring there, so the line between its ends is kept apart.
+    line = np.linspace(samples[0], samples[-1], (samples.size - 1) * parts + 1)
+    size = 2 * fft.next_fast_len(samples.size // 2 + 256, real=True)  # the ends must not wrap round into each other
+    transform = fft.rfft(samples - line[::parts], size)
+    transform[-1] /= 2  # the bin at half the rate now has a mirror image
+    wave: Array = line + parts * fft.irfft(transform, size * parts)[: line.size]
+    return wave
+
+
+def _peak(accel_m_s2: Array, dt_s: float, period_s: float, damping_ratio: float) -> float:
+    """The largest displacement at any sample, or in the free swing after the last."""
+    displacement = exact_displacement(accel_m_s2, dt_s, period_s, damping_ratio)
+    forced = float(max(displacement.max(), -displacement.min()))
+    if displacement.size < 2 or period_s < 4 * dt_s:  # one so stiff follows the ground, and swings no further after it
+        return forced
+    pole, growth, old, new = _recursion(dt_s, period_s, damping_ratio)
+    # The last two displacements give the imaginary parts of q, and the step between them gives the rest.
+    before, last = -pole.imag * displacement[-2:]
+    load = old * accel_m_s2[-2] + new * accel_m_s2[-1]
+    real_before = (last - load.imag - growth.real * before) / growth.imag
+    state = growth * complex(real_before, before) + load
+    turn_s = -cmath.phase(pole * state) % math.pi / pole.imag  # the first turning point is the furthest
+    return max(forced, abs((state * cmath.exp(pole * turn_s)).imag) / pole.imag)
+
+
+def _recursion(dt_s: float, period_s: float, damping_ratio: float) -> tuple[complex, complex, complex, complex]:
+    """The pole s, and the factors of one step of q̇ = s q + a: on q, on the old a, and on the new a."""
+    omega = 2 * math.pi / period_s
+    pole = omega * complex(-damping_ratio, math.sqrt(1 - damping_ratio**2))
+    change = complex(np.expm1(pole * dt_s))
+    new = (change / (pole * dt_s) - 1) / pole
+    return pole, 1 + change, change / pole - new, new
 
 
 def exact_displacement(accel_m_s2: Array, dt_s: float, period_s: float, damping_ratio: float) -> Array:
@@ -85,13 +129,9 @@ def exact_displacement(accel_m_s2: Array, dt_s: float, period_s: float, damping_
     """
     from scipy.linalg.blas import dtbsv
 
-    omega = 2 * math.pi / period_s
-    damped = omega * math.sqrt(1 - damping_ratio**2)
-    pole = complex(-damping_ratio * omega, damped)
-    growth = complex(np.expm1(pole * dt_s))
-    new = (growth / (pole * dt_s) - 1) / pole
-    old = growth / pole - new
-    back = (1 + growth).conjugate()
+    pole, growth, old, new = _recursion(dt_s, period_s, damping_ratio)
+    damped = pole.imag
+    back = growth.conjugate()
     numerator = -np.array([new, old - back * new, -back * old]).imag / damped
     at_rest = np.array([new, -back * new]).imag / damped * accel_m_s2[0]
     loads = np.convolve(accel_m_s2, numerator)

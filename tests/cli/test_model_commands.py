@@ -82,6 +82,12 @@ def test_spectrum_has_peers_values(cli, data):
     assert not list(Path().glob("*.png"))
 
 
+@pytest.mark.parametrize(("name", "period_s", "psa_g"), [("coarse_spectrum", 0.154, 0.55), ("spectrum_tail", 3, 0.155)])
+def test_spectrum_of_a_coarse_and_of_a_short_record(cli, cases, name, period_s, psa_g):
+    found = cli("spectrum", cases / f"files/{name}_a.csv", "--periods", period_s, "--json").json
+    assert found["psa_g"] == pytest.approx([psa_g], rel=0.005)
+
+
 def test_a_time_scale_moves_the_spectrum_and_keeps_its_height(cli):
     full, half = (cli("spectrum", "--duration", "5", "--time-scale", x, "--json").json for x in ("1", "0.5"))
     assert (half["periods_s"][0], half["periods_s"][-1]) == pytest.approx((0.05, 1.5))

@@ -7,12 +7,10 @@ import numpy as np
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.core.arrays import Array
-from shaketable.signals.interpolation import between_samples
 from shearframe import response_spectrum
 
 DAMPING_RATIO = 0.05
 _PERIODS = 60
-_FINER = 4  # straight lines between the samples themselves would lose 2 % at 15 Hz
 _WEAKEST = 0.1  # of the target's peak; a ratio to less than that would measure only noise
 _WRONG_SCALE = 1.2
 
@@ -61,7 +59,6 @@ def table_spectra(comparison: Comparison) -> TableSpectra | None:
     periods_s = np.geomspace(1 / high_hz, 1 / low_hz, _PERIODS)
 
     def psa_g(accel_m_s2: Array) -> Array:
-        fine = between_samples(accel_m_s2, np.arange(_FINER) / _FINER)[window].ravel()
-        return response_spectrum(fine, 1 / (_FINER * run.rate_hz), periods_s, DAMPING_RATIO).psa_g
+        return response_spectrum(accel_m_s2[window], 1 / run.rate_hz, periods_s, DAMPING_RATIO).psa_g
 
     return TableSpectra(periods_s, psa_g(trace.target_m_s2), psa_g(trace.achieved_m_s2))
