@@ -107,6 +107,18 @@ def test_without_device_time_it_measures_the_rate_and_warns_what_that_costs():
     assert max(storey.nrmse for storey in comparison.storeys) < 0.1
 
 
+def test_a_sketch_whose_sensor_clips_is_told_so():
+    times_s = np.arange(2000) / 100
+    true_g = shaken_frame(times_s)
+    true_g *= 3.44 / np.abs(true_g).max()
+    rows = zip(times_s, true_g.clip(-2, 2), strict=True)
+    texts = [f"{1000 * t:.0f} " + " ".join(f"{g:.2f}" for g in row) for t, row in rows]
+    with Connection(text_rig(), Sketch(times_s, texts)) as connection:
+        comparison = compare(listen_on(connection, 19))
+    assert comparison.run.clipped.any(axis=0).tolist() == (np.abs(true_g).max(axis=0) > 2).tolist()
+    assert any("floor 3 clipped" in warning for warning in comparison.warnings)
+
+
 def test_a_sketch_that_falls_silent_is_a_fault_with_the_data_kept():
     with Connection(text_rig(), Sketch(np.arange(300) / 100, [f"{10 * n},0,0,0,0" for n in range(300)])) as connection:
         run = listen_on(connection, 20)

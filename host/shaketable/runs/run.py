@@ -15,7 +15,7 @@ from shaketable.core.names import MANIFEST_FILE, MOTION_FILE, SAMPLES_FILE
 from shaketable.rig import Rig
 from shaketable.runs.manifest import Manifest, read_manifest
 from shaketable.runs.samples import LONGEST_GAP, read_records
-from shaketable.signals.clipping import KnownRanges
+from shaketable.signals.clipping import KnownRanges, pinned_samples
 from shaketable.signals.gaps import bridged, without_jitter
 
 _ROUNDING_S = 0.00075  # even samples stamped in whole milliseconds stray this far, and are best left alone
@@ -101,9 +101,14 @@ class Run:
 
     @cached_property
     def clipped(self) -> NDArray[np.bool_]:
-        """True where a sensor stood at the end of its range."""
-        ranges = KnownRanges([channel.clips_at for channel in self.manifest.channels])
-        return ranges.clipped(self.raw) & ~self.missing
+        """True where a sensor stood at the end of its range. A sketch's or a log's range shows in its readings."""
+        channels = self.manifest.channels
+        clipped = KnownRanges([channel.clips_at for channel in channels]).clipped(self.raw) & ~self.missing
+        for column, channel in enumerate(channels):
+            if channel.clips_at is None:
+                read = ~self.missing[:, column]
+                clipped[read, column] = pinned_samples(self.raw[read, column] * channel.scale_m_s2)
+        return clipped
 
     @cached_property
     def acceleration_m_s2(self) -> NDArray[np.float64]:

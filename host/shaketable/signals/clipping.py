@@ -12,7 +12,10 @@ from shaketable.core.units import G_M_S2
 Mask = NDArray[np.bool_]
 
 _NARROWEST_RANGE_M_S2 = 1.5 * G_M_S2  # no accelerometer saturates lower, gain and offset allowed for
-_PINNED_SAMPLES = 6
+_PINNED_SAMPLES = 3
+_RIVALS = 5  # the readings next below an extreme, which show how often one recurs by itself
+_CREST_STEPS = 10  # if n samples of a smooth crest round to one reading, the next n are within 4 steps; noise adds some
+_COARSEST_STEP = 0.01  # of the extreme; a wave with few different readings does not show its resolution
 _FLAT_SAMPLES = 8  # so many neighbours at the very same extreme do not come by chance
 _FLAT_BEYOND_M_S2 = 9.0  # a range of 2 g on an axis that also carries gravity
 
@@ -29,13 +32,24 @@ class KnownRanges:
 
 
 def pinned_samples(values_m_s2: NDArray[np.floating[Any]]) -> Mask:
-    """For a sensor of unknown range: the samples at a strong extreme that recurs exactly."""
-    pinned = np.zeros(len(values_m_s2), bool)
-    for extreme in (values_m_s2.min(initial=0), values_m_s2.max(initial=0)):
-        at_extreme = np.isclose(values_m_s2, extreme, rtol=1e-5)
-        if abs(extreme) > _NARROWEST_RANGE_M_S2 and at_extreme.sum() >= _PINNED_SAMPLES:
-            pinned |= at_extreme
-    return pinned
+    """For a sensor of unknown range: the samples that pile up at its highest or its lowest reading."""
+    return _piled_at_top(values_m_s2) | _piled_at_top(-values_m_s2)
+
+
+def _piled_at_top(values_m_s2: NDArray[np.floating[Any]]) -> Mask:
+    top = values_m_s2.max(initial=0)
+    at_top = np.isclose(values_m_s2, top, rtol=1e-5)
+    count = at_top.sum()
+    if top <= _NARROWEST_RANGE_M_S2 or at_top.all():
+        return np.zeros_like(at_top)
+    # A sketch that prints faster than its sensor reads holds each reading for several samples.
+    held = np.median(np.diff(np.flatnonzero(np.diff(values_m_s2, prepend=np.inf, append=np.inf))))
+    lower = np.sort(values_m_s2[~at_top])[::-1]
+    readings, repeats = np.unique(lower, return_counts=True)
+    stands_out = count >= max(_PINNED_SAMPLES * held, 2 * repeats[-_RIVALS:].max())
+    step = np.diff(readings).min(initial=_COARSEST_STEP * top)
+    cut_off = top - lower[:count][-1] > _CREST_STEPS * step
+    return np.asarray(at_top & stands_out & cut_off)
 
 
 def flat_top_m_s2(values_m_s2: Array) -> float | None:

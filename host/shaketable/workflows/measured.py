@@ -8,7 +8,6 @@ from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, Term
 from shaketable.rig.spans import level_name
 from shaketable.runs import Run
-from shaketable.signals.clipping import pinned_samples
 
 _RUN = Term("run", "RUN", "run")
 
@@ -16,20 +15,9 @@ _RUN = Term("run", "RUN", "run")
 def trusted_acceleration(run: Run) -> NDArray[np.float64]:
     """The acceleration in m/s², (samples, sensors) for ``run.levels``, with NaN where lost or clipped."""
     acceleration = aligned_acceleration(run)
-    clipped = clipped_samples(run)
     # Correcting a read offset smears a clipped value into its neighbours.
-    clipped = clipped | np.roll(clipped, 1, axis=0) | np.roll(clipped, -1, axis=0)
+    clipped = run.clipped | np.roll(run.clipped, 1, axis=0) | np.roll(run.clipped, -1, axis=0)
     return np.where(run.missing | clipped, np.nan, acceleration)
-
-
-def clipped_samples(run: Run) -> NDArray[np.bool_]:
-    """An imported log does not state its range, so there a strong reading that recurs exactly is taken for it."""
-    clipped = run.clipped.copy()
-    for column, channel in enumerate(run.manifest.channels):
-        if channel.clips_at is None and run.samples:
-            pinned = pinned_samples(run.raw[:, column] * channel.scale_m_s2)
-            clipped[:, column] |= pinned & ~run.missing[:, column]
-    return clipped
 
 
 def sample_warnings(run: Run, window: slice) -> list[str]:
@@ -37,7 +25,7 @@ def sample_warnings(run: Run, window: slice) -> list[str]:
     warnings = [
         f"The sensor on {level_name(level)} clipped in {count} samples of {run.name}, and they were left out. "
         "Shake more gently, or raise the sensor's range."
-        for level, count in zip(run.levels, clipped_samples(run)[window].sum(axis=0), strict=True)
+        for level, count in zip(run.levels, run.clipped[window].sum(axis=0), strict=True)
         if count
     ]
     if lost := int(run.lost[window].sum()):
