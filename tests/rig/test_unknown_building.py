@@ -69,3 +69,11 @@ def test_a_fitted_frame_survives_its_rig_file_and_an_edit_removes_the_mark():
     assert fitted.building.frame().amplitude == curve
     assert fitted.updated({"building": {"damper": {"mass_ratio": 0.03}}}).building.calibrated is not None
     assert fitted.updated({"building": {"stiffness_n_per_m": 500}}).building.calibrated is None
+
+
+@pytest.mark.parametrize("floors", [0, 31])
+def test_a_simulated_building_has_as_many_floors_as_a_frame_may(floors):
+    text = "[simulated]\nmass_kg = {0}\nstiffness_n_per_m = {0}"
+    assert len(written(text.format([1] * 30)).simulated.mass_kg) == 30
+    with pytest.raises(InputError, match=rf"simulated.mass_kg.*{floors} values.*1 to 30 floors"):
+        written(text.format([1] * floors))

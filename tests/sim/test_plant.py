@@ -45,3 +45,9 @@ def test_gain_errors_stay_within_the_stated_share_and_differ():
 def test_values_that_overflow_are_refused_in_words(built):
     with pytest.raises(InputError, match="far too large or too small"):
         Plant(load_rig().updated({"simulated": built}))
+
+
+def test_a_simulated_tower_that_cannot_be_solved_is_refused_in_words():
+    built = {"mass_kg": [1e-300] * 2, "stiffness_n_per_m": [1e300] * 2, "damping_ratio": None, "height_m": None}
+    with pytest.raises(InputError, match="far too large or too small"):
+        Plant(load_rig("tower").updated({"simulated": built}))

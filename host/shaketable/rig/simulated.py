@@ -6,6 +6,7 @@ from pydantic import Field, field_validator
 
 from shaketable.rig.section import NonNegative, Positive, Section
 from shaketable.rig.sensors import Channel
+from shearframe.arguments import MAX_STOREYS
 
 FaultKind = Literal[
     "corrupt-bytes",
@@ -75,6 +76,13 @@ class Simulated(Section):
 
     secret: bool = False  # keep this section out of runs, for homework
     faults: tuple[InjectedFault, ...] = ()
+
+    @field_validator("mass_kg", "stiffness_n_per_m")
+    @classmethod
+    def _a_frame_has_so_many_floors(cls, values: tuple[float, ...] | None) -> tuple[float, ...] | None:
+        if values is not None and not 1 <= len(values) <= MAX_STOREYS:
+            raise ValueError(f"has {len(values)} values, but a building has 1 to {MAX_STOREYS} floors")
+        return values
 
     @field_validator("latency_ms", mode="before")
     @classmethod

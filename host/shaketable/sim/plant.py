@@ -16,6 +16,7 @@ from shaketable.core.errors import InputError
 from shaketable.core.units import TICK_HZ
 from shaketable.rig import TABLE, Rig
 from shaketable.sim.as_built import built_frame, built_level, built_matrices, built_sensors
+from shearframe import ModelError
 
 # (time in the run, the levels' displacements and velocities relative to the table) -> the force on each level
 Load = Callable[[float, Array, Array], Array]
@@ -28,7 +29,7 @@ def _refusing_overflow() -> Iterator[None]:
     try:
         with np.errstate(over="raise", invalid="raise", divide="raise"):
             yield
-    except (ArithmeticError, ValidationError):
+    except (ArithmeticError, ValidationError, ModelError):
         problem = "a mass, stiffness or size of the simulated rig is far too large or too small to compute with."
         raise InputError(problem, "Check the units.") from None
 
