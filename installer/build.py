@@ -4,6 +4,7 @@ import argparse
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -66,6 +67,17 @@ def write_icon(path: Path) -> None:
     ImageQt.fromqimage(reader.read()).save(path)
 
 
+def licence_preface(site_packages: Path) -> str:
+    """The top of the licence page. Qt's version is read from its library, since PySide6's own may differ."""
+    (pyside,) = distributions(name="PySide6_Essentials", path=[str(site_packages)])
+    stated = re.search(rb"Qt ((\d+\.\d+)\.\d+) \(", (site_packages / "PySide6/Qt6Core.dll").read_bytes())
+    if stated is None:
+        sys.exit("Qt6Core.dll does not state its version, so the licence page cannot name its source.")
+    qt, qt_series = (part.decode() for part in stated.groups())
+    template = (HERE / "licences.txt").read_text(encoding="utf-8")
+    return template.format(qt=qt, qt_series=qt_series, pyside=pyside.version)
+
+
 def gather_licences(bundle: Path) -> None:
     """A folder of licence texts for each bundled package, and a list of them."""
     folder = bundle / "licences"
@@ -87,7 +99,7 @@ def gather_licences(bundle: Path) -> None:
     for name in ("LGPL-3", "GPL-3"):  # Qt's wheels name these without holding them
         shutil.copy(Path("/usr/share/common-licenses", name), folder / "PySide6_Essentials" / f"{name}.txt")
     shutil.copy("/usr/share/doc/nsis-common/copyright", folder / "nsis.txt")
-    preface = (HERE / "licences.txt").read_text(encoding="utf-8")
+    preface = licence_preface(bundle / SITE_PACKAGES)
     listing = "\n".join([preface, *sorted(set(rows), key=str.lower), ""])
     (folder / "README.txt").write_text(listing, encoding="utf-8", newline="\r\n")
 

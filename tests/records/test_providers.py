@@ -223,5 +223,11 @@ def test_real_miniseed_cut_short_or_without_obspy(data, monkeypatch):
         with pytest.raises(InputError, match="cut short"):
             read_record(saved(whole[:size]))
     monkeypatch.setitem(sys.modules, "obspy", None)
-    with pytest.raises(InputError, match="seismic"):
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: object())
+    with pytest.raises(InputError, match="seismic") as refusal:
         read_record(saved(whole))
+    assert f"{sys.executable} -m pip" in str(refusal.value)
+    monkeypatch.setattr("importlib.util.find_spec", lambda name: None)
+    with pytest.raises(InputError, match="as text") as refusal:
+        read_record(saved(whole))
+    assert "pip" not in str(refusal.value)

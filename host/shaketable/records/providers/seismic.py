@@ -1,8 +1,10 @@
 """miniSEED and SAC through ObsPy, scaled by a StationXML file that lies beside them."""
 
+import importlib.util
 import io
 import re
 import struct
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -59,14 +61,22 @@ def _sac_count(data: bytes) -> int | None:
     return None
 
 
+def _without_obspy() -> str:
+    as_text = "Download the record as text instead, in a format such as PEER's AT2, COSMOS or ESM's ASCII."
+    if importlib.util.find_spec("pip") is None:  # as in the Windows installer's Python
+        return as_text
+    # A plain "python" is seldom the one that runs shaketable.
+    return f'{as_text} Or add shaketable\'s extra "seismic", with: {sys.executable} -m pip install obspy'
+
+
 def _stream(data: bytes, format: str) -> Any:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         try:
             import obspy
         except ImportError as error:
-            cure = 'Install it with: python -m pip install "obspy>=1.4" (it is shaketable\'s extra "seismic").'
-            raise InputError("reading miniSEED and SAC needs ObsPy, which is not installed.", cure) from error
+            problem = "reading miniSEED and SAC needs ObsPy, which is not installed."
+            raise InputError(problem, _without_obspy()) from error
         try:
             options = {"fsize": False} if format == "sac" else {}  # version 7 has a footer
             stream = obspy.read(io.BytesIO(data), format=format.upper(), check_compression=False, **options)
