@@ -33,7 +33,7 @@ class KnownRanges:
 
 def pinned_samples(values_m_s2: NDArray[np.floating[Any]]) -> Mask:
     """For a sensor of unknown range: the samples that pile up at its highest or its lowest reading."""
-    return _piled_at_top(values_m_s2) | _piled_at_top(-values_m_s2)
+    return np.asarray(_piled_at_top(values_m_s2) | _piled_at_top(-values_m_s2))
 
 
 def _piled_at_top(values_m_s2: NDArray[np.floating[Any]]) -> Mask:
