@@ -12,6 +12,7 @@ from shaketable.lessons import Prompt, load_lesson, run_lesson, shipped_lessons
 from shaketable.lessons.engine import lesson
 from shaketable.lessons.planner import Planner
 from shaketable.rig import load_rig
+from shaketable.runs import open_run
 from shaketable.sim.port import SimulatedPort
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.pluck import pluck_live
@@ -41,7 +42,8 @@ def test_the_prediction_is_taken_before_the_step_that_answers_it():
     with connect(log) as connection:
         rig = connection.rig
         result = run_lesson(JOLTS, connection, "out", group=name, ask=ask, progress=lambda _, done: shares.append(done))
-        assert connection.rig is rig
+        assert connection.rig is rig and connection.group == ""
+    assert [open_run(run.folder).manifest.group for run in result.runs] == [name, name]
     assert log == ["A soft jolt", ["soft_mm"], "A hard jolt"]
     assert shares == sorted(shares) and shares[-1] == 1
     assert result.results[1].value == approx(2, rel=0.03)
@@ -181,7 +183,9 @@ def test_in_class_a_reading_is_marked_at_once_but_not_shown_before_it_is_typed()
 
     with connect([]) as connection:
         result = run_lesson("task.toml", connection, "out", ask_readings=read)
-    assert result.summary()["marks"] == {"ratio": True} and "Within 10 % of the computer's" in Page(result.handout).text
+    assert result.summary()["marks"] == {"ratio": True} and "Within 10 % of the computer's" in result.task_lines[0]
+    assert "ithin" not in Page(result.handout).text and "The sway grew …." in Page(result.handout).text
+    assert result.explanation == "The sway grew 2.0 times."
 
 
 @pytest.mark.parametrize("name", shipped_lessons())

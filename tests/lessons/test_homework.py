@@ -80,7 +80,7 @@ def test_from_homework_to_the_teachers_table(cli, monkeypatch):
 
     handout = Path(told[1]["handout"]).read_text(encoding="utf-8")
     Path("in/cut.html").write_text(handout[:-200], encoding="utf-8")
-    Path("in/newer.html").write_text(handout.replace('"format": 1', '"format": 2'), encoding="utf-8")
+    Path("in/newer.html").write_text(handout.replace('"format": 2', '"format": 3'), encoding="utf-8")
     Path("in/printed.pdf").write_bytes(b"%PDF")
     done = cli("collect", "in", "--out", "class.csv", "--json")
     assert [text.split(":")[0] for text in done.json["skipped"]] == [

@@ -121,7 +121,7 @@ def lesson(
     out: Annotated[
         Path | None, typer.Option("--out", metavar="DIR", help="The folder for the handout. By default under runs/.")
     ] = None,
-    group: Annotated[str, typer.Option("--group", metavar="TEXT", help="The group's name, for the handout.")] = "",
+    group: Annotated[str, typer.Option("--group", metavar="TEXT", help="The group's name, for its work.")] = "",
     prediction: Annotated[
         str | None, typer.Option("--prediction", metavar="TEXT", help="The prediction, in place of being asked.")
     ] = None,
@@ -279,7 +279,8 @@ def collect(
     """Turn a folder of handouts into one CSV file, with their readings marked."""
     from shaketable.lessons import collect_handouts
 
-    collected = collect_handouts(folder, out, phrase=phrase, overwrite=force)
+    with progress() as report:
+        collected = collect_handouts(folder, out, phrase=phrase, overwrite=force, progress=report)
     if as_json:
         print_json(
             {"file": out, "handouts": collected.handouts, "skipped": collected.skipped, "remarks": collected.remarks}

@@ -1,6 +1,5 @@
 """Carrying out one step."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -55,10 +54,7 @@ def perform(
     rig = planner.rig(step)
     observed = Observation(step, planner.rig(step, described=True))
     if step.do == "forecast":
-        assert observed.described is not None
-        plan = planner.plan(step)
-        observed.forecast_m = max(_checked_for(rig, plan).check.peak_drift_m)
-        observed.described_forecast_m = max(_checked_for(observed.described, plan).check.peak_drift_m)
+        forecast(observed, rig, planner.plan(step))
         return observed
     if step.do == "push":
         return listen_to_pushes(step, rig, connection, out, progress)
@@ -67,10 +63,7 @@ def perform(
         observed.calibration = calibrate_live(connection, out=out, progress=progress)
         observed.run = open_run(observed.calibration.run_dir)
         observed.warnings += observed.calibration.warnings
-        alike = (other.calibration for other in earlier.values() if other.step.floors == step.floors)
-        if first := next(filter(None, alike), None):
-            observed.changes = what_changed(first, observed.calibration)
-            observed.warnings += observed.changes.warnings
+        compare_with_first(observed, earlier)
     elif step.do == "motor":
         _spin(observed, planner, connection, out, progress)
     elif step.plucked_by_hand:
@@ -93,16 +86,33 @@ def perform(
     return observed
 
 
+def forecast(observed: Observation, rig: Rig, plan: Plan) -> None:
+    """Work out the largest drift on the model of ``rig``, and on the one that was described."""
+    assert observed.described is not None
+    observed.model = rig
+    observed.plan = plan
+    observed.forecast_m = max(_checked_for(rig, plan).check.peak_drift_m)
+    observed.described_forecast_m = max(_checked_for(observed.described, plan).check.peak_drift_m)
+
+
+def compare_with_first(observed: Observation, earlier: Mapping[str, Observation]) -> None:
+    """Note what has changed since the first calibration of the same frame, if there was one."""
+    assert observed.calibration is not None
+    alike = (other.calibration for other in earlier.values() if other.step.floors == observed.step.floors)
+    if first := next(filter(None, alike), None):
+        observed.changes = what_changed(first, observed.calibration)
+        observed.warnings += observed.changes.warnings
+
+
 def _shake(observed: Observation, plan: Plan, connection: Connection, out: Path, progress: Progress) -> None:
     step = observed.step
-    frequency_hz = plan.motion.recipe.get("frequency_hz", math.inf) / plan.time_scale
     if step.virtual:
         run = hybrid_on(connection, on_ground(plan, connection.rig), out, title=step.title, progress=progress)
     else:
         run = connection.shake(plan, out, title=step.title, progress=progress)
     observed.run = completed(run)
     observed.band_hz = plan.band_hz
-    observed.drive_hz = frequency_hz if plan.motion.recipe["kind"] == "sine" else None
+    observed.drive_hz = observed.wave_hz() if plan.motion.recipe["kind"] == "sine" else None
     if plan.amplitude_scale != 1:
         observed.warnings.append(
             f"The motion was cut to {100 * plan.amplitude_scale:.0f} %, to stay within the rig's limits."

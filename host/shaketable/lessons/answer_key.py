@@ -11,7 +11,7 @@ from shaketable.core.offload import heavy
 from shaketable.lessons.description import Lesson
 from shaketable.lessons.engine import measure_only
 from shaketable.lessons.homework import Homework
-from shaketable.lessons.store import copy_lesson, load_lesson
+from shaketable.lessons.store import copy_lesson, load_lesson, remember
 from shaketable.lessons.variants import PARTS
 from shaketable.present.html.pages import html_target, render, write_page
 from shaketable.present.values import ResultTable
@@ -40,6 +40,7 @@ def write_answer_key(
     everyone = [Homework(phrase, number, frame) for number in range(1, groups + 1)]
     lesson = None if lesson is None else load_lesson(lesson)
     if lesson is not None:
+        remember(lesson)
         everyone = [homework.for_lesson(lesson) for homework in everyone]
     answers, results = (None, []) if lesson is None else _answers(lesson, everyone, progress)
     html = render(

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,12 +17,15 @@ from shaketable.core.offload import heavy
 from shaketable.core.text import read_text
 from shaketable.lessons.handout import HANDOUT_FORMAT, PLOTS_FILE, RECORD_ID
 from shaketable.lessons.homework import PHRASE, Homework
-from shaketable.lessons.tasks import is_right, unseal
+from shaketable.lessons.marking import Marker
+from shaketable.lessons.tasks import Key, is_right, unseal
 from shaketable.present.spreadsheet import write_csv
 from shaketable.rig.problems import refuse_newer
+from shaketable.workflows.connection import Progress
 
 _LARGEST_BYTES = 50_000_000
 _RECORD = re.compile(rf"""<script\b[^<>]{{0,200}}\bid=["']?{RECORD_ID}[^<>]{{0,200}}>([^<]*)</script>""", re.IGNORECASE)
+_REPORT_EVERY = 20
 _PAGES = (".html", ".htm")
 _NOT_PAGES = (".pdf", ".mht", ".mhtml", ".webarchive", ".doc", ".docx", ".zip")
 _COLUMNS = {
@@ -58,12 +61,20 @@ class _HandoutRecord(BaseModel):
     results: dict[str, float | None]
     frame_code: str | None = None
     readings: dict[str, float | None] = {}
-    marking: dict[str, tuple[float | None, float]] = {}
+    marking: Key = {}  # which only format 1 carries
+    marking_code: str = ""
+    evidence: dict[str, Any] = {}
+    unmarked: str = ""  # why, if it is
 
     @field_validator("marking", mode="before")
     @classmethod
     def _unsealed(cls, sealed: Any) -> Any:
         return unseal(sealed)
+
+    @property
+    def kind(self) -> frozenset[str]:
+        """A lesson is known by its results, since its name is its file's, which a download can change."""
+        return frozenset((*self.results, *self.readings))
 
 
 @dataclass(frozen=True)
@@ -91,7 +102,12 @@ class Collected:
 
 @heavy
 def collect_handouts(
-    folder: str | Path, path: str | Path, *, phrase: str | None = None, overwrite: bool = False
+    folder: str | Path,
+    path: str | Path,
+    *,
+    phrase: str | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
 ) -> Collected:
     """A row for each handout in ``folder`` and the folders inside it. Other pages are named and left out.
 
@@ -104,12 +120,12 @@ def collect_handouts(
         raise InputError("there is no such folder.", "Give the folder that holds the handouts.", folder)
     if path.suffix.lower() != ".csv":
         raise InputError("this will be a CSV file.", "End the name with .csv.", path)
-    found, skipped = _read_all(folder)
-    records = [record for _, record in found]
+    found, skipped = _read_all(folder, progress)
+    everyone = _Class([record for _, record in found], code)
     remarks: list[str] = []
     rows = []
     for name, record in found:
-        own = list(_remarks(record, records, code))
+        own = list(filter(None, (record.unmarked, *everyone.remarks(record))))
         remarks += [Message(name, ": ", text) for text in own]
         row = {"file": name, **record.model_dump(include=_COLUMNS), "warnings": " ".join(record.warnings)}
         row["remarks"] = spell(joined(" ", own), "window")
@@ -124,7 +140,7 @@ def collect_handouts(
 def _marks(record: _HandoutRecord) -> dict[str, object]:
     """How many readings are right, then each one as typed, with its mark."""
     if not record.marking:
-        return {}
+        return {f"typed_{task}": typed for task, typed in record.readings.items()}
     marks = {task: is_right(record.readings.get(task), *key) for task, key in record.marking.items()}
     cells: dict[str, object] = {
         "tasks_right": sum(mark is True for mark in marks.values()),
@@ -136,55 +152,83 @@ def _marks(record: _HandoutRecord) -> dict[str, object]:
     return cells
 
 
-def _remarks(record: _HandoutRecord, everyone: Sequence[_HandoutRecord], code: str | None) -> Iterator[str]:
-    """Why this handout may not be the homework that was set."""
-    # A lesson is known by its results, since its name is its file's, which a download can change.
-    same_lesson = [other for other in everyone if other.results.keys() == record.results.keys()]
-    homework = [other for other in same_lesson if other.class_code]
-    if record.class_code is None:
-        if code or 2 * len(homework) > len(same_lesson):
-            yield "This was not done as homework, so it is not on the group's own building."
-        return
-    expected = code or _commonest([str(other.class_code) for other in everyone if other.class_code])
-    if expected is None:
-        yield Message("The handouts were made with different phrases. Give ", PHRASE, " to see which were mistyped.")
-    elif record.class_code != expected:
-        yield (
-            f"The class phrase was mistyped: its code is {record.class_code}, not {expected}. So its building is not "
-            "the one in the answer key."
-        )
-    frame = _commonest([other.frame_code or "" for other in homework])
-    if frame != (record.frame_code or ""):
-        yield "It was not made with the frame or the homework file that most of the class used."
-    building = (record.class_code, record.group_number)
-    sharing = [other for other in homework if (other.class_code, other.group_number) == building]
-    if len(sharing) > 1:
-        yield f"There are {len(sharing)} handouts with the group number {record.group_number}."
+class _Class:
+    """What most of the handouts have in common, counted once."""
+
+    def __init__(self, records: Sequence[_HandoutRecord], code: str | None) -> None:
+        self._phrase_given = code is not None
+        homework = [record for record in records if record.class_code]
+        self._code = code or _commonest([str(record.class_code) for record in homework])
+        self._handouts = Counter(record.kind for record in records)
+        self._homework = Counter(record.kind for record in homework)
+        self._buildings = Counter((record.kind, record.class_code, record.group_number) for record in homework)
+        frames = defaultdict(list)
+        for record in homework:
+            frames[record.kind].append(record.frame_code or "")
+        self._frames = {kind: _commonest(codes) for kind, codes in frames.items()}
+
+    def remarks(self, record: _HandoutRecord) -> Iterator[str]:
+        """Why this handout may not be the homework that was set."""
+        kind = record.kind
+        if not record.class_code:
+            if self._phrase_given or 2 * self._homework[kind] > self._handouts[kind]:
+                yield "This was not done as homework, so it is not on the group's own building."
+            return
+        if self._code is None:
+            yield Message(
+                "The handouts were made with different phrases. Give ", PHRASE, " to see which were mistyped."
+            )
+        elif record.class_code != self._code:
+            yield (
+                f"The class phrase was mistyped: its code is {record.class_code}, not {self._code}. So its building is "
+                "not the one in the answer key."
+            )
+        if self._frames[kind] != (record.frame_code or ""):
+            yield "It was not made with the frame or the homework file that most of the class used."
+        if (sharing := self._buildings[kind, record.class_code, record.group_number]) > 1:
+            yield f"There are {sharing} handouts with the group number {record.group_number}."
 
 
 def _commonest(values: Sequence[str]) -> str | None:
     """The value that is more common than any other, if there is one."""
     counted = Counter(values).most_common(2)
-    return None if len(counted) == 2 and counted[0][1] == counted[1][1] else counted[0][0]
+    return None if not counted or (len(counted) == 2 and counted[0][1] == counted[1][1]) else counted[0][0]
 
 
-def _read_all(folder: Path) -> tuple[list[tuple[str, _HandoutRecord]], list[str]]:
+def _read_all(folder: Path, progress: Progress | None) -> tuple[list[tuple[str, _HandoutRecord]], list[str]]:
     """The handouts by lesson and group, with their files' names, and why each other page was left out."""
     found = []
     skipped: list[str] = []
-    for file in sorted(folder.rglob("*")):
-        unwanted = file.name.startswith(".") or file.name == PLOTS_FILE
-        if file.suffix.lower() in (*_PAGES, *_NOT_PAGES) and file.is_file() and not unwanted:
-            name = file.relative_to(folder).as_posix()
-            try:
-                found.append((name, _read(file)))
-            except InputError as error:
-                skipped.append(joined(" ", filter(None, (f"{name}:", error.problem, error.cure))))
+    marker = Marker(folder)
+    files = sorted(filter(_may_be_a_handout, folder.rglob("*")))
+    for done, file in enumerate(files):
+        if progress is not None and done % _REPORT_EVERY == 0:
+            progress("Marking the handouts", done / len(files))
+        name = file.relative_to(folder).as_posix()
+        try:
+            found.append((name, _with_key(_read(file), marker)))
+        except InputError as error:
+            skipped.append(joined(" ", filter(None, (f"{name}:", error.problem, error.cure))))
     if not found:
         cure = joined("\n", [*skipped[:10], "Give the folder with the .html files that the lessons wrote."])
         raise InputError("there is no handout here.", cure, folder)
     found.sort(key=lambda pair: (pair[1].lesson, pair[1].group_number or 0, pair[1].group.casefold(), pair[1].created))
     return found, skipped
+
+
+def _may_be_a_handout(file: Path) -> bool:
+    unwanted = file.name.startswith(".") or file.name == PLOTS_FILE
+    return file.suffix.lower() in (*_PAGES, *_NOT_PAGES) and not unwanted and file.is_file()
+
+
+def _with_key(record: _HandoutRecord, marker: Marker) -> _HandoutRecord:
+    """With the key in place of the samples, which are too large to keep for a whole school."""
+    if not record.marking_code:
+        return record
+    try:
+        return record.model_copy(update={"evidence": {}, "marking": marker.key(record.marking_code, record.evidence)})
+    except InputError as error:
+        return record.model_copy(update={"evidence": {}, "unmarked": f"{error.problem} {error.cure}"})
 
 
 def _read(file: Path) -> _HandoutRecord:

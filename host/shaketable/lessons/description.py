@@ -1,5 +1,7 @@
 """What a lesson file holds."""
 
+import hashlib
+import json
 import keyword
 import re
 from pathlib import Path
@@ -179,7 +181,7 @@ class FigureRule(Section):
     results: tuple[Name, ...] = Field((), max_length=12)
     x: str | None = None
     y: str | None = None
-    labelled: bool = True  # whether a resonance curve has its frequency written on it
+    labelled: bool = True  # whether a resonance curve or a graph has its values written on it
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -262,8 +264,33 @@ class Lesson(Section):
     @property
     def answering_steps(self) -> set[str]:
         """The steps without which the question or a task has no answer."""
-        needs = self.question_needs | self._resting_on([task.answer for task in self.tasks])
+        needs = self.question_needs | self.task_needs
         return {name.partition(".")[0] for name in needs if "." in name}
+
+    @property
+    def task_needs(self) -> set[str]:
+        """The results and measures from which the tasks' answers follow."""
+        return self._resting_on([task.answer for task in self.tasks])
+
+    @property
+    def marking_code(self) -> str:
+        """The same for lessons that are marked alike. Handouts carry it, so it may never change."""
+        tasks = [(task.answer, task.within) for task in self.tasks]
+        formulas = [(rule.name, rule.value) for rule in self.results if rule.name in self.task_needs]
+        steps = [(step.name, step.do, step.floors) for step in self.steps]
+        return hashlib.sha256(json.dumps([tasks, formulas, steps]).encode()).hexdigest()[:16]
+
+    @property
+    def withheld(self) -> set[str]:
+        """`task_results`, and any other result of the same measurements. What a task starts from is not among them."""
+        asked = [self._measures_behind(task.answer) for task in self.tasks]
+        others = {rule.name for rule in self.results} - self.task_needs
+        alike = {name for name in others if any(each and each <= self._measures_behind(name) for each in asked)}
+        return self.task_results | alike
+
+    def _measures_behind(self, result: str) -> set[str]:
+        measures = (name for name in self._resting_on([result]) if "." in name)
+        return {name.replace(".period_s", ".frequency_hz") for name in measures}
 
     @property
     def task_results(self) -> set[str]:

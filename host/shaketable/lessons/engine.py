@@ -10,21 +10,23 @@ from pathlib import Path
 from typing import Any
 
 from shaketable.core.errors import InputError, RigError
-from shaketable.core.messages import Message, option
+from shaketable.core.messages import Message, option, spell
 from shaketable.lessons.description import Lesson, Step
-from shaketable.lessons.findings import Findings, LessonResult, prompt_of
+from shaketable.lessons.evidence import evidence_of
+from shaketable.lessons.findings import Account, Findings, LessonResult, prompt_of
 from shaketable.lessons.handout import save_handout
 from shaketable.lessons.homework import NUMBER, PHRASE, Homework, homework_of
 from shaketable.lessons.planner import Planner
 from shaketable.lessons.pushing import PushPlanner
 from shaketable.lessons.runner import AskLogs, ByHand, Dialogue, LessonRunner, lesson_pictures, prompts_of
-from shaketable.lessons.store import load_lesson
+from shaketable.lessons.store import load_lesson, remember
 from shaketable.lessons.tasks import MarkedTask, checked_readings
 from shaketable.rig import Rig
 from shaketable.runs import claim_folder
 from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, connected, rig_of
 
 _LOGS = option("logs", "--logs", "Two phones record it")
+_QUANTITY = re.compile(r"\d+\.\d+|\d+(?= ?(%|Hz|N/m|mm))")  # a warning may quote what a task asks for
 _UNUSUAL = "These measurements do not show the usual result, so the explanation may not fit them. What could differ?"
 
 
@@ -86,6 +88,8 @@ def run_lesson(
     handout, runs = _claim(out, connection.runs_folder, lesson.name, group)
     runner = LessonRunner(planner, connection, runs, people)
     own_rig = connection.rig
+    own_group = connection.group
+    connection.group = group or own_group
     try:
         runner.advance(lesson.steps_before_question)
         if lesson.question and prediction is None and people.ask is not None:
@@ -99,6 +103,7 @@ def run_lesson(
         raise RigError(error.problem, error.cure, error.file, error.place) from None  # the table has moved by now
     finally:
         connection.rig = own_rig
+        connection.group = own_group
         with suppress(OSError):  # only if empty
             runs.rmdir()
             if out is None:
@@ -107,6 +112,7 @@ def run_lesson(
         people.progress("Writing the handout", 1.0)
     result = _conclude(runner, prediction or "", checked_readings(lesson, readings or {}), group, homework, handout)
     save_handout(result, handout)
+    remember(lesson)
     return result
 
 
@@ -134,7 +140,7 @@ def lesson(
         rig: A shipped rig's name, a rig file, a `Rig` or an open `Connection`. By default classroom-3. For
             homework, only its building is used: as the frame that every group is told of.
         out: The folder for the handout and its runs. By default a new one under runs/.
-        group: The group's name, for the handout.
+        group: The group's name, for the handout and the runs.
         prediction: The answer to the lesson's question: a number, or a choice or its number.
         readings: What was read from the plots, by the names that the lesson's tasks ask for, in their units.
         logs: For a lesson that is pushed by hand: the files of the table's phone and the roof's, for each step.
@@ -221,14 +227,8 @@ def _conclude(
     observations = runner.observations.values()
     findings = Findings(lesson, runner.observations)
     answer, matched, verdict = findings.judge(lesson.question, prediction)
-    shown = findings.without(lesson.task_results if homework else ())
-    pictures = lesson_pictures(lesson, shown)
-    warnings = [_UNUSUAL] if lesson.expect and not findings.holds(lesson.expect) else []
-    warnings += findings.warnings
-    if runner.changed_by_hand and source != "hardware":
-        warnings.append(f"The rig behind the port is {source}, so the steps by hand did not change its building.")
-    for observed in observations:
-        warnings += [Message(observed.step.title, ": ", text) for text in dict.fromkeys(observed.warnings)]
+    on_paper = _account(runner, findings, lesson.withheld)
+    shown = on_paper if homework or not lesson.tasks else _account(runner, findings, set())
     return LessonResult(
         lesson=lesson,
         source=source,
@@ -240,18 +240,38 @@ def _conclude(
         answer=answer,
         matched=matched,
         verdict=verdict,
-        results=tuple(shown.results.values()),
+        results=shown.results,
         tasks=_marked(lesson, findings, readings),
-        explanation=shown.filled(lesson.explanation),
-        discuss=tuple(map(shown.filled, lesson.discuss)),
-        warnings=tuple(warnings),
-        pictures=pictures,
+        explanation=shown.explanation,
+        discuss=shown.discuss,
+        warnings=shown.warnings,
+        pictures=shown.pictures,
+        on_paper=on_paper,
+        evidence=evidence_of(lesson, runner.observations),
         motions=[observed.played for observed in observations],
         runs=tuple(observed.run for observed in observations if observed.run),
         afterwards=planner.afterwards(runner.on_table),
         handout=handout,
         created=datetime.now().astimezone().isoformat(timespec="seconds"),
     )
+
+
+def _account(runner: LessonRunner, findings: Findings, withheld: set[str]) -> Account:
+    lesson = runner.planner.lesson
+    shown = findings.without(withheld)
+    pictures = lesson_pictures(lesson, shown)
+    warnings = [_UNUSUAL] if lesson.expect and not findings.holds(lesson.expect) else []
+    warnings += findings.warnings
+    if runner.changed_by_hand and runner.source != "hardware":
+        warnings.append(
+            f"The rig behind the port is {runner.source}, so the steps by hand did not change its building."
+        )
+    for observed in runner.observations.values():
+        for text in dict.fromkeys(observed.warnings):
+            told = _QUANTITY.sub("…", spell(text, "window")) if withheld else text
+            warnings.append(Message(observed.step.title, ": ", told))
+    discuss = tuple(map(shown.filled, lesson.discuss))
+    return Account(tuple(shown.results.values()), shown.filled(lesson.explanation), discuss, tuple(warnings), pictures)
 
 
 def _marked(lesson: Lesson, findings: Findings, readings: Mapping[str, float | None]) -> tuple[MarkedTask, ...]:

@@ -149,6 +149,17 @@ _VERDICTS = {
 
 
 @dataclass(frozen=True, eq=False)
+class Account:
+    """What was found, in numbers, words and figures."""
+
+    results: tuple[Result, ...]
+    explanation: str
+    discuss: tuple[str, ...]
+    warnings: tuple[str, ...]
+    pictures: tuple[Picture, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class LessonResult:
     """A lesson that has been done.
 
@@ -169,7 +180,9 @@ class LessonResult:
         explanation: The lesson's explanation, with the results filled in.
         discuss: Further questions.
         warnings: What to know before trusting the results.
-        pictures: The handout's figures.
+        pictures: The figures.
+        on_paper: What the handout tells, which gives no task's answer away.
+        evidence: The samples that the handout carries, for its tasks to be marked by.
         motions: What each step played, in words.
         runs: The runs that were recorded.
         afterwards: What to put back on a physical rig, or "".
@@ -193,6 +206,8 @@ class LessonResult:
     discuss: tuple[str, ...]
     warnings: tuple[str, ...]
     pictures: tuple[Picture, ...]
+    on_paper: Account
+    evidence: Mapping[str, Any]
     motions: Sequence[str]
     runs: tuple[Run, ...]
     afterwards: str
@@ -217,8 +232,8 @@ class LessonResult:
             lines.append(f"Your teacher marks these values. {advice}")
         return lines
 
-    def record(self) -> dict[str, Any]:
-        """What a handout carries for ``collect``. It holds no path, which would name the student's account."""
+    def record(self, told: "Account | LessonResult") -> dict[str, Any]:
+        """As plain data, with the results in ``told``. It holds no path, which would name the student's account."""
         number, code = self.homework or (None, None)
         return {
             "lesson": self.lesson.name,
@@ -231,15 +246,15 @@ class LessonResult:
             "prediction": self.prediction,
             "answer": self.answer,
             "matched": self.matched,
-            "results": {name: value if math.isfinite(value) else None for name, value in self.values.items()},
+            "results": {each.name: each.value if math.isfinite(each.value) else None for each in told.results},
             "frame_code": self.frame_code,
             "readings": {task.prompt.name: task.typed for task in self.tasks},
-            "warnings": [spell(text, "window") for text in self.warnings],
+            "warnings": [spell(text, "window") for text in told.warnings],
         }
 
     def summary(self) -> dict[str, Any]:
         """The result as plain data, as the command prints it in JSON."""
-        return self.record() | {
+        return self.record(self) | {
             "warnings": list(self.warnings),
             "marks": {} if self.homework else {task.prompt.name: task.right for task in self.tasks},
             "handout": str(self.handout),

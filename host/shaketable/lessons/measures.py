@@ -7,15 +7,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+from scipy.fft import next_fast_len
 
 from shaketable.analysis.comparison import Comparison, aligned_acceleration, compare
 from shaketable.analysis.response import ringing, roof_displacement
 from shaketable.analysis.scores import nrmse
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.arrays import Array, peak
-from shaketable.core.units import G_M_S2
+from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.lessons.description import Step
-from shaketable.motion import REST_AFTER_S
+from shaketable.motion import REST_AFTER_S, Plan
 from shaketable.present.run import table_peak_m_s2
 from shaketable.rig import TABLE, Rig
 from shaketable.runs import Run
@@ -41,6 +42,8 @@ class Observation:
     pluck: Pluck | None = None
     calibration: Calibration | None = None
     changes: Changes | None = None
+    model: Rig | None = None  # of a forecast
+    plan: Plan | None = None  # of a forecast
     forecast_m: float = NAN  # the largest drift, by the present model
     described_forecast_m: float = NAN
     warnings: list[str] = field(default_factory=list)
@@ -68,10 +71,21 @@ class Observation:
     @cached_property
     def _unfiltered(self) -> tuple[Array, Array]:
         """The table's acceleration and the roof's."""
-        comparison = self.comparison
-        run = comparison.run
+        run = self.run
+        assert run is not None
+        measured = aligned_acceleration(run)
         roof = [level for level in run.levels if level != "damper"][-1]
-        return comparison.table_m_s2, aligned_acceleration(run)[:, run.levels.index(roof)]
+        table = measured[:, run.levels.index(TABLE)] if TABLE in run.levels else np.zeros(run.samples)
+        return table, measured[:, run.levels.index(roof)]
+
+    def wave_hz(self) -> float:
+        """The frequency of a sine or a motor, from the wave itself."""
+        run = self.run
+        assert run is not None
+        by_motor = self.step.do == "motor"
+        wave, rate_hz = (self.roof_m_s2, run.rate_hz) if by_motor else (run.motion["target_m_s2"], TICK_HZ)
+        frequency_hz, amplitude = sine_amplitude(wave, rate_hz, np.hanning(len(wave)), next_fast_len(64 * len(wave)))
+        return float(frequency_hz[amplitude.argmax()])
 
     @cached_property
     def steady(self) -> tuple[float, float]:
@@ -92,12 +106,12 @@ class Observation:
     @cached_property
     def response(self) -> tuple[Array, Array]:
         """A sweep's frequencies, and the roof's acceleration over the table's at each."""
-        assert self.band_hz is not None
+        run = self.run
+        assert run is not None and self.band_hz is not None
         table, roof = self._unfiltered
-        run = self.comparison.run
         if TABLE not in run.levels:
             table = run.motion["target_m_s2"]
-        size = 8 * len(roof)
+        size = next_fast_len(8 * len(roof), real=True)
         frequency_hz, table_fft = fourier_amplitude(table, run.rate_hz, size)
         _, roof_fft = fourier_amplitude(roof, run.rate_hz, size)
         inside = (self.band_hz[0] <= frequency_hz) & (frequency_hz <= self.band_hz[1])
@@ -214,7 +228,8 @@ def _lost_percent(observed: Observation, _: int) -> float:
 
 
 def _mass_kg(observed: Observation, _: int) -> float:
-    return float(observed.comparison.rig.building.frame().mass_kg.sum())
+    assert observed.run is not None
+    return float(observed.run.rig.building.frame().mass_kg.sum())
 
 
 def _table_g(observed: Observation, _: int) -> float:

@@ -34,7 +34,11 @@ _LEAST_SWINGS = 20
 def pictures_of(lesson: Lesson, findings: Findings) -> tuple[Picture, ...]:
     """The lesson's figures whose steps have all been done."""
     pictures = []
+    to_be_read = {name.partition(".")[0] for name in lesson.task_needs if "." in name}
+    withholding = not lesson.withheld <= findings.results.keys()
     for rule in lesson.figures:
+        if withholding and to_be_read & set(rule.steps):
+            rule = rule.model_copy(update={"labelled": False})
         if set(rule.steps) <= findings.observations.keys() and set(rule.results) <= findings.results.keys():
             observed = [findings.observations[name] for name in rule.steps if findings.observations[name].described]
             if (observed or rule.results) and (figure := _DRAWERS[rule.kind](rule, observed, findings)):
@@ -94,7 +98,9 @@ def _graph(rule: FigureRule, observed: Observations, _: Findings) -> Figure:
     x, y = (np.array([found.measure(name) for found in observed]) for name in names)
     figure, (axes,) = _rows(1, 2.0, top_in=0.1)
     axes.plot(np.sort(x), y[np.argsort(x)], "o-", color=MEASURED, markersize=8)
-    for point in (point for point in zip(x, y, strict=True) if np.isfinite(point).all()):
+    if not rule.labelled:
+        _fine_grid(axes)
+    for point in (point for point in zip(x, y, strict=True) if rule.labelled and np.isfinite(point).all()):
         axes.annotate(f"{point[1]:.3g}", point, (-6, 8), textcoords="offset points", ha="right")
     x_label, y_label = (MEASURES[re.sub(r"\d+", "N", name)].label for name in names)
     axes.margins(0.15)

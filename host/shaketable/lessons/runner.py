@@ -17,6 +17,7 @@ from shaketable.lessons.planner import PLUCK, Planner
 from shaketable.lessons.pushing import import_pushes
 from shaketable.lessons.tasks import TaskPrompt, TaskSheet, task_prompts
 from shaketable.present.values import Picture
+from shaketable.runs.labels import relabel
 from shaketable.workflows.connection import Connection, Progress
 
 Ask = Callable[[Prompt], str | None]
@@ -53,7 +54,7 @@ class Dialogue:
 
 def prompts_of(lesson: Lesson, findings: Findings) -> tuple[TaskPrompt, ...]:
     """The lesson's tasks, with the results that they may give filled in."""
-    given = findings.without(lesson.task_results)
+    given = findings.without(lesson.withheld)
     return tuple(replace(prompt, text=given.filled(prompt.text)) for prompt in task_prompts(lesson))
 
 
@@ -104,7 +105,7 @@ class LessonRunner:
     def ask(self, ask: Ask) -> str:
         """Put the question with what has been found so far, and return the prediction."""
         lesson = self.planner.lesson
-        kept_back = lesson.task_results | {rule.name for rule in lesson.results if not rule.clue}
+        kept_back = lesson.withheld | {rule.name for rule in lesson.results if not rule.clue}
         clues = Findings(lesson, self.observations).without(kept_back)
         prompt = replace(
             prompt_of(lesson), results=tuple(clues.results.values()), pictures=lesson_pictures(lesson, clues)
@@ -117,7 +118,7 @@ class LessonRunner:
         """Show the plots without the values that the tasks ask for, and return what was read from them."""
         lesson = self.planner.lesson
         findings = Findings(lesson, self.observations)
-        pictures = lesson_pictures(lesson, findings.without(lesson.task_results))
+        pictures = lesson_pictures(lesson, findings.without(lesson.withheld))
         typed = ask(TaskSheet(prompts_of(lesson, findings), pictures, self.source, self.runs))
         self.go_on(typed is not None)
         return typed or {}
@@ -162,6 +163,8 @@ class LessonRunner:
             except InputError as error:
                 refusal = error
                 continue
+            if observed.run is not None and self.connection.group:
+                observed.run = replace(observed.run, manifest=relabel(observed.run.folder, group=self.connection.group))
             self.on_table = step
             if self._dialogue.on_import is not None:
                 self._dialogue.on_import(observed.comparison)

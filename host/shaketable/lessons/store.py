@@ -3,7 +3,10 @@
 import difflib
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
+
+import platformdirs
 
 from shaketable.core.errors import InputError
 from shaketable.core.files import writing
@@ -91,6 +94,19 @@ def copy_lesson(
     with writing(path, overwrite) as scratch:
         scratch.write_text(text.replace("\r\n", "\n"), encoding="utf-8")
     return Path(path)
+
+
+def remembered_folder() -> Path:
+    """Where this user's own lessons are kept for `collect`."""
+    return platformdirs.user_state_path("shaketable", appauthor=False) / "lessons"
+
+
+def remember(lesson: Lesson) -> None:
+    """Keep a copy of a lesson that has tasks, since its handouts do not say how they are marked."""
+    if lesson.tasks and lesson.origin == lesson.file:
+        with suppress(InputError, OSError):  # `collect` then asks for the file
+            remembered_folder().mkdir(parents=True, exist_ok=True)
+            copy_lesson(lesson.file, remembered_folder() / f"{lesson.marking_code}.toml", overwrite=True)
 
 
 class _References:

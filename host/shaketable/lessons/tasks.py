@@ -3,7 +3,7 @@
 import base64
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from shaketable.lessons.typed import typed_number
 from shaketable.present.values import Picture
 
 READINGS = option("readings", "--reading", "Your readings")
+Key = dict[str, tuple[float | None, float]]  # each task's measured value and tolerance
 
 
 @dataclass(frozen=True)
@@ -106,14 +107,8 @@ def checked_readings(lesson: Lesson, readings: Mapping[str, str | float]) -> dic
     return numbers
 
 
-def seal(tasks: Sequence[MarkedTask]) -> str:
-    """What `collect` marks by. It is kept from a reader's eye, but it is no cipher."""
-    key = {task.prompt.name: (task.measured, task.within) for task in tasks}
-    return base64.b64encode(json.dumps(key).encode("ascii")).decode("ascii")
-
-
-def unseal(sealed: str) -> dict[str, tuple[float | None, float]]:
-    """Each task's measured value and tolerance. Raises ValueError if ``sealed`` is damaged."""
+def unseal(sealed: str) -> Key:
+    """The key that a handout in format 1 holds. Raises ValueError if ``sealed`` is damaged."""
     try:
         key = json.loads(base64.b64decode(sealed, validate=True))
         return {name: (_finite(measured), float(within)) for name, (measured, within) in key.items()}

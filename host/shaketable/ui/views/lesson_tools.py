@@ -96,10 +96,14 @@ class TeacherTools:
         """For the thread that writes the key."""
         self._session.tasks.post(lambda: self._session.notify(Notice(f"Writing the answer key. {stage}…")))
 
+    def _report_marking(self, stage: str, fraction: float) -> None:
+        """For the thread that collects."""
+        self._session.tasks.post(lambda: self._session.notify(Notice(f"{stage}: {fraction:.0%}")))
+
     def _ask_to_collect(self) -> None:
         def choose_file(folder: Path) -> None:
             def write(path: Path) -> str:
-                found = collect_handouts(folder, path, overwrite=True)
+                found = collect_handouts(folder, path, overwrite=True, progress=self._report_marking)
                 notes = [*found.remarks, *("Left out " + text for text in found.skipped)]
                 more = [f"And {len(notes) - _MOST_REMARKS} more."] if len(notes) > _MOST_REMARKS else []
                 return joined("\n", [found.description, *notes[:_MOST_REMARKS], *more])
