@@ -33,7 +33,7 @@ class KnownRanges:
 
 def pinned_samples(values_m_s2: NDArray[np.floating[Any]]) -> Mask:
     """For a sensor of unknown range: the samples that pile up at its highest or its lowest reading."""
-    return np.asarray(_piled_at_top(values_m_s2) | _piled_at_top(-values_m_s2))
+    return _piled_at_top(values_m_s2) | _piled_at_top(-values_m_s2)
 
 
 def _piled_at_top(values_m_s2: NDArray[np.floating[Any]]) -> Mask:
@@ -41,7 +41,7 @@ def _piled_at_top(values_m_s2: NDArray[np.floating[Any]]) -> Mask:
     at_top = np.isclose(values_m_s2, top, rtol=1e-5)
     count = at_top.sum()
     if top <= _NARROWEST_RANGE_M_S2 or at_top.all():
-        return np.zeros_like(at_top)
+        return np.zeros(len(at_top), bool)
     # A sketch that prints faster than its sensor reads holds each reading for several samples.
     held = np.median(np.diff(np.flatnonzero(np.diff(values_m_s2, prepend=np.inf, append=np.inf))))
     lower = np.sort(values_m_s2[~at_top])[::-1]
