@@ -4,10 +4,15 @@ import json
 
 import pytest
 
+_NOT_OF_READING = {"PTY", "spectrum", "pluck_sway_a.csv"}
 
-def test_every_case_holds(cases, cli):
-    rows = [row for row in json.loads((cases / "cases.json").read_text("utf-8")) if "PTY" not in row["args"]]
-    assert len(rows) >= 30
+
+@pytest.mark.parametrize(("folder", "fewest"), [(".", 30), ("files", 12)])
+def test_every_case_holds(cases, cli, folder, fewest):
+    cases = cases / folder
+    rows = json.loads((cases / "cases.json").read_text("utf-8"))
+    rows = [row for row in rows if not _NOT_OF_READING & set(row["args"])]
+    assert len(rows) >= fewest
     for row in rows:
         arguments = [cases / word if (cases / word).is_file() else word for word in row["args"]]
         result = cli(*arguments, "--json")

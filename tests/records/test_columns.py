@@ -145,7 +145,7 @@ def test_wrapped_rows_are_told_from_channels(across):
     np.testing.assert_allclose(wrapped.accel_m_s2, values, atol=1e-6)
     channels = np.column_stack([shaking(240, seed) for seed in range(across)])
     path = saved(write.text(write.block(channels.ravel(), across, "11.6f")))
-    record = read_record(path, unit="m/s2", dt_s=DT_S, channel=None if across <= 3 else 1)
+    record = read_record(path, unit="m/s2", dt_s=DT_S, channel=1)
     assert len(record.channels) == across
     np.testing.assert_allclose(record.accel_m_s2, values, atol=1e-6)
 
@@ -184,9 +184,8 @@ def test_channels_side_by_side_keep_their_own_times():
         np.testing.assert_allclose(record.accel_m_s2, B, atol=1e-6)
 
 
-@pytest.mark.parametrize(("title", "words"), [("Component: HNZ", "vertical"), ("Scale factor: 0.01", "not applied")])
-def test_what_a_title_warns_of_is_passed_on(title, words):
-    assert words in read_record(saved(f"{title}\n{PLAIN}"), unit="m/s2").notes[0]
+def test_a_title_can_say_that_the_channel_is_vertical():
+    assert "vertical" in read_record(saved(f"Component: HNZ\n{PLAIN}"), unit="m/s2").notes[0]
 
 
 def test_an_empty_line_in_one_column_may_be_a_missing_value():

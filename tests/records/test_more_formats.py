@@ -157,7 +157,7 @@ def test_a_buildings_channels_are_a_log_once_they_are_named():
     logs = read_logs([path], columns="table=1,roof=270 Deg")
     assert (logs.levels, logs.rate_hz) == (("table", "roof"), 50)
     np.testing.assert_allclose(logs.accel_m_s2, np.column_stack([A, B]), atol=1e-4)
-    assert "vertical" in read_logs([path], columns="table,roof").warnings[0]
+    assert "vertical" in read_logs([path], columns="table,roof,skip").warnings[0]
 
 
 @pytest.mark.parametrize(("times", "separator", "mark"), [("No", "\t", ","), ("One", ",", "."), ("Multi", "\t", ".")])

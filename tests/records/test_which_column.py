@@ -121,7 +121,7 @@ def test_a_gyroscope_alone_is_no_motion():
 @pytest.mark.parametrize("title", ["Units: Volts", "Gyroscope in degrees/second"])
 def test_a_title_can_say_that_the_columns_are_something_else(title):
     path = saved(f"{title}\n" + csv("t,X", T, A))
-    with pytest.raises(InputError, match="no column is headed as an acceleration"):
+    with pytest.raises(InputError, match="The values are in"):
         read_record(path, unit="g")
     np.testing.assert_allclose(read_record(path, unit="m/s2", columns="time_s,table").accel_m_s2, A, atol=1e-6)
 
@@ -188,7 +188,7 @@ def test_the_user_names_the_columns(columns):
     [
         (csv("", XYZ, T * 0 + 20), "x,y,z,step_ms"),
         (csv("", XYZ, T * 0 + 20), "roof,roof,roof,dt_ms"),
-        (csv("t,a,b,c", T, A, B, B), "time_s,table"),
+        (csv("t,a,b,c", T, A, B, B), "time_s,table,skip,skip"),
         (csv("t,sensor (V)", T, A / G), "time_s,table_g"),
         (csv("t,acc 1,acc 2", T, B, A), "skip=acc 1"),
         (csv("t,one x,one y,one z,two", T, XYZ, B), "roof=one"),
@@ -207,6 +207,11 @@ def test_axes_steps_units_and_columns_of_text_can_be_named(content, columns):
     ("columns", "words"),
     [
         ("time_ms,tabel", "'tabel' is not a word"),
+        ("time_ms,skip,roof,table", "names only 4 columns"),
+        ("time_ms,skip,roof,table,base", "names table twice"),
+        ("time_ms,skip,roof,roof_x,table", "names roof twice"),
+        ("table=Unten,table=Oben", "names table twice"),
+        ("table=Weg", "displacement in no known unit"),
         ("table=Keller", "no column is headed 'Keller'"),
         ("table=Unten,roof=Unten", "named twice"),
         ("table=Unten,roof", "names no heading"),

@@ -77,3 +77,18 @@ def test_logs_are_imported_and_fitted_from_calibrate(teacher):
     teacher.press("Use this model")
     teacher.press("Replace the building")
     assert teacher.session.rig.building.mass_kg == (0.7, 0.7, 0.6)
+
+
+def test_a_length_declares_a_displacement(teacher, tmp_path):
+    sway_mm = np.outer(np.sin(2 * np.pi * T), [5, 8])
+    path = saved(csv("t,x,y", T, sway_mm)).absolute()
+    teacher.go("Runs")
+    teacher.press("Import…")
+    teacher.file(path)
+    _, table, roof = teacher.dialog.columns.rows[path]
+    teacher.pick(table.level, "table")
+    teacher.pick(roof.level, "roof")
+    teacher.pick(table.unit, "mm, displacement")
+    teacher.press("Import")
+    run = open_run(next(tmp_path.glob("*record*/")))
+    np.testing.assert_allclose(run.raw[5:-5], -((2 * np.pi) ** 2) * sway_mm[5:-5] / 1000, atol=1e-3)

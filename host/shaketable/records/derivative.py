@@ -3,16 +3,18 @@
 import numpy as np
 
 from shaketable.core.arrays import Array
+from shaketable.records.trace import Quantity
 
 
-def differentiate(values: Array, dt_s: float, order: int, by_trapezoids: bool) -> Array:
-    """The first or second derivative."""
+def differentiate(values: Array, times_s: Array, quantity: Quantity, by_trapezoids: bool = False) -> Array:
+    """The acceleration, which is NaN where the values are."""
+    order = 1 if quantity == "velocity" else 2
     if by_trapezoids:
-        return _undo_trapezoids(values, dt_s, order)
+        return _undo_trapezoids(values, times_s[1] - times_s[0], order)
     from scipy.interpolate import CubicSpline
 
-    times_s = dt_s * np.arange(len(values))
-    return np.asarray(CubicSpline(times_s, values)(times_s, order))
+    known = np.isfinite(values)
+    return np.where(known, CubicSpline(times_s[known], values[known])(times_s, order), np.nan)
 
 
 def _undo_trapezoids(values: Array, dt_s: float, order: int) -> Array:

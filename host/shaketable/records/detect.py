@@ -1,6 +1,6 @@
 """Telling each document's format from its contents, and gathering the channels of an archive."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -8,22 +8,20 @@ import numpy as np
 
 from shaketable.core.errors import InputError
 from shaketable.records.documents import Document, open_documents
+from shaketable.records.options import Given
 from shaketable.records.providers import caltech, cosmos, esm, geonet, keyed, knet, peer, seismic, smc
 from shaketable.records.tables import channels
 from shaketable.records.tables.headings import Heading
 from shaketable.records.tables.table import DataTable
-from shaketable.records.trace import NotAMotion, Trace, Unit, naming
+from shaketable.records.trace import NotAMotion, Trace, naming
 from shaketable.signals.gaps import along_lines
 
-_Lines = Sequence[str]
 # COSMOS and GeoNet come before the Caltech layout, whose first words they share.
-_TEXT_FORMATS: tuple[tuple[Callable[[_Lines], bool], Callable[[_Lines], list[Trace]]], ...] = tuple(
-    (module.matches, module.read) for module in (cosmos, geonet, caltech, smc, esm, knet, keyed, peer)
-)
+_TEXT_FORMATS = (cosmos, geonet, caltech, smc, esm, knet, keyed, peer)
 PROVIDER = "record"
 
 
-def read_traces(path: Path, channel_given: bool, columns: str | None, unit: Unit | None) -> list[Trace]:
+def read_traces(path: Path, channel_given: bool, columns: str | None, given: Given) -> list[Trace]:
     """Every channel of a file. Of an archive: those in a provider's format or, failing any, its tables."""
     documents = open_documents(path)
     traces, tables, passed_over = provider_traces(documents)
@@ -37,7 +35,7 @@ def read_traces(path: Path, channel_given: bool, columns: str | None, unit: Unit
     for document, lines in tables:
         try:
             with naming(document.where):
-                traces += _labelled(channels.read(lines, channel_given, columns, unit), document, documents)
+                traces += _labelled(channels.read(lines, channel_given, columns, given), document, documents)
             read_bytes = max(read_bytes, len(document.data))
         except InputError as error:
             failed.append((document, error))
@@ -72,7 +70,7 @@ def provider_traces(
                     traces += _labelled(seismic.read(document, documents), document, documents)
                     continue
                 lines = document.lines()
-                reader = next((read for matches, read in _TEXT_FORMATS if matches(lines)), None)
+                reader = next((module.read for module in _TEXT_FORMATS if module.matches(lines)), None)
                 is_record = reader is not None
                 if reader is None:
                     tables.append((document, lines))

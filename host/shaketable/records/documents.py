@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 
 from shaketable.core.errors import InputError
 from shaketable.core.text import MAX_FILE_BYTES, decode, read_bytes
-from shaketable.records.tables import matlab, workbooks
+from shaketable.records.tables import workbooks
 from shaketable.records.trace import DOWNLOAD_AGAIN, at_line, naming, shown
 
 MAX_MEMBERS = 2000
@@ -136,7 +136,7 @@ class _Unpacker:
         if data.startswith(b"\xd0\xcf\x11\xe0"):
             return workbooks.xls_sheets(data)
         if data.startswith(b"MATLAB ") and data[126:128] in (b"IM", b"MI"):
-            return matlab.sheets(data)
+            return workbooks.matlab_sheets(data)
         if data[257:262] == b"ustar":
             return list(self._tar(data))
         return None
@@ -172,12 +172,10 @@ class _Unpacker:
                     yield entry.filename, None
 
     def _gzip(self, data: bytes, name: str) -> Iterator[_Member]:
-        parts = []
         with gzip.GzipFile(fileobj=io.BytesIO(data)) as packed:
-            while part := packed.read(1 << 20):
-                self._spend(len(part), 0)
-                parts.append(part)
-        yield name, b"".join(parts)
+            content = packed.read(self.left_bytes + 1)
+        self._spend(len(content), 0)
+        yield name, content
 
     def _tar(self, data: bytes) -> Iterator[_Member]:
         with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:

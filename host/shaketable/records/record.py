@@ -14,16 +14,16 @@ from shaketable.core.terms import TIME_SCALE, TIME_STEP, UNIT
 from shaketable.core.units import ACCELERATION_UNITS, G_M_S2
 from shaketable.records.derivative import differentiate
 from shaketable.records.detect import as_table, read_traces
-from shaketable.records.options import CHANNEL, COLUMNS
+from shaketable.records.options import CHANNEL, COLUMNS, STEP_RANGE_S, Given, parse_given
 from shaketable.records.sense import GROUND_G, NO_ACCELERATION_G, unit_question, warnings_of
-from shaketable.records.tables.headings import height_of, option_unit
+from shaketable.records.tables.headings import height_of
 from shaketable.records.tables.naming import Columns, as_text, named
-from shaketable.records.tables.sensors import check_unit
-from shaketable.records.trace import Trace, Unit, naming, shown
+from shaketable.records.trace import Quantity, Trace, Unit, naming, shown
 
-_STEP_RANGE_S = (1e-6, 1.0)
 _LONGEST_UNSTATED_STEP_S = 0.5  # 0, 1, 2 under "time" are milliseconds or sample numbers
 _TABLES = ("columns", "wrapped")  # the formats whose reader takes the options itself
+_IN_SECONDS = " (in seconds, such as 0.02)"
+_OR_ELSE = Message(". Name a displacement with ", COLUMNS, ", as in time_s,table_mm. Raw counts cannot be used.")
 
 STATE_TIME_UNIT = Message(
     "If the times are not in seconds, put their unit in the heading, as in 'time (ms)', or give ", TIME_STEP, "."
@@ -49,6 +49,7 @@ class Record:
         channels: The label of every channel in the file.
         notes: What the user should be told.
         title: The event, the station and the direction, or "" if the file names neither.
+        quantity: What the file holds. The acceleration is derived from a "velocity" or a "displacement".
     """
 
     accel_m_s2: NDArray[np.float64]
@@ -59,6 +60,7 @@ class Record:
     channels: tuple[str, ...]
     notes: tuple[str, ...]
     title: str = ""
+    quantity: Quantity = "acceleration"
 
 
 def read_record(
@@ -83,11 +85,10 @@ def read_record(
         MissingOption: It needs ``unit`` or ``dt_s``.
     """
     path = Path(path)
-    given_unit = None if unit is None else option_unit(unit)
-    check_step_option(dt_s)
+    given = parse_given(unit, dt_s)
     with naming(path), np.errstate(all="ignore"):
         words = None if columns is None else as_text(columns)
-        traces = read_traces(path, channel is not None, words, given_unit)
+        traces = read_traces(path, channel is not None, words, given)
         if words and channel is None and traces[0].format not in _TABLES:
             channel = _named_channel(traces, words)
         labels = tuple(_label(trace, number) for number, trace in enumerate(traces, 1))
@@ -97,38 +98,22 @@ def read_record(
             raise trace.fault
         if len(trace.values) < 2:
             raise InputError("there are fewer than two samples.", "Check that the file is complete.")
-        step_s, found_unit = _settle(trace, dt_s, given_unit)
+        step_s, found_unit = _settle(trace, given)
         accel_m_s2, more = _acceleration(trace, step_s, found_unit)
     told = (*notes, *trace.notes, *more)
-    return Record(
-        np.asarray(accel_m_s2, np.float64), step_s, path.name, trace.format, chosen, labels, told, _title(trace)
-    )
+    return Record(accel_m_s2, step_s, path.name, trace.format, chosen, labels, told, _title(trace), found_unit.quantity)
 
 
-def check_step_option(dt_s: float | None) -> None:
-    if dt_s is not None and not _STEP_RANGE_S[0] <= dt_s <= _STEP_RANGE_S[1]:
-        problem = f"a time step of {dt_s:g} s is outside {_STEP_RANGE_S[0]:g} to {_STEP_RANGE_S[1]:g} s."
-        raise InputError(problem, Message("Give ", TIME_STEP, " in seconds: 0.01 for 100 samples a second."))
-
-
-def require_stated(has_unit: bool, has_step: bool) -> None:
-    """Ask for whatever is unknown, both things at once."""
-    needs = []
-    things = []
-    options = []
-    if not has_unit:
-        needs.append("unit")
-        things.append("the unit of acceleration")
-        options.append(Message(UNIT, f" ({', '.join(ACCELERATION_UNITS)})"))
-    if not has_step:
-        needs.append("dt_s")
-        things.append("the time step")
-        options.append(Message(TIME_STEP, " (in seconds, such as 0.02)"))
+def require_stated(has_unit: bool, has_step: bool, declared: bool) -> None:
+    """Ask for whatever is unknown, all at once. ``declared`` is whether anything says what the values are."""
+    needs = tuple(need for need, has in (("unit", has_unit), ("dt_s", has_step)) if not has)
+    things = {"unit": "the unit of acceleration" if declared else "what its values are", "dt_s": "the time step"}
+    options = {"unit": Message(UNIT, f" ({', '.join(ACCELERATION_UNITS)})"), "dt_s": Message(TIME_STEP, _IN_SECONDS)}
     if needs:
-        error = MissingOption(
-            f"the file does not state {' or '.join(things)}.", "Give " + joined(" and ", options) + "."
-        )
-        error.needs = tuple(needs)
+        ask = joined(" and ", [options[need] for need in needs])
+        cure = "Give " + ask + "." if declared or has_unit else "Only if they are accelerations, give " + ask + _OR_ELSE
+        error = MissingOption(f"the file does not state {' or '.join(things[need] for need in needs)}.", cure)
+        error.needs = needs
         raise error
 
 
@@ -183,24 +168,24 @@ def _choose(traces: list[Trace], labels: tuple[str, ...], channel: int | None) -
     return channel, notes
 
 
-def _settle(trace: Trace, dt_s: float | None, given: Unit | None) -> tuple[float, Unit]:
+def _settle(trace: Trace, given: Given) -> tuple[float, Unit]:
     if trace.unit and trace.unit.quantity in ("other", "time"):
-        cure = Message("Choose another with ", CHANNEL, ", say what it is with ", COLUMNS, ",")
+        cure = Message("Choose another with ", CHANNEL, ", say what it is with ", COLUMNS, " (as in time_s,table_mm),")
         cure += " or put the unit in its heading, as in 'displacement (mm)'."
         raise InputError(f"the channel {shown(trace.label)} is not an acceleration, or a motion in a known unit.", cure)
-    if trace.unit and given and trace.format not in _TABLES:
-        check_unit(trace.unit, given)
-    unit = trace.unit or given
+    if trace.unit and trace.format not in _TABLES:
+        given.check_unit(trace.unit)
+    unit, dt_s = trace.unit or given.unit, given.dt_s
     tolerance = 0.05 if trace.dt_estimated else 1e-3
     if dt_s and trace.dt_s and trace.dt_stated and not math.isclose(dt_s, trace.dt_s, rel_tol=tolerance):
         problem = Message(f"the file has a time step of {trace.dt_s:g} s, but ", TIME_STEP, f" says {dt_s:g} s.")
         cure = Message("Leave out ", TIME_STEP, ". To play a record faster or slower, use ", TIME_SCALE, ".")
         raise InputError(problem, cure)
     step_s = trace.dt_s if trace.dt_s and trace.dt_stated else dt_s or trace.dt_s
-    require_stated(unit is not None, step_s is not None)
+    require_stated(unit is not None, step_s is not None, trace.declared)
     assert unit is not None and step_s is not None
-    longest_s = _STEP_RANGE_S[1] if trace.dt_stated or dt_s else _LONGEST_UNSTATED_STEP_S
-    if not _STEP_RANGE_S[0] <= step_s <= longest_s:
+    longest_s = STEP_RANGE_S[1] if trace.dt_stated or dt_s else _LONGEST_UNSTATED_STEP_S
+    if not STEP_RANGE_S[0] <= step_s <= longest_s:
         raise InputError(f"the time step comes to {step_s:g} s, which no record of shaking has.", STATE_TIME_UNIT)
     return step_s, unit
 
@@ -216,7 +201,7 @@ def _acceleration(trace: Trace, dt_s: float, unit: Unit) -> tuple[Array, list[st
     if unit.quantity != "acceleration":
         if len(values) < 5:
             raise InputError(f"there are too few samples of {unit.quantity}.", "Check that the file is complete.")
-        values = differentiate(values, dt_s, 1 if unit.quantity == "velocity" else 2, trace.by_trapezoids)
+        values = differentiate(values, dt_s * np.arange(len(values), dtype=float), unit.quantity, trace.by_trapezoids)
         notes.append(f"The file holds {unit.quantity}; the acceleration was derived from it.")
     if trace.raw:
         notes.append("This is the provider's uncorrected data. Prefer the corrected (V2) file if there is one.")

@@ -58,6 +58,7 @@ class Trace:
     station: str = ""
     member: str = ""  # its file in an archive
     dt_estimated: bool = False  # from stamps that tell when samples arrived
+    declared: bool = True  # false if nothing says what quantity it is
 
     @property
     def full_label(self) -> str:

@@ -15,10 +15,9 @@ from shaketable.core.terms import SHAKE
 from shaketable.records.detect import PROVIDER
 from shaketable.records.logs.axes import find_directions
 from shaketable.records.logs.sensorlog import MIN_SAMPLES, LoggedSensor, Remarks, read_log
-from shaketable.records.options import AXIS, COLUMNS, SAME_CLOCK
-from shaketable.records.record import check_step_option
+from shaketable.records.options import AXIS, COLUMNS, SAME_CLOCK, parse_given
 from shaketable.records.sense import MODEL_G, gravity_warning, twin_warnings, warnings_of
-from shaketable.records.tables.headings import level_named, option_unit
+from shaketable.records.tables.headings import level_named
 from shaketable.records.tables.naming import Columns, as_text
 from shaketable.records.trace import MAX_SAMPLES, names_vertical
 from shaketable.signals.gaps import resample, usual_step_s
@@ -36,7 +35,7 @@ class Logs:
         names: Each sensor's file or heading.
         levels: Where its heading says that it was, if it says.
         axes: The axis that was used, as the option would name it.
-        sensors: Each as it was logged.
+        sensors: Each as it was logged, with the quantity in its ``unit``.
         assumptions: What was taken for granted.
         warnings: What may be wrong.
     """
@@ -80,15 +79,14 @@ def read_logs(
 ) -> Logs:
     """Read logs, the table's first. The options are those of `shaketable.import_logs`."""
     files = _distinct(paths)
-    given_unit = None if unit is None else option_unit(unit)
-    check_step_option(dt_s)
+    given = parse_given(unit, dt_s)
     remarks = Remarks()
     sensors: list[LoggedSensor] = []
     with np.errstate(all="ignore"):
         for done, (file, own_columns) in enumerate(zip(files, _columns(columns, len(files)), strict=True)):
             if progress:
                 progress("Reading the logs", done / len(files))
-            sensors += read_log(file, own_columns, given_unit, dt_s, remarks)
+            sensors += read_log(file, own_columns, given, remarks)
         if len(sensors) == 1 and sensors[0].format == PROVIDER and columns is None:
             cure = Message("To play it on the table, use ", SHAKE, ".")
             raise InputError("this is an earthquake record, not the log of a sensor on a model.", cure, files[0])

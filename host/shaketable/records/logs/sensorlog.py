@@ -12,14 +12,16 @@ from shaketable.core.errors import InputError
 from shaketable.core.messages import Message
 from shaketable.core.terms import TIME_STEP
 from shaketable.core.units import G_M_S2
+from shaketable.records.derivative import differentiate
 from shaketable.records.detect import as_table, provider_traces
 from shaketable.records.documents import Document, open_documents
+from shaketable.records.options import STEP_IN_SECONDS, Given
 from shaketable.records.record import STATE_TIME_UNIT, require_stated
 from shaketable.records.sense import NO_ACCELERATION_G, stopped_rows, stopped_warning, unit_question
 from shaketable.records.tables.clock import SPREAD, find_time_columns, read_clock, spread
 from shaketable.records.tables.loggers import is_phyphox, read_logger
 from shaketable.records.tables.naming import named, settle_with
-from shaketable.records.tables.sensors import SensorColumns, find_sensors, unit_of, with_units
+from shaketable.records.tables.sensors import SensorColumns, find_sensors, none_found, unit_of, with_units
 from shaketable.records.tables.table import DataTable
 from shaketable.records.tables.titles import stated_step_s
 from shaketable.records.trace import Unit, at_line, naming, shown
@@ -27,6 +29,7 @@ from shaketable.records.trace import Unit, at_line, naming, shown
 MIN_SAMPLES = 16
 _LONGEST_STEP_S = 0.2
 _PAUSE_S = 5.0
+_RUN = re.compile(r"\b(?:run|trial|take|data ?set|versuch|essai|ensayo) ?#? ?\d+|^latest\b")
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,8 @@ class LoggedSensor:
     clock: int | None  # the column of its times
     times_s: Array  # rising
     accel_m_s2: Array  # (samples, axes), with NaN where there is no reading
-    unit: Unit  # that the file has it in
+    unit: Unit  # that the file has it in, with the quantity that was logged
+    readings_si: Array  # of that quantity, shaped like the acceleration that may have been derived from them
 
     @property
     def format(self) -> str:
@@ -76,12 +80,9 @@ def open_log(path: Path) -> tuple[str | Path, DataTable]:
     return document.where, replace(table, origin=origin[1] if origin else "")
 
 
-def read_log(
-    path: Path, columns: str | None, unit: Unit | None, dt_s: float | None, remarks: Remarks
-) -> list[LoggedSensor]:
+def read_log(path: Path, columns: str | None, given: Given, remarks: Remarks) -> list[LoggedSensor]:
     """The sensors of one file."""
     where, table = open_log(path)
-    notes = list(table.notes)
     with naming(where):
         if columns:
             table = named(table, columns)
@@ -93,13 +94,16 @@ def read_log(
                 f"{path.name} says that its data is {table.origin}, not measured on a real building."
             )
         layout = find_time_columns(table)
-        table = with_units(table, layout.data, unit)
+        table = with_units(table, layout.data, given)
+        notes = list(table.notes)
         found = find_sensors(table, layout.data)
         unused = [column for column in layout.data if not any(column in sensor.columns for sensor in found)]
-        _check_found(table, found, unused)
-        step_s = dt_s or stated_step_s(table.titles)
+        if not found:
+            raise none_found(table, unused)
+        _check_one_run(table, found)
+        step_s = given.dt_s or stated_step_s(table.titles)
         units = [[unit_of(table, column, found) for column in sensor.columns] for sensor in found]
-        require_stated(all(map(all, units)), layout.best is not None or step_s is not None)
+        require_stated(all(map(all, units)), layout.best is not None or step_s is not None, found[0].declared)
         if unused and not columns and table.logger != "Xsens DOT" and not is_phyphox(table):
             texts = (table.headings[column].text or f"column {column + 1}" for column in unused)
             notes.append(f"These columns were not used: {', '.join(texts)}.")
@@ -110,13 +114,16 @@ def read_log(
                 rows = np.arange(len(table.values))
                 times_s: Array = rows.astype(float) * (step_s or 0.0)
                 if step_s and step_s > _LONGEST_STEP_S:
-                    cure = Message("Give ", TIME_STEP, " in seconds: 0.01 for 100 samples a second.")
-                    raise InputError(f"the samples are {step_s:g} s apart, which cannot show shaking.", cure)
+                    raise InputError(f"the samples are {step_s:g} s apart, which cannot show shaking.", STEP_IN_SECONDS)
             else:
-                times_s, rows = _times_s(table, clock, _own_rows(table, sensor, clock, notes), dt_s, notes)
+                times_s, rows = _times_s(table, clock, _own_rows(table, sensor, clock, notes), given.dt_s, notes)
             stated = [own for own in own_units if own]
-            accel_m_s2 = _readings(table, sensor, rows) * [own.to_si for own in stated]
-            logged = LoggedSensor(path, table, sensor, clock, times_s, accel_m_s2, stated[0])
+            accel_m_s2 = readings_si = _readings(table, sensor, rows) * [own.to_si for own in stated]
+            _check_enough(int(np.isfinite(readings_si).all(axis=1).sum()))
+            if (quantity := stated[0].quantity) != "acceleration":
+                accel_m_s2 = np.column_stack([differentiate(axis, times_s, quantity) for axis in readings_si.T])
+                notes.append(f"The acceleration of {sensor.label} was derived from its {quantity}.")
+            logged = LoggedSensor(path, table, sensor, clock, times_s, accel_m_s2, stated[0], readings_si)
             sensors.append(_checked(logged, table.lines[rows], remarks))
     remarks.assumptions.extend(f"{path.name}: " + note for note in dict.fromkeys(notes))
     return sensors
@@ -139,13 +146,11 @@ def _choose(documents: list[Document], path: Path) -> Document:
     return first
 
 
-def _check_found(table: DataTable, found: list[SensorColumns], unused: list[int]) -> None:
-    for heading in (table.headings[column] for column in unused):
-        if heading.told and heading.unit:
-            cure = "Name a column of acceleration. If the heading is wrong, give the unit too, as in table_g."
-            raise InputError(f"the column {shown(heading.text)} holds {heading.unit.quantity}.", cure)
-    if not found:
-        raise InputError("there is no column of acceleration.", settle_with(table, dict.fromkeys(unused[:1], "table")))
+def _check_one_run(table: DataTable, found: list[SensorColumns]) -> None:
+    runs = [_RUN.findall(table.headings[sensor.columns[0]].name) for sensor in found]
+    if any(run != runs[0] for run in runs):
+        cure = settle_with(table, dict.fromkeys(found[0].columns, "roof"))
+        raise InputError("it holds several runs, which are not the levels of one shake. Which run is meant?", cure)
 
 
 def _own_rows(table: DataTable, sensor: SensorColumns, clock: int, notes: list[str]) -> NDArray[np.intp]:
@@ -178,7 +183,6 @@ def _readings(table: DataTable, sensor: SensorColumns, rows: NDArray[np.intp]) -
 def _checked(sensor: LoggedSensor, lines: NDArray[np.int64], remarks: Remarks) -> LoggedSensor:
     """The sensor without the rows in which it was not read."""
     accel_m_s2 = sensor.accel_m_s2
-    _check_enough(int(np.isfinite(accel_m_s2).all(axis=1).sum()))
     peaks_g = np.nan_to_num(np.abs(accel_m_s2)).max(axis=1) / G_M_S2
     if peaks_g.max() > NO_ACCELERATION_G:
         problem = f"an acceleration comes to {peaks_g.max():,.0f} g."
@@ -213,14 +217,13 @@ def _times_s(
         times = spread(times)
         notes.append(SPREAD)
     usual = float(np.median(np.diff(times)))
-    to_s = clock.unit_s or (dt_s / usual if dt_s else 1.0)
+    to_s = replace(clock, times=times).to_s(dt_s)
     if dt_s and abs(usual * to_s / dt_s - 1) > (0.05 if clock.estimated else 0.02):
         problem = Message(f"its time step is {usual * to_s:g} s, but ", TIME_STEP, f" says {dt_s:g} s.")
         raise InputError(problem, Message("Leave out ", TIME_STEP, "."))
     if clock.unit_s is None:
         taken = f"to be {dt_s:g} s apart, as told" if dt_s else "as seconds"
         notes.append(f"The times have no unit, and were taken {taken}.")
-        to_s = next((s for s in (1.0, 1e-3, 1e-6, 1e-9) if abs(to_s / s - 1) < 0.02), to_s)
     if not 1e-6 <= usual * to_s <= _LONGEST_STEP_S:
         slow = "Log at least 50 samples a second: shorten the sketch's delay."
         cure = slow if clock.unit_s and usual * to_s < 10 else STATE_TIME_UNIT

@@ -65,6 +65,13 @@ def numbers_in(line: str, width: int | None = None) -> list[float] | None:
     return _all_numbers(_SIGN_AFTER_DIGIT.sub(" ", line).split())
 
 
+def read_data(lines: Sequence[str], start: int, count: int, width: int | None, claim: int) -> tuple[Array, int]:
+    """A block after which no more numbers may follow."""
+    values, end = read_block(lines, start, count, width, claim)
+    check_block_ended(lines, end, count, width, claim)
+    return values, end
+
+
 def read_block(lines: Sequence[str], start: int, count: int, width: int | None, claim: int) -> tuple[Array, int]:
     """``count`` numbers from ``lines[start]`` on, and the index of the next line. ``lines[claim]`` gave the count."""
     if not 0 < count <= MAX_SAMPLES:

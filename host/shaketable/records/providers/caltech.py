@@ -11,12 +11,11 @@ from dataclasses import replace
 from shaketable.core.arrays import Array
 from shaketable.records.providers.blocks import (
     NUMBER,
-    check_block_ended,
     field_width,
     from_pairs,
     number,
     numbers_in,
-    read_block,
+    read_data,
     rounding,
     skip_block,
 )
@@ -60,7 +59,7 @@ def read(lines: Sequence[str]) -> list[Trace]:
             trace, end = _announced(lines, header, index, block)
             traces.append(_described(trace, lines, header, index))
             header = index = end
-        elif points and not _is_announced(lines[index : index + _LONGEST_HEADER]):
+        elif points and not any(map(_announcement, lines[index : index + _LONGEST_HEADER])):
             trace, end = _unannounced(lines, header, index, points)
             traces.append(_described(trace, lines, header, index + 3))
             header = index = end
@@ -73,10 +72,6 @@ def read(lines: Sequence[str]) -> list[Trace]:
 
 def _announcement(line: str) -> re.Match[str] | None:
     return _SPACED.match(line) or _AT_RATE.match(line)
-
-
-def _is_announced(following: Sequence[str]) -> bool:
-    return any(map(_announcement, following))
 
 
 def _is_raw(header: Sequence[str]) -> bool:
@@ -95,8 +90,7 @@ def _announced(lines: Sequence[str], header: int, index: int, block: re.Match[st
     unit = parse_unit(stated[1] if stated else usual)
     if not spacing or spacing < 0 or unit is None:
         raise at_line(index + 1, f"{shown(lines[index])} does not give a usable time step and unit.")
-    values, end = read_block(lines, index + 1, count, width, index)
-    check_block_ended(lines, end, count, width, index)
+    values, end = read_data(lines, index + 1, count, width, index)
     step_s = 1 / spacing if block.re is _AT_RATE else spacing
     notes = _check_peak(values, unit, raw, lines, range(header, index))
     return Trace(values, unit, step_s, "csmip_v1" if raw else "csmip_v2", notes=notes, raw=raw), end
@@ -113,16 +107,14 @@ def _unannounced(lines: Sequence[str], header: int, index: int, points: re.Match
         raise at_line(min(start, len(lines)), "the header is cut short, or does not give the unit.")
     # Past 100 s the fields run together. USC's first field is one wider than the rest.
     width = len(lines[start].rstrip()) // max(lines[start].count("."), 1)
-    notes: tuple[str, ...] = ()
     if any("vol1ds" in line.lower() for line in lines[header:index]):
-        values, end = read_block(lines, start, count, width, index)
+        values, end = read_data(lines, start, count, width, index)
         step_s = _bhrc_step_s(lines[first_row + _BHRC_RATE_ROW], count, number(points[2]) or 0.0, index)
-        notes += _check_peak(values, unit, True, lines, range(header, first_row))
+        notes = _check_peak(values, unit, True, lines, range(header, first_row))
     else:
-        pairs, end = read_block(lines, start, 2 * count, width, index)
+        pairs, end = read_data(lines, start, 2 * count, width, index)
         values, step_s, notes = from_pairs(pairs, start)
         notes += _check_peak(pairs[1::2], unit, True, lines, range(header, first_row))
-    check_block_ended(lines, end, count, width, index)
     return Trace(values, unit, step_s, "caltech_v1", notes=notes, raw=True), end
 
 

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2
-from shaketable.records.providers.blocks import NUMBER, check_block_ended, field_width, read_block
+from shaketable.records.providers.blocks import NUMBER, field_width, number, read_block, read_data
 from shaketable.records.tables.headings import parse_unit
 from shaketable.records.trace import NotAMotion, Trace, Unit, at_line, check_peak, names_vertical, shown
 
+_Pattern = re.Pattern[str]
 _START = re.compile(r"\(format +v[\d.]+ +with +\d+ +text +lines\)", re.I)
 _INTEGERS = re.compile(r"\s*(\d{1,20}) +integer.header", re.I)
 _REALS = re.compile(r"\s*(\d{1,20}) +real.header", re.I)
@@ -35,18 +36,14 @@ def read(lines: Sequence[str]) -> list[Trace]:
     return [_channel(lines, start, stop) for start, stop in zip(starts, [*starts[1:], len(lines)], strict=True)]
 
 
-def _find(
-    pattern: re.Pattern[str], what: str, lines: Sequence[str], start: int, stop: int
-) -> tuple[int, re.Match[str]]:
+def _find(pattern: _Pattern, what: str, lines: Sequence[str], start: int, stop: int) -> tuple[int, re.Match[str]]:
     for index in range(start, stop):
         if match := pattern.match(lines[index]):
             return index, match
     raise at_line(stop, f"the COSMOS header is cut short or damaged: the line that announces {what} is missing.")
 
 
-def _header(
-    pattern: re.Pattern[str], what: str, lines: Sequence[str], start: int, stop: int
-) -> tuple[dict[int, float], int]:
+def _header(pattern: _Pattern, what: str, lines: Sequence[str], start: int, stop: int) -> tuple[dict[int, float], int]:
     index, match = _find(pattern, what, lines, start, stop)
     values, end = read_block(lines, index + 1, int(match[1]), field_width(lines[index]), index)
     return {place: float(value) for place, value in enumerate(values, 1) if value != _UNKNOWN}, end
@@ -59,8 +56,7 @@ def _channel(lines: Sequence[str], start: int, stop: int) -> Trace:
     reals, index = _header(_REALS, "the real numbers", lines, index, stop)
     index, match = _find(_DATA, "the data", lines, index, stop)
     count, width = int(match[1]), field_width(lines[index])
-    values, end = read_block(lines, index + 1, count, width, index)
-    check_block_ended(lines, end, count, width, index)
+    values, _ = read_data(lines, index + 1, count, width, index)
     notes: tuple[str, ...]
     if "count" in match[2].lower() or int(match[3] or 0) == _COUNTS:
         values, unit = values - values.mean(), _count_unit(integers, reals, index)
@@ -93,10 +89,9 @@ def _step_s(values: Array, reals: dict[int, float], line: str, index: int) -> fl
     duration = _DURATION.search(line)
     if duration is None:
         return own_s or None
+    stated_s = number(duration[1]) or 0.0
     for step_s in (own_s, recorders_s):
-        if step_s > 0 and abs(
-            step_s * len(values) - float(duration[1].lower().replace("d", "e"))
-        ) < 1.5 + 0.02 * step_s * len(values):
+        if step_s > 0 and abs(step_s * len(values) - stated_s) < 1.5 + 0.02 * step_s * len(values):
             return step_s
     if own_s:
         raise at_line(index + 1, f"{len(values):,} values {own_s:g} s apart do not last the {duration[1]} s stated.")

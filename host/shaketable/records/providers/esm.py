@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from shaketable.records.providers.blocks import check_block_ended, number, read_block, rounding
+from shaketable.records.providers.blocks import number, read_data, rounding
 from shaketable.records.tables.headings import parse_unit
 from shaketable.records.trace import NotAMotion, Trace, at_line, check_peak, names_vertical, shown
 
@@ -44,8 +44,7 @@ def _channel(lines: Sequence[str], start: int) -> Trace:
     if "SPECTR" in text("DATA_TYPE").upper():
         raise NotAMotion("this ESM file holds a spectrum.", "Use the file with ACC in its name.")
     step_s, count = required("SAMPLING_INTERVAL_S"), int(required("NDATA"))
-    values, end = read_block(lines, start, count, None, fields["NDATA"][1])
-    check_block_ended(lines, end, count, None, fields["NDATA"][1])
+    values, _ = read_data(lines, start, count, None, fields["NDATA"][1])
     unit = parse_unit(text("UNITS"))
     notes: tuple[str, ...] = ()
     for key, (value, index) in fields.items():

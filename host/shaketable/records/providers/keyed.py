@@ -8,11 +8,11 @@ import numpy as np
 from shaketable.core.arrays import Array
 from shaketable.records.providers.blocks import (
     NUMBER,
-    check_block_ended,
     field_width,
     number,
     numbers_in,
     read_block,
+    read_data,
     rounding,
 )
 from shaketable.records.tables.headings import parse_unit
@@ -84,23 +84,17 @@ def _asa(lines: Sequence[str]) -> list[Trace]:
     unit = parse_unit(header.text("UNIDADES").partition("(")[0])
     width = field_width(f"({header.text('FORMATO DATOS')})")
     columns = _columns(lines, header.end, channels, int(min(counts)), width, header.line("NUM. TOTAL"))
+    event = header.text("FECHA DEL SISMO")
+    station = header.text("NOMBRE DE LA ESTACION")
     traces = []
     for channel, column in enumerate(columns):
         values = column[: int(counts[channel])]
         label = directions[channel].partition(";")[0].strip()
         in_gal = unit is not None and unit.to_si == 0.01
-        trace = Trace(
-            values,
-            unit,
-            steps_s[channel],
-            "asa",
-            label,
-            names_vertical(label),
-            header.check_peak(values, r"ACEL\. MAX\. ?\(", channel) if in_gal else (),
-            event=header.text("FECHA DEL SISMO"),
-            station=header.text("NOMBRE DE LA ESTACION"),
-        )
-        traces.append(trace)
+        notes = header.check_peak(values, r"ACEL\. MAX\. ?\(", channel) if in_gal else ()
+        vertical = names_vertical(label)
+        step_s = steps_s[channel]
+        traces.append(Trace(values, unit, step_s, "asa", label, vertical, notes, event=event, station=station))
     return traces
 
 
@@ -132,8 +126,7 @@ def _itaca(lines: Sequence[str]) -> list[Trace]:
     header = _Header(lines)
     step_s = header.positive("Time Increment")[0]
     count = int(header.positive("Number of Data")[0])
-    values, end = read_block(lines, header.end, count, None, header.line("Number of Data"))
-    check_block_ended(lines, end, count, None, header.line("Number of Data"))
+    values, _ = read_data(lines, header.end, count, None, header.line("Number of Data"))
     unit = stated_unit(header.lines)
     label = header.text("Orientation")
     notes = header.check_peak(values, r"PGA \(m/s/s", 0) if unit and unit.name == "m/s2" else ()

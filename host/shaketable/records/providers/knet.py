@@ -5,8 +5,9 @@ ObsPy reads these too, but checks neither count nor peak and names no line, and 
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from shaketable.records.providers.blocks import check_block_ended, first_filled, read_block
+from shaketable.records.providers.blocks import first_filled, read_data
 from shaketable.records.trace import Trace, Unit, at_line, check_peak, names_vertical
 
 _HEADER_LINES = 17
@@ -23,7 +24,8 @@ _KIKNET = {
 
 def matches(lines: Sequence[str]) -> bool:
     start = first_filled(lines)
-    return lines[start].startswith("Origin Time") and "".join(lines[start + 1 : start + 2]).startswith("Lat.")
+    begins = lines[start].startswith("Origin Time") and "".join(lines[start + 1 : start + 2]).startswith("Lat.")
+    return begins and not any(line.startswith("Sampling Rate") for line in lines[:40])  # India's PESMOS, a plain table
 
 
 def read(lines: Sequence[str]) -> list[Trace]:
@@ -43,8 +45,7 @@ def _channel(lines: Sequence[str], start: int) -> Trace:
     direction = field(12, "Dir.", r"(\S+)")[1]
     scale = field(13, "Scale Factor", rf"{_DECIMAL}\(gal\)/([1-9]\d{{0,15}})")
     peak_gal = float(field(14, "Max. Acc. (gal)", _DECIMAL)[1])
-    counts, end = read_block(lines, start + _HEADER_LINES, count, None, start + 11)
-    check_block_ended(lines, end, count, None, start + 11)
+    counts, _ = read_data(lines, start + _HEADER_LINES, count, None, start + 11)
     values_gal = (counts - counts.mean()) * float(scale[1]) / float(scale[2])
     notes = (
         *check_peak(values_gal, peak_gal, start + 15, 0.001),
@@ -52,15 +53,7 @@ def _channel(lines: Sequence[str], start: int) -> Trace:
     )
     label = _KIKNET.get(direction, direction)
     unit = Unit("acceleration", 0.01, "cm/s2")
-    return Trace(
-        values_gal,
-        unit,
-        1 / rate_hz,
-        "knet",
-        label,
-        names_vertical(label),
-        notes,
-        second_choice="borehole" in label,
-        event=lines[start].removeprefix("Origin Time").strip()[:16],
-        station=lines[start + 5].removeprefix("Station Code"),
-    )
+    event = lines[start].removeprefix("Origin Time").strip()[:16]
+    station = lines[start + 5].removeprefix("Station Code")
+    trace = Trace(values_gal, unit, 1 / rate_hz, "knet", label, names_vertical(label), notes)
+    return replace(trace, second_choice="borehole" in label, event=event, station=station)

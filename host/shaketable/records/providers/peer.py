@@ -4,9 +4,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from shaketable.records.providers.blocks import NUMBER, check_block_ended, number, numbers_in, read_block, rounding
+from shaketable.records.providers.blocks import (
+    NUMBER,
+    number,
+    numbers_in,
+    read_data,
+    rounding,
+)
 from shaketable.records.tables.headings import parse_unit
-from shaketable.records.tables.titles import stated_unit
+from shaketable.records.tables.titles import scaled, stated_unit
 from shaketable.records.trace import Trace, Unit, at_line, check_peak, shown
 
 _HEADER_LINES = 40
@@ -55,15 +61,14 @@ def _trace(lines: Sequence[str], first: int, index: int, match: re.Match[str]) -
     start = index + 1
     if start < len(lines) and not re.search(r"\d", lines[start]):  # such as "*** Begin data ***"
         start += 1
-    values, end = read_block(lines, start, int(count), None, index)
-    check_block_ended(lines, end, int(count), None, index)
+    values, end = read_data(lines, start, int(count), None, index)
     header = [line for line in lines[first:index] if line.strip()]
     component, vertical = _component("".join(header[1:2]))
     unit = _unit(header)
-    notes: tuple[str, ...] = ()
+    values, notes = scaled(values, [""] * first + list(lines[first:start]), [unit])
     for place, line in enumerate(lines[first:index], first + 1):
         if unit and unit.name == "g" and (peak := _PEAK.search(line[:200])):
-            notes = check_peak(values, number(peak[1]), place, rounding(peak[1]))
+            notes += check_peak(values, number(peak[1]), place, rounding(peak[1]))
     event, station = _event_and_station("".join(header[1:2]))
     trace = Trace(values, unit, dt_s, "peer", component, vertical, notes, by_trapezoids=True)
     return replace(trace, event=event, station=station), end

@@ -82,9 +82,7 @@ def _stream(data: bytes, format: str) -> Any:
             stream = obspy.read(io.BytesIO(data), format=format.upper(), check_compression=False, **options)
         except Exception as error:  # ObsPy raises plain exceptions of many kinds
             raise InputError(f"the {format} data is damaged.", DOWNLOAD_AGAIN) from error
-    if not stream or any(
-        warning.category.__name__ == "InternalMSEEDWarning" and _is_damage(warning) for warning in caught
-    ):
+    if not stream or any(map(_is_damage, caught)):
         raise InputError("the miniSEED data is damaged or cut short.", DOWNLOAD_AGAIN)
     if format == "sac" and (stream[0].stats.sac.get("iftype", 1) != 1 or stream[0].stats.sac.get("leven", 1) == 0):
         raise InputError("this SAC file is not an evenly sampled time series.", "Use the waveform itself.")
@@ -92,7 +90,8 @@ def _stream(data: bytes, format: str) -> Any:
 
 
 def _is_damage(warning: warnings.WarningMessage) -> bool:
-    return re.search("integrity|end of file|skip|last record|not enough", str(warning.message), re.I) is not None
+    words = re.search("integrity|end of file|skip|last record|not enough", str(warning.message), re.I)
+    return warning.category.__name__ == "InternalMSEEDWarning" and words is not None
 
 
 def _inventories(document: Document, beside: Sequence[Document], stations: set[str]) -> Iterator[tuple[str, Any]]:

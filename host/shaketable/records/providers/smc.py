@@ -67,16 +67,9 @@ def _channel(lines: Sequence[str], start: int, kind: str) -> tuple[Trace, int]:
     assert site is not None
     label = site[2] or ""
     dated = re.match(r"\s*(\d{4})[\d\s]*(.*)", lines[start + 3])
-    trace = Trace(
-        values,
-        parse_unit(_UNITS.get(kind, "")),
-        step_s,
-        "smc",
-        label,
-        bool(integers[_FROM_VERTICAL_DEG] in (0, 180) or names_vertical(label)),
-        notes,
-        raw=kind == "1",
-        event=f"{dated[2].strip()} {dated[1]}" if dated else "",
-        station=site[1].strip(" *"),
-    )
+    unit = parse_unit(_UNITS.get(kind, ""))
+    vertical = bool(integers[_FROM_VERTICAL_DEG] in (0, 180) or names_vertical(label))
+    event = f"{dated[2].strip()} {dated[1]}" if dated else ""
+    station = site[1].strip(" *")
+    trace = Trace(values, unit, step_s, "smc", label, vertical, notes, raw=kind == "1", event=event, station=station)
     return trace, end

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaketable.core.errors import InputError
+from shaketable.records.options import Given
 from shaketable.records.sense import holds_gravity, stopped_rows, stopped_warning
 from shaketable.records.tables.clock import even_step, find_time_columns, read_clock
 from shaketable.records.tables.headings import height_of
 from shaketable.records.tables.naming import named, settle_with
-from shaketable.records.tables.sensors import SensorColumns, find_sensors, is_nameless, unit_of, with_units
+from shaketable.records.tables.sensors import SensorColumns, find_sensors, none_found, unit_of, with_units
 from shaketable.records.tables.table import DataTable
 from shaketable.records.tables.titles import check_count, stated_step_s, states_vertical
 from shaketable.records.tables.wrapped import read_samples
@@ -19,10 +20,11 @@ from shaketable.records.trace import MAX_SAMPLES, Trace, Unit, at_line, names_ve
 from shaketable.signals.gaps import along_lines
 
 _LONGEST_BRIDGE = 10  # usual steps; a longer gap would be invention
-_ALIKE = 3  # the components of an earthquake differ by less than this, in size and in pace
+_UNPLACED = 0.1  # the height of a sensor whose name gives none: above the table, below the floors
+_ALIKE = 3  # the components of an earthquake differ in size by less than this
 
 
-def read(lines: Sequence[str], channel_given: bool, columns: str | None, unit: Unit | None) -> list[Trace]:
+def read(lines: Sequence[str], channel_given: bool, columns: str | None, given: Given) -> list[Trace]:
     """A trace for each column of data. All but the one to play by default are second choices."""
     table = read_samples(lines, channel_given or columns is not None)
     if columns is not None:
@@ -32,18 +34,18 @@ def read(lines: Sequence[str], channel_given: bool, columns: str | None, unit: U
         raise InputError("there are times but no column of values.", "Save the accelerations beside the times.")
     if table.last_row_short and len(layout.data) == 1 < len(table.values) and np.isfinite(table.values[-2, -1]):
         raise at_line(table.lines[-1], "the last row is cut short.", "Download the file again, or delete that line.")
-    table = with_units(table, layout.data, unit)
+    table = with_units(table, layout.data, given)
     sensors = find_sensors(table, layout.data)
-    if not channel_given and len(sensors) > 1 and not sensors[0].declared and not _are_components(table, sensors):
+    if not channel_given and len(sensors) > 1 and not sensors[0].declared:
         cure = settle_with(table, {sensors[0].columns[0]: "table"})
         raise InputError("more than one column could be the acceleration.", cure)
     if not channel_given and not sensors and any(table.headings[column].quantity is None for column in layout.data):
-        raise InputError("no column is headed as an acceleration.", settle_with(table, {layout.data[0]: "table"}))
+        raise none_found(table, layout.data)
     verticals = [column for sensor in sensors for column in _verticals(table, sensor)]
     if {"u", "n", "e"} <= {heading.name for heading in table.headings}:
         verticals = [column for column in layout.data if table.headings[column].name == "u"]
     level = [sensor for sensor in sensors if set(sensor.columns) - set(verticals)] or sensors
-    lowest = min(level, key=lambda sensor: height_of(sensor.label) or 0.0, default=None)
+    lowest = min(level, key=lambda sensor: _UNPLACED if (at := height_of(sensor.label)) is None else at, default=None)
     default = _shaken(table, lowest, verticals) if lowest else None
     traces = []
     for column in layout.data:
@@ -57,6 +59,7 @@ def read(lines: Sequence[str], channel_given: bool, columns: str | None, unit: U
             vertical,
             table.notes,
             second_choice=default not in (None, column),
+            declared=table.headings[column].quantity is not None,
         )
         try:
             traces.append(_filled(trace, table, column, layout.clock_of(column), sensors))
@@ -64,28 +67,12 @@ def read(lines: Sequence[str], channel_given: bool, columns: str | None, unit: U
             traces.append(replace(trace, fault=error))
     if not any(trace.fault for trace in traces):
         check_count(table.titles, len(table.values), table.lines[-1])
-    if len(sensors) > 1 and not table.has_headings:
-        note = "The channels have no headings, so the file does not say whether this one is vertical."
-        return [replace(trace, notes=(*trace.notes, note)) for trace in traces]
     return traces
-
-
-def _are_components(table: DataTable, sensors: list[SensorColumns]) -> bool:
-    """Whether two or three nameless columns are the axes of one instrument, being alike but not related."""
-    columns = [column for sensor in sensors for column in sensor.columns]
-    values = table.values[:, columns]
-    values = values[np.isfinite(values).all(axis=1)]
-    if len(columns) > 3 or len(values) < 3 or not is_nameless(table, columns):
-        return False
-    sizes = np.sqrt(np.mean(values**2, axis=0))
-    paces = np.diff(values, axis=0).std(axis=0) / sizes
-    related = np.abs(np.corrcoef(values.T) - np.eye(len(columns))).max() > 0.7
-    return bool(sizes.max() < _ALIKE * sizes.min() and paces.max() < _ALIKE * paces.min() and not related)
 
 
 def _verticals(table: DataTable, sensor: SensorColumns) -> list[int]:
     """The axis that holds gravity; failing that, one whose name says so, unless it is a phone's shaken z."""
-    unit = table.headings[sensor.columns[0]].unit or table.given_unit
+    unit = table.headings[sensor.columns[0]].unit or table.given.unit
     heavy = [column for column in sensor.columns if unit and holds_gravity(table.values[:, column] * unit.to_si)]
     spreads = np.sort(np.nanstd(table.values[:, sensor.columns], axis=0))
     shaken = len(spreads) == 3 and spreads[2] > _ALIKE * spreads[1]
@@ -135,9 +122,12 @@ def _check_filled(table: DataTable, column: int, rows: NDArray[np.intp]) -> None
 
 def _timed(trace: Trace, table: DataTable, column: int, rows: NDArray[np.intp]) -> Trace:
     _check_filled(table, column, rows)
+    steps = np.diff(table.values[rows, column])
+    if steps[-1] > _LONGEST_BRIDGE * abs(steps[:-1]).max(initial=0) > 0 and trace.values[-1] in (0, trace.values[-2]):
+        note = "The last point, which only holds the ground still long after the others, was left out."
+        return _timed(replace(trace, values=trace.values[:-1], notes=(*trace.notes, note)), table, column, rows[:-1])
     clock = read_clock(table, column, rows)
-    times = clock.times
-    to_s = clock.unit_s or 1.0
+    times, to_s = clock.times, clock.to_s(table.given.dt_s)
     notes = (*trace.notes, *clock.notes)
     trace = replace(trace, dt_stated=clock.unit_s is not None, dt_estimated=clock.estimated, notes=notes)
     if step := even_step(times):
@@ -148,7 +138,7 @@ def _timed(trace: Trace, table: DataTable, column: int, rows: NDArray[np.intp]) 
     if steps[row] == 0:
         problem = f"the time {times[row]:.12g} comes twice."
         raise at_line(lines[row + 1], problem, "Delete the repeated row, or save the times with more digits.")
-    step = float(f"{np.median(steps):.6g}")
+    step = table.given.dt_s / to_s if table.given.dt_s and not clock.unit_s else float(f"{np.median(steps):.6g}")
     row = int(np.argmax(steps))
     if steps[row] > _LONGEST_BRIDGE * step or (times[-1] - times[0]) / step > MAX_SAMPLES:
         problem = f"time jumps by {steps[row]:.6g} here, where the usual step is {step:g}."

@@ -40,6 +40,11 @@ class Clock:
     notes: tuple[str, ...] = ()
     estimated: bool = False  # from stamps that tell when samples arrived, not when they were taken
 
+    def to_s(self, dt_s: float | None) -> float:
+        """The seconds in a unit of the times. If the file does not say, the user's step shows it."""
+        to_s = self.unit_s or (dt_s / float(np.median(np.diff(np.unique(self.times)))) if dt_s else 1.0)
+        return next((usual for usual in (1.0, 1e-3, 1e-6, 1e-9) if abs(to_s / usual - 1) < 0.02), to_s)
+
 
 def find_time_columns(table: DataTable) -> TimeColumns:
     times: list[int] = []

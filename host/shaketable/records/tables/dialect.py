@@ -3,9 +3,10 @@
 import csv
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import count, pairwise
 
 from shaketable.core.errors import InputError
 from shaketable.records.providers.blocks import number, numbers_in
@@ -30,6 +31,7 @@ class Dialect:
     separator: str | None  # None: any run of spaces or tabs
     decimal: str = "."
     padded: bool = False  # columns lined up with as many tabs as it takes
+    margin: int | None = None  # an empty column, past which stand only someone's own sums and remarks
 
     def split(self, line: str) -> list[str]:
         if self.separator is None:
@@ -40,11 +42,13 @@ class Dialect:
                 cells = next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
             except csv.Error:
                 return [line]
+        if self.margin and not any(cells[self.margin : self.margin + 1]):
+            cells[self.margin :] = [""] * len(cells[self.margin :])
         return [cell.strip() for cell in cells if cell.strip() or not self.padded]
 
     def value(self, cell: str) -> float | None:
         """The number in a cell: NaN if it is marked as missing, None if it is anything else."""
-        cell = cell.strip("'").replace("−", "-")
+        cell = cell.strip("'").removesuffix("...").rstrip("\\&;").replace("−", "-")  # marks that end or continue a row
         if cell.lower() in MISSING:
             return math.nan
         if _GROUPED[self.decimal].fullmatch(cell):
@@ -92,7 +96,9 @@ def find_dialect(sample: Sequence[str]) -> Dialect:
         rows = [row for row in map(best.split, sample) if any(cell and best.value(cell) is not None for cell in row)]
         if len({sum(map(bool, row)) for row in rows}) == 1 and len({len(row) for row in rows}) > 1:
             return Dialect("\t", best.decimal, padded=True)
-    return best
+    filled = Counter(column for line in judged for column, cell in enumerate(best.split(line)) if cell)
+    last = max((column for column, rows in filled.items() if rows > len(judged) / 4), default=0)
+    return replace(best, margin=next(column for column in count(last) if not filled[column]))
 
 
 def _score(dialect: Dialect, sample: Sequence[str]) -> float:

@@ -1,11 +1,12 @@
-"""Units, and what a column's heading says that it holds."""
+"""The columns' headings: where they stand above the data, and what they say of the quantity, unit and level."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from shaketable.core.errors import InputError
-from shaketable.core.units import ACCELERATION_UNITS, G_M_S2
+from shaketable.core.units import G_M_S2
+from shaketable.records.tables.dialect import Dialect
 from shaketable.records.trace import Quantity, Unit
 
 _LENGTHS_M = {"m": 1.0, "cm": 0.01, "mm": 1e-3, "um": 1e-6, "nm": 1e-9, "in": 0.0254, "inch": 0.0254, "ft": 0.3048}
@@ -41,7 +42,7 @@ _BRACKETS = re.compile(r"[(\[{<]([^()\[\]{}<>]*)[)\]}>]")
 
 _NOT_OF_MOTION = re.compile(
     r"m?v|volts?|volt\w+|m?a|amps?|deg\w*|°[cf]?|rad\w*|(deg\w*|°|rad\w*)/s\w*|dps|rpm|[cfk]|[um]?t|gauss|k?n|lbf?"
-    r"|newtons?|[hkm]?pa|psi|bar|hz|%|lux|db|\w*strain"
+    r"|newtons?|[hkm]?pa|psi|bar|hz|%|lux|db|\w*strain|counts?|lsb|adc|a\.u\.|lx|px|pixels?"
 )
 _QUANTITY_WORDS: tuple[tuple[Quantity, re.Pattern[str]], ...] = (
     (
@@ -49,6 +50,7 @@ _QUANTITY_WORDS: tuple[tuple[Quantity, re.Pattern[str]], ...] = (
         re.compile(
             r"\b(gyr|gy ?[xyz]|w ?[xyz]\b|euler|quat|mag ?[xyz]?\b|magnet|te?mp\b|temperat|status|angul|angle|rotat"
             r"|omega|(roll|pitch|yaw|ypr|load|(?<!g )force|strain|lost)\b|attitude|orientat|volt|batt|pressure)"
+            r"|[ck]orr?ela[tcz]|\b(fft|fourier|counts)\b"
         ),
     ),
     ("time", re.compile(r"time ?stamp")),  # whichever sensor's it is
@@ -60,7 +62,7 @@ _QUANTITY_WORDS: tuple[tuple[Quantity, re.Pattern[str]], ...] = (
             r"|^([ns]\d\d[ew]|n ?s|e ?w|u ?d)$"
         ),
     ),
-    ("velocity", re.compile(r"\b(vel|vitesse|geschw|speed)")),
+    ("velocity", re.compile(r"\b(vel|vitesse|geschw|speed)|^v ?[xyz]$")),
     ("displacement", re.compile(r"\b(dis\b|disp|depl|despl|drift|pos ?[xyz]?\b|position|lvdt|weg\b)")),
     (
         "time",
@@ -81,7 +83,11 @@ _LEVEL = re.compile(
 )
 _HEIGHTS = {"table": 0.0, "bottom": 0.0, "lower": 0.0, "raft": 0.5, "mid": 50.0, "middle": 50.0}
 _HEIGHTS |= {"upper": 100.0, "rf": 100.0, "roof": 100.0, "damper": 101.0}
+_HEIGHTS |= dict.fromkeys(("basement", "foundation", "mesa", "suelo", "tisch", "boden"), 0.0)
 _COUNTER = re.compile(r"#|n|i|no\.?|nr\.?|id|idx|index|row|step|tick|point|count(er)?|samples?( ?(no\.?|number|#))?")
+_COUNT_AND_STEP = re.compile(r"\s*\d+[\s,;]+0?\.\d+\s*")
+_SETTING = re.compile(r"(?<![-+]\d\d)[=:][\s,;]*[-+.]?\d")  # such as "dt = 0.02", but not a time zone
+_ALONG = re.compile(r"\W*(time|t\b|period|freq)(?!.*(step|interval|rate))", re.I)  # heads a first column
 
 
 @dataclass(frozen=True)
@@ -112,14 +118,6 @@ def parse_unit(text: str) -> Unit | None:
     if match := _PER_S.fullmatch(key):
         return Unit("velocity", _LENGTHS_M[match[1]], f"{match[1]}/s")
     return None
-
-
-def option_unit(text: str) -> Unit:
-    """The acceleration unit that a user gave."""
-    unit = parse_unit(text)
-    if unit is None or unit.quantity != "acceleration":
-        raise InputError(f"{text!r} is not a unit of acceleration.", f"Use one of {', '.join(ACCELERATION_UNITS)}.")
-    return unit
 
 
 def parse_heading(text: str) -> Heading:
@@ -210,3 +208,58 @@ def _split_unit(plain: str) -> tuple[str, Unit | None]:
             if unit.name != "in" and (unit.name not in ("ns", "min") or _QUANTITY_WORDS[-1][1].search(name)):
                 return name, unit
     return plain, None
+
+
+def find_headings(above: Sequence[str], dialect: Dialect, width: int, used: list[int]) -> tuple[list[str], str]:
+    """A heading for each column, and the last line of headings. A row of units joins the row of names above it."""
+    rows = [(line, cells) for line in above[-4:] if (cells := _heading_cells(line, dialect, width, used))]
+    if not rows:
+        return [""] * width, ""
+    line, lower = rows[-1]
+    if len(rows) == 1:
+        return lower, line
+    upper = rows[-2][1]
+    stated = [cell.strip("()[]-") for cell in lower]
+    units = [parse_unit(stated[i]) or is_foreign_unit(stated[i]) for i in used if stated[i]]
+    if sum(map(bool, units)) > len(units) / 2:
+        return [_with_unit(name, unit) for name, unit in zip(upper, stated, strict=True)], line
+
+    def meaning(cells: list[str]) -> int:
+        return sum(parse_heading(cells[i]).quantity is not None for i in used)
+
+    return upper if meaning(upper) == len(used) > 1 and not meaning(lower) else lower, line
+
+
+def _with_unit(name: str, unit: str) -> str:
+    own = parse_heading(name).unit
+    return name if not unit or (own and own == parse_unit(unit)) else f"{name} ({unit})"
+
+
+def _heading_cells(line: str, dialect: Dialect, width: int, used: list[int]) -> list[str] | None:
+    line = line[: 200 * width]
+    if re.match(r"\s*(#|%|//|!)\s*\w", line):
+        line = line.lstrip().lstrip("#%/!")
+    if line.startswith("DataSequence:"):  # Taiwan's weather administration
+        line = line.partition(":")[2].replace("(+)", "").replace(";", " ")
+    first_cell = re.split(r"[,;\t]|\s{2}|(?<=[)\]])\s+(?![=:])", line.strip())[0]
+    is_setting = _SETTING.search(line) and (re.search("[=:]", first_cell) or not _ALONG.match(first_cell))
+    if is_setting or line.lower().startswith("sep=") or _COUNT_AND_STEP.fullmatch(line):
+        return None
+    if width == 1:
+        return [line.strip(' \t",;')]
+    phrases = re.findall(r"[\s,;]*([^()\[\]]+[(\[][^)\]]*[)\]])", line) if line.rstrip()[-1:] in ")]" else []
+    splits = [dialect.split(line)]
+    if dialect.separator is None:
+        # A space may part two headings, or a name from its unit.
+        words = re.findall(r'"[^"]*"|[^\s(\[]+(?:\s?[(\[][^)\]]*[)\]])?|[(\[][^)\]]*[)\]]', line)
+        splits = [re.split(r"\s{2,}|\t", line.strip()), words, phrases, *splits]
+    splits += [Dialect(separator).split(line) for separator in ",;\t"]
+    for cells in [*splits, phrases]:
+        cells = [cell.strip(' "') for cell in cells]
+        while len(cells) > width and not cells[-1]:
+            cells.pop()
+        if used[-1] < len(cells) <= width or (len(cells) > width and dialect.separator and cells == splits[0]):
+            cells = (cells + [""] * width)[:width]
+            if sum(bool(cells[i]) for i in used) >= min(2, len(used)) or parse_heading(cells[used[-1]]).unit:
+                return cells
+    return None

@@ -13,7 +13,7 @@ from shaketable.records.tables.headings import parse_heading, parse_unit
 from shaketable.records.tables.table import MAX_TITLE_LINES, DataTable, read_table, unwrapped_clock
 from shaketable.records.trace import Unit, at_line, shown
 
-ARRIVAL = "time of arrival (s)"
+_ARRIVAL = parse_heading("time of arrival (s)")
 
 # What Arduino's Serial Monitor, and terminals like it, put before each line.
 _STAMP = re.compile(r"(?:\[(?:[-\d]{10} )?)?(\d\d:\d\d:\d\d[.,:]\d{3})(?: ?-> ?|\] ?| > | +(?=[A-Za-z][\w ]*[:=]))")
@@ -34,7 +34,8 @@ def read_logger(lines: Sequence[str]) -> DataTable:
     table = _sketch(lines, layout) if layout else read_table(lines)
     if stamps:
         arrivals_s = [clock_s(stamp[1]) if (stamp := stamps[line - 1]) else None for line in table.lines]
-        table = table.with_time(ARRIVAL, unwrapped_clock(np.array(arrivals_s, dtype=float)))
+        values = np.column_stack([unwrapped_clock(np.array(arrivals_s, dtype=float)), table.values])
+        table = replace(table, values=values, headings=(_ARRIVAL, *table.headings), places=(-1, *table.places))
     names = [heading.name.replace(" ", "") for heading in table.headings]
     if "sampletimefine" in names:
         return _xsens(table, names)

@@ -16,7 +16,7 @@ Columns = str | Sequence[str] | Mapping[str, str | int]
 
 SKIP = "skip"
 _TRAILING_TEXT = 2  # columns of words after the last of numbers
-_WORDS = "a level (table, floor1, roof), x, y or z, time_s, time_ms, time_us, step_ms, count or skip"
+_WORDS = "a level (table, floor1, roof, roof_g, roof_mm), x, y or z, time_s, time_ms, time_us, step_ms, count or skip"
 
 
 def as_text(columns: Columns) -> str:
@@ -39,8 +39,13 @@ def named(table: DataTable, text: str) -> DataTable:
             headings[column] = _heading(words[column], heading)
         elif not only_skips and (has_time or column not in times):
             headings[column] = _heading(SKIP, heading)
+    # A word that is missing shifts the rest, so a list may stop early only if the headings bear it out.
+    stops_early = "=" not in text and len(headings) - 1 not in (*words, *times)
+    before, after = ([heading.quantity == "acceleration" for heading in each] for each in (table.headings, headings))
+    if stops_early and before != after:
+        raise _refusal(f"it names only {len(entries)} columns. Write skip for each one that is not used.", table)
     for word in set(words.values()):
-        same = [c for c in words if words[c] == word and headings[c].quantity == "acceleration"]
+        same = [c for c in words if words[c] == word and headings[c].quantity not in ("other", "time")]
         if len(same) == 3 and not any(axis_of(headings[column].name) for column in same):
             for column, axis in zip(same, "xyz", strict=True):
                 headings[column] = replace(headings[column], name=f"{headings[column].name} {axis}")
@@ -70,12 +75,12 @@ def settle_with(table: DataTable, levels: Mapping[int, str]) -> Message:
 
 
 def _in_order(table: DataTable, entries: list[str]) -> dict[int, str]:
-    """Columns of text, and a serial monitor's stamps, may be counted or not. Those after the last are skipped."""
+    """Columns of text, and a serial monitor's stamps, may be counted or not."""
     in_file = {column: entries[place] for column, place in enumerate(table.places) if 0 <= place < len(entries)}
     meant = [entry for entry in entries if entry.lower() != SKIP]
     fits_file = len(meant) == sum(word.lower() != SKIP for word in in_file.values())
-    counts_stamps = table.places[0] < 0 and len(entries) == len(table.places)
-    if fits_file and not counts_stamps and len(entries) <= max(table.places) + 1 + _TRAILING_TEXT:
+    counts_numbers = len(entries) == len(table.places) > len(in_file)
+    if fits_file and not counts_numbers and len(entries) <= max(table.places) + 1 + _TRAILING_TEXT:
         return in_file
     if len(entries) > len(table.places):
         raise _refusal(f"it names {len(entries)} columns, which is more than there are.", table)
@@ -113,10 +118,13 @@ def _heading(word: str, old: Heading) -> Heading:
         return replace(new, text=old.text, unit=new.unit or (old.unit if old.quantity == "time" else None), told=True)
     axis, rest = axis_of(new.name) or ("", new.name)
     known = is_only_a_level(rest) or rest in ("", "a", "acc", "accel", "acceleration")
-    if not (known and new.name) or new.quantity not in (None, "acceleration"):
+    if not (known and new.name) or new.quantity not in (None, "acceleration", "velocity", "displacement"):
         raise InputError(f"{shown(word)} is not a word for a column.", f"Use {_WORDS}.", place=COLUMNS)
     name = f"{rest} {axis or (axis_of(old.name) or [''])[0]}".strip()
     unit = new.unit or (old.unit if old.quantity != "time" else None)
+    if unit is None and old.quantity in ("velocity", "displacement"):
+        problem = f"{shown(old.text)} is a {old.quantity} in no known unit."
+        raise InputError(problem, "Give its unit with its level, as in table_mm or table_mm_s.", place=COLUMNS)
     return Heading(old.text, name, unit.quantity if unit else "acceleration", unit, told=True)
 
 

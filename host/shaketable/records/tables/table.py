@@ -4,7 +4,8 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -12,11 +13,9 @@ from numpy.typing import NDArray
 
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
+from shaketable.records.options import Given
 from shaketable.records.tables.dialect import Dialect, clock_s, find_dialect
-from shaketable.records.tables.heading_rows import find_headings
-from shaketable.records.tables.headings import Heading, parse_heading, parse_unit
-from shaketable.records.tables.misfits import check_comment, check_is_a_series, is_in_grams, is_shaking
-from shaketable.records.tables.titles import scale_notes
+from shaketable.records.tables.headings import Heading, find_headings, parse_heading, parse_unit
 from shaketable.records.trace import MAX_SAMPLES, Unit, at_line, shown
 
 MAX_COLUMNS = 256
@@ -28,6 +27,13 @@ _SUMMARY = re.compile(r"\W*(total|sum|max|min|mean|average|avg|peak|rms|count|en
 _SETTING_OR_TIME = re.compile(r"[:=]|dt|step|rate|npts|^\W*t\b", re.I)
 _FAILED_CELL = re.compile(r"\s*(-?nan|-?inf|#?n/a|#[a-z/0]+[!?])[\s,;]*", re.I)
 _WORD = re.compile(r"[^\W\d]{2}")
+_SENSOR = re.compile(
+    r"((sensor|device|node|channel|floor|level|imu|mac) ?)(name|id|tag|address|type|no|number)?|id|address"
+)
+_SPECTRUM = re.compile(r"(natural )?(period|periode|periodo|freq|frequency|frequence|frequenz|frecuencia|tn)|.*\bhz")
+_ORDINATE = re.compile(r"p?s[avd]\b|spectral|pseudo")
+_WEIGHT = re.compile(r"\b(mass[ae]?|weight|gewicht|poids|peso)\b")
+_OTHER_BLOCK = re.compile(r"\b(velocit|displacement)", re.I)
 _MEND = "Correct that line or delete it."
 
 _Kind = Literal["number", "clock", "text"]
@@ -46,7 +52,7 @@ class DataTable:
     last_row_short: bool = False
     logger: str = ""  # the name of a known layout
     origin: str = ""  # "simulated" or "emulated", if the file says so
-    given_unit: Unit | None = None  # the user's, for columns that state none
+    given: Given = field(default_factory=Given)
 
     @property
     def has_headings(self) -> bool:
@@ -54,12 +60,6 @@ class DataTable:
 
     def rows(self, wanted: slice | NDArray[np.bool_]) -> "DataTable":
         return replace(self, values=self.values[wanted], lines=self.lines[wanted])
-
-    def with_time(self, heading: str, times_s: Array) -> "DataTable":
-        values = np.column_stack([times_s, self.values])
-        return replace(
-            self, values=values, headings=(parse_heading(heading), *self.headings), places=(-1, *self.places)
-        )
 
 
 def read_table(lines: Sequence[str]) -> DataTable:
@@ -76,7 +76,7 @@ def read_table(lines: Sequence[str]) -> DataTable:
     if above:
         reader.check_not_spoilt(above[-1])
     texts, reader.heading_line = find_headings([lines[index] for index in above], dialect, len(kinds), reader.used)
-    check_is_a_series(texts, [dialect.split(line) for line in lines[start : min(stop, start + 200)]], start + 1)
+    _check_is_a_series(texts, [dialect.split(line) for line in lines[start : min(stop, start + 200)]], start + 1)
     chunks = [reader.read(i, min(i + _CHUNK_LINES, stop)) for i in range(start, stop, _CHUNK_LINES)]
     values = np.concatenate([rows for rows, _ in chunks])
     headings = [parse_heading(texts[index]) for index in reader.used]
@@ -84,15 +84,14 @@ def read_table(lines: Sequence[str]) -> DataTable:
         if kinds[reader.used[column]] == "clock":
             headings[column] = Heading(heading.text, heading.name, "time", Unit("time", 1.0, "s"))
             values[:, column] = unwrapped_clock(values[:, column])
-        elif is_in_grams(heading, values[:, column]):
+        elif _is_in_grams(heading, values[:, column]):
             headings[column] = replace(heading, quantity="other", unit=None)
-        elif heading.quantity == "time" and is_shaking(values[:, column]):
+        elif heading.quantity == "time" and _is_shaking(values[:, column]):
             headings = [parse_heading("")] * len(headings)  # a mere title, or headings that are out of step
             break
     _join_split_times(headings, values)
     unread = [text for index, text in enumerate(texts) if index not in reader.used and parse_heading(text).unit]
     notes = [f"The column {shown(text)} holds no numbers, and was left out." for text in unread]
-    notes += scale_notes(lines[:start])
     if above and re.match(r"\s*[-+.]?\d|[^=:]?[-+]?\S?[.,]\d+\S?\s*$", lines[above[-1]]):
         notes.append(f"Line {above[-1] + 1}, {shown(lines[above[-1]])}, was taken as a title, not as the first row.")
     trailer = next((i for i in range(stop, len(lines)) if lines[i] and re.search(r"\w", lines[i])), None)
@@ -114,6 +113,37 @@ def unwrapped_clock(times_s: Array) -> Array:
     for period_s in (3600, 86400):
         times_s = times_s + period_s * np.r_[0, np.cumsum(np.abs(np.diff(times_s) + period_s) < 60)]
     return times_s
+
+
+def _check_is_a_series(headings: Sequence[str], rows: Sequence[Sequence[str]], line: int) -> None:
+    """``rows`` are the cells of the first rows, which begin at ``line``."""
+    names = [parse_heading(text).name for text in headings]
+    unsigned = not any(cell.startswith("-") for row in rows for cell in row)
+    if len(names) > 1 and (_SPECTRUM.fullmatch(names[0]) or (unsigned and _ORDINATE.match(names[1]))):
+        problem = f"its columns are {shown(headings[0])} and {shown(headings[1])}, so this is a spectrum, not a motion."
+        raise at_line(line, problem, "Use the file of acceleration against time.")
+    for column, name in enumerate(names):
+        cells = [row[column] for row in rows if column < len(row) and row[column]]
+        labels = set(cells)
+        is_label = _SENSOR.fullmatch(name) and not any(re.fullmatch(r"[-+]?\d*[.,]\d+|-\d+", cell) for cell in labels)
+        is_word = not any(re.search(r"\d[.,]\d|^[-+]?\d+$|^nan$", cell, re.I) for cell in labels)
+        # Labels take turns, where a quiet sensor's whole numbers would wander.
+        turns = sum(a != b for a, b in pairwise(cells))
+        if (is_label or is_word) and 1 < len(labels) <= min(8, len(cells) / 8) and turns > 0.3 * len(cells):
+            problem = f"the rows take turns between several sensors ({', '.join(map(shown, sorted(labels)))})."
+            raise at_line(line, problem, "Save each sensor's rows as a file of its own, or give each its own column.")
+
+
+def _is_shaking(values: Array) -> bool:
+    """Whether a column swings about zero, as no time does."""
+    return bool(np.mean(values < 0) > 0.1 and np.mean(np.diff(values) < 0) > 0.1)
+
+
+def _is_in_grams(heading: Heading, values: Array) -> bool:
+    """Whether a column's "g" is a weight. The acceleration of a mass would swing below zero."""
+    in_g = heading.unit is not None and heading.unit.name in ("g", "mg")
+    is_weight = _WEIGHT.search(heading.name) and parse_heading(heading.name).quantity is None
+    return bool(in_g and is_weight and np.mean(values < 0) < 0.1)
 
 
 def _join_split_times(headings: Sequence[Heading], values: Array) -> None:
@@ -160,10 +190,9 @@ def _column_kinds(rows: list[list[str]], dialect: Dialect) -> list[_Kind]:
     kinds = [row for row in kinds if "number" in row]
     # Titles hold numbers too, but seldom begin with one.
     kinds = [row for row in kinds if next(filter(None, row)) != "text"] or kinds
-    if not kinds:
-        raise _no_numbers()
     counts = Counter(map(len, kinds))
-    width = max(n for n, times in counts.items() if times == max(counts.values()) or times > max(2, len(kinds) / 10))
+    usual = [n for n, times in counts.items() if times == max(counts.values()) or times > max(2, len(kinds) / 10)]
+    width = max(usual, default=0)
     if width > MAX_COLUMNS:
         raise _too_wide()
     votes = [Counter(row[i] for row in kinds if i < len(row) and row[i]) for i in range(width)]
@@ -295,7 +324,9 @@ class _Rows:
         if not any(cells) or line == self.heading_line:
             return None
         if _COMMENT.match(line):
-            check_comment(line, index + 1)
+            if _OTHER_BLOCK.search(line):
+                cure = "Keep only the acceleration, or delete this line if it is just a remark."
+                raise at_line(index + 1, f"another block of data seems to begin here: {shown(line)}.", cure)
             return None
         row = []
         for column in self.used:

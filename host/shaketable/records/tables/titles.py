@@ -1,14 +1,19 @@
-"""What the lines above a table say of its data: the unit, the time step, the count, the direction."""
+"""What the lines above a table say of its data: the unit, the time step, the count, the direction, the scale."""
 
 import re
 from collections.abc import Iterable, Sequence
 
+import numpy as np
+
+from shaketable.core.arrays import Array
+from shaketable.core.units import G_M_S2
 from shaketable.records.providers.blocks import NUMBER, number
 from shaketable.records.tables.headings import TIMES_S, is_foreign_unit, parse_unit, plain_words
 from shaketable.records.trace import Unit, at_line, names_vertical
 
 _UNIT = re.compile(
-    r"(?:(?:\b|amplitude)(?:units?|unite|unita|unidad(?:es)?|einheit)\b(?: of| are| is| in)?"
+    r"(?:field_unit(?::[^,]*,)?|^timeseries .*,"  # GeoCSV, and its forerunners SLIST and TSPAIR
+    r"|(?:\b|amplitude)(?:units?|unite|unita|unidad(?:es)?|einheit)\b(?: of| are| is| in)?"
     r"|\b(?:acc|veloc|displ|gyro)\w*(?: \w+){0,2} in\b"
     r"|\bacc\w*(?= ?[(\[]))[\s:=,;(\[\"]*(?=([^\s,;()\[\]\"]+)(\s*[*x/]?\s*\d)?)"
 )
@@ -24,7 +29,13 @@ _RATE = re.compile(
 _COUNT = re.compile(
     r"(?:\bnpts|(?:number|no\.?|num\.?)(?: of)? (?:data )?(?:points|samples|data)|sample_count)[ \t:=]+(\d{1,20})\b"
 )
-_SCALE = re.compile(rf"(?:scale|scaling|calibration|conversion|multiplying)[ _]factor[\s:=,;]+({NUMBER})")
+_SCALE = re.compile(
+    r"(?:(?:scal(?:e|ing)|calibration|conversion|multipl\w+)[ _]?factor|multiplier|(?:multiply|divide)[a-z ]* by)"
+    rf"(?: applied| used| ?\([^)]*\))?{_GAP}({NUMBER})(?: ?/ ?({NUMBER}))?( ?(?:lsb|counts?) ?(?:/|per))?"
+)
+_OF_SOMETHING_ELSE = re.compile(r"(time|gyro|magnet|length|geometr|freq|mass|force)\w*[ _](scal|calib|conver|multipl)")
+_ONE_G = (9.81, 981, 9810, 32.2, 386)  # factors that only turn g into another unit
+_PEAK = re.compile(rf"\b(?:peak|max|pga)[^\d]{{0,30}}?({NUMBER})")
 _DIRECTION = re.compile(r"\b(?:componente?|comp|channel|direction|orientation)\b[\s:=,;]+([^\s,;]+)")
 
 
@@ -48,7 +59,7 @@ def stated_step_s(lines: Iterable[str]) -> float | None:
     """The time step, if the lines give one or a sampling rate, and agree but for rounding."""
     steps_s = []
     for line in lines:
-        plain = re.sub(r"(?<=\d),(?=\d)", ".", _plain(line))
+        plain = _plain(line)
         match = _STEP.search(plain) or _RATE.search(plain)
         if match and (found := number(match[2])):
             word = match[1] or match[3]
@@ -77,14 +88,27 @@ def check_count(titles: Sequence[str], found: int, last_line: int) -> None:
         )
 
 
-def scale_notes(titles: Sequence[str]) -> list[str]:
-    """Some programs mean a factor that they have applied, and some one that the reader must multiply or divide by."""
-    return [
-        f"Line {index + 1} gives a factor of {match[1]}, which was not applied. Check that the peak is what you expect."
-        for index, line in enumerate(titles)
-        if (match := _SCALE.search(_plain(line))) and number(match[1]) != 1
-    ]
+def scaled(values: Array, titles: Sequence[str], units: Sequence[Unit | None]) -> tuple[Array, tuple[str, ...]]:
+    """The values times a title's scale factor, and a note. A stated peak shows if it is a divisor, or is in already."""
+    plains = [_plain(title) for title in titles]
+    found = [(line, match) for line, plain in enumerate(plains, 1) if (match := _SCALE.search(plain))]
+    found = [(line, match) for line, match in found if not _OF_SOMETHING_ELSE.search(match.string)]
+    if not found or not values.size:
+        return values, ()
+    line, match = found[0]
+    above, below = number(match[2]), number(match[3] or "1")
+    if not above or not below or match[4] or len({other.groups() for _, other in found}) > 1:
+        raise at_line(line, "its scale factor could be read in two ways.", "Apply it if need be, and delete it.")
+    factor = below / above if "divi" in match.string else above / below
+    in_g = all(unit and unit.to_si == G_M_S2 for unit in units)
+    converts = in_g and np.isclose(factor, _ONE_G, rtol=0.005).any()
+    if converts or re.search(r"(?<!not )(?<!be )\b(applied|already)", match.string):
+        factor = 1.0
+    peaks = [abs(number(peak[1]) or 0.0) for plain in plains if (peak := _PEAK.search(plain))]
+    fits = (f for f in (factor, 1.0, 1 / factor) if np.isclose(np.nanmax(abs(f * values)), peaks, rtol=0.05).any())
+    factor = next(fits, factor)
+    return factor * values, (f"Line {line} gives a scale factor, so the values were multiplied by {factor:g}.",)
 
 
 def _plain(line: str) -> str:
-    return " ".join(plain_words(line[:300]).split())
+    return re.sub(r"(?<=\d),(?=\d)", ".", " ".join(plain_words(line[:300]).split()))

@@ -17,7 +17,7 @@ from shaketable.workflows.log_preview import STEP, TIME, ColumnPreview, columns_
 
 _WORDS = {SKIP: "not used", TIME: "time", STEP: "time step"}
 _TIME_UNITS = ("s", "ms", "us")
-_UNITS = (*ACCELERATION_UNITS, "mg")
+_UNITS = (*ACCELERATION_UNITS, "mg", "mm, displacement", "cm, displacement", "m, displacement")
 _LONGEST_HEADING = 26  # letters
 
 
@@ -78,11 +78,11 @@ class ColumnRow:
     @property
     def chosen_unit(self) -> str:
         """The unit, if it is not the file's own."""
-        return self.unit.currentText() if self.unit.currentIndex() > 0 else ""
+        return self.unit.currentText().partition(",")[0] if self.unit.currentIndex() > 0 else ""
 
     def offer_units(self) -> None:
         """List the units that suit what the column is."""
-        chosen = self.chosen_unit
+        chosen = self.unit.currentText() if self.chosen_unit else ""
         self.unit.clear()
         self.unit.addItems([self.preview.unit or "not stated", *(_TIME_UNITS if self.word in _WORDS else _UNITS)])
         self.unit.setCurrentIndex(max(self.unit.findText(chosen), 0))
@@ -141,6 +141,6 @@ class ColumnChooser(QWidget):
         """One choice serves the other columns of its kind that have no unit yet."""
         for other in (other for rows in self.rows.values() for other in rows):
             if not (other.preview.unit or other.chosen_unit) and other.word != SKIP:
-                other.unit.setCurrentIndex(max(other.unit.findText(row.chosen_unit), 0))
+                other.unit.setCurrentIndex(max(other.unit.findText(row.unit.currentText()), 0))
         self.edited = True
         self.changed.emit()

@@ -51,7 +51,8 @@ def warning_lines(warnings: Iterable[str]) -> list[str]:
 def missing_words(needs: tuple[str, ...]) -> str:
     """Ask for the options that a record's file does not state."""
     wanted = " or ".join({"unit": "its unit", "dt_s": "its time step"}[need] for need in needs)
-    return f"This file does not state {wanted}. Fill in what is missing."
+    caution = " Give a unit only if the values are accelerations, not positions or counts." if "unit" in needs else ""
+    return f"This file does not state {wanted}. Fill in what is missing.{caution}"
 
 
 def explain(error: BaseException) -> Notice:
