@@ -14,7 +14,7 @@ from shaketable.rig import load_rig, save_rig
 from shaketable.runs import RunWriter
 from shaketable.workflows.connection import Connection
 from support.emulator import LockstepPort, emulated
-from support.overtravel import TruePort, attempt, first_trial, too_far
+from support.overtravel import TruePort, after_the_trial, attempt, first_trial, too_far
 
 CLASSROOM = load_rig()
 BARE = CLASSROOM.updated({"table": {"switches": False}})
@@ -129,7 +129,7 @@ def test_a_heavy_building_on_a_soft_belt_passes_wherever_its_resonance(mode_hz):
     assert first_trial(CLASSROOM.updated({"simulated": built | {"drive_stiffness_n_per_m": 5000}})) == ""
 
 
-def test_it_comes_once_before_homing_unless_the_rig_has_passed_and_changes_no_sample():
+def test_it_comes_once_before_homing_on_every_connection_and_changes_no_sample():
     def shakes(*rigs):
         events = []
         with Connection(rigs[0], fast=True, on_event=events.append) as connection:
@@ -140,10 +140,30 @@ def test_it_comes_once_before_homing_unless_the_rig_has_passed_and_changes_no_sa
     passed = CLASSROOM.with_wiring_passed("simulated")
     stages, tried = shakes(CLASSROOM, CLASSROOM)
     assert stages == [STAGE, "Homing", "Shaking", "Shaking"]
-    stages, untried = shakes(passed)
-    assert STAGE not in stages and np.array_equal(tried, untried)
-    assert shakes(passed, passed.updated({"table": {"stroke_mm": 40}}))[0].count(STAGE) == 1
-    assert STAGE in shakes(CLASSROOM.with_wiring_passed("hardware"))[0]
+    with after_the_trial():
+        assert np.array_equal(tried, shakes(CLASSROOM)[1])
+    assert shakes(passed, passed)[0] == stages
+    assert shakes(passed, passed.updated({"table": {"stroke_mm": 40}}))[0].count(STAGE) == 2
+
+
+@pytest.mark.parametrize("switches", [True, False])
+@pytest.mark.parametrize("ratio", [1.5, 4, 16])
+def test_a_jumper_that_fell_off_after_the_wiring_check_is_caught_inside_the_limits(ratio, switches):
+    rig = too_far(CLASSROOM.updated({"table": {"switches": switches}}), ratio).with_wiring_passed("simulated")
+    result = attempt(rig, "quake")
+    assert "jumper" in result.said and result.travel_mm < 50 and result.peak_g < 0.71  # a full step by itself
+
+
+@pytest.mark.parametrize(("frequency_hz", "ratio"), [(6, 4), (6, 2), (1, 2), (10, 4)])
+def test_one_that_falls_off_between_two_shakes_stops_the_second(frequency_hz, ratio):
+    sine = make_motion("sine", frequency_hz=frequency_hz, pga_g=0.1, duration_s=5)
+    with Connection(BARE, fast=True) as connection:
+        assert connection.shake(sine).outcome == "completed"
+        connection.rig = too_far(BARE, ratio)
+        with after_the_trial():
+            run = connection.shake(sine)
+    assert run.outcome == "fault" and "times as far" in run.manifest.reason
+    assert np.flatnonzero(np.diff(run.position_steps))[-1] < 2 * 200
 
 
 def test_a_table_that_stands_by_a_switch_is_not_pushed_through_it():
@@ -173,7 +193,8 @@ def test_a_jumper_that_falls_off_after_the_check_is_named_and_brings_the_trial_b
 
 def test_a_wrong_scale_that_a_run_survives_points_to_the_wiring_check(cli):
     save_rig(too_far(BARE, 1.5).with_wiring_passed("simulated"), "rig.toml")
-    result = cli("run", "--rig", "rig.toml", "--pga", 0.1, "--duration", 5, "--centred", "--fast")
+    with after_the_trial():
+        result = cli("run", "--rig", "rig.toml", "--pga", 0.1, "--duration", 5, "--centred", "--fast")
     assert result.status == 0 and "jumpers" in result.out and "shaketable doctor" in result.out
 
 

@@ -15,7 +15,7 @@ from shaketable.sim.as_built import built_frame
 from shaketable.workflows.connection import Connection
 from support.emulator import LockstepPort, emulated
 from support.guarding import LOSSES, losing, records_of, replayed, with_aborts
-from support.overtravel import too_far
+from support.overtravel import after_the_trial, too_far
 from support.rigs import as_built, faulty, shaken
 
 CLASSROOM = as_built(load_rig())
@@ -93,7 +93,8 @@ def rewired(**changes):
     ],
 )
 def test_an_abort_that_looks_like_miswiring_points_to_the_wiring_check(rig, motion, words):
-    reason = past_the_check(rig, **motion)[1].manifest.reason
+    with after_the_trial():
+        reason = past_the_check(rig, **motion)[1].manifest.reason
     assert "drift" in reason and words in reason and "doctor" in reason and "clamps" not in reason
 
 

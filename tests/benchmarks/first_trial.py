@@ -1,6 +1,6 @@
 """The first trial on simulated rigs: tables that move too far, miswired sensors, and sound rigs that must pass.
 
-Usage: first_trial.py [far] [miswired] [sound] [passed]
+Usage: first_trial.py [far] [miswired] [sound]
 """
 
 import os
@@ -14,7 +14,6 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from shaketable.rig import load_rig
 from support.guarding import rigs
 from support.overtravel import attempt, first_trial, too_far
 
@@ -22,23 +21,16 @@ RATIOS = (1.5, 2, 3, 4, 6, 8, 12, 16)
 
 
 def far():
+    """The jumpers move after the wiring check has passed."""
     results = []
     for (name, rig), switches, ratio in product(rigs().items(), (True, False), RATIOS):
         changes = {"table": {"switches": switches}, "simulated": {"seed": len(results)}}
-        result = attempt(too_far(rig.updated(changes), ratio))
+        result = attempt(too_far(rig.updated(changes), ratio).with_wiring_passed("simulated"))
         results.append((result.travel_mm / rig.table.stroke_mm, result.peak_g, rig.table.acceleration_g))
         if "jumper" not in result.said or results[-1][0] > 1 or result.peak_g > rig.table.acceleration_g:
             print(f"  {name}, {ratio} times, switches {switches}: {result[1:]} {result.said[:80]}")
     strokes, peaks_g, _ = np.array(results).T
     print(f"{len(results)} tables that move too far: at most {strokes.max():.0%} of the stroke, {peaks_g.max():.2f} g")
-
-
-def passed():
-    """The jumpers move after the wiring check, so only the watch during the run is left."""
-    rig = load_rig().updated({"table": {"switches": False}})
-    for kind, ratio in product(("sine", "quake"), (1.5, 2, 4, 16)):
-        result = attempt(too_far(rig, ratio).with_wiring_passed("simulated"), kind)
-        print(f"{kind}, {ratio} times: {result.travel_mm:.0f} mm, {result.peak_g:.2f} g; {result.said[:70]}")
 
 
 def miswired():
@@ -86,7 +78,7 @@ def sound(count=1200):
 
 
 if __name__ == "__main__":
-    parts = {"far": far, "miswired": miswired, "sound": sound, "passed": passed}
+    parts = {"far": far, "miswired": miswired, "sound": sound}
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         for part in sys.argv[1:] or parts:

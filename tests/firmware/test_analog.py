@@ -5,11 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from shaketable import RigError
 from shaketable.motion import make_motion, plan_motion
 from shaketable.rig import load_rig
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.doctor import Doctor
 from support.emulator import LockstepPort, emulated
+from support.overtravel import after_the_trial
 
 RELEASED = Path(__file__).parents[1] / "fixtures/firmware-0.1.0.hex"
 PINS = [{"level": "table", "part": "analog", "pin": 1}, {"level": "floor3", "part": "analog", "pin": 2}]
@@ -40,7 +42,10 @@ def test_each_sample_comes_from_its_own_pin():
 
 
 def test_the_first_firmware_mixes_the_pins_up_and_its_user_is_told():
-    run, board = shake(PINS, firmware=RELEASED)
+    with pytest.raises(RigError, match="shaketable flash"):
+        shake(PINS, firmware=RELEASED)
+    with after_the_trial():
+        run, board = shake(PINS, firmware=RELEASED)
     assert from_the_other_pin(run) > 0
     assert "shaketable flash" in run.manifest.warnings[0] and "analog" in run.manifest.warnings[0]
     assert board.verdict == "warning" and "shaketable flash" in board.cure

@@ -210,12 +210,12 @@ def test_a_spike_on_a_switch_is_ignored_but_a_tap_is_not(open_s, fault, after_s)
     assert table.status.fault == fault
 
 
-def test_a_switch_struck_at_full_speed_is_overrun_by_at_most_12_mm():
+def test_a_switch_struck_at_full_speed_is_overrun_by_at_most_15_mm():
     table = traced({"table": {"stroke_mm": 20}})
     drive, world = load_rig().table, table.world.world
     table.ready(travel=32000, speed=drive.speed_steps, accel=drive.accel_steps)
-    assert table.play(flat_out(drive.speed_steps, 40)).fault == Fault.LIMIT
-    assert 7 < (world.motor_steps - world.switch_steps) / drive.steps_per_mm < 12
+    assert table.play(flat_out(drive.speed_steps, 40, drive.accel_steps)).fault == Fault.LIMIT
+    assert 10 < (world.motor_steps - world.switch_steps) / drive.steps_per_mm < 15
 
 
 def test_a_line_full_of_junk_costs_no_sample_and_no_step():

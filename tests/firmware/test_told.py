@@ -23,6 +23,7 @@ from shaketable.runs import open_run
 from shaketable.workflows import connection
 from support.emulator import LockstepPort, emulated, on_pty
 from support.firmware import too_short_for_a_dm542
+from support.overtravel import after_the_trial
 
 # 8 mm at 2 Hz: up to 40 steps a tick, which takes two ticks to brake.
 SHAKE = ["run", "sine", "--frequency", "2", "--pga", "0.13", "--duration", "4"]
@@ -188,7 +189,7 @@ def test_a_link_that_goes_dead(shake, board):
 )
 def test_homing_once_the_belt_has_come_off(board, pressed, words, turns_back):
     world = board.world
-    with connection.Connection(board.rig.with_wiring_passed("emulated"), LockstepPort(board)) as table:
+    with after_the_trial(), connection.Connection(board.rig, LockstepPort(board)) as table:
         world.stalled = True
         board.at(board.now_s + 0.5, lambda: setattr(world, "forced_inputs", pressed))
         board.at(board.now_s + 0.55, lambda: setattr(world, "forced_inputs", 0))

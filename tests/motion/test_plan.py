@@ -105,7 +105,7 @@ def test_the_shares_of_a_sine_are_the_textbook_ones():
     assert check["stroke"].fraction == pytest.approx(speed_mm_s / (3 * np.pi) / 50, rel=0.03)
     assert check["speed"].fraction == pytest.approx(speed_mm_s / 400, rel=0.01)
     assert check["step rate"].used == pytest.approx(80 * speed_mm_s, rel=0.01)
-    assert check["acceleration"].fraction == pytest.approx(0.2, rel=0.01)
+    assert check["acceleration"].fraction == pytest.approx(0.2 / 0.7, rel=0.01)
 
 
 def test_predicted_drift_at_resonance_is_one_over_two_zeta():

@@ -26,7 +26,7 @@ def test_the_format_1_run_opens_whole():
     run = open_run(FORMAT_1 / "run")
     assert (run.source, run.outcome, run.name, run.manifest.notes) == ("simulated", "completed", "Pulse", "Grün <b>")
     assert run.levels == ("table", "floor1", "floor2")
-    assert run.rig == load_rig(FORMAT_1 / "rig.toml")
+    assert run.rig == load_rig(FORMAT_1 / "rig.toml").updated({"table": {"acceleration_g": 1}})  # as it was run
     assert sorted(run.motion) == ["displacement_m", "steps", "target_m_s2"]
     documented = np.dtype([("index", "<u4"), ("position", "<i4"), ("missing", "<u4"), ("values", "<f4", 3)])
     records = np.fromfile(FORMAT_1 / "run/samples.bin", documented)

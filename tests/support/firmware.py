@@ -25,9 +25,9 @@ def too_short_for_a_dm542(trace):
     return {name: least for name, least in trace.shortest_s().items() if least < DM542_S[name]}
 
 
-def flat_out(speed, ticks):
+def flat_out(speed, ticks, accel=20):
     """Up to speed, on at it, down, and the same way back."""
-    ramp = list(range(20, speed, 20))
+    ramp = list(range(accel, speed, accel))
     out = [*ramp, *[speed] * ticks, *ramp[::-1], 0]
     return positions(out + [-step for step in out])
 
@@ -68,8 +68,8 @@ def latch_errors_us(table, reply, work):
     reads = {level: [] for level in table.world.parts}
     for level, part in table.world.parts.items():
 
-        def begin(reading, time_s, times=reads[level], original=part.begin):
-            times += [time_s] * reading
+        def begin(reading, time_s, times=reads[level], original=part.begin, part=part):
+            times += [time_s] * (reading and part._pointer == part.DATA)
             original(reading, time_s)
 
         part.begin = begin

@@ -73,3 +73,8 @@ def first_trial(rig):
         except RigError as error:
             return error.message
     return ""
+
+
+def after_the_trial():
+    """For a rig in this process, whose fault comes only after its first trial."""
+    return patch("shaketable.bench.jobs.positioning.try_once")

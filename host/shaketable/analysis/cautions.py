@@ -8,8 +8,9 @@ from shaketable.analysis.structure import Structure
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.messages import Message, joined
 from shaketable.core.terms import HIGHPASS, SENSOR_RANGE
+from shaketable.motion.limits import abort_level_m, past_its_level
 from shaketable.rig import TABLE, Rig
-from shaketable.rig.spans import level_name
+from shaketable.rig.spans import level_name, spans_between
 from shaketable.runs import Run
 
 _CUT_SHORT = {
@@ -72,3 +73,15 @@ def filter_cautions(structure: Structure, drawn_sway_m: float, corner_hz: float,
         yield Message(text, " For this run, set ", HIGHPASS, f" to {suited_hz:g} Hz.")
     else:
         yield text
+
+
+def levels_passed(run: Run, drifts: Sequence[DriftTrace]) -> Iterator[str]:
+    """The abort levels that the building passed. The watch during a run, whose filter is causal, can miss one peak."""
+    if run.source == "imported" or run.manifest.cause == "fallen":
+        return
+    own = spans_between(run.levels, run.rig.building)
+    for drift in drifts:
+        span = next((span for span in own if (span.lower, span.upper) == (drift.span.lower, drift.span.upper)), None)
+        if span and drift.resolved and drift.measured_peak_m > abort_level_m(run.rig, span):
+            passed = past_its_level(run.rig, span, drift.measured_peak_m)
+            yield f"{passed[0].upper()}{passed[1:]} Look for damage, and shake more gently."

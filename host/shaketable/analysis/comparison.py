@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from shaketable.analysis.cautions import drift_cautions, filter_cautions, run_cautions
+from shaketable.analysis.cautions import drift_cautions, filter_cautions, levels_passed, run_cautions
 from shaketable.analysis.hybrid import HybridScores, hybrid_cautions, score_hybrid
 from shaketable.analysis.match import Match, match_of
 from shaketable.analysis.one_storey import one_storey_rig
@@ -222,6 +222,8 @@ def compare(
         unfiltered_peaks_m = [peak(column) for column in predicted.drift_m[window].T]
     table = _table_trace(run, table_m_s2, window)
     warnings = [*run_cautions(run, rig), *drift_cautions(drifts, unfiltered_peaks_m, corner_hz)]
+    if run.outcome != "fault":
+        warnings += levels_passed(run, drifts)
     hybrid = score_hybrid(run, table_m_s2, drifts, window, corner_hz)
     warnings += hybrid_cautions(hybrid, rig)
     structure = None
@@ -251,6 +253,12 @@ def compare(
         structure=structure,
         hybrid=hybrid,
     )
+
+
+def measured_drifts(run: Run, measured_m_s2: Array) -> list[DriftTrace]:
+    """The drifts of a whole run, from `aligned_acceleration`, with no prediction."""
+    spans = spans_between(run.levels, run.rig.building)
+    return _drift_traces(run, spans, measured_m_s2, None, run.manifest.highpass_hz, slice(0, run.samples))
 
 
 def _drift_traces(

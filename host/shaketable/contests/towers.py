@@ -14,6 +14,7 @@ from shearframe import ModelError, ShearFrame, modes
 
 _SIMULATED_HZ = (0.2, 1000)
 _HEAVIEST_KG = 100
+_ANY_SWAY_MM = 10_000
 _HEIGHT_M = 0.6
 _FREQUENCY_HZ = (3.0, 8.0)
 _MASS_KG = (0.15, 0.5)
@@ -41,8 +42,8 @@ def made_up_tower(team: Team, rules: ContestRules) -> SimulatedTower:
 
 def contest_rig(rig: Rig, rules: ContestRules, team: Team, simulated: bool) -> Rig:
     """The table of ``rig`` with its sensor and the roof's. If ``simulated``, the team's tower stands on it."""
-    # A tower on rollers stays still while the table moves under it, and that is a way to win.
-    table = rig.undescribed().updated({"aborts": {"still_building": False}})
+    # A tower is shaken until it falls. One on rollers stays still while the table moves, and that is a way to win.
+    table = rig.undescribed().updated({"aborts": {"still_building": False, "sway_mm": _ANY_SWAY_MM}})
     if simulated:
         return _with_tower(table, team.simulated or made_up_tower(team, rules))
     if rules.roof_sensor or len(table.channels) == 1:

@@ -8,12 +8,19 @@ from shaketable.rig import Channel
 
 RENEW_FIRMWARE = Message("Renew it with ", FLASH, ".")
 _ADC_MENDED_IN = (0, 1, 1)
+_RESET_SEEN_IN = (0, 1, 2)
 
 
-def known_defect(firmware: str, channels: Sequence[Channel]) -> str:
+def known_defect(firmware: str, channels: Sequence[Channel], look_alikes: bool = False) -> str:
     """What this version, such as "0.1.0", does wrong to a rig with these sensors; or "" if nothing is known."""
     analog = sum(channel.part == "analog" for channel in channels)
-    if not analog or tuple(map(int, firmware.split("."))) >= _ADC_MENDED_IN:
+    version = tuple(map(int, firmware.split(".")))
+    if look_alikes and version < _RESET_SEEN_IN:
+        return (
+            f"The board's firmware, {firmware}, does not notice when a dip in its supply resets a look-alike of the "
+            "MPU-6050, which then reads up to eight times too much."
+        )
+    if not analog or version >= _ADC_MENDED_IN:
         return ""
     if analog == 1:
         return f"The board's firmware, {firmware}, reads an analog sensor at slightly uneven times."

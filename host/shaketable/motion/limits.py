@@ -11,6 +11,7 @@ from shaketable.model import Peaks
 from shaketable.motion.base import Steps
 from shaketable.motion.conditioning import TICK_S, energy_frequencies_hz, second_derivative
 from shaketable.rig import Rig
+from shaketable.rig.spans import Span
 from shaketable.rig.table import ROUNDING_STEPS, TableSpec
 
 LOWEST = "lowest frequency"
@@ -46,8 +47,6 @@ class Usage:
         if self.name == LOWEST:
             return self.limit / max(self.used, 1e-3)
         return self.used / self.limit
-
-    share = fraction  # its name in the first release
 
     @property
     def ok(self) -> bool:
@@ -96,7 +95,12 @@ def band_usages(table: TableSpec, accel_m_s2: Array, band_hz: tuple[float, float
 
 def abort_drift_m(rig: Rig) -> Array:
     """The drift of each storey at which a run is stopped."""
-    return np.asarray(rig.aborts.drift_ratio * np.array(rig.building.heights_m))
+    building = rig.building
+    if building.has_heights:
+        level_m = rig.aborts.drift_ratio * np.array(building.heights_m)
+    else:
+        level_m = np.full(building.floors, rig.aborts.sway_mm / 1000 / building.floors)
+    return np.asarray(level_m if building.safe_drifts_m is None else np.minimum(level_m, building.safe_drifts_m))
 
 
 def abort_travel_m(rig: Rig) -> Array:
@@ -104,6 +108,23 @@ def abort_travel_m(rig: Rig) -> Array:
     limits_m = {RAFT: rig.aborts.raft_travel_mm / 1000, DAMPER: rig.aborts.damper_stroke_mm / 1000}
     drifts_m = abort_drift_m(rig)
     return np.array([drifts_m[level.floor - 1] if level.floor else limits_m[level] for level in rig.building.levels])
+
+
+def abort_level_m(rig: Rig, span: Span) -> float:
+    """The sum of the abort levels of all that lies between two sensors."""
+    order = (TABLE, *rig.building.levels)
+    return float(abort_travel_m(rig)[order.index(span.lower) : order.index(span.upper)].sum())
+
+
+def past_its_level(rig: Rig, span: Span, peak_m: float) -> str:
+    """Such as "the drift of storey 1 reached 41 mm, past the abort level of 37.5 mm (25 % of its height)."."""
+    level_m = abort_level_m(rig, span)
+    what = {"bearing": "raft's travel", "damper": "damper's stroke"}.get(span.kind, f"drift of {span.name.lower()}")
+    why = ""
+    if span.kind == "storey" and span.height_m:
+        by_height = np.isclose(level_m, rig.aborts.drift_ratio * span.height_m)
+        why = f" ({100 * rig.aborts.drift_ratio:g} % of its height)" if by_height else ", which spares its columns"
+    return f"the {what} reached {1000 * peak_m:.3g} mm, past the abort level of {1000 * level_m:.3g} mm{why}."
 
 
 def floor_limit_m_s2(rig: Rig) -> float:

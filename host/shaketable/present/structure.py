@@ -72,7 +72,8 @@ def protection_note(rig: Rig) -> str:
     opening = "With no model, a motion is checked against the table's limits only, and it may break the tower. "
     if rig.building.has_heights:
         return f"{opening}{stops}, or if it sways {100 * rig.aborts.drift_ratio:g} % of its height. Start gently."
-    return Message(opening, stops, ", or on Stop. Its sway has no limit unless you give its ", _HEIGHT, ".")
+    sway = f", or if it sways {rig.aborts.sway_mm:g} mm. For a level that suits it, give its "
+    return Message(opening, stops, sway, _HEIGHT, ".")
 
 
 def one_storey_line(model: Rig) -> str:

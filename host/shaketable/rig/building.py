@@ -44,7 +44,7 @@ _ALTERNATIVES = (
     ("storey_count", "full_scale"),
 )
 _FITTED = {"mass_kg", "stiffness_n_per_m", "columns", "full_scale", "soft_storey", "joint_ratio", "sensor_mass_kg"}
-_KEYS_WITHOUT_A_MODEL = {"storey_count", "height_m", "drift_bands", "damping_ratio", "damping_model"}
+_KEYS_WITHOUT_A_MODEL = {"storey_count", "height_m", "safe_drift_m", "drift_bands", "damping_ratio", "damping_model"}
 _UNKNOWN_HEIGHT_M = 0.45  # of a whole tower, for drawing it
 ONE_STOREY_MODEL = Term(
     "Comparison.one_storey_rig", "`shaketable compare RUN --mass KG --save RIG.toml`", "“Make a model” under Runs"
@@ -74,6 +74,7 @@ class Building(Section):
     wall_mass_kg: NonNegative | tuple[NonNegative, ...] | None = None
     amplitude: Amplitude | None = None
     calibrated: Calibrated | None = None
+    safe_drift_m: PerStorey | None = None  # more would bend the columns; by default from their material
     storey_count: Storey | None = None  # of a building that is not described
 
     @model_validator(mode="after")
@@ -91,7 +92,7 @@ class Building(Section):
             raise ValueError(f"soft_storey.storey is {self.soft_storey.storey}, but there are {self.floors} storeys.")
         if self.motor_floor > self.floors:
             raise ValueError(f"motor.floor is {self.motor_floor}, but there are {self.floors} floors.")
-        _ = self.heights_m
+        _ = self.heights_m, self.safe_drifts_m
         if not self.described:
             return self
         try:
@@ -130,6 +131,13 @@ class Building(Section):
             usual_m = _UNKNOWN_HEIGHT_M / self.floors
         height = usual_m if self.height_m is None else self.height_m
         return tuple(one_each("height_m", height, self.floors, "storey").tolist())
+
+    @property
+    def safe_drifts_m(self) -> NDArray[np.float64] | None:
+        """The drift that each storey's columns take unharmed, if that is known."""
+        if self.safe_drift_m is not None:
+            return one_each("safe_drift_m", self.safe_drift_m, self.floors, "storey")
+        return self.columns.safe_drift_m(self.heights_m) if self.columns else None
 
     @property
     def motor_floor(self) -> int:
@@ -177,6 +185,8 @@ class Building(Section):
         """A copy with these effective values outright. The isolator and damper stay the parts that they were."""
         frame = self.frame()
         values = self.model_dump(exclude_none=True, exclude={"full_scale", "columns", "soft_storey"})
+        if self.safe_drifts_m is not None:
+            values["safe_drift_m"] = _one_if_alike(_rounded(self.safe_drifts_m, 4))
         if self.full_scale:
             values.update(mass_kg=self._storeys()[0].tolist(), height_m=self.heights_m)
         if mass_kg is not None:
@@ -258,6 +268,8 @@ def without_replaced(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dic
     """An inherited ``[building]`` section without the keys that ``changes`` sets in another way."""
     given = {key for key, value in changes.items() if value is not None}
     replaced = {key for keys in _ALTERNATIVES if given.intersection(keys) for key in keys} - given
+    if "columns" in given:
+        replaced.add("safe_drift_m")
     if given & _FITTED:
         replaced.add("calibrated")
     kept = {key: value for key, value in base.items() if key not in replaced}

@@ -32,6 +32,7 @@ class Aborts(Section):
     """The ``[aborts]`` section: the movements and the floor acceleration at which a run is stopped."""
 
     drift_ratio: Positive = 0.25  # of the storey's height
+    sway_mm: Positive = 100.0  # in its place, for the whole of a tower whose height is not given
     floor_g: Positive = 6.0
     raft_travel_mm: Positive = 120.0  # on its bearings, each way
     damper_stroke_mm: Positive = 120.0  # against the roof, each way

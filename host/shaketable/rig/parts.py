@@ -1,6 +1,7 @@
 """The optional sections under ``[building]``."""
 
 import math
+from functools import partial
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -14,11 +15,14 @@ from shearframe.arguments import MAX_STOREYS, one_each
 Storey = Annotated[int, Field(ge=1, le=MAX_STOREYS)]
 Count = Annotated[int, Field(ge=1, le=10_000)]
 PerStorey = Positive | tuple[Positive, ...]
-Material = Literal["steel", "aluminium", "aluminum", "brass", "concrete", "wood", "balsa", "acrylic", "pla"]
+Material = Literal[
+    "steel", "mild-steel", "aluminium", "aluminum", "brass", "concrete", "wood", "balsa", "acrylic", "pla"
+]
 
 # Round handbook values. Wood and plastics vary by a third or more: calibrate, or give youngs_modulus_pa.
 YOUNGS_MODULUS_PA: dict[Material, float] = {
     "steel": 200e9,
+    "mild-steel": 200e9,
     "aluminium": 69e9,
     "aluminum": 69e9,
     "brass": 100e9,
@@ -28,6 +32,19 @@ YOUNGS_MODULUS_PA: dict[Material, float] = {
     "acrylic": 3.2e9,
     "pla": 3.5e9,
 }
+# The yield or bending strength of the weak grades that shops sell; "steel" is the hardened strip of springs and rules.
+YIELD_STRESS_PA: dict[Material, float] = {
+    "steel": 1000e6,
+    "mild-steel": 235e6,
+    "aluminium": 100e6,
+    "aluminum": 100e6,
+    "brass": 200e6,
+    "wood": 50e6,
+    "balsa": 15e6,
+    "acrylic": 65e6,
+    "pla": 50e6,
+}
+_WORKING_STRESS = 0.5  # of that: a clamp's edge raises the stress, and a run passes its level a little before it stops
 
 
 def either(section: Section, *names: str, required: bool = True) -> None:
@@ -48,6 +65,7 @@ class Columns(Section):
     diameter_m: PerStorey | None = None
     material: Material | None = None
     youngs_modulus_pa: PerStorey | None = None
+    yield_stress_pa: Positive | None = None  # by default the material's
     gravity: bool = True
 
     @model_validator(mode="after")
@@ -59,16 +77,26 @@ class Columns(Section):
 
     def stiffness_n_per_m(self, heights_m: tuple[float, ...]) -> NDArray[np.float64]:
         """Each storey's stiffness before gravity."""
-
-        def each(name: str) -> NDArray[np.float64]:
-            return one_each(f"columns.{name}", getattr(self, name), len(heights_m), "storey")
-
+        each = partial(self._each, len(heights_m))
         if self.diameter_m is None:
             moment = each("width_m") * each("thickness_m") ** 3 / 12
         else:
             moment = math.pi * each("diameter_m") ** 4 / 64
-        modulus = YOUNGS_MODULUS_PA[self.material] if self.material else each("youngs_modulus_pa")
-        return shearframe.column_stiffness(modulus, moment, heights_m, each("count"))
+        return shearframe.column_stiffness(self._modulus_pa(len(heights_m)), moment, heights_m, each("count"))
+
+    def safe_drift_m(self, heights_m: tuple[float, ...]) -> NDArray[np.float64] | None:
+        """Each storey's drift σh²/(3Et) at the working stress, or None if the material's strength is not known."""
+        strength_pa = self.yield_stress_pa or (self.material and YIELD_STRESS_PA.get(self.material))
+        if not strength_pa:
+            return None
+        depth_m = self._each(len(heights_m), "thickness_m" if self.diameter_m is None else "diameter_m")
+        return _WORKING_STRESS * strength_pa * np.square(heights_m) / (3 * self._modulus_pa(len(heights_m)) * depth_m)
+
+    def _modulus_pa(self, storeys: int) -> NDArray[np.float64] | float:
+        return YOUNGS_MODULUS_PA[self.material] if self.material else self._each(storeys, "youngs_modulus_pa")
+
+    def _each(self, storeys: int, name: str) -> NDArray[np.float64]:
+        return one_each(f"columns.{name}", getattr(self, name), storeys, "storey")
 
 
 class SoftStorey(Section):

@@ -31,6 +31,8 @@ PARTS = {
 }
 # It is run at 100 Hz there: see docs/firmware.md.
 _ADXL345_ON_THE_TABLE = replace(PARTS["adxl345"], noise_g_rthz=290e-6, delay_ms=10.0)
+MPU6050_IDENTITY = 0x68
+_LOOK_ALIKE_DELAY_MS = 11.8  # the MPU-6500's and the MPU-9250's filter 3, by their register maps
 ANALOG_COUNTS_PER_G = 67.6  # an ADXL335 on 3.3 V, read against 5 V
 
 
@@ -101,6 +103,16 @@ class Channel(Section):
     @property
     def delay_s(self) -> float:
         return (self.typical.delay_ms if self.delay_ms is None else self.delay_ms) / 1000
+
+    def is_look_alike(self, identity: int) -> bool:
+        """Whether a part that is sold as an MPU-6050 gives the identity of another."""
+        return self.part == "mpu6050" and identity != MPU6050_IDENTITY
+
+    def identified(self, identity: int) -> "Channel":
+        """With the filter delay of the part that has answered, unless the rig file gives one."""
+        if self.delay_ms is None and self.is_look_alike(identity):
+            return self.model_copy(update={"delay_ms": _LOOK_ALIKE_DELAY_MS})
+        return self
 
 
 class Sensors(Section):

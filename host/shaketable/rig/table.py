@@ -17,7 +17,7 @@ class TableSpec(Section):
     steps_per_mm: Positive = 80.0
     stroke_mm: Positive = 50.0  # each way from the centre
     speed_mm_s: Positive = 400.0
-    acceleration_g: Positive = 1.0
+    acceleration_g: Positive = 0.7  # the reference belt pulls about 35 N, and 1 g leaves it no margin
     step_rate_hz: float = Field(32000.0, ge=TICK_HZ)
     band_hz: tuple[Positive, Positive] = (0.5, 15.0)
     switches: bool = True

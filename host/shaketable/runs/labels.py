@@ -3,9 +3,18 @@
 import json
 from pathlib import Path
 
+from shaketable.core.errors import InputError
 from shaketable.core.files import storing
 from shaketable.core.text import read_text
 from shaketable.runs.manifest import MANIFEST_FILE, Manifest, read_manifest
+
+
+def read_labels(folder: Path) -> dict[str, str]:
+    """The title, group and notes as they are stored now; none if the manifest cannot be read."""
+    try:
+        return read_manifest(folder).model_dump(include={"title", "group", "notes"})
+    except InputError:
+        return {}
 
 
 def relabel(folder: Path, *, title: str | None = None, group: str | None = None, notes: str | None = None) -> Manifest:

@@ -19,6 +19,7 @@ from shaketable.core.messages import Message
 from shaketable.core.names import MANIFEST_FILE, MOTION_FILE, SAMPLES_FILE, check_name
 from shaketable.core.places import runs_folder
 from shaketable.core.terms import OUT
+from shaketable.runs.labels import read_labels
 from shaketable.runs.manifest import Manifest, write_manifest
 
 _RESERVE_FILE = ".reserve"  # marks the folder as taken, and holds room for the closing manifest should the disk fill
@@ -113,7 +114,8 @@ class RunWriter:
         with self._samples, suppress(OSError):
             os.fsync(self._samples.fileno())
         self._reserve.unlink(missing_ok=True)
-        write_manifest(self.folder, manifest)
+        labels = read_labels(self.folder)  # a user may have changed them during the run
+        write_manifest(self.folder, manifest.model_copy(update=labels))
 
 
 def store_run(

@@ -25,11 +25,11 @@ from shaketable.device.link.discovery import resolve_port
 from shaketable.device.link.port import Port
 from shaketable.motion import Motion, Plan, make_motion, plan_motion
 from shaketable.rig import Rig, load_rig
-from shaketable.runs import Manifest, Run
-from shaketable.runs.labels import relabel
+from shaketable.runs import Manifest, Run, open_run
+from shaketable.runs.labels import read_labels, relabel
 from shaketable.runs.manifest import RecordedMotion
 from shaketable.runs.writer import claimed
-from shaketable.workflows.corner import open_new_run
+from shaketable.workflows.corner import finished
 
 Progress = Callable[[str, float], None]
 Centred = bool | Callable[[], bool]
@@ -223,14 +223,15 @@ class Connection:
                 if (folder / MANIFEST_FILE).exists():
                     raise Interrupted(folder) from None
                 raise
-        if self.group:
+        if self.group and not read_labels(folder).get("group"):
             with suppress(InputError):  # a full disk, which the run itself reports
                 relabel(folder, group=self.group)
-        run = open_new_run(folder)
+        run = open_run(folder)
         if run.outcome != manifest.outcome:  # the disk was too full even for the closing manifest
             return replace(run, manifest=manifest.model_copy(update={"rig": run.rig}))
+        run = finished(run)
         # The folder has these in the window's words. The bench's own still have their terms.
-        said = {"reason": manifest.reason, "warnings": manifest.warnings}
+        said = {"reason": manifest.reason or run.manifest.reason, "warnings": manifest.warnings}
         return replace(run, manifest=run.manifest.model_copy(update=said))
 
     def shake(

@@ -18,6 +18,7 @@ from shaketable.core.offload import heavy
 from shaketable.core.terms import OUT, PORT, SENSOR_PORT
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.motion import still_plan
+from shaketable.motion.limits import abort_drift_m
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import level_name
 from shaketable.runs import Run, open_run
@@ -178,9 +179,9 @@ def pluck_live(
 def pulling_force_n(rig: Rig, samples: int) -> NDArray[np.float64]:
     """A finger on the roof, (samples, levels): a slow pull, a pause, and a clean release."""
     frame = rig.building.frame() if rig.building.described else built_frame(rig)
-    heights_m = rig.building.heights_m if rig.building.described else built_heights_m(rig)
+    aborts_m = abort_drift_m(rig) if rig.building.described else rig.aborts.drift_ratio * built_heights_m(rig)
     roof = f"floor{frame.floors}"
-    aborts_n = frame.stiffness_n_per_m * rig.aborts.drift_ratio * np.array(heights_m)
+    aborts_n = frame.stiffness_n_per_m * aborts_m
     pull_n = min(PULL_FRACTION * aborts_n.min(), PULL_G * G_M_S2 * frame.mass_kg[-1])
     time_s = np.arange(samples) / TICK_HZ
     force_n = np.zeros((samples, len(frame.levels)))

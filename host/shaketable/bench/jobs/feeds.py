@@ -90,9 +90,9 @@ class DeviceFeed(Feed):
             f"The sensor on {sensor.channel.level} is a look-alike of the MPU-6050 (identity 0x{sensor.part_id:02X}). "
             + Message("See that it reads 1 g with ", WIRING_CHECK, ".")
             for sensor in sensors
-            if sensor.channel.part == "mpu6050" and sensor.part_id != 0x68
+            if sensor.channel.is_look_alike(sensor.part_id)
         ]
-        if defect := known_defect(session.device.firmware, [sensor.channel for sensor in sensors]):
+        if defect := known_defect(session.device.firmware, [sensor.channel for sensor in sensors], bool(warnings)):
             warnings.append(defect + " " + RENEW_FIRMWARE)
         source = cast(Source, session.device.source)
         label = replace(label, warnings=(*label.warnings, *warnings))

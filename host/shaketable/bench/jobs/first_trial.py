@@ -1,4 +1,4 @@
-"""Plays the first trial, which a rig that has not passed the wiring check gets before any larger move."""
+"""Plays the first trial, which every connection gets before any larger move."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -15,6 +15,7 @@ from shaketable.bench.safety.first_trial import FirstTrial
 from shaketable.bench.safety.probing import Burst, BurstResponse
 from shaketable.core.errors import RigError
 from shaketable.core.units import G_M_S2, TICK_HZ
+from shaketable.device.firmware_notes import RENEW_FIRMWARE, known_defect
 from shaketable.device.wire.codes import TRIAL_RUN, Command, Fault
 from shaketable.rig import Rig
 
@@ -23,15 +24,15 @@ _LIMIT_G = 1.0
 _MOST_VALUES = 13  # in a sample, at 115200 baud
 
 
-def try_if_unchecked(session: Session, rig: Rig) -> None:
-    """Do the first trial, unless this wiring has passed it on this connection or has passed the wiring check.
+def try_once(session: Session, rig: Rig) -> None:
+    """Do the first trial, unless this wiring has passed it on this connection.
 
     The table must be set up. Afterwards it stands where it stood, or at its centre if that was known, and the rig's
     sensors stream.
     """
     controller = session.controller
     wiring = rig.with_wiring_passed(session.device.source).wiring_check
-    if not session.wiring_in_doubt and wiring in (session.tried_wiring, rig.wiring_check):
+    if wiring == session.tried_wiring:
         return
     play = _sketch_player(session, rig) if rig.sensors.kind == "text" else _sensor_player(session, rig)
     placed = controller.position_known
@@ -41,18 +42,19 @@ def try_if_unchecked(session: Session, rig: Rig) -> None:
         controller.command(Command.CENTRE)
     session.stage(STAGE)
     try:
-        FirstTrial(rig, play).run()
-    except RigError:
-        if session.device.status.fault != Fault.LIMIT:
-            raise
-        problem = "A limit switch opened in a trial of a few millimetres, so the table stopped."
-        raise RigError(problem, "Slide the table to about the middle, and check the switches' wires.") from None
+        session.belt_s2 = FirstTrial(rig, play).run(order_known=wiring == rig.wiring_check)
+    except RigError as error:
+        if session.device.status.fault == Fault.LIMIT:
+            problem = "A limit switch opened in a trial of a few millimetres, so the table stopped."
+            raise RigError(problem, "Slide the table to about the middle, and check the switches' wires.") from None
+        if session.stop is None and (defect := known_defect(session.device.firmware, rig.channels)):
+            raise RigError(error.problem, defect + " " + RENEW_FIRMWARE) from None
+        raise
     finally:
         if not placed:
             with suppress(RigError):
                 controller.release()
     session.tried_wiring = wiring
-    session.wiring_in_doubt = False
     if rig.sensors.kind != "text":
         controller.stream(rig.channels, rig.sensors.i2c_khz)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from shaketable.bench.jobs.first_trial import try_if_unchecked
+from shaketable.bench.jobs.first_trial import try_once
 from shaketable.bench.process.session import Job, Session
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.messages import Message, Term
@@ -38,6 +38,7 @@ class Connect(Job[DeviceInfo]):
     def run(self, session: Session) -> DeviceInfo:
         session.fast = self.fast
         session.watched = self.watched
+        session.tried_wiring = None
         session.connect(self.rig, self.port, self.sensor_port)
         return describe(session)
 
@@ -82,7 +83,7 @@ class Jog(Job[None]):
         goal = session.device.status.position + self.distance_m * table.steps_per_m
         if not abs(goal) <= table.travel_steps:
             raise InputError(f"that would pass the stroke of ±{table.stroke_mm:g} mm.", "Jog the other way, or less.")
-        try_if_unchecked(session, self.rig)
+        try_once(session, self.rig)
         session.stage("Moving")
         controller.move(round(goal))
 
@@ -113,17 +114,18 @@ def go_to_centre(session: Session, rig: Rig, centred: bool) -> None:
     if not controller.position_known:
         require_centred(session, centred)
         controller.command(Command.CENTRE)
-    try_if_unchecked(session, rig)
+    try_once(session, rig)
     if session.device.status.position:
         session.stage("Returning to the centre")
         controller.move(0)
 
 
 def _home(session: Session, rig: Rig) -> None:
-    try_if_unchecked(session, rig)
+    try_once(session, rig)
     session.stage("Homing")
     try:
         session.controller.home()
     except RigError:
-        session.wiring_in_doubt = session.device.status.fault == Fault.HOMING
+        if session.device.status.fault == Fault.HOMING:
+            session.tried_wiring = None
         raise

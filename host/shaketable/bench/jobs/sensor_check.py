@@ -41,7 +41,7 @@ class _ProbePlayback(Playback):
         super().__init__(session, TRIAL_RUN, probe.steps.tolist())
         self._feed = feed
         self._begun = False
-        self._guard = Guard(feed.manifest)
+        self._guard = Guard(feed.manifest, session.belt_s2)
         self.blocks: list[NDArray[np.void]] = []
 
     def collect(self) -> None:

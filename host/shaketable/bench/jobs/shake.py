@@ -105,7 +105,7 @@ class RecordedPlayback(Playback):
         self.records: NDArray[np.void] = np.empty(0, feed.manifest.record_type)
         self._feed = feed
         self._on_ticks = feed.manifest.timebase == "ticks"
-        self._guard = Guard(feed.manifest)
+        self._guard = Guard(feed.manifest, session.belt_s2)
         self._recorder: Recorder
 
     def record(self, folder: Path) -> Manifest:

@@ -133,12 +133,12 @@ def start_stream(
             break
     if reply.result != ReplyCode.OK:
         raise refusal(reply, device.status, [channel.level for channel in channels])
-    offsets_us = [us for _, us in struct.iter_unpack("<BH", reply.data)]
+    answers = list(struct.iter_unpack("<BH", reply.data))
     controller.sensors = tuple(
-        StreamedSensor(channel, 0, us / 1e6) for channel, us in zip(channels, offsets_us, strict=True)
+        StreamedSensor(channel, part, us / 1e6) for channel, (part, us) in zip(channels, answers, strict=True)
     )
     listen(controller, _WAKING)
-    return [us / 1e6 - channel.delay_s for channel, us in zip(read_as, offsets_us, strict=True)]
+    return [us / 1e6 - own.identified(part).delay_s for own, (part, us) in zip(read_as, answers, strict=True)]
 
 
 def listen(controller: Controller, samples: int) -> Array:

@@ -1,12 +1,13 @@
 """The bench's own side: the open device, and the loop that does one job at a time."""
 
 import logging
+import math
 import queue
 import time
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from typing import Generic, TypeVar
 
@@ -57,7 +58,7 @@ class Session:
         self.fast = False
         self.watched = True  # someone draws the samples as they come
         self.tried_wiring: object = None  # what has passed the first trial
-        self.wiring_in_doubt = False  # something has happened that neither that nor a stored pass explains
+        self.belt_s2 = math.inf  # how much the belt stretched in that trial, for a unit of acceleration
         self._last_run = 0
         self._moved = False  # in this job
         self._given_port = port
@@ -243,7 +244,8 @@ class Session:
         self._moved = False
         try:
             self.check()
-            return Done(job.run(self))
+            with self._awake():
+                return Done(job.run(self))
         except ShakeTableError as error:
             _log.warning("%s ended: %s", name, error.problem)
             if self._moved and isinstance(error, InputError):  # which would say that nothing has moved
@@ -256,6 +258,14 @@ class Session:
             return Done(error=failure)
         finally:
             self._make_safe()
+
+    def _awake(self) -> AbstractContextManager[object]:
+        """Keeps the computer from sleeping: a busy port does not count as activity."""
+        if self.fast:
+            return nullcontext()
+        from wakepy import keep
+
+        return keep.running(on_fail="pass")
 
     def _note_move(self) -> None:
         self._moved = True

@@ -21,7 +21,8 @@ def after_abort(
     """The abort's true cause, and the records of the second that it took to tell."""
     controller = session.controller
     clock = session.device.port.now
-    session.wiring_in_doubt |= isinstance(abort, MovesTooFar)
+    if isinstance(abort, MovesTooFar):
+        session.tried_wiring = None
     with suppress(ShakeTableError):
         if isinstance(abort, Stalled | MovesTooFar):
             controller.release()

@@ -7,7 +7,7 @@ from shaketable.core.arrays import Array
 from shaketable.core.messages import Message
 from shaketable.core.terms import CALIBRATE
 from shaketable.core.units import G_M_S2
-from shaketable.motion.limits import abort_travel_m
+from shaketable.motion.limits import abort_level_m, past_its_level
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.labels import key_term
 from shaketable.rig.sensors import PARTS
@@ -24,15 +24,12 @@ class DriftWatch:
     """Its filter's corner is lower than the analysis's: a causal filter near the first mode would distort the peaks."""
 
     def __init__(self, manifest: Manifest, fight_noise: bool = True) -> None:
-        rig = manifest.rig
+        rig = self._rig = manifest.rig
         self._dt_s = 1 / manifest.rate_hz
         self._spans = list(spans_between(manifest.levels, rig.building))
         if manifest.rate_hz < min(50, 2 * rig.table.band_hz[1]):
             self._spans = []  # a slow sketch's aliases would look like large, slow drifts
-        if not rig.building.has_heights:
-            self._spans = []  # the abort level is a fraction of the height
-        self._ratio = rig.aborts.drift_ratio
-        self._limits_m = np.array([_abort_level_m(rig, span) for span in self._spans])
+        self._limits_m = np.array([abort_level_m(rig, span) for span in self._spans])
         # With no sensor on the table, the commanded motion stands in for it.
         self._across = differences(self._spans, (*manifest.levels, "" if TABLE in manifest.levels else TABLE))
         self._mode = 2 * np.pi * first_mode_hz(manifest)
@@ -66,14 +63,8 @@ class DriftWatch:
         self._uncertainty_m = self._uncertainty_m * np.exp(-CAUSAL_SLOWEST_DECAY * self._corner * elapsed_s)
         if excess.max() > 1:
             i = int(excess.argmax())
-            if self._spans[i].kind != "storey":
-                raise _past_its_travel(self._spans[i], peaks_m[i], self._limits_m[i])
-            raise Abort(
-                f"Aborted: the drift of {self._spans[i].name.lower()} reached {1000 * peaks_m[i]:.3g} mm, past the "
-                f"abort level of {1000 * self._limits_m[i]:.3g} mm ({100 * self._ratio:g} % of its height).",
-                "Shake more gently or further from resonance. If the check had predicted less, tighten the building's "
-                + Message("clamps and use ", CALIBRATE, "."),
-            )
+            span = self._spans[i]
+            raise Abort("Aborted: " + past_its_level(self._rig, span, peaks_m[i]), _cure(self._rig, span))
 
 
 def drift_watches(manifest: Manifest) -> list[DriftWatch]:
@@ -84,22 +75,15 @@ def drift_watches(manifest: Manifest) -> list[DriftWatch]:
     return watches
 
 
-def _abort_level_m(rig: Rig, span: Span) -> float:
-    """The sum of the abort levels of all that lies between two sensors."""
-    order = (TABLE, *rig.building.levels)
-    return float(abort_travel_m(rig)[order.index(span.lower) : order.index(span.upper)].sum())
-
-
-def _past_its_travel(span: Span, peak_m: float, limit_m: float) -> Abort:
-    what, key = (
-        ("raft's travel", "raft_travel_mm") if span.kind == "bearing" else ("damper's stroke", "damper_stroke_mm")
-    )
-    return Abort(
-        f"Aborted: the {what} reached {1000 * peak_m:.3g} mm, past the abort level of {1000 * limit_m:.3g} mm.",
-        Message(
-            "Shake more gently or further from resonance. If it has more room, raise ", key_term(key, "aborts"), "."
-        ),
-    )
+def _cure(rig: Rig, span: Span) -> Message:
+    gently = "Shake more gently or further from resonance. "
+    if span.kind == "storey" and rig.building.described:
+        return Message(
+            gently, "If the check had predicted less, tighten the building's clamps and use ", CALIBRATE, "."
+        )
+    storey_key = "drift_ratio" if rig.building.has_heights else "sway_mm"
+    key = {"bearing": "raft_travel_mm", "damper": "damper_stroke_mm"}.get(span.kind, storey_key)
+    return Message(gently, "If it has more room, raise ", key_term(key, "aborts"), ".")
 
 
 def _noise_m(corner: float) -> float:

@@ -4,6 +4,7 @@ It owes nothing to the model. It stops a rig only on proof: what it cannot tell 
 """
 
 import logging
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -19,7 +20,7 @@ from shaketable.rig.sensors import PARTS
 
 _WORST_RATIO = 16  # a driver at 1/16 that has lost its jumpers
 _COARSEST_STEP_MM = 0.2  # a full step of a belt drive
-_NUDGE_STEPS = 22  # at 2 Hz, one step a tick
+_NUDGE_STEPS = 11  # at 2 Hz, a step at every other tick: at each tick, full steps would jolt a belt drive by 0.8 g
 _GROSS_RATIO = 6.0  # no belt or building makes so much of a nudge
 _LEAST_RATIO = 0.7
 _BELT_ALLOWANCE = 0.12  # this and the sensor's gain error are all that a sound table may be off by
@@ -57,11 +58,14 @@ class FirstTrial:
         self._most_ratio = 1 + float(self._gain_error[0]) + _BELT_ALLOWANCE
         self._slow_mm = 14.0 if any(own.part == "analog" for own in rig.channels) else 8.0  # a count or two
 
-    def run(self) -> None:
-        """Raise Miswired unless the rig passes."""
+    def run(self, order_known: bool = False) -> float:
+        """Raise Miswired unless the rig passes. Gives `BurstResponse.belt_s2`, or infinity if that is not seen.
+
+        A jumper can fall off at any time, but sensors whose order the wiring check has found stay in that order.
+        """
         worst_ratio = max(_WORST_RATIO, _COARSEST_STEP_MM * self._table.steps_per_mm)
         nudge_steps = min(_NUDGE_STEPS, max(2, 0.4 * self._table.travel_steps / worst_ratio))
-        nudge = self._respond(Burst(nudge_steps, 1.0, 2))
+        nudge = self._respond(Burst(nudge_steps, 1.0, 2, least_speed=0.5))
         ratio = max(self._ratio(nudge), nudge.across[0])  # however the sensor is turned
         if ratio - 4 * nudge.error[0] > _GROSS_RATIO:
             raise self._too_far(ratio)
@@ -74,12 +78,14 @@ class FirstTrial:
         if not plain:
             self._judge_slowly(sway)
         if self._printed:
-            return  # the wiring check cannot mend a sketch's columns, and the comparison warns of them
-        if not plain:
+            return math.inf  # the wiring check cannot mend a sketch's columns, and the comparison warns of them
+        if not (plain or order_known):
             self._judge_order(sway)
-        if np.all(sway.along.real > 0.8):  # the first mode is above the sway, and may be too far above to show in it
-            bump_steps = 2 * gentle_steps(self._table, 0.4, 1 / _BUMP_S)
-            self._judge_order(self._respond(Burst(bump_steps, _BUMP_S, 0, rest_s=0.9)))
+        bump = self._respond(Burst(2 * gentle_steps(self._table, 0.4, 1 / _BUMP_S), _BUMP_S, 0, rest_s=0.9))
+        # Where the first mode is above the sway, it may be too far above to show in it.
+        if np.all(sway.along.real > 0.8) and not order_known:
+            self._judge_order(bump)
+        return bump.belt_s2() if self._levels[0] == TABLE else math.inf
 
     def _respond(self, burst: Burst) -> BurstResponse:
         response = self._play(burst)

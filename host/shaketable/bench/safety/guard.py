@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from shaketable.analysis.live import EvenSamples
 from shaketable.bench.safety.drift_watch import drift_watches
-from shaketable.bench.safety.miswiring import ScaleWatch, with_wiring_advice
+from shaketable.bench.safety.miswiring import scale_watches, with_wiring_advice
 from shaketable.bench.safety.symptoms import WINDOW, Abort, FrozenWatch, MotionWatch, TooViolent, first_mode_hz
 from shaketable.core.arrays import Array
 from shaketable.core.messages import Message
@@ -23,15 +23,18 @@ _GAIN_ALLOWANCE = 1 + PARTS["mpu6050"].gain_error
 
 
 class Guard:
-    """Decides whether a driven run must stop. It is given every record from the run's first on."""
+    """Decides whether a driven run must stop. It is given every record from the run's first on.
 
-    def __init__(self, manifest: Manifest) -> None:
+    ``belt_s2`` is the belt's stretch as the first trial measured it.
+    """
+
+    def __init__(self, manifest: Manifest, belt_s2: float = np.inf) -> None:
         self._manifest = manifest
         self._samples = EvenSamples(manifest)
         self._drifts = drift_watches(manifest)
         self._frozen = FrozenWatch(manifest)
         self._motion = MotionWatch(manifest)
-        self._scale = ScaleWatch(manifest)
+        self._scales = scale_watches(manifest, belt_s2)
         self._batch = max(1, round(_BATCH_S * manifest.rate_hz))
         self._waiting = np.empty(0, manifest.record_type)
         self._held = np.empty(0, manifest.record_type)  # until the sensors' biases are known
@@ -68,7 +71,8 @@ class Guard:
         rows, gaps = self._take(records)
         self._frozen.watch(records)
         if len(rows):
-            self._scale.watch(self._recent, len(rows), gaps)
+            for scale in self._scales:
+                scale.watch(self._recent, len(rows), gaps)
             self._check_abort_levels(rows, gaps, records)
             self._motion.watch(self._recent, records, len(rows), gaps)
 

@@ -18,6 +18,7 @@ _SCALE_WINDOW = 100  # samples
 _MOST_RATIO = 1.3
 _GROSS_RATIO = 8.0
 _SOFTEST_BELT_HZ = 2.5  # a loaded table on its belt; 10 kg on 2.5 N/mm
+_HEAVIER = 2.0  # the load on the belt, over what it was in the first trial
 _STEP_BUZZ_HZ = 8.0  # above it, rounding to steps and the sensor's delay spoil a comparison with the command
 _FLOOR_M_S2 = 0.05  # rms: less may be noise, or a nudge of the desk
 
@@ -26,17 +27,30 @@ class MovesTooFar(Abort):
     """The table goes further than its steps were counted to."""
 
 
-class ScaleWatch:
-    """Aborts when the table's sensor measures more than the command and any belt's stretch together.
+def scale_watches(manifest: Manifest, belt_s2: float) -> list["ScaleWatch"]:
+    """One watch that allows for any belt, and so tells only in slow motion; one for the belt that was measured."""
+    if manifest.timebase != "ticks" or manifest.levels[0] != TABLE:
+        return []
+    softest_s2 = 1 / (2 * np.pi * _SOFTEST_BELT_HZ) ** 2
+    watches = [ScaleWatch(manifest, softest_s2, smoothing=25)]
+    if _HEAVIER * belt_s2 < softest_s2:
+        watches.append(ScaleWatch(manifest, _HEAVIER * belt_s2, smoothing=13))
+    return watches
 
-    A belt's stretch, against the motion, grows with the square of the frequency. So this tells only in slow motion,
-    which is also what uses up the stroke.
+
+class ScaleWatch:
+    """Aborts when the table's sensor measures more than the command and the belt's stretch together.
+
+    Args:
+        manifest: The run.
+        belt_s2: The belt's stretch in metres, for each m/s² of the liveliest sensor.
+        smoothing: The samples of a window that takes off the steps' buzz and most of the noise.
     """
 
-    def __init__(self, manifest: Manifest) -> None:
-        self._active = manifest.timebase == "ticks" and manifest.levels[0] == TABLE
+    def __init__(self, manifest: Manifest, belt_s2: float, smoothing: int) -> None:
+        self._belt_s2 = belt_s2
         self._floor_m_s2 = _FLOOR_M_S2 + abs(manifest.channels[0].scale_m_s2)
-        kernel = np.hanning(25) / 12  # takes off the steps' buzz and most of the noise
+        kernel = np.hanning(smoothing) / np.hanning(smoothing).sum()
         spare = _SCALE_WINDOW - len(kernel)
         self._smoothing = np.array([np.pad(kernel, (i, spare - i)) for i in range(spare + 1)])
         self._gapless = WINDOW
@@ -45,7 +59,7 @@ class ScaleWatch:
         """``recent`` has a column for each sensor, then the commanded acceleration. ``new`` of its rows are new."""
         # A straight line across lost samples of a fast motion looks like a slow one.
         self._gapless = 0 if len(gaps) else self._gapless + new
-        if not self._active or self._gapless < WINDOW:
+        if self._gapless < WINDOW:
             return
         latest = recent[-_SCALE_WINDOW:]
         # A shifted bias passes only the first of these, and the mean that an earlier knock leaves only the second.
@@ -53,7 +67,7 @@ class ScaleWatch:
             raise MovesTooFar(f"Aborted: the table moves about {ratio:.2g} times as far as it is told.", SCALE_CURE)
 
     def _excessive_ratio(self, rows: Array) -> float | None:
-        """The table's motion over the command's, if no belt could explain it."""
+        """The table's motion over the command's, if the belt cannot explain it."""
         smooth = self._smoothing @ rows
         table = smooth[:, 0]
         size = np.sqrt(np.mean(smooth**2, axis=0))
@@ -64,7 +78,7 @@ class ScaleWatch:
             return None  # only what the smoothing leaves of a fast motion
         # While a motion builds up, its curvature tells its frequency better than its slope.
         omega_squared = np.sqrt(np.mean(np.diff(table, 2) ** 2)) * TICK_HZ**2 / size[0]
-        stretch = omega_squared / (2 * np.pi * _SOFTEST_BELT_HZ) ** 2 * size[:-1].max()
+        stretch = omega_squared * self._belt_s2 * size[:-1].max()
         # In step with the command, even a resonance makes less than this, unless the building swings far more.
         gross = size[0] > _GROSS_RATIO * size[-1] + self._floor_m_s2 and size[:-1].max() < 2 * size[0]
         return float(size[0] / size[-1]) if gross or size[0] - stretch > allowed else None

@@ -23,6 +23,7 @@ class Burst:
     seconds: float
     cycles: int
     rest_s: float = 0.05
+    least_speed: float = 1.0  # in steps a tick; every speed is a multiple of it
 
     @property
     def phases(self) -> Array:
@@ -38,9 +39,9 @@ class Burst:
         """The setpoints, which end where they began."""
         place = self.amplitude_steps * self.window * np.cos(self.cycles * self.phases)
         speed = np.diff(place[: len(place) // 2 + 1])
-        if np.abs(speed).max() >= 1:
+        if np.abs(speed).max() >= self.least_speed:
             # Rounded places would stutter between two speeds. Where a step is coarse, each stutter is a jolt of 1 g.
-            outward = np.rint(speed).cumsum()
+            outward = np.floor(np.rint(speed / self.least_speed).cumsum() * self.least_speed)
             place = np.concatenate([[0], outward, outward[-2::-1], [0]])
         return np.pad(np.rint(place).astype(np.int64), (_LEAD_TICKS, round(self.rest_s * TICK_HZ)))
 
@@ -93,12 +94,8 @@ class BurstResponse:
 
     def first_mode_shape(self, sensors: int) -> tuple[Array, Array] | None:
         """How far the lowest ``sensors`` swing at the first resonance, with standard errors; None if it is not seen."""
-        ticks = len(self._told)
-        fade = np.sin(np.pi / 2 * np.minimum(1, np.linspace(3, 0, ticks))) ** 2  # the building still rings at the end
-        bins = slice(1, int(_HIGHEST_HZ * ticks / TICK_HZ) + 1)
-        spectra = np.fft.rfft(fade[:, None] * self._readings[:, :sensors, 0], axis=0)[bins]
-        told = np.abs(np.fft.rfft(fade * self._told))[bins]
-        error = self._noise[:sensors] * np.linalg.norm(fade) / np.sqrt(2)
+        _, command, spectra, error = self._spectra(sensors)
+        told = np.abs(command)
         largest = np.abs(spectra).max(axis=1)
         amplified = np.flatnonzero((largest > _AMPLIFIED * told) & (largest > 8 * error.max()))
         if not len(amplified):
@@ -112,6 +109,23 @@ class BurstResponse:
         if not np.all(in_phase) or np.abs(shape[1:]).min(initial=np.inf) < 0.6 * told[peak]:
             return None  # a higher mode, or the belt's
         return np.abs(shape), error
+
+    def belt_s2(self) -> float:
+        """The most that the table strays from its command, in metres for each m/s² of the liveliest sensor."""
+        frequency_hz, command, spectra, error = self._spectra(len(self.along))
+        # By size alone, since the sensor's delay would pass for stretch.
+        strayed_m = (np.abs(np.abs(spectra[:, 0]) - np.abs(command)) + error[0]) / (2 * np.pi * frequency_hz) ** 2
+        driven = np.abs(command) > 0.8 * np.abs(command).max()
+        return float(np.max(strayed_m / np.abs(spectra).max(axis=1).clip(1e-12), where=driven, initial=0.0) or np.inf)
+
+    def _spectra(self, sensors: int) -> tuple[Array, NDArray[np.complex128], NDArray[np.complex128], Array]:
+        """Frequencies; the spectra of the command and of the lowest ``sensors``; and the error of each sensor's."""
+        ticks = len(self._told)
+        fade = np.sin(np.pi / 2 * np.minimum(1, np.linspace(3, 0, ticks))) ** 2  # the building still rings at the end
+        bins = np.arange(1, int(_HIGHEST_HZ * ticks / TICK_HZ) + 1)
+        spectra = np.fft.rfft(fade[:, None] * self._readings[:, :sensors, 0], axis=0)[bins]
+        error = self._noise[:sensors] * np.linalg.norm(fade) / np.sqrt(2)
+        return bins * TICK_HZ / ticks, np.fft.rfft(fade * self._told)[bins], spectra, error
 
 
 def _noise_m_s2(readings_m_s2: Array) -> Array:

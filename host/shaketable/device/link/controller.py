@@ -109,7 +109,7 @@ class Controller:
         self.sensors = ()
         reply = self.command(Command.SET_SENSORS, self.first_tick, i2c_khz, *fields, levels=[c.level for c in channels])
         found = zip(channels, struct.iter_unpack("<BH", reply.data), strict=True)
-        self.sensors = tuple(StreamedSensor(channel, part, us / 1e6) for channel, (part, us) in found)
+        self.sensors = tuple(StreamedSensor(own.identified(part), part, us / 1e6) for own, (part, us) in found)
         self.device.take_samples()
 
     def home(self) -> None:

@@ -66,7 +66,7 @@ class SerialPort:
             raise self._unplugged() from error
 
     def now(self) -> float:
-        return time.monotonic()
+        return time.perf_counter()  # on Windows, monotonic steps by 16 ms before Python 3.13
 
     def next_baud(self) -> bool:
         while self._bauds:

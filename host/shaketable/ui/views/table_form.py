@@ -34,6 +34,7 @@ _TABLE = (
 )
 _ABORTS = (
     _Setting("aborts", "drift_ratio", "Storey drift", "Of the storey's height.", "%", 1000, 100),
+    _Setting("aborts", "sway_mm", "Sway", "Of a tower whose height is not given.", "mm"),
     _Setting("aborts", "floor_g", "Floor acceleration", "Of any floor.", "g"),
     _Setting("aborts", "raft_travel_mm", "Raft travel", "Each way, if the building is on bearings.", "mm"),
     _Setting("aborts", "damper_stroke_mm", "Damper stroke", "Each way, if it has a tuned mass damper.", "mm"),

@@ -64,9 +64,12 @@ def judge_found(rig: Rig, sensors: Sequence[ExaminedSensor], pins: Sequence[Exam
     findings = [Finding("sensors", "ok", " ".join(said))] if said else []
     findings += _lack(rig, [*sensors, *(pin for pin in pins if pin.described)], "warning" if pins else "failed")
     for sensor in sensors:
-        if sensor.channel.part == "mpu6050" and sensor.identity != 0x68:
+        if sensor.channel.is_look_alike(sensor.identity):
             text = f"{_start(sensor.name)} is a look-alike: it answers 0x{sensor.identity:02X}, not 0x68."
             findings.append(Finding("sensors", "warning", text, "It will serve if it passes the other checks."))
+    if len({sensor.identity for sensor in sensors if sensor.channel.part == "mpu6050"}) > 1:
+        text = "The modules are of two kinds, whose filters' delays are known only from their datasheets."
+        findings.append(Finding("sensors", "warning", text, "Calibrate, which measures the rest, or use one kind."))
     return findings
 
 

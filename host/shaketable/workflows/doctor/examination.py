@@ -209,13 +209,14 @@ class Doctor:
         text = f"Firmware {info.firmware} answers on {info.port} ({info.source})."
         return known, self._firmware_defect(self.described.channels) or [Finding("board", "ok", text)]
 
-    def _firmware_defect(self, channels: Sequence[Channel]) -> list[Finding]:
-        defect = known_defect(self.connection.info.firmware, channels)
+    def _firmware_defect(self, channels: Sequence[Channel], look_alikes: bool = False) -> list[Finding]:
+        defect = known_defect(self.connection.info.firmware, channels, look_alikes)
         return [Finding("board", "warning", defect, RENEW_FIRMWARE)] if defect else []
 
     def _sensors(self, trials: Trials, known: _Known) -> _Outcome:
         sensors, pins = sort_found(self.described, trials.call(lambda _: FindSensors(self.described), moves=False))
         findings = judge_found(self.described, sensors, pins)
+        findings += self._firmware_defect((), any(each.channel.is_look_alike(each.identity) for each in sensors))
         if len(sensors) > MAX_SENSORS or not (sensors or pins):
             return None, findings
         return replace(known, sensors=tuple(sensors), pins=tuple(pins)), findings
