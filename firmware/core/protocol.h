@@ -8,7 +8,7 @@
 #define PROTOCOL 1
 #define VERSION_MAJOR 0
 #define VERSION_MINOR 1
-#define VERSION_PATCH 1
+#define VERSION_PATCH 2
 
 #define TICK_HZ 200
 #define QUEUE_LENGTH 256 /* the low byte of an index is its slot */

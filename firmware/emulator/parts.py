@@ -115,7 +115,7 @@ def _counts(values_g: list[float], per_g: float, full: int) -> list[int]:
 
 
 class Mpu6050(I2cPart):
-    """Any identity but 0x68 behaves as an MPU-6500, whose accelerometer has its own filter register."""
+    """Any identity but 0x68 behaves as an MPU-6500, which resets awake and has a slower filter of its own."""
 
     DATA = 0x3B
     IDENTITY = 0x75
@@ -123,7 +123,9 @@ class Mpu6050(I2cPart):
 
     def power_up(self) -> None:
         super().power_up()
-        self.registers[0x6B] = 0x40
+        self.registers[0x6B] = 0x40 if self.identity == 0x68 else 0x01
+        if self._measuring():
+            self._awake_s = 0.0  # with no pause, which would give the reset away
 
     def _measuring(self) -> bool:
         return not self.registers[0x6B] & 0x40
@@ -137,6 +139,8 @@ class Mpu6050(I2cPart):
     def _measure(self, time_s: float) -> bytes:
         filtered = self.registers[0x1A if self.identity == 0x68 else 0x1D] & 7 == 3
         per_g = 16384 >> (self.registers[0x1C] >> 3 & 3)
+        if filtered and self.identity != 0x68:
+            time_s -= 0.0118 - 0.0049  # the simulator's filter is the MPU-6050's
         return struct.pack(">3h", *_counts(self._sense_g(time_s, 0 if filtered else 0.001), per_g, 32768))
 
 

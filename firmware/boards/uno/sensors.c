@@ -6,6 +6,8 @@
 
 #define TIMER_US 8 /* one count of Timer2 */
 #define WAKE_UP_MS 40
+#define CHECK_EVERY 32 /* sweeps */
+#define NOBODY 0xFF
 
 enum {
     MPU_SMPLRT_DIV = 0x19,
@@ -34,6 +36,13 @@ static uint8_t sensor_count;
 static bool fast, use_mux;
 static Reading readings[MAX_SENSORS];
 static volatile uint8_t slot; /* equals sensor_count between sweeps */
+
+/* After a dip in its supply an MPU-6500 wakes by itself at 2 g, and gives believable values that are too large. Only
+ * its registers tell. One is read back in a slot after the last: at once if the readings jump, and otherwise in turn. */
+static volatile uint8_t checked = NOBODY;
+static uint8_t filter_read, sweeps, turn;
+static uint8_t sizes[MAX_SENSORS];
+static bool was_reset[MAX_SENSORS];
 
 uint16_t board_slot_us(uint8_t kind, bool fast_bus)
 {
@@ -83,6 +92,48 @@ static void begin_slot(void)
     }
 }
 
+/* The sum of the axes' high bytes, which come first. With gravity in it, a reset at least doubles it. */
+static uint8_t size_of(const Reading *reading)
+{
+    uint8_t size = 0;
+    for (uint8_t k = 0; k < 3; k++) {
+        const int8_t high = (int8_t)(uint8_t)reading->axis[k];
+        size += (uint8_t)(high < 0 ? ~high : high) / 2;
+    }
+    return size;
+}
+
+static bool begin_check(void)
+{
+    uint8_t chosen = NOBODY;
+    if (++sweeps % CHECK_EVERY == 0)
+        chosen = turn = turn + 1 < sensor_count ? turn + 1 : 0;
+    for (uint8_t i = 0; i < sensor_count; i++) {
+        if (sensors[i].kind != KIND_MPU6050 || readings[i].result != OK || was_reset[i])
+            continue;
+        const uint8_t size = size_of(&readings[i]);
+        if (size > sizes[i] + sizes[i] / 2 + 1)
+            chosen = i;
+        sizes[i] = size;
+    }
+    if (chosen == NOBODY || sensors[chosen].kind != KIND_MPU6050)
+        return false;
+    Transfer read = transfer_to(sensors[chosen].channel, sensors[chosen].address, MPU_CONFIG);
+    read.count = 1;
+    read.into = &filter_read;
+    checked = chosen;
+    TCNT2 = 0;
+    OCR2A = (fast ? 280 : 760) / TIMER_US - 1;
+    i2c_start(&read);
+    return true;
+}
+
+static void end_sweep(void)
+{
+    TCCR2B = 0;
+    work_waiting = true;
+}
+
 void sensors_sweep(void)
 {
     slot = 0;
@@ -94,6 +145,13 @@ void sensors_sweep(void)
 
 ISR(TIMER2_COMPA_vect, ISR_NOBLOCK)
 {
+    if (checked != NOBODY) {
+        if (i2c_finish() == OK && filter_read != MPU_FILTER_44_HZ)
+            was_reset[checked] = true;
+        checked = NOBODY;
+        end_sweep();
+        return;
+    }
     Reading *reading = &readings[slot];
     if (sensors[slot].kind == KIND_ANALOG) {
         loop_until_bit_is_clear(ADCSRA, ADSC); /* other interrupts may have made it start late */
@@ -104,17 +162,20 @@ ISR(TIMER2_COMPA_vect, ISR_NOBLOCK)
         if (reading->result == BUS_STUCK)
             TCNT2 = 0; /* freeing the bus took time, and the next sensor needs its whole slot */
     }
-    if (++slot < sensor_count) {
+    if (++slot < sensor_count)
         begin_slot();
-    } else {
-        TCCR2B = 0;
-        work_waiting = true;
-    }
+    else if (!begin_check())
+        end_sweep();
+}
+
+static bool sweeping(void)
+{
+    return slot < sensor_count || checked != NOBODY;
 }
 
 const Reading *board_readings(void)
 {
-    if (slot < sensor_count)
+    if (sweeping())
         return 0;
     BARRIER();
     for (uint8_t i = 0; i < sensor_count; i++) {
@@ -123,8 +184,10 @@ const Reading *board_readings(void)
         if (sensors[i].kind == KIND_MPU6050)
             for (uint8_t k = 0; k < 3; k++)
                 axis[k] = (int16_t)__builtin_bswap16((uint16_t)axis[k]);
-        /* After a dip in its supply a part answers, asleep, with zeros. An awake one always feels gravity. */
+        /* After a dip in its supply an MPU-6050 answers, asleep, with zeros. An awake one always feels gravity. */
         if (sensors[i].kind != KIND_ANALOG && reading->result == OK && !(axis[0] | axis[1] | axis[2]))
+            reading->result = NO_ANSWER;
+        if (was_reset[i])
             reading->result = NO_ANSWER;
     }
     return readings;
@@ -132,7 +195,7 @@ const Reading *board_readings(void)
 
 void board_stop_sensors(void)
 {
-    while (slot < sensor_count)
+    while (sweeping())
         BARRIER();
 }
 
@@ -192,6 +255,7 @@ uint8_t board_start_sensors(const Sensor *wanted, uint8_t count, bool fast_bus, 
     close_mux();
     for (uint8_t i = 0; i < count; i++) {
         ids[i] = 0;
+        was_reset[i] = false;
         const uint8_t result = wanted[i].kind == KIND_ANALOG ? OK : start_sensor(&wanted[i], &ids[i]);
         if (result != OK) {
             *failed = i;
