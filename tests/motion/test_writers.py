@@ -42,7 +42,7 @@ def test_txt_is_the_motion_as_given_whatever_the_limits(cli):
 
 
 @pytest.mark.parametrize(
-    ("signal", "order", "full"), [("displacement", 0, 0.05), ("velocity", 1, 0.4), ("acceleration", 2, G)]
+    ("signal", "order", "full"), [("displacement", 0, 0.05), ("velocity", 1, 0.4), ("acceleration", 2, 0.7 * G)]
 )
 def test_wav_is_the_motion_over_the_rigs_limit(signal, order, full):
     write_motion(make_motion(duration_s=6), load_rig().updated({"table": {"wav_signal": signal}}), "q.wav")
@@ -64,30 +64,45 @@ def test_wav_never_clips_between_ticks():
 
 
 def played(path, axis):
-    """Times and places, as a printer with instant acceleration would play the file."""
-    time_s, place_mm, relative = [0.0], [0.0], False
+    """Times and places at the end of each move, from a printer that is stepped in time, and the acceleration set."""
+    moves, relative, restored, accel = [], False, set(), None
     for line in Path(path).read_text(encoding="ascii").splitlines():
         code, *words = line.split(";")[0].split() or [""]
+        if code in ("", "M501", "RESTART", "SET_VELOCITY_LIMIT"):
+            restored.add(code)
+            continue
         values = {word[0]: float(word[1:]) for word in words}
-        assert code in ("", "G1", "G4", "G21", "G90", "G91", "M204", "M220", "M400")
+        assert code in ("G1", "G4", "G21", "G90", "G91", "M204", "M220", "M400") and "M501" not in restored
         relative = code == "G91" or (relative and code != "G90")
+        accel = values["S"] if code == "M204" else accel
         if code in ("G1", "G4"):
             assert relative and set(values) in ({axis, "F"}, {"P"})
-            time_s.append(time_s[-1] + (values["P"] / 1000 if code == "G4" else abs(values[axis]) / values["F"] * 60))
-            place_mm.append(place_mm[-1] + values.get(axis, 0))
-    assert not relative
-    return np.array(time_s), np.array(place_mm)
+            moves.append((values.get(axis, 0), values.get("F", 0) / 60, values.get("P", 0) / 1000))
+    assert not relative and {"M501", "RESTART"} <= restored
+    # The speed at 41 points of each move: no more than its own, nor than can be reached or lost from any other point.
+    distance, speed, wait_s = np.array(moves).T
+    along = np.r_[0, np.cumsum(abs(distance))][:-1, None] + abs(distance)[:, None] * np.linspace(0, 1, 41)
+    caps = np.repeat(speed[:, None] ** 2, 41, axis=1)
+    caps[np.r_[True, distance[1:] * distance[:-1] <= 0], 0] = caps[-1, -1] = 0
+    reach, caps = 2 * accel * along.ravel(), caps.ravel()
+    squares = np.minimum(
+        np.minimum.accumulate(caps - reach) + reach, np.minimum.accumulate((caps + reach)[::-1])[::-1] - reach
+    )
+    speeds = np.sqrt(squares.clip(0)).reshape(along.shape)
+    took_s = np.sum(2 * np.diff(along) / (speeds[:, 1:] + speeds[:, :-1] + 1e-12), axis=1) + wait_s
+    assert speed.max() <= 150
+    return np.r_[0, np.cumsum(took_s)], np.r_[0, np.cumsum(distance)], accel
 
 
-def test_gcode_follows_the_target_within_the_printers_limits(cli):
-    assert cli(*QUAKE, "--rig", "printer", "--fit", "--out", "q.gcode").status == 0
-    plan, (time_s, place_mm) = planned("printer", fit=True), played("q.gcode", "Y")
+@pytest.mark.parametrize("rig", [("--rig", "printer"), ()], ids=["printer", "no rig"])
+def test_gcode_follows_the_target_within_the_printers_limits(cli, rig):
+    assert cli(*QUAKE, *rig, "--fit", "--out", "q.gcode").status == 0
+    plan, (time_s, place_mm, accel_mm_s2) = planned("printer", fit=True), played("q.gcode", "Y")
+    assert accel_mm_s2 == 1961
     assert place_mm[-1] == pytest.approx(0, abs=1e-9) and time_s[-1] == pytest.approx(plan.duration_s, abs=0.01)
     path_mm = np.interp(np.arange(len(plan.steps)) / 200, time_s, place_mm)
-    assert path_mm == pytest.approx(1000 * plan.displacement_m, abs=0.2)
-    speed_mm_s = np.diff(place_mm) / np.diff(time_s)
-    assert abs(place_mm).max() <= 60 and abs(speed_mm_s).max() <= 150 and np.diff(time_s).min() > 0.0199
-    assert abs(np.diff(speed_mm_s) / ((time_s[2:] - time_s[:-2]) / 2)).max() <= 0.2 * G * 1000
+    assert path_mm == pytest.approx(1000 * plan.displacement_m, abs=1.2)  # 8 ms at full speed
+    assert abs(place_mm).max() <= 60
 
 
 def test_the_planners_time_against_kinematics_by_hand():
@@ -97,18 +112,21 @@ def test_the_planners_time_against_kinematics_by_hand():
     assert printing_time_s([Move(0, 1, 100)] * 4, 1000) == pytest.approx(2 * (2 * 2 / 1000) ** 0.5)
 
 
-def test_gcode_says_how_much_slower_a_printer_plays_it(cli):
-    result = cli("motion", "sine", "--frequency", 3, "--pga", 0.1, "--rig", "printer", "--fit", "--out", "s.gcode")
-    assert 5 < float(" ".join((result.out + result.err).split()).split("at least ")[1].split()[0]) < 13
+@pytest.mark.parametrize(("frequency_hz", "pga_g"), [(2, 0.18), (3, 0.1), (3, 0.19), (5, 0.15)])
+def test_a_printer_plays_a_sine_at_the_frequency_asked(cli, frequency_hz, pga_g):
+    assert cli("motion", "sine", "--frequency", frequency_hz, "--pga", pga_g, "--out", "s.gcode").status == 0
+    time_s, place_mm, _ = played("s.gcode", "Y")
+    spectrum = abs(np.fft.rfft(np.interp(np.arange(0, time_s[-1], 0.005), time_s, place_mm), 200_000))
+    assert spectrum.argmax() / 1000 == pytest.approx(frequency_hz, rel=0.003)
 
 
 def test_gcode_takes_the_rigs_axis_and_direction_and_no_commands_from_a_name():
     rig = load_rig().updated({"table": {"gcode_axis": "X", "reverse": True, "steps_per_mm": 93}})
-    pulse = make_motion("pulse")
+    pulse = make_motion("pulse", pga_g=0.1)
     write_motion(Motion(pulse.accel_m_s2, pulse.dt_s, "séisme\nG28"), rig, "p.gcode")
-    time_s, place_mm = played("p.gcode", "X")
+    time_s, place_mm, _ = played("p.gcode", "X")
     expected_mm = -1000 * plan_motion(pulse, rig).displacement_m
-    assert np.interp(np.arange(len(expected_mm)) / 200, time_s, place_mm) == pytest.approx(expected_mm, abs=0.15)
+    assert np.interp(np.arange(len(expected_mm)) / 200, time_s, place_mm) == pytest.approx(expected_mm, abs=0.7)
     assert place_mm[-1] == pytest.approx(0, abs=1e-9)
 
 

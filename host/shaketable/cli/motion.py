@@ -23,10 +23,11 @@ def register(app: typer.Typer) -> None:
     ) -> None:
         """Describe a motion and check it against the rig, or write it for another table."""
         from shaketable.motion import plan_motion, write_motion
+        from shaketable.motion.writers import rig_for
         from shaketable.present.motion import motion_data, motion_text, plan_data, plan_text
         from shaketable.rig import load_rig
 
-        loaded = load_rig(rig)
+        loaded = rig_for(out or "", load_rig(rig))
         made = motion.make()
         plan = plan_motion(made, loaded, fit=motion.fit, time_scale=motion.time_scale)
         written = out and write_motion(made, loaded, out, fit=motion.fit, time_scale=motion.time_scale, overwrite=force)

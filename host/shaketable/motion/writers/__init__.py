@@ -10,7 +10,7 @@ from shaketable.core.terms import RIG
 from shaketable.motion.base import Motion
 from shaketable.motion.conditioning import TICK_S
 from shaketable.motion.plan import Plan, plan_motion
-from shaketable.motion.writers.gcode import write_gcode
+from shaketable.motion.writers.gcode import with_printer_limits, write_gcode
 from shaketable.motion.writers.text import write_at2, write_csv, write_plain
 from shaketable.motion.writers.wav import write_wav
 from shaketable.rig import Rig
@@ -23,6 +23,11 @@ _WRITERS: dict[str, Callable[[Path, Plan, Rig], str]] = {
     ".gcode": write_gcode,
     ".gco": write_gcode,  # for SD cards with short names
 }
+
+
+def rig_for(path: str | Path, rig: Rig) -> Rig:
+    """The rig whose limits a file of this kind keeps to."""
+    return with_printer_limits(rig) if _WRITERS.get(Path(path).suffix.lower()) is write_gcode else rig
 
 
 def write_motion(
@@ -50,6 +55,7 @@ def write_motion(
         cure = "End it in .csv (displacement), .at2, .wav, .gcode or .txt (plain acceleration)."
         raise InputError("this name does not say which format to write.", cure, path)
     check_target(path, overwrite)
+    rig = rig_for(path, rig)
     if suffix == _PLAIN and not fit:
         with writing(path, overwrite) as scratch:
             return write_plain(scratch, motion.scaled(time_scale))

@@ -7,16 +7,24 @@ from pathlib import Path
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.motion.conditioning import TICK_S
 from shaketable.motion.plan import Plan
-from shaketable.motion.writers.planner import Move, printing_time_s
+from shaketable.motion.writers.planner import Move, on_time
 from shaketable.motion.writers.text import origin
-from shaketable.rig import Rig
+from shaketable.rig import Rig, load_rig
 from shaketable.rig.table import TableSpec
 
 _FEWEST_STEPS = 6  # Marlin joins a shorter move to the next, and its time is lost (MIN_STEPS_PER_SEGMENT)
-_MOVE_TICKS = 4  # Marlin may slow a move of under 20 ms (DEFAULT_MINSEGMENTTIME)
-_MOVES_PER_CYCLE = 10
-_NO_LIMIT_MM_S2 = 1e12
+_MOVE_TICKS = 5  # even when hurried: Marlin may slow a move of under 20 ms (DEFAULT_MINSEGMENTTIME)
+_MOVES_PER_CYCLE = 8
+_LIMITS = {"speed_mm_s", "acceleration_g", "band_hz"}
 _SLOWEST_TICKS = 50  # beyond this, a wait and then a move
+
+
+def with_printer_limits(rig: Rig) -> Rig:
+    """The rig, with the shipped printer's limits in place of any that are only the reference table's."""
+    stated = rig.table.model_dump(include=_LIMITS, exclude_defaults=True)
+    printer = load_rig("printer")
+    name = rig.name if stated else printer.name
+    return rig.updated({"name": name, "table": printer.table.model_dump(include=_LIMITS) | stated})
 
 
 def write_gcode(path: Path, plan: Plan, rig: Rig) -> str:
@@ -25,34 +33,26 @@ def write_gcode(path: Path, plan: Plan, rig: Rig) -> str:
     reach_mm = math.ceil(plan.check["stroke"].used)
     start = f"Centre the bed first: {table.gcode_axis} moves up to {reach_mm} mm each way from where it stands."
     accel_mm_s2 = math.floor(table.acceleration_g * G_M_S2 * 1000)
-    moves = list(_moves(plan.steps.tolist(), table))
+    fastest_mm_s = table.speed_steps * TICK_HZ / table.steps_per_mm
+    moves = on_time(list(_moves(plan.steps.tolist(), table)), accel_mm_s2, fastest_mm_s)
     lines = [
         f"; shaketable: {origin(plan, rig)}",
         f"; {start}",
         "G21 ; millimetres",
         "M220 S100 ; true speed",
         f"M204 S{accel_mm_s2} ; the rig's acceleration limit",
+        "SET_VELOCITY_LIMIT MINIMUM_CRUISE_RATIO=0 ; Klipper: do not slow short moves",
         "G91 ; relative moves",
         *_commands(moves, table.gcode_axis),
         "M400 ; wait for the last move",
         "G90 ; absolute moves again",
+        "M501 ; Marlin: the printer's own limits again",
+        "RESTART ; Klipper: the same",
     ]
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
     return (
-        f"moves for a printer's bed, within the {table.speed_mm_s:g} mm/s and {table.acceleration_g:g} g of the rig "
-        f"{rig.name}: make sure that your printer allows those. {start} "
-        "Keep the nozzle and gantry clear of the building. " + _slowness(moves, accel_mm_s2)
-    )
-
-
-def _slowness(moves: list[Move], accel_mm_s2: float) -> str:
-    """How much the printer's planner will stretch the shaking, which moves a sine off the resonance it was aimed at."""
-    shaking = [move for move in moves[1:] if move.distance_mm]  # without the rests before and after it
-    written_s = printing_time_s(shaking, _NO_LIMIT_MM_S2)
-    longer = printing_time_s(shaking, accel_mm_s2) / written_s - 1 if written_s else 0.0
-    return (
-        f"Expect the printer to take at least {100 * longer:.1f} % longer than the file says, so that every frequency "
-        "comes out that much lower: a sine aimed at a resonance may miss it."
+        f"moves for a printer's bed, within {table.speed_mm_s:g} mm/s and {table.acceleration_g:g} g. They keep time "
+        f"if your printer allows {accel_mm_s2} mm/s². {start} Keep the nozzle and gantry clear of the building."
     )
 
 
@@ -81,7 +81,6 @@ def _moves(steps: list[int], table: TableSpec) -> Iterator[Move]:
         if not move_mm:
             moving = 0
         speed_mm_s = abs(move_mm) / (moving * TICK_S) if moving else 0.0
-        fastest_mm_s = table.speed_steps * TICK_HZ / table.steps_per_mm
-        yield Move((waiting - moving) * TICK_S, move_mm, min(speed_mm_s, fastest_mm_s))
+        yield Move((waiting - moving) * TICK_S, move_mm, speed_mm_s)
         last = tick
         last_mm = place_mm
