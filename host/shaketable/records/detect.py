@@ -27,12 +27,11 @@ def read_traces(path: Path, channel_given: bool, columns: str | None, given: Giv
     traces, tables, passed_over = provider_traces(documents)
     if traces:
         return traces
-    tables = [
-        (document, lines) for document, lines in tables if "meta" not in PurePosixPath(document.member).parts[:-1]
-    ]
     read_bytes = 0
     failed: list[tuple[Document, InputError]] = []
     for document, lines in tables:
+        if "meta" in PurePosixPath(document.member).parts[:-1]:
+            continue
         try:
             with naming(document.where):
                 traces += _labelled(channels.read(lines, channel_given, columns, given), document, documents)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from shaketable.records.providers.blocks import (
     NUMBER,
@@ -63,15 +62,15 @@ def _trace(lines: Sequence[str], first: int, index: int, match: re.Match[str]) -
         start += 1
     values, end = read_data(lines, start, int(count), None, index)
     header = [line for line in lines[first:index] if line.strip()]
-    component, vertical = _component("".join(header[1:2]))
+    label, vertical = _component("".join(header[1:2]))
     unit = _unit(header)
     values, notes = scaled(values, [""] * first + list(lines[first:start]), [unit])
     for place, line in enumerate(lines[first:index], first + 1):
         if unit and unit.name == "g" and (peak := _PEAK.search(line[:200])):
             notes += check_peak(values, number(peak[1]), place, rounding(peak[1]))
     event, station = _event_and_station("".join(header[1:2]))
-    trace = Trace(values, unit, dt_s, "peer", component, vertical, notes, by_trapezoids=True)
-    return replace(trace, event=event, station=station), end
+    trace = Trace(values, unit, dt_s, "peer", label, vertical, notes, by_trapezoids=True, event=event, station=station)
+    return trace, end
 
 
 def _event_and_station(title: str) -> tuple[str, str]:
