@@ -11,7 +11,7 @@ from shaketable import InputError, compare, import_logs, load_rig, open_run
 from shaketable.analysis.live_traces import LiveTraces
 from shaketable.core.arrays import peak
 from shaketable.core.messages import spell
-from shaketable.signals.spectra import fourier_amplitude, shown_range_hz
+from shearframe.measure.spectra import fourier_amplitude, shown_range_hz
 from support.rigs import shaken, true_drift
 from support.towers import TowerLog, tower_log
 

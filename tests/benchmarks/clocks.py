@@ -8,7 +8,7 @@ from scipy.signal import resample
 
 import shearframe
 from shaketable.motion import make_motion
-from shaketable.signals.lag import find_lag
+from shearframe.measure.lag import find_lag
 
 FINE_HZ, EVERY = 1000, 10  # the sensors take every tenth sample: 100 Hz
 NOISE_M_S2 = 0.03

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
-from shearframe.signals import coherence, cross_spectra
+from shearframe.measure.spectra import coherence, cross_spectra
 
 
 def test_cross_spectra_and_coherence_are_those_of_scipy():

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from shaketable.signals.resonance import first_mode
+from shearframe.measure.first_mode import first_mode
 
 TIME_S = np.arange(2000) / 200
 RINGING = np.exp(-0.02 * 2 * np.pi * 3 * TIME_S) * np.sin(2 * np.pi * 3 * TIME_S)

@@ -11,7 +11,7 @@ from shaketable.analysis.scores import nrmse
 from shaketable.analysis.traces import AccelerationTrace, DriftTrace
 from shaketable.core.arrays import Array
 from shaketable.signals.interpolation import between_samples
-from shaketable.signals.resonance import first_mode
+from shearframe.measure.first_mode import first_mode
 
 if TYPE_CHECKING:
     from shaketable.analysis.comparison import Comparison

@@ -19,7 +19,7 @@ from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import spans_between
 from shaketable.runs import Manifest
 from shaketable.signals.drift import filtered
-from shaketable.signals.spectra import sine_amplitude
+from shearframe.measure.spectra import sine_amplitude
 
 FFT_S = 5.0  # the stretch that the moving spectrum covers
 RECENT_S = 2.0  # the stretch that peaks cover, in a run with no set end

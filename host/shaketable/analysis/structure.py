@@ -11,9 +11,10 @@ from shaketable.analysis.traces import is_resolved
 from shaketable.core.arrays import Array, peak
 from shaketable.core.levels import TABLE, Level
 from shaketable.signals.corner import GAIN_MISMATCH, USUAL_CORNER_HZ, corner_from_data
-from shaketable.signals.drift import filtered, lowpassed, noise_density, noise_floor_m
+from shaketable.signals.drift import filtered, lowpassed, noise_floor_m
 from shaketable.signals.release import released_sway_m
-from shaketable.signals.resonance import ROCKING, Resonance, first_mode
+from shearframe.measure.first_mode import ROCKING, Resonance, first_mode
+from shearframe.measure.noise import noise_density
 
 _LONGEST_S = 120.0  # of a longer record, the strongest part of this length shows the mode
 _AGREES = 0.03  # a peak this near to a drawn trace's is given as the trace's, so that users meet one number
@@ -138,7 +139,7 @@ def measure_structure(record: TableAndRoof, window: slice, top_hz: float, roof: 
     table_m_s2 = math.nan
     if record.table_m_s2.any():
         table_m_s2 = peak(both[:, 0]) if drawn.table_m_s2 is None else drawn.table_m_s2
-    noise_m_s2 = math.sqrt(noise_density(record.table_m_s2, rate_hz) * min(top_hz, rate_hz / 2))
+    noise_m_s2 = math.sqrt(noise_density(record.table_m_s2, rate_hz).value * min(top_hz, rate_hz / 2))
     # A building that is plucked rocks its table a little.
     table_moved = table_m_s2 > max(_STILL_SIGMAS * noise_m_s2, 0.005 * roof_m_s2)
     if mode is not None and mode.free and not table_m_s2 > ROCKING * roof_m_s2 + _STILL_SIGMAS * noise_m_s2:

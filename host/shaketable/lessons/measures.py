@@ -21,9 +21,9 @@ from shaketable.present.run import table_peak_m_s2
 from shaketable.rig import TABLE, Rig
 from shaketable.runs import Run
 from shaketable.runs.calibration import Calibration
-from shaketable.signals.spectra import fourier_amplitude, sine_amplitude
 from shaketable.workflows.changes import Changes
 from shaketable.workflows.pluck import Pluck
+from shearframe.measure.spectra import fourier_amplitude, sine_amplitude
 
 NAN = math.nan
 MOTOR_MARGIN_S = 4.5  # at the end of its run, in which a simulated motor stops and the building rings

@@ -103,7 +103,7 @@ def ringing_table(accel_m_s2: Array, rate_hz: float) -> tuple[float, list[int]] 
 
     If so, this gives the frequency at which it rings, and the columns from the bottom up.
     """
-    from shearframe.signals import coherence, cross_spectra, power
+    from shearframe.measure.spectra import coherence, cross_spectra, power
 
     length = min(round(8 * rate_hz), len(accel_m_s2) // 3)
     if length < 32:

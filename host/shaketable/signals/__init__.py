@@ -1,4 +1,1 @@
-"""Signal processing on plain arrays. It knows nothing of rigs or runs.
-
-What identification needs too (the drift filter's gain, Welch's spectra, lag from phase) is in `shearframe.signals`.
-"""
+"""Filtering and resampling of plain arrays. It knows nothing of rigs or runs. Estimates are in `shearframe.measure`."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from shaketable.core.arrays import Array
-from shearframe.signals import highpass_gain
+from shearframe.measure.filters import highpass_gain
 
 _REACH_CYCLES = 0.8  # of the corner frequency, on each side; it is also the delay
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from shaketable.core.arrays import Array
-from shaketable.signals.resonance import Resonance
-from shaketable.signals.spectra import SmoothSpectra, smooth_spectra
-from shearframe.signals import drift_gain, highpass_gain
+from shearframe.measure.filters import drift_gain, highpass_gain
+from shearframe.measure.first_mode import Resonance
+from shearframe.measure.spectra import SmoothSpectra, smooth_spectra
 
 USUAL_CORNER_HZ = 1.0  # for a record in which nothing moves
 GAIN_MISMATCH = 0.007  # usual between two sensors; it shows that much of the table's own travel as drift

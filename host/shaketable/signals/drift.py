@@ -12,7 +12,8 @@ from scipy import fft
 
 from shaketable.core.arrays import Array
 from shaketable.signals.continuation import extended
-from shearframe.signals import DRIFT_FILTER_ORDER, drift_gain, highpass_gain
+from shearframe.measure.filters import DRIFT_FILTER_ORDER, drift_gain, highpass_gain
+from shearframe.measure.noise import noise_density
 
 # Of the causal filter, with its corner in rad/s.
 CAUSAL_SLOWEST_DECAY = float(np.sin(np.pi / 8))  # as a fraction of the corner
@@ -88,27 +89,12 @@ class CausalDrift:
         return drift_m
 
 
-def noise_density(acceleration_m_s2: Array, rate_hz: float) -> float:
-    """A signal's one-sided noise density in (m/s²)²/Hz, from its quietest seconds. NaN if it is too short."""
-    length = min(len(acceleration_m_s2), max(32, round(rate_hz)))
-    if length < 16:
-        return float("nan")
-    seconds = acceleration_m_s2[: len(acceleration_m_s2) // length * length].reshape(-1, length)
-    seconds = seconds[np.ptp(seconds, axis=1) > 0]
-    if not len(seconds):
-        return 0.0
-    window = np.hanning(length)
-    spectra = fft.rfft((seconds - seconds.mean(axis=1, keepdims=True)) * window)[:, 2 : length // 4]
-    # The median steps over the peaks of a ringing building; over ln 2, it is the mean of white noise.
-    densities = np.median(2 * np.abs(spectra) ** 2 / (rate_hz * window @ window), axis=1) / np.log(2)
-    return float(densities[densities <= 3 * densities.min()].mean())
-
-
 def noise_floor_m(acceleration_m_s2: Array, rate_hz: float, corner_hz: float) -> float:
     """The rms drift that this signal's noise gives by itself behind the zero-phase filter."""
     frequency_hz, step_hz = np.linspace(0, 30 * corner_hz, 3000, retstep=True)
     squared_gain = step_hz * np.sum(drift_gain(frequency_hz, corner_hz) ** 2)
-    density = min(noise_density(acceleration_m_s2, rate_hz), _most_noise_below(acceleration_m_s2, rate_hz, corner_hz))
+    density = noise_density(acceleration_m_s2, rate_hz).value
+    density = min(density, _most_noise_below(acceleration_m_s2, rate_hz, corner_hz))
     return float(np.sqrt(density * squared_gain))
 
 

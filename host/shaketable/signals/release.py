@@ -10,7 +10,7 @@ import numpy as np
 
 from shaketable.core.arrays import Array
 from shaketable.signals.drift import filtered, lowpassed
-from shaketable.signals.resonance import Resonance
+from shearframe.measure.first_mode import Resonance
 
 _BAND = (0.4, 1.0)  # in units of the first mode: lower is noise, and higher are the other modes
 _PERIODS = 2  # over which the drop is fitted, each side

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shearframe.arguments import Array, ComplexArray, Mask
-from shearframe.identify.shaking import Segment
+from shearframe.measure.spectra import Segment
 
 
 @dataclass(frozen=True, eq=False)

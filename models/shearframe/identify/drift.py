@@ -17,7 +17,7 @@ from shearframe.identify.estimate import FRAME, Likelihood
 from shearframe.identify.solver import Solution, Unknowns, evaluate, solve
 from shearframe.identify.start import tuned
 from shearframe.identify.validation import held_out_cost
-from shearframe.signals import drift_gain
+from shearframe.measure.filters import drift_gain
 
 # Drift is nearly all first mode, and left alone it would trade the higher modes away. So acceleration counts too,
 # as this fraction of the drift that it would be at the first mode's frequency.

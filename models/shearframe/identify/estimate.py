@@ -11,8 +11,9 @@ from shearframe.identify.candidate import Block, Candidate
 from shearframe.identify.misfit import ErrorModel, error_model, white_noise
 from shearframe.identify.priors import Prior, frame_prior
 from shearframe.identify.solver import Solution, errors_in_variables, evaluate, solve
-from shearframe.identify.spectra import Peak, Spectra
 from shearframe.identify.start import distinct, isospectral
+from shearframe.measure.peaks import Peak
+from shearframe.measure.spectra import Spectra
 
 COARSE_BINS = 300
 ALTERNATIVE_COST = 25.0  # a sum of squares within this of the best cannot be ruled out

@@ -15,7 +15,7 @@ import scipy
 from shearframe.amplitude import VaryingMode
 from shearframe.arguments import Array, ComplexArray
 from shearframe.identify.bins import FftBins
-from shearframe.identify.shaking import Segment
+from shearframe.measure.spectra import Segment
 
 KNOTS = 6
 WIDEST_RANGE = 60.0  # of the amplitudes that the curves span

@@ -21,8 +21,9 @@ from shearframe.identify.intervals import intervals
 from shearframe.identify.prepare import Prepared, prepare, spectra_of_motion
 from shearframe.identify.result import Identification, transfer_functions, typical_amplitude, unit_shapes
 from shearframe.identify.shaking import Shaking
-from shearframe.identify.spectra import Peak, Spectra, peaks
 from shearframe.identify.start import starts
+from shearframe.measure.peaks import Peak, peaks
+from shearframe.measure.spectra import Spectra
 
 ModelChoice = Literal["auto", "shear"]
 MODEL_CHOICES = get_args(ModelChoice)

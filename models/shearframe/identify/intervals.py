@@ -10,7 +10,7 @@ from shearframe.identify.candidate import Candidate
 from shearframe.identify.choice import ChosenModel
 from shearframe.identify.estimate import FRAME
 from shearframe.identify.solver import STEP, solve
-from shearframe.identify.spectra import Peak
+from shearframe.measure.peaks import Peak
 
 Z95 = 1.96
 UNKNOWN_STIFFNESS = 0.2  # half-widths, from noise alone

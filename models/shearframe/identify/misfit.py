@@ -11,7 +11,7 @@ from shearframe.identify.bins import FftBins
 from shearframe.identify.candidate import Candidate
 from shearframe.identify.model import FrequencyResponse
 from shearframe.identify.solver import errors_in_variables, evaluate
-from shearframe.identify.spectra import Spectra
+from shearframe.measure.spectra import Spectra
 
 BAND = 0.05  # misfit is taken to be one and the same error over this fraction of a frequency
 FEWEST_VALUES = 24  # in an average of squared errors

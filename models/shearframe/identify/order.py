@@ -9,7 +9,9 @@ from scipy.optimize import nnls
 
 from shearframe.arguments import Array
 from shearframe.identify.shaking import Shaking, segments
-from shearframe.identify.spectra import Peak, Spectra, lags, peaks, welch
+from shearframe.measure.lag import lags
+from shearframe.measure.peaks import Peak, peaks
+from shearframe.measure.spectra import Spectra, welch
 
 CLOCK_LIMIT_S = 0.25  # loggers that were started by hand and lined up afterwards
 TIE = 0.12  # two sensors' gains may differ by 6 %, so a smaller step in the first mode proves nothing

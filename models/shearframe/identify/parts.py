@@ -19,8 +19,8 @@ from shearframe.identify.priors import GAIN_BELIEF, Prior, timing_belief
 from shearframe.identify.result import Identification, PartFit, transfer_functions, typical_amplitude, unit_shapes
 from shearframe.identify.shaking import Shaking, segments
 from shearframe.identify.solver import Solution, errors_in_variables, evaluate, solve
-from shearframe.identify.spectra import Spectra
 from shearframe.identify.verdict import NO_FIT, POOR_FIT
+from shearframe.measure.spectra import Spectra
 
 TRIAL_FREQUENCIES = np.geomspace(0.08, 3.5, 12)  # of a part, over the bare frame's first
 TRIAL_DAMPING = 0.1

@@ -9,8 +9,9 @@ import scipy
 from shearframe.arguments import Array, ModelError
 from shearframe.identify.order import CLOCK_LIMIT_S, sensor_order
 from shearframe.identify.ringing import only_free_decays
-from shearframe.identify.shaking import SHORTEST_SEGMENT, Segment, Shaking, segments
-from shearframe.identify.spectra import Spectra, lags, welch
+from shearframe.identify.shaking import SHORTEST_SEGMENT, Shaking, segments
+from shearframe.measure.lag import lags
+from shearframe.measure.spectra import Segment, Spectra, welch
 
 STILL = 0.02  # of the liveliest floor's motion
 PLAUSIBLE_SCALE = (0.6, 1.5)  # a sensor set to the wrong range is off by 2 at least

@@ -9,7 +9,8 @@ from shearframe.arguments import Array, ComplexArray
 from shearframe.frame import ShearFrame
 from shearframe.identify.bins import FftBins
 from shearframe.identify.solver import Unknowns, errors_in_variables, evaluate
-from shearframe.identify.spectra import Peak, Spectra, welch
+from shearframe.measure.peaks import Peak
+from shearframe.measure.spectra import Spectra, welch
 
 
 @dataclass(frozen=True, eq=False)

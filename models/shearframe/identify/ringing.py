@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
-from shearframe import signals
 from shearframe.arguments import Array, Mask, ModelError
 from shearframe.identify.shaking import Shaking, true_runs
+from shearframe.measure.spectra import coherence, cross_spectra, power
 
 FEWEST_PEAKS = 3
 LONG_DECAY = 8  # peaks
@@ -153,9 +153,9 @@ def _pushed(floor: Array, table: Array, dt_s: float) -> bool:
 
 def _drives(table: Array, floor: Array, dt_s: float) -> bool:
     """Shaking that fills the band looks like the table sensor's noise. But the floor follows it, and not noise."""
-    cross = signals.cross_spectra(np.column_stack([table, floor]), dt_s, min(128, len(table) // 8))[1]
-    table_power, floor_power = signals.power(cross).T
-    followed = signals.coherence(cross)[:, 0] > 0.8
+    cross = cross_spectra(np.column_stack([table, floor]), dt_s, min(128, len(table) // 8))[1]
+    table_power, floor_power = power(cross).T
+    followed = coherence(cross)[:, 0] > 0.8
     return bool(table_power[followed].sum() > (3 * STILL) ** 2 * floor_power.sum())
 
 

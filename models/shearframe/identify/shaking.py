@@ -6,6 +6,7 @@ import numpy as np
 import scipy  # its subpackages load on first use, and some take a second
 
 from shearframe.arguments import Array, Mask
+from shearframe.measure.spectra import Segment
 
 SHORTEST_SEGMENT = 96  # samples; a shorter one is used up by its own unknown start
 
@@ -23,18 +24,6 @@ class Shaking:
     table_m_s2: Array  # (samples,)
     floors_m_s2: Array  # (samples, sensors), absolute, lowest first
     dt_s: float
-
-
-@dataclass(frozen=True, eq=False)
-class Segment:
-    """Part of a shaking with nothing missing and no offset. Column 0 is the table."""
-
-    accel_m_s2: Array
-    dt_s: float
-
-    @property
-    def duration_s(self) -> float:
-        return len(self.accel_m_s2) * self.dt_s
 
 
 def segments(shaking: Shaking) -> list[Segment]:

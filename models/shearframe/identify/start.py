@@ -7,7 +7,8 @@ from scipy.optimize import least_squares, linear_sum_assignment
 
 from shearframe.arguments import Array
 from shearframe.identify.candidate import JOINT_SCALE, Candidate, Instrumentation
-from shearframe.identify.spectra import Peak, Spectra
+from shearframe.measure.peaks import Peak
+from shearframe.measure.spectra import Spectra
 
 SCATTER = 0.6  # of ln stiffness, among the starts that stand in for missing sensors
 DISTINCT = 0.03

@@ -9,7 +9,7 @@ from shearframe.identify.choice import ChosenModel
 from shearframe.identify.intervals import Z95, Intervals
 from shearframe.identify.priors import GAIN_LIMIT
 from shearframe.identify.result import TransferFunctions
-from shearframe.identify.spectra import Peak
+from shearframe.measure.peaks import Peak
 
 NOTABLE_MISFIT = 0.02  # drift nrmse beyond the noise
 NOTABLE_FORCE = 0.01  # of a storey's shear

@@ -31,8 +31,8 @@ from shaketable.present.values import Picture
 from shaketable.present.verdict import table_stood_still
 from shaketable.rig import TABLE
 from shaketable.rig.spans import level_name
-from shaketable.signals.spectra import fourier_amplitude, shown_range_hz
 from shearframe import response_spectrum
+from shearframe.measure.spectra import fourier_amplitude, shown_range_hz
 
 _CLOSE_UP_SWINGS = 18
 _LEGIBLE_SWINGS = 80  # more than these across a page run together

@@ -21,7 +21,7 @@ from shaketable.records.tables.headings import level_named
 from shaketable.records.tables.naming import Columns, as_text
 from shaketable.records.trace import MAX_SAMPLES, names_vertical
 from shaketable.signals.gaps import resample, usual_step_s
-from shaketable.signals.lag import find_lag
+from shearframe.measure.lag import find_lag
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from shaketable.analysis.run_traces import FFT_S, RECENT_S, RunTraces
 from shaketable.core.units import G_M_S2
 from shaketable.present.plain import error_label
 from shaketable.present.structure import structure_lines
-from shaketable.signals.spectra import shown_range_hz
 from shaketable.ui.plots.bars import StoreyBars
 from shaketable.ui.plots.base import Legend, Plot, round_up
 from shaketable.ui.widgets.basic import TextLine, column, heading, label, row, set_lines
+from shearframe.measure.spectra import shown_range_hz
 
 _FFT_POINTS = 200
 _LOWEST_PEAK_HZ = 0.2

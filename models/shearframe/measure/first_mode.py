@@ -13,10 +13,9 @@ import numpy as np
 from numpy.polynomial.polynomial import polyvander
 from scipy import fft
 
-from shaketable.core.arrays import Array
-from shaketable.signals.drift import noise_density
-from shaketable.signals.spectra import SmoothSpectra, smooth_spectra
-from shearframe.arguments import ComplexArray
+from shearframe.arguments import Array, ComplexArray
+from shearframe.measure.noise import noise_density
+from shearframe.measure.spectra import SmoothSpectra, smooth_spectra
 
 _BANDS = (1.5, 1.15)  # each side of a peak; the narrow one parts two close modes
 _FEWEST_BINS = 12
@@ -246,7 +245,7 @@ def _free_decay(table: Array, roof: Array, rate_hz: float, rocking: float) -> sl
     still &= table_rms < 0.3 * roof_rms.max()
     first = int(np.argmax(roof_rms * still))
     later = roof_rms[first:]
-    noise_rms = math.sqrt(noise_density(roof, rate_hz) * rate_hz / 2)
+    noise_rms = math.sqrt(noise_density(roof, rate_hz).value * rate_hz / 2)
     free = still[first:] & (later < 1.5 * np.minimum.accumulate(later))
     ringing = np.r_[True, True, True, later > 1.5 * noise_rms][: len(later)]  # with a little of the quiet after it
     # The first block may hold the release, and the last the next push.

@@ -11,8 +11,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.core.arrays import Array
-from shearframe.signals import coherence, cross_spectra, doubled_phase, lag_scores, power
+from shearframe.arguments import Array, ComplexArray
+from shearframe.measure import TINY
+from shearframe.measure.spectra import Spectra, coherence, cross_spectra, power
 
 _HIGHEST_HZ = 30.0  # above the modes of a model, the sensors' own filters turn the phase too
 _SEGMENT_S = 4.0
@@ -141,3 +142,41 @@ def _coherent_bins(first: Array, second: Array, dt_s: float, shift: int) -> _Coh
     gain = np.sqrt(second_power / first_power)[band]
     slow = np.logical_and.accumulate((gain > 0.8) & (gain < 1.4)) & (coherent[band] > 0.95)
     return _CoherentBins(shift * dt_s, frequency_hz[band], doubled_phase(cross)[band, 0], slow)
+
+
+def lags(spectra: Spectra, limit_s: float) -> Array:
+    """How late each floor's sensor is against the table's, with no model; zero where the data cannot tell."""
+    bins = spectra.driven
+    frequency_hz = spectra.frequency_hz[bins]
+    found = np.zeros(spectra.cross.shape[1] - 1)
+    if len(frequency_hz) < 8 or frequency_hz[-1] < 2 * frequency_hz[0] or limit_s <= 0:
+        return found
+    trials_s = np.linspace(-limit_s, limit_s, 2 * int(min(100 * limit_s * frequency_hz[-1], 1000)) + 3)
+    scores = lag_scores(frequency_hz, doubled_phase(spectra.cross[bins]), trials_s)
+    best = scores.max(axis=0)
+    clear = (best > 0.6) & (best > scores[len(trials_s) // 2] + 0.15)
+    return np.where(clear, trials_s[scores.argmax(axis=0)], found)
+
+
+def doubled_phase(cross: ComplexArray) -> ComplexArray:
+    """Twice each later channel's phase against channel 0, as a vector that is short where coherence is poor.
+
+    Away from its resonances a lightly damped building moves with the table or against it, so twice
+    the phase between two levels is zero. What is left is the offset between their clocks.
+    """
+    return np.asarray(np.exp(2j * np.angle(cross[:, 1:, 0])) * coherence(cross) ** 8)
+
+
+def lag_scores(frequency_hz: Array, phases: ComplexArray, lags_s: Array) -> Array:
+    """How well each trial lag explains the phase: 1 if it does so at every frequency.
+
+    Args:
+        frequency_hz: The frequencies to judge by.
+        phases: ``doubled_phase`` at those frequencies, for one channel or with a column for each.
+        lags_s: Trials of how much later than channel 0 a channel shows the same moment.
+
+    Returns:
+        A score for each trial, with the columns of ``phases``.
+    """
+    turns = np.exp(4j * np.pi * np.outer(lags_s, frequency_hz))
+    return np.asarray((turns @ phases).real / (np.abs(phases).sum(axis=0) + TINY))
