@@ -1,7 +1,7 @@
 # make            builds build/shaketable-uno.hex
 # make prebuilt   also replaces the committed hex, which `shaketable flash` writes
 # make check      warnings as errors, cppcheck, and the committed hex against a fresh build
-# The other targets are built on demand by ./emulate and the tests. docs/firmware.md lists the packages.
+# The other targets are built on demand by ./emulate and the tests. .ci/run lists the packages.
 
 ARDUINO ?= /usr/share/arduino/hardware/arduino/avr
 SIMAVR_INCLUDE ?= /usr/include/simavr

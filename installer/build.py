@@ -1,4 +1,4 @@
-"""Builds the Windows installer from this tree, on Debian. See docs/windows.md."""
+"""Builds the Windows installer from this tree, on Debian. See docs/developing.md."""
 
 import argparse
 import io

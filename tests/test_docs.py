@@ -11,6 +11,7 @@ import typer
 import shaketable
 from shaketable.cli.app import build_app
 from shaketable.rig import Rig, shipped_rigs
+from shaketable.ui.app.help import CONTENTS
 from support.manual import PAGES, ROOT, blocks, commands, prose
 
 COMMANDS = typer.main.get_command(build_app()).commands
@@ -45,17 +46,18 @@ def test_what_it_names_exists(page):
 def test_the_public_names_load_without_qt_and_are_those_of_the_manual():
     code = "import sys; from shaketable import *; assert 'PySide6' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
-    section = prose(ROOT / "docs/python.md").split("## Functions")[1].split("\n## ")[0]
+    section = prose(ROOT / "docs/commands.md").split("### Functions")[1].split("\n### ")[0]
     listed = " ".join(re.findall(r"^\| (`.*?) \|", section, re.M))
     functions = {name for name in shaketable.__all__ if inspect.isfunction(getattr(shaketable, name))}
     assert functions == set(re.findall(r"\w+", listed)) == {name for name in shaketable.__all__ if name.islower()}
 
 
 def test_nothing_is_left_out():
-    readme, commands, rigs = (prose(ROOT / name) for name in ("README.md", "docs/commands.md", "docs/rigs.md"))
+    readme, commands, rigs = (prose(ROOT / name) for name in ("README.md", "docs/commands.md", "docs/files.md"))
     manual = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
     keys = {key for section in Rig.model_json_schema()["$defs"].values() for key in section["properties"]}
     assert not [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme]
+    assert {page.name for page in PAGES[1:]} == {*CONTENTS, "developing.md", "protocol.md"}
     assert not [name for name in COMMANDS if f"`{name}" not in commands]
     assert not [name for name in shipped_rigs() if f"`{name}`" not in rigs]
     assert not [key for key in keys if key not in manual]

@@ -1,6 +1,6 @@
 """A classroom shake table: drive it, measure the building, and compare with a model.
 
-The names in ``__all__`` are the public interface; see docs/python.md. They load on first use, and none loads Qt.
+The names in ``__all__`` are the public interface; see docs/commands.md. They load on first use, and none loads Qt.
 """
 
 from importlib import import_module
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from shaketable.workflows.shake import repeat, shake
     from shaketable.workflows.tune import tune
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Calibration",
     "Comparison",

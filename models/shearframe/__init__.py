@@ -2,7 +2,7 @@
 
 An educational model of generic buildings. It must not be used to judge a real one.
 
-The names in ``__all__`` are the public interface; see docs/mechanics.md. Of the submodules, only
+The names in ``__all__`` are the public interface; see docs/commands.md. Of the submodules, only
 ``identify`` is public.
 """
 

@@ -130,8 +130,10 @@ def test_f1_opens_the_manual_at_the_view_on_show(teacher):
         assert heading == ("Class view" if tab.text() == "Shake" else tab.text())
         assert window.help.isVisible() and not window.help.isModal()
     assert window.help.browser.horizontalScrollBar().maximum() == 0
-    window.help.browser.anchorClicked.emit(QUrl("comparison.md"))
-    assert "nrmse" in window.help.browser.toPlainText()
+    window.help.browser.anchorClicked.emit(QUrl("results.md"))
+    assert "nrmse" in window.help.browser.toPlainText() and window.help.contents.currentItem().text() == "Results"
+    window.help.contents.setCurrentRow(3)
+    assert window.help.browser.toPlainText().startswith("Build a table")
     teacher.press("What the words mean")
     assert window.help.browser.textCursor().block().text() == "Words"
     teacher.press("Close")

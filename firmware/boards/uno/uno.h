@@ -1,4 +1,4 @@
-/* An ATmega328P at 16 MHz (Arduino Uno or Nano) under a CNC Shield V3. docs/firmware.md lists the interrupts. */
+/* An ATmega328P at 16 MHz (Arduino Uno or Nano) under a CNC Shield V3. */
 #ifndef UNO_H
 #define UNO_H
 

@@ -1,5 +1,5 @@
 /* An ATmega328P for the emulator. simavr supplies the processor, timers, ADC, EEPROM and self-programming. The parts
- * that it gets wrong (see docs/emulator.md) are replaced here, from the datasheet. emulator/chip.py is the caller. */
+ * that it gets wrong (see docs/developing.md) are replaced here, from the datasheet. emulator/chip.py is the caller. */
 #ifndef CHIP_H
 #define CHIP_H
 

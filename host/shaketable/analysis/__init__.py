@@ -1,1 +1,1 @@
-"""Drift from accelerations, the model's prediction, and the scores. See docs/comparison.md."""
+"""Drift from accelerations, the model's prediction, and the scores. See docs/results.md."""

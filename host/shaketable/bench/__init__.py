@@ -1,4 +1,4 @@
-"""The child process that owns the rig, the jobs that it does, and its handle. See docs/architecture.md."""
+"""The child process that owns the rig, the jobs that it does, and its handle. See docs/developing.md."""
 
 import logging
 

@@ -1,4 +1,4 @@
-"""Pupils' own towers under a ladder of rising quakes. See docs/contest.md."""
+"""Pupils' own towers under a ladder of rising quakes. See docs/lessons.md."""
 
 from shaketable.contests.description import ContestRules as ContestRules
 from shaketable.contests.description import SimulatedTower as SimulatedTower

@@ -42,7 +42,7 @@ class Aborts(Section):
 class Rig(Section):
     """A shake table with its building and sensors, as a rig file describes them. Get one from `load_rig`.
 
-    A rig is frozen; `updated` gives a changed copy. docs/rigs.md lists every key with its unit.
+    A rig is frozen; `updated` gives a changed copy. docs/files.md lists every key with its unit.
 
     Attributes:
         format: The version of the file's format.

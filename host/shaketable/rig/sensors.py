@@ -29,7 +29,7 @@ PARTS = {
     "adxl345": Datasheet((0x53, 0x1D), 580e-6, 1.25, 0.1),
     "analog": Datasheet((), 150e-6, 3.2, 0.1),  # an ADXL335 with its usual 50 Hz capacitor
 }
-# It is run at 100 Hz there: see docs/firmware.md.
+# It is run at 100 Hz there: see docs/developing.md.
 _ADXL345_ON_THE_TABLE = replace(PARTS["adxl345"], noise_g_rthz=290e-6, delay_ms=10.0)
 MPU6050_IDENTITY = 0x68
 _LOOK_ALIKE_DELAY_MS = 11.8  # the MPU-6500's and the MPU-9250's filter 3, by their register maps

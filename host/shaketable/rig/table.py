@@ -12,7 +12,7 @@ ROUNDING_STEPS = 2  # the most that rounding to whole steps adds to a second dif
 
 
 class TableSpec(Section):
-    """The ``[table]`` section: the drive, and the limits that no motion may pass. See docs/rigs.md."""
+    """The ``[table]`` section: the drive, and the limits that no motion may pass. See docs/files.md."""
 
     steps_per_mm: Positive = 80.0
     stroke_mm: Positive = 50.0  # each way from the centre

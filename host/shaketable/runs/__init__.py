@@ -1,4 +1,4 @@
-"""The run folder: a manifest, raw samples, and the motion that was played. See docs/run-folder.md."""
+"""The run folder: a manifest, raw samples, and the motion that was played. See docs/files.md."""
 
 from shaketable.runs.manifest import Manifest as Manifest
 from shaketable.runs.manifest import RecordedChannel as RecordedChannel

@@ -91,7 +91,7 @@ def _versions() -> dict[str, str]:
 
 
 class Manifest(_ManifestPart):
-    """The contents of manifest.json. See docs/run-folder.md."""
+    """The contents of manifest.json. See docs/files.md."""
 
     format: int = Field(RUN_FORMAT, ge=1)
     created: str = Field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))

@@ -2,15 +2,29 @@
 
 from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextBlock, QTextCursor, QTextDocument
-from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from shaketable.core.files import bundled
 from shaketable.ui.widgets.basic import button, column, row
 from shaketable.ui.widgets.theme import apply_style, theme
 
 FIRST_PAGE = "window.md"
+CONTENTS = (
+    "start.md",
+    FIRST_PAGE,
+    "lessons.md",
+    "build-a-table.md",
+    "other-tables.md",
+    "motions.md",
+    "results.md",
+    "hybrid.md",
+    "methods.md",
+    "accuracy.md",
+    "files.md",
+    "commands.md",
+)
 
 _PICTURE_EMS = 54
 
@@ -38,11 +52,17 @@ class HelpWindow(QDialog):
         self.back = button("Back", self.browser.backward)
         self.back.setEnabled(False)
         self.browser.backwardAvailable.connect(self.back.setEnabled)
-        words = button("What the words mean", lambda: self.open_page(FIRST_PAGE, "words"))
-        layout = column((self.browser, 1), row(self.back, words, None, button("Close", self.close)))
+        words = button("What the words mean", lambda: self.open_page(CONTENTS[0], "words"))
+        self.contents = QListWidget(wordWrap=True)
+        self.contents.addItems([_title(page) for page in CONTENTS])
+        self.contents.setFixedWidth(14 * theme().em)
+        self.contents.currentRowChanged.connect(self._turn_to)
+        self.browser.sourceChanged.connect(self._mark)
+        pages = row(self.contents, (self.browser, 1))
+        layout = column((pages, 1), row(self.back, words, None, button("Close", self.close)))
         layout.setContentsMargins(8, 8, 8, 8)
         self.setLayout(layout)
-        self.resize(62 * theme().em, 40 * theme().em)
+        self.resize(76 * theme().em, 40 * theme().em)
 
     def load(self, page: str, section: str = "") -> None:
         """Turn to a page of the manual, at the heading whose anchor is ``section`` if it has one."""
@@ -54,6 +74,13 @@ class HelpWindow(QDialog):
         self.show()
         self.raise_()
         self.load(page, section)
+
+    def _turn_to(self, place: int) -> None:
+        self.load(CONTENTS[place])
+
+    def _mark(self, page: QUrl) -> None:
+        with QSignalBlocker(self.contents):
+            self.contents.setCurrentRow(CONTENTS.index(page.fileName()) if page.fileName() in CONTENTS else -1)
 
     def _follow_link(self, link: QUrl) -> None:
         target = self.browser.source().resolved(link)
@@ -75,6 +102,10 @@ class HelpWindow(QDialog):
         self.browser.setTextCursor(QTextCursor(block))
         top = document.documentLayout().blockBoundingRect(block).top()
         self.browser.verticalScrollBar().setValue(round(top) - 16)
+
+
+def _title(page: str) -> str:
+    return (bundled("docs") / page).read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ")
 
 
 def _anchor(block: QTextBlock) -> str:
