@@ -3,13 +3,17 @@
 Values are in the unit of their axis, also where it is logarithmic, and NaN leaves a gap. Layers are drawn in order.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from itertools import zip_longest
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
 from shaketable.core.arrays import Array
+from shaketable.present.spreadsheet import write_csv
 
 Values = Array | Sequence[float]
 Colour = Literal["measured", "predicted", "third", "fourth", "fifth", "sixth", "ink", "faint", "warning", "danger"]
@@ -143,6 +147,7 @@ class Panel:
     layers: Sequence[Layer]
     title: str = ""
     _: KW_ONLY
+    note: str = ""  # in plain type after the title, such as the scores
     row: int = 0
     column: int = 0
     rows: int = 1
@@ -160,6 +165,7 @@ class Chart:
     _: KW_ONLY
     caption: str = ""
     footer: str = ""
+    source: str = ""  # "simulated", "model" and so on, which the CSV says in each row
     width_in: float = 9.0  # of the paper
     heights_in: Sequence[float] = (1.6,)  # of each row on paper, and their ratios elsewhere; the last one repeats
     widths: Sequence[float] = (1.0,)  # the columns' ratios; the last one repeats
@@ -190,6 +196,14 @@ class Chart:
                     headings.append(heading)
                     columns.append(column)
         return headings, columns
+
+    def write_csv(self, path: str | Path, overwrite: bool = False) -> None:
+        """Write what is plotted, for a spreadsheet."""
+        headings, columns = self.table()
+        cells = ([None if math.isnan(value) else value for value in column.tolist()] for column in columns)
+        source = [self.source] if self.source else []
+        rows = ([*row, *source] for row in zip_longest(*cells))
+        write_csv(path, [*headings, "source"] if source else headings, rows, overwrite, digits=10)
 
 
 def _repeated(values: Sequence[float], count: int) -> list[float]:

@@ -9,7 +9,11 @@ from shaketable.core.files import writing
 
 
 def write_csv(
-    path: str | Path, headings: Sequence[str], rows: Iterable[Sequence[object]], overwrite: bool = False
+    path: str | Path,
+    headings: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    overwrite: bool = False,
+    digits: int = 6,
 ) -> None:
     """Write a table. None is an empty cell, and text that a spreadsheet would run gets a leading apostrophe."""
     # With the byte-order mark, Excel reads names in any alphabet.
@@ -19,10 +23,10 @@ def write_csv(
     ):
         table = csv.writer(file)
         for row in (headings, *rows):
-            table.writerow(map(_cell, row))
+            table.writerow(_cell(value, digits) for value in row)
 
 
-def _cell(value: object) -> str:
+def _cell(value: object, digits: int) -> str:
     if value is None:
         return ""
     if isinstance(value, bool):
@@ -30,7 +34,7 @@ def _cell(value: object) -> str:
     if isinstance(value, int):
         return str(value)
     if isinstance(value, float):
-        return f"{value:.6g}"
+        return f"{value:.{digits}g}"
     text = " ".join(str(value).replace("\0", "").split())
     # A spreadsheet runs a cell that begins so. Where its separator is the semicolon, a cell also begins after one.
     return re.sub(r"(^|;)([ \"]*[-+=@＋－＝＠])", r"\1'\2", text)
