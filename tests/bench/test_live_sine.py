@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shaketable.analysis.comparison import compare
-from shaketable.bench.jobs.live_sine import SineDemand, SineState
+from shaketable.bench.jobs.live_sine import SineDemand
+from shaketable.bench.process.messages import SineState
 from shaketable.motion.live import LiveSine
 from shaketable.rig import load_rig
 from shaketable.sim.port import SimulatedPort

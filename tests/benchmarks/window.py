@@ -20,8 +20,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtTest import QTest
 
-from shaketable.bench.jobs.live_sine import SineState
-from shaketable.bench.process.messages import Block
+from shaketable.bench.process.messages import Block, SineState
 from shaketable.present.export import export
 from shaketable.ui.app.launch import application, responsive
 from shaketable.ui.app.rig_session import RigSession

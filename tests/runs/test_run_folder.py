@@ -52,7 +52,7 @@ def test_a_folder_of_runs_is_not_taken_for_a_run(cli, stored):
 
 
 def test_a_newer_format_is_refused_in_words(cli, stored):
-    (stored / "manifest.json").write_text(json.dumps({"format": 2, "all": "different"}))
+    (stored / "manifest.json").write_text(json.dumps({"format": 3, "all": "different"}))
     result = cli("compare", stored)
     assert result.status == 2
     assert "newer shaketable" in result.err

@@ -318,7 +318,7 @@ def _table_trace(run: Run, table_m_s2: Array, window: slice) -> TableTrace | Non
     if TABLE not in run.levels or target is None or not target.any():
         return None
     band_hz = run.rig.table.band_hz
-    if run.manifest.timebase != "ticks":
+    if not run.manifest.on_ticks:
         target = on_sensor_clock(target, table_m_s2, run.rate_hz, band_hz)
     target, achieved = table_in_band(target, table_m_s2, run.rate_hz, band_hz)
     followed = slice(window.start, min(window.stop, _samples_followed(run)))

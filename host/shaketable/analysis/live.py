@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from shaketable.analysis.hybrid import at_samples, whole_system
@@ -20,18 +21,22 @@ from shaketable.signals.interpolation import LIVE_WIDTH, Interpolator, between_s
 
 _BIAS_S = 0.25
 _REMEMBERED_S = 30.0
+_CURVATURE = np.array([-1, 16, -30, 16, -1]) / 12  # the central second difference of the fourth order
 
 
 class EvenSamples:
-    """Turns raw records into a row in SI for every tick, less each sensor's reading over the first quarter second."""
+    """Turns raw records into a row in m/s² for every tick, less each sensor's reading over the first quarter second."""
 
     def __init__(self, manifest: Manifest) -> None:
-        self._scale = np.array([channel.scale_m_s2 for channel in manifest.channels])
+        self._scale = np.array([channel.scale for channel in manifest.channels])
         self._bits = np.arange(len(self._scale), dtype=np.uint32)
         self._bias_samples = math.ceil(_BIAS_S * manifest.rate_hz)
         self._early = np.empty(0, manifest.record_type)
         self._bias: Array | None = None
         self._bridge = CausalBridge(len(self._scale))
+        self._displacements = manifest.displacements
+        self._rate_hz = manifest.rate_hz
+        self._behind = np.zeros((len(_CURVATURE) // 2, len(self._scale)))  # the rows before the first are at rest
 
     @property
     def count(self) -> int:
@@ -56,7 +61,19 @@ class EvenSamples:
         good = (records["missing"][:, None] >> self._bits & 1) == 0
         if self._bias is None:
             self._bias = (values * good)[:needed].sum(axis=0) / np.maximum(good[:needed].sum(axis=0), 1)
-        return self._bridge.push(records["index"].astype(int), values - self._bias, good)
+        rows = self._bridge.push(records["index"].astype(int), values - self._bias, good)
+        return self._as_accelerations(rows) if self._displacements else rows
+
+    def _as_accelerations(self, rows: Array) -> Array:
+        """Differentiates the displacements. Each row waits for the two after it."""
+        rows = np.vstack([self._behind, rows])
+        self._behind = rows[1 - len(_CURVATURE) :]
+        if len(rows) < len(_CURVATURE):
+            return rows[:0]
+        around = sliding_window_view(rows, len(_CURVATURE), axis=0)
+        middle = around[:, :, len(_CURVATURE) // 2].copy()
+        middle[:, self._displacements] = around[:, self._displacements] @ _CURVATURE * self._rate_hz**2
+        return middle
 
 
 @dataclass(frozen=True, eq=False)

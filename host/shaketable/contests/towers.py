@@ -71,7 +71,7 @@ def check_towers(rules: ContestRules, simulated: bool) -> None:
 
 
 def _with_tower(table: Rig, tower: SimulatedTower) -> Rig:
-    if table.sensors.kind == "text" or all(channel.level == TABLE for channel in table.channels):
+    if not table.sensors.traits.wired or all(channel.level == TABLE for channel in table.channels):
         # With no judge to see a simulated tower fall, it must carry a sensor that tips with it.
         table = table.updated({"sensors": None, "simulated": {"channels": None}})
     return table.updated({"simulated": tower.model_dump(mode="json") | {"stiffness_n_per_m": _springs(tower)}})

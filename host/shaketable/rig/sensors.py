@@ -12,6 +12,35 @@ from shaketable.rig.section import NonNegative, Positive, Section
 
 MAX_SENSORS = 6
 
+Quantity = Literal["acceleration", "displacement"]
+
+
+@dataclass(frozen=True)
+class SourceTraits:
+    """What a source of samples states about itself, before it is opened.
+
+    Attributes:
+        module: The one in `bench.sources` that reads it.
+        words: What messages call it.
+        on_ticks: Its clock: whether it samples at the table's own ticks. Tuning and hybrid tests need that.
+        quantity: What it measures.
+        wired: Whether the table's board reads it, as the rig's channels describe. Only then can a sensor be noticed
+            to be turned, absent or frozen, and its wiring be examined. Any other source has an address of its own.
+    """
+
+    module: str
+    words: str
+    on_ticks: bool = False
+    quantity: Quantity = "acceleration"
+    wired: bool = False
+
+
+SourceKind = Literal["firmware", "text"]
+SOURCES: dict[SourceKind, SourceTraits] = {
+    "firmware": SourceTraits("firmware", "the shaketable firmware", on_ticks=True, wired=True),
+    "text": SourceTraits("sketch", "a sketch that prints text"),
+}
+
 
 @dataclass(frozen=True)
 class Datasheet:
@@ -118,7 +147,7 @@ class Channel(Section):
 class Sensors(Section):
     """The ``[sensors]`` section: our firmware's channels, or the columns that a user's sketch prints."""
 
-    kind: Literal["firmware", "text"] = "firmware"
+    kind: SourceKind = "firmware"
     i2c_khz: Literal[100, 400] = 400
     channels: tuple[Channel, ...] | None = Field(None, min_length=1, max_length=MAX_SENSORS)
     spare: tuple[str, ...] | None = None  # levels whose sensors are wired but not read; the building may lack them
@@ -131,7 +160,7 @@ class Sensors(Section):
 
     @model_validator(mode="after")
     def _keys_suit_the_kind(self) -> Self:
-        if self.kind == "firmware":
+        if self.kind != "text":
             if self.columns or self.unit or self.counts_per_g or self.rate_hz:
                 raise ValueError('columns, unit, counts_per_g and rate_hz go with kind = "text"')
         elif self.channels:
@@ -145,6 +174,11 @@ class Sensors(Section):
         elif sum(name in CLOCK_COLUMNS for name in self.columns or ()) > 1:
             raise ValueError('columns: only one may be a time or a count; call the other "skip"')
         return self
+
+    @property
+    def traits(self) -> SourceTraits:
+        """The clock and the quantity of these sensors' source, and what it can notice."""
+        return SOURCES[self.kind]
 
     @property
     def text_levels(self) -> tuple[str, ...]:

@@ -3,13 +3,14 @@
 import platform
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 import scipy
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from shaketable import __version__
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.files import replacing
 from shaketable.core.messages import Message
@@ -20,14 +21,17 @@ from shaketable.model import model_of
 from shaketable.rig import Rig
 from shaketable.rig.problems import read_stored
 from shaketable.rig.section import Positive
+from shaketable.rig.sensors import PARTS, Quantity
 from shaketable.rig.simulated import Simulated
 from shaketable.signals.corner import USUAL_CORNER_HZ
 
-RUN_FORMAT = 1
+RUN_FORMAT = 2  # the newest that can be read; a run is stored in the oldest that holds it
 HYBRID_FORMAT = 1
+_SOURCES_OF_FORMAT_1 = ("firmware", "text")
 _CORNERS_HZ = (1e-4, 1e6)
 
 Source = Literal["simulated", "emulated", "hardware", "imported"]
+Timebase = Literal["ticks", "stamps", "lines"]  # the table's clock; a time with each sample; or only their order
 Outcome = Literal["completed", "stopped", "fault", "interrupted", "collapsed"]  # the last only in a contest
 Cause = Literal["fallen", "acceleration"]
 
@@ -37,13 +41,31 @@ class _ManifestPart(BaseModel):
 
 
 class RecordedChannel(_ManifestPart):
-    """One sensor of a run, and how its raw values become accelerations."""
+    """One sensor of a run, and how its raw values become accelerations or displacements."""
 
     level: str = Field(pattern=r"^(table|raft|damper|floor[1-9][0-9]*)$")
     part: str = ""
+    quantity: Quantity = "acceleration"
     scale_m_s2: float = Field(1.0, ge=-1e9, le=1e9)  # for one unit of the raw value, with the sensor's sign and gain
-    offset_s: float = Field(0.0, ge=-1, le=1)  # a sample holds the acceleration this long after its tick
+    scale_m: float | None = Field(None, ge=-1e9, le=1e9)  # the same, for a displacement
+    offset_s: float = Field(0.0, ge=-1, le=1)  # a sample holds its quantity this long after its tick
     clips_at: tuple[float, float] | None = None  # raw values
+
+    @model_validator(mode="after")
+    def _scale_suits_the_quantity(self) -> Self:
+        if (self.quantity == "displacement") != (self.scale_m is not None):
+            raise ValueError('quantity = "displacement" and scale_m go together')
+        return self
+
+    @property
+    def scale(self) -> float:
+        """One unit of the raw value, in the SI unit of its quantity."""
+        return self.scale_m_s2 if self.scale_m is None else self.scale_m
+
+    @property
+    def in_counts(self) -> bool:
+        """Whether each value is a fresh count of a known part. Any other may be rounded, or be given twice."""
+        return self.part in PARTS
 
 
 class RecordedMotion(_ManifestPart):
@@ -93,7 +115,7 @@ def _versions() -> dict[str, str]:
 class Manifest(_ManifestPart):
     """The contents of manifest.json. See docs/files.md."""
 
-    format: int = Field(RUN_FORMAT, ge=1)
+    format: int = Field(1, ge=1)
     created: str = Field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
     versions: dict[str, str] = Field(default_factory=_versions)
     source: Source
@@ -104,7 +126,7 @@ class Manifest(_ManifestPart):
     group: str = ""
     notes: str = ""
     rate_hz: float = Field(ge=1, le=1e6)
-    timebase: Literal["ticks", "stamps", "lines"] = "ticks"  # the last two: a sketch with and without a time column
+    timebase: Timebase = "ticks"
     highpass_hz: float = Field(ge=_CORNERS_HZ[0], le=_CORNERS_HZ[1])
     # "guess" serves the live traces, until the run has ended. Runs of the first release took theirs from the rig.
     highpass_from: Literal["description", "guess", "data", "user"] = "description"
@@ -122,10 +144,37 @@ class Manifest(_ManifestPart):
         return tuple(channel.level for channel in self.channels)
 
     @property
+    def on_ticks(self) -> bool:
+        """Whether sample n was taken at the table's tick n. On another clock, the motion's start must be found."""
+        return self.timebase == "ticks"
+
+    @property
+    def stamped(self) -> bool:
+        """Whether each record has its own time."""
+        return self.timebase == "stamps"
+
+    @property
+    def displacements(self) -> list[int]:
+        """The columns that hold a displacement."""
+        return [i for i, channel in enumerate(self.channels) if channel.quantity == "displacement"]
+
+    @property
+    def scales_m_s2(self) -> Array:
+        """What turns raw values into accelerations, one by one. Raises InputError if no factor does."""
+        if self.displacements:
+            raise InputError("this needs accelerometers, and these sensors measure displacement.")
+        return np.array([channel.scale_m_s2 for channel in self.channels])
+
+    @property
+    def oldest_format(self) -> int:
+        """The oldest format that holds this run. A release that knows only older ones would misread it."""
+        return 2 if self.displacements or self.rig.sensors.kind not in _SOURCES_OF_FORMAT_1 else 1
+
+    @property
     def record_type(self) -> np.dtype[np.void]:
         """The layout of one sample in samples.bin."""
         values = ("values", "<f4", (len(self.channels),))
-        stamp = [("time_s", "<f8")] if self.timebase == "stamps" else []
+        stamp = [("time_s", "<f8")] if self.stamped else []
         return np.dtype([("index", "<u4"), ("position", "<i4"), ("missing", "<u4"), values, *stamp])
 
 
@@ -144,7 +193,7 @@ def without_secrets(rig: Rig) -> Rig:
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Replace the manifest in one step, so that a crash leaves the old one or the new one."""
-    manifest = manifest.model_copy(update={"rig": without_secrets(manifest.rig)})
+    manifest = manifest.model_copy(update={"format": manifest.oldest_format, "rig": without_secrets(manifest.rig)})
     with replacing(folder / MANIFEST_FILE) as scratch:
         write_json(scratch, manifest, indent=2)
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import scipy  # scipy.interpolate loads on first use, which most runs never need
 from numpy.typing import NDArray
 
 from shaketable.core.names import MANIFEST_FILE, MOTION_FILE, SAMPLES_FILE
@@ -19,6 +20,7 @@ from shaketable.signals.clipping import KnownRanges, pinned_samples
 from shaketable.signals.gaps import bridged, without_jitter
 
 _ROUNDING_S = 0.00075  # even samples stamped in whole milliseconds stray this far, and are best left alone
+_SPLINE_DEGREE = 5  # at six samples a cycle its curvature is within 1 %, where a second difference is 9 % low
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +28,7 @@ class Run:
     """A stored run, as `open_run` gives it.
 
     Arrays are (samples, sensors), from the table upward, with a row for every tick, lost or not.
-    `acceleration_m_s2` is the one to work with.
+    `acceleration_m_s2` is the one to work with; sensors that measure position also give `displacement_m`.
 
     Attributes:
         folder: Where it is stored.
@@ -105,22 +107,55 @@ class Run:
         channels = self.manifest.channels
         clipped = KnownRanges([channel.clips_at for channel in channels]).clipped(self.raw) & ~self.missing
         for column, channel in enumerate(channels):
-            if channel.clips_at is None:
+            if channel.clips_at is None and channel.quantity == "acceleration":
                 read = ~self.missing[:, column]
                 clipped[read, column] = pinned_samples(self.raw[read, column] * channel.scale_m_s2)
         return clipped
 
     @cached_property
     def acceleration_m_s2(self) -> NDArray[np.float64]:
-        """In SI, less each sensor's mean, with lost samples bridged. Read offsets are not yet corrected."""
+        """In SI, less each sensor's mean, with lost samples bridged. Read offsets are not yet corrected.
+
+        That of a sensor that measures position is derived from `displacement_m`, so its noise grows with frequency.
+        """
         columns = []
         for channel, raw, missing in zip(self.manifest.channels, self.raw.T, self.missing.T, strict=True):
-            values = raw.astype(float) * channel.scale_m_s2
+            values = raw.astype(float) * channel.scale
             good = values[~missing]
             columns.append(bridged(values - good.mean(), missing) if len(good) else np.zeros_like(values))
-        if self.stamps_s is None:
-            return np.column_stack(columns)
-        return without_jitter(self.stamps_s, np.column_stack(columns), self.time_s)
+        acceleration_m_s2 = np.column_stack(columns)
+        if self.stamps_s is not None:
+            acceleration_m_s2 = without_jitter(self.stamps_s, acceleration_m_s2, self.time_s)
+        for column in self.manifest.displacements:
+            acceleration_m_s2[:, column] = np.nan_to_num(self._path(column, derivative=2), nan=0.0)
+        return acceleration_m_s2
+
+    @cached_property
+    def displacement_m(self) -> NDArray[np.float64]:
+        """Of each sensor that measures position: in SI, unfiltered, from its own zero, with lost samples bridged.
+
+        An accelerometer's column is NaN, and so is that of a sensor that gave next to no values.
+        """
+        displacement_m = np.full(self.raw.shape, np.nan)
+        for column in self.manifest.displacements:
+            displacement_m[:, column] = self._path(column)
+        return displacement_m
+
+    def _path(self, column: int, derivative: int = 0) -> NDArray[np.float64]:
+        """A displacement or its derivative on the even grid. Before its first value and after its last, it rests."""
+        seen = np.flatnonzero(~self.missing[:, column])
+        if len(seen) <= _SPLINE_DEGREE:
+            return np.full(self.samples, np.nan)
+        rows = slice(seen[0], seen[-1] + 1)
+        values_m = self.raw[rows, column].astype(float) * self.manifest.channels[column].scale
+        taken_s = (self.time_s if self.stamps_s is None else self.stamps_s)[rows]
+        path = scipy.interpolate.make_interp_spline(
+            taken_s, bridged(values_m, self.missing[rows, column]), _SPLINE_DEGREE
+        )
+        held_s = self.time_s.clip(taken_s[0], taken_s[-1])
+        if derivative == 0:
+            return np.asarray(path(held_s))
+        return np.pad(path(held_s[rows], derivative), (rows.start, self.samples - rows.stop))
 
 
 def open_run(run: Run | str | Path) -> Run:
@@ -166,7 +201,7 @@ def open_run(run: Run | str | Path) -> Run:
 
 
 def _uneven_stamps(records: NDArray[np.void], manifest: Manifest, count: int) -> NDArray[np.float64] | None:
-    if manifest.timebase != "stamps" or len(records) < 4 or not np.all(np.diff(records["time_s"]) > 0):
+    if not manifest.stamped or len(records) < 4 or not np.all(np.diff(records["time_s"]) > 0):
         return None
     late_s = records["time_s"] - records["index"] / manifest.rate_hz
     late_s -= late_s[0]

@@ -47,10 +47,9 @@ class SimulatedPort(SideChannel):
     def close(self) -> None:
         pass
 
-    def sketch_port(self) -> ReadingPort | None:
-        """The port of the rig's second board, if its sensors print text."""
-        if self.machine.sketch is None:
-            return None
+    def sketch_port(self) -> ReadingPort:
+        """The port of the second board, of a rig whose sensors print text."""
+        assert self.machine.sketch is not None
         return _SketchPort(self.machine.sketch, self)
 
     def prepare_run(self, noise_seed: int, forces_n: Sequence[Array] = ()) -> None:

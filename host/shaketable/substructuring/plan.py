@@ -111,9 +111,9 @@ def calibration_advice(rig: Rig, source: str = "") -> tuple[str, ...]:
 
 
 def _require_sensors(rig: Rig) -> None:
-    if rig.sensors.kind != "firmware":
+    if not rig.sensors.traits.on_ticks:
         raise InputError(
-            "a hybrid test needs samples on the table's own clock, and a sketch that prints text has another.",
+            f"a hybrid test needs samples on the table's own clock, and {rig.sensors.traits.words} has another.",
             "Wire the sensors to the table's board.",
         )
     levels = [channel.level for channel in rig.channels]

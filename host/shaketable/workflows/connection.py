@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,7 @@ from shaketable.bench.jobs.positioning import Centre, Connect, Home, Jog, NotCen
 from shaketable.bench.jobs.recorder import Label
 from shaketable.bench.jobs.shake import Shake
 from shaketable.bench.process.handle import Bench
-from shaketable.bench.process.messages import Began, Block, Health, Stage, Stopped
+from shaketable.bench.process.messages import Began, Block, Health, JobEvent, Ports, Stage, Stopped
 from shaketable.bench.process.session import Job
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.messages import Message, Term, option
@@ -94,27 +94,27 @@ class Connection:
         fast: bool = False,
         centred: Centred = False,
         seed: int = 0,
-        on_event: Callable[[Any], None] | None = None,
+        on_event: Callable[[JobEvent], None] | None = None,
     ) -> None:
         if fast and isinstance(port, str):
             cure = Message("Leave out ", FAST, ", or ", PORT, ".")
             raise InputError("a table on a port keeps to its own clock.", cure, place=FAST)
         self.rig = load_rig(rig)
-        if sensor_port is not None and (port is None or self.rig.sensors.kind != "text"):
+        if sensor_port is not None and (port is None or self.rig.sensors.traits.wired):
             raise InputError(
                 "this is for a sketch that prints text beside the table's own board.",
                 Message("Give ", PORT, " too, and a rig with ", TEXT_SENSORS, "."),
                 place=SENSOR_PORT,
             )
-        name = resolve_port(port) if isinstance(port, str) else None
+        ports = Ports(resolve_port(port) if isinstance(port, str) else None, sensor_port)
         self.runs_folder = runs_folder()
         self.group = ""
-        self.on_event: Callable[[Any], None] = on_event or (lambda event: None)
+        self.on_event: Callable[[JobEvent], None] = on_event or (lambda event: None)
         self._centred = centred
         self._seeds = np.random.default_rng([seed % 2**32, 1])
         self._bench = Bench(in_thread=fast, port=None if isinstance(port, str) else port)
         try:
-            self.info = self._bench.call(Connect(self.rig, name, fast, sensor_port, on_event is not None))
+            self.info = self._bench.call(Connect(self.rig, ports, fast, on_event is not None))
         except BaseException:
             self.close()
             raise
@@ -181,7 +181,7 @@ class Connection:
         expected = None
         fraction = 0.0
 
-        def follow(event: object) -> None:
+        def follow(event: JobEvent) -> None:
             nonlocal stage, expected, fraction
             if isinstance(event, Stage):
                 stage = event.name

@@ -166,7 +166,7 @@ def pluck_live(
         if progress is not None:
             progress(doing if stage in ("Shaking", "Listening") else stage, fraction)
 
-    if rig.sensors.kind == "text" and not session.in_process:
+    if not rig.sensors.traits.on_ticks and not session.in_process:
         run = completed(listen_on(session, seconds, out, title="pluck", progress=follow))
     else:  # a run that goes nowhere, so that the motor holds the table against the pull
         run = completed(session.shake(plan, out, title="pluck", forces=forces, progress=follow))

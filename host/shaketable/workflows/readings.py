@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from shaketable.bench.jobs.readings import ReadSensors, SensorReadings
+from shaketable.bench.jobs.readings import ReadSensors
+from shaketable.bench.process.messages import JobEvent, SensorReadings
 from shaketable.workflows.connection import Connection
 
 LONGEST_S = 300.0
@@ -12,7 +13,7 @@ def watch_sensors(connection: Connection, show: Callable[[SensorReadings], objec
     """Call ``show`` five times a second, until ``connection.stop()`` or for ``seconds``. Nothing is driven."""
     others = connection.on_event
 
-    def follow(event: object) -> None:
+    def follow(event: JobEvent) -> None:
         if isinstance(event, SensorReadings):
             show(event)
         else:

@@ -114,9 +114,10 @@ def check_tuned_name(path: str | Path, overwrite: bool = False) -> Path:
 def check_ready(plan: Plan, rig: Rig, shakes: int) -> None:
     """Refuse a plan or a rig that cannot be tuned, before the port is opened."""
     rig.require_model_scale()
-    if rig.sensors.kind == "text":
+    if not rig.sensors.traits.on_ticks:
         raise InputError(
-            "tuning needs the table's sensor on the board that drives it: a sketch's lines are on another clock.",
+            "tuning needs the table's sensor on the board that drives it: "
+            f"{rig.sensors.traits.words} is on another clock.",
             Message("Wire the sensors to that board, and use a rig without ", TEXT_SENSORS, "."),
             rig.name,
         )

@@ -5,14 +5,13 @@ from contextlib import suppress
 
 import numpy as np
 
-from shaketable.bench.jobs.feeds import TextFeed
 from shaketable.bench.jobs.playback import Playback
-from shaketable.bench.jobs.recorder import Label
 from shaketable.bench.jobs.survey import let_settle, listen, start_stream
 from shaketable.bench.jobs.trial_playback import TrialPlayback
 from shaketable.bench.process.session import Session
 from shaketable.bench.safety.first_trial import FirstTrial
 from shaketable.bench.safety.probing import Burst, BurstResponse
+from shaketable.bench.sources.base import Feed
 from shaketable.core.errors import RigError
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.device.firmware_notes import RENEW_FIRMWARE, known_defect
@@ -34,7 +33,7 @@ def try_once(session: Session, rig: Rig) -> None:
     wiring = rig.with_wiring_passed(session.device.source).wiring_check
     if wiring == session.tried_wiring:
         return
-    play = _sketch_player(session, rig) if rig.sensors.kind == "text" else _sensor_player(session, rig)
+    play = _sensor_player(session, rig) if rig.sensors.traits.wired else _feed_player(session, rig)
     placed = controller.position_known
     if placed:
         controller.move(0)
@@ -55,7 +54,7 @@ def try_once(session: Session, rig: Rig) -> None:
             with suppress(RigError):
                 controller.release()
     session.tried_wiring = wiring
-    if rig.sensors.kind != "text":
+    if rig.sensors.traits.wired:
         controller.stream(rig.channels, rig.sensors.i2c_khz)
 
 
@@ -85,28 +84,29 @@ def _sensor_player(session: Session, rig: Rig) -> Callable[[Burst], BurstRespons
     return play
 
 
-def _sketch_player(session: Session, rig: Rig) -> Callable[[Burst], BurstResponse]:
+def _feed_player(session: Session, rig: Rig) -> Callable[[Burst], BurstResponse]:
     if session.side_channel is not None:
         session.side_channel.prepare_run(0)  # which starts the simulated sketch afresh
-    feed = TextFeed(session, rig, Label(), 0)
+    feed = session.source(rig).start(rig)
+    scales_m_s2 = feed.manifest.scales_m_s2
 
     def play(burst: Burst) -> BurstResponse:
-        playback = _SketchPlayback(session, burst, feed)
+        playback = _FeedPlayback(session, burst, feed)
         playback.play()
         records = np.concatenate(playback.records)
         ticks = records["index"] * TICK_HZ / feed.manifest.rate_hz + min(playback.offsets)
         readings_m_s2 = np.zeros((len(burst.steps), len(rig.channels), 3))
         for i, values in enumerate(records["values"].T):
-            readings_m_s2[:, i, 0] = np.interp(np.arange(len(burst.steps)), ticks, values) * rig.sensors.scale_m_s2
+            readings_m_s2[:, i, 0] = np.interp(np.arange(len(burst.steps)), ticks, values) * scales_m_s2[i]
         return BurstResponse(burst, readings_m_s2, rig.table.steps_per_m, np.full(len(rig.channels), G_M_S2 / 256))
 
     return play
 
 
-class _SketchPlayback(Playback):
-    """Keeps a sketch's records. The least of ``offsets`` takes their times, in ticks, to those of the run."""
+class _FeedPlayback(Playback):
+    """Keeps records on another clock. The least of ``offsets`` takes their times, in ticks, to those of the run."""
 
-    def __init__(self, session: Session, burst: Burst, feed: TextFeed) -> None:
+    def __init__(self, session: Session, burst: Burst, feed: Feed) -> None:
         super().__init__(session, TRIAL_RUN, burst.steps.tolist())
         self._feed = feed
         self.records = [feed.take()]
@@ -122,4 +122,4 @@ class _SketchPlayback(Playback):
 
     def check(self) -> None:
         if self.session.device.status.played >= len(self.feeder.steps) and len(self.offsets) < 3:
-            raise RigError("The sketch printed no samples while the table moved.", "Check its cable and sensors.")
+            raise RigError("No samples came while the table moved.", "Check the sensors and their cable.")

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from shaketable.analysis.hybrid import against_room
-from shaketable.bench.jobs.feeds import Feed
 from shaketable.bench.jobs.recorder import Recorder
 from shaketable.bench.jobs.sensor_check import check_sensors
 from shaketable.bench.jobs.shake import RecordedPlayback, Shake
+from shaketable.bench.process.messages import VirtualBlock
 from shaketable.bench.process.session import Job, Session
 from shaketable.bench.safety.loop_watch import LoopWatch, TrackingWatch
-from shaketable.core.arrays import Array
+from shaketable.bench.sources.base import Feed
 from shaketable.core.errors import RigError
 from shaketable.core.levels import TABLE
 from shaketable.core.units import TICK_HZ
@@ -27,14 +27,6 @@ from shaketable.substructuring.loop import STILL_SETPOINTS, Loop, LoopSetup
 from shaketable.substructuring.probe import Probe
 
 _TELL_EVERY = 4  # ticks
-
-
-@dataclass(frozen=True, eq=False)
-class VirtualBlock:
-    """The ground and then each virtual mass against the room, in m, at the ticks from ``start``."""
-
-    start: int
-    places_m: Array
 
 
 @dataclass(frozen=True)
@@ -94,7 +86,7 @@ class _HybridPlayback(RecordedPlayback):
         self._loop = Loop(setup, job.rig.table)
         self._watch = LoopWatch(job.rig, setup, self._loop)
         self._tracking = TrackingWatch(self._loop)
-        self._scale_m_s2 = np.array([channel.scale_m_s2 for channel in feed.manifest.channels])
+        self._scale_m_s2 = feed.manifest.scales_m_s2
         self._told = 0
 
     def play(self, stage: str = "") -> None:

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.bench.jobs.feeds import DeviceFeed, Feed, TextFeed
-from shaketable.bench.jobs.recorder import Label, Recorder
+from shaketable.bench.jobs.recorder import Label, Recorder, start_feed
 from shaketable.bench.process.session import Job, Session
+from shaketable.bench.sources.base import Feed
 from shaketable.core.errors import ShakeTableError
 from shaketable.core.messages import Message, option
 from shaketable.core.units import G_M_S2
@@ -27,15 +27,14 @@ def undriven_feed(session: Session, rig: Rig, label: Label, noise_seed: int) -> 
     """The rig's samples in real time, with the motor left alone. A simulated hand pushes a simulated rig."""
     rig.require_model_scale()
     session.prepare(rig)
-    if rig.sensors.kind == "firmware":
+    if rig.sensors.traits.wired:
         session.controller.set_up(rig, rig.channels, drive=False)
     side_channel = session.side_channel
     if side_channel is not None:
         side_channel.start_pushing(noise_seed)
     try:
         with session.real_time():
-            kind = TextFeed if rig.sensors.kind == "text" else DeviceFeed
-            yield kind(session, rig, label, noise_seed)
+            yield start_feed(session, rig, label, noise_seed)
     finally:
         if side_channel is not None:
             side_channel.stop_pushing()
@@ -89,7 +88,7 @@ class Listen(Job[Manifest]):
         """The records from a second before the first that stands out from those before it."""
         session.stage("Waiting for a shake")
         manifest = feed.manifest
-        scale_g = np.array([channel.scale_m_s2 for channel in manifest.channels]) / G_M_S2
+        scale_g = manifest.scales_m_s2 / G_M_S2
         before = round(KEPT_BEFORE_S * manifest.rate_hz)
         kept = feed.take()
         while not len(kept) or kept["index"][-1] < self.patience_s * manifest.rate_hz:

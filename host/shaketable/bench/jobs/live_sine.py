@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shaketable.bench.jobs.feeds import Feed
 from shaketable.bench.jobs.recorder import Recorder
 from shaketable.bench.jobs.shake import RecordedPlayback, Shake
+from shaketable.bench.process.messages import SineState
 from shaketable.bench.process.session import Session
+from shaketable.bench.sources.base import Feed
 from shaketable.core.errors import InputError
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.motion.live import LiveSine
@@ -36,16 +37,6 @@ class SineDemand:
     def __post_init__(self) -> None:
         if not (0 < self.frequency_hz < math.inf and 0 <= self.amplitude_g < math.inf):
             raise InputError("a sine needs a frequency above zero, and an amplitude of zero or more.")
-
-
-@dataclass(frozen=True)
-class SineState:
-    """What is being played. ``capped_by`` names what holds the amplitude below the one asked for, if anything does."""
-
-    frequency_hz: float
-    amplitude_g: float
-    cap_g: float
-    capped_by: str
 
 
 @dataclass(frozen=True, eq=False)

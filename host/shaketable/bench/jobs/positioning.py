@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from shaketable.bench.jobs.first_trial import try_once
+from shaketable.bench.process.messages import Ports
 from shaketable.bench.process.session import Job, Session
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.messages import Message, Term
@@ -27,20 +28,22 @@ class DeviceInfo:
 
 @dataclass(frozen=True)
 class Connect(Job[DeviceInfo]):
-    """Open the rig on ``port``, or a simulated one. ``watched`` says that someone draws the samples as they come."""
+    """Open the rig on ``ports``. ``watched`` says that someone draws the samples as they come."""
 
     rig: Rig
-    port: str | None
+    ports: Ports
     fast: bool = False
-    sensor_port: str | None = None
     watched: bool = True
 
     def run(self, session: Session) -> DeviceInfo:
         session.fast = self.fast
         session.watched = self.watched
         session.tried_wiring = None
-        session.connect(self.rig, self.port, self.sensor_port)
-        return describe(session)
+        session.connect(self.rig, self.ports)
+        if not session.has_device:
+            return DeviceInfo(session.source(self.rig).name, "hardware", "")
+        device = session.device
+        return DeviceInfo(device.port.name, device.source, device.firmware)
 
 
 @dataclass(frozen=True)
@@ -86,14 +89,6 @@ class Jog(Job[None]):
         try_once(session, self.rig)
         session.stage("Moving")
         controller.move(round(goal))
-
-
-def describe(session: Session) -> DeviceInfo:
-    """What the session is connected to."""
-    if not session.has_device:
-        return DeviceInfo(session.sketch.name, "hardware", "")
-    device = session.device
-    return DeviceInfo(device.port.name, device.source, device.firmware)
 
 
 def require_centred(session: Session, centred: bool) -> None:

@@ -6,30 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.bench.jobs.feeds import Feed
 from shaketable.bench.jobs.listen import undriven_feed
 from shaketable.bench.jobs.recorder import Label
-from shaketable.bench.process.messages import Stopped
+from shaketable.bench.process.messages import SensorReadings, Stopped
 from shaketable.bench.process.session import Job, Session
+from shaketable.bench.sources.base import Feed
 from shaketable.core.units import G_M_S2
 from shaketable.rig import Rig
 
 _EVERY_S = 0.2
-
-
-@dataclass(frozen=True)
-class SensorReadings:
-    """The last fifth of a second, along the table's travel. A sensor that gave no value has NaN.
-
-    Attributes:
-        levels: Where each sensor is.
-        mean_g: Each one's average, which shows how it is tilted.
-        swing_g: Half of its highest reading less its lowest.
-    """
-
-    levels: tuple[str, ...]
-    mean_g: tuple[float, ...]
-    swing_g: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -46,7 +31,7 @@ class ReadSensors(Job[None]):
     def _read(self, session: Session, feed: Feed) -> None:
         session.stage("Reading the sensors")
         manifest = feed.manifest
-        scales_g = [channel.scale_m_s2 / G_M_S2 for channel in manifest.channels]
+        scales_g = (manifest.scales_m_s2 / G_M_S2).tolist()
         for _ in range(round(self.seconds / _EVERY_S)):
             records = feed.take()
             while len(records) < max(2, _EVERY_S * manifest.rate_hz):

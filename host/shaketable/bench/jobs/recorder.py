@@ -15,8 +15,10 @@ from numpy.typing import NDArray
 from shaketable.bench.process.messages import Began, Block, Stopped
 from shaketable.bench.process.session import Session
 from shaketable.bench.safety.symptoms import Abort
+from shaketable.bench.sources.base import Feed
 from shaketable.core.errors import InputError, RigError, ShakeTableError
 from shaketable.core.messages import Message, spell
+from shaketable.rig import Rig
 from shaketable.runs import Manifest, RunWriter
 from shaketable.runs.manifest import RecordedMotion
 
@@ -33,6 +35,22 @@ class Label:
     highpass_hz: float | None = None
     motion: RecordedMotion | None = None
     warnings: tuple[str, ...] = ()
+
+
+def start_feed(session: Session, rig: Rig, label: Label, noise_seed: int, run: int | None = None) -> Feed:
+    """The rig's samples from now on, under a manifest that has the label's words."""
+    feed = session.source(rig).start(rig, run)
+    said: dict[str, object] = {
+        "title": label.title,
+        "notes": label.notes,
+        "motion": label.motion,
+        "noise_seed": None if session.side_channel is None else noise_seed,
+    }
+    if label.highpass_hz:
+        said |= {"highpass_hz": label.highpass_hz, "highpass_from": "user"}
+    labelled = Manifest.model_validate(dict(feed.manifest) | said)
+    feed.manifest = labelled.model_copy(update={"warnings": (*label.warnings, *feed.manifest.warnings)})
+    return feed
 
 
 class Recorder:
@@ -118,7 +136,7 @@ class Recorder:
         changes = {**closing, "outcome": outcome, "reason": reason, "samples": count}
         if isinstance(ending, Abort):
             changes["cause"] = ending.cause
-        if self.manifest.timebase == "stamps" and self._ends and self._ends[0] != self._ends[1]:
+        if self.manifest.stamped and self._ends and self._ends[0] != self._ends[1]:
             first, last = self._ends  # the mean rate of what was kept, so that an even grid spans just that time
             changes["rate_hz"] = float((last["index"] - first["index"]) / (last["time_s"] - first["time_s"]))
         changes["warnings"] = (*self.manifest.warnings, *closing.get("warnings", ()))

@@ -5,12 +5,11 @@ from itertools import dropwhile
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.bench.jobs.feeds import DeviceFeed
 from shaketable.bench.jobs.playback import Playback
-from shaketable.bench.jobs.recorder import Label
 from shaketable.bench.jobs.survey import let_settle
 from shaketable.bench.process.session import Session
 from shaketable.bench.safety.guard import Guard
+from shaketable.bench.sources.base import Feed
 from shaketable.core.errors import RigError
 from shaketable.device.wire.codes import TRIAL_RUN
 from shaketable.rig import Rig
@@ -22,7 +21,7 @@ _OPENING = 50  # samples
 def check_sensors(session: Session, rig: Rig, probe: Probe) -> tuple[str, ...]:
     """Shake a table that stands at its centre. Returns warnings, and raises RigError for a sensor that is wrong."""
     let_settle(session)
-    feed = DeviceFeed(session, rig, Label(), 0, TRIAL_RUN)
+    feed = session.source(rig).start(rig, TRIAL_RUN)
     playback = _ProbePlayback(session, feed, probe)
     playback.play("Checking the sensors")
     records = np.concatenate(playback.blocks)
@@ -32,12 +31,12 @@ def check_sensors(session: Session, rig: Rig, probe: Probe) -> tuple[str, ...]:
             f"Only {len(records)} of {len(probe.steps)} samples came through, too few to close a loop on.",
             "Check the USB cable and the sensors' plugs, and keep their wires away from the motor's.",
         )
-    measured_m_s2 = records["values"] * [channel.scale_m_s2 for channel in feed.manifest.channels]
+    measured_m_s2 = records["values"] * feed.manifest.scales_m_s2
     return judge_probe(rig, probe.expected_m_s2[records["index"]], measured_m_s2)
 
 
 class _ProbePlayback(Playback):
-    def __init__(self, session: Session, feed: DeviceFeed, probe: Probe) -> None:
+    def __init__(self, session: Session, feed: Feed, probe: Probe) -> None:
         super().__init__(session, TRIAL_RUN, probe.steps.tolist())
         self._feed = feed
         self._begun = False

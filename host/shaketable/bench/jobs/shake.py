@@ -9,16 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.bench.jobs.feeds import DeviceFeed, Feed, TextFeed
 from shaketable.bench.jobs.playback import Playback
 from shaketable.bench.jobs.positioning import go_to_centre
-from shaketable.bench.jobs.recorder import Label, Recorder
+from shaketable.bench.jobs.recorder import Label, Recorder, start_feed
 from shaketable.bench.jobs.survey import let_settle
 from shaketable.bench.process.session import Job, Session
 from shaketable.bench.safety.aftermath import after_abort
 from shaketable.bench.safety.guard import Guard
 from shaketable.bench.safety.symptoms import Abort
+from shaketable.bench.sources.base import Feed
 from shaketable.core.errors import InputError, RigError
+from shaketable.core.messages import Message
+from shaketable.core.terms import LISTEN
 from shaketable.core.units import TICK_HZ
 from shaketable.device.terms import SKETCH_COLUMNS
 from shaketable.rig import TABLE, Rig
@@ -26,7 +28,7 @@ from shaketable.runs import Manifest
 
 FORCES = ("force_n", "hand_force_n")
 _UNSETTLED = "The building was still moving when the run began, and the model starts from rest."
-_SKETCH_LEAD_S = 1.0  # a sketch's lines are recorded from about this long before the motion
+_OWN_CLOCK_LEAD_S = 1.0  # samples on another clock are recorded from about this long before the motion
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +55,8 @@ class Shake(Job[Manifest]):
     def run(self, session: Session) -> Manifest:
         self.rig.require_model_scale()
         controller = session.use(self.rig)
-        has_sketch = self.rig.sensors.kind == "text"
-        if has_sketch:
-            self._require_table_motion()
-        controller.set_up(self.rig, () if has_sketch else self.rig.channels)
+        self._require_fit_sensors()
+        controller.set_up(self.rig, self.rig.channels if self.rig.sensors.traits.wired else ())
         go_to_centre(session, self.rig, self.centred)
         label = replace(self.label, warnings=(*self.label.warnings, *self.last_checks(session)))
         # The simulated building is put to rest when its run starts.
@@ -66,11 +66,7 @@ class Shake(Job[Manifest]):
             forces_n = [self.motion[key] for key in FORCES if key in self.motion]
             session.side_channel.prepare_run(self.noise_seed, forces_n)
         run = session.next_run()
-        feed: Feed
-        if has_sketch:
-            feed = TextFeed(session, self.rig, label, self.noise_seed)
-        else:
-            feed = DeviceFeed(session, self.rig, label, self.noise_seed, run)
+        feed = start_feed(session, self.rig, label, self.noise_seed, run)
         return self.playback(session, run, feed).record(self.folder)
 
     def last_checks(self, session: Session) -> tuple[str, ...]:
@@ -81,12 +77,19 @@ class Shake(Job[Manifest]):
         """What plays the motion. A job whose motion is made as it plays gives its own."""
         return RecordedPlayback(session, run, feed, self.motion)
 
-    def _require_table_motion(self) -> None:
-        if TABLE not in self.rig.sensors.text_levels or "force_n" in self.motion:
+    def _require_fit_sensors(self) -> None:
+        traits = self.rig.sensors.traits
+        if traits.quantity != "acceleration":
             raise InputError(
-                "a sketch's clock is matched to the drive's by the table's motion, which this run would not show.",
-                'Put a sensor on the table, name its column "table", and play a motion that moves it.',
-                place=SKETCH_COLUMNS,
+                f"the watch over a moving table needs accelerometers, and {traits.words} measures {traits.quantity}.",
+                Message("Use ", LISTEN, ", and move the table by hand."),
+            )
+        if not traits.on_ticks and (self.rig.channels[0].level != TABLE or "force_n" in self.motion):
+            raise InputError(
+                f"the clock of {traits.words} is matched to the drive's by the table's motion, "
+                "which this run would not show.",
+                'Put a sensor on the table, name it "table" in the rig, and play a motion that moves it.',
+                place=SKETCH_COLUMNS if self.rig.sensors.columns else "",
             )
 
 
@@ -104,7 +107,7 @@ class RecordedPlayback(Playback):
         self.motion = motion
         self.records: NDArray[np.void] = np.empty(0, feed.manifest.record_type)
         self._feed = feed
-        self._on_ticks = feed.manifest.timebase == "ticks"
+        self._on_ticks = feed.manifest.on_ticks
         self._guard = Guard(feed.manifest, session.belt_s2)
         self._recorder: Recorder
 
@@ -138,7 +141,7 @@ class RecordedPlayback(Playback):
             return None
         duration_s = len(self.feeder.steps) / TICK_HZ
         if not self._on_ticks:
-            duration_s += _SKETCH_LEAD_S
+            duration_s += _OWN_CLOCK_LEAD_S
         return round(duration_s * self._feed.manifest.rate_hz)
 
     def _new_records(self) -> NDArray[np.void]:

@@ -7,9 +7,9 @@ import subprocess
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, Any, TypeVar, cast
+from typing import IO, TypeVar, cast
 
-from shaketable.bench.process.messages import Done, Health, Stop, Stopped
+from shaketable.bench.process.messages import Done, Health, JobEvent, Stop, Stopped
 from shaketable.bench.process.session import Job, Session
 from shaketable.bench.process.suspension import pass_on_suspension
 from shaketable.core.errors import RigError
@@ -30,7 +30,7 @@ class Bench:
     def __init__(self, in_thread: bool = False, port: Port | None = None) -> None:
         self.health = Health()
         self.has_moved = False
-        self._events: queue.SimpleQueue[object] = queue.SimpleQueue()
+        self._events: queue.SimpleQueue[JobEvent | Done] = queue.SimpleQueue()
         self._lock = threading.RLock()
         self._calling = threading.Lock()
         self._stopped = False
@@ -52,7 +52,7 @@ class Bench:
     def stopped(self) -> bool:
         return self._stopped
 
-    def call(self, job: Job[Result], on_event: Callable[[Any], None] = lambda event: None) -> Result:
+    def call(self, job: Job[Result], on_event: Callable[[JobEvent], None] = lambda event: None) -> Result:
         """Do a job and wait for it. Ctrl-C, or an error in ``on_event``, stops the table before it is raised."""
         with self._calling:
             try:
@@ -104,7 +104,7 @@ class Bench:
                 with suppress(OSError):
                     cast(IO[bytes], pipe).close()
 
-    def _next_event(self) -> object:
+    def _next_event(self) -> JobEvent | Done:
         while True:
             try:
                 return self._events.get(timeout=0.1)  # on Windows a wait without end does not see Ctrl-C
@@ -113,7 +113,7 @@ class Bench:
                     lost = "The process that runs the table has ended. The table stops by itself within a second."
                     return Done(error=RigError(lost, "Connect again."))
 
-    def _deliver(self, event: object) -> None:
+    def _deliver(self, event: JobEvent | Done | Health | logging.LogRecord) -> None:
         if isinstance(event, Health):
             self.health = event
         elif isinstance(event, logging.LogRecord):

@@ -18,6 +18,19 @@ class Stopped(ShakeTableError):
 
 
 @dataclass(frozen=True)
+class Ports:
+    """Where a rig is. With neither, it is simulated.
+
+    Attributes:
+        table: The port of the table's board; or of the sensors, where they are not wired to it and stand alone.
+        sensors: The address of such sensors, beside the table's board.
+    """
+
+    table: str | None = None
+    sensors: str | None = None
+
+
+@dataclass(frozen=True)
 class Stop:
     """Stop the table now. ``outcome`` is what a run that this cuts short is stored as."""
 
@@ -48,6 +61,43 @@ class Block:
 
     records: NDArray[np.void]
     arrived_s: float  # when they left the port, by time.monotonic
+
+
+@dataclass(frozen=True, eq=False)
+class VirtualBlock:
+    """The ground and then each virtual mass against the room, in m, at the ticks from ``start``."""
+
+    start: int
+    places_m: NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class SineState:
+    """What is being played. ``capped_by`` names what holds the amplitude below the one asked for, if anything does."""
+
+    frequency_hz: float
+    amplitude_g: float
+    cap_g: float
+    capped_by: str
+
+
+@dataclass(frozen=True)
+class SensorReadings:
+    """The last fifth of a second, along the table's travel. A sensor that gave no value has NaN.
+
+    Attributes:
+        levels: Where each sensor is.
+        mean_g: Each one's average, which shows how it is tilted.
+        swing_g: Half of its highest reading less its lowest.
+    """
+
+    levels: tuple[str, ...]
+    mean_g: tuple[float, ...]
+    swing_g: tuple[float, ...]
+
+
+JobEvent = Stage | Began | Block | VirtualBlock | SineState | SensorReadings
+"""All that a job tells while it runs."""
 
 
 @dataclass(frozen=True)

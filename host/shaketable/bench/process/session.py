@@ -11,13 +11,14 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from dataclasses import replace
 from typing import Generic, TypeVar
 
-from shaketable.bench.process.messages import Done, Health, Stage, Stop, Stopped
+from shaketable.bench.process.messages import Done, Health, JobEvent, Ports, Stage, Stop, Stopped
+from shaketable.bench.sources.base import Source, open_source
 from shaketable.core.errors import InputError, RigError, ShakeTableError
 from shaketable.core.messages import Message
 from shaketable.core.terms import LISTEN, PORT, SENSOR_PORT
 from shaketable.device.link.controller import Controller
 from shaketable.device.link.device import Device
-from shaketable.device.link.port import Port, ReadingPort
+from shaketable.device.link.port import Port
 from shaketable.device.link.serial_port import SerialPort
 from shaketable.device.wire.codes import IN_MOTION, TRIAL_RUN, State
 from shaketable.rig import Rig
@@ -51,7 +52,7 @@ class Session:
         port: A port to use in place of any that is named.
     """
 
-    def __init__(self, emit: Callable[[object], None], port: Port | None = None) -> None:
+    def __init__(self, emit: Callable[[JobEvent | Done | Health], None], port: Port | None = None) -> None:
         self.emit = emit
         self.stop: Stop | None = None
         self.inbox: queue.SimpleQueue[object] = queue.SimpleQueue()  # what the user changes during a job
@@ -64,7 +65,7 @@ class Session:
         self._given_port = port
         self._jobs: queue.SimpleQueue[Job[object] | None] = queue.SimpleQueue()
         self._controller: Controller | None = None
-        self._sketch: ReadingPort | None = None
+        self._source: Source | None = None
         self._simulated: Rig | None = None
         self._link_error: str = ""
         self._health = Health()
@@ -72,11 +73,11 @@ class Session:
 
     @property
     def controller(self) -> Controller:
-        if self._controller is None and self._sketch is not None:
+        if self._controller is None and self._source is not None:
             raise InputError(
-                "this rig's port is a sketch that prints text, which cannot drive a table.",
+                f"this rig's port is {self._source.traits.words}, which cannot drive a table.",
                 Message("Use ", LISTEN, ", or give the table's board as ", PORT)
-                + Message(" and the sketch as ", SENSOR_PORT, "."),
+                + Message(" and this one as ", SENSOR_PORT, "."),
             )
         if self._controller is None:
             raise RigError(self._link_error or "The table is not connected.")
@@ -85,12 +86,6 @@ class Session:
     @property
     def has_device(self) -> bool:
         return self._controller is not None
-
-    @property
-    def sketch(self) -> ReadingPort:
-        if self._sketch is None:
-            raise RigError(self._link_error or "No sketch is connected.", "Connect again with this rig.")
-        return self._sketch
 
     @property
     def device(self) -> Device:
@@ -121,33 +116,38 @@ class Session:
         else:
             self.inbox.put(message)
 
-    def connect(self, rig: Rig, port_name: str | None, sensor_port: str | None = None) -> None:
-        """Open the ports and greet the device. If the rig's sensors print text, a lone port is the sketch's."""
+    def connect(self, rig: Rig, ports: Ports) -> None:
+        """Open the ports and greet the device. If the rig's sensors are not wired to it, a lone port is theirs."""
         self.disconnect()
-        given = self._given_port
-        self._simulated = rig if given is None and port_name is None else None
+        table = self._given_port or ports.table
+        self._simulated = rig if table is None else None
         self._link_error = ""
+        if table is not None and ports.sensors is None and not rig.sensors.traits.wired:
+            self._source = open_source(self, rig, table)
+            return
         try:
-            if sensor_port is not None:
-                self._sketch = SerialPort(sensor_port, [rig.sensors.baud])
-            elif rig.sensors.kind == "text" and self._simulated is None:
-                self._sketch = given or SerialPort(port_name or "", [rig.sensors.baud])
-                return
-            port = given or (SimulatedPort(rig) if port_name is None else SerialPort(port_name))
+            port = SerialPort(table) if isinstance(table, str) else table or SimulatedPort(rig)
             self._controller = Controller(Device(port), self.check)
             self._controller.on_move = self._note_move
-            if isinstance(port, SimulatedPort):
-                self._sketch = port.sketch_port() or self._sketch
+            self._source = open_source(self, rig, ports.sensors)
             self.device.handshake(self.check)
             self._last_run = self.device.status.run
         except BaseException:
             self.disconnect()
             raise
 
+    def source(self, rig: Rig) -> Source:
+        """Where this rig's samples come from. The rig may have been replaced since the ports were opened."""
+        if self._source is not None and self._source.traits == rig.sensors.traits:
+            return self._source
+        if rig.sensors.traits.wired:
+            return open_source(self, rig, None)
+        raise RigError(self._link_error or "This rig's sensors are not connected.", "Connect again with this rig.")
+
     def prepare(self, rig: Rig) -> None:
         """Rebuild a simulated rig whose description has changed."""
         if self._simulated is not None and (rig != self._simulated or self._controller is None):
-            self.connect(rig, None)
+            self.connect(rig, Ports())
 
     def use(self, rig: Rig) -> Controller:
         """The controller for a job on this rig."""
@@ -155,11 +155,12 @@ class Session:
         return self.controller
 
     def disconnect(self) -> None:
-        for port in (self.device.port if self.has_device else None, self._sketch):
-            if port is not None:
-                port.close()
-                _log.info("Closed %s", port.name)
-        self._controller = self._sketch = None
+        if self._controller is not None:
+            self.device.port.close()
+            _log.info("Closed %s", self.device.port.name)
+        if self._source is not None:
+            self._source.close()
+        self._controller = self._source = None
 
     def idle(self) -> None:
         """One turn of a wait that does not concern the device, which still needs its heartbeat."""
@@ -169,7 +170,8 @@ class Session:
 
     def sleep_between_passes(self) -> None:
         """Save the CPU in a run. Waking costs more than the work, so only a run that is drawn takes every tick."""
-        if not self.watched and self._sketch is None and isinstance(self.device.port, SerialPort):
+        wired = self._source is not None and self._source.traits.wired
+        if not self.watched and wired and isinstance(self.device.port, SerialPort):
             time.sleep(_PASS_SLEEP_S)
 
     def check(self) -> None:
@@ -201,7 +203,7 @@ class Session:
             return
         self._health_due = time.monotonic() + _HEALTH_S
         if self._controller is None:
-            health = Health(link_ok=self._sketch is not None, trouble=self._link_error)
+            health = Health(link_ok=self._source is not None, trouble=self._link_error)
         else:
             health = _health_of(self._controller)
         if health.bad_frames > self._health.bad_frames:
@@ -224,10 +226,10 @@ class Session:
     def _next_job(self) -> Job[object] | None:
         # Time stands still for a rig in this process. A real one needs its heartbeat, and may be unplugged.
         in_real_time = self._simulated is None and self._given_port is None
-        while in_real_time and (self._controller or self._sketch) and self._jobs.empty():
+        while in_real_time and (self._controller or self._source) and self._jobs.empty():
             try:
-                if self._sketch is not None:
-                    self._sketch.read()
+                if self._source is not None:
+                    self._source.discard()
                 if self._controller is not None:
                     self.device.poll()
                     self.device.take_samples()

@@ -52,7 +52,7 @@ class FirstTrial:
         self._table = rig.table
         self._play = play
         self._levels = [Level(channel.level) for channel in rig.channels]
-        self._printed = rig.sensors.kind == "text"
+        self._printed = not rig.sensors.traits.wired
         parts = [PARTS["analog" if self._printed else channel.part] for channel in rig.channels]
         self._gain_error = np.array([part.gain_error for part in parts])
         self._most_ratio = 1 + float(self._gain_error[0]) + _BELT_ALLOWANCE

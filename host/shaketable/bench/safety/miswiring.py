@@ -29,7 +29,7 @@ class MovesTooFar(Abort):
 
 def scale_watches(manifest: Manifest, belt_s2: float) -> list["ScaleWatch"]:
     """One watch that allows for any belt, and so tells only in slow motion; one for the belt that was measured."""
-    if manifest.timebase != "ticks" or manifest.levels[0] != TABLE:
+    if not manifest.on_ticks or manifest.levels[0] != TABLE:
         return []
     softest_s2 = 1 / (2 * np.pi * _SOFTEST_BELT_HZ) ** 2
     watches = [ScaleWatch(manifest, softest_s2, smoothing=25)]
@@ -95,7 +95,7 @@ def with_wiring_advice(abort: Abort, manifest: Manifest, recent: Array, mode_hz:
     spectra = np.fft.rfft(np.hanning(WINDOW)[:, None] * (rows - rows.mean(axis=0)), axis=0)
     frequency_hz: Array = np.asarray(np.fft.rfftfreq(WINDOW, 1 / manifest.rate_hz), float)
     advice = ""
-    if levels[0] == TABLE and manifest.timebase == "ticks":
+    if levels[0] == TABLE and manifest.on_ticks:
         advice = _scale_advice(frequency_hz, spectra)
     advice = advice or _order_advice(levels, frequency_hz / mode_hz, spectra[:, :-1])
     return type(abort)(abort.problem, advice) if advice else None

@@ -102,7 +102,7 @@ class FrozenWatch:
     def _repeats_allowed(self) -> Array:
         noise = np.median(np.abs(np.diff(self._opening, 2, axis=0)), axis=0) / (0.674 * 6**0.5)  # in counts
         parts = np.array([channel.part for channel in self._channels])
-        noise[parts == "text"] = 0  # a sketch may round its readings, or print each twice
+        noise[[not channel.in_counts for channel in self._channels]] = 0
         fine = parts == "mpu6050"
         if (noise * fine).max() > 2:  # so a twin that is silent from the start is frozen too
             noise[fine & (noise == 0)] = 2

@@ -12,9 +12,7 @@ from PySide6.QtCore import QObject, Signal
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.live_traces import LiveTraces
 from shaketable.analysis.run_traces import RunTraces, StoredTraces
-from shaketable.bench.jobs.hybrid import VirtualBlock
-from shaketable.bench.jobs.live_sine import SineState
-from shaketable.bench.process.messages import Began, Block, Health, Stage, Stopped
+from shaketable.bench.process.messages import Began, Block, Health, SineState, Stage, Stopped, VirtualBlock
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.offload import WorkerPool, heavy
 from shaketable.motion import Plan

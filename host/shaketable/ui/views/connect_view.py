@@ -159,12 +159,13 @@ class ConnectView(QWidget):
         self.flash.setEnabled(free and named)
         self.simulate.setEnabled(free)
         self.simulate.setVisible(session.port is not None)
-        self.sensor_port.setVisible(session.rig.sensors.kind == "text")
+        self.sensor_port.setVisible(not session.rig.sensors.traits.wired)
         if session.port is None:
             self.state.setText("The simulated table is in use. It needs no set-up.")
         elif connection is not None and health.link_ok:
             board = f"{connection.source.capitalize()}, firmware {connection.info.firmware}"
-            self.state.setText(f"✓ {board if connection.info.firmware else 'A sketch that prints text: use Listen'}")
+            alone = f"{connection.rig.sensors.traits.words.capitalize()}: use Listen"
+            self.state.setText(f"✓ {board if connection.info.firmware else alone}")
         else:
             self.state.setText("Not connected." if free else f"{session.stage}…")
         self._how.setText(

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QWidget
 
-from shaketable.bench.jobs.readings import SensorReadings
+from shaketable.bench.process.messages import SensorReadings
 from shaketable.core.errors import InputError
 from shaketable.core.levels import TABLE, Level
 from shaketable.present.sensors import reading_words, sensor_remark, wiring_words
@@ -23,7 +23,7 @@ _JOB = "Reading the sensors"
 _FULL_BAR_G = 0.5
 _ABOUT = "Start the readings, and tap each floor in turn: its bar should jump furthest. The motor is not driven."
 _SIMULATED = " A simulated hand pushes the simulated table."
-_FROM_A_SKETCH = "These sensors are printed by a sketch. Their order is set in the rig file."
+_NOT_WIRED = "These sensors come from {}. Their order is set in the rig file."
 
 
 class SensorRow(QWidget):
@@ -110,14 +110,15 @@ class SensorsPanel(QWidget):
         self.rows = [SensorRow(self, self._session, i, sensor) for i, sensor in enumerate(sensors)]
         for each in reversed(self.rows):
             self._rows.addWidget(each)
-        set_lines(self._remark, _FROM_A_SKETCH if rig.sensors.kind == "text" else sensor_remark(rig))
+        traits = rig.sensors.traits
+        set_lines(self._remark, sensor_remark(rig) if traits.wired else _NOT_WIRED.format(traits.words))
         set_lines(self.problem)
         self._enable()
 
     def _enable(self) -> None:
         session = self._session
         watching = session.job == _JOB
-        wired = session.rig.sensors.kind == "firmware"
+        wired = session.rig.sensors.traits.wired
         editable = wired and not session.job
         self._about.setText(_ABOUT + _SIMULATED if session.port is None else _ABOUT)
         self.watch.setText("End the readings" if watching else "Start the readings")

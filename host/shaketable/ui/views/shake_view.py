@@ -48,8 +48,8 @@ class ShakeView(QWidget):
 
     def _suit_the_rig(self) -> None:
         session = self._session
-        sketch_alone = session.port is not None and session.sensor_port is None
-        if session.rig.sensors.kind == "text" and sketch_alone and not session.job:
+        one_port = session.port is not None and session.sensor_port is None
+        if not session.rig.sensors.traits.wired and one_port and not session.job:
             self.mode.choose(LISTEN)
         self._refresh()
 

@@ -7,7 +7,8 @@ from PySide6.QtCore import QTimer, Signal
 
 from shaketable.analysis.live_traces import LiveTraces
 from shaketable.analysis.resonance_curve import ResonanceCurve
-from shaketable.bench.jobs.live_sine import SineDemand, SineState
+from shaketable.bench.jobs.live_sine import SineDemand
+from shaketable.bench.process.messages import SineState
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.shake_modes import ShakeMode
 from shaketable.ui.widgets.basic import TextLine, button, column, row, set_tooltip

@@ -50,10 +50,12 @@ class Doctor:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self.described = connection.rig
-        if self.described.sensors.kind == "text":
+        traits = self.described.sensors.traits
+        if not traits.wired:
             raise InputError(
-                "the doctor checks the sensors that the shaketable firmware reads, and this rig's come from a sketch.",
-                Message("Use ", LISTEN, " to try a sketch."),
+                "the doctor checks the sensors that the shaketable firmware reads, "
+                f"and this rig's come from {traits.words}.",
+                Message("Use ", LISTEN, " to try them."),
             )
         self._done: list[tuple[_Known | None, tuple[Finding, ...]]] = []
         self._swing: ruler.RulerTravel | None = None

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from shaketable.bench.jobs.trial import Trial, TrialRecord
 from shaketable.bench.jobs.trial_playback import Advance
-from shaketable.bench.process.messages import Stage
+from shaketable.bench.process.messages import JobEvent, Stage
 from shaketable.bench.process.session import Job
 from shaketable.core.arrays import Array
 from shaketable.core.errors import RigError
@@ -49,7 +49,7 @@ class Trials:
         connection = self.connection
         others = self.connection.on_event
 
-        def follow(event: object) -> None:
+        def follow(event: JobEvent) -> None:
             if isinstance(event, Stage):
                 self.progress(event.name, event.fraction if isinstance(event, Advance) else 0.0)
             if not isinstance(event, Advance):

@@ -1,25 +1,23 @@
-"""Where a run's samples come from: our firmware's sensors, or a sketch that prints lines."""
+"""Samples from a user's own sketch, which prints them as lines of text on a clock of its own."""
 
-from abc import ABC, abstractmethod
-from dataclasses import replace
+import logging
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.bench.jobs.recorder import Label
 from shaketable.bench.process.session import SILENCE_S, Session
+from shaketable.bench.sources.base import Address, Feed, Source
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.messages import Message
-from shaketable.core.terms import WIRING_CHECK
-from shaketable.core.units import G_M_S2, TICK_HZ
-from shaketable.device.firmware_notes import RENEW_FIRMWARE, known_defect
+from shaketable.device.link.port import ReadingPort
+from shaketable.device.link.serial_port import SerialPort
 from shaketable.device.terms import SKETCH_BAUD
 from shaketable.device.wire.text_clock import Placed, TextClock
 from shaketable.device.wire.text_lines import SPEED_UP, LineReader
 from shaketable.rig import Rig
-from shaketable.runs import Manifest, RecordedChannel
-from shaketable.runs.manifest import Source, default_highpass_hz
+from shaketable.runs import RecordedChannel
+from shaketable.sim.port import SimulatedPort
 
 _FIRST_LINES_S = 10.0  # a board resets when its port opens
 _LONGEST_WAIT_S = 45.0  # its sketch may then calibrate the sensors, often for 30 s
@@ -29,105 +27,41 @@ _UNTIMED = (
     "taken as evenly spaced. {unseen}An error of 1 % in the rate is 2 % in stiffness. Print millis() on each line."
 )
 
-
-class Feed(ABC):
-    """A source of records, with the manifest that describes them."""
-
-    manifest: Manifest
-
-    @abstractmethod
-    def take(self) -> NDArray[np.void]:
-        """The records that have come."""
-
-    def poll(self) -> NDArray[np.void]:
-        """Wait a moment, then ``take``. For a loop that talks to nothing else."""
-        return self.take()
-
-    def closing(self) -> dict[str, Any]:
-        """What the manifest could not know at the start."""
-        return {}
+_log = logging.getLogger(__name__)
 
 
-def _manifest(session: Session, rig: Rig, label: Label, noise_seed: int, **fields: Any) -> Manifest:
-    manifest = Manifest(
-        title=label.title,
-        notes=label.notes,
-        highpass_hz=label.highpass_hz or default_highpass_hz(rig),
-        highpass_from="user" if label.highpass_hz else "guess",
-        motion=label.motion,
-        noise_seed=None if session.side_channel is None else noise_seed,
-        rig=rig,
-        **fields,
-    )
-    firmware = {"firmware": session.device.firmware} if session.has_device else {}
-    changes = {"versions": manifest.versions | firmware, "warnings": label.warnings}
-    return manifest.model_copy(update=changes)
+class Sketch(Source):
+    """A second board, or the only one, on which a user's own program prints its readings."""
+
+    def __init__(self, session: Session, rig: Rig, address: Address) -> None:
+        super().__init__(session, rig, address)
+        self._port: ReadingPort
+        if isinstance(address, str):
+            self._port = SerialPort(address, [rig.sensors.baud])
+        else:
+            self._port = address or cast(SimulatedPort, session.device.port).sketch_port()
+        self.name = self._port.name
+
+    def start(self, rig: Rig, run: int | None = None) -> Feed:
+        return _TextFeed(self.session, rig, self._port)
+
+    def discard(self) -> None:
+        self._port.read()
+
+    def close(self) -> None:
+        self._port.close()
+        _log.info("Closed %s", self.name)
 
 
-class DeviceFeed(Feed):
-    """Numbers the device's samples by its tick, which is the only timebase, and wraps.
-
-    With ``run``, that run's first tick is index 0 and other samples are dropped; else the first sample is index 0.
-    """
-
-    def __init__(self, session: Session, rig: Rig, label: Label, noise_seed: int, run: int | None = None) -> None:
-        self._session = session
-        self._run = run
-        self._index = -1
-        self._tick = -1
-        sensors = session.controller.sensors
-        channels = [
-            RecordedChannel(
-                level=sensor.channel.level,
-                part=sensor.channel.part,
-                scale_m_s2=sensor.channel.sign * sensor.channel.gain * G_M_S2 / sensor.channel.sensitivity,
-                offset_s=sensor.offset_s - sensor.channel.delay_s,
-                clips_at=sensor.channel.count_limits,
-            )
-            for sensor in sensors
-        ]
-        warnings = [
-            f"The sensor on {sensor.channel.level} is a look-alike of the MPU-6050 (identity 0x{sensor.part_id:02X}). "
-            + Message("See that it reads 1 g with ", WIRING_CHECK, ".")
-            for sensor in sensors
-            if sensor.channel.is_look_alike(sensor.part_id)
-        ]
-        if defect := known_defect(session.device.firmware, [sensor.channel for sensor in sensors], bool(warnings)):
-            warnings.append(defect + " " + RENEW_FIRMWARE)
-        source = cast(Source, session.device.source)
-        label = replace(label, warnings=(*label.warnings, *warnings))
-        self.manifest = _manifest(session, rig, label, noise_seed, source=source, rate_hz=TICK_HZ, channels=channels)
-        self._type = self.manifest.record_type
-
-    def take(self) -> NDArray[np.void]:
-        rows = []
-        for sample in self._session.device.take_samples():
-            if self._run not in (None, sample.run) or len(sample.values) != len(self.manifest.channels):
-                continue
-            ahead = (sample.tick - self._tick) & 0xFFFF
-            if self._index < 0:
-                ahead = 1 if self._run is None else sample.number + 1
-            if 0 < ahead < 0x8000:
-                self._index += ahead
-                self._tick = sample.tick
-                rows.append((self._index, sample.position, sample.missing, sample.values))
-        return np.array(rows, self._type)
-
-    def poll(self) -> NDArray[np.void]:
-        device = self._session.device
-        self._session.controller.raise_any_fault()
-        if device.silent_s > 3 * SILENCE_S:
-            raise device.silence()
-        device.poll()
-        return self.take()
+SOURCE = Sketch
 
 
-class TextFeed(Feed):
+class _TextFeed(Feed):
     """The lines of a user's sketch, as records. Making one waits until their form and their rate are known."""
 
-    def __init__(self, session: Session, rig: Rig, label: Label, noise_seed: int) -> None:
+    def __init__(self, session: Session, rig: Rig, port: ReadingPort) -> None:
         sensors = rig.sensors
-        self._port = session.sketch
+        self._port = port
         columns = sensors.columns or ()
         self._sensors = sensors
         self._reader = LineReader(columns)
@@ -149,16 +83,13 @@ class TextFeed(Feed):
             session.idle()
             self._waiting = self._clock.feed(self._reader.feed(self._port.read(), self._port.now()))
         self._heard_s = self._port.now()
-        self._session = session
-        self.manifest = _manifest(
+        super().__init__(
             session,
             rig,
-            label,
-            noise_seed,
-            source="simulated" if self._reader.simulated else "hardware",
-            rate_hz=self._clock.rate_hz,
-            channels=[RecordedChannel(level=c.level, part="text", scale_m_s2=sensors.scale_m_s2) for c in rig.channels],
+            [RecordedChannel(level=c.level, part="text", scale_m_s2=sensors.scale_m_s2) for c in rig.channels],
+            self._clock.rate_hz,
             timebase="stamps" if self._clock.timed else "lines",
+            origin="simulated" if self._reader.simulated else "hardware",
         )
 
     def take(self) -> NDArray[np.void]:
@@ -177,10 +108,6 @@ class TextFeed(Feed):
         if self._clock.timed:
             records["time_s"] = [line.time_s for line in placed]
         return records
-
-    def poll(self) -> NDArray[np.void]:
-        self._session.idle()
-        return self.take()
 
     def closing(self) -> dict[str, Any]:
         rate_hz = self._clock.rate_hz
