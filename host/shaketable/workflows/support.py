@@ -100,7 +100,7 @@ def _run_members(folder: Path) -> dict[str, str]:
         manifest = read_manifest(folder)
     except InputError as error:
         return {"last-run/problem.txt": _problem(error)}
-    facts = _in_own_words(manifest.model_dump(mode="json", include=_RUN_FACTS))
+    facts = _in_own_words(manifest.model_dump(mode="json", include=_RUN_FACTS, exclude_none=True))
     if manifest.motion is not None:
         facts["motion"] = _in_own_words(manifest.motion.model_dump(mode="json", include=_MOTION_FACTS))
     facts |= {"created": manifest.created, "versions": manifest.versions, "rig": _rig_facts(manifest.rig)}
