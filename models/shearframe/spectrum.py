@@ -5,7 +5,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from shearframe.arguments import GRAVITY_M_S2, Array, ModelError, number, series
 from shearframe.newmark import time_step
@@ -68,13 +68,12 @@ def response_spectrum(
     if not 1e-6 <= periods.min() <= periods.max() <= 1e4:
         raise ModelError("periods_s must lie between 1e-6 and 1e4 s.", "periods_s")
     samples_per_period = periods / step
-    smooth_shares = np.interp(samples_per_period, _HANDOVER, (1, 0))
-    # Powers of two, so that one fine wave serves every period.
-    substeps = 2 ** np.ceil(np.log2(np.clip(_STEPS_PER_PERIOD / samples_per_period, 1, _MOST_SUBSTEPS))).astype(int)
-    finest = substeps[smooth_shares > 0].max(initial=1)
-    wave = _band_limited(accel, finest)
+    smooth_shares = band_limited_share(samples_per_period)
+    each_parts = substeps(samples_per_period)
+    finest = each_parts[smooth_shares > 0].max(initial=1)
+    wave = band_limited(accel, finest)
     peaks = np.zeros(periods.size)
-    for i, (period, share, parts) in enumerate(zip(periods, smooth_shares, substeps, strict=True)):
+    for i, (period, share, parts) in enumerate(zip(periods, smooth_shares, each_parts, strict=True)):
         if share < 1:
             peaks[i] += (1 - share) * _peak(accel, step, period, ratio)
         if share > 0:
@@ -82,7 +81,18 @@ def response_spectrum(
     return Spectrum(periods.copy(), ratio, peaks)
 
 
-def _band_limited(samples: Array, parts: int) -> Array:
+def band_limited_share(samples_per_period: Array | float) -> Array:
+    """How far the band-limited wave has taken over from straight lines, from 0 to 1."""
+    return np.asarray(np.interp(samples_per_period, _HANDOVER, (1, 0)))
+
+
+def substeps(samples_per_period: Array | float) -> NDArray[np.int64]:
+    """The steps in each sample along that wave. Powers of two, so that one fine wave serves every period."""
+    wanted = np.clip(_STEPS_PER_PERIOD / samples_per_period, 1, _MOST_SUBSTEPS)
+    return np.asarray(2 ** np.ceil(np.log2(wanted)), np.int64)
+
+
+def band_limited(samples: Array, parts: int) -> Array:
     """The wave through the samples that holds nothing above half their rate, sampled ``parts`` times as often."""
     if parts == 1:
         return samples

@@ -6,9 +6,12 @@ import numpy as np
 
 from shaketable.analysis.hybrid import is_hybrid, whole_system_of
 from shaketable.core.arrays import Array
+from shaketable.core.errors import InputError
+from shaketable.core.messages import Message
+from shaketable.core.terms import RIG
 from shaketable.model import model_of, respond_to_samples
 from shaketable.rig import TABLE, Rig
-from shaketable.rig.spans import Span, differences
+from shaketable.rig.spans import Span, differences, spans_between
 from shaketable.runs import Run
 
 
@@ -19,6 +22,19 @@ class PredictedSpans:
     across_m_s2: Array
     top_m_s2: Array
     drift_m: Array
+
+
+def spans_in(run: Run, rig: Rig) -> tuple[Span, ...]:
+    """The spans between a run's sensors in the building of ``rig``, which is refused if they may be elsewhere in it."""
+    own = run.rig.building
+    if not own.described and own.floors < rig.building.floors:
+        raise InputError(
+            f"this run was made with no model, so its floor {own.floors} may be the roof of {rig.name}, which has "
+            f"{rig.building.floors} floors.",
+            Message("Import or record it again with ", RIG, ", so that each sensor is on its own floor."),
+            run.folder,
+        )
+    return spans_between(run.levels, rig.building)
 
 
 def predicted_spans(run: Run, rig: Rig, table_m_s2: Array, spans: tuple[Span, ...]) -> PredictedSpans | None:

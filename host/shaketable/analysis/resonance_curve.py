@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from shaketable.core.arrays import Array
 from shaketable.model import model_of
-from shaketable.motion.steady import steady_response
 from shaketable.rig import Rig
 
 _CYCLES = 3  # over which an amplitude is measured, and at least:
@@ -117,5 +116,4 @@ def predicted_resonance(rig: Rig, level: str) -> tuple[Array, Array]:
         return np.zeros(0), np.zeros(0)
     low_hz, high_hz = rig.table.band_hz
     frequency_hz = np.union1d(np.geomspace(low_hz, high_hz, 300), model.modes.frequencies_hz.clip(low_hz, high_hz))
-    frame = rig.building.frame()
-    return frequency_hz, steady_response(frame, frequency_hz).acceleration_m_s2[:, frame.levels.index(level)]
+    return frequency_hz, np.abs(model.frequency_response(frequency_hz)[:, model.levels.index(level)])

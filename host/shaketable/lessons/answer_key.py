@@ -13,11 +13,11 @@ from shaketable.lessons.engine import measure_only
 from shaketable.lessons.homework import Homework
 from shaketable.lessons.store import copy_lesson, load_lesson, remember
 from shaketable.lessons.variants import PARTS
+from shaketable.model import required_model
 from shaketable.present.html.pages import html_target, render, write_page
 from shaketable.present.values import ResultTable
 from shaketable.rig.building import Building
 from shaketable.workflows.connection import Progress
-from shearframe import modes
 
 _WIDE_COLUMNS = 6
 _NARROW_COLUMNS = 8
@@ -92,9 +92,8 @@ def _tolerances(lesson: Lesson | None) -> str:
 
 
 def _in_words(building: Building) -> str:
-    frame = building.frame()
-    masses = ", ".join(f"{value:.4g}" for value in frame.mass_kg)
-    springs = ", ".join(f"{value:.4g}" for value in frame.stiffness_n_per_m)
+    masses = ", ".join(f"{value:.4g}" for value in building.floor_masses_kg)
+    springs = ", ".join(f"{value:.4g}" for value in building.storey_stiffness_n_per_m)
     damping = np.atleast_1d(building.damping_ratio)[0]
     return f"floors of {masses} kg, storeys of {springs} N/m, and {100 * damping:g} % damping"
 
@@ -103,8 +102,7 @@ def _buildings(everyone: list[Homework]) -> list[ResultTable]:
     rows = []
     for homework in everyone:
         bare = homework.described.model_copy(update=dict.fromkeys(PARTS))
-        frame = bare.with_storeys(None, homework.stiffness_n_per_m).frame()
-        frequency_hz = modes(frame).frequencies_hz[0]
+        frequency_hz = required_model(bare.with_storeys(None, homework.stiffness_n_per_m)).modes.frequencies_hz[0]
         weakened = homework.weakened
         rows.append(
             [

@@ -102,7 +102,7 @@ def _blurred(rig: Rig) -> Rig:
     """A well described rig would be the answer. Measuring needs only the size of its stiffness."""
     if not rig.building.described:
         return rig
-    rough = 2 ** np.round(np.log2(rig.building.frame().stiffness_n_per_m))
+    rough = 2 ** np.round(np.log2(rig.building.storey_stiffness_n_per_m))
     building = rig.building.with_storeys(None, rough, damping_ratio=0.05)
     return rig.model_copy(update={"building": building.model_copy(update={"amplitude": None})})
 

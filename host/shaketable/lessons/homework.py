@@ -91,7 +91,7 @@ class Homework:
         parts = [percent * self._draw(f"storey {i}", 910, 1090) for i in range(self.described.floors)]  # of 100,000
         if self.frame is None:
             return tuple(650 * part // 10_000 / 10 for part in parts)
-        described = self.frame.frame().stiffness_n_per_m
+        described = self.frame.storey_stiffness_n_per_m
         return tuple(float(f"{value * part / 100_000:.4g}") for value, part in zip(described, parts, strict=True))
 
     @property

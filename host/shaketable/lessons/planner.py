@@ -9,12 +9,12 @@ from shaketable.core.messages import spell
 from shaketable.lessons.description import Lesson, LessonMotion, Step
 from shaketable.lessons.measures import Observation
 from shaketable.lessons.variants import BARE, PARTS, changes_by_hand, retuned, variant, with_fixed_simulation
+from shaketable.model import required_model
 from shaketable.motion import KINDS, Motion, Plan, make_motion, plan_motion
 from shaketable.rig import Rig
 from shaketable.substructuring.plan import plan_hybrid
 from shaketable.workflows.calibrate import require_calibratable
 from shaketable.workflows.motor import MotorRun, plan_motor
-from shearframe import modes
 
 MOTOR_S = 14.0
 PLUCK = (
@@ -80,7 +80,7 @@ class Planner:
     def natural_hz(self, step: Step) -> float:
         """Of the step's frame without isolator or damper: as measured if it has been, or else the model's."""
         frame = step.model_copy(update={"isolator": None, "damper": None})
-        model_hz = float(modes(self.rig(frame).building.frame()).frequencies_hz[0])
+        model_hz = float(required_model(self.rig(frame).building).modes.frequencies_hz[0])
         return self._measured_hz.get(self._frame_key(step), model_hz)
 
     def plan(self, step: Step) -> Plan:
@@ -158,7 +158,7 @@ class Planner:
         natural_hz = self.natural_hz(step)
         if wanted.tuned_to == "isolator":
             isolated = self.rig(next(other for other in self.lesson.steps if other.isolator))
-            natural_hz = float(modes(isolated.building.frame()).frequencies_hz[0])
+            natural_hz = float(required_model(isolated.building).modes.frequencies_hz[0])
         frequency_hz = round(wanted.frequency_ratio * natural_hz, 3)
         if wanted.kind == "quake":
             return {"soil_period_s": round(1 / frequency_hz, 3)}

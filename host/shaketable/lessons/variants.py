@@ -7,10 +7,10 @@ import numpy as np
 
 from shaketable.core.errors import InputError
 from shaketable.lessons.description import Step
+from shaketable.model import required_model
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.building import Building
 from shaketable.rig.problems import validated
-from shearframe import modes
 
 PARTS = ("isolator", "damper", "motor")
 _PER_FLOOR = ("mass_kg", "stiffness_n_per_m", "height_m", "damping_ratio", "sensor_mass_kg")
@@ -21,7 +21,7 @@ def with_fixed_simulation(rig: Rig) -> Rig:
     """The same rig, but its simulated building no longer follows the description, which a lesson goes on to improve."""
     built = rig.simulated
     building = rig.building
-    stiffness = built.stiffness_n_per_m or tuple(building.frame().stiffness_n_per_m.tolist())
+    stiffness = built.stiffness_n_per_m or tuple(building.storey_stiffness_n_per_m.tolist())
     damping = building.damping_ratio if built.damping_ratio is None else built.damping_ratio
     kept = built.model_copy(update={"stiffness_n_per_m": stiffness, "damping_ratio": damping})
     return rig.model_copy(update={"simulated": kept})
@@ -61,8 +61,8 @@ def variant(rig: Rig, step: Step, physical: bool) -> Rig:
 
 def retuned(building: Building, frequency_hz: float, damping_ratio: float | None) -> Building:
     """The bare ``building`` with every storey's stiffness scaled alike, to have the first mode that was measured."""
-    frame = building.frame()
-    stiffness = frame.stiffness_n_per_m * (frequency_hz / modes(frame).frequencies_hz[0]) ** 2
+    model_hz = required_model(building).modes.frequencies_hz[0]
+    stiffness = building.storey_stiffness_n_per_m * (frequency_hz / model_hz) ** 2
     return building.with_storeys(None, np.array([float(f"{value:.5g}") for value in stiffness]), damping_ratio)
 
 
@@ -96,7 +96,8 @@ def _fitting(part: str, building: Building) -> str:
     frame = building.frame()
     fitted: Any = getattr(building if part == "motor" else frame, part)
     if part == "isolator":
-        return f"Set the building free on its isolator, for a period near {modes(frame).periods_s[0]:.1f} s."
+        period_s = required_model(building).modes.periods_s[0]
+        return f"Set the building free on its isolator, for a period near {period_s:.1f} s."
     if part == "damper":
         tuned_hz = np.sqrt(fitted.stiffness_n_per_m / fitted.mass_kg) / (2 * np.pi)
         return f"Fit the damper to the roof: {1000 * fitted.mass_kg:.0f} g, swinging freely at {tuned_hz:.2f} Hz."

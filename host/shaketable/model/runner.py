@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
@@ -17,12 +17,11 @@ from shearframe import Response
 Loads = Callable[[slice], tuple[Array, Array | None]]
 
 _BLOCK_STEPS = 16_384  # so that a fine step costs time but no memory
-_HISTORIES = ("time_s", "level_displacement_m", "level_velocity_m_s", "level_acceleration_m_s2")
 
 
 @dataclass(frozen=True, eq=False)
 class Peaks:
-    """The largest absolute values over every step.
+    """The largest absolute values over every step. Those of a model that has collapsed are infinite.
 
     Attributes:
         base_m_s2: Of the acceleration that drove the model.
@@ -35,6 +34,10 @@ class Peaks:
     displacement_m: Array
     drift_m: Array
     acceleration_m_s2: Array
+
+    def passes(self, other: "Peaks") -> bool:
+        """Whether any of them is larger than the other's."""
+        return any(np.any(getattr(self, field.name) > getattr(other, field.name)) for field in fields(self))
 
 
 class Runner:
@@ -67,19 +70,23 @@ class Runner:
                 np.maximum(self.peaks.drift_m, _column_peaks(response.level_drift_m)),
                 np.maximum(self.peaks.acceleration_m_s2, _column_peaks(response.level_acceleration_m_s2)),
             )
-        thinned: dict[str, Any] = {name: getattr(response, name)[kept].copy() for name in _HISTORIES}
+        thinned: dict[str, Any] = {name: getattr(response, name)[kept].copy() for name in _histories(response)}
         return replace(response, **thinned)
 
     def run(self, loads: Loads, steps: int) -> Response:
-        """Take ``steps`` steps, asking for their loads a block at a time."""
-        blocks = [
-            self.advance(*loads(slice(first, min(first + _BLOCK_STEPS, steps))))
-            for first in range(0, max(steps, 1), _BLOCK_STEPS)
-        ]
-        joined: dict[str, Any] = {
-            name: np.concatenate([getattr(block, name) for block in blocks]) for name in _HISTORIES
-        }
-        return replace(blocks[0], **joined)
+        """Take ``steps`` more steps, asking for their loads a block at a time."""
+        start = self._steps
+        end = start + steps
+        firsts = range(start, max(end, start + 1), _BLOCK_STEPS)
+        return in_sequence([self.advance(*loads(slice(first, min(first + _BLOCK_STEPS, end)))) for first in firsts])
+
+
+def in_sequence(blocks: Sequence[Response]) -> Response:
+    """One response from those that follow each other. What is no history, such as a collapse, is the last one's."""
+    joined: dict[str, Any] = {
+        name: np.concatenate([getattr(block, name) for block in blocks]) for name in _histories(blocks[-1])
+    }
+    return replace(blocks[-1], **joined)
 
 
 def respond_to_samples(
@@ -123,6 +130,11 @@ def worst_peaks(model: Model, base_m_s2: Array, rate_hz: float, stiffness_factor
     )
 
 
+def _histories(response: Response) -> list[str]:
+    """The fields that have a row for each step, whichever this kind of model gives."""
+    return [field.name for field in fields(response) if isinstance(getattr(response, field.name), np.ndarray)]
+
+
 def _stored(base_m_s2: Array, force_n: Array | None) -> Loads:
     def loads(steps: slice) -> tuple[Array, Array | None]:
         return base_m_s2[steps], None if force_n is None else force_n[steps]
@@ -132,4 +144,5 @@ def _stored(base_m_s2: Array, force_n: Array | None) -> Loads:
 
 def _column_peaks(values: Array) -> Array:
     # Reducing long rows is several times quicker than reducing down narrow columns.
-    return np.asarray(np.abs(values.T, order="C").max(axis=1))
+    peaks = np.abs(values.T, order="C").max(axis=1)
+    return np.where(np.isnan(peaks), np.inf, peaks)  # NaN would pass for less than any limit

@@ -1,8 +1,9 @@
 """The check before a run: how much of each limit a motion uses."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 from shaketable.core.arrays import Array, peak
 from shaketable.core.errors import InputError
@@ -18,6 +19,9 @@ from shaketable.rig import Rig
 
 _ADD_FIT = Term(f"Add {FIT.python}", f"Add {FIT.terminal}", f"Tick {FIT.window}")
 _A_PEAK_OF = Term("about pga_g=", "about --pga ", "a peak, in g, of about ")
+_MARGIN = 0.97  # of a limit, since rounding to whole steps adds a little
+_NEAR_ENOUGH = 0.85  # of a limit: rounding down to two figures alone can cost a tenth
+_MOST_TRIALS = 40
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class LimitCheck:
         peak_g: The table's peak acceleration, in g.
         peak_bearing_travel_m: The isolator's peak travel, in m, if there is one.
         peak_damper_stroke_m: The damper's peak stroke, in m, if there is one.
+        building_at: The building's usages under this motion times a factor, unless they are in proportion to it.
     """
 
     usages: tuple[Usage, ...]
@@ -37,6 +42,7 @@ class LimitCheck:
     peak_g: float
     peak_bearing_travel_m: float | None = None
     peak_damper_stroke_m: float | None = None
+    building_at: Callable[[float], tuple[Usage, ...]] | None = field(default=None, compare=False, repr=False)
 
     def __getitem__(self, name: str) -> Usage:
         return {usage.name: usage for usage in self.usages}[name]
@@ -79,14 +85,53 @@ class LimitCheck:
         pga_g = self.strongest(self.peak_g)
         return Message(fit, "weaken it to ", _A_PEAK_OF, f"{pga_g:g}.")
 
-    def strongest(self, strength: float) -> float:
-        """The strength, to two figures, that is just within the limits, if this motion has ``strength``."""
-        return rounded_down(0.97 * strength / (self.amplitude_fraction or 1.0))
+    @cached_property
+    def reach(self) -> float:
+        """How many times as strong the motion may be before it reaches a limit. This may take a few predictions."""
+        return 1 / (self.amplitude_fraction or 1.0) if self.building_at is None else scale_within(self._at) / _MARGIN
+
+    def _at(self, scale: float) -> float:
+        """The `amplitude_fraction` of this motion made ``scale`` times as strong."""
+        if self.building_at is None or scale == 1:
+            return scale * self.amplitude_fraction
+        drive = [scale * usage.fraction for usage in self.usages if not usage.of_band and not usage.of_building]
+        return max(*drive, *(usage.fraction for usage in self.building_at(scale)))
+
+    def strongest(self, strength: float, of_limits: float = _MARGIN) -> float:
+        """The strength, to two figures, that uses that much of the limits, if this motion has ``strength``."""
+        return rounded_down(of_limits * strength * self.reach)
 
     def require(self) -> None:
         """Refuse a motion that is past a limit."""
         if not self.ok:
             raise InputError(self.problem, self.cure)
+
+
+def scale_within(fraction_at: Callable[[float], float]) -> float:
+    """The factor on a motion, to two figures, that leaves it just within its limits.
+
+    A building that softens or yields does not move in proportion, so the answer is one that has been tried.
+    """
+    scale = 1.0
+    fraction = fraction_at(scale)
+    if not fraction:
+        return _MARGIN
+    safe = 0.0
+    unsafe = scale if fraction > 1 else math.inf
+    for _ in range(_MOST_TRIALS):
+        scale = rounded_down(_MARGIN * scale / fraction)
+        if not safe < scale < unsafe and unsafe < math.inf:
+            scale = rounded_down((safe + unsafe) / 2)
+        if scale <= safe:
+            break
+        fraction = fraction_at(scale)
+        if fraction > 1:
+            unsafe = scale
+        elif fraction < _NEAR_ENOUGH:
+            safe = scale
+        else:
+            return scale
+    return safe
 
 
 def rounded_down(value: float) -> float:
@@ -115,13 +160,19 @@ def check_motion(
     building, drifts_m = predicted_usages(rig, base_m_s2)
     drive = drive_usages(rig.table, displacement_m, steps)
     band = band_usages(rig.table, target_m_s2, band_hz)
+    model = model_of(rig)
     return LimitCheck(
         usages=(*drive, *band, *building),
         peak_drift_m=tuple(drift_m for level, drift_m in drifts_m.items() if level.is_floor),
         peak_g=peak(target_m_s2) / G_M_S2,
         peak_bearing_travel_m=drifts_m.get(RAFT),
         peak_damper_stroke_m=drifts_m.get(DAMPER),
+        building_at=None if model is None or model.linear else partial(_scaled_usages, rig, base_m_s2),
     )
+
+
+def _scaled_usages(rig: Rig, base_m_s2: Array, scale: float) -> tuple[Usage, ...]:
+    return predicted_usages(rig, scale * base_m_s2)[0]
 
 
 def predicted_usages(

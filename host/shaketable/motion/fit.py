@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from shaketable.core.messages import Message
 from shaketable.core.terms import FIT, TIME_SCALE, TIME_STEP
 from shaketable.core.units import TICK_HZ
 from shaketable.motion.base import Motion, Steps
-from shaketable.motion.check import predicted_usages, rounded_down, tuned_elsewhere
+from shaketable.motion.check import predicted_usages, rounded_down, scale_within, tuned_elsewhere
 from shaketable.motion.conditioning import TICK_S, energy_frequencies_hz, integrate, second_derivative, to_ticks
 from shaketable.motion.kinds import DURATION, START
 from shaketable.motion.limits import band_usages, drive_usages
@@ -147,6 +148,7 @@ def _band_then_time(motion: Motion, table: TableSpec, time_scale: float) -> Cond
 def _weakened(conditioned: ConditionedMotion, rig: Rig, follows_drive: bool) -> ConditionedMotion:
     base_m_s2 = second_derivative(conditioned.displacement_m) if follows_drive else conditioned.target_m_s2
 
+    @cache
     def fractions_at(scale: float) -> dict[str, float]:
         building, _ = predicted_usages(rig, scale * base_m_s2, _STIFFNESS_FACTORS)
         scaled = replace(conditioned, displacement_m=scale * conditioned.displacement_m)
@@ -157,10 +159,7 @@ def _weakened(conditioned: ConditionedMotion, rig: Rig, follows_drive: bool) -> 
     reason = max(fractions, key=lambda name: fractions[name])
     if fractions[reason] <= 1:
         return conditioned
-    scale = rounded_down(_TABLE_FRACTION / fractions[reason])
-    # A nonlinear building does not move in proportion, and on a coarse drive rounding can take up the margin.
-    while max(fractions_at(scale).values()) > 1:
-        scale = rounded_down(0.9 * scale)
+    scale = scale_within(lambda scale: max(fractions_at(scale).values()))
     note = Message(FIT, f" scaled amplitude by {scale:g}, to stay clear of the limit on {reason}.")
     return replace(
         conditioned,

@@ -6,12 +6,13 @@ import numpy as np
 
 from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2
+from shaketable.model import FrameModel
 from shaketable.present.values import NOT_MEASURED, Cell, Estimate, Reading, ResultTable, Verdict
 from shaketable.rig.spans import level_name
 from shaketable.runs.calibration import Calibration
 from shaketable.workflows.changes import Changes
 from shaketable.workflows.pluck import Pluck
-from shearframe import AmplitudeCurve, modes
+from shearframe import AmplitudeCurve
 
 # The columns that a narrow place keeps, for ResultTable.only
 DESCRIBED_STIFFNESS = "Described, N/m"
@@ -80,7 +81,7 @@ def damping_cell(ratio: float, ci95: float) -> Cell:
 def _stiffness_table(calibration: Calibration) -> ResultTable:
     rows: list[list[Cell]] = []
     building = calibration.rig.building
-    all_described = building.frame().stiffness_n_per_m if building.described else np.full(building.floors, np.nan)
+    all_described = building.storey_stiffness_n_per_m if building.described else np.full(building.floors, np.nan)
     for i, (described, fitted) in enumerate(zip(all_described, calibration.stiffness_n_per_m, strict=True)):
         row: list[Cell] = [f"Storey {i + 1}", Reading(described, ".6g")]
         if calibration.parts:
@@ -117,7 +118,7 @@ def _modes_table(calibration: Calibration) -> ResultTable:
     building = calibration.rig.building
     described_hz = np.full(building.floors, np.nan)
     if building.described:
-        described_hz = modes(replace(building.frame(), isolator=None, damper=None)).frequencies_hz
+        described_hz = FrameModel(replace(building.frame(), isolator=None, damper=None)).modes.frequencies_hz
     peaks = {peak.mode: Reading(peak.frequency_hz) for peak in calibration.transfer.peaks}
     rows: list[list[Cell]] = []
     for i, shape in enumerate(calibration.shapes):

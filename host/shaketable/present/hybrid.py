@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from shaketable.analysis.comparison import Comparison
 from shaketable.core.arrays import peak
 from shaketable.core.units import TICK_HZ
+from shaketable.model import FrameModel
 from shaketable.present.values import Cell, Reading, ResultTable
 from shaketable.rig.virtual import Virtual
-from shearframe import modes
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class HybridResults:
 
 def virtual_words(virtual: Virtual) -> str:
     """A virtual part in a few words, such as "3 kg at 4 Hz, 15 % damping"."""
-    found = modes(virtual.frame())
+    found = FrameModel(virtual.frame()).modes
     count = len(virtual.mass_kg)
     masses = f"{sum(virtual.mass_kg):.3g} kg" + (f" in {count} storeys" if count > 1 else "")
     return f"{masses} at {found.frequencies_hz[0]:.2g} Hz, {100 * found.damping_ratios[0]:.2g} % damping"

@@ -8,13 +8,14 @@ import numpy as np
 
 from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2
+from shaketable.model import required_model
 from shaketable.present.run import gravities, millimetres
 from shaketable.present.values import Cell, Reading, ResultTable
 from shaketable.rig import Rig
 from shaketable.rig.building import Building
 from shaketable.workflows.predict import Prediction
 from shaketable.workflows.spectrum import MotionSpectrum
-from shearframe import Spectrum, modes
+from shearframe import Spectrum
 
 _MOST_MODES_SHOWN = 8
 _MOST_PERIODS_SHOWN = 12
@@ -70,13 +71,13 @@ def modes_data(rig: Rig) -> dict[str, Any]:
     frame = rig.building.frame()
     parts = {name: vars(part) for name in ("isolator", "damper") if (part := getattr(frame, name))}
     storeys = {"mass_kg": frame.mass_kg, "stiffness_n_per_m": frame.stiffness_n_per_m}
-    return {"source": "model", "rig": rig.name, **vars(modes(frame)), **storeys, **parts}
+    return {"source": "model", "rig": rig.name, **vars(required_model(rig.building).modes), **storeys, **parts}
 
 
 def modes_results(rig: Rig) -> ModelResults:
     """The frequency and participation of each mode, and the lowest shapes."""
     frame = rig.building.frame()
-    found = modes(frame)
+    found = required_model(rig.building).modes
     total_kg = frame.level_mass_kg.sum()
     rows: list[list[Cell]] = [
         [
@@ -136,7 +137,7 @@ def frame_notes(building: Building) -> Iterator[str]:
     if frame.wall_mass_kg.any():
         yield f"Of its mass, {_span_of(frame.wall_mass_kg)} kg a storey is in the walls."
     if curve := frame.amplitude:
-        found = modes(frame)
+        found = required_model(building).modes
         frequencies_hz = [found.frequencies_hz[0] * curve.frequency_factor[end] for end in (0, -1)]
         percents = [100 * found.damping_ratios[0] * curve.damping_factor[end] for end in (0, -1)]
         yield (

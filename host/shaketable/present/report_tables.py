@@ -5,13 +5,13 @@ from string import ascii_uppercase
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.core.messages import joined
+from shaketable.model import required_model
 from shaketable.present.model import frame_notes
 from shaketable.present.values import ResultTable
 from shaketable.rig.building import Building
 from shaketable.rig.spans import level_name
 from shaketable.runs import Run
 from shaketable.runs.calibration import has_calibration
-from shearframe import modes
 
 
 def letters(comparisons: Sequence[Comparison]) -> list[str]:
@@ -129,7 +129,7 @@ def building_table(building: Building) -> ResultTable:
 
 def building_notes(building: Building) -> Iterator[str]:
     """The model's lowest modes, what it has beyond a plain shear frame, and its motor."""
-    found = modes(building.frame())
+    found = required_model(building).modes
     pairs = list(zip(found.frequencies_hz, found.damping_ratios, strict=True))
     listed = "; ".join(f"{hz:.2f} Hz with {100 * ratio:.1f} % damping" for hz, ratio in pairs[:6])
     if len(pairs) > 6:

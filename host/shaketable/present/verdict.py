@@ -1,7 +1,6 @@
 """How well a model matches a run, in words, and what to do if it does not."""
 
 import math
-from decimal import Decimal
 
 from shaketable.analysis.comparison import FROM, Comparison
 from shaketable.analysis.match import Diagnosis, Match
@@ -10,7 +9,7 @@ from shaketable.core.messages import Message, Term, joined
 from shaketable.core.terms import CALIBRATE, WIRING_CHECK
 from shaketable.present.values import Verdict
 from shaketable.rig import Rig
-from shaketable.rig.building import ONE_STOREY_MODEL, Building
+from shaketable.rig.building import ONE_STOREY_MODEL
 from shaketable.runs.calibration import Calibration
 
 _VERY_CLOSE_NRMSE = 0.1
@@ -66,22 +65,9 @@ def model_verdict(comparison: Comparison, calibration: Calibration | None = None
     if in_use is not None and in_use.building != building:
         return Verdict("changed since", "The model has changed since this run. Shake again to test it.", "New model")
     advice: str = _advice(diagnosis, comparison)
-    if diagnosis.cause in _OF_THE_MODEL and not _is_calibrated(building):
+    if diagnosis.cause in _OF_THE_MODEL and building.calibrated is None:
         advice = Message("This model is off: ", CALIBRATE, " fits it to the building.")
     return Verdict("off", joined(" ", filter(None, (sentence, _finding(diagnosis), advice))), headline)
-
-
-def _is_calibrated(building: Building) -> bool:
-    """An older calibration left no mark. It shows by its 6 digits of stiffness and 4 of damping."""
-    if building.calibrated is not None:
-        return True
-    if not isinstance(building.stiffness_n_per_m, tuple) or not isinstance(building.damping_ratio, tuple):
-        return False
-    return _most_digits(building.stiffness_n_per_m) in (5, 6) and _most_digits(building.damping_ratio) == 4
-
-
-def _most_digits(values: tuple[float, ...]) -> int:
-    return max(len(Decimal(str(value)).normalize().as_tuple().digits) for value in values)
 
 
 def _without_model(comparison: Comparison) -> Verdict:

@@ -140,6 +140,16 @@ class Building(Section):
         return self.columns.safe_drift_m(self.heights_m) if self.columns else None
 
     @property
+    def floor_masses_kg(self) -> NDArray[np.float64]:
+        """The masses in effect: with the sensors and the motor."""
+        return self.frame().mass_kg
+
+    @property
+    def storey_stiffness_n_per_m(self) -> NDArray[np.float64]:
+        """The stiffness in effect: from any columns, and after a soft storey, gravity and joints."""
+        return self.frame().stiffness_n_per_m
+
+    @property
     def motor_floor(self) -> int:
         """The floor, from 1, that carries the motor if there is one."""
         return (self.motor and self.motor.floor) or self.floors
@@ -151,7 +161,7 @@ class Building(Section):
         return np.asarray(np.searchsorted(self.drift_bands, np.where(known, ratios, 0), side="right"))
 
     def frame(self) -> shearframe.ShearFrame:
-        """The model, with sensors and motor in its masses, and columns, soft storey and gravity in its springs.
+        """The frame, with sensors and motor in its masses, and columns, soft storey and gravity in its springs.
 
         Raises:
             InputError: The building is not described.

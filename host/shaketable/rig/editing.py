@@ -111,7 +111,7 @@ def weakened(rig: Rig, storey: int, fraction: float) -> Rig:
 
     The model does not change, and the simulated building is kept out of the runs that are stored.
     """
-    stiffness = list(rig.simulated.stiffness_n_per_m or rig.building.frame().stiffness_n_per_m.tolist())
+    stiffness = list(rig.simulated.stiffness_n_per_m or rig.building.storey_stiffness_n_per_m.tolist())
     stiffness[storey - 1] = float(f"{(1 - fraction) * stiffness[storey - 1]:.6g}")
     return rig.updated({"simulated": {"stiffness_n_per_m": stiffness, "secret": True}})
 
@@ -144,13 +144,13 @@ def floors_change(building: Building, floors: int) -> dict[str, Any]:
 
 def bare_stiffness_n_per_m(building: Building) -> list[float]:
     """Each storey's effective stiffness, without the soft storey."""
-    return list(building.model_copy(update={"soft_storey": None}).frame().stiffness_n_per_m.tolist())
+    return list(building.model_copy(update={"soft_storey": None}).storey_stiffness_n_per_m.tolist())
 
 
 def columns_change(building: Building) -> dict[str, Any]:
     """Steel strips, four to a storey, as thick as gives the stiffness that it has now."""
     heights_m = np.array(building.heights_m)
-    mass_kg = building.frame().mass_kg
+    mass_kg = building.floor_masses_kg
     width_m = float(f"{_STRIP_WIDTH_PER_HEIGHT * heights_m[0]:.2g}")
     plenty = np.full(building.floors, 1e6 * mass_kg.sum() / heights_m.min())
     needed = bare_stiffness_n_per_m(building) + plenty - soften_by_gravity(plenty, mass_kg, heights_m)

@@ -239,7 +239,7 @@ class Calibration(_CalibrationPart):
         """Words to that effect if the described stiffness suits the masses better as grams than as kg, else ""."""
         if self.failures or not self.rig.building.described or max(self.mass_kg) <= HEAVIEST_MODEL_FLOOR_KG:
             return ""
-        ratio = np.median(np.divide(self.stiffness_n_per_m, self.rig.building.frame().stiffness_n_per_m))
+        ratio = np.median(np.divide(self.stiffness_n_per_m, self.rig.building.storey_stiffness_n_per_m))
         if ratio < np.sqrt(1000):
             return ""
         return (

@@ -12,7 +12,7 @@ from shaketable.core.messages import Message
 from shaketable.core.terms import CALIBRATE, FIT
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.motion import LimitCheck, Motion, Plan, plan_from_arrays, plan_motion
-from shaketable.motion.check import check_motion, rounded_down
+from shaketable.motion.check import check_motion
 from shaketable.motion.conditioning import second_derivative
 from shaketable.motion.fit import FIT_CHANGED_NOTHING, to_steps
 from shaketable.motion.kinds import DURATION
@@ -72,7 +72,7 @@ class HybridPlan:
 
     def strongest(self, strength: float) -> float:
         """The strength that leaves feedback its room within the limits, if this ground motion has ``strength``."""
-        return rounded_down(_FIT_FRACTION * strength / self.check.amplitude_fraction)
+        return self.check.strongest(strength, _FIT_FRACTION)
 
     @property
     def closed_ticks(self) -> int:

@@ -85,4 +85,4 @@ def _side_effects(now: Building, calibrated: Building) -> tuple[str, ...]:
 
 
 def _floor_masses_kg(building: Building) -> list[float]:
-    return list(building.model_copy(update={"motor": None}).frame().mass_kg.tolist())
+    return list(building.model_copy(update={"motor": None}).floor_masses_kg.tolist())

@@ -8,15 +8,15 @@ from threading import Event
 import numpy as np
 
 from shaketable.analysis.comparison import FROM, TO, compare, scored_window
+from shaketable.analysis.prediction import spans_in
 from shaketable.bench.process.messages import Stopped
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.levels import Level
 from shaketable.core.messages import Message, Term, joined, option
 from shaketable.core.offload import heavy
-from shaketable.core.terms import OUT, PORT, RIG, SENSOR_PORT, WIRING_CHECK
+from shaketable.core.terms import OUT, PORT, SENSOR_PORT, WIRING_CHECK
 from shaketable.motion import Plan
 from shaketable.rig import TABLE, Rig, load_rig
-from shaketable.rig.spans import spans_between
 from shaketable.runs import Run, open_run
 from shaketable.runs.calibration import (
     PROBE_FOLDER,
@@ -252,15 +252,7 @@ def require_calibratable(rig: Rig, masses_kg: Masses | None = None) -> None:
 
 def _require_one_building(runs: Sequence[Run], rig: Rig) -> None:
     for run in runs:
-        own = run.rig.building
-        if not own.described and own.floors < rig.building.floors:
-            raise InputError(
-                f"this run was made with no model, so its floor {own.floors} may be the roof of {rig.name}, which has "
-                f"{rig.building.floors} floors.",
-                Message("Import or record it again with ", RIG, ", so that each sensor is on its own floor."),
-                run.folder,
-            )
-        spans_between(run.levels, rig.building)  # which refuses a sensor on a level that the building lacks
+        spans_in(run, rig)
         if {TABLE, *run.levels} != {TABLE, *runs[0].levels} or run.source != runs[0].source:
             raise InputError(
                 f"this run does not have the same sensors and source as {runs[0].folder}.",

@@ -53,7 +53,7 @@ def weighed(rig: Rig, masses_kg: Masses | None) -> tuple[Rig, list[float]]:
     building = rig.building
     if masses_kg is None:
         if building.described:
-            return rig, building.frame().mass_kg.tolist()
+            return rig, building.floor_masses_kg.tolist()
         needed = MassesNeeded(
             "The stiffness follows from the floors' masses, and this building's are not known.",
             Message(

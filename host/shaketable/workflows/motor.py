@@ -11,14 +11,14 @@ from shaketable.core.levels import Level
 from shaketable.core.messages import Message, Term, option, rig_key
 from shaketable.core.terms import PORT
 from shaketable.core.units import TICK_HZ
-from shaketable.model import Peaks
+from shaketable.model import Peaks, required_model
 from shaketable.motion import REST_AFTER_S, REST_BEFORE_S, Motion, plan_from_arrays
 from shaketable.motion.limits import building_usages
 from shaketable.rig import Rig, load_rig
 from shaketable.runs import Run
 from shaketable.workflows.connection import Connection, Progress
 from shaketable.workflows.predict import Prediction, forced_step_s, predict_forces
-from shearframe import modes, unbalance_force
+from shearframe import unbalance_force
 
 _SPIN_S = 1.0  # to get up to speed, and to stop
 _FASTEST_SIMULATED_HZ = TICK_HZ / 5
@@ -66,7 +66,7 @@ class MotorRun:
         return np.outer(force, np.eye(building.floors)[building.motor_floor - 1])
 
     def predict(self) -> Prediction:
-        step_s = forced_step_s(self.rig.building.frame(), self.fastest_hz, self.duration_s)
+        step_s = forced_step_s(required_model(self.rig.building), self.fastest_hz, self.duration_s)
         return predict_forces(self.rig, self.name, self.force_n(step_s), step_s)
 
     def require_within_limits(self) -> None:
@@ -98,12 +98,12 @@ def plan_motor(
         cure = Message(_ADD_A_MOTOR, ", or use the rig motor-3.")
         raise InputError(f"the rig {rig.name} has no motor.", cure)
     if speed_hz is None:
-        speed_hz = float(modes(rig.building.frame()).frequencies_hz[0]) if to_hz is None else 0.0
+        speed_hz = float(required_model(rig.building).modes.frequencies_hz[0]) if to_hz is None else 0.0
     planned = MotorRun(rig, speed_hz, speed_hz if to_hz is None else to_hz, duration_s)
     if not (planned.speed_hz >= 0 and planned.to_hz >= 0 and planned.fastest_hz > 0):
         cure = Message("Give ", _SPEED, " and ", _FINAL_SPEED, " in turns a second, above zero.")
         raise InputError(f"a {planned.name} does not turn.", cure)
-    forced_step_s(rig.building.frame(), planned.fastest_hz, duration_s)
+    forced_step_s(required_model(rig.building), planned.fastest_hz, duration_s)
     return planned
 
 

@@ -12,13 +12,15 @@ from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, option
 from shaketable.core.units import G_M_S2
-from shaketable.model import FrameModel, Runner, longest_step_s, steps_per_sample
+from shaketable.model import Model, Runner, longest_step_s, required_model, steps_per_sample
 from shaketable.model.errors import naming
+from shaketable.model.runner import in_sequence
 from shaketable.motion import Motion, make_motion
 from shaketable.motion.plan import WITHOUT_VIRTUAL
 from shaketable.motion.synthesis import quake_from_hz
 from shaketable.rig import Rig, load_rig
-from shearframe import Response, ShearFrame, modes, wind_force
+from shearframe import Response, ShearFrame, wind_force
+from shearframe.spectrum import band_limited, band_limited_share, substeps
 
 STEP = option("step_s", "--step", "Step")
 _DURATION = option("duration_s", "--duration", "Duration")
@@ -34,6 +36,8 @@ _WIND_OPTIONS = (
 _BEYOND_CALIBRATION = 2.0
 _MOST_STEPS = 30_000_000
 _MOST_KEPT = 100_000  # samples of each history
+_MASS_THAT_MATTERS = 0.99  # modes beyond those that hold this much of the mass add little to any peak
+_FREE_PERIODS = 5  # of the first mode, after the motion: a damper takes a few to pass the swing back and forth
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +109,10 @@ class Prediction:
 def predict(
     motion: Motion | str | Path = "quake", rig: Rig | str | Path | None = None, *, step_s: float | None = None
 ) -> Prediction:
-    """The rig's model on a motion exactly as given, with straight lines between its samples and no table's limits.
+    """The rig's model on a motion exactly as given, with no table's limits.
+
+    The ground moves between the samples as it does for a response spectrum. If a peak comes in the free swing after
+    the last sample, the histories go on for five periods of the first mode.
 
     Args:
         motion: A motion, a kind such as "quake", or a record's file.
@@ -121,28 +128,42 @@ def predict(
     """
     rig = load_rig(rig)
     motion = motion if isinstance(motion, Motion) else make_motion(motion)
-    warnings = [*motion.notes, *_missed_first_mode(motion, rig)]
+    model = required_model(rig.building)
+    warnings = [*motion.notes, *_missed_first_mode(motion, model)]
     if rig.virtual is not None:
         warnings.append(WITHOUT_VIRTUAL)
     if step_s is None:
-        step_s = motion.dt_s / steps_per_sample(FrameModel(rig.building.frame()), motion.dt_s)
+        step_s = motion.dt_s / steps_per_sample(model, motion.dt_s)
     elif step_s > motion.dt_s * (1 + 1e-9):
         warnings.append(f"A step of {step_s:g} s passes over samples of the motion, which are {motion.dt_s:g} s apart.")
-    times_s = np.arange(len(motion.accel_m_s2)) * motion.dt_s
+    times_s, ground_m_s2 = _ground(motion, model)
 
     def loads(time_s: Array) -> tuple[Array, None]:
-        return np.interp(time_s, times_s, motion.accel_m_s2), None
+        return np.interp(time_s, times_s, ground_m_s2), None
 
     return _integrate(rig, motion.name, loads, motion.duration_s, step_s, motion.dt_s, warnings)
 
 
-def _missed_first_mode(motion: Motion, rig: Rig) -> list[str]:
+def _ground(motion: Motion, model: Model) -> tuple[Array, Array]:
+    """Times and accelerations so close that straight lines between them lose nothing of the modes that matter."""
+    modes = model.modes
+    held = np.cumsum(modes.effective_mass_kg) / modes.effective_mass_kg.sum()
+    samples_per_period = modes.periods_s[np.searchsorted(held, _MASS_THAT_MATTERS)] / motion.dt_s
+    share = band_limited_share(samples_per_period)
+    parts = int(substeps(samples_per_period)) if share else 1
+    wave = band_limited(motion.accel_m_s2, parts)
+    times_s = np.arange(len(wave)) * motion.dt_s / parts
+    straight = np.interp(times_s, times_s[::parts], motion.accel_m_s2)
+    return times_s, straight + share * (wave - straight)
+
+
+def _missed_first_mode(motion: Motion, model: Model) -> list[str]:
     """The made quake suits a table, and would flatter a tall or isolated building at full scale."""
     if motion.recipe.get("kind") != "quake" or not {"soil_period_s", "duration_s"} <= motion.recipe.keys():
         return []
     time_scale = motion.duration_s / motion.recipe["duration_s"]
     longest_s = time_scale / quake_from_hz(motion.recipe["soil_period_s"])
-    first_s = float(modes(rig.building.frame()).periods_s[0])
+    first_s = float(model.modes.periods_s[0])
     if first_s < 1.15 * longest_s:
         return []
     cause = f"This quake fades above a period of {longest_s:.2g} s, and the first mode is at {first_s:.2g} s"
@@ -171,24 +192,23 @@ def predict_wind(
 ) -> Prediction:
     """Gusts about a frequency, by default the first mode's, that peak by default at 0.5 % of the roof's weight."""
     rig = load_rig(rig)
-    frame = rig.building.frame()
     # Without its damper, so that the same wind blows on a building with one and without.
-    bare = rig.building.model_copy(update={"damper": None}).frame()
-    centre_hz = float(modes(bare).frequencies_hz[0]) if frequency_hz is None else frequency_hz
-    peak = 0.005 * G_M_S2 * float(frame.mass_kg[-1]) if peak_n is None else peak_n
+    bare = required_model(rig.building.model_copy(update={"damper": None}))
+    centre_hz = float(bare.modes.frequencies_hz[0]) if frequency_hz is None else frequency_hz
+    peak = 0.005 * G_M_S2 * float(rig.building.floor_masses_kg[-1]) if peak_n is None else peak_n
     step_s = forced_step_s(bare, centre_hz, duration_s)
     with naming(*_WIND_OPTIONS):
         force = wind_force(rig.building.heights_m, peak, centre_hz, duration_s, step_s, bandwidth=bandwidth, seed=seed)
     return predict_forces(rig, f"wind of {peak:.4g} N about {centre_hz:.3g} Hz", force, step_s)
 
 
-def forced_step_s(frame: ShearFrame, frequency_hz: float, duration_s: float) -> float:
-    """A step that follows both the frame and a force of this frequency."""
+def forced_step_s(model: Model, frequency_hz: float, duration_s: float) -> float:
+    """A step that follows both the model and a force of this frequency."""
     if not 0 <= frequency_hz <= 200:
         raise InputError(f"a force at {frequency_hz:g} Hz is out of range.", "Give a frequency of up to 200 Hz.")
     if not 2 <= duration_s <= 600:
         raise InputError(Message(_DURATION, f" is {duration_s:g} s."), "Give 2 to 600 s.")
-    return longest_step_s(FrameModel(frame), frequency_hz)
+    return longest_step_s(model, frequency_hz)
 
 
 def _integrate(
@@ -205,32 +225,46 @@ def _integrate(
     if not shortest_s <= step_s <= duration_s:
         cure = Message("Give a ", STEP, f" between {shortest_s:.1g} and {duration_s:g} s; 0.002 is usual.")
         raise InputError(f"a step of {step_s:g} s does not suit a motion of {duration_s:g} s.", cure)
-    model = FrameModel(rig.building.frame())
+    model = required_model(rig.building)
     steps = math.floor(duration_s / step_s + 1e-6) + 1
     stride = max(1, round(keep_every_s / step_s), math.ceil(steps / _MOST_KEPT))
     runner = Runner(model, step_s, stride)
-    response = runner.run(lambda block: loads(step_s * np.arange(block.start, block.stop, dtype=np.float64)), steps)
+
+    def loads_then_none(numbers: Array) -> tuple[Array, Array | None]:
+        acting = numbers < steps
+        table_m_s2, force_n = loads(step_s * np.minimum(numbers, steps - 1))
+        return table_m_s2 * acting, None if force_n is None else force_n * acting[:, None]
+
+    def run(count: int) -> Response:
+        return runner.run(lambda block: loads_then_none(np.arange(block.start, block.stop, dtype=np.float64)), count)
+
+    response = run(steps)
+    forced = runner.peaks
+    free_swing = run(min(math.ceil(_FREE_PERIODS * model.modes.periods_s[0] / step_s), _MOST_STEPS))
+    if runner.peaks.passes(forced):
+        response = in_sequence([response, free_swing])
     peaks = runner.peaks
+    floors = response.frame.floor_slice
 
     half_angle = math.pi * float(model.modes.frequencies_hz[0]) * step_s
     period_error = half_angle / math.atan(half_angle) - 1
     if period_error > 0.01:
         warnings.append(f"A step of {step_s:g} s makes the first period {100 * period_error:.0f} % too long.")
-    ratio = float(np.max(peaks.drift_m[model.frame.floor_slice] / rig.building.heights_m))
+    ratio = float(np.max(peaks.drift_m[floors] / rig.building.heights_m))
     last_band = rig.building.drift_bands[-1]
     if ratio >= last_band:
         warnings.append(
             f"Drift reaches {100 * ratio:.1f} % of a storey's height, past the last band of {100 * last_band:g} %. "
-            f"The model stays {'elastic' if model.frame.amplitude else 'linear'}; a full-scale frame would not."
+            f"The model stays {'linear' if model.linear else 'elastic'}; a full-scale frame would not."
         )
-    sway_m = float(peaks.displacement_m[model.frame.floor_slice][-1])
+    sway_m = float(peaks.displacement_m[floors][-1])
     mark = rig.building.calibrated
     if mark and mark.sway_m and sway_m > _BEYOND_CALIBRATION * mark.sway_m[1]:
         warnings.append(
             f"The roof sways {1000 * sway_m:.3g} mm, and the model was calibrated only up to "
             f"{1000 * mark.sway_m[1]:.3g} mm. Real joints may behave otherwise there."
         )
-    table_m_s2, force_n = loads(response.time_s)
+    table_m_s2, force_n = loads_then_none(np.rint(response.time_s / step_s))
     return Prediction(
         rig=rig,
         name=name,

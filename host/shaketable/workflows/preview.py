@@ -12,7 +12,7 @@ import shearframe
 from shaketable.analysis.run_traces import Pose
 from shaketable.core.arrays import Array
 from shaketable.core.offload import heavy
-from shaketable.model import FrameModel, model_of, modes_hz, respond_to_samples
+from shaketable.model import model_of, modes_hz, required_model, respond_to_samples
 from shaketable.motion import Plan, make_motion, plan_motion
 from shaketable.rig import Rig
 from shaketable.rig.spans import Span, differences, spans_between
@@ -80,7 +80,7 @@ class BuildingPreview:
 @heavy
 def preview_building(rig: Rig, plan: Plan) -> BuildingPreview:
     """The drift that the rig's model predicts for a planned motion, with no filter."""
-    model = FrameModel(rig.building.frame())
+    model = required_model(rig.building)
     spans = spans_between(model.levels, rig.building)
     response, _ = respond_to_samples(model, plan.target_m_s2, plan.rate_hz)
     drift_m = response.level_displacement_m @ differences(spans, model.levels)

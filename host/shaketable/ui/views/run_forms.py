@@ -69,7 +69,7 @@ def ask_for_model(parent: QWidget, session: RigSession, comparison: Comparison) 
             raise InputError("the mass is needed.", "Weigh the roof with its load and its sensor.")
         rig = comparison.one_storey_rig(mass.value(), height.value() / 1000)
         session.set_rig(on_table_in_use(session, rig))
-        stiffness = rig.building.frame().stiffness_n_per_m[0]
+        stiffness = rig.building.storey_stiffness_n_per_m[0]
         words = (
             f"A one-storey model of {stiffness:.3g} N/m is in use. Shake again to test it, and save it under Building."
         )
