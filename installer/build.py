@@ -25,7 +25,8 @@ PYTHON_VERSION = "3.13"
 SITE_PACKAGES = "Lib/site-packages"
 WINDOWS_ONLY = ("colorama", "tzdata")  # pip reads requirements' markers as those of the system that it runs on
 TOOLS = {"micromamba": "see mamba.readthedocs.io", "makensis": "sudo apt install nsis"}
-QT_MODULES = ("Core", "Gui", "Widgets", "Svg", "Test")  # Test is small, and lets the installed window be tested
+# pyqtgraph imports the OpenGL modules, though it draws without them. Test lets the installed window be tested.
+QT_MODULES = ("Core", "Gui", "Widgets", "Svg", "OpenGL", "OpenGLWidgets", "Test")
 QT_PLUGINS = ("iconengines", "imageformats", "platforms", "styles")
 
 
@@ -112,7 +113,7 @@ def trim(bundle: Path) -> None:
         *("Lib/test", "Lib/idlelib", "Lib/tkinter", "Lib/turtledemo", "Lib/ensurepip", "DLLs/_t[ek]*.pyd"),
         *("**/*.pdb", "**/*.pyi", "**/*.lib", "**/__pycache__"),
         *(f"{SITE_PACKAGES}/{name}" for name in ("bin", "share", "pip", "pip-*", "**/tests", "*/direct_url.json")),
-        *(f"{SITE_PACKAGES}/{name}" for name in ("PySide6/*.exe", "PySide6/opengl32sw.dll")),
+        *(f"{SITE_PACKAGES}/{name}" for name in ("PySide6/*.exe", "PySide6/opengl32sw.dll", "pyqtgraph/examples")),
     ]
     doomed = [path for pattern in unused for path in bundle.glob(pattern)]
     qt = bundle / SITE_PACKAGES / "PySide6"

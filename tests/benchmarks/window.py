@@ -28,7 +28,7 @@ from shaketable.ui.app.settings import Settings
 from shaketable.ui.app.window import MainWindow
 from shaketable.ui.plots.bars import StoreyBars
 from shaketable.ui.plots.building_picture import BuildingPicture
-from shaketable.ui.plots.items import TraceItem
+from shaketable.ui.plots.traces import TraceItem
 from shaketable.ui.views.shake_view import HYBRID, MOTION, SINE
 
 RIG = """
@@ -92,7 +92,7 @@ class Watched(MainWindow):
         super().__init__(*arguments)
         after(BuildingPicture, "paintEvent", lambda picture, _: self.painted.append(("pose", self.display.index)))
         after(StoreyBars, "paintEvent", self._bars_painted)
-        after(TraceItem, "paint", self._trace_painted)
+        after(TraceItem, "draw", self._trace_painted)
         self._pulse = QTimer(self, interval=10, timerType=Qt.TimerType.PreciseTimer)
         self._pulse.timeout.connect(self._beat)
         self._pulse.start()
@@ -110,10 +110,11 @@ class Watched(MainWindow):
         elif isinstance(event, SineState):
             self.sine_states.append((now(), event.frequency_hz))
 
-    def _trace_painted(self, trace, painter, view, left, right):
+    def _trace_painted(self, trace, painter, left, right):
         display = self.display
         if display.traces and not display.traces.comparison and trace is display.overlay.strips[-1].measured:
-            self.painted.append(("samples", min(len(trace.values), view.x_value(right) * trace.rate)))
+            at_left, per_pixel = trace._samples()
+            self.painted.append(("samples", min(len(trace.values), at_left + right * per_pixel)))
 
     def _bars_painted(self, bars, event):
         if bars is self.building.profile and self.building.preview:

@@ -162,7 +162,7 @@ def test_a_modes_button_plays_it_and_the_resonance_curve_draws_itself(live):
     wait(lambda: "7.00 Hz: ×" in live.reads())
     live.press("Finish")
     assert 10 ** chart.measured.x[[0, -1]] == pytest.approx([7, second_hz], rel=0.01)
-    assert inked(chart.plot, theme().predicted).sum() > 100 and 1 < chart.measured.y[-1] < 15
+    assert inked(chart.plot, theme().predicted).sum() > 100 and 1 < chart.measured.ys[-1] < 15
     live.press("Class view")
 
 

@@ -16,9 +16,9 @@ def apart(strip):
     from scipy.ndimage import binary_dilation
 
     predicted = inked(strip.plot, theme().predicted)
-    strip.predicted.set_visible(False)
+    strip.predicted.setVisible(False)
     measured = inked(strip.plot, theme().measured)
-    strip.predicted.set_visible(True)
+    strip.predicted.setVisible(True)
     assert measured.sum() > 300 and predicted.sum() > 60
     return (predicted & ~binary_dilation(measured, iterations=2)).sum() / predicted.sum()
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from shaketable.motion import Usage
-from shaketable.ui.plots.base import round_up
+from shaketable.ui.plots.axis import round_up
 from shaketable.ui.widgets.theme import SMALL, theme
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter

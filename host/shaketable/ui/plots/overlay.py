@@ -6,7 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from shaketable.ui.plots.base import Plot
+from shaketable.ui.plots.legend import Legend
+from shaketable.ui.plots.menu import Sheet
+from shaketable.ui.plots.plot import Plot
 from shaketable.ui.widgets.basic import TextLine, column, label, row, scrolling, set_lines
 from shaketable.ui.widgets.theme import theme
 
@@ -19,18 +21,19 @@ class TraceStrip(QWidget):
         self.name = label(role="title" if large else "heading", wrap=False)
         self.figures = TextLine(ink="ink")
         self.figures.align = Qt.AlignmentFlag.AlignRight
-        self.plot = Plot(numbers_below=lowest, large=large)
+        self.plot = Plot("Time, s", in_time=True, large=large)
         self.plot.x_axis.suffix = " s"
-        self.plot.zoomed.connect(overlay.zoomed)
+        self.plot.x_axis.labelled = lowest
+        self.plot.relabel()
+        self.plot.sheet = overlay.sheet
         self.measured = self.plot.trace("measured")
         self.predicted = self.plot.trace("predicted")
         self.playhead = self.plot.vertical_line("cursor", dragged=overlay.scrubbed.emit)
         self.cursors = [
             self.plot.vertical_line("other", name, partial(overlay.move_cursor, i)) for i, name in enumerate("AB")
         ]
-        for line in (self.playhead, *self.cursors):
-            line.set_visible(False)
-        self.setLayout(column(row(self.name, (self.figures, 1)), (self.plot, 1), gap=0))
+        self.header = row(self.name, (self.figures, 1))
+        self.setLayout(column(self.header, (self.plot, 1), gap=0))
 
     def set_amplitude(self, most: float) -> None:
         """Make room for values up to ``most`` on both sides of zero."""
@@ -39,11 +42,13 @@ class TraceStrip(QWidget):
 
 
 class Overlay(QWidget):
-    """``strips`` run from the bottom up. The wheel zooms in time, a drag pans, and a double click shows all."""
+    """``strips`` run from the bottom up. They zoom in time together, and are saved together with ``key``.
+
+    The owner lays ``key`` out, and may rename its lines.
+    """
 
     scrubbed = Signal(float)
     cursors_moved = Signal()
-    zoomed = Signal(object)  # by the user, to this stretch of time
 
     def __init__(self, large: bool = False) -> None:
         super().__init__()
@@ -56,10 +61,12 @@ class Overlay(QWidget):
         self.invitation = label(role="invitation", wrap=False)
         self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.invitation.hide()
-        self.zoomed.connect(self.zoom)
+        self.key = Legend(measured="Measured", predicted="Predicted")
+        stack = scrolling(self._layout)
+        self.sheet = Sheet([self.key, self._layout.parentWidget() or stack])
         layers = QGridLayout(self)
         layers.setContentsMargins(0, 0, 0, 0)
-        layers.addWidget(scrolling(self._layout), 0, 0)
+        layers.addWidget(stack, 0, 0)
         layers.addWidget(self.invitation, 0, 0, Qt.AlignmentFlag.AlignCenter)
 
     def invite(self, words: str) -> None:
@@ -72,8 +79,11 @@ class Overlay(QWidget):
             self._made.append(TraceStrip(self, lowest=not self._made, large=self._large))
             self._layout.insertWidget(0, self._made[-1], 100)
         self.strips = self._made[: len(names)]
+        plots = [strip.plot for strip in self.strips]
         for strip, name in zip(self.strips, names, strict=True):
             strip.name.setText(name)
+            strip.plot.title = name
+            strip.plot.sharing[0] = plots
         for i, strip in enumerate(self._made):
             strip.setVisible(i < len(names))
         self.restyle()
@@ -89,33 +99,30 @@ class Overlay(QWidget):
         """Set the stretch of time that the strips cover, and show all of it."""
         self.whole_s = (start_s, end_s)
         for strip in self.strips:
-            strip.plot.allow_zoom(start_s, end_s)
-        self.zoom(self.whole_s)
+            strip.plot.set_range(x=self.whole_s)
+        if any(axis.zoomed for strip in self.strips for axis in strip.plot.axes):
+            self.strips[0].plot.show_all()
 
     def zoom(self, times_s: tuple[float, float]) -> None:
         """Show a part of that time."""
-        for strip in self.strips:
-            strip.plot.set_range(x=times_s)
+        self.strips[0].plot.zoom_to(x=times_s)
 
     @property
     def shown_s(self) -> tuple[float, float]:
         """The part that is on show."""
-        axis = self.strips[0].plot.x_axis
-        return axis.low, axis.high
+        return self.strips[0].plot.x_axis.shown
 
     def place_playhead(self, time_s: float | None) -> None:
         """Put the playhead at a time. None hides it."""
         for strip in self.strips:
-            strip.playhead.set_visible(time_s is not None)
-            strip.playhead.move_to(time_s or 0.0)
+            strip.playhead.move_to(time_s)
 
     def place_cursors(self, times_s: Sequence[float]) -> None:
         """Put the two cursors at two times. No times hide them."""
         self.cursors_s = list(times_s)
         for strip in self.strips:
             for i, line in enumerate(strip.cursors):
-                line.set_visible(bool(times_s))
-                line.move_to(times_s[i] if times_s else 0.0)
+                line.move_to(times_s[i] if times_s else None)
         self.cursors_moved.emit()
 
     def move_cursor(self, which: int, time_s: float) -> None:

@@ -9,12 +9,14 @@ from shaketable.analysis.run_traces import FFT_S, RECENT_S, RunTraces
 from shaketable.core.units import G_M_S2
 from shaketable.present.plain import error_label
 from shaketable.present.structure import structure_lines
+from shaketable.ui.plots.axis import round_up
 from shaketable.ui.plots.bars import StoreyBars
-from shaketable.ui.plots.base import Legend, Plot, round_up
+from shaketable.ui.plots.legend import Legend
+from shaketable.ui.plots.menu import Sheet
+from shaketable.ui.plots.plot import Plot
 from shaketable.ui.widgets.basic import TextLine, column, heading, label, row, set_lines
 from shearframe.measure.spectra import shown_range_hz
 
-_FFT_POINTS = 200
 _LOWEST_PEAK_HZ = 0.2
 _WEAKEST_PEAK_G = 0.005
 
@@ -62,28 +64,34 @@ class FftChart(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.title = heading("FFT, g")
-        self.plot = Plot("Hz; dotted: modes")
+        self.plot = Plot("Frequency, Hz")
+        self.plot.title = "Amplitude, g"
+        self.plot.sheet.parts = [self]
+        for axis in self.plot.axes:
+            axis.may_be_log = True
+        self._key = Legend(measured="Top", table="Table", mark="Modes")
         self.table = self.plot.curve("table")
         self.top = self.plot.curve("measured")
         self._most = 0.0
         self._top_hz = 16.0
         self.strongest = TextLine(ink="ink")
         self.plot.set_range((0, self._top_hz), (0, 0.1))
-        self.setLayout(column(self.title, self.strongest, Legend(measured="Top", table="Table"), (self.plot, 1), gap=0))
+        self.setLayout(column(self.title, self.strongest, self._key, (self.plot, 1), gap=0))
 
     def begin(self, traces: RunTraces) -> None:
         """Start on a new run, and mark its model's modes."""
         modes_hz = traces.modes_hz[:5]
         self._most = 0.0
         self._top_hz = min(traces.rate_hz / 2, 1.2 * modes_hz.max(initial=5.0))
-        self.plot.x_axis.name = "Hz; dotted: modes" if len(modes_hz) else "Hz"
-        self.plot.mark(modes_hz, ["" for _ in modes_hz])
-        self.plot.restyle()
+        self._key.set_names(measured="Top", table="Table", mark="Modes" if len(modes_hz) else "")
+        self.plot.mark(modes_hz)
+        self.plot.show_all()
+        self.plot.sheet.source = traces.manifest.source
 
     def clear(self) -> None:
         for curve in (self.table, self.top):
-            curve.setData([], [])
-        self.plot.mark([], [])
+            curve.set([], [])
+        self.plot.mark([])
         self.title.set("FFT, g")
         self.strongest.set("")
 
@@ -100,9 +108,8 @@ class FftChart(QWidget):
         else:
             self.strongest.set("")
         bins = max(1, int(np.searchsorted(frequency_hz, self._top_hz)))
-        starts = np.arange(0, bins, max(1, bins // _FFT_POINTS))
-        for curve, amplitude_g in ((self.table, table_g), (self.top, top_g)):
-            curve.setData(frequency_hz[starts], np.maximum.reduceat(amplitude_g[:bins], starts))
+        self.table.set(frequency_hz, table_g)
+        self.top.set(frequency_hz, top_g)
         most = max(top_g[:bins].max(), table_g[:bins].max(), 0.01)
         if index is None or most > self._most:
             self._most = round_up(most * (1.05 if index is None else 1.5))
@@ -117,12 +124,16 @@ class TableChart(QWidget):
         super().__init__()
         self.score = TextLine(ink="ink")
         self.verdict = TextLine(ink="ink")
-        self.in_time = Plot("Time, s", "Table, g")
-        self.by_period = Plot("Period, s", "Spectrum, g", log_x=True)
+        self.in_time = Plot("Time, s", "Table, g", in_time=True)
+        self.by_period = Plot("Period, s", "Spectrum, g")
+        self.by_period.set_log(self.by_period.x_axis, True)
+        for axis in self.by_period.axes:
+            axis.may_be_log = True
+        self.in_time.sheet = self.by_period.sheet = Sheet([self])
 
         self.achieved = self.in_time.trace("measured")
         self.target = self.in_time.trace("predicted")
-        self._spectra = self.by_period.curve("measured"), self.by_period.curve("model")
+        self._spectra = self.by_period.curve("measured"), self.by_period.curve("predicted")
         top = row((self.score, 1), Legend(measured="Achieved", predicted="Target"))
         self.setLayout(column(top, (self.in_time, 1), self.verdict, (self.by_period, 1), gap=2))
 
@@ -132,15 +143,15 @@ class TableChart(QWidget):
         if table is None or spectra is None:
             return
         self.score.set(f"Within the table's band: {error_label(table.nrmse)}")
+        self.in_time.sheet.source = traces.manifest.source
         self.verdict.set(spectra.line)
         self.achieved.set(table.achieved_m_s2, traces.rate_hz, 1 / G_M_S2)
         self.target.set(table.target_m_s2, traces.rate_hz, 1 / G_M_S2)
         most = 1.1 * round_up(np.abs([table.achieved_m_s2, table.target_m_s2]).max() / G_M_S2)
         length_s = len(table.target_m_s2) / traces.rate_hz
-        periods = np.log10(spectra.periods_s)
-        self.in_time.allow_zoom(0, length_s)
+        periods = spectra.periods_s
         self.in_time.set_range((0, length_s), (-most, most))
         for curve, psa_g in zip(self._spectra, (spectra.achieved_psa_g, spectra.target_psa_g), strict=True):
-            curve.setData(periods, psa_g)
+            curve.set(periods, psa_g)
         highest = max(spectra.achieved_psa_g.max(), spectra.target_psa_g.max())
         self.by_period.set_range((periods.min(), periods.max()), (0, round_up(1.05 * highest)))

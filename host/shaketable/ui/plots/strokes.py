@@ -19,6 +19,7 @@ from shaketable.core.arrays import Array
 from shaketable.ui.widgets.theme import Theme, theme
 
 _THIN = 1.5  # pixels; two hairlines on a diagonal are enough for less
+_PURPLE = "#cc79a7"  # Okabe and Ito's, which shows in both themes
 
 
 @dataclass(frozen=True)
@@ -30,35 +31,51 @@ class LineStyle:
     dashes: tuple[float, ...] = ()
 
 
-def line_style(kind: str, weight: float = 1.0) -> LineStyle:
-    """A kind of line in the theme in use, ``weight`` times as wide as usual.
+@dataclass(frozen=True)
+class Ink:
+    """A line in any theme: the name of a colour, a width in the theme's lines, and dashes as in `LineStyle`."""
 
-    Measured is thick and solid, and predicted is thinner and dashed, so that colour is not all that
-    tells them apart.
-    """
+    colour: str
+    width: float = 1.0
+    dashes: tuple[float, ...] = ()
+    opacity: float = 1.0
+
+
+Kind = str | Ink  # a name is one of the kinds below
+
+# Measured is thick and solid, and predicted is thinner and dashed, so that colour is not all that tells them apart.
+_KINDS = {
+    "measured": Ink("measured", 1.25),
+    "predicted": Ink("predicted", 0.8, (4.0, 3.0)),
+    "alone": Ink("predicted"),  # a prediction with no measurement to tell it from
+    "model": Ink("predicted", 1.0, (4.0, 4.0)),
+    "table": Ink("faint", 0.6),
+    "second": Ink("ink", 0.7, (5.0, 2.0)),
+    "other": Ink("good", 1.0, (1.0, 1.5)),
+    "mark": Ink("faint", 0.6, (2.0, 3.0)),
+    "cursor": Ink("ink"),
+}
+
+
+def line_style(kind: Kind, weight: float = 1.0) -> LineStyle:
+    """A kind of line in the theme in use, ``weight`` times as wide as usual."""
     return _line_style(kind, weight, theme())
 
 
 @cache
-def _line_style(kind: str, weight: float, look: Theme) -> LineStyle:
-    colour, width, dashes = {
-        "measured": (look.measured, 1.25, ()),
-        "predicted": (look.predicted, 0.8, (4.0, 3.0)),
-        "alone": (look.predicted, 1.0, ()),  # a prediction with no measurement to tell it from
-        "model": (look.predicted, 1.0, (4.0, 4.0)),
-        "table": (look.faint, 0.6, ()),
-        "second": (look.ink, 0.7, (5.0, 2.0)),
-        "other": (look.good, 1.0, (1.0, 1.5)),
-        "mark": (look.faint, 0.6, (2.0, 3.0)),
-        "cursor": (look.ink, 1.0, ()),
-    }[kind]
-    return LineStyle(colour, max(1.0, weight * width * look.line), dashes)
+def _line_style(kind: Kind, weight: float, look: Theme) -> LineStyle:
+    ink = _KINDS[kind] if isinstance(kind, str) else kind
+    later_series = {"third": look.good, "fourth": _PURPLE, "fifth": look.warning, "sixth": look.faint}
+    colour = QColor(later_series.get(ink.colour) or getattr(look, ink.colour))
+    colour.setAlphaF(ink.opacity)
+    return LineStyle(colour.name(QColor.NameFormat.HexArgb), max(1.0, weight * ink.width * look.line), ink.dashes)
 
 
-def pen(kind: str, weight: float = 1.0) -> QPen:
+def pen(kind: Kind, weight: float = 1.0) -> QPen:
     """A kind of line as an ordinary pen, for a few short strokes."""
     style = line_style(kind, weight)
     made = QPen(QColor(style.colour), style.width, c=Qt.PenCapStyle.FlatCap)
+    made.setCosmetic(True)  # its width is in pixels, whatever the plot's scale
     if style.dashes:
         made.setDashPattern(list(style.dashes))
     return made
@@ -97,9 +114,9 @@ def _hairlines(style: LineStyle, pixel_ratio: float, steep: bool) -> tuple[QPen,
     width = style.width * pixel_ratio
     hairline = QPen(QColor(style.colour), 0, c=Qt.PenCapStyle.FlatCap)
     if style.dashes:
-        dash, gap = style.dashes
         overlap = 0.0 if steep else width - 1  # by which the shifted copies lengthen a dash
-        hairline.setDashPattern([max(1.0, dash * width - overlap), gap * width + overlap])
+        pattern = np.multiply(style.dashes, width) + np.resize([-overlap, overlap], len(style.dashes))
+        hairline.setDashPattern(pattern.clip(min=1.0).tolist())
     across = np.linspace(-(width - 1) / 2, (width - 1) / 2, math.ceil(width)) / pixel_ratio
     offsets = [(each, 0.0) for each in across]
     if width < _THIN and not steep:

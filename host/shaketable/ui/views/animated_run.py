@@ -14,7 +14,6 @@ from shaketable.model import model_of
 from shaketable.present.plain import run_title, run_warnings
 from shaketable.rig import Rig
 from shaketable.ui.app.rig_session import RigSession
-from shaketable.ui.plots.base import Legend
 from shaketable.ui.plots.building_picture import BuildingPicture
 from shaketable.ui.plots.overlay import Overlay
 from shaketable.ui.widgets.basic import TextLine
@@ -67,7 +66,7 @@ class AnimatedRun(QWidget):
         self.title = TextLine(ink="ink", scale=1.2 if large else 0.86, bold=True)
         self.picture = BuildingPicture("Measured", "Predicted", large=large)
         self.overlay = Overlay(large)
-        self.key = Legend(measured="Measured", predicted="Predicted")
+        self.key = self.overlay.key
         self.playback = PlaybackBar()
         self.warnings = WarningsLine()
         self._session: RigSession | None = None
@@ -171,6 +170,7 @@ class AnimatedRun(QWidget):
         self.overlay.place_cursors(())
         self.overlay.place_playhead(None)
         self.overlay.invite("")
+        self.overlay.sheet.source = traces.manifest.source if traces else ""
         has_model = model_of(rig) is not None if traces is None else traces.has_model
         self.picture.set_names(*(("Measured", "Predicted") if has_model else ("Measured",)))
         self.picture.set_building(rig.building)

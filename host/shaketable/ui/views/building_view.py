@@ -13,9 +13,10 @@ from shaketable.rig.history import BuildingHistory
 from shaketable.ui.app.chosen_motion import ChosenMotion
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
+from shaketable.ui.plots.axis import round_up
 from shaketable.ui.plots.bars import StoreyBars
-from shaketable.ui.plots.base import Plot, round_up
 from shaketable.ui.plots.building_picture import BuildingPicture
+from shaketable.ui.plots.plot import Plot
 from shaketable.ui.views.building_editor import BuildingEditor
 from shaketable.ui.views.building_forms import ask_for_name, ask_for_new_building
 from shaketable.ui.views.no_model_page import NoModelPage
@@ -68,7 +69,8 @@ class BuildingView(QWidget):
         self._mode_name = heading()
         self._drift_name = heading()
         self._under = TextLine()
-        self._drift_plot = Plot("Time, s")
+        self._drift_plot = Plot("Time, s", in_time=True)
+        self._drift_plot.sheet.parts.insert(0, self._drift_name)
         self._trace = self._drift_plot.trace("alone")
         peaks = card(heading("Predicted peak drift, mm"), self._under, (self.profile, 1), gap=2)
         results = column(
@@ -147,7 +149,8 @@ class BuildingView(QWidget):
         worst = int(preview.peak_drift_m.argmax())
         self.profile.set([span.name for span in preview.spans], predicted=peaks_mm.tolist())
         self._under.set(f"under {plain_name(plan.motion.name)}")
-        self._drift_name.set(f"{preview.spans[worst].name}, predicted, mm")
+        self._drift_plot.title = f"{preview.spans[worst].name}, predicted, mm"
+        self._drift_name.set(self._drift_plot.title)
         most = 1.1 * round_up(peaks_mm[worst])
         self._drift_plot.set_range((0, plan.duration_s), (-most, most))
         self._trace.set(preview.drift_m[:, worst], plan.rate_hz, 1000)

@@ -78,8 +78,7 @@ class CalibrationPanel(QWidget):
         self.amplitude = AmplitudeChart()
         self._about = TextLine()
         self.overlays = Overlay(), Overlay()
-        for one, other in (self.overlays, self.overlays[::-1]):
-            one.zoomed.connect(other.zoom)
+        for one in self.overlays:
             one.arrange([""] * session.rig.building.floors)  # strips take time to make, which Stop would wait for later
         halves = [
             (column(label(name, "title", wrap=False), (each, 1), gap=2), 1)

@@ -53,6 +53,8 @@ class ClassDisplay(AnimatedRun):
         cards = row((card(self.title, (self.picture, 1)), 11), (side, 10))
         self.setLayout(column((cards, 1), self.warnings, gap=1))
         self.follow(session)
+        self.overlay.strips[0].header.addWidget(self.key)
+        self.overlay.sheet.parts.remove(self.key)  # it is among the strips
         follow_when_shown(self, session.rig_changed, self._write_match)
 
     def show_resonance(self, shown: bool, curve: ResonanceCurve | None) -> None:
@@ -71,6 +73,7 @@ class ClassDisplay(AnimatedRun):
 
     def show_traces(self, traces: RunTraces) -> None:
         self.number.set(sway_headline(None, None))
+        self.resonance.plot.sheet.source = traces.manifest.source
         super().show_traces(traces)
         self._write_match()
 

@@ -10,7 +10,6 @@ from shaketable.core.levels import DAMPER, Level
 from shaketable.present.plain import plain_name
 from shaketable.present.response import response_notes, response_table
 from shaketable.present.values import ResultTable
-from shaketable.ui.plots.base import Legend
 from shaketable.ui.plots.overlay import Overlay
 from shaketable.ui.widgets.basic import SidePanel, card, column, heading, label, row, set_lines
 from shaketable.ui.widgets.notices import WarningsLine
@@ -26,8 +25,7 @@ class FloorsPanel(QWidget):
         self.table = TableWidget(rows_shown=12)
         self._title = heading()
         self._notes = label(role="note")
-        self._legend = Legend(measured="Measured", predicted="Predicted")
-        top = row((self._title, 1), self._legend)
+        top = row((self._title, 1), self.overlay.key)
         side = SidePanel(heading("Displacement against the table"), self.table, self._notes, None, ems=23)
         self.warnings = WarningsLine()
         self.setLayout(column((row((card(top, (self.overlay, 1), gap=2), 1), side), 1), self.warnings, gap=1))
@@ -42,7 +40,7 @@ class FloorsPanel(QWidget):
         roof_first = [*reversed(table.rows[: len(levels)]), *table.rows[len(levels) :]]
         headings = ("", "Peak", "Predicted", "rms") if comparison.has_model else ("", "Peak", "rms")
         self.table.show_table(ResultTable(headings, roof_first))
-        self._legend.setVisible(comparison.has_model)
+        self.overlay.key.setVisible(comparison.has_model)
         set_lines(self._notes, *response_notes(comparison))
         names = [f"{Level(each.level).label.capitalize()}, mm" for each in levels]
         pairs = [(1000 * each.measured_m, 1000 * each.predicted_m) for each in levels]
@@ -53,6 +51,7 @@ class FloorsPanel(QWidget):
             names.insert(0, "Base shear, N")
             pairs.insert(0, (shear.measured_n, shear.predicted_n))
             amplitudes.insert(0, max(peak(shear.measured_n), peak(shear.predicted_n)))
+        self.overlay.sheet.source = run.source
         self.overlay.arrange(names)
         self.overlay.set_time(0, max(run.samples, 1) / run.rate_hz)
         for strip, (measured, predicted), amplitude in zip(self.overlay.strips, pairs, amplitudes, strict=True):

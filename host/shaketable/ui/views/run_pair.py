@@ -8,7 +8,6 @@ from shaketable.core.arrays import peak
 from shaketable.present.plain import plain_name
 from shaketable.present.side_by_side import NOTES, pair_results
 from shaketable.ui.plots.bars import figures
-from shaketable.ui.plots.base import Legend
 from shaketable.ui.plots.building_picture import BuildingPicture
 from shaketable.ui.plots.overlay import Overlay
 from shaketable.ui.widgets.basic import SidePanel, TextLine, card, column, heading, label, row, set_lines
@@ -39,7 +38,8 @@ class RunPair(QWidget):
         pictures = [
             (card(title, (picture, 1), gap=0), 1) for title, picture in zip(self._titles, self.pictures, strict=True)
         ]
-        top = row((TextLine("Measured in each run"), 1), Legend(measured=NAMES[0], second=NAMES[1]))
+        self.overlay.key.set_names(measured=NAMES[0], second=NAMES[1])
+        top = row((TextLine("Measured in each run"), 1), self.overlay.key)
         middle = card(top, (self.overlay, 1), self.playback, gap=2)
         side = SidePanel(self.summary, (self.table, 1), label(" ".join(NOTES), "note"), ems=25)
         self.setLayout(column((row((column(*pictures), 2), (middle, 5), side), 1), self.warnings, self._filters, gap=1))
@@ -72,6 +72,7 @@ class RunPair(QWidget):
         spans = {span.name: order.index(span.kind) for run in runs for span in run.spans}
         names = sorted(spans, key=spans.__getitem__)
         self.overlay.arrange(["Table, g", *(f"{name}, mm" for name in names)])
+        self.overlay.sheet.source = " and ".join(dict.fromkeys(run.manifest.source for run in runs))
         length_s = max(max(run.count, 1) / run.rate_hz for run in runs)
         self.overlay.set_time(0, length_s)
         reach: dict[int | None, float] = {}

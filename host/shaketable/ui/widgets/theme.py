@@ -198,6 +198,7 @@ def _style_sheet(look: Theme) -> str:
     QPushButton[role="link"] {{ background: transparent; border: none; padding: 0 4px; color: {look.measured};
         font-size: {round(SMALL * em)}px; text-decoration: underline; }}
     QPushButton[role="small"] {{ padding: 3px {pad}px; font-size: {round(0.93 * em)}px; }}
+    QPushButton[role="corner"] {{ padding: 0 {pad}px; border-radius: 4px; font-size: {round(SMALL * em)}px; }}
     QPushButton[role="tab"]:disabled {{ color: {dim}; }}
     QSlider {{ min-height: {knob + 2}px; }}
     QSlider::groove:horizontal {{ height: 6px; background: {look.rule}; border-radius: 3px; }}
