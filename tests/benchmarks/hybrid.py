@@ -19,6 +19,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from shaketable import RigError, make_motion
 from shaketable.analysis.hybrid import hybrid_cautions
+from shaketable.bench.process.messages import Ports
 from shaketable.bench.safety.loop_watch import LoopWatch
 from shaketable.rig import save_rig
 from shaketable.substructuring.control import BuildingSensors
@@ -183,7 +184,7 @@ def window(runs=10):
             main.chosen.set_options(duration_s=15, pga_g=0.2)
             main.shake.mode.choose(HYBRID)
             settle()
-            session.connect_to(table.stdout.readline().strip())
+            session.connect_to(Ports(table.stdout.readline().strip()))
             settle()
             manifests = []
             for _ in range(runs):

@@ -34,10 +34,10 @@ def find_corner(record: TableAndRoof) -> tuple[float | None, bool]:
 
 
 class LiveTraces(RunTraces):
-    """One thread pushes while another draws: rows are written first, and ``count`` moves past them last.
+    """Other threads may draw it meanwhile: rows are written first, and ``count`` moves past them last.
 
-    A step of the comparison costs about the same for one sample as for a hundred, so samples wait until a frame asks
-    for them, or until a second's worth has gathered.
+    A step of the comparison costs about the same for one sample as for a hundred, so samples wait for `catch_up`,
+    or until a second's worth has gathered.
 
     The filter's corner starts as a guess. If the samples call for another, the recent rows are worked out again.
     """
@@ -90,6 +90,7 @@ class LiveTraces(RunTraces):
             self.virtual_m[start : start + len(places_m)] = places_m
 
     def catch_up(self) -> None:
+        """Step the comparison through the records that wait."""
         with self._working:
             if waiting := [self._waiting.popleft() for _ in range(len(self._waiting))]:
                 self._take(np.concatenate(waiting, dtype=waiting[0].dtype))

@@ -115,9 +115,6 @@ class RunTraces:
         count = self.count
         return self.measured_m[:count] @ below, self.predicted_m[:count] @ below
 
-    def catch_up(self) -> None:
-        """Take in the samples that have arrived, if the run is still going on."""
-
     def peaks_m(self, index: int) -> Array:
         """Measured, then predicted: the peaks up to a sample, or the recent ones of a run with no set end."""
         if self.count == 0:

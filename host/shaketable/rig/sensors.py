@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from shaketable.core.levels import TABLE, Level
 from shaketable.core.units import ACCELERATION_UNITS, CLOCK_COLUMNS, G_M_S2, TICK_HZ
@@ -35,8 +35,7 @@ class SourceTraits:
     wired: bool = False
 
 
-SourceKind = Literal["firmware", "text"]
-SOURCES: dict[SourceKind, SourceTraits] = {
+SOURCES = {  # by the ``kind`` under [sensors]
     "firmware": SourceTraits("firmware", "the shaketable firmware", on_ticks=True, wired=True),
     "text": SourceTraits("sketch", "a sketch that prints text"),
 }
@@ -147,7 +146,7 @@ class Channel(Section):
 class Sensors(Section):
     """The ``[sensors]`` section: our firmware's channels, or the columns that a user's sketch prints."""
 
-    kind: SourceKind = "firmware"
+    kind: str = "firmware"
     i2c_khz: Literal[100, 400] = 400
     channels: tuple[Channel, ...] | None = Field(None, min_length=1, max_length=MAX_SENSORS)
     spare: tuple[str, ...] | None = None  # levels whose sensors are wired but not read; the building may lack them
@@ -157,6 +156,13 @@ class Sensors(Section):
     unit: Literal["g", "m/s2", "cm/s2", "mm/s2", "counts"] | None = None
     counts_per_g: Positive | None = None
     rate_hz: Positive | None = None  # what the sketch claims; only compared with what it does
+
+    @field_validator("kind")
+    @classmethod
+    def _is_a_source(cls, kind: str) -> str:
+        if kind not in SOURCES:
+            raise ValueError(f"must be {' or '.join(map(repr, SOURCES))}, but it is {kind[:60]!r}")
+        return kind
 
     @model_validator(mode="after")
     def _keys_suit_the_kind(self) -> Self:

@@ -44,7 +44,7 @@ class ChosenMotion(QObject):
     record_read = Signal()
 
     def __init__(self, session: RigSession) -> None:
-        super().__init__(session)
+        super().__init__(session.signals)
         self.session = session
         self.request = MotionRequest()
         self.preview: MotionPreview | None = None

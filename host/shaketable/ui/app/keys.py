@@ -25,7 +25,7 @@ class StopKeys(QObject):
     """Watches every event of the application for a request to stop."""
 
     def __init__(self, session: RigSession, stop: QWidget) -> None:
-        super().__init__(session)
+        super().__init__(session.signals)
         self._session = session
         self._stop = stop
         self._listening = False

@@ -18,7 +18,7 @@ class UnsavedEdits(QObject):
     """Keeps the last unsaved edits of a rig, and offers them back when they are dropped."""
 
     def __init__(self, session: RigSession) -> None:
-        super().__init__(session)
+        super().__init__(session.signals)
         self._session = session
         self._edits: tuple[str, Rig] | None = None
         session.rig_changed.connect(self._follow)

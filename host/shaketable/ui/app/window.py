@@ -18,6 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QDialog, QMainWindow, QWidget
 
+from shaketable.bench.process.messages import Ports
 from shaketable.core.offload import WorkerPool
 from shaketable.rig import DEFAULT_RIG, load_rig
 from shaketable.runs.manifest import MANIFEST_FILE
@@ -104,7 +105,7 @@ class MainWindow(QMainWindow):
         if port is None:
             session.warm_up()
         else:
-            session.connect_to(port)
+            session.connect_to(Ports(port))
 
     @cached_property
     def shake(self) -> ShakeView:

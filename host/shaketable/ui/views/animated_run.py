@@ -236,7 +236,6 @@ class AnimatedRun(QWidget):
         """Skip frames, never samples."""
         if (traces := self.traces) is None:
             return
-        traces.catch_up()
         before = self._count
         self._count = traces.count
         if traces.revision != self._revision:

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QWidget
 
+from shaketable.bench.process.messages import Ports
 from shaketable.device.flash import FLASH_WARNING, Flashed, flash
 from shaketable.device.link.discovery import NO_BOARD_ADVICE, PortInfo, find_ports
 from shaketable.ui.app.rig_session import RigSession
@@ -66,7 +67,7 @@ class ConnectView(QWidget):
         self.port.setEditText(session.port or "")
         self.port.editTextChanged.connect(self._refresh)
         self.connect_button = button("Connect", self._connect, "primary")
-        self.simulate = button("Use the simulated table", lambda: session.connect_to(None))
+        self.simulate = button("Use the simulated table", lambda: session.connect_to(Ports()))
         self.advice = label(role="note")
         self.state = label()
         choose = card(
@@ -191,7 +192,7 @@ class ConnectView(QWidget):
         name = _port_name(self.port)
         second = _port_name(self.sensor_port) if self.sensor_port.isVisible() else None
         self._session.settings.set("port", name)
-        self._session.connect_to(name, second)
+        self._session.connect_to(Ports(name, second))
         if self._session.rig.wiring_check is None:  # a new table is described and tested before it moves
             self.tabs.choose(SETTINGS)
 
@@ -207,7 +208,7 @@ class ConnectView(QWidget):
             return flash(name, progress=session.progress)
 
         def done(flashed: Flashed) -> None:
-            session.connect_to(flashed.port)
+            session.connect_to(Ports(flashed.port))
             session.notify(Notice(flashed.text, "good"))
 
         words = FLASH_WARNING + f"\n\nWrite it to {name}?"

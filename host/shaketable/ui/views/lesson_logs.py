@@ -8,11 +8,12 @@ from PySide6.QtWidgets import QWidget
 
 from shaketable.core.errors import InputError
 from shaketable.lessons import Step
-from shaketable.ui.app.rig_session import Reply, RigSession
+from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.lesson_pages import flowing
 from shaketable.ui.widgets.basic import button, card, column, label, numbered, row, set_lines
 from shaketable.ui.widgets.dialogs import open_files
 from shaketable.ui.widgets.notices import explain
+from shaketable.workflows.live.session import Reply
 
 _PHONES = ("table", "roof")
 

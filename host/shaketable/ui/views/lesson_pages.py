@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFrame, QLayout, QLineEdi
 from shaketable.core.errors import InputError
 from shaketable.lessons import Lesson, LessonResult, Prompt, Result, save_handout
 from shaketable.present.values import Picture
-from shaketable.ui.app.rig_session import Reply, RigSession
+from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import (
     Item,
     button,
@@ -26,6 +26,7 @@ from shaketable.ui.widgets.basic import (
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import save_file, show_file
 from shaketable.ui.widgets.notices import explain, warning_lines
+from shaketable.workflows.live.session import Reply
 
 
 def flowing(text: str) -> str:

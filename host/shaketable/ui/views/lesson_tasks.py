@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from shaketable.core.errors import InputError
 from shaketable.lessons import TaskSheet
-from shaketable.ui.app.rig_session import Reply
 from shaketable.ui.views.lesson_pages import EvidenceColumn, flowing
 from shaketable.ui.widgets.basic import button, card, clear, column, label, numbered, row, scrolling, set_lines
+from shaketable.workflows.live.session import Reply
 
 
 class TasksPage(QWidget):

@@ -10,7 +10,7 @@ from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.run_traces import StoredTraces
 from shaketable.core.errors import InputError
 from shaketable.lessons import Homework, Lesson, LessonResult, Step, load_lesson, run_lesson, shipped_lessons
-from shaketable.ui.app.rig_session import Reply, RigSession
+from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.lesson_logs import LogsPage
 from shaketable.ui.views.lesson_pages import IntroductionPage, QuestionPage, ResultsPage
 from shaketable.ui.views.lesson_tasks import TasksPage
@@ -20,6 +20,7 @@ from shaketable.ui.widgets.basic import SidePanel, button, card, column, group, 
 from shaketable.ui.widgets.dialogs import open_files
 from shaketable.ui.widgets.listing import TwoLineList
 from shaketable.workflows.connection import Connection
+from shaketable.workflows.live.session import Reply
 
 CHOOSING, WATCHING, ASKING, ANSWERED, READING, IMPORTING = range(6)
 _JOB = "Lesson"

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from shaketable.core.arrays import peak
 from shaketable.core.errors import InputError
 from shaketable.present.pendulum import signature_lines
-from shaketable.ui.app.tasks import LatestTask, Tasks
+from shaketable.ui.app.tasks import LatestTask
 from shaketable.ui.plots.base import Legend, Plot
 from shaketable.ui.plots.pendulum_picture import PendulumPicture
 from shaketable.ui.widgets.basic import (
@@ -31,6 +31,7 @@ from shaketable.ui.widgets.basic import (
 from shaketable.ui.widgets.dial import Dial
 from shaketable.ui.widgets.notices import explain
 from shaketable.ui.widgets.playback_bar import PlaybackBar
+from shaketable.workflows.live.tasks import Tasks
 from shaketable.workflows.pendulum import sampled_swing
 from shearframe import PENDULUM_CASES, Forcing, Pendulum, Swing
 from shearframe.pendulum.forcing import KINDS

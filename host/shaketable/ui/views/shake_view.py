@@ -48,7 +48,7 @@ class ShakeView(QWidget):
 
     def _suit_the_rig(self) -> None:
         session = self._session
-        one_port = session.port is not None and session.sensor_port is None
+        one_port = session.port is not None and session.ports.sensors is None
         if not session.rig.sensors.traits.wired and one_port and not session.job:
             self.mode.choose(LISTEN)
         self._refresh()

@@ -114,7 +114,6 @@ class SineControls(ShakeMode):
         if ending or not isinstance(traces, LiveTraces) or traces.roof is None:
             return
         self.curve = self.curve or ResonanceCurve(traces.rate_hz)
-        traces.catch_up()
         count = traces.count
         table_g = traces.unfiltered_table_g[:count]
         self.curve.measure(state.frequency_hz, table_g, traces.measured_g[:count, traces.roof])
