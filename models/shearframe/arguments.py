@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 ComplexArray = NDArray[np.complex128]
+Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Sign = Literal["any", "positive", "non-negative"]
 Term = TypeVar("Term")

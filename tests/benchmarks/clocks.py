@@ -8,7 +8,7 @@ from scipy.signal import resample
 
 import shearframe
 from shaketable.motion import make_motion
-from shearframe.measure.lag import find_lag
+from shearframe.measure.lag import Stamps, find_lag
 
 FINE_HZ, EVERY = 1000, 10  # the sensors take every tenth sample: 100 Hz
 NOISE_M_S2 = 0.03
@@ -30,7 +30,7 @@ def trials(damping, rng):
                 apart = find_lag(table[first::EVERY], floor[second::EVERY], EVERY / FINE_HZ)
                 shared = find_lag(table[::EVERY], floor[::EVERY], EVERY / FINE_HZ)
                 error_ms = 1000 * abs(apart.seconds - (first - second) / FINE_HZ) if apart else np.nan
-                yield error_ms, bool(apart and apart.sharp), bool(shared and shared.stamps == "wrong")
+                yield error_ms, bool(apart and apart.sharp), bool(shared and shared.stamps is Stamps.WRONG)
 
 
 if __name__ == "__main__":

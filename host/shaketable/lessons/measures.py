@@ -128,10 +128,12 @@ class Observation:
             return self.calibration.frequencies_hz[0]
         if self.pluck:
             return self.pluck.decay.frequency_hz
-        if self.step.do == "push":
-            return self.structure("frequency_hz")
-        if self.step.do != "sweep":
+        if self.step.do not in ("push", "sweep"):
             return NAN
+        fitted_hz = self.structure("frequency_hz")
+        if self.step.do == "push" or math.isfinite(fitted_hz):
+            return fitted_hz
+        # With no sensor on the table, or joints that rub, the top of the drawn curve is all that there is to read.
         frequency_hz, gain = self.response
         return float(frequency_hz[gain.argmax()])
 

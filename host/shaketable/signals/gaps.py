@@ -9,6 +9,11 @@ from shaketable.core.arrays import Array
 _CUBIC_GAP = 3  # samples; over a longer gap a cubic would swing
 _GAP_STEPS = 1.75  # a longer step than this has a sample missing from it
 _SPLINE_GAP_STEPS = 3.5
+_NEAR_STEPS = 0.45  # a time in a gap that is this near to a sample is not lost
+_SAME_STEPS = 1e-4  # the rounding of a time stamp
+_APART_STEPS = 0.3  # two samples at nearly one time would turn their noise into a steep slope
+_CUBIC = 3  # a spline's degree; it needs more samples than that
+_QUINTIC = 5
 
 
 def bridged(values: Array, missing: NDArray[np.bool_]) -> Array:
@@ -19,7 +24,7 @@ def bridged(values: Array, missing: NDArray[np.bool_]) -> Array:
     result = np.where(missing, 0.0, values)
     good = np.flatnonzero(~missing)
     gaps = np.flatnonzero(missing)
-    if len(gaps) == 0 or len(good) < 4:
+    if len(gaps) == 0 or len(good) <= _CUBIC:
         return result
     result[gaps] = np.interp(gaps, good, values[good], left=0, right=0)
     after = np.searchsorted(good, gaps).clip(1, len(good) - 1)
@@ -74,16 +79,15 @@ def resample(times_s: Array, values: Array, grid_s: Array) -> tuple[Array, NDArr
     to_after = np.abs(times_s[after] - grid_s)
     steps = (to_before + to_after) / step_s
     nearest = np.minimum(to_before, to_after) / step_s
-    lost = (steps > _GAP_STEPS) & (nearest > 0.45)
+    lost = (steps > _GAP_STEPS) & (nearest > _NEAR_STEPS)
     result = np.interp(grid_s, times_s, values)
-    exact = nearest < 1e-4
+    exact = nearest < _SAME_STEPS
     result[exact] = values[np.where(to_before < to_after, after - 1, after)[exact]]
     smooth = ~exact & (steps <= _SPLINE_GAP_STEPS)
-    # Two samples at nearly one time would turn their noise into a steep slope.
-    apart = np.r_[True, np.diff(times_s) > 0.3 * step_s]
-    if smooth.any() and apart.sum() > 5:
+    apart = np.r_[True, np.diff(times_s) > _APART_STEPS * step_s]
+    if smooth.any() and apart.sum() > _QUINTIC:
         # Halfway between samples at a third of the rate, straight lines lose 50 % and this spline loses 3 %.
-        spline = scipy.interpolate.make_interp_spline(times_s[apart], values[apart], k=5)
+        spline = scipy.interpolate.make_interp_spline(times_s[apart], values[apart], k=_QUINTIC)
         result[smooth] = spline(np.clip(grid_s[smooth], times_s[0], times_s[apart][-1]))
     return result, lost
 

@@ -28,7 +28,7 @@ from shaketable.workflows.listen import SECONDS, listen_on
 from shaketable.workflows.measured import refuse_unused, sample_warnings, trusted_acceleration
 from shearframe import ModelError
 from shearframe.identify import Decay, free_decay
-from shearframe.identify.decay import DecayPeak
+from shearframe.measure.decrement import DecayPeak
 
 PLUCK_S = 15.0
 PULL_S = 1.5

@@ -1,64 +1,36 @@
-"""The pluck test: frequency and damping from the peaks of a free decay, the way that students do it by hand."""
+"""The pluck test, and the use of plucks in a fit: what `shearframe.measure` finds of a free decay, put into words."""
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 import numpy as np
-import scipy
 from numpy.typing import ArrayLike
 
-from shearframe.arguments import Array, Mask, ModelError, number
+from shearframe.arguments import ModelError, number
 from shearframe.identify.guard import guarded
-from shearframe.identify.ringing import CURE, Ringing, find_ringing
+from shearframe.identify.shaking import Shaking
+from shearframe.measure.decrement import Decrement, Disturbance, decrement
+from shearframe.measure.ringing import FEWEST_PEAKS, FEWEST_SAMPLES, filled, find_ringing, was_pushed
 
-TABLE_EFFECT = 0.1  # of the damping ratio: a table that adds or takes more than this is not still
-IRREGULAR = 0.02  # the peaks' rms departure from a smooth curve, in ln amplitude and in radians of phase
-
-
-@dataclass(frozen=True)
-class DecayPeak:
-    """One row of the table. The period and the decrement ln(this / next) run to the next peak."""
-
-    number: int
-    time_s: float
-    amplitude_m_s2: float
-    period_s: float | None
-    log_decrement: float | None
-
-
-@dataclass(frozen=True)
-class AmplitudePoint:
-    """Frequency and damping at one amplitude of acceleration."""
-
-    amplitude_m_s2: float
-    frequency_hz: float
-    damping_ratio: float
+_ENOUGH_PEAKS = 6  # with fewer, Student's t alone widens an interval by more than half
+_MOSTLY = 0.5  # of the roof's energy
+_CURE = "Pull the top floor aside, let go, and leave the building and the table alone until it has nearly stopped."
+_NOT_FREE = {
+    Disturbance.SHAKING: "the sway also builds up in this recording, so something drives the building",
+    Disturbance.TABLE: "the table moves with the building, enough to change its damping",
+    Disturbance.TOUCH: (
+        "its peaks do not fall off smoothly, so something pushed or touched the building, or it also sways sideways"
+    ),
+}
 
 
 @dataclass(frozen=True, eq=False)
-class Decay:
-    """A free decay of the first mode. Each ``ci95`` is the half-width of a 95 % interval.
+class Decay(Decrement):
+    """A free decay of the first mode, as `Decrement` describes it.
 
     Attributes:
-        frequency_hz: The frequency seen, which is the damped one.
-        frequency_ci95_hz: Its uncertainty.
-        damping_ratio: A fraction of critical.
-        damping_ci95: Its uncertainty.
-        peaks: The peaks that were used.
-        by_amplitude: Frequency and damping over a few peaks at a time.
-        time_s: The times of ``signal_m_s2``.
-        signal_m_s2: The acceleration, filtered down to the first mode.
         warnings: What limits the result, in words.
     """
 
-    frequency_hz: float
-    frequency_ci95_hz: float
-    damping_ratio: float
-    damping_ci95: float
-    peaks: tuple[DecayPeak, ...]
-    by_amplitude: tuple[AmplitudePoint, ...]
-    time_s: Array
-    signal_m_s2: Array
     warnings: tuple[str, ...]
 
 
@@ -81,116 +53,65 @@ def free_decay(
         ModelError: The record holds no free decay.
     """
     dt_s = number("dt_s", dt_s, "positive")
-    raw = np.asarray(accel_m_s2, dtype=float)
-    table = np.zeros_like(raw) if table_m_s2 is None else np.asarray(table_m_s2, dtype=float)
-    if raw.ndim != 1 or table.shape != raw.shape:
+    floor = np.asarray(accel_m_s2, dtype=float)
+    table = None if table_m_s2 is None else np.asarray(table_m_s2, dtype=float)
+    if floor.ndim != 1 or (table is not None and table.shape != floor.shape):
         raise ModelError(
             "accel_m_s2 must be one row of samples, and table_m_s2 as long as it.", "accel_m_s2", "table_m_s2"
         )
-    if np.isfinite(raw).sum() < 64:
+    if np.isfinite(floor).sum() < FEWEST_SAMPLES:
         raise ModelError("There are too few samples for a pluck test. Record for longer, or widen the window.")
-    ringing = find_ringing(raw, None if table_m_s2 is None else table, dt_s)
-    # One that nothing is seen to drive comes before any stronger one.
-    peaks = max(ringing.decays, key=lambda peaks: (ringing.is_free(peaks), np.sum(ringing.amplitudes[peaks] ** 2)))
-    times_s = ringing.times_s[peaks]
-    trace_s = np.arange(len(ringing.trace)) * ringing.dt_s
-    shown = (trace_s >= times_s[0] - 3 / ringing.rough_hz) & (trace_s < times_s[-1] + 2 / ringing.rough_hz)
-    decay = _measured(start_s + times_s, ringing.amplitudes[peaks], start_s + trace_s[shown], ringing.trace[shown])
-    return _allowing_for_forces(decay, ringing, peaks)
+    ringing = find_ringing(floor, table, dt_s)
+    if ringing is None:
+        raise ModelError(f"There is no free decay of {FEWEST_PEAKS} clear peaks or more in this recording. {_CURE}")
+    measured = decrement(ringing, start_s)
+    return Decay(**vars(measured), warnings=tuple(_warnings(measured)))
 
 
-def _allowing_for_forces(decay: Decay, ringing: Ringing, peaks: slice) -> Decay:
-    """Where the decay is not free, say so, and widen the intervals by what that may have done."""
-    from_table = ringing.table_effect(peaks)
-    if not ringing.is_free(peaks):
-        why = "the sway also builds up in this recording, so something drives the building"
-        error = decay.damping_ratio
-    elif from_table > TABLE_EFFECT * decay.damping_ratio:
-        why = "the table moves with the building, enough to change its damping"
-        error = from_table
-    elif _irregularity(ringing, peaks) > IRREGULAR:
-        why = (
-            "its peaks do not fall off smoothly, so something pushed or touched the building, or it also sways sideways"
+def only_free_decays(shaking: Shaking) -> tuple[Shaking, list[str]]:
+    """A shaking without the times when something other than its table moved the building, and a warning if any.
+
+    A table that reads nothing but zeros has no sensor, and was not driven.
+    """
+    roof = shaking.floors_m_s2[:, -1]
+    table = shaking.table_m_s2 if np.nan_to_num(shaking.table_m_s2).any() else None
+    if np.isfinite(roof).sum() < FEWEST_SAMPLES or (table is not None and not was_pushed(roof, table, shaking.dt_s)):
+        return shaking, []
+    free = np.zeros(len(roof), dtype=bool)
+    if ringing := find_ringing(roof, table, shaking.dt_s):
+        for peaks in filter(ringing.is_free, ringing.decays):
+            free[ringing.samples(peaks, shaking.dt_s)] = True
+    if not free.any():
+        raise ModelError(
+            "The building moved while the table was still or had no sensor, and never rang down freely, so nothing "
+            f"shows what drove it. Put a sensor on the table, or pluck the building. {_CURE}"
         )
-        error = decay.damping_ratio / 2
-    else:
-        return decay
-    return replace(
-        decay,
-        frequency_ci95_hz=decay.frequency_ci95_hz + error * decay.frequency_hz,
-        damping_ci95=decay.damping_ci95 + error,
-        # What seems to change with amplitude may be that force's doing.
-        warnings=(f"This decay is not free: {why}. The intervals are wider for it. {CURE}",),
-    )
-
-
-def _irregularity(ringing: Ringing, peaks: slice) -> float:
-    """How far the peaks' heights and phases are from smooth curves, beyond the noise. Large peaks count most."""
-    amplitudes = ringing.amplitudes[peaks]
-    count = len(amplitudes)
-    if count < 8:
-        return 0.0
-    values = np.column_stack([np.log(amplitudes), 2 * np.pi * ringing.rough_hz * ringing.times_s[peaks]])
-    # Smooth in time, for friction, and in amplitude, for a frame that softens
-    basis = np.column_stack([np.vander(np.linspace(-1, 1, count), 4), amplitudes / amplitudes[0]])
-    weighted = amplitudes[:, None] * values
-    left = weighted - amplitudes[:, None] * basis @ np.linalg.lstsq(amplitudes[:, None] * basis, weighted)[0]
-    excess = np.sum(left**2, axis=0).max() - count * (2 * ringing.noise) ** 2
-    return float(np.sqrt(max(excess, 0) / np.sum(amplitudes**2)))
-
-
-def _line(values: Array, amplitudes: Array) -> tuple[float, float]:
-    """The slope against the peak's number, and its 95 % half-width. Small peaks are noisy, and count for less."""
-    (slope, _), covariance = np.polyfit(np.arange(len(values)), values, 1, w=amplitudes, cov=True)
-    return float(slope), float(scipy.special.stdtrit(len(values) - 2, 0.975) * np.sqrt(covariance[0, 0]))
-
-
-def _rates(times_s: Array, amplitudes: Array) -> tuple[Array, Array]:
-    """(frequency, damping ratio), and their half-widths."""
-    period_s, period_ci95 = _line(times_s, amplitudes)
-    decrement, decrement_ci95 = _line(-np.log(amplitudes), amplitudes)
-    turn = np.hypot(2 * np.pi, decrement)
-    return np.array([1 / period_s, decrement / turn]), np.array([period_ci95 / period_s**2, decrement_ci95 / turn])
-
-
-def _measured(times_s: Array, amplitudes: Array, trace_s: Array, trace: Array) -> Decay:
-    count = len(times_s)
-    values, uncertainties = _rates(times_s, amplitudes)
-    edges = np.linspace(0, count - 1, min(max((count - 1) // 4, 1), 8) + 1).astype(int)
-    groups = [slice(start, stop + 1) for start, stop in pairwise(edges)]
-    local = [_rates(times_s[group], amplitudes[group]) for group in groups]
-    points = tuple(
-        AmplitudePoint(float(np.exp(np.log(amplitudes[group]).mean())), *rates.tolist())
-        for group, (rates, _) in zip(groups, local, strict=True)
-    )
     warnings = []
-    if count < 6:
-        warnings.append(f"Only {count} peaks stand clear of the noise, so the damping is rough. Pluck harder.")
-    if count >= 9:
-        halves = slice(0, count // 2 + 1), slice(count // 2, count)
-        (early, early_ci95), (late, late_ci95) = (_rates(times_s[half], amplitudes[half]) for half in halves)
-        clear = np.abs(late - early) > np.maximum(2 * np.hypot(early_ci95, late_ci95), values * [0.003, 0.15])
-        uncertainties = np.where(clear, np.maximum(uncertainties, np.abs(late - early)), uncertainties)
-        warnings += _dependence(early, late, clear)
-    periods_s = [*np.diff(times_s).tolist(), None]
-    decrements = [*(-np.diff(np.log(amplitudes))).tolist(), None]
-    rows = zip(range(1, count + 1), times_s.tolist(), amplitudes.tolist(), periods_s, decrements, strict=True)
-    peaks = tuple(DecayPeak(*row) for row in rows)
-    frequency_hz, ratio = values.tolist()
-    frequency_ci95, ratio_ci95 = uncertainties.tolist()
-    return Decay(frequency_hz, frequency_ci95, ratio, ratio_ci95, peaks, points, trace_s, trace, tuple(warnings))
+    energy = filled(roof) ** 2
+    if energy[free].sum() < _MOSTLY * energy.sum():
+        warnings.append(
+            "Much of this motion is not a free decay, and no sensor shows what drove it. Only the "
+            f"{free.sum() * shaking.dt_s:.3g} s in which the building rang down freely were used."
+        )
+    return replace(shaking, table_m_s2=np.where(free, shaking.table_m_s2, np.nan)), warnings
 
 
-def _dependence(early: Array, late: Array, clear: Mask) -> list[str]:
+def _warnings(decay: Decrement) -> list[str]:
+    if decay.disturbance:  # what seems to change with amplitude may be its doing
+        return [f"This decay is not free: {_NOT_FREE[decay.disturbance]}. The intervals are wider for it. {_CURE}"]
     warnings = []
-    if clear[0]:
+    if len(decay.peaks) < _ENOUGH_PEAKS:
         warnings.append(
-            f"The frequency goes from {early[0]:.3f} to {late[0]:.3f} Hz as the motion dies away: the building is "
-            f"{'softer' if late[0] > early[0] else 'stiffer'} when it sways far, so no one stiffness suits every shake."
+            f"Only {len(decay.peaks)} peaks stand clear of the noise, so the damping is rough. Pluck harder."
         )
-    if clear[1]:
-        cause = "dry friction in the joints" if late[1] > early[1] else "air drag, or joints that slip in large sway"
+    if decay.frequency_change:
+        early, late = decay.frequency_change
         warnings.append(
-            f"The damping goes from {early[1]:.2%} to {late[1]:.2%} as the motion dies away, as with {cause}."
+            f"The frequency goes from {early:.3f} to {late:.3f} Hz as the motion dies away: the building is "
+            f"{'softer' if late > early else 'stiffer'} when it sways far, so no one stiffness suits every shake."
         )
+    if decay.damping_change:
+        early, late = decay.damping_change
+        cause = "dry friction in the joints" if late > early else "air drag, or joints that slip in large sway"
+        warnings.append(f"The damping goes from {early:.2%} to {late:.2%} as the motion dies away, as with {cause}.")
     return warnings

@@ -4,19 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import gammaincinv
 
 from shearframe.arguments import Array, ComplexArray, Mask
 from shearframe.identify.bins import FftBins
 from shearframe.identify.candidate import Candidate
 from shearframe.identify.model import FrequencyResponse
 from shearframe.identify.solver import errors_in_variables, evaluate
+from shearframe.measure.noise import by_chance, most_noise, only_noise
 from shearframe.measure.spectra import Spectra
 
 BAND = 0.05  # misfit is taken to be one and the same error over this fraction of a frequency
 FEWEST_VALUES = 24  # in an average of squared errors
 QUIET_FRACTION = 0.25
 LOUDEST_NOISE = 10.0  # times the quietest part of the spectrum, which a sensor's own filter may have lowered
+LOWEST_HEARD = 0.7  # of the first mode; below, noise swamps the drift
 CLEAR_OF_NOISE = 4.0  # times the noise of one sensor, beyond what all the sensors' noise adds up to
 
 
@@ -54,13 +55,12 @@ def error_model(parts: Sequence[FftBins], errors: Sequence[ComplexArray], spectr
     sensors = errors[0].shape[1]
     smoothed = [_smoothed(bins, power, sensors) for bins, power in zip(parts, powers, strict=True)]
     level, values, _ = (np.concatenate(column) for column in zip(*smoothed, strict=True))
-    quiet = np.quantile(level * values / gammaincinv(values, QUIET_FRACTION), QUIET_FRACTION)
-    plain = level <= quiet * _chance(values)
+    plain = only_noise(level, values, QUIET_FRACTION)
     signal = max(float(np.mean(np.abs(bins.floors) ** 2)) for bins in parts)
     loudest = min(LOUDEST_NOISE * spectra.noise, max(map(_noise_at_rest, errors)))
     noise = max(min(float(np.concatenate(powers)[plain].mean()), loudest), 1e-14 * signal)
     misfit = {
-        bins: np.maximum(level - noise * _chance(values), 0) * alike
+        bins: np.maximum(level - noise * by_chance(values), 0) * alike
         for bins, (level, values, alike) in zip(parts, smoothed, strict=True)
     }
     # Judged from the windowed spectrum, since in a bare FFT a strong resonance leaks into every bin.
@@ -94,7 +94,7 @@ def unexplained_shear(candidate: Candidate, parts: Sequence[FftBins], noise: flo
         forces = (to_shear @ (bins.floors - response.predicted(transient))[:, :, None])[:, :, 0]
         from_table = (to_shear @ response.transfer[:, :, None])[:, :, 0]
         from_noise = noise * (np.sum(np.abs(to_shear) ** 2, axis=2) + np.abs(from_table) ** 2)
-        heard = bins.frequency_hz > 0.7 * candidate.frequencies_hz[0]  # below, noise swamps the drift
+        heard = bins.frequency_hz > LOWEST_HEARD * candidate.frequencies_hz[0]
         unexplained += (np.abs(forces) ** 2 - from_noise)[heard].sum(axis=0)
         whole += (np.abs(bins.floors[heard] * candidate.layout.mass_kg @ above.T) ** 2).sum(axis=0)
     return np.asarray(np.sqrt(np.maximum(unexplained, 0) / (whole + 1e-300)))
@@ -107,14 +107,7 @@ def _noise_at_rest(errors: ComplexArray) -> float:
     """
     power = np.mean(np.abs(np.fft.ifft(errors, axis=0, norm="ortho")) ** 2, axis=1)
     length = min(-(-FEWEST_VALUES // errors.shape[1]), len(power))
-    values = length * errors.shape[1]
-    quietest = np.convolve(power, np.ones(length) / length, "valid").min()
-    return float(quietest * values / gammaincinv(values, 1e-6))
-
-
-def _chance(values: Array) -> Array:
-    """How far above its mean an average of this many squared errors may be by chance."""
-    return np.asarray(gammaincinv(values, 0.9999) / values)
+    return most_noise(power, length, errors.shape[1])
 
 
 def _smoothed(bins: FftBins, power: Array, sensors: int) -> tuple[Array, Array, Array]:

@@ -7,8 +7,8 @@ import numpy as np
 import scipy
 
 from shearframe.arguments import Array, ModelError
+from shearframe.identify.decay import only_free_decays
 from shearframe.identify.order import CLOCK_LIMIT_S, sensor_order
-from shearframe.identify.ringing import only_free_decays
 from shearframe.identify.shaking import SHORTEST_SEGMENT, Shaking, segments
 from shearframe.measure.lag import lags
 from shearframe.measure.spectra import Segment, Spectra, welch

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy  # its subpackages load on first use, and some take a second
 
-from shearframe.arguments import Array, Mask
+from shearframe.arguments import Array
+from shearframe.measure.ringing import true_runs
 from shearframe.measure.spectra import Segment
 
 SHORTEST_SEGMENT = 96  # samples; a shorter one is used up by its own unknown start
@@ -40,12 +41,6 @@ def segments(shaking: Shaking) -> list[Segment]:
             good[start:stop] = stop - start <= longest and start > 0 and stop < len(good)
     parts = (accel[start:stop] for start, stop in true_runs(good) if stop - start >= SHORTEST_SEGMENT)
     return [Segment(part - part.mean(axis=0), shaking.dt_s) for part in parts]
-
-
-def true_runs(mask: Mask) -> list[tuple[int, int]]:
-    """The start and the stop of each unbroken run of True."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
-    return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
 
 
 def _fastest_cycles_per_sample(accel: Array) -> float:

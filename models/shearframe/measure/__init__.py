@@ -1,7 +1,7 @@
 """What samples show by themselves, with no description of the building: values with their errors, and no sentences.
 
 Each quantity has one module, and callers differ only in what they do with the answer. The bench and every run load
-these modules, so they reach scipy.signal, which takes most of a second to import, only when a pluck is measured.
+these modules, so none imports scipy.signal, which takes most of a second.
 """
 
 from dataclasses import dataclass

@@ -10,41 +10,66 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import scipy  # its subpackages load on first use
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.polynomial.polynomial import polyvander
 from scipy import fft
 
 from shearframe.arguments import Array, ComplexArray
-from shearframe.measure.noise import noise_density
+from shearframe.measure import TINY
+from shearframe.measure.peaks import resonances
+from shearframe.measure.ringing import find_ringing
 from shearframe.measure.spectra import SmoothSpectra, smooth_spectra
 
-_BANDS = (1.5, 1.15)  # each side of a peak; the narrow one parts two close modes
-_FEWEST_BINS = 12
-_MOST_PEAKS = 4
+ROCKING = 0.05  # a ringing building moves its table by up to this fraction of its roof
+
+# The peaks that are tried
+_ABOVE_NOISE = 10.0  # in power
 _LEAST_POWER_GAIN = 2.0
 _CLEAR_POWER_GAIN = 15.0
+_OWN_BANDS = 5  # each side of a peak, or 13 %: a lesser peak so near is a ripple on it
+_MOST_PEAKS = 4
+
+# The fit
+_WIDTHS = (1.5, 1.15)  # each side of a peak; the narrow one parts two close modes
+_FEWEST_BINS = 12
+_FEWEST_SAMPLES = 4 * _FEWEST_BINS
+
+# The fits that are believed
+_LEAST_DAMPING = -0.005  # noise can take a very light damping below zero
+_MOST_DAMPING = 0.5
 _LEAST_EXPLAINED = 0.75
 _LEAST_EXPLAINED_FREE = 0.9  # a force on the building can pass for a poor decay
-_FREQUENCY_CI = 0.01  # the widest 95 % intervals that are worth reporting, as fractions
-_DAMPING_CI = 0.25
-_ITERATIONS = 12
-_BLOCK_S = 0.5
-ROCKING = 0.05  # a ringing building moves its table by up to this fraction of its roof
-_SETTLING_SAMPLES = 4  # of the sensor's own filter, after a release
+_FREQUENCY_ERRORS = (0.005, 0.0125)  # the most that is worth reporting, as a fraction: of a sharp and of a broad peak
+_DAMPING_ERROR = 0.125  # likewise
+_SAME_PEAK = 0.08  # of its frequency
+_HALF_POWER = 0.5
+_RESONANT_BAND = 0.2  # of its frequency, in which a mode makes most of the roof's motion
+_FOLLOWS = 0.7  # of that motion, if the table drives it
+
+# A first mode's participation is 1 to 1.6. The second moves the roof the other way, and less.
+_LEAST_IN_PHASE = 0.25
+_LEAST_IN_ANY_PHASE = 0.9  # since a clock's offset may turn the phase
+_MOST_PARTICIPATION = 4.0
 
 
 @dataclass(frozen=True)
 class Resonance:
-    """A first mode as measured.
+    """A first mode as measured. The errors are standard errors, from the scatter about the fit.
 
     Attributes:
         frequency_hz: Its natural frequency.
+        frequency_error_hz: The error of that.
         damping_ratio: Its damping, or NaN if the record is too weak or short to tell.
+        damping_error: The error of that, which is given even then.
         participation: The roof's sway over that of one mass with the same frequency: 1 to about 1.6.
         free: Whether it comes from a free decay, and not from the table's shaking.
     """
 
     frequency_hz: float
+    frequency_error_hz: float
     damping_ratio: float
+    damping_error: float
     participation: float
     free: bool
 
@@ -52,57 +77,61 @@ class Resonance:
 @dataclass(frozen=True)
 class _Fit:
     frequency_hz: float
-    frequency_ci: float
+    frequency_error_hz: float
     damping_ratio: float
-    damping_ci: float
+    damping_error: float
     participation: complex
     explained: float  # the fraction of the roof's power in the band
 
     @property
     def frequency_known(self) -> bool:
-        """A broad resonance has no sharper frequency to find."""
-        return self.frequency_ci < float(np.clip(self.damping_ratio / 4, _FREQUENCY_CI, 2.5 * _FREQUENCY_CI))
+        """A broad resonance has no sharper frequency to find than a small part of its width."""
+        most = float(np.clip(self.damping_ratio / 8, *_FREQUENCY_ERRORS))
+        return self.frequency_error_hz < most * self.frequency_hz
 
     def resonance(self, free: bool) -> Resonance:
-        known = self.damping_ci < _DAMPING_CI * self.damping_ratio
+        known = self.damping_error < _DAMPING_ERROR * self.damping_ratio
+        ratio = self.damping_ratio if known else math.nan
         participation = float(np.clip(abs(self.participation), 1.0, 1.6))
-        return Resonance(self.frequency_hz, self.damping_ratio if known else math.nan, participation, free)
+        return Resonance(self.frequency_hz, self.frequency_error_hz, ratio, self.damping_error, participation, free)
 
 
 def first_mode(table_m_s2: Array, roof_m_s2: Array, rate_hz: float) -> Resonance | None:
     """The lowest resonance of the roof on the table, or else of its free decay. None if the record shows neither."""
-    if len(roof_m_s2) < 4 * _FEWEST_BINS:
+    if len(roof_m_s2) < _FEWEST_SAMPLES:
         return None
     spectra = smooth_spectra(table_m_s2, roof_m_s2, rate_hz)
     for fit in _fits(table_m_s2, roof_m_s2, rate_hz, _peaks_hz(spectra)):
         if fit.explained > _LEAST_EXPLAINED and _is_first_mode(fit.participation):
             return fit.resonance(free=False)
-    for rocking in (0.0, ROCKING):
-        for fit in _free_fits(roof_m_s2[_free_decay(table_m_s2, roof_m_s2, rate_hz, rocking)], rate_hz):
-            # A weak tail in which the joints stick is not how the structure swayed.
-            if _tops_all_below(spectra, fit) and not _driven_as_a_higher_mode(table_m_s2, roof_m_s2, rate_hz, fit):
-                return fit.resonance(free=True)
+    for fit in _free_fits(table_m_s2, roof_m_s2, rate_hz):
+        # A weak tail in which the joints stick is not how the structure swayed.
+        if _tops_all_below(spectra, fit) and not _driven_as_a_higher_mode(table_m_s2, roof_m_s2, rate_hz, fit):
+            return fit.resonance(free=True)
     return None
+
+
+def _free_fits(table: Array, roof: Array, rate_hz: float) -> Iterator[_Fit]:
+    for rocking in (0.0, ROCKING):
+        ringing = find_ringing(roof, table, 1 / rate_hz, rocking, fewest=1)
+        if ringing is None:
+            continue
+        decay = roof[ringing.whole(ringing.strongest, roof, 1 / rate_hz)]
+        if len(decay) < _FEWEST_SAMPLES:
+            continue
+        fits = _fits(None, decay, rate_hz, _peaks_hz(smooth_spectra(np.zeros(len(decay)), decay, rate_hz)))
+        yield from (fit for fit in fits if fit.explained > _LEAST_EXPLAINED_FREE)
 
 
 def _driven_as_a_higher_mode(table: Array, roof: Array, rate_hz: float, fit: _Fit) -> bool:
     """Whether the table set this mode ringing, and moved the roof in it as no first mode does."""
     ratio = fft.rfftfreq(len(roof), 1 / rate_hz) / fit.frequency_hz
-    near = np.abs(ratio - 1) < 0.2
+    near = np.abs(ratio - 1) < _RESONANT_BAND
     one_mass = (fft.rfft(table) * ratio**2 / (1 - ratio**2 + 2j * fit.damping_ratio * ratio))[near]
     relative = fft.rfft(roof - table)[near]
-    participation = complex(np.vdot(one_mass, relative) / (np.vdot(one_mass, one_mass) + 1e-300))
-    follows = abs(participation) * np.linalg.norm(one_mass) > 0.7 * np.linalg.norm(relative)
+    participation = complex(np.vdot(one_mass, relative) / (np.vdot(one_mass, one_mass) + TINY))
+    follows = abs(participation) * np.linalg.norm(one_mass) > _FOLLOWS * np.linalg.norm(relative)
     return bool(follows) and abs(participation) < 1 and not _is_first_mode(participation)
-
-
-def _free_fits(decay: Array, rate_hz: float) -> Iterator[_Fit]:
-    if len(decay) < 4 * _FEWEST_BINS:
-        return
-    for fit in _fits(None, decay, rate_hz, _peaks_hz(smooth_spectra(np.zeros(len(decay)), decay, rate_hz))):
-        log_decay = 2 * np.pi * fit.frequency_hz * fit.damping_ratio * len(decay) / rate_hz
-        if fit.explained > _LEAST_EXPLAINED_FREE and log_decay > 0.3:  # a steady sine is not free
-            yield fit
 
 
 def _power_gain(spectra: SmoothSpectra) -> Array:
@@ -111,13 +140,25 @@ def _power_gain(spectra: SmoothSpectra) -> Array:
 
 def _tops_all_below(spectra: SmoothSpectra, fit: _Fit) -> bool:
     gain = _power_gain(spectra)
-    near = np.abs(spectra.frequency_hz / fit.frequency_hz - 1) < 0.08
-    return bool(gain[near].max(initial=0) > 0.5 * gain[spectra.frequency_hz < fit.frequency_hz].max(initial=0))
+    near = np.abs(spectra.frequency_hz / fit.frequency_hz - 1) < _SAME_PEAK
+    below = spectra.frequency_hz < fit.frequency_hz
+    return bool(gain[near].max(initial=0) > _HALF_POWER * gain[below].max(initial=0))
 
 
 def _is_first_mode(participation: complex) -> bool:
-    """The second mode moves the roof the other way, and less. A clock's offset may turn the first one's phase."""
-    return abs(participation) < 4 and (participation.real > 0.25 or abs(participation) > 0.9)
+    size = abs(participation)
+    return size < _MOST_PARTICIPATION and (participation.real > _LEAST_IN_PHASE or size > _LEAST_IN_ANY_PHASE)
+
+
+def _peaks_hz(spectra: SmoothSpectra) -> list[float]:
+    """Where the first mode may be, lowest first."""
+    gain = _power_gain(spectra)
+    highest_near = sliding_window_view(np.pad(gain, _OWN_BANDS), 2 * _OWN_BANDS + 1).max(axis=1)
+    clear = (gain == highest_near) & (gain > _LEAST_POWER_GAIN) & (spectra.roof > _ABOVE_NOISE * spectra.noise)
+    bands = resonances(np.pad(gain, 1), np.pad(clear, 1)) - 1  # a short record may not reach to a peak's foot
+    # Whatever lies above a clear resonance is not the first mode, even if that one cannot be fitted.
+    sure = bands[gain[bands] > _CLEAR_POWER_GAIN]
+    return list(spectra.frequency_hz[bands[bands <= sure.min(initial=len(gain))]][:_MOST_PEAKS])
 
 
 def _fits(table: Array | None, roof: Array, rate_hz: float, peaks_hz: list[float]) -> Iterator[_Fit]:
@@ -125,9 +166,9 @@ def _fits(table: Array | None, roof: Array, rate_hz: float, peaks_hz: list[float
     frequency_hz = fft.rfftfreq(len(roof), 1 / rate_hz)
     table_fft = None if table is None else fft.rfft(table)
     roof_fft = fft.rfft(roof)
+    reach_hz = _FEWEST_BINS / 2 * frequency_hz[1]
     for peak_hz in peaks_hz:
-        for width in _BANDS:
-            reach_hz = _FEWEST_BINS / 2 * frequency_hz[1]
+        for width in _WIDTHS:
             low_hz = max(min(peak_hz / width, peak_hz - reach_hz), frequency_hz[1])
             band = (frequency_hz >= low_hz) & (frequency_hz <= max(peak_hz * width, peak_hz + reach_hz))
             fit = _fit(frequency_hz[band], None if table_fft is None else table_fft[band], roof_fft[band], peak_hz)
@@ -135,26 +176,8 @@ def _fits(table: Array | None, roof: Array, rate_hz: float, peaks_hz: list[float
                 yield fit
 
 
-def _peaks_hz(spectra: SmoothSpectra) -> list[float]:
-    """Where the roof stands above the noise, and most above the table for 15 % either side."""
-    gain = _power_gain(spectra)
-    ratio = spectra.frequency_hz[:, None] / spectra.frequency_hz
-    highest_near = np.where((ratio < 1.15) & (ratio > 1 / 1.15), gain, 0).max(axis=1)
-    peaks = (gain == highest_near) & (gain > _LEAST_POWER_GAIN) & (spectra.roof > 10 * spectra.noise)
-    peaks[1:] &= gain[1:] != gain[:-1]  # low bands can share their bins
-    for index in np.flatnonzero(peaks):
-        above = gain[index + 1 :]
-        before_higher = above[np.logical_and.accumulate(above <= gain[index])]
-        peaks[index] = before_higher.min(initial=np.inf) < gain[index] / 3  # else a ripple on the way up to one
-    # Whatever lies above a clear resonance is not the first mode, even if that one cannot be fitted.
-    clear = peaks & (gain > _CLEAR_POWER_GAIN)
-    if clear.any():
-        peaks[np.argmax(clear) + 1 :] = False
-    return list(spectra.frequency_hz[peaks][:_MOST_PEAKS])
-
-
 def _fit(frequency_hz: Array, table: ComplexArray | None, roof: ComplexArray, peak_hz: float) -> _Fit | None:
-    """The most likely mode when both sensors are equally noisy, by Gauss-Newton from a linear start.
+    """The most likely mode when both sensors are equally noisy, from a linear start.
 
     Frequencies are in units of the peak's. The parameters are the real coefficients of D (two), T (two) and N.
     """
@@ -171,84 +194,38 @@ def _fit(frequency_hz: Array, table: ComplexArray | None, roof: ComplexArray, pe
     if len(s) < columns.shape[1]:
         return None
 
-    def polynomials(values: Array) -> tuple[ComplexArray, ComplexArray]:
-        return s**2 + powers[:, :2] @ values[:2], np.asarray(of_table @ values[4:], complex)
+    def denominator(values: Array) -> ComplexArray:
+        return np.asarray(s**2 + powers[:, :2] @ values[:2])
 
-    def residuals(values: Array) -> tuple[ComplexArray, ComplexArray]:
-        denominator, numerator = polynomials(values)
-        variance = np.abs(denominator) ** 2 + np.abs(numerator) ** 2
-        errors = (known + columns @ values) / np.sqrt(variance)
-        slopes = np.zeros(columns.shape)
-        slopes[:, :2] = (denominator.conj()[:, None] * powers[:, :2]).real
-        slopes[:, 4:] = (numerator.conj()[:, None] * of_table).real
-        return errors, columns / np.sqrt(variance)[:, None] - (errors / variance)[:, None] * slopes
+    def errors(values: Array) -> Array:
+        spread = np.hypot(np.abs(denominator(values)), np.abs(of_table @ values[4:]))
+        return _real((known + columns @ values) / (spread + TINY))
 
-    values = np.array([1.0, 0.06])
+    values: Array = np.array([1.0, 0.06])
     for _ in range(4):
-        weights = 1 / np.abs(s**2 + powers[:, :2] @ values[:2])
-        values, _ = _least_squares(columns * weights[:, None], -known * weights)
-    errors, jacobian = residuals(values)
-    for _ in range(_ITERATIONS):
-        step, covariance = _least_squares(jacobian, -errors)
-        cost = np.linalg.norm(errors)
-        for fraction in (1, 0.3, 0.1):
-            trial_errors, trial_jacobian = residuals(values + fraction * step)
-            if np.linalg.norm(trial_errors) < cost:
-                values = values + fraction * step
-                errors = trial_errors
-                jacobian = trial_jacobian
-                break
-        if np.linalg.norm(errors) > 0.9999 * cost:
-            break
+        weights = (1 / np.abs(denominator(values))).astype(complex)
+        values = scipy.linalg.lstsq(_real(columns * weights[:, None]), _real(-known * weights))[0]
+    found = scipy.optimize.least_squares(errors, values, method="lm", x_scale="jac", ftol=1e-4)
+    values = found.x
     if not values[0] > 0:
         return None
     omega = math.sqrt(values[0])
     damping_ratio = values[1] / (2 * omega)
-    if not -0.005 < damping_ratio < 0.5:
+    if not _LEAST_DAMPING < damping_ratio < _MOST_DAMPING:
         return None
-    ci = 2 * np.sqrt(np.abs(np.diag(covariance)[:2]))
-    missed = (known + columns @ values) / polynomials(values)[0]
+    scatter = np.linalg.norm(found.fun) / math.sqrt(len(found.fun) - len(values))
+    standard_errors = scatter * np.linalg.norm(np.linalg.pinv(found.jac), axis=1)
+    missed = (known + columns @ values) / denominator(values)
     return _Fit(
         frequency_hz=float(omega * peak_hz),
-        frequency_ci=float(ci[0] / (2 * omega**2)),
+        frequency_error_hz=float(standard_errors[0] / (2 * omega) * peak_hz),
         damping_ratio=float(damping_ratio),
-        damping_ci=float(ci[1] / (2 * omega)),
+        damping_error=float(standard_errors[1] / (2 * omega)),
         participation=complex((1j * omega) ** np.arange(of_table.shape[1]) @ values[4:] / omega**2),
         explained=float(1 - np.sum(np.abs(missed) ** 2) / np.sum(np.abs(roof) ** 2)),
     )
 
 
-def _least_squares(columns: ComplexArray, wanted: ComplexArray) -> tuple[Array, Array]:
-    """Real coefficients for complex equations, and their covariance."""
-    normal = (columns.conj().T @ columns).real
-    powers = np.diag(normal)
-    scale = 1 / np.sqrt(np.where(powers > 0, powers, 1))  # a table with no sensor gives columns of zeros
-    scales = np.outer(scale, scale)
-    inverse = np.linalg.inv(normal * scales + 1e-12 * np.eye(len(normal))) * scales
-    values = inverse @ (columns.conj().T @ wanted).real
-    variance = np.sum(np.abs(wanted - columns @ values) ** 2) / (2 * len(wanted) - len(values))
-    return values, variance * inverse
-
-
-def _free_decay(table: Array, roof: Array, rate_hz: float, rocking: float) -> slice:
-    """From the roof's strongest swing on a still table, for as long as it only dies away.
-
-    The table counts as still at its noise, or below the fraction ``rocking`` of the roof.
-    """
-    length = max(2, round(_BLOCK_S * rate_hz))
-    blocks = len(roof) // length
-    if blocks < 3:
-        return slice(0)
-    table_rms = table[: blocks * length].reshape(blocks, length).std(axis=1)
-    roof_rms = roof[: blocks * length].reshape(blocks, length).std(axis=1)
-    still = table_rms <= np.maximum(2 * table_rms.min(), rocking * roof_rms)
-    still &= table_rms < 0.3 * roof_rms.max()
-    first = int(np.argmax(roof_rms * still))
-    later = roof_rms[first:]
-    noise_rms = math.sqrt(noise_density(roof, rate_hz).value * rate_hz / 2)
-    free = still[first:] & (later < 1.5 * np.minimum.accumulate(later))
-    ringing = np.r_[True, True, True, later > 1.5 * noise_rms][: len(later)]  # with a little of the quiet after it
-    # The first block may hold the release, and the last the next push.
-    blocks_free = int(np.logical_and.accumulate(free & ringing).sum())
-    release = int(np.argmax(np.abs(roof[first * length : (first + 1) * length])))
-    return slice(first * length + release + _SETTLING_SAMPLES, (first + max(blocks_free - 1, 0)) * length)
+def _real(equations: ComplexArray) -> Array:
+    """Complex equations in real unknowns, as twice as many real ones."""
+    return np.concatenate([equations.real, equations.imag])

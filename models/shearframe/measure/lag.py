@@ -6,63 +6,133 @@ Heavy damping looks like a delay too, except in slow shaking, which carries any 
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from enum import Enum, auto
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from scipy.fft import next_fast_len
 
-from shearframe.arguments import Array, ComplexArray
+from shearframe.arguments import Array, ComplexArray, Mask
 from shearframe.measure import TINY
 from shearframe.measure.spectra import Spectra, coherence, cross_spectra, power
 
+# The frequencies that are used
 _HIGHEST_HZ = 30.0  # above the modes of a model, the sensors' own filters turn the phase too
+_HIGHEST_OF_RATE = 0.4
 _SEGMENT_S = 4.0
-_SEARCH_S = 0.3
-_POOR_FIT = 0.6
-_GOOD_FIT = 0.95
-_BEYOND_DAMPING_S = 0.2  # no model's damping passes for so long a delay
-_SLOW_AGREES_S = 0.004
+_SHORTEST_SEGMENT = 16  # samples
+_COHERENT = 0.7
+_SKIRTS = (1e-5, 1e-6)  # of each series' top power: a loud tone's skirts are coherent too, but tell of that tone only
+_FEWEST_BINS = 12
+_FEWEST_DRIVEN_BINS = 8  # which are more coherent
+_LEAST_RANGE = 2.0  # from the lowest of those to the highest; in less, a lag cannot be told from a phase
+_ONE_BODY_GAIN = (0.8, 1.4)
+_ONE_BODY_COHERENCE = 0.95
 
-StampsVerdict = Literal["fit", "uncertain", "wrong"]
+# A fit is the mean cosine of what a lag leaves of the doubled phase
+_SEARCHES_S = (0.3, 0.02)  # the second has the segments lined up, which makes them more coherent
+_POOR_FIT = 0.6
+_FAIR_FIT = 0.85
+_GOOD_FIT = 0.95
+_RIVAL = 0.9  # of the best fit: another lag that reaches this leaves the answer open
+_RULED_OUT = 0.75  # of the best fit, for a lag that is claimed
+_BETTER = 0.15  # than no lag at all, for one that is worth taking out before a fit
+
+# Whether damping or a clock makes the delay
+_AGREES_S = 0.004
+_TRIFLING_S = 2 * _AGREES_S
+_BEYOND_DAMPING_S = 0.2  # no model's damping passes for so long a delay
+_SLOW_CONFIRMS = 0.3  # of the way from the best lag to the stamps', where slow shaking may put it
+_SLOW_REFUTES = 0.5  # of the way back
+
+
+class Stamps(Enum):
+    """What the shaking says of the lag that the time stamps claim."""
+
+    FIT = auto()
+    UNCERTAIN = auto()
+    WRONG = auto()
 
 
 @dataclass(frozen=True)
 class Lag:
-    seconds: float  # how much later the second series shows the same moment
-    sharp: bool  # good to a few milliseconds; if not, damping may have added some tens
-    stamps: StampsVerdict  # on the lag that the time stamps claim
+    """How much later the second of two series shows the same moment.
+
+    Attributes:
+        seconds: That lag.
+        error_s: The delay that the phase left unexplained is worth. Damping leaves it, so it does not average out.
+        sharp: Whether it is good to a few milliseconds. If not, damping may have added some tens.
+        stamps: What that says of the time stamps.
+    """
+
+    seconds: float
+    error_s: float
+    sharp: bool
+    stamps: Stamps
 
 
-@dataclass(frozen=True)
-class _CoherentBins:
-    """The frequencies at which two series are coherent, once the second has been moved earlier by ``shift_s``."""
+@dataclass(frozen=True, eq=False)
+class _Phases:
+    """Twice the phase between two series, once the second has been moved earlier by ``shift_s``."""
 
-    shift_s: float
     frequency_hz: Array
-    phases: NDArray[np.complex128]  # the doubled phase, as a vector whose length is how far it can be trusted
-    slow: NDArray[np.bool_]  # below the first mode
+    doubled: ComplexArray  # as vectors, whose lengths are how far they can be trusted
+    slow: Mask  # below the first mode
+    shift_s: float
+
+    @classmethod
+    def of(cls, frequency_hz: Array, cross: ComplexArray, channel: int = 1, shift_s: float = 0.0) -> Self:
+        """Of a channel against channel 0, from the bins of their cross-spectra that are worth using."""
+        coherent = coherence(cross)[:, channel - 1]
+        gain = np.sqrt(power(cross)[:, channel] / power(cross)[:, 0])
+        as_one = np.logical_and.accumulate((gain > _ONE_BODY_GAIN[0]) & (gain < _ONE_BODY_GAIN[1]))
+        doubled = np.exp(2j * np.angle(cross[:, channel, 0])) * coherent**8
+        return cls(frequency_hz, doubled, as_one & (coherent > _ONE_BODY_COHERENCE), shift_s)
 
     def fits(self, lags_s: Array) -> Array:
         """1 for a lag that explains the phase at every frequency."""
-        return lag_scores(self.frequency_hz, self.phases, lags_s - self.shift_s)
+        turns = np.exp(4j * np.pi * np.outer(lags_s - self.shift_s, self.frequency_hz))
+        return np.asarray((turns @ self.doubled).real / (np.abs(self.doubled).sum() + TINY))
+
+    @property
+    def mean_hz(self) -> float:
+        return float(np.average(self.frequency_hz, weights=np.abs(self.doubled) + TINY))
 
     def slow_lag_s(self, near_s: float) -> float | None:
-        if self.slow.sum() < 2:
+        if self.slow.sum() <= 1:
             return None
         omega = 4 * np.pi * self.frequency_hz[self.slow]
-        left = np.unwrap(np.angle(self.phases[self.slow] * np.exp(1j * omega * (near_s - self.shift_s))))
-        return near_s - float(np.average(left / omega, weights=omega * np.abs(self.phases[self.slow])))
+        left = np.unwrap(np.angle(self.doubled[self.slow] * np.exp(1j * omega * (near_s - self.shift_s))))
+        return near_s - float(np.average(left / omega, weights=omega * np.abs(self.doubled[self.slow])))
 
 
 @dataclass(frozen=True)
-class _LagFit:
+class _Match:
     lag_s: float
     fit: float
-    bins: _CoherentBins
+    phases: _Phases
+
+    def judged(self, stamped_s: float) -> Lag:
+        slow_s = self.phases.slow_lag_s(self.lag_s)
+        from_slow_s = np.inf if slow_s is None else abs(slow_s - self.lag_s)
+        from_stamps_s = abs(self.lag_s - stamped_s)
+        sharp = self.fit > _GOOD_FIT or (self.fit > _FAIR_FIT and from_slow_s < _AGREES_S)
+        if from_stamps_s < _TRIFLING_S or self.phases.fits(np.array([stamped_s]))[0] > _RULED_OUT * self.fit:
+            stamps = Stamps.FIT
+        elif sharp or from_stamps_s > _BEYOND_DAMPING_S or from_slow_s < _SLOW_CONFIRMS * from_stamps_s:
+            stamps = Stamps.WRONG
+        elif slow_s is not None and abs(slow_s - stamped_s) < _SLOW_REFUTES * from_stamps_s:
+            stamps = Stamps.FIT
+        else:
+            stamps = Stamps.UNCERTAIN
+        error_s = float(np.arccos(min(self.fit, 1.0)) / (4 * np.pi * self.phases.mean_hz))
+        if sharp or slow_s is None:
+            return Lag(self.lag_s, error_s, sharp, stamps)
+        return Lag(slow_s, float(np.hypot(error_s, from_slow_s)), sharp, stamps)
 
 
 def find_lag(table: Array, floor: Array, dt_s: float, stamped_s: float = 0.0) -> Lag | None:
-    """The lag between two series with one time step, or None if the shaking does not show it."""
+    """The lag, of any size, between two series with one time step. None if the shaking does not show it."""
     table = table - np.median(table)
     floor = floor - np.median(floor)
     shifts = dict.fromkeys([0, *_rough_shifts(table, floor, dt_s)])
@@ -70,113 +140,74 @@ def find_lag(table: Array, floor: Array, dt_s: float, stamped_s: float = 0.0) ->
     if not found:
         return None
     # A motion played twice matches its own repeat as well, but over fewer coherent frequencies.
-    best = max(found, key=lambda match: match.fit * np.abs(match.bins.phases).sum())
-    seconds = best.lag_s
-    slow_s = best.bins.slow_lag_s(seconds)
-    slow_error_s = np.inf if slow_s is None else abs(slow_s - seconds)
-    sharp = best.fit > _GOOD_FIT or (best.fit > 0.85 and slow_error_s < _SLOW_AGREES_S)
-    error_s = abs(seconds - stamped_s)
-    stamps: StampsVerdict
-    if error_s < 2 * _SLOW_AGREES_S or best.bins.fits(np.array([stamped_s]))[0] > 0.75 * best.fit:
-        stamps = "fit"
-    elif sharp or error_s > _BEYOND_DAMPING_S or slow_error_s < 0.3 * error_s:
-        stamps = "wrong"
-    else:
-        stamps = "fit" if slow_s is not None and abs(slow_s - stamped_s) < 0.5 * error_s else "uncertain"
-    return Lag(seconds if sharp or slow_s is None else slow_s, sharp, stamps)
+    return max(found, key=lambda match: match.fit * np.abs(match.phases.doubled).sum()).judged(stamped_s)
+
+
+def lags(spectra: Spectra, limit_s: float) -> Array:
+    """How late each floor's sensor is against the table's, up to a limit. Zero unless the shaking rules that out."""
+    frequency_hz = spectra.frequency_hz[spectra.driven]
+    found = np.zeros(spectra.cross.shape[1] - 1)
+    if len(frequency_hz) < _FEWEST_DRIVEN_BINS or frequency_hz[-1] < _LEAST_RANGE * frequency_hz[0] or limit_s <= 0:
+        return found
+    for floor in range(len(found)):
+        match = _best(_Phases.of(frequency_hz, spectra.cross[spectra.driven], floor + 1), limit_s)
+        if match and match.phases.fits(np.zeros(1))[0] < match.fit - _BETTER:
+            found[floor] = match.lag_s
+    return found
+
+
+def _best(phases: _Phases, reach_s: float) -> _Match | None:
+    """The lag within reach that fits best, unless it fits poorly or another fits about as well."""
+    trials = np.clip(round(200 * reach_s * phases.frequency_hz[-1]), 800, 2000) | 1
+    lags_s = phases.shift_s + np.linspace(-reach_s, reach_s, trials)
+    fits = phases.fits(lags_s)
+    best = int(fits.argmax())
+    quarter_period_s = 0.25 / phases.mean_hz
+    rivals = fits[np.abs(lags_s - lags_s[best]) > quarter_period_s]
+    if not fits[best] >= _POOR_FIT or rivals.max(initial=0) > _RIVAL * fits[best]:
+        return None
+    return _Match(float(lags_s[best]), float(fits[best]), phases)
 
 
 def _rough_shifts(first: Array, second: Array, dt_s: float) -> list[int]:
     """The peaks of the whitened cross-correlation. Unwhitened, it would ring at the building's first mode."""
-    from scipy.fft import next_fast_len
-
     size = next_fast_len(len(first) + len(second), real=True)
     cross = np.fft.rfft(second, size) * np.fft.rfft(first, size).conj()
     band = np.fft.rfftfreq(size, dt_s) <= _HIGHEST_HZ
-    floor = 0.3 * np.median(np.abs(cross[band])) + 1e-3 * np.abs(cross).mean() + 1e-300
+    floor = 0.3 * np.median(np.abs(cross[band])) + 1e-3 * np.abs(cross).mean() + TINY
     strength = np.abs(np.fft.irfft(band * cross / (np.abs(cross) + floor), size))
+    near = round(_SEARCHES_S[0] / dt_s)
     shifts = []
     for _ in range(3):
         peak = int(strength.argmax())
         shifts.append(peak if peak < len(second) else peak - size)
-        near = round(_SEARCH_S / dt_s)
         strength[np.arange(peak - near, peak + near + 1) % size] = 0
     return shifts
 
 
-def _refine(first: Array, second: Array, dt_s: float, shift: int) -> _LagFit | None:
-    """The lag near a shift, unless another lag fits about as well."""
+def _refine(first: Array, second: Array, dt_s: float, shift: int) -> _Match | None:
     match = None
-    for reach_s in (_SEARCH_S, 0.02):  # the second pass has the segments lined up, which makes them more coherent
-        bins = _coherent_bins(first, second, dt_s, shift)
-        if bins is None:
+    for reach_s in _SEARCHES_S:
+        phases = _coherent_phases(first, second, dt_s, shift)
+        match = None if phases is None else _best(phases, reach_s)
+        if match is None:
             return None
-        lags_s = bins.shift_s + np.linspace(-reach_s, reach_s, 801)
-        fits = bins.fits(lags_s)
-        best = int(fits.argmax())
-        quarter_period_s = 0.25 / np.average(bins.frequency_hz, weights=abs(bins.phases))
-        alternatives = fits[np.abs(lags_s - lags_s[best]) > quarter_period_s]
-        if not fits[best] >= _POOR_FIT or alternatives.max(initial=0) > 0.9 * fits[best]:
-            return None
-        match = _LagFit(float(lags_s[best]), float(fits[best]), bins)
         shift = round(match.lag_s / dt_s)
     return match
 
 
-def _coherent_bins(first: Array, second: Array, dt_s: float, shift: int) -> _CoherentBins | None:
+def _coherent_phases(first: Array, second: Array, dt_s: float, shift: int) -> _Phases | None:
     first = first[max(-shift, 0) :]
     second = second[max(shift, 0) :]
     count = min(len(first), len(second))
     length = min(round(_SEGMENT_S / dt_s), count // 3)
-    if length < max(16, 1 / dt_s):
+    if length < max(_SHORTEST_SEGMENT, 1 / dt_s):
         return None
     frequency_hz, cross, _ = cross_spectra(np.column_stack([first[:count], second[:count]]), dt_s, length)
-    first_power, second_power = power(cross).T
-    coherent = coherence(cross)[:, 0]
-    band = (np.arange(len(cross)) > 1) & (frequency_hz <= min(_HIGHEST_HZ, 0.4 / dt_s)) & (coherent > 0.7)
-    # The skirts of one loud tone are coherent too, but tell of that tone only.
-    band &= first_power > 1e-5 * first_power[2:].max()
-    band &= second_power > 1e-6 * second_power[2:].max()
-    if band.sum() < 12:
+    frequency_hz = frequency_hz[2:]  # the window spreads an offset over the first two
+    cross = cross[2:]
+    band = (frequency_hz <= min(_HIGHEST_HZ, _HIGHEST_OF_RATE / dt_s)) & (coherence(cross)[:, 0] > _COHERENT)
+    band &= (power(cross) > power(cross).max(axis=0) * _SKIRTS).all(axis=1)
+    if band.sum() < _FEWEST_BINS:
         return None
-    gain = np.sqrt(second_power / first_power)[band]
-    slow = np.logical_and.accumulate((gain > 0.8) & (gain < 1.4)) & (coherent[band] > 0.95)
-    return _CoherentBins(shift * dt_s, frequency_hz[band], doubled_phase(cross)[band, 0], slow)
-
-
-def lags(spectra: Spectra, limit_s: float) -> Array:
-    """How late each floor's sensor is against the table's, with no model; zero where the data cannot tell."""
-    bins = spectra.driven
-    frequency_hz = spectra.frequency_hz[bins]
-    found = np.zeros(spectra.cross.shape[1] - 1)
-    if len(frequency_hz) < 8 or frequency_hz[-1] < 2 * frequency_hz[0] or limit_s <= 0:
-        return found
-    trials_s = np.linspace(-limit_s, limit_s, 2 * int(min(100 * limit_s * frequency_hz[-1], 1000)) + 3)
-    scores = lag_scores(frequency_hz, doubled_phase(spectra.cross[bins]), trials_s)
-    best = scores.max(axis=0)
-    clear = (best > 0.6) & (best > scores[len(trials_s) // 2] + 0.15)
-    return np.where(clear, trials_s[scores.argmax(axis=0)], found)
-
-
-def doubled_phase(cross: ComplexArray) -> ComplexArray:
-    """Twice each later channel's phase against channel 0, as a vector that is short where coherence is poor.
-
-    Away from its resonances a lightly damped building moves with the table or against it, so twice
-    the phase between two levels is zero. What is left is the offset between their clocks.
-    """
-    return np.asarray(np.exp(2j * np.angle(cross[:, 1:, 0])) * coherence(cross) ** 8)
-
-
-def lag_scores(frequency_hz: Array, phases: ComplexArray, lags_s: Array) -> Array:
-    """How well each trial lag explains the phase: 1 if it does so at every frequency.
-
-    Args:
-        frequency_hz: The frequencies to judge by.
-        phases: ``doubled_phase`` at those frequencies, for one channel or with a column for each.
-        lags_s: Trials of how much later than channel 0 a channel shows the same moment.
-
-    Returns:
-        A score for each trial, with the columns of ``phases``.
-    """
-    turns = np.exp(4j * np.pi * np.outer(lags_s, frequency_hz))
-    return np.asarray((turns @ phases).real / (np.abs(phases).sum(axis=0) + TINY))
+    return _Phases.of(frequency_hz[band], cross[band], shift_s=shift * dt_s)

@@ -16,6 +16,9 @@ from shearframe.measure import Estimate
 FEWEST_SAMPLES = 16
 
 _CONFIDENCE = 0.9999  # that noise alone stays within `by_chance`
+_QUIETEST_BY_CHANCE = 1e-6  # for one stretch of a record, which has thousands
+_QUIET_LINES = 0.2  # of a spectrum
+_ROUNDING = 1e-9  # of its highest line: a computed record has no noise, and rounding must not pass for motion
 _ROUGH_BLOCK = 100  # samples
 _ROUGH_QUIET = 0.1  # of the blocks: a few may be bridged gaps, which are smoother than any noise
 # Neighbouring values share their noise, so each is worth only this much of an independent complex one.
@@ -26,11 +29,6 @@ _WORTH_OF_A_MEDIAN_BIN = 0.3
 def by_chance(values: Array | float) -> Array:
     """How many times its expectation the mean power of this many complex values of noise may be."""
     return np.asarray(gammaincinv(values, _CONFIDENCE) / values)
-
-
-def most_noise(level: float, values: float) -> float:
-    """The most that the noise's power can be, if the mean of this many complex values came out as ``level``."""
-    return float(level * values / gammaincinv(values, 1 - _CONFIDENCE))
 
 
 def only_noise(levels: Array, values: Array | float, quiet_fraction: float = 0.0) -> Mask:
@@ -86,6 +84,21 @@ def noise_rms(readings: Array, apart: int = 1) -> Estimate[Array]:
     rms = np.sqrt([variance.value for variance in variances])
     error = np.array([variance.error for variance in variances]) / np.where(rms > 0, 2 * rms, 1)
     return Estimate(rms.reshape(shape), error.reshape(shape))
+
+
+def noise_floor(power: Array) -> float:
+    """The level of the quiet lines of an averaged spectrum, short of where a sensor's own filter hides its noise."""
+    unfiltered = power[: max(len(power) * 2 // 3, 1)]
+    return max(float(np.quantile(unfiltered, _QUIET_LINES)), _ROUNDING * float(power.max()))
+
+
+def most_noise(power: Array, length: int, values: int) -> float:
+    """The most that the noise's power can be, given the quietest ``length`` samples of a power over time.
+
+    Each sample is the mean of so many complex ``values``.
+    """
+    quietest = np.convolve(power, np.ones(length) / length, "valid").min()
+    return float(quietest * length * values / gammaincinv(length * values, _QUIETEST_BY_CHANCE))
 
 
 def _quiet_mean(levels: Array, values: float, quiet_fraction: float = 0.0) -> Estimate[float]:

@@ -9,11 +9,13 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from shearframe.arguments import Array, ComplexArray, Mask
 from shearframe.measure import TINY
-from shearframe.measure.noise import noise_density
+from shearframe.measure.noise import noise_density, noise_floor
 
 LONGEST_WINDOW_S = 16.0
 CLEAR = 30.0  # power over the noise at which a bin of the spectrum is taken to be motion
-
+_DRIVES = 3.0  # the same for the table, whose coherence with the floors vouches for it
+_FOLLOWS = 0.85  # that coherence
+_VISIBLE = 0.05  # of the highest line, on a linear axis
 _LOWEST_HZ = 0.2
 _ROUND_RANGES_HZ = (5, 10, 15, 20, 30, 40, 60, 100, 200)
 _BAND_STEP = 1.025
@@ -47,7 +49,8 @@ def shown_range_hz(frequency_hz: Array, amplitude: Array) -> float:
     moving = amplitude[frequency_hz >= _LOWEST_HZ]
     if len(moving) == 0:
         return float(frequency_hz[-1])
-    clear = amplitude > max(0.05 * moving.max(), 5 * np.quantile(moving, 0.3))
+    floor = np.quantile(moving, 0.3)
+    clear = amplitude > max(_VISIBLE * moving.max(), np.sqrt(CLEAR) * floor)
     wanted_hz = 1.25 * frequency_hz[clear].max(initial=0)
     return float(min([frequency_hz[-1], *(top for top in _ROUND_RANGES_HZ if top >= wanted_hz)]))
 
@@ -108,7 +111,6 @@ def windowed_spectra(signals: Array, dt_s: float, length: int, hop: int) -> tupl
         The frequencies in Hz, from zero, and the spectra as (frequencies, channels, windows).
         Their squared size is the two-sided power spectral density.
     """
-    # This is scipy.signal.spectrogram, whose import alone takes longer than a whole calibration.
     window = np.hanning(length)
     frames = sliding_window_view(signals, length, axis=0)[::hop]
     spectra = np.fft.rfft((frames - frames.mean(axis=-1, keepdims=True)) * window)
@@ -173,9 +175,8 @@ class Spectra:
 
     @cached_property
     def noise(self) -> float:
-        """The floors' power where they are quietest, short of where a sensor's own filter hides its noise."""
-        floors = self.power[:, 1:].mean(axis=1)
-        return max(float(np.quantile(floors[: max(len(floors) * 2 // 3, 1)], 0.2)), 1e-9 * float(floors.max()))
+        """The floors' power where they are quietest."""
+        return noise_floor(self.power[:, 1:].mean(axis=1))
 
     @property
     def transfer(self) -> ComplexArray:
@@ -194,7 +195,7 @@ class Spectra:
     @property
     def driven(self) -> Mask:
         """The bins at which the floors clearly follow the table."""
-        return np.asarray((self.coherence.mean(axis=1) > 0.85) & (self.power[:, 0] > 3 * self.noise))
+        return np.asarray((self.coherence.mean(axis=1) > _FOLLOWS) & (self.power[:, 0] > _DRIVES * self.noise))
 
     @cached_property
     def deflection(self) -> ComplexArray:

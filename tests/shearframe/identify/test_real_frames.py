@@ -8,7 +8,7 @@ from scipy.signal import resample_poly
 
 from shearframe import AmplitudeCurve, ModelError, ShearFrame, design_damper, design_isolator, respond
 from shearframe.identify import Shaking, identify, identify_parts
-from shearframe.identify.ringing import only_free_decays
+from shearframe.identify.decay import only_free_decays
 from support.real_frames import Built, calibrated, change_between, jointed_frame, named, shaken
 
 THREE = Built(np.array([0.35, 0.35, 0.3]), np.array([540.0, 570, 730]), np.full(3, 0.015))

@@ -21,7 +21,7 @@ from shaketable.records.tables.headings import level_named
 from shaketable.records.tables.naming import Columns, as_text
 from shaketable.records.trace import MAX_SAMPLES, names_vertical
 from shaketable.signals.gaps import resample, usual_step_s
-from shearframe.measure.lag import find_lag
+from shearframe.measure.lag import Stamps, find_lag
 
 
 @dataclass(frozen=True)
@@ -215,12 +215,12 @@ def _shift_s(one: _Series, table: _Series, step_s: float, same_clock: bool, rema
             f"{name}: the shaking does not show how its clock stands to that of {other}, so {basis}."
             " If that is wrong, so is the drift. A quake, a sweep or a few taps on the table would show it."
         )
-    elif seems_shared and lag.stamps == "uncertain":
+    elif seems_shared and lag.stamps is Stamps.UNCERTAIN:
         remarks.warnings.append(
             f"{name}: its time stamps were trusted, but it lags {other} by about {lag.seconds:.2f} s."
             " That is heavy damping, or else the clocks differ and the drift is wrong."
         )
-    elif seems_shared and lag.stamps == "fit":
+    elif seems_shared and lag.stamps is Stamps.FIT:
         remarks.assumptions.append(f"{name}: taken to share the clock of {other}, as its stamps say.")
     else:
         from_s = pad * step_s - lag.seconds
