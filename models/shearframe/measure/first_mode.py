@@ -101,7 +101,8 @@ def first_mode(table_m_s2: Array, roof_m_s2: Array, rate_hz: float) -> Resonance
     if len(roof_m_s2) < _FEWEST_SAMPLES:
         return None
     spectra = smooth_spectra(table_m_s2, roof_m_s2, rate_hz)
-    for fit in _fits(table_m_s2, roof_m_s2, rate_hz, _peaks_hz(spectra)):
+    driven_hz = _peaks_hz(spectra) if np.ptp(table_m_s2) > 0 else []  # a table with no sensor leaves N open
+    for fit in _fits(table_m_s2, roof_m_s2, rate_hz, driven_hz):
         if fit.explained > _LEAST_EXPLAINED and _is_first_mode(fit.participation):
             return fit.resonance(free=False)
     for fit in _free_fits(table_m_s2, roof_m_s2, rate_hz):
@@ -199,15 +200,16 @@ def _fit(frequency_hz: Array, table: ComplexArray | None, roof: ComplexArray, pe
 
     def errors(values: Array) -> Array:
         spread = np.hypot(np.abs(denominator(values)), np.abs(of_table @ values[4:]))
-        return _real((known + columns @ values) / (spread + TINY))
+        return _real((known + columns @ values) / spread)
 
     values: Array = np.array([1.0, 0.06])
     for _ in range(4):
         weights = (1 / np.abs(denominator(values))).astype(complex)
         values = scipy.linalg.lstsq(_real(columns * weights[:, None]), _real(-known * weights))[0]
-    found = scipy.optimize.least_squares(errors, values, method="lm", x_scale="jac", ftol=1e-4)
+    with np.errstate(all="ignore"):  # where there is no mode, the search may run off to infinity
+        found = scipy.optimize.least_squares(errors, values, method="lm", x_scale="jac", ftol=1e-4)
     values = found.x
-    if not values[0] > 0:
+    if not (values[0] > 0 and np.isfinite(found.jac).all()):
         return None
     omega = math.sqrt(values[0])
     damping_ratio = values[1] / (2 * omega)
