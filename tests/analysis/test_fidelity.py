@@ -6,7 +6,7 @@ import pytest
 from shaketable.analysis.comparison import compare
 from shaketable.analysis.fidelity import table_spectra
 from shaketable.motion import make_motion
-from shaketable.present.figures.fidelity import fidelity_figure
+from shaketable.present.figures.run import fidelity_chart
 from shaketable.rig import load_rig
 from shaketable.workflows.shake import shake
 
@@ -33,12 +33,12 @@ def test_spectra_show_the_target_and_what_the_table_fell_short_by(short_table):
 
 def test_the_picture_holds_both_spectra(short_table):
     spectra = table_spectra(short_table)
-    achieved, target = fidelity_figure(short_table).axes[-1].lines[:2]
-    assert np.array_equal(achieved.get_ydata(), spectra.achieved_psa_g)
-    assert np.array_equal(target.get_ydata(), spectra.target_psa_g)
+    achieved, target = fidelity_chart(short_table).panels[-1].layers[:2]
+    assert np.array_equal(achieved.y, spectra.achieved_psa_g)
+    assert np.array_equal(target.y, spectra.target_psa_g)
 
 
 def test_there_are_no_spectra_without_a_target(short_table):
     assert table_spectra(replace(short_table, table=None)) is None
-    assert fidelity_figure(replace(short_table, table=None)) is None
+    assert fidelity_chart(replace(short_table, table=None)) is None
     assert table_spectra(compare(short_table.run, from_s=0, to_s=0.005 * 2)) is None

@@ -7,8 +7,9 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
 from matplotlib.image import imread
+
+from shaketable.present.charts import Axis, Band, Chart, Panel
 
 
 class Page(HTMLParser):
@@ -61,7 +62,8 @@ def sketch_the_large_pictures(monkeypatch):
     """The overlay and the table's picture are most of a report's time, and one test draws them in full."""
 
     def sketch(comparison):
-        return Figure(figsize=(10, 0.1), facecolor="red")
+        bare = Axis(ticks={})
+        return Chart([Panel(bare, bare, [Band("x", 0, 1, colour="danger", opacity=1)])], heights_in=[0.1])
 
-    monkeypatch.setattr("shaketable.present.html.run_report.overlay_figure", sketch)
-    monkeypatch.setattr("shaketable.present.figures.run.fidelity_figure", sketch)
+    monkeypatch.setattr("shaketable.present.html.run_report.overlay_chart", sketch)
+    monkeypatch.setattr("shaketable.present.figures.run.fidelity_chart", sketch)

@@ -6,7 +6,7 @@ import pytest
 from shaketable.analysis.comparison import compare
 from shaketable.core.errors import InputError
 from shaketable.motion import make_motion
-from shaketable.present.figures.overlay import overlay_figure
+from shaketable.present.figures.run import overlay_chart
 from shaketable.rig import load_rig
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.motor import motor_on, plan_motor
@@ -27,7 +27,7 @@ def run_motor(rig="motor-3", out=None, **speeds):
 
 
 def labels(comparison):
-    return [axes.get_ylabel() for axes in overlay_figure(comparison).axes]
+    return [panel.y.label for panel in overlay_chart(comparison).panels]
 
 
 def test_drift_gathers_in_the_soft_storey(quake):

@@ -167,10 +167,10 @@ def changes(
     _check_save(save, force, ".png", ".svg", ".pdf")
     result = _with_masses(lambda masses_kg: what_changed(before, after, masses_kg=masses_kg), masses)
     if save is not None:
-        from shaketable.present.figures.calibration import changes_figure
-        from shaketable.present.figures.saving import save_figure
+        from shaketable.present.figures.calibration import changes_chart
+        from shaketable.present.figures.drawing import save_chart
 
-        save_figure(changes_figure(result), save, force)
+        save_chart(changes_chart(result), save, force)
     if as_json:
         print_json(result.summary())
     else:

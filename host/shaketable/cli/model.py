@@ -17,7 +17,7 @@ from shaketable.cli.model_output import (
 from shaketable.cli.motion_options import MotionOptions, with_motion
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from shaketable.present.charts import Chart
 
 StepOption = Annotated[
     float | None, typer.Option("--step", metavar="S", help="Newmark's time step. By default 0.002 s or less.")
@@ -47,18 +47,18 @@ def modes(
     rig: RigOption = None, out: OutFileOption = None, force: ForceOption = False, as_json: JsonOption = False
 ) -> None:
     """Print the building's natural frequencies, mode shapes and participation."""
-    import shearframe
+    from shaketable.model import required_model
     from shaketable.present.model import modes_data, modes_results
     from shaketable.present.model_files import modes_columns
     from shaketable.rig import load_rig
 
     described = load_rig(rig)
-    found = shearframe.modes(described.building.frame())
+    found = required_model(described.building).modes
 
-    def draw() -> "Figure":
-        from shaketable.present.figures.mechanics import modes_figure
+    def draw() -> "Chart":
+        from shaketable.present.figures.mechanics import modes_chart
 
-        return modes_figure(described)
+        return modes_chart(found, described.name)
 
     write_out(out, force, modes_columns(found), draw)
     if as_json:
@@ -88,10 +88,10 @@ def spectrum(
     described = load_rig(rig)
     result = motion_spectrum(made, described, asked, damping, motion.time_scale)
 
-    def draw() -> "Figure":
-        from shaketable.present.figures.mechanics import spectrum_figure
+    def draw() -> "Chart":
+        from shaketable.present.figures.mechanics import spectrum_chart
 
-        return spectrum_figure(result)
+        return spectrum_chart(result)
 
     written = write_out(out, force, spectrum_columns(result.curve), draw, "" if as_json else "spectrum")
     if as_json:

@@ -11,8 +11,7 @@ from shaketable.core.errors import InputError
 from shaketable.core.units import DISCLAIMER
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
+    from shaketable.present.charts import Chart
     from shaketable.present.model import ModelResults
     from shaketable.workflows.predict import Prediction
 
@@ -33,7 +32,7 @@ def number_list(text: str, flag: str, example: str) -> list[float]:
 
 
 def write_out(
-    out: Path | None, force: bool, columns: Mapping[str, Any], draw: Callable[[], "Figure"], default: str = ""
+    out: Path | None, force: bool, columns: Mapping[str, Any], draw: Callable[[], "Chart"], default: str = ""
 ) -> Path | None:
     """Write --out, or without it a new picture named ``default`` if there is one."""
     from shaketable.present.model_files import save_result, unused_picture
@@ -68,10 +67,10 @@ def show_prediction(prediction: "Prediction", out: Path | None, force: bool, as_
     from shaketable.present.model import prediction_results
     from shaketable.present.model_files import prediction_columns
 
-    def draw() -> "Figure":
-        from shaketable.present.figures.mechanics import prediction_figure
+    def draw() -> "Chart":
+        from shaketable.present.figures.mechanics import prediction_chart
 
-        return prediction_figure(prediction)
+        return prediction_chart(prediction)
 
     write_out(out, force, prediction_columns(prediction), draw)
     if as_json:

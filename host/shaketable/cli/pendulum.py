@@ -8,7 +8,7 @@ from shaketable.cli.common import ForceOption, JsonOption, print_json, say
 from shaketable.cli.model_output import OutFileOption, finish, number_list, write_out
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from shaketable.present.charts import Chart
 
 _CASES = "An example: undamped, underdamped (the default), critical, overdamped, neutral or unstable."
 _FORCINGS = "none, constant, polynomial, exponential, sine, cosine, square, sawtooth, step, pulse or impulse."
@@ -58,10 +58,10 @@ def pendulum(
     chosen = choose_pendulum(case, body, damping)
     result = sampled_swing(chosen, choose_forcing(forcing, push, chosen), angle, rate, duration)
 
-    def draw() -> "Figure":
-        from shaketable.present.figures.pendulum import pendulum_figure
+    def draw() -> "Chart":
+        from shaketable.present.figures.pendulum import pendulum_chart
 
-        return pendulum_figure(result)
+        return pendulum_chart(result)
 
     written = write_out(out, force, swing_columns(result), draw, "" if as_json else "pendulum")
     if as_json:

@@ -68,9 +68,10 @@ def _folders(runs: Path, index: int, step: Step) -> Iterator[Path]:
 @heavy
 def lesson_pictures(lesson: Lesson, findings: Findings) -> tuple[Picture, ...]:
     """Draw the lesson's figures. Only here is matplotlib loaded, which would delay the window's start."""
-    from shaketable.lessons.pictures import pictures_of
+    from shaketable.lessons.pictures import charts_of
+    from shaketable.present.figures.drawing import picture
 
-    return pictures_of(lesson, findings)
+    return tuple(map(picture, charts_of(lesson, findings)))
 
 
 class LessonRunner:

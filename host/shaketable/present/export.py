@@ -114,10 +114,10 @@ def _npz(comparison: Comparison, path: Path) -> None:
 
 
 def _png(comparison: Comparison, path: Path) -> None:
-    from shaketable.present.figures.overlay import overlay_figure
-    from shaketable.present.figures.saving import save_figure
+    from shaketable.present.figures.drawing import save_chart
+    from shaketable.present.figures.run import overlay_chart
 
-    save_figure(overlay_figure(comparison), path)
+    save_chart(overlay_chart(comparison), path)
 
 
 def _html(comparison: Comparison, path: Path) -> None:

@@ -4,20 +4,18 @@ import itertools
 import json
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from shaketable.core.errors import InputError
 from shaketable.core.files import check_target, writing
 from shaketable.core.number_csv import write_number_csv
+from shaketable.present.charts import Chart
 from shaketable.rig import Rig
 from shaketable.workflows.predict import Prediction
 from shearframe import Modes, Spectrum, Swing, state_space
 from shearframe.statespace import signal_names
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 Columns = Mapping[str, Any]
 PICTURE_ENDINGS = (".png", ".pdf", ".svg")
@@ -40,13 +38,13 @@ def unused_picture(stem: str) -> Path:
     return next(path for name in names if not (path := Path(f"{name}.png")).exists())
 
 
-def save_result(path: Path, columns: Columns, draw: Callable[[], "Figure"], overwrite: bool = False) -> None:
-    """Write the numbers if the name ends in .csv, and else the figure that ``draw`` makes."""
+def save_result(path: Path, columns: Columns, draw: Callable[[], Chart], overwrite: bool = False) -> None:
+    """Write the numbers if the name ends in .csv, and else the chart that ``draw`` gives."""
     check_ending(path, RESULT_ENDINGS, overwrite)
     if path.suffix.lower() in PICTURE_ENDINGS:
-        from shaketable.present.figures.saving import save_figure
+        from shaketable.present.figures.drawing import save_chart
 
-        save_figure(draw(), path, overwrite)
+        save_chart(draw(), path, overwrite)
         return
     with writing(path, overwrite) as scratch:
         write_number_csv(scratch, columns, zip(*columns.values(), strict=True), "model")

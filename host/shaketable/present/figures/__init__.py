@@ -1,1 +1,1 @@
-"""Pictures, drawn with matplotlib. ``style`` has their look, and ``saving`` turns one into a file."""
+"""The charts, each a function that gives a ``Chart``. ``drawing`` and ``layout`` make files of them with matplotlib."""

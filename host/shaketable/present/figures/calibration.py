@@ -1,189 +1,257 @@
-"""The pictures of a calibration, a pluck test and a change."""
+"""The charts of a calibration, a pluck test and a change."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import NDArray
 
-from shaketable.analysis.comparison import compare
+from shaketable.analysis.comparison import Comparison, compare
+from shaketable.core.arrays import Array
 from shaketable.core.levels import Level
-from shaketable.core.units import G_M_S2
-from shaketable.present.calibration import amplitude_lines, measured_shapes
-from shaketable.present.figures.style import DASHED, MEASURED, PREDICTED, legend_above, titled_page
-from shaketable.present.run import nrmse_label
+from shaketable.core.units import DISCLAIMER, G_M_S2
+from shaketable.present.calibration import MEASURED_SHAPES, amplitude_lines, measured_shapes
+from shaketable.present.charts import COLOURS, Area, Axis, Bars, Chart, Colour, Layer, Line, Marks, Panel, Points
+from shaketable.present.figures.parts import centred_axis, named_rows, pair, series, stacked, time_axis
+from shaketable.present.plain import plain_score
 from shaketable.runs import Run
 from shaketable.runs.calibration import Calibration
 from shaketable.workflows.changes import Changes
 from shaketable.workflows.pluck import Pluck
 
-_COHERENT = 0.5
+_COHERENT = 0.5  # below this, most of what a sensor felt did not come from the table
+_MOST_SHAPES = 5
+_CYCLES = 16  # more would merge into a block of colour
+_FREQUENCY_SPAN = 0.02  # the least that an axis shows either side of a frequency, or scatter would look like a trend
 
 
-def transfer_figure(calibration: Calibration) -> Figure:
-    """Measured against fitted transfer functions, a row a sensor, with the mode shapes beside them."""
+def _transfer_panels(calibration: Calibration, sensor: int) -> list[Panel]:
+    """One sensor's gain, phase and coherence."""
     transfer = calibration.transfer
-    frequency_hz = np.array(transfer.frequency_hz)
-    rows = len(transfer.curves)
-    figure, edges = titled_page(
-        f"Calibration of {calibration.rig.name[:70]} ({calibration.source})", 12, max(1.75 * rows, 3)
-    )
-    grid = figure.add_gridspec(rows, 3, width_ratios=(5, 3.4, 2), wspace=0.2, hspace=0.1, **edges)
-    columns = zip(transfer.names, transfer.measured.T, transfer.fitted.T, transfer.coherence.T, strict=True)
-    for row, (name, measured, fitted, coherence) in enumerate(columns):
-        size, phase = (figure.add_subplot(grid[rows - 1 - row, column]) for column in (0, 1))
-        trusted = np.where(coherence >= _COHERENT, 1.0, np.nan)
-        across = size.get_xaxis_transform()
-        size.fill_between(
-            frequency_hz, coherence, color="0.92", linewidth=0, transform=across, label="coherence, 0 to 1"
-        )
-        size.plot(frequency_hz, _decades(measured), color=MEASURED, linewidth=0.7, alpha=0.35)
-        size.plot(frequency_hz, _decades(measured) * trusted, color=MEASURED, linewidth=1.3, label="measured")
-        size.plot(frequency_hz, _decades(fitted), color=PREDICTED, linewidth=1.1, linestyle=DASHED, label="fitted")
-        # Powers of ten on a plain axis read better in class than a logarithmic one, and draw much sooner.
-        size.set_yticks(range(-2, 3), ["0.01", "0.1", "1", "10", "100"])
-        size.set(ylabel=f"{name} / table", ylim=(-2, 2.2))
-        phase.plot(frequency_hz, _degrees(measured) * trusted, color=MEASURED, linewidth=1.3)
-        phase.plot(frequency_hz, _degrees(fitted) * trusted, color=PREDICTED, linewidth=1.1, linestyle=DASHED)
-        phase.set(yticks=(-180, -90, 0, 90), ylim=(-230, 140))
-        for axes in (size, phase):
-            axes.set(xlim=(0, frequency_hz[-1]), xlabel="" if row else "Frequency, Hz")
-            if row:
-                axes.set_xticks([])
-            else:
-                axes.xaxis.set_major_locator(MaxNLocator(8, steps=(1, 2, 5, 10)))
-            axes.vlines(calibration.frequencies_hz, 0, 1, "0.6", linewidth=0.5, transform=axes.get_xaxis_transform())
-    size.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, fontsize=9, borderpad=0)
-    phase.set_title("Phase, degrees", fontsize=9, y=1)
-    _shapes(figure.add_subplot(grid[:, 2]), calibration)
-    return figure
+    name = transfer.names[sensor]
+    hz = np.array(transfer.frequency_hz)
+    measured = transfer.measured[:, sensor]
+    fitted = transfer.fitted[:, sensor]
+    coherence = transfer.coherence[:, sensor]
+    trusted = np.where(coherence >= _COHERENT, 1.0, np.nan)
+    frequency = Axis("Frequency", "Hz", low=0, high=hz[-1], may_be_log=True, shared="frequency")
+    modes = Marks("x", calibration.frequencies_hz, colour="faint", dash="solid", width=0.5)
+    gains: list[Layer] = [
+        modes,
+        Line(hz, np.abs(measured), width=0.7, opacity=0.35, guide=True),
+        series(0, hz, np.abs(measured) * trusted, "measured", 1.3),
+        series(1, hz, np.abs(fitted), "fitted"),
+    ]
+    phases: list[Layer] = [
+        modes,
+        series(0, hz, _degrees(measured) * trusted, "measured", 1.3),
+        series(1, hz, _degrees(fitted) * trusted, "fitted"),
+    ]
+    quarters = {float(angle): f"{angle}" for angle in (-180, -90, 0, 90)}
+    coherent: list[Layer] = [
+        Area(hz, np.zeros(len(hz)), coherence),
+        Line(hz, coherence, colour="faint", width=0.7, guide=True),
+    ]
+    return [
+        Panel(frequency, Axis(f"{name} / table", low=0.01, high=300, log=True), gains, grid="none"),
+        Panel(frequency, Axis("Phase", "°", low=-230, high=140, ticks=quarters), phases, legend=False, grid="none"),
+        Panel(frequency, Axis("Coherence", low=0, high=1.05, ticks={0: "0", 1: "1"}), coherent, grid="none"),
+    ]
 
 
-def _decades(values: NDArray[np.complex128]) -> NDArray[np.float64]:
-    return np.asarray(np.log10(np.abs(values) + 1e-9))
-
-
-def _degrees(values: NDArray[np.complex128]) -> NDArray[np.float64]:
+def _degrees(values: NDArray[np.complex128]) -> Array:
     """Cut at 135°, where a lightly damped building does not linger."""
     return np.asarray(np.angle(values * np.exp(0.25j * np.pi), deg=True) - 45)
 
 
-def _shapes(axes: Axes, calibration: Calibration) -> None:
-    floors = np.array([curve.floor for curve in calibration.transfer.curves])
-    peaks = measured_shapes(calibration)
-    for mode, shape in enumerate(calibration.shapes[:5], 1):
+def _shape_panel(calibration: Calibration, modes: dict[int, tuple[Colour, Colour]]) -> Panel:
+    """The shapes of some modes, each in its colours for measured and for fitted."""
+    floors = [curve.floor for curve in calibration.transfer.curves]
+    measured = measured_shapes(calibration)
+    layers: list[Layer] = [Marks("x", [0], colour="faint", dash="solid", width=0.5)]
+    for mode, (of_measured, of_fitted) in modes.items():
+        shape = calibration.shapes[mode - 1]
         label = f"{calibration.frequencies_hz[mode - 1]:.2f} Hz"
-        (line,) = axes.plot([0, *shape], range(len(shape) + 1), linewidth=1.1, label=label)
-        if mode in peaks:
-            axes.plot(peaks[mode], floors, "o", color=line.get_color(), fillstyle="none", clip_on=False)
-    axes.axvline(0, color="0.6", linewidth=0.5)
-    axes.set(xlim=(-1.2, 1.2), xticks=(-1, 0, 1), ylabel="Floor", ylim=(0, len(calibration.shapes) * 1.04))
-    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set_title("Shapes: fitted, ○ measured", fontsize=9, y=1)
-    axes.legend(loc="lower left", fontsize=8, frameon=False, handlelength=1, borderpad=0)
+        layers.append(Line([0, *shape], range(len(shape) + 1), label, of_fitted))
+        if mode in measured:
+            layers.append(Points(measured[mode], floors, colour=of_measured, marker="ring", size=7))
+    across = Axis("Shape", low=-1.25, high=1.25, whole_numbers=True)
+    up = Axis("Floor", low=0, high=len(calibration.shapes) * 1.05, whole_numbers=True)
+    return Panel(across, up, layers, grid="none")
 
 
-def before_after_figure(calibration: Calibration, run: Run | str | Path | None = None) -> Figure:
-    """Measured against predicted drift, before and after. By default on the run that the calibration is kept with."""
-    before, after = (compare(run or calibration.run_dir, rig) for rig in (calibration.rig, calibration.calibrated_rig))
-    rows = len(before.drifts)
-    figure, edges = titled_page(
-        f"{before.run.name[:55]}, before and after calibration ({before.run.source})", 12, 1.7 * rows + 0.3
+def _modes_shown(calibration: Calibration) -> range:
+    return range(1, min(len(calibration.shapes), _MOST_SHAPES) + 1)
+
+
+def calibration_chart(calibration: Calibration) -> Chart:
+    """Measured against fitted transfer functions, a row a sensor, with the mode shapes beside them."""
+    rows = [_transfer_panels(calibration, sensor) for sensor in reversed(range(len(calibration.transfer.curves)))]
+    panels = [panel for column, each in enumerate(zip(*rows, strict=True)) for panel in stacked(each, column)]
+    shapes = _shape_panel(calibration, {mode: (COLOURS[mode - 1],) * 2 for mode in _modes_shown(calibration)})
+    return Chart(
+        [*panels, replace(shapes, x=replace(shapes.x, name="Shape; ○ measured"), column=3, rows=len(rows))],
+        f"Calibration of {calibration.rig.name[:70]} ({calibration.source})",
+        caption="How many times harder each floor shakes than the table, at each frequency, and the mode shapes.",
+        footer=DISCLAIMER,
+        source=calibration.source,
+        width_in=12,
+        heights_in=[max(1.6, 3 / len(rows))],
+        widths=(5, 3.1, 1.6, 2.6),
     )
-    grid = figure.subplots(rows, 2, squeeze=False, gridspec_kw={"wspace": 0.08, "hspace": 0.25, **edges})
-    reach_mm = 1100 * max(np.nanmax(np.abs([d.measured_m, d.predicted_m])) for d in (*before.drifts, *after.drifts))
-    strongest = int(np.abs(after.drifts[0].measured_m).argmax())
-    cycle = before.run.rate_hz / calibration.frequencies_hz[0]
-    shown = slice(max(strongest - round(8 * cycle), 0), strongest + round(16 * cycle))  # few enough to tell apart
+
+
+def transfer_chart(calibration: Calibration, sensor: int) -> Chart:
+    """One row of `calibration_chart`, from the top down."""
+    gain, *others = _transfer_panels(calibration, sensor)
+    modes_hz = calibration.frequencies_hz[:_MOST_SHAPES]
+    named = Marks("x", modes_hz, texts=[f"{each:.2f} Hz" for each in modes_hz])
+    panels = stacked([replace(gain, layers=[*gain.layers, named]), *others])
+    return Chart(panels, source=calibration.source, heights_in=(2.5, 1.5, 1))
+
+
+def shapes_chart(calibration: Calibration) -> Chart:
+    """The shapes of `calibration_chart`, a panel each."""
+    measured = measured_shapes(calibration)
+    panels = [
+        replace(
+            _shape_panel(calibration, {mode: ("measured", "predicted")}),
+            title=f"Mode {mode}, {calibration.frequencies_hz[mode - 1]:.2f} Hz",
+            note="" if mode in measured else "no peak to measure",
+            column=mode - 1,
+            legend=False,
+        )
+        for mode in _modes_shown(calibration)
+    ]
+    caption = f"Rings: measured. Lines: the fitted model. {MEASURED_SHAPES}"
+    return Chart(panels, caption=caption, source=calibration.source, heights_in=[4])
+
+
+def before_after_chart(calibration: Calibration, before: Comparison, after: Comparison) -> Chart:
+    """One run's measured against predicted drift, with the model as it was described and as it was calibrated."""
+    run = before.run
+    length_s = run.samples / run.rate_hz
+    shown_s = min(length_s, _CYCLES / calibration.frequencies_hz[0])
+    strongest_s = np.abs(after.drifts[0].measured_m).argmax() / run.rate_hz
+    start_s = min(max(0.0, strongest_s - shown_s / 2), length_s - shown_s)
+    time = replace(time_axis(length_s), close_up=(start_s, start_s + shown_s))
+    traces_mm = (1000 * each for d in (*before.drifts, *after.drifts) for each in (d.measured_m, d.predicted_m))
+    drift_axis = centred_axis("", "mm", *traces_mm, shared="drift")
+    panels = []
     for column, (name, comparison) in enumerate((("Before", before), ("After", after))):
-        for row, drift in enumerate(comparison.drifts):
-            axes = grid[rows - 1 - row, column]
-            time_s = comparison.time_s[shown]
-            axes.plot(time_s, 1000 * drift.measured_m[shown], color=MEASURED, linewidth=1.3, label="measured")
-            axes.plot(
-                time_s,
-                1000 * drift.predicted_m[shown],
-                color=PREDICTED,
-                linewidth=1.1,
-                linestyle=DASHED,
-                label="predicted",
+        storeys = [
+            Panel(
+                time,
+                replace(drift_axis, name=drift.span.name),
+                pair(comparison.time_s, 1000 * drift.measured_m, 1000 * drift.predicted_m, 1.3),
+                name,
+                note=f"whole run: {plain_score(drift)}" if comparison.has_model else "no model",
+                legend=comparison is after,
+                grid="none",
             )
-            score = f"{nrmse_label(drift)} over the whole run" if comparison.has_model else "no model"
-            axes.set_title(f"{name}: {score}", loc="left", fontsize=9, y=1, pad=3)
-            axes.set(
-                xlim=time_s[[0, -1]], ylim=(-reach_mm, reach_mm), ylabel="" if column else f"{drift.span.name}, mm"
-            )
-            axes.yaxis.set_major_locator(MaxNLocator(4, symmetric=True))
-            if row:
-                axes.set_xticks([])
-            else:
-                axes.set_xlabel("Time, s")
-    legend_above(grid[0, 1])
-    return figure
+            for drift in reversed(comparison.drifts)
+        ]
+        panels += stacked(storeys, column)
+    return Chart(
+        panels,
+        f"{run.name[:55]}, before and after calibration ({run.source})",
+        caption="The model before and after it was fitted. A fit flatters itself on its own run: test it on another.",
+        footer=DISCLAIMER,
+        source=run.source,
+        width_in=12,
+        heights_in=[1.45],
+    )
 
 
-def amplitude_figure(calibration: Calibration) -> Figure | None:
-    """The first mode's frequency and damping against amplitude, or None if they do not change."""
+def _frequency_axis(frequencies_hz: Array) -> Axis:
+    low_hz = (1 - _FREQUENCY_SPAN) * frequencies_hz.min()
+    return Axis("Frequency", "Hz", low=low_hz, high=(1 + _FREQUENCY_SPAN) * frequencies_hz.max())
+
+
+def _damping_axis(percent: Array) -> Axis:
+    return Axis("Damping", "%", low=min(0, 1.2 * percent.min()), high=1.3 * percent.max())
+
+
+def amplitude_chart(calibration: Calibration) -> Chart | None:
+    """The first mode's frequency and damping against amplitude. None if the frame itself was not measured."""
     lines = amplitude_lines(calibration)
-    if lines is None or calibration.amplitude is None:
+    if lines is None:
         return None
-    figure, edges = titled_page(f"The first mode of {calibration.rig.name[:45]} ({calibration.source})", 10, 3.2)
-    frequency, damping = figure.subplots(1, 2, gridspec_kw={"wspace": 0.25, **edges})
-    for axes, values, label in (
-        (frequency, lines.frequency_hz, "Frequency, Hz"),
-        (damping, lines.damping_percent, "Damping, %"),
-    ):
-        axes.semilogx(lines.sway_mm, values, "o-", color=PREDICTED, label="fitted")
-        axes.axvline(lines.typical_mm, color="0.5", linewidth=1, linestyle=DASHED, label="typical amplitude")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter("")
-        axes.set(xlabel="Roof sway, mm", ylabel=label)
-        axes.grid(alpha=0.25)
-    damping.set_ylim(0, 1.15 * lines.damping_percent.max())
-    legend_above(damping)
-    return figure
+    sway = Axis("Roof sway", "mm", low=lines.sway_mm[0] / 1.12, high=lines.sway_mm[-1] * 1.12, log=True, shared="sway")
+    typical = Marks("x", [lines.typical_mm], f"typical, {lines.typical_mm:.2g} mm", dash="dashed")
+    trends = ((_frequency_axis, lines.frequency_hz), (_damping_axis, lines.damping_percent))
+    panels = []
+    for column, (axis_for, values) in enumerate(trends):
+        fitted = Line(lines.sway_mm, values, "fitted", "predicted", width=1.5, marker="dot")
+        panels.append(Panel(sway, axis_for(values), [fitted, typical], column=column, legend=bool(column)))
+    title = f"The first mode of {calibration.rig.name[:45]} ({calibration.source})"
+    return Chart(
+        panels,
+        title,
+        caption=lines.caption,
+        footer=DISCLAIMER,
+        source=calibration.source,
+        width_in=10,
+        heights_in=[3.2],
+    )
 
 
-def pluck_figure(pluck: Pluck) -> Figure:
+def calibration_charts(calibration: Calibration, run: Run | Path) -> list[Chart]:
+    """What is kept of a calibration: the fit, a run before and after it, and any change with amplitude."""
+    before, after = (compare(run, rig) for rig in (calibration.rig, calibration.calibrated_rig))
+    charts = [calibration_chart(calibration), before_after_chart(calibration, before, after)]
+    if calibration.amplitude is not None and (amplitude := amplitude_chart(calibration)):
+        charts.append(amplitude)
+    return charts
+
+
+def pluck_chart(pluck: Pluck) -> Chart:
     """The decay with its peaks, and how frequency and damping change as it dies away."""
     decay = pluck.decay
+    peaks_s, peaks_g = np.array([(peak.time_s, peak.amplitude_m_s2 / G_M_S2) for peak in decay.peaks]).T
+    signal_g = decay.signal_m_s2 / G_M_S2
+    swings: list[Layer] = [
+        Line(decay.time_s, signal_g, "first mode", width=0.9),
+        Points(peaks_s, peaks_g, "peaks in the table", "predicted", size=3.5),
+    ]
+    level = centred_axis(Level(pluck.level).label.capitalize(), "g", signal_g)
+    panels = [Panel(time_axis(decay.time_s[-1], decay.time_s[0]), level, swings, columns=2)]
+
+    amplitudes_g = [point.amplitude_m_s2 / G_M_S2 for point in decay.by_amplitude]
+    amplitude = Axis("Amplitude", "g", low=0, high=1.1 * max(amplitudes_g, default=peaks_g[0]), shared="amplitude")
+    trends = (
+        (_frequency_axis, [point.frequency_hz for point in decay.by_amplitude], decay.frequency_hz),
+        (_damping_axis, [100 * point.damping_ratio for point in decay.by_amplitude], 100 * decay.damping_ratio),
+    )
+    for column, (axis_for, values, whole) in enumerate(trends):
+        layers: list[Layer] = [
+            Line(amplitudes_g, values, width=1.5, marker="dot"),
+            Marks("y", [whole], "the whole decay", "predicted", dash="dashed", width=1),
+        ]
+        panels.append(Panel(amplitude, axis_for(np.array([whole, *values])), layers, row=1, column=column))
     title = f"Pluck test ({pluck.source}): {decay.frequency_hz:.3f} Hz, damping {100 * decay.damping_ratio:.2f} %"
-    figure, edges = titled_page(title, 10, 5.5)
-    panels = figure.subplot_mosaic("tt;fd", gridspec_kw={"wspace": 0.25, "hspace": 0.3, **edges})
-    peaks_s, peaks = np.array([(peak.time_s, peak.amplitude_m_s2) for peak in decay.peaks]).T
-    panels["t"].plot(decay.time_s, decay.signal_m_s2 / G_M_S2, color=MEASURED, linewidth=0.9, label="first mode")
-    panels["t"].plot(peaks_s, peaks / G_M_S2, ".", color=PREDICTED, label="peaks in the table")
-    panels["t"].set(xlabel="Time, s", ylabel=f"{Level(pluck.level).label.capitalize()}, g")
-    panels["t"].legend(loc="upper right", frameon=False, fontsize=9)
-    amplitude_g = [point.amplitude_m_s2 / G_M_S2 for point in decay.by_amplitude]
-    for key, label, values, whole, least_span in (
-        ("f", "Frequency, Hz", [point.frequency_hz for point in decay.by_amplitude], decay.frequency_hz, 0.02),
-        ("d", "Damping, %", [100 * point.damping_ratio for point in decay.by_amplitude], 100 * decay.damping_ratio, 1),
-    ):
-        panels[key].plot(amplitude_g, values, "o-", color=MEASURED)
-        panels[key].axhline(whole, color=PREDICTED, linewidth=1, linestyle=DASHED)
-        panels[key].update_datalim([(0, whole * (1 - least_span)), (0, whole * (1 + least_span))])  # or noise fills it
-        panels[key].autoscale_view()
-        panels[key].set(xlabel="Amplitude, g", ylabel=label)
-    for axes in panels.values():
-        axes.grid(alpha=0.25)
-    return figure
+    return Chart(panels, title, footer=DISCLAIMER, source=pluck.source, width_in=10, heights_in=(2.5, 2.2))
 
 
-def changes_figure(changes: Changes) -> Figure:
+def changes_chart(changes: Changes) -> Chart:
     """Each storey's change of stiffness, against the band within which it would not count."""
-    figure, edges = titled_page(f"What changed ({changes.source})", 8, 0.6 * len(changes.storeys) + 1)
-    axes = figure.subplots(gridspec_kw={**edges, "left": 0.14})
-    storeys = [storey.storey for storey in changes.storeys]
-    change, threshold = 100 * np.array([(storey.change, storey.threshold) for storey in changes.storeys]).T
-    axes.barh(storeys, 2 * threshold, 0.8, -threshold, color="0.85", label="within the uncertainty")
-    axes.barh(storeys, change, 0.4, color=[PREDICTED if s.significant else MEASURED for s in changes.storeys])
-    axes.axvline(0, color="0.3", linewidth=0.8)
-    reach = 1.15 * max(np.abs(change).max(), threshold.max(), 1)
-    axes.set_yticks(storeys, [f"Storey {n} (?)" if n in changes.undetermined else f"Storey {n}" for n in storeys])
-    axes.set(xlabel="Change of stiffness, %", xlim=(-reach, reach))
-    legend_above(axes)
-    return figure
+    storeys = changes.storeys
+    rows = range(len(storeys))
+    change, threshold = 100 * np.array([(storey.change, storey.threshold) for storey in storeys]).T
+    counts = np.array([storey.significant for storey in storeys])
+    layers: list[Layer] = [
+        Bars(threshold, rows, "within the uncertainty", "faint", start=-threshold, thickness=0.8, opacity=0.4),
+        Bars(np.where(counts, np.nan, change), rows, thickness=0.4),
+        Bars(np.where(counts, change, np.nan), rows, "changed" if counts.any() else "", "predicted", thickness=0.4),
+        Marks("x", [0], dash="solid"),
+    ]
+    names = [f"Storey {s.storey} (?)" if s.storey in changes.undetermined else f"Storey {s.storey}" for s in storeys]
+    across = centred_axis("Change of stiffness", "%", change, threshold, [1])
+    return Chart(
+        [Panel(across, named_rows(names), layers, grid="none")],
+        f"What changed ({changes.source})",
+        footer=DISCLAIMER,
+        source=changes.source,
+        width_in=8,
+        heights_in=[0.6 * len(storeys) + 1],
+    )

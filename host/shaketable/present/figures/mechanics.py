@@ -1,117 +1,152 @@
-"""Pictures of the model alone: a prediction, mode shapes and a response spectrum."""
+"""The charts of the model alone: a prediction, mode shapes, a planned motion and its response spectrum."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
-from shaketable.core.units import G_M_S2
-from shaketable.present.figures.style import BLUE, ORANGE, period_axis, titled_figure
-from shaketable.rig import Rig
+from shaketable.core.arrays import Array
+from shaketable.core.units import DISCLAIMER, G_M_S2
+from shaketable.motion import Plan
+from shaketable.present.charts import Axis, Band, Bars, Chart, Layer, Line, Marks, Panel, Points
+from shaketable.present.figures.parts import centred_axis, period_axis, stacked, time_axis
+from shaketable.present.plain import plain_name
 from shaketable.workflows.predict import Prediction
+from shaketable.workflows.preview import MotionPreview
 from shaketable.workflows.spectrum import MotionSpectrum
-from shearframe import modes
+from shearframe import Modes
 
 _MOST_MODES_DRAWN = 6
+_FEW_PERIODS = 20  # a line through fewer would pass for the spectrum between them
 
 
-def model_figure(title: str, size_in: tuple[float, float]) -> Figure:
-    """A figure whose title says that nothing in it was measured."""
-    return titled_figure(f"{title[:150]} (model)", *size_in)
+def model_chart(
+    panels: Sequence[Panel], title: str, width_in: float, heights_in: Sequence[float], widths: Sequence[float] = (1,)
+) -> Chart:
+    """A chart whose title says that nothing in it was measured."""
+    chart = Chart(panels, f"{title[:150]} (model)", footer=DISCLAIMER, source="model")
+    return replace(chart, width_in=width_in, heights_in=heights_in, widths=widths)
 
 
-def prediction_figure(prediction: Prediction) -> Figure:
+def prediction_chart(prediction: Prediction) -> Chart:
     """Histories of the load and of some drifts, beside every storey's peak among the drift bands."""
-    frame = prediction.frame
     response = prediction.response
-    building = prediction.rig.building
-    storeys = sorted({*np.linspace(0, frame.floors - 1, 3).round().astype(int), prediction.peak_drift_m.argmax()})
-    traces = [(f"Storey {i + 1}, mm", response.drift_m[:, i]) for i in storeys]
-    if response.bearing_travel_m is not None:
-        traces.insert(0, ("Bearing, mm", response.bearing_travel_m))
-    if response.damper_stroke_m is not None:
-        traces.append(("Damper, mm", response.damper_stroke_m))
-    figure = model_figure(f"{prediction.name} on {prediction.rig.name}", (11, 2.4 + 1.25 * len(traces)))
-    grid = figure.add_gridspec(len(traces) + 1, 2, width_ratios=(3, 1))
-
-    load = figure.add_subplot(grid[-1, 0], xlabel="Time, s", xlim=(0, response.time_s[-1] or 1))
+    time_s = response.time_s
+    time = time_axis(time_s[-1])
+    floors = len(prediction.peak_drift_m)
+    storeys = sorted({*np.linspace(0, floors - 1, 3).round().astype(int), prediction.peak_drift_m.argmax()})
+    storey_axis = centred_axis("", "mm", 1000 * prediction.peak_drift_m, shared="storeys")
+    traces = [
+        (Axis("Damper", "mm"), response.damper_stroke_m),
+        *((replace(storey_axis, name=f"Storey {i + 1}"), response.drift_m[:, i]) for i in reversed(storeys)),
+        (Axis("Bearing", "mm"), response.bearing_travel_m),
+    ]
+    histories = [
+        Panel(time, axis, [Line(time_s, 1000 * drift_m, colour="predicted", width=0.8)])
+        for axis, drift_m in traces
+        if drift_m is not None
+    ]
     if prediction.force_n is None:
-        load.plot(response.time_s, prediction.table_m_s2 / G_M_S2, color="0.25", linewidth=0.6)
-        load.set_ylabel("Ground, g")
+        axis, load = Axis("Ground", "g"), prediction.table_m_s2 / G_M_S2
     else:
-        load.plot(response.time_s, prediction.force_n.sum(axis=1), color="0.25", linewidth=0.6)
-        load.set_ylabel("Total force, N")
-    widest_mm = 1100 * prediction.peak_drift_m.max()
-    for row, (label, drift_m) in enumerate(reversed(traces)):
-        axes = figure.add_subplot(grid[row, 0], sharex=load, ylabel=label)
-        axes.plot(response.time_s, 1000 * drift_m, color=ORANGE, linewidth=0.8)
-        axes.tick_params(labelbottom=False)
-        if label.startswith("Storey") and widest_mm:
-            axes.set_ylim(-widest_mm, widest_mm)
-    for axes in figure.axes:
-        axes.grid(alpha=0.25)
-    figure.align_ylabels()
+        axis, load = Axis("Total force", "N"), prediction.force_n.sum(axis=1)
+    histories.append(Panel(time, axis, [Line(time_s, load, colour="ink", width=0.6)]))
+    panels = [*stacked(histories), replace(_peak_profile(prediction), column=1, rows=len(histories))]
+    return model_chart(panels, f"{prediction.name} on {prediction.rig.name}", 11, [1.15], (3, 1))
 
+
+def _peak_profile(prediction: Prediction) -> Panel:
+    building = prediction.rig.building
     percent = 100 * prediction.peak_drift_m / building.heights_m
     bands = [100 * band for band in building.drift_bands]
     right = max(1.15 * percent.max(), 1.1 * bands[0])
-    peaks = figure.add_subplot(grid[:, 1], xlabel="Peak drift, % of height", ylabel="Storey", xlim=(0, right))
-    for i, (low, high) in enumerate(zip(bands, [*bands[1:], max(right, bands[-1])], strict=True)):
-        peaks.axvspan(low, high, color=colormaps["YlOrRd"](0.15 + 0.2 * i), alpha=0.3, linewidth=0)
-    peaks.barh(np.arange(1, frame.floors + 1), percent, height=0.5, color="0.25")
-    peaks.set_title(f"bands at {', '.join(f'{band:g}' for band in bands)} %", fontsize=9)
-    peaks.set_ylim(0.4, frame.floors + 0.6)
-    peaks.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    return figure
+    layers: list[Layer] = [
+        Band("x", low, high, colour="warning", opacity=0.1 * number)
+        for number, (low, high) in enumerate(zip(bands, [*bands[1:], max(right, bands[-1])], strict=True), 1)
+    ]
+    layers.append(Bars(percent, range(1, len(percent) + 1), colour="ink", thickness=0.5))
+    return Panel(
+        Axis("Peak drift", "% of height", low=0, high=right),
+        Axis("Storey", low=0.4, high=len(percent) + 0.6, whole_numbers=True),
+        layers,
+        note=f"bands at {', '.join(f'{band:g}' for band in bands)} %",
+        grid="none",
+    )
 
 
-def modes_figure(rig: Rig) -> Figure:
+def modes_chart(found: Modes, rig_name: str) -> Chart:
     """The lowest shapes, each scaled to the same width."""
-    found = modes(rig.building.frame())
-    count = min(len(found.levels), _MOST_MODES_DRAWN)
-    figure = model_figure(f"Modes of {rig.name}", (max(6.5, 1.5 + 1.7 * count), 4 + 0.1 * len(found.levels)))
-    rows = np.arange(len(found.levels) + 1)
-    for i, axes in enumerate(figure.subplots(1, count, sharey=True, squeeze=False)[0]):
-        axes.axvline(0, color="0.7", linewidth=0.8)
-        axes.plot(np.append(0, found.shapes[i] / np.abs(found.shapes[i]).max()), rows, "o-", color=BLUE)
-        fraction = found.effective_mass_kg[i] / found.effective_mass_kg.sum()
-        axes.set_title(
-            f"Mode {i + 1}: {found.frequencies_hz[i]:.3g} Hz\n{100 * fraction:.1f} % of the mass", fontsize=10
+    levels = ["table", *found.levels]
+    fractions = found.effective_mass_kg / found.effective_mass_kg.sum()
+    panels = [
+        Panel(
+            Axis(low=-1.25, high=1.25, ticks={}),
+            Axis(ticks=dict(enumerate(levels)), shared="levels", labelled=not i),
+            [
+                Marks("x", [0], colour="faint", dash="solid"),
+                Line(np.append(0, shape / np.abs(shape).max()), range(len(levels)), width=1.5, marker="dot"),
+            ],
+            f"Mode {i + 1}: {found.frequencies_hz[i]:.3g} Hz",
+            note=f"{100 * fractions[i]:.1f} % of the mass",
+            column=i,
         )
-        axes.set(xlim=(-1.25, 1.25), xticks=[])
-        axes.set_yticks(rows, ["table", *found.levels])
-        axes.grid(axis="y", alpha=0.25)
-    return figure
+        for i, shape in enumerate(found.shapes[:_MOST_MODES_DRAWN])
+    ]
+    return model_chart(panels, f"Modes of {rig_name}", max(6.5, 1.5 + 1.7 * len(panels)), [2.9 + 0.1 * len(levels)])
 
 
-def spectrum_figure(result: MotionSpectrum) -> Figure:
-    """Pseudo-acceleration and displacement against period, with the lowest modes marked."""
+def _spectrum_panel(axis: Axis, periods_s: Array, values: Array, modes_s: Array, more: Sequence[Layer] = ()) -> Panel:
+    """A response spectrum, with the lowest modes marked and numbered."""
+    order = np.argsort(periods_s)
+    modes_s = modes_s[:_MOST_MODES_DRAWN]
+    names = [f"{i + 1}" if i else f"1: {period_s:.2f} s" for i, period_s in enumerate(modes_s)]
+    layers = [
+        Line(periods_s[order], values[order], width=1.5, marker="dot" if order.size < _FEW_PERIODS else None),
+        Marks("x", modes_s, colour="predicted", texts=names),
+        *more,
+    ]
+    every_s = np.append(periods_s, modes_s)
+    return Panel(period_axis([every_s.min() / 1.1, every_s.max() * 1.1]), replace(axis, low=0, may_be_log=True), layers)
+
+
+def spectrum_chart(result: MotionSpectrum) -> Chart:
+    """Pseudo-acceleration and displacement against period."""
     curve = result.curve
     at_modes = result.at_modes
-    figure = model_figure(
-        f"Response spectrum of {result.motion.name} at {100 * curve.damping_ratio:g} % damping", (9, 6.5)
+    modes_s = at_modes.periods_s[:_MOST_MODES_DRAWN]
+    ground = Marks("y", [result.motion.pga_m_s2 / G_M_S2], "peak of the ground", dash="dashed")
+    panels = []
+    for axis, values, at_mode, more in (
+        (Axis("Pseudo-acceleration", "g"), curve.psa_g, at_modes.psa_g, [ground]),
+        (Axis("Displacement", "mm"), 1000 * curve.sd_m, 1000 * at_modes.sd_m, []),
+    ):
+        points = Points(modes_s, at_mode[: modes_s.size], f"modes of {result.rig.name}", "predicted", marker="diamond")
+        panels.append(_spectrum_panel(axis, curve.periods_s, values, modes_s, [points, *more]))
+    title = f"Response spectrum of {result.motion.name} at {100 * curve.damping_ratio:g} % damping"
+    return model_chart(stacked(panels), title, 9, (3.1, 2.1))
+
+
+def planned_spectrum_chart(preview: MotionPreview) -> Chart:
+    """The pseudo-acceleration of a motion as the table would play it."""
+    spectrum = preview.spectrum
+    modes_s = np.zeros(0) if preview.modes is None else preview.modes.periods_s
+    panel = replace(
+        _spectrum_panel(Axis(unit="g"), spectrum.periods_s, spectrum.psa_g, modes_s),
+        title=f"Response spectrum, {spectrum.damping_ratio:.0%} damping",
+        note="dotted: the building's modes" if len(modes_s) else "",
     )
-    top, bottom = figure.subplots(2, sharex=True, height_ratios=(3, 2))
-    order = np.argsort(curve.periods_s)
-    marked_s = at_modes.periods_s[:_MOST_MODES_DRAWN]
-    panels = (
-        (top, "Pseudo-acceleration, g", curve.psa_g, at_modes.psa_g),
-        (bottom, "Displacement, mm", 1000 * curve.sd_m, 1000 * at_modes.sd_m),
+    return Chart([panel], source="planned")
+
+
+def plan_chart(plan: Plan) -> Chart:
+    """The acceleration and the travel that a motion asks of the table."""
+    traces = (
+        (f"Table acceleration: {plain_name(plan.motion.name)}", "g", plan.target_m_s2 / G_M_S2),
+        ("Table travel", "mm", 1000 * plan.displacement_m),
     )
-    for axes, label, values, at_mode in panels:
-        axes.plot(curve.periods_s[order], values[order], color=BLUE, marker="o" if order.size < 20 else "")
-        axes.plot(marked_s, at_mode[: marked_s.size], "D", color=ORANGE, label=f"modes of {result.rig.name[:40]}")
-        for period_s in marked_s:
-            axes.axvline(period_s, color=ORANGE, linewidth=0.7, linestyle=":")
-        axes.set(ylabel=label, xscale="log")
-        axes.grid(alpha=0.25, which="both")
-    for i, period_s in enumerate(marked_s):
-        top.text(period_s, 1.01, str(i + 1), transform=top.get_xaxis_transform(), ha="center", color=ORANGE)
-    top.axhline(result.motion.pga_m_s2 / G_M_S2, color="0.4", linestyle="--", linewidth=0.8, label="peak of the ground")
-    top.legend(fontsize=9)
-    top.set_ylim(bottom=0)
-    bottom.set_ylim(bottom=0)
-    bottom.set_xlabel("Period, s")
-    period_axis(bottom)
-    figure.align_ylabels()
-    return figure
+    time = time_axis(plan.duration_s)
+    panels = [
+        Panel(time, centred_axis("", unit, values), [Line(np.arange(len(values)) / plan.rate_hz, values)], title)
+        for title, unit, values in traces
+    ]
+    return Chart(stacked(panels), source="planned")

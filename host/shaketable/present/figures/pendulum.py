@@ -1,72 +1,95 @@
 """The pendulum's time series and phase portrait."""
 
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from dataclasses import replace
 
-from shaketable.core.arrays import Array
-from shaketable.present.figures.mechanics import model_figure
-from shaketable.present.figures.style import BLUE, GREEN, ORANGE, PINK, legend_above
+import numpy as np
+
+from shaketable.core.arrays import Array, peak
+from shaketable.present.charts import Axis, Band, Chart, Layer, Line, Marks, Panel, Points
+from shaketable.present.figures.mechanics import model_chart
+from shaketable.present.figures.parts import stacked, time_axis
 from shearframe import Swing
 from shearframe.pendulum.swing import SMALL_ANGLE_RAD
 
+_RUNAWAY = 3  # times the exact swing, past which the linear one leaves the picture, or nothing else could be seen
+_ARROWS = 13  # of the flow, along each side of the portrait
 
-def pendulum_figure(swing: Swing) -> Figure:
+
+def pendulum_chart(swing: Swing) -> Chart:
     """The angle, its two parts and the force; and beside them, if the force is constant, the phase portrait."""
-    kind = swing.forcing.kind
-    constant_n = swing.forcing.constant_n
-    forcing = "no force" if kind == "none" else f"{kind} force"
-    figure = model_figure(f"Inverted pendulum: {swing.pendulum.case}, {forcing}", (11, 6.5))
-    grid = figure.add_gridspec(3, 2, height_ratios=(3, 2, 1), width_ratios=(3, 2))
-    columns = slice(0, 2 if constant_n is None else 1)
-    whole = figure.add_subplot(grid[0, columns], ylabel="Angle θ, rad")
-    parts = figure.add_subplot(grid[1, columns], sharex=whole, ylabel="Linear parts, rad")
-    force = figure.add_subplot(grid[2, columns], sharex=whole, ylabel="Force, N", xlabel="Time, s")
-
-    time_s = swing.time_s
-    # A linear solution that runs away leaves the picture, or nothing else could be seen.
-    reach = max(4 * np.abs(swing.exact_angle_rad).max(), 1e-12)
-    linear = _within(swing.angle_rad, reach)
-    whole.plot(time_s, swing.exact_angle_rad, color=BLUE, label="exact, with sin θ")
-    whole.plot(time_s, linear, color=ORANGE, linestyle="--", label="linear")
-    if np.abs(swing.exact_angle_rad).max() > SMALL_ANGLE_RAD:
-        whole.axhspan(-SMALL_ANGLE_RAD, SMALL_ANGLE_RAD, color="0.5", alpha=0.12, linewidth=0, label="small angles")
-    shown = np.isfinite(linear)
-    parts.plot(time_s, np.where(shown, swing.homogeneous_rad, np.nan), color=GREEN, label="homogeneous")
-    parts.plot(time_s, np.where(shown, swing.particular_rad, np.nan), "-.", color=PINK, label="particular")
-    force.plot(time_s, swing.force_n, color="0.25", linewidth=1)
-    if kind == "impulse":
-        force.axvline(swing.forcing.start_s, color="0.25", label=f"impulse of {swing.forcing.impulse_n_s:g} N s")
-        force.legend(fontsize=9)
-    whole.set_xlim(0, time_s[-1])
-    for axes in (whole, parts):
-        legend_above(axes)
-        axes.tick_params(labelbottom=False)
-    for axes in (whole, parts, force):
-        axes.grid(alpha=0.25)
-    figure.align_ylabels()
-    if constant_n is not None:
-        _portrait(figure.add_subplot(grid[:, 1]), swing, linear, constant_n)
-    return figure
+    forcing = swing.forcing
+    force: list[Layer] = [Line(swing.time_s, swing.force_n, colour="ink", width=1)]
+    if forcing.kind == "impulse":
+        force.append(Marks("x", [forcing.start_s], f"impulse of {forcing.impulse_n_s:g} N s", dash="solid", width=1.5))
+    angle = angle_panel(swing)
+    parts = Panel(angle.x, Axis("Linear parts", "rad"), linear_parts(swing))
+    panels = stacked([angle, parts, Panel(angle.x, Axis("Force", "N"), force)], legends=True)
+    if forcing.constant_n is not None:
+        portrait = replace(portrait_panel(swing), title="Phase portrait", note="over the exact form's flow")
+        panels.append(replace(portrait, column=1, rows=len(panels)))
+    pushed = "no force" if forcing.kind == "none" else f"{forcing.kind} force"
+    return model_chart(panels, f"Inverted pendulum: {swing.pendulum.case}, {pushed}", 11, (2.4, 1.6, 0.8), (3, 2))
 
 
-def _within(angle_rad: Array, reach_rad: float) -> Array:
-    return np.where(np.abs(angle_rad) <= reach_rad, angle_rad, np.nan)
+def _until_runaway(swing: Swing, linear: Array) -> Array:
+    near = np.abs(swing.angle_rad) <= _RUNAWAY * peak(swing.exact_angle_rad)
+    return np.where(np.logical_and.accumulate(near), linear, np.nan)
 
 
-def _portrait(axes: Axes, swing: Swing, linear_rad: Array, force_n: float) -> None:
+def angle_panel(swing: Swing) -> Panel:
+    """The exact and the linear angle against time."""
+    layers: list[Layer] = [
+        Line(swing.time_s, swing.exact_angle_rad, "exact, with sin θ", width=1.5),
+        Line(swing.time_s, _until_runaway(swing, swing.angle_rad), "linear", "predicted", dash="dashed", width=1.5),
+    ]
+    if peak(swing.exact_angle_rad) > SMALL_ANGLE_RAD:
+        layers.insert(0, Band("y", -SMALL_ANGLE_RAD, SMALL_ANGLE_RAD, "small angles", opacity=0.15))
+    return Panel(time_axis(swing.time_s[-1]), Axis("Angle θ", "rad"), layers)
+
+
+def linear_parts(swing: Swing) -> list[Line]:
+    """The two parts that add up to the linear angle."""
+    homogeneous = _until_runaway(swing, swing.homogeneous_rad)
+    particular = _until_runaway(swing, swing.particular_rad)
+    return [
+        Line(swing.time_s, homogeneous, "homogeneous", "third", width=1.5),
+        Line(swing.time_s, particular, "particular", "fourth", dash="dash-dot", width=1.5),
+    ]
+
+
+def portrait_panel(swing: Swing) -> Panel:
+    """Rate against angle, over the flow if the force is constant."""
     angle = swing.exact_angle_rad
     rate = swing.exact_rate_rad_s
-    spans = []
-    for values in (angle, rate):
-        margin = max(0.25 * np.ptp(values), 0.1 * np.abs(values).max(), 1e-9) if np.any(values) else 0.1
-        spans.append(np.linspace(values.min() - margin, values.max() + margin, 41))
-    angles, rates = np.meshgrid(*spans)
-    flow = swing.pendulum.exact_acceleration(angles, rates, force_n)
-    axes.streamplot(spans[0], spans[1], rates, flow, color="0.78", linewidth=0.6, density=0.8, arrowsize=0.8)
-    axes.plot(angle, rate, color=BLUE)
-    axes.plot(linear_rad, swing.rate_rad_s, color=ORANGE, linestyle="--")
-    axes.plot(angle[0], rate[0], "o", color="black", label="start")
-    axes.set(xlabel="Angle θ, rad", ylabel="Rate dθ/dt, rad/s", xlim=spans[0][[0, -1]], ylim=spans[1][[0, -1]])
-    axes.set_title("Phase portrait, over the exact form's flow", fontsize=10)
-    axes.legend(loc="upper right", fontsize=9)
+    angles = _ends(angle)
+    rates = _ends(rate)
+    layers: list[Layer] = [
+        Line(angle, rate, width=1.5),
+        Line(_until_runaway(swing, swing.angle_rad), swing.rate_rad_s, colour="predicted", dash="dashed", width=1.5),
+        Points(angle[:1], rate[:1], "start", "sixth"),
+    ]
+    if swing.forcing.constant_n is not None:
+        layers.insert(0, _flow(swing, swing.forcing.constant_n, angles, rates))
+    across = Axis("Angle θ", "rad", low=angles[0], high=angles[1])
+    return Panel(across, Axis("Rate dθ/dt", "rad/s", low=rates[0], high=rates[1]), layers, grid="none")
+
+
+def _ends(values: Array) -> tuple[float, float]:
+    margin = max(0.25 * np.ptp(values), 0.1 * peak(values), 1e-9) if np.any(values) else 0.1
+    return values.min() - margin, values.max() + margin
+
+
+def _flow(swing: Swing, force_n: float, angles: tuple[float, float], rates: tuple[float, float]) -> Line:
+    """Arrows of one length on a grid, the way that the exact form would move from there."""
+    middles = (np.arange(_ARROWS) + 0.5) / _ARROWS
+    # Places are complex numbers, as fractions of the panel, so that turning is a product.
+    places = (middles + 1j * middles[:, None]).ravel()
+    wide = angles[1] - angles[0]
+    high = rates[1] - rates[0]
+    angle = angles[0] + wide * places.real
+    rate = rates[0] + high * places.imag
+    velocity = rate / wide + 1j * swing.pendulum.exact_acceleration(angle, rate, force_n) / high
+    heading = np.where(np.isclose(velocity, 0), np.nan, np.exp(1j * np.angle(velocity)))
+    arrow = np.array([-1, 1, 0.35 + 0.3j, np.nan, 1, 0.35 - 0.3j, np.nan]) * 0.33 / _ARROWS
+    strokes = (places[:, None] + heading[:, None] * arrow).ravel()
+    return Line(angles[0] + wide * strokes.real, rates[0] + high * strokes.imag, colour="faint", width=0.6, guide=True)

@@ -1,33 +1,18 @@
-"""The pictures of a report, beside the overlay: the table's motion, spectra, and runs set against each other."""
+"""The charts of one run: measured over predicted drift, the table's motion, spectra, and a hybrid test's loop."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.fidelity import DAMPING_RATIO, table_spectra
 from shaketable.analysis.traces import DriftTrace
-from shaketable.core.levels import Level
-from shaketable.core.units import G_M_S2
+from shaketable.core.arrays import peak
+from shaketable.core.units import DISCLAIMER, G_M_S2
 from shaketable.model import modes_hz
-from shaketable.present.figures.fidelity import fidelity_figure
-from shaketable.present.figures.saving import picture
-from shaketable.present.figures.style import (
-    COLOURS,
-    cut,
-    grouped_bars,
-    heading,
-    legend_above,
-    legend_room_in,
-    line_style,
-    panels,
-    period_axis,
-    room_for,
-)
-from shaketable.present.report_tables import captions
-from shaketable.present.values import Picture
+from shaketable.present.charts import Axis, Band, Chart, Layer, Line, Marks, Panel, Points
+from shaketable.present.figures.parts import centred_axis, pair, period_axis, series, stacked, time_axis
+from shaketable.present.run import filter_line, millimetres, nrmse_label
 from shaketable.present.verdict import table_stood_still
 from shaketable.rig import TABLE
 from shaketable.rig.spans import level_name
@@ -36,23 +21,53 @@ from shearframe.measure.spectra import fourier_amplitude, shown_range_hz
 
 _CLOSE_UP_SWINGS = 18
 _LEGIBLE_SWINGS = 80  # more than these across a page run together
+_TABLE_CLOSE_UP_S = 3.0
 
 
-def draw_spectrum(axes: Axes, comparison: Comparison, label: str = "", index: int = 0) -> None:
-    """The response spectrum of the table's measured motion."""
+def overlay_chart(comparison: Comparison) -> Chart:
+    """The table at the bottom and the storeys above it. Accelerations stand in for drifts that sink into the noise."""
     run = comparison.run
-    low_hz, high_hz = run.rig.table.band_hz
-    shortest_s = max(1 / high_hz, 5 / run.rate_hz)
-    periods_s = np.geomspace(shortest_s, max(1 / low_hz, 10 * shortest_s), 60)
-    psa_g = response_spectrum(comparison.table_m_s2, 1 / run.rate_hz, periods_s, DAMPING_RATIO).psa_g
-    axes.plot(periods_s, psa_g, label=cut(label, 32), **line_style(index, 1.8))
-    period_axis(axes)
-    axes.set(xlabel="Natural period, s", ylabel="Peak response, g", xmargin=0)
-    axes.update_datalim([(shortest_s, 0)])
+    time_s = comparison.time_s
+    length_s = max(run.samples, 1) / run.rate_hz
+    time = time_axis(length_s)
+    outside = ((0, comparison.window_s[0]), (comparison.window_s[1], run.samples / run.rate_hz))
+    unscored = [Band("x", start_s, end_s) for start_s, end_s in outside if end_s > start_s]
+    isolated = any(drift.span.kind == "bearing" for drift in comparison.drifts)
+    storeys_mm = (1000 * each for drift in comparison.storeys for each in (drift.measured_m, drift.predicted_m))
+    storey_axis = centred_axis("", "mm", *storeys_mm, shared="storeys")
 
+    panels = []
+    for drift, acceleration in zip(comparison.drifts, comparison.accelerations, strict=True):
+        if isolated and drift.span.kind == "storey" and not drift.resolved:
+            lines = pair(time_s, acceleration.measured_m_s2 / G_M_S2, acceleration.predicted_m_s2 / G_M_S2)
+            axis = Axis(level_name(acceleration.level).capitalize(), "g")
+            scores = f"acceleration, as the drift is unresolved; nrmse {acceleration.nrmse:.3f}"
+        else:
+            lines = pair(time_s, 1000 * drift.measured_m, 1000 * drift.predicted_m)
+            axis = replace(storey_axis if drift.span.kind == "storey" else Axis(unit="mm"), name=drift.span.name)
+            scores = f"peak {millimetres(drift.measured_peak_m)} mm measured"
+            if comparison.has_model:
+                scores += f", {millimetres(drift.predicted_peak_m)} mm predicted; {nrmse_label(drift)}"
+            scores += f"; noise floor {millimetres(drift.noise_floor_m)} mm"
+        panels.append(Panel(time, axis, [*unscored, *lines], note=scores, legend=drift is comparison.drifts[-1]))
 
-def _axis_label(span: str) -> str:
-    return f"{span},\nmm" if len(span) > 9 else f"{span}, mm"
+    table_g = comparison.table_in_band_m_s2 / G_M_S2
+    table: list[Layer] = [*unscored, Line(time_s, table_g, colour="ink", width=0.6)]
+    if run.samples_lost:
+        lost_s = time_s[run.lost]
+        table.append(Points(lost_s, np.full(len(lost_s), -peak(table_g)), "lost samples", "danger", marker="tick"))
+    followed = "" if comparison.table is None else f"measured; nrmse {comparison.table.nrmse:.3f} against the target"
+    ending = "" if run.outcome == "completed" else f", {run.outcome}"
+    shown = "Measured (solid) against predicted (dashed)" if comparison.has_model else "The measured motion"
+    return Chart(
+        stacked([*reversed(panels), Panel(time, Axis("Table", "g"), table, note=followed)], legends=True),
+        f"{run.name[:150]} on {comparison.rig.name[:60]} ({run.source}{ending})",
+        caption=f"{shown}. The lowest trace is the table's.",
+        footer=f"{filter_line(comparison)} {DISCLAIMER}",
+        source=run.source,
+        width_in=10,
+        heights_in=[1.15],
+    )
 
 
 def _first_mode_s(comparison: Comparison) -> float:
@@ -62,48 +77,92 @@ def _first_mode_s(comparison: Comparison) -> float:
     return 1 / (3 * comparison.highpass_hz)
 
 
-def draw_close_up(axes: Axes, comparison: Comparison, drift: DriftTrace) -> None:
+def close_up_panel(comparison: Comparison, drift: DriftTrace) -> Panel:
     """Measured against predicted, for a few swings around the largest measured one."""
     time_s = comparison.time_s
     reach_s = _CLOSE_UP_SWINGS / 2 * _first_mode_s(comparison)
     close = np.abs(time_s - time_s[drift.window][np.abs(drift.measured_m[drift.window]).argmax()]) <= reach_s
-    axes.plot(time_s[close], 1000 * drift.measured_m[close], label="measured", **line_style(0, 2))
-    if comparison.has_model:
-        axes.plot(time_s[close], 1000 * drift.predicted_m[close], label="predicted", **line_style(1, 1.4))
-    axes.set(ylabel=_axis_label(drift.span.name), xmargin=0)
+    lines = pair(time_s[close], 1000 * drift.measured_m[close], 1000 * drift.predicted_m[close], 1.8)
+    return Panel(time_axis(time_s[close][-1], time_s[close][0]), Axis(drift.span.name, "mm", shared="drift"), lines)
 
 
-def close_up_picture(comparison: Comparison) -> Picture | None:
+def close_up_chart(comparison: Comparison) -> Chart | None:
     """For a run so long that its swings run together in the overlay."""
     run = comparison.run
     if not comparison.drifts or run.samples / run.rate_hz < _LEGIBLE_SWINGS * _first_mode_s(comparison):
         return None
-    figure, ((axes,),) = panels(1, 1.6)
-    draw_close_up(axes, comparison, max(comparison.drifts, key=lambda drift: drift.measured_peak_m))
-    axes.set_xlabel("Time, s")
-    legend_above(axes)
-    return picture(figure, "The swings around the largest measured drift, close up.")
+    panel = close_up_panel(comparison, max(comparison.drifts, key=lambda drift: drift.measured_peak_m))
+    return Chart([panel], caption="The swings around the largest measured drift, close up.", source=run.source)
 
 
-def table_picture(comparison: Comparison) -> Picture | None:
-    """Target against achieved motion, in time and as response spectra. With no target, the measured spectrum."""
+def fidelity_chart(comparison: Comparison) -> Chart | None:
+    """The achieved motion over the target. None if there is no target, or no sensor on the table."""
+    run = comparison.run
+    trace = comparison.table
+    spectra = table_spectra(comparison)
+    if trace is None or spectra is None:
+        return None
+    time_s = np.arange(len(trace.target_m_s2)) / run.rate_hz
+    start_s = max(0.0, time_s[np.abs(trace.target_m_s2).argmax()] - _TABLE_CLOSE_UP_S / 2)
+    whole = Axis("Time", "s", low=0, high=time_s[-1])
+    close = replace(whole, close_up=(start_s, start_s + _TABLE_CLOSE_UP_S))
+    table = Axis("Table", "g")
+    in_time = [
+        series(0, time_s, trace.achieved_m_s2 / G_M_S2, "achieved", 1.3),
+        series(1, time_s, trace.target_m_s2 / G_M_S2, "target", 1.3),
+    ]
+    thin = [replace(line, width=0.7) for line in in_time]
+    responses: list[Layer] = [
+        series(0, spectra.periods_s, spectra.achieved_psa_g, "achieved", 1.3),
+        series(1, spectra.periods_s, spectra.target_psa_g, "target", 1.3),
+        Marks("x", 1 / modes_hz(comparison.rig)),
+    ]
+    dotted = "; the model's modes are dotted" if comparison.has_model else ""
+    spectrum = Panel(period_axis(spectra.periods_s), Axis("PSA", "g", low=0, may_be_log=True), responses, legend=False)
+    panels = [
+        Panel(whole, table, thin, note=f"within the table's band; nrmse {trace.nrmse:.3f}", columns=2),
+        Panel(close, table, in_time, note="around the target's peak", row=1, legend=False),
+        replace(spectrum, note=f"response spectra at {DAMPING_RATIO:.0%}{dotted}", row=1, column=1),
+    ]
+    return Chart(
+        panels,
+        f"The table in {run.name[:150]} on {run.rig.name[:60]} ({run.source})",
+        caption=f"What the table was asked to do, and what its sensor measured. {spectra.line}",
+        footer=DISCLAIMER,
+        source=run.source,
+        width_in=10,
+        heights_in=[1.85],
+    )
+
+
+def table_spectrum(comparison: Comparison, label: str = "", index: int = 0) -> Line:
+    """The response spectrum of the table's measured motion, in g against the period."""
+    run = comparison.run
+    low_hz, high_hz = run.rig.table.band_hz
+    shortest_s = max(1 / high_hz, 5 / run.rate_hz)
+    periods_s = np.geomspace(shortest_s, max(1 / low_hz, 10 * shortest_s), 60)
+    psa_g = response_spectrum(comparison.table_m_s2, 1 / run.rate_hz, periods_s, DAMPING_RATIO).psa_g
+    return series(index, periods_s, psa_g, label, 1.8)
+
+
+def table_chart(comparison: Comparison) -> Chart | None:
+    """Target against achieved motion. With no target, the measured spectrum."""
     if TABLE not in comparison.run.levels or table_stood_still(comparison):
         return None
-    if (spectra := table_spectra(comparison)) and (figure := fidelity_figure(comparison)):
-        return picture(figure, f"What the table was asked to do, and what its sensor measured. {spectra.line}")
-    figure, ((axes,),) = panels(1, 2.1, top_in=0.1)
-    draw_spectrum(axes, comparison)
-    for period_s in 1 / modes_hz(comparison.rig):
-        axes.axvline(period_s, color="0.3", linewidth=0.8, linestyle=":")
+    if chart := fidelity_chart(comparison):
+        return chart
+    line = table_spectrum(comparison)
+    response = Axis("Peak response", "g", low=0, may_be_log=True)
+    panel = Panel(period_axis(line.x, "Natural period"), response, [line, Marks("x", 1 / modes_hz(comparison.rig))])
     dotted = ", with the model's modes dotted" if comparison.has_model else ""
     caption = (
         f"The response spectrum of the table's measured motion, at {100 * DAMPING_RATIO:g} % damping{dotted}. "
         "This run has no target motion to set against it."
     )
-    return picture(figure, caption)
+    return Chart([panel], caption=caption, source=comparison.run.source, heights_in=[2.1])
 
 
-def spectra_picture(comparison: Comparison) -> Picture | None:
+def spectra_chart(comparison: Comparison) -> Chart | None:
     """Each level's Fourier amplitude, measured and predicted, over the range in which something was measured."""
     traces = comparison.accelerations
     rate_hz = comparison.run.rate_hz
@@ -111,69 +170,54 @@ def spectra_picture(comparison: Comparison) -> Picture | None:
         return None
     measured = [fourier_amplitude(trace.measured_m_s2[trace.window] / G_M_S2, rate_hz) for trace in traces]
     top_hz = max(shown_range_hz(*spectrum) for spectrum in measured)
-    figure, grid = panels(len(traces), 0.95, gap_in=0.15, sharex=True)
-    rows = grid[::-1, 0]
-    for axes, trace, (frequency_hz, amplitude) in zip(rows, traces, measured, strict=True):
+    frequency = Axis("Frequency", "Hz", low=0, high=top_hz, may_be_log=True, shared="frequency")
+    panels = []
+    for trace, (frequency_hz, amplitude) in zip(traces, measured, strict=True):
         shown = frequency_hz <= top_hz
-        axes.plot(frequency_hz[shown], amplitude[shown], label="measured", **line_style(0))
+        predicted = None
         if comparison.has_model:
-            _, predicted = fourier_amplitude(trace.predicted_m_s2[trace.window] / G_M_S2, rate_hz)
-            axes.plot(frequency_hz[shown], predicted[shown], label="predicted", **line_style(1))
-        axes.set(ylabel=f"{level_name(trace.level).capitalize()}, g s", xlim=(0, top_hz), ylim=(0, None))
-    rows[0].set_xlabel("Frequency, Hz")
-    legend_above(rows[-1])
+            predicted = fourier_amplitude(trace.predicted_m_s2[trace.window] / G_M_S2, rate_hz)[1][shown]
+        level = Axis(level_name(trace.level).capitalize(), "g s", low=0, may_be_log=True)
+        panels.append(Panel(frequency, level, pair(frequency_hz[shown], amplitude[shown], predicted)))
     caption = (
         "How much of each frequency there is in each level's acceleration (its Fourier amplitude). The peaks are the "
         "building's modes."
     )
     if comparison.has_model:
         caption += " A predicted peak to the right of the measured one means that the model is too stiff or too light."
-    return picture(figure, caption)
+    return Chart(stacked(panels[::-1]), caption=caption, source=comparison.run.source, heights_in=[0.95])
 
 
-def _span_names(comparisons: Sequence[Comparison]) -> list[str]:
-    kinds = {drift.span.name: drift.span.kind for comparison in comparisons for drift in comparison.drifts}
-    return sorted(kinds, key=lambda name: ("bearing", "storey", "damper").index(kinds[name]))
-
-
-def peaks_picture(comparisons: Sequence[Comparison]) -> Picture:
-    """The measured peaks of several runs, as bars."""
-    spans = _span_names(comparisons)
-    found = dict.fromkeys(trace.level for comparison in comparisons for trace in comparison.accelerations)
-    levels = sorted(found, key=lambda level: Level(level).rank)
-    drifts = []
-    accelerations = []
-    for label, comparison in zip(captions(comparisons), comparisons, strict=True):
-        drift_mm = {drift.span.name: 1000 * drift.measured_peak_m for drift in comparison.drifts}
-        peak_g = {trace.level: trace.measured_peak_m_s2 / G_M_S2 for trace in comparison.accelerations}
-        drifts.append((label, [drift_mm.get(name, np.nan) for name in spans]))
-        accelerations.append((label, [peak_g.get(level, np.nan) for level in levels]))
-    count = len(comparisons)
-    names, left_in = room_for(spans)
-    height_in = len(spans) * (0.1 + 0.19 * count)
-    top_in = legend_room_in(count)
-    figure, ((left, right),) = panels(1, height_in, 2, left_in=left_in, top_in=top_in, beside_in=0.9)
-    grouped_bars(left, names, drifts)
-    grouped_bars(right, [level_name(level).capitalize() for level in levels], accelerations)
-    left.set_xlabel("Peak drift, mm")
-    right.set_xlabel("Peak acceleration, g")
-    legend_above(right)
-    return picture(figure, "The measured peaks of each run.")
-
-
-def traces_picture(comparisons: Sequence[Comparison]) -> Picture:
-    """The measured drifts of several runs, a column each."""
-    spans = _span_names(comparisons)
-    figure, grid = panels(len(spans), 0.85, len(comparisons), gap_in=0.15, beside_in=0.25, sharex=True, sharey="row")
-    grid[0, 0].xaxis.set_major_locator(MaxNLocator(12 // len(comparisons), steps=[1, 2, 5, 10]))
-    for column, (label, comparison) in enumerate(zip(captions(comparisons), comparisons, strict=True)):
-        measured = {drift.span.name: drift.measured_m for drift in comparison.drifts}
-        for axes, name in zip(grid[::-1, column], spans, strict=True):
-            if name in measured:
-                axes.plot(comparison.time_s, 1000 * measured[name], color=COLOURS[column], linewidth=0.7)
-            else:
-                axes.text(0.5, 0.5, "not in this run", transform=axes.transAxes, ha="center", va="center", color="0.4")
-            axes.set(ylabel="" if column else _axis_label(name), xmargin=0)
-        heading(grid[0, column], label, 76 // len(comparisons))
-        grid[-1, column].set_xlabel("Time, s")
-    return picture(figure, "The measured drifts. Each row has one scale for all the runs.")
+def hybrid_chart(comparison: Comparison) -> Chart | None:
+    """The ground, the table against the virtual part, and what feedback changed. None unless the run is hybrid."""
+    scores = comparison.hybrid
+    if scores is None:
+        return None
+    time_s = comparison.time_s
+    time = time_axis(time_s[-1])
+    tracking = [
+        series(0, time_s, 1000 * scores.table_m, "table, measured"),
+        series(2, time_s, 1000 * scores.interface_m, "virtual top"),
+    ]
+    ground = Line(time_s, scores.ground_m_s2 / G_M_S2, colour="ink", width=0.6)
+    panels = [
+        Panel(time, Axis(unit="mm"), tracking, "Tracking"),
+        Panel(time, Axis(unit="g"), [ground], "Ground, under the virtual part"),
+    ]
+    caption = (
+        "The table was to follow the top of the virtual part, which the ground and the building's measured base shear "
+        "move."
+    )
+    if scores.no_feedback_m is not None:
+        largest = int(np.argmax([drift.measured_peak_m for drift in comparison.drifts]))
+        drift = comparison.drifts[largest]
+        lines = [
+            series(0, time_s, 1000 * drift.measured_m, "measured"),
+            series(3, time_s, 1000 * scores.no_feedback_m[:, largest], "with no feedback", 0.9),
+        ]
+        panels.insert(0, Panel(time, Axis(unit="mm"), lines, f"Drift of {drift.span.name.lower()}"))
+        caption += (
+            " With no feedback it would have played the model's motion instead; that drift is worked out from this "
+            "run, for a linear building."
+        )
+    return Chart(stacked(panels, legends=True), caption=caption, source=comparison.run.source, heights_in=[1.3])

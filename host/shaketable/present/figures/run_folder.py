@@ -1,13 +1,13 @@
 """The pictures that are kept in a run's folder."""
 
 from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shaketable.analysis.comparison import Comparison
-from shaketable.present.figures.fidelity import fidelity_figure
-from shaketable.present.figures.overlay import overlay_figure
-from shaketable.present.figures.saving import save_figure
+from shaketable.present.figures.drawing import save_chart
+from shaketable.present.figures.run import fidelity_chart, overlay_chart
 
 if TYPE_CHECKING:
     from shaketable.runs.calibration import Calibration
@@ -15,40 +15,33 @@ if TYPE_CHECKING:
 
 OVERLAY_FILE = "overlay.png"
 FIDELITY_FILE = "table.png"
-TRANSFER_FILE = "calibration.png"
-BEFORE_AFTER_FILE = "before-after.png"
-AMPLITUDE_FILE = "amplitude.png"
+CALIBRATION_FILES = ("calibration.png", "before-after.png", "amplitude.png")
 PLUCK_FILE = "pluck.png"
 
 
 def save_run_pictures(comparison: Comparison) -> list[Path]:
     """Draw the overlay, and the table against its target if it had one. A picture that is there stays."""
     saved = []
-    for name, draw in ((OVERLAY_FILE, overlay_figure), (FIDELITY_FILE, fidelity_figure)):
+    for name, chart_of in ((OVERLAY_FILE, overlay_chart), (FIDELITY_FILE, fidelity_chart)):
         path = comparison.run.folder / name
-        if not path.exists() and (figure := draw(comparison)) is not None:
-            saved.append(save_figure(figure, path))
+        if not path.exists() and (chart := chart_of(comparison)) is not None:
+            saved.append(save_chart(chart, path))
     return saved
 
 
 def save_analysis_pictures(result: "Calibration | Pluck") -> list[Path]:
     """Draw a calibration or a pluck test, in place of the pictures of an earlier one."""
     # These load identification and scipy.optimize, which a plain run does not need.
-    from shaketable.present.figures.calibration import (
-        amplitude_figure,
-        before_after_figure,
-        pluck_figure,
-        transfer_figure,
-    )
+    from shaketable.present.figures.calibration import calibration_charts, pluck_chart
     from shaketable.workflows.pluck import Pluck
 
     if isinstance(result, Pluck):
-        figures = {PLUCK_FILE: pluck_figure(result)}
-    else:
-        figures = {TRANSFER_FILE: transfer_figure(result), BEFORE_AFTER_FILE: before_after_figure(result)}
-        if (amplitude := amplitude_figure(result)) is not None:
-            figures[AMPLITUDE_FILE] = amplitude
+        return [save_chart(pluck_chart(result), result.run_dir / PLUCK_FILE, overwrite=True)]
+    saved = []
+    for name, chart in zip_longest(CALIBRATION_FILES, calibration_charts(result, result.run_dir)):
+        if chart is not None:
+            saved.append(save_chart(chart, result.run_dir / name, overwrite=True))
         else:
             with suppress(OSError):  # an earlier calibration's, which no longer holds
-                (result.run_dir / AMPLITUDE_FILE).unlink()
-    return [save_figure(figure, result.run_dir / name, overwrite=True) for name, figure in figures.items()]
+                (result.run_dir / name).unlink()
+    return saved

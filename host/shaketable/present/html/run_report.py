@@ -10,11 +10,10 @@ from shaketable.core.messages import Message, joined
 from shaketable.core.offload import heavy
 from shaketable.present import report_tables, side_by_side
 from shaketable.present.calibration import calibration_results
-from shaketable.present.figures import calibration as calibration_figures
-from shaketable.present.figures import run as run_figures
-from shaketable.present.figures.hybrid import hybrid_picture
-from shaketable.present.figures.overlay import overlay_figure
-from shaketable.present.figures.saving import picture
+from shaketable.present.figures.calibration import calibration_charts
+from shaketable.present.figures.drawing import picture
+from shaketable.present.figures.run import close_up_chart, hybrid_chart, overlay_chart, spectra_chart, table_chart
+from shaketable.present.figures.side_by_side import peaks_chart, traces_chart
 from shaketable.present.html.pages import html_target, render, write_page
 from shaketable.present.hybrid import hybrid_results
 from shaketable.present.plain import plain_name
@@ -82,7 +81,7 @@ def report_html(comparisons: Sequence[Comparison], title: str = "", author: str 
         sections.append({"heading": caption, **_section(comparison, calibration)})
     together = []
     if several and any(comparison.drifts and comparison.run.samples for comparison in comparisons):
-        together = [run_figures.peaks_picture(comparisons), run_figures.traces_picture(comparisons)]
+        together = [picture(peaks_chart(comparisons)), picture(traces_chart(comparisons))]
     peaks = [side_by_side.peak_quantities(comparison) for comparison in comparisons]
     overall = side_by_side.overall_quantities(comparisons)
     return render(
@@ -129,41 +128,31 @@ def _section(comparison: Comparison, calibration: Calibration | None) -> dict[st
     if run.samples < _FEWEST_SAMPLES:
         return section
     results = run_results(comparison, calibration)
-    shown = "Measured (solid) against predicted (dashed)" if comparison.has_model else "The measured motion"
+    charts = {
+        "hybrid_picture": hybrid_chart(comparison),
+        "overlay": overlay_chart(comparison),
+        "close_up": close_up_chart(comparison),
+        "table": table_chart(comparison),
+        "spectra": spectra_chart(comparison),
+    }
+    section |= {name: chart and picture(chart) for name, chart in charts.items()}
     return section | {
         "results": results,
         "hybrid": hybrid_results(comparison),
-        "hybrid_picture": hybrid_picture(comparison),
         "response": response_table(comparison),
         "response_notes": response_notes(comparison),
         "filter": (
             f"{filter_line(comparison)} It shifts nothing in time, but hides slower motion. The noise floor is the rms "
             "drift that the sensors' noise alone would give behind that filter. A drift near it is unresolved."
         ),
-        "overlay": picture(overlay_figure(comparison), f"{shown}. The lowest trace is the table's."),
-        "close_up": run_figures.close_up_picture(comparison),
-        "table": run_figures.table_picture(comparison),
-        "spectra": run_figures.spectra_picture(comparison),
         "calibration": calibration and _calibration_section(calibration, run),
     }
 
 
 def _calibration_section(calibration: Calibration, run: Run) -> dict[str, Any]:
     others = len(calibration.run_dirs) - 1
-    pictures = [
-        picture(
-            calibration_figures.transfer_figure(calibration),
-            "How many times harder each floor shakes than the table, at each frequency, and the mode shapes.",
-        ),
-        picture(
-            calibration_figures.before_after_figure(calibration, run),
-            "The model before and after it was fitted. A fit flatters itself on its own run: test it on another.",
-        ),
-    ]
-    if (amplitude := calibration_figures.amplitude_figure(calibration)) is not None:
-        pictures.append(picture(amplitude, "How the first mode changes with amplitude, where the model holds."))
     return {
         "results": calibration_results(calibration),
         "fitted_to": f"Fitted to this run and {others} more." if others else "Fitted to this run.",
-        "pictures": pictures,
+        "pictures": [picture(chart) for chart in calibration_charts(calibration, run)],
     }
