@@ -30,14 +30,17 @@ def trials(damping, rng):
                 apart = find_lag(table[first::EVERY], floor[second::EVERY], EVERY / FINE_HZ)
                 shared = find_lag(table[::EVERY], floor[::EVERY], EVERY / FINE_HZ)
                 error_ms = 1000 * abs(apart.seconds - (first - second) / FINE_HZ) if apart else np.nan
-                yield error_ms, bool(apart and apart.sharp), bool(shared and shared.stamps is Stamps.WRONG)
+                covered = bool(apart and error_ms < 2000 * apart.error_s)
+                yield error_ms, covered, bool(apart and apart.sharp), bool(shared and shared.stamps is Stamps.WRONG)
 
 
 if __name__ == "__main__":
     for damping in ((0.008, 0.03), (0.05, 0.2)):
-        errors_ms, sharp, overruled = map(np.array, zip(*trials(damping, np.random.default_rng(1)), strict=True))
+        rows = trials(damping, np.random.default_rng(1))
+        errors_ms, covered, sharp, overruled = map(np.array, zip(*rows, strict=True))
         print(f"Damping {damping[0]:.1%} to {damping[1]:.0%}, {len(errors_ms)} floors")
         print(f"  not lined up: {np.isnan(errors_ms).sum()}; true stamps overruled: {overruled.sum()}")
+        print(f"  within twice the stated error: {covered.sum()} of {np.isfinite(errors_ms).sum()}")
         for name, errors in (("sharp", errors_ms[sharp]), ("called rough", errors_ms[~sharp & np.isfinite(errors_ms)])):
             if len(errors):
                 print(f"  {name}: {len(errors)}, median error {np.median(errors):.1f} ms, worst {errors.max():.1f} ms")

@@ -39,7 +39,7 @@ _RULED_OUT = 0.75  # of the best fit, for a lag that is claimed
 _BETTER = 0.15  # than no lag at all, for one that is worth taking out before a fit
 
 # Whether damping or a clock makes the delay
-_AGREES_S = 0.004
+_AGREES_S = 0.004  # what light damping passes for
 _TRIFLING_S = 2 * _AGREES_S
 _BEYOND_DAMPING_S = 0.2  # no model's damping passes for so long a delay
 _SLOW_CONFIRMS = 0.3  # of the way from the best lag to the stamps', where slow shaking may put it
@@ -60,7 +60,7 @@ class Lag:
 
     Attributes:
         seconds: That lag.
-        error_s: The delay that the phase left unexplained is worth. Damping leaves it, so it does not average out.
+        error_s: Its error, from the phase that it leaves unexplained and from how far slow shaking disagrees.
         sharp: Whether it is good to a few milliseconds. If not, damping may have added some tens.
         stamps: What that says of the time stamps.
     """
@@ -125,10 +125,9 @@ class _Match:
             stamps = Stamps.FIT
         else:
             stamps = Stamps.UNCERTAIN
-        error_s = float(np.arccos(min(self.fit, 1.0)) / (4 * np.pi * self.phases.mean_hz))
-        if sharp or slow_s is None:
-            return Lag(self.lag_s, error_s, sharp, stamps)
-        return Lag(slow_s, float(np.hypot(error_s, from_slow_s)), sharp, stamps)
+        left_s = np.arccos(min(self.fit, 1.0)) / (4 * np.pi * self.phases.mean_hz)
+        error_s = float(np.hypot(left_s, _AGREES_S if slow_s is None else from_slow_s))
+        return Lag(self.lag_s if sharp or slow_s is None else slow_s, error_s, sharp, stamps)
 
 
 def find_lag(table: Array, floor: Array, dt_s: float, stamped_s: float = 0.0) -> Lag | None:
