@@ -26,9 +26,8 @@ from shaketable.ui.app.launch import application, responsive
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.settings import Settings
 from shaketable.ui.app.window import MainWindow
-from shaketable.ui.plots.bars import StoreyBars
 from shaketable.ui.plots.building_picture import BuildingPicture
-from shaketable.ui.plots.traces import TraceItem
+from shaketable.ui.plots.traces import Patches, TraceItem
 from shaketable.ui.views.shake_view import HYBRID, MOTION, SINE
 
 RIG = """
@@ -91,7 +90,7 @@ class Watched(MainWindow):
         after(RigSession, "_on_event", self._heard)
         super().__init__(*arguments)
         after(BuildingPicture, "paintEvent", lambda picture, _: self.painted.append(("pose", self.display.index)))
-        after(StoreyBars, "paintEvent", self._bars_painted)
+        after(Patches, "draw", self._bars_painted)
         after(TraceItem, "draw", self._trace_painted)
         self._pulse = QTimer(self, interval=10, timerType=Qt.TimerType.PreciseTimer)
         self._pulse.timeout.connect(self._beat)
@@ -116,8 +115,8 @@ class Watched(MainWindow):
             at_left, per_pixel = trace._samples()
             self.painted.append(("samples", min(len(trace.values), at_left + right * per_pixel)))
 
-    def _bars_painted(self, bars, event):
-        if bars is self.building.profile and self.building.preview:
+    def _bars_painted(self, bars, *_):
+        if bars in self.building.profile.plots[0].items and self.building.preview:
             self.painted.append(("prediction", self.building.preview.rig))
 
     def event(self, event):

@@ -12,13 +12,12 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QGraphicsItem
 
 from shaketable.core.arrays import Array
-from shaketable.ui.widgets.theme import SMALL, theme
+from shaketable.ui.widgets.theme import SMALL, TINY, theme
 
 Span = tuple[float, float]
 
 _ROUNDING = 1e-12  # must not cost an axis the number at its end
 _NAME_MARGIN = 5  # pixels, by which pyqtgraph pushes a name outwards
-_NUMBER_SIZE = 0.8  # of ordinary type
 _LEAST_WIDTH_EMS = 2.9  # holds most numbers, so that a live axis does not move as it grows
 
 
@@ -91,7 +90,7 @@ class PlotAxis(pg.AxisItem):  # type: ignore[misc]
         """Take up the theme, and any change to the attributes."""
         look = theme()
         name = self.name if self.labelled and not self.suffix else ""
-        self.setStyle(tickFont=look.font(_NUMBER_SIZE * self._type_size), showValues=self.labelled)
+        self.setStyle(tickFont=look.font(TINY * self._type_size), showValues=self.labelled)
         self.setPen(look.faint)
         self.setTextPen(look.faint)
         self.setTickPen(look.tint(look.faint, 0.16))
@@ -134,7 +133,9 @@ class PlotAxis(pg.AxisItem):  # type: ignore[misc]
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float | None, list[float]]]:
         if self.named_ticks is not None:
-            values = list(self.named_ticks)
+            values = [at for at in self.named_ticks if low <= self.places(at) <= high]
+            room = TINY * self.em if self.upright else self.em
+            values = values[:: max(1, math.ceil(len(values) * room / pixels))]
         elif self.logMode and high - low >= 1:
             roomy = pixels / (high - low) > 2.6 * self._pixels_each()
             decades = range(math.floor(low), math.ceil(high) + 1)

@@ -3,18 +3,23 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPaintEvent, QPen
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from shaketable.motion import Usage
+from shaketable.present.charts import Axis, Bars, Chart, Panel
 from shaketable.ui.plots.axis import round_up
+from shaketable.ui.plots.chart_view import ChartView
 from shaketable.ui.widgets.theme import SMALL, theme
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 _NEAR_LIMIT = 0.85
+_ROW_FILLED = 0.8
+_ROOM_FOR_FIGURES = 1.3  # times the longest bar
 
 
 def figures(value: float) -> str:
@@ -28,51 +33,36 @@ def figures(value: float) -> str:
     return f"{value:.2f}"
 
 
-class StoreyBars(QWidget):
+class StoreyBars(ChartView):
     """A row for each storey, the lowest at the bottom. Measured bars are solid and predicted ones hatched."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._names: Sequence[str] = ()
-        self._series: dict[str, Sequence[float]] = {}
-        self._most = 1.0
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+    def __init__(
+        self,
+    ) -> None:
+        super().__init__(panels=1)
+        self.source = ""
         self.setMinimumHeight(70)
 
     def set(self, names: Sequence[str], most: float = 0.0, **series: Sequence[float]) -> None:
         """Show one bar of each series for each name. ``most`` is the least that the scale reaches."""
-        self._names = names
-        self._series = series
-        self._most = round_up(max([most, *(value for values in series.values() for value in values)]))
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if not self._names or not self._series:
-            return
-        look = theme()
-        pitch = self.height() / len(self._names)
-        thick = min(0.84 * pitch / len(self._series), 1.7 * look.em)
-        with QPainter(self) as painter:
-            painter.setFont(look.font(min(SMALL, pitch / look.em)))
-            left = max(painter.fontMetrics().horizontalAdvance(name) for name in self._names) + 0.5 * look.em
-            room = self.width() - left - 2.6 * look.em
-            painter.setPen(QColor(look.faint))
-            painter.drawLine(QPointF(left, 0), QPointF(left, self.height()))
-            for i, name in enumerate(self._names):
-                painter.drawText(QRectF(0, self.height() - (i + 1) * pitch, left, pitch), _LEFT, name)
-            painter.setFont(look.font(min(SMALL, thick / look.em)))
-            for j, (kind, values) in enumerate(self._series.items()):
-                ink = QColor(getattr(look, kind))
-                for i, value in enumerate(values):
-                    top = self.height() - (i + 0.5) * pitch + (j - len(self._series) / 2) * thick
-                    bar = QRectF(left, top + 1, room * value / self._most, thick - 3)
-                    painter.setPen(QPen(ink, 1.5))
-                    painter.setBrush(QBrush(ink) if kind == "measured" else QBrush(ink, Qt.BrushStyle.BDiagPattern))
-                    painter.drawRect(bar)
-                    painter.setPen(QColor(look.ink))
-                    painter.drawText(
-                        QRectF(bar.right() + 5, top - thick, 4 * look.em, 3 * thick), _LEFT, figures(value)
-                    )
+        most = round_up(max([most, *(value for values in series.values() for value in values)]))
+        pitch = _ROW_FILLED / max(1, len(series))
+        bars = [
+            Bars(
+                values,
+                np.arange(1, len(values) + 1) + pitch * ((len(series) - 1) / 2 - i),
+                kind.capitalize(),
+                "measured" if kind == "measured" else "predicted",
+                thickness=_ROW_FILLED * pitch,
+                hatch=int(kind != "measured"),
+                texts=[figures(value) for value in values],
+            )
+            for i, (kind, values) in enumerate(series.items())
+        ]
+        rows = Axis(low=0.5, high=len(names) + 0.5, ticks=dict(enumerate(names, 1)))
+        drift = Axis("Peak drift", "mm", low=0, high=_ROOM_FOR_FIGURES * most, labelled=False)
+        panel = Panel(drift, rows, bars, legend=False, grid="none")
+        self.show_chart(Chart([panel], source=self.source))
 
 
 class LimitBars(QWidget):

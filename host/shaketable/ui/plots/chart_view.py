@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,11 @@ from shaketable.core.arrays import Array
 from shaketable.present.charts import Area, Axis, Band, Bars, Chart, Direction, Layer, Line, Marks, Panel, Points
 from shaketable.ui.plots.axis import PlotAxis, Span
 from shaketable.ui.plots.legend import Entry, Legend
-from shaketable.ui.plots.marks import Dots, Rule, Words
+from shaketable.ui.plots.marks import Dots, Rule
 from shaketable.ui.plots.menu import Sheet
 from shaketable.ui.plots.plot import Item, Plot
 from shaketable.ui.plots.strokes import Ink
-from shaketable.ui.plots.traces import Curve, Patches
+from shaketable.ui.plots.traces import Curve, Patches, Words
 from shaketable.ui.widgets.basic import TextLine, column, label, row, set_lines
 
 _DIRECTIONS: tuple[Direction, ...] = ("x", "y")
@@ -29,6 +30,8 @@ _DASHES = {
     "long": (8.0, 3.0),
     "dash-dot-dot": (5.0, 2.0, 1.0, 2.0, 1.0, 2.0),
 }
+_WRITING = Ink("ink")
+_UPRIGHT, _LEVEL = partial(Rule, upright=True), partial(Rule, upright=False)
 _EMS_PER_POINT = 0.12  # from sizes on paper
 _LINE_MARKER_POINTS = 4.0
 _MARGIN = 0.05  # of the data's extent, past an end that follows the layers
@@ -140,6 +143,9 @@ class _PanelView(QWidget):
             for item in items[self._used[pool] :]:
                 item.hide()
         self.plot.set_range(x, y)
+        for drawn in self.plot.axes:
+            if bool(drawn.grid) == (panel.grid == "none"):
+                drawn.setGrid(panel.grid != "none" and 255)
         for index, axis in enumerate((panel.x, panel.y)):
             self._describe(self.plot.axes[index], axis, self._described[index])
             self._described[index] = axis
@@ -166,62 +172,51 @@ class _PanelView(QWidget):
         ink = _ink(layer)
         match layer:
             case Line():
-                self._curve(ink).set(layer.x, layer.y)
+                self._item(Curve, ink).set(layer.x, layer.y)
                 if layer.marker:
                     self._dots(Points(layer.x, layer.y, marker=layer.marker, size=_LINE_MARKER_POINTS), ink)
             case Points():
                 if layer.x_range is not None:
-                    self._curve(ink).set(_segments(*layer.x_range), _segments(layer.y, layer.y))
+                    self._item(Curve, ink).set(_segments(*layer.x_range), _segments(layer.y, layer.y))
                 if layer.y_range is not None:
-                    self._curve(ink).set(_segments(layer.x, layer.x), _segments(*layer.y_range))
+                    self._item(Curve, ink).set(_segments(layer.x, layer.x), _segments(*layer.y_range))
                 self._dots(layer, ink)
-                for text, x, y in zip(layer.texts, layer.x, layer.y, strict=False):
-                    self._take(Words, Words).set(text, x, y, (0, 1))
+                self._item(Words, _WRITING).set(layer.texts, layer.x, layer.y, [False] * len(layer.x))
             case Bars():
                 starts = np.broadcast_to(layer.start, len(layer.x))
                 half = layer.thickness / 2
                 bars = zip(starts, layer.x, layer.y, strict=True)
-                self._patches(ink).set([_oblong((a, b), (y - half, y + half)) for a, b, y in bars], layer.hatch)
-                for text, start, x, y in zip(layer.texts, starts, layer.x, layer.y, strict=False):
-                    self._take(Words, Words).set(text, x, y, (float(x < start), 0.5))
+                self._item(Patches, ink).set([_oblong((a, b), (y - half, y + half)) for a, b, y in bars], layer.hatch)
+                self._item(Words, _WRITING).set(layer.texts, layer.x, layer.y, np.less(layer.x, starts).tolist())
             case Area():
-                self._patches(ink).set([(np.r_[layer.x, np.flip(layer.x)], np.r_[layer.low, np.flip(layer.high)])])
+                self._item(Patches, ink).set(
+                    [(np.r_[layer.x, np.flip(layer.x)], np.r_[layer.low, np.flip(layer.high)])]
+                )
             case Band():
                 across = self.plot.y_axis if layer.axis == "x" else self.plot.x_axis
                 spans = (layer.low, layer.high), (0 if across.logMode else -np.inf, np.inf)
-                self._patches(ink).set([_oblong(*(spans if layer.axis == "x" else spans[::-1]))])
+                self._item(Patches, ink).set([_oblong(*(spans if layer.axis == "x" else spans[::-1]))])
             case Marks():
                 for i, at in enumerate(layer.at):
-                    rule = self._take(layer.axis, lambda plot: Rule(plot, ink, upright=layer.axis == "x"))
-                    rule.kind = ink
+                    rule = self._item(_UPRIGHT if layer.axis == "x" else _LEVEL, ink)
                     rule.text = layer.texts[i] if i < len(layer.texts) else ""
                     rule.at = float(at)
                     rule.refresh()
 
-    def _take(self, pool: object, make: Callable[[Plot], Item]) -> Item:
-        """The next item of a pool, made if the last chart had none to spare."""
-        items = self._made[pool]
-        if self._used[pool] == len(items):
-            items.append(self.plot.add(make(self.plot)))
-        item: Item = items[self._used[pool]]
-        self._used[pool] += 1
+    def _item(self, make: Callable[[Plot, Ink], Item], ink: Ink) -> Item:
+        """The next item of a type, made if the last chart had none to spare."""
+        items = self._made[make]
+        if self._used[make] == len(items):
+            items.append(self.plot.add(make(self.plot, ink)))
+        item: Item = items[self._used[make]]
+        self._used[make] += 1
+        item.kind = ink
         item.setZValue(self._depth)
         item.show()
         return item
 
-    def _curve(self, ink: Ink) -> Curve:
-        curve = self._take(Curve, lambda plot: Curve(plot, ink))
-        curve.kind = ink
-        return curve
-
-    def _patches(self, ink: Ink) -> Patches:
-        patches = self._take(Patches, lambda plot: Patches(plot, ink))
-        patches.kind = ink
-        return patches
-
     def _dots(self, points: Points, ink: Ink) -> None:
-        dots = self._take(Dots, lambda plot: Dots(plot, ink))
-        dots.kind = ink
+        dots = self._item(Dots, ink)
         dots.marker = points.marker
         dots.ems = _EMS_PER_POINT * points.size
         dots.set(points.x, points.y)

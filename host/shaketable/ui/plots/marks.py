@@ -1,4 +1,4 @@
-"""pyqtgraph's dots, lines and words, placed by value and drawn in the theme's colours."""
+"""pyqtgraph's dots and lines, placed by value and drawn in the theme's colours."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -12,13 +12,12 @@ from PySide6.QtGui import QColor
 from shaketable.core.arrays import Array
 from shaketable.present.charts import Marker
 from shaketable.ui.plots.strokes import Kind, line_style, pen
-from shaketable.ui.widgets.theme import theme
+from shaketable.ui.widgets.theme import TINY, theme
 
 if TYPE_CHECKING:
     from shaketable.ui.plots.plot import Plot
 
 _SYMBOLS = {"dot": "o", "ring": "o", "diamond": "d", "tick": "|"}
-_WORDS_SIZE = 0.8  # of ordinary type
 
 
 def dot_style(kind: Kind, marker: Marker, ems: float) -> dict[str, Any]:
@@ -106,7 +105,7 @@ class Rule(pg.InfiniteLine):  # type: ignore[misc]
             corner = (0, 0) if self.angle else (1, 1)
             self._words = pg.InfLineLabel(self, position=1, anchors=[corner, corner])
         if self._words is not None:
-            self._words.setFont(theme().font(_WORDS_SIZE))
+            self._words.setFont(theme().font(TINY))
             self._words.setColor(theme().ink)
             self._words.setFormat(self.text.replace("{", "{{").replace("}", "}}"))
         self._place()
@@ -121,27 +120,3 @@ class Rule(pg.InfiniteLine):  # type: ignore[misc]
         self._place()  # its owner decides where it goes
         if self._dragged is not None:
             self._dragged(wanted)
-
-
-class Words(pg.TextItem):  # type: ignore[misc]
-    """A few words beside a point."""
-
-    def __init__(self, plot: "Plot") -> None:
-        super().__init__()
-        self._plot = plot
-        self._at = (0.0, 0.0)
-        plot.box.addItem(self, ignoreBounds=True)
-
-    def set(self, text: str, x: float, y: float, anchor: tuple[float, float]) -> None:
-        """``anchor`` is the spot of the words that is at the point, in fractions from their top left."""
-        self._at = (x, y)
-        self.setText(text)
-        self.setAnchor(anchor)
-        self.refresh()
-
-    def refresh(self) -> None:
-        self.setFont(theme().font(_WORDS_SIZE))
-        self.setColor(theme().ink)
-        places = self._plot.x_axis.places(self._at[0]), self._plot.y_axis.places(self._at[1])
-        self.setOpacity(float(np.isfinite(places).all()))
-        self.setPos(*np.nan_to_num(places, posinf=0, neginf=0).tolist())

@@ -14,14 +14,14 @@ from shaketable.core.arrays import Array
 from shaketable.present.charts import Panel
 from shaketable.ui.plots.axis import PlotAxis, Span
 from shaketable.ui.plots.legend import canvas
-from shaketable.ui.plots.marks import Dots, Rule, Words
+from shaketable.ui.plots.marks import Dots, Rule
 from shaketable.ui.plots.menu import Sheet, open_menu
 from shaketable.ui.plots.strokes import Kind
 from shaketable.ui.plots.traces import Curve, PaintedItem, TraceItem
 from shaketable.ui.widgets.basic import button, column
 from shaketable.ui.widgets.theme import Theme, theme
 
-Item = TypeVar("Item", bound=PaintedItem | Dots | Rule | Words)
+Item = TypeVar("Item", bound=PaintedItem | Dots | Rule)
 
 _GRAB_PIXELS = 6
 _MOST_ZOOM = 5000  # an hour's run down to a second
@@ -68,7 +68,7 @@ class Plot(QWidget):
         self.sheet = Sheet([self])
         self.sharing: list[Sequence[Plot]] = [(self,), (self,)]
         self.weight = 1.9 if large else 1.0
-        self.items: list[PaintedItem | Dots | Rule | Words] = []
+        self.items: list[PaintedItem | Dots | Rule] = []
         self._in_time = in_time
         self._marks: list[Rule] = []
         self._look: Theme | None = None

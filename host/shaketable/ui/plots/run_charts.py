@@ -28,6 +28,7 @@ class PeakChart(QWidget):
         super().__init__()
         self.title = heading("Peak drift, mm")
         self.profile = StoreyBars()
+        self.profile.sheet.parts.insert(0, self.title)
         self.structure = label()
         self.structure.hide()
         self.setLayout(column(self.title, (self.profile, 100), self.structure, None, gap=4))
@@ -45,6 +46,7 @@ class PeakChart(QWidget):
         if traces.fell:
             self.clear(names)
             return
+        self.profile.source = traces.manifest.source
         measured, predicted = (1000 * traces.peaks_m(index)).tolist()
         title = "Peak drift, mm" if traces.expected else f"Last {RECENT_S:g} s, peak mm"
         lines = [] if traces.has_model or traces.comparison is None else structure_lines(traces.comparison)

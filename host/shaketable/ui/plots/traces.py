@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QStyleOptionGraphicsItem, QWidget
 
 from shaketable.core.arrays import Array
 from shaketable.ui.plots.strokes import Kind, line_style, pen, polygon, stroke
+from shaketable.ui.widgets.theme import TINY, theme
 
 if TYPE_CHECKING:
     from shaketable.ui.plots.plot import Plot
@@ -121,6 +122,38 @@ class Patches(PaintedItem):
             present = ~np.isnan(x + y)
             if present.any():
                 painter.drawPolygon(polygon(x[present], y[present]))
+
+
+class Words(PaintedItem):
+    """A few words beside each of some points. Those that would cover earlier ones are left out."""
+
+    def __init__(self, plot: "Plot", kind: Kind) -> None:
+        super().__init__(plot, kind)
+        self._texts: Sequence[str] = ()
+        self._points: tuple[ArrayLike, ArrayLike] = ((), ())
+        self._leftwards: Sequence[bool] = ()
+
+    def set(self, texts: Sequence[str], x: ArrayLike, y: ArrayLike, leftwards: Sequence[bool]) -> None:
+        """Replace the words. Each stands to the right of its point, unless it is ``leftwards``."""
+        self._texts = texts
+        self._points = x, y
+        self._leftwards = leftwards
+        self.update()
+
+    def draw(self, painter: QPainter, left: float, right: float) -> None:
+        painter.setFont(theme().font(TINY))
+        painter.setPen(pen(self.kind))
+        metrics = painter.fontMetrics()
+        height = metrics.capHeight() + 1
+        taken: list[QRectF] = []
+        across, down = self._pixels(*self._points)
+        for text, x, y, leftwards in zip(self._texts, across.tolist(), down.tolist(), self._leftwards, strict=False):
+            width = metrics.horizontalAdvance(text)
+            start = x - _MARGIN_PIXELS - width if leftwards else x + _MARGIN_PIXELS
+            box = QRectF(start, y - height / 2, width, height)
+            if not math.isnan(x + y) and not any(map(box.intersects, taken)):
+                painter.drawText(box.bottomLeft(), text)
+                taken.append(box)
 
 
 class TraceItem(PaintedItem):

@@ -62,6 +62,7 @@ class BuildingView(QWidget):
         self._sensors = label(role="caution")
         self.picture = BuildingPicture("")
         self.profile = StoreyBars()
+        self.profile.source = "model"
         self.picture.caption = "Shape only, slowed; not to scale"
         self.picture.legend = "Predicted peak drift, % of height"
         self._frame_notes = label(role="note")
@@ -71,6 +72,7 @@ class BuildingView(QWidget):
         self._under = TextLine()
         self._drift_plot = Plot("Time, s", in_time=True)
         self._drift_plot.sheet.parts.insert(0, self._drift_name)
+        self._drift_plot.sheet.source = "model"
         self._trace = self._drift_plot.trace("alone")
         peaks = card(heading("Predicted peak drift, mm"), self._under, (self.profile, 1), gap=2)
         results = column(

@@ -73,6 +73,7 @@ STOP = "#c4202b"
 # Each is darker than the last, so that their order does not rest on hue.
 BANDS = ("#e6f2f0", "#fbe38a", "#f6a04d", "#d6455d", "#6b1d7e")
 SMALL = 0.86
+TINY = 0.8  # numbers and words on a plot
 ICONS = Path(__file__).parent / "icons"
 
 _current = LIGHT
