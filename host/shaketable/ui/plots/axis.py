@@ -58,6 +58,7 @@ class PlotAxis(pg.AxisItem):  # type: ignore[misc]
         self.whole_numbers = False
         self.named_ticks: dict[float, str] | None = None
         self._type_size = type_size
+        self._styled: object = None
         self.autoSIPrefix = False
         self.setStyle(tickAlpha=255, hideOverlappingLabels=False, autoExpandTextSpace=False, maxTickLevel=0)
         self.setGrid(255)
@@ -90,6 +91,11 @@ class PlotAxis(pg.AxisItem):  # type: ignore[misc]
         """Take up the theme, and any change to the attributes."""
         look = theme()
         name = self.name if self.labelled and not self.suffix else ""
+        self.picture = None
+        self.update()
+        if self._styled == (look, name, self.labelled):  # the rest is slow
+            return
+        self._styled = (look, name, self.labelled)
         self.setStyle(tickFont=look.font(TINY * self._type_size), showValues=self.labelled)
         self.setPen(look.faint)
         self.setTextPen(look.faint)

@@ -62,7 +62,7 @@ class Legend(QWidget):
 
     def restyle(self) -> None:
         look = theme()
-        if self._drawn == (self.entries, look):
+        if self._drawn == (self.entries, look) or not (self.entries or self._drawn):
             return
         self._drawn = (self.entries, look)
         legend = pg.LegendItem(frame=False, colCount=_MOST_COLUMNS, horSpacing=1, verSpacing=0)
