@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -50,7 +49,7 @@ class StoreyBars(ChartView):
         bars = [
             Bars(
                 values,
-                np.arange(1, len(values) + 1) + pitch * ((len(series) - 1) / 2 - i),
+                [row + pitch * ((len(series) - 1) / 2 - i) for row in range(1, len(values) + 1)],
                 kind.capitalize(),
                 "measured" if kind == "measured" else "predicted",
                 thickness=_ROW_FILLED * pitch,

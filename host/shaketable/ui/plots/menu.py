@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
@@ -21,6 +21,7 @@ from shaketable.ui.widgets.dialogs import save_file
 from shaketable.ui.widgets.theme import SMALL, theme
 
 if TYPE_CHECKING:
+    from shaketable.ui.app.window import MainWindow
     from shaketable.ui.plots.plot import Plot
 
 Widget = TypeVar("Widget", bound=QWidget)
@@ -107,9 +108,7 @@ def _shown(parts: Sequence[QWidget], kind: type[Widget]) -> Iterator[Widget]:
 
 
 def _session(plot: QWidget) -> RigSession:
-    session = plot.window().findChild(RigSession)
-    assert session is not None
-    return session
+    return cast("MainWindow", plot.window()).session
 
 
 def _save_picture(plot: "Plot") -> None:
