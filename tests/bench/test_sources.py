@@ -72,8 +72,8 @@ def test_what_needs_accelerometers_refuses_displacements_before_anything_moves(r
     assert not rulers.health.position_known and not list(rulers.runs_folder.glob("*"))
 
 
-def stored(folder, channels, values, lost=None):
-    manifest = Manifest(source="imported", rate_hz=RATE_HZ, highpass_hz=1, channels=channels, rig=load_rig())
+def stored(folder, channels, values, lost=None, rig=None):
+    manifest = Manifest(source="imported", rate_hz=RATE_HZ, highpass_hz=1, channels=channels, rig=load_rig(rig))
     store_run(folder, manifest, values, lost)
     return open_run(folder)
 
@@ -82,6 +82,14 @@ def test_a_run_of_accelerations_stays_in_the_first_format(tmp_path):
     run = stored(tmp_path, [RecordedChannel(level="table")], np.ones((9, 1)))
     assert json.loads((tmp_path / "manifest.json").read_text())["format"] == 1
     assert np.isnan(run.displacement_m).all()
+
+
+@pytest.mark.parametrize(("sway_mm", "version"), [(100, 1), (40, 2)])
+def test_a_key_that_the_first_format_lacks_is_stored_only_in_the_second(tmp_path, sway_mm, version):
+    rig = load_rig().updated({"aborts": {"sway_mm": sway_mm}})
+    run = stored(tmp_path, [RecordedChannel(level="table")], np.ones((9, 1)), rig=rig)
+    assert run.manifest.format == version and run.rig == rig
+    assert ("sway_mm" in (tmp_path / "manifest.json").read_text()) == (version == 2)
 
 
 def test_a_displacement_gives_its_acceleration_stored_and_live(tmp_path):

@@ -9,9 +9,9 @@ from pydantic_core import to_json
 from shaketable.core.text import storable
 
 
-def write_json(path: Path, model: BaseModel, indent: int | None = None) -> None:
-    """Write ``model`` without its empty values, whatever its texts hold."""
-    data = _with_storable_texts(model.model_dump(exclude_none=True))
+def write_json(path: Path, model: BaseModel, indent: int | None = None, exclude: Any = None) -> None:
+    """Write ``model`` without its empty values, whatever its texts hold. ``exclude`` is pydantic's."""
+    data = _with_storable_texts(model.model_dump(exclude=exclude, exclude_none=True))
     path.write_bytes(to_json(data, indent=indent, inf_nan_mode="null") + b"\n")
 
 

@@ -2,6 +2,7 @@
 
 import platform
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -28,6 +29,11 @@ from shaketable.signals.corner import USUAL_CORNER_HZ
 RUN_FORMAT = 2  # the newest that can be read; a run is stored in the oldest that holds it
 HYBRID_FORMAT = 1
 _SOURCES_OF_FORMAT_1 = ("firmware", "text")
+# A reader of format 1 refuses these keys of the rig, so they are stored only where one is not at its default.
+_RIG_KEYS_SINCE_FORMAT_1: dict[str, Any] = {
+    "aborts": {"sway_mm": True},
+    "building": {"safe_drift_m": True, "columns": {"yield_stress_pa": True}},
+}
 _CORNERS_HZ = (1e-4, 1e6)
 
 Source = Literal["simulated", "emulated", "hardware", "imported"]
@@ -168,7 +174,9 @@ class Manifest(_ManifestPart):
     @property
     def oldest_format(self) -> int:
         """The oldest format that holds this run. A release that knows only older ones would misread it."""
-        return 2 if self.displacements or self.rig.sensors.kind not in _SOURCES_OF_FORMAT_1 else 1
+        given = partial(self.rig.model_dump, exclude_defaults=True)
+        later_keys = given(exclude=_RIG_KEYS_SINCE_FORMAT_1) != given()
+        return 2 if self.displacements or later_keys or self.rig.sensors.kind not in _SOURCES_OF_FORMAT_1 else 1
 
     @property
     def record_type(self) -> np.dtype[np.void]:
@@ -194,8 +202,9 @@ def without_secrets(rig: Rig) -> Rig:
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Replace the manifest in one step, so that a crash leaves the old one or the new one."""
     manifest = manifest.model_copy(update={"format": manifest.oldest_format, "rig": without_secrets(manifest.rig)})
+    unknown = {"rig": _RIG_KEYS_SINCE_FORMAT_1} if manifest.format == 1 else None
     with replacing(folder / MANIFEST_FILE) as scratch:
-        write_json(scratch, manifest, indent=2)
+        write_json(scratch, manifest, indent=2, exclude=unknown)
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -21,6 +21,7 @@ from shaketable.signals.gaps import bridged, without_jitter
 
 _ROUNDING_S = 0.00075  # even samples stamped in whole milliseconds stray this far, and are best left alone
 _SPLINE_DEGREE = 5  # at six samples a cycle its curvature is within 1 %, where a second difference is 9 % low
+_FREE_END = [(3, 0.0), (4, 0.0)]  # the natural spline, whose ends magnify noise least
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,9 +150,8 @@ class Run:
         rows = slice(seen[0], seen[-1] + 1)
         values_m = self.raw[rows, column].astype(float) * self.manifest.channels[column].scale
         taken_s = (self.time_s if self.stamps_s is None else self.stamps_s)[rows]
-        path = scipy.interpolate.make_interp_spline(
-            taken_s, bridged(values_m, self.missing[rows, column]), _SPLINE_DEGREE
-        )
+        values_m = bridged(values_m, self.missing[rows, column])
+        path = scipy.interpolate.make_interp_spline(taken_s, values_m, _SPLINE_DEGREE, bc_type=(_FREE_END, _FREE_END))
         held_s = self.time_s.clip(taken_s[0], taken_s[-1])
         if derivative == 0:
             return np.asarray(path(held_s))

@@ -384,6 +384,6 @@ class LiveSession:
             time.sleep(_STEP_REST_S)
 
 
-def _port_settings(rig: Rig) -> tuple[object, ...]:
-    """What a port is opened for."""
-    return rig.sensors.kind, rig.sensors.baud, rig.sensors.columns, rig.sensors.unit
+def _port_settings(rig: Rig) -> dict[str, object]:
+    """What a source is opened for: all but the settings that each job applies afresh."""
+    return rig.sensors.model_dump(exclude={"channels", "spare", "lag_ms", "i2c_khz"})
