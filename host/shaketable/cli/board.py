@@ -18,6 +18,7 @@ from shaketable.cli.common import (
     progress,
     say,
 )
+from shaketable.cli.table_options import centring
 from shaketable.core.messages import spell
 
 if TYPE_CHECKING:
@@ -83,7 +84,6 @@ def doctor(
     as_json: JsonOption = False,
 ) -> None:
     """Check the wiring: find the sensors, their floors, axes and gains, and the steps per mm. The table moves."""
-    from shaketable.cli.results import centring
     from shaketable.core.files import check_target
     from shaketable.rig import DEFAULT_RIG, load_rig
     from shaketable.workflows.connection import Connection

@@ -8,15 +8,11 @@ import typer
 
 from shaketable.cli.calibrate_results import keep_pictures, show_calibration, show_changes, show_pluck
 from shaketable.cli.common import (
-    CentredOption,
-    FastOption,
     ForceOption,
     FromOption,
     JsonOption,
     OutDirOption,
-    PortOption,
     RigOption,
-    SensorPortOption,
     ToOption,
     interactive,
     print_json,
@@ -24,7 +20,7 @@ from shaketable.cli.common import (
     say,
     warn,
 )
-from shaketable.cli.results import centring
+from shaketable.cli.table_options import TableOptions, with_table
 from shaketable.core.errors import InputError
 
 Result = TypeVar("Result")
@@ -34,7 +30,9 @@ MassesOption = Annotated[
 ]
 
 
+@with_table()
 def calibrate(
+    table: TableOptions,
     runs: Annotated[
         list[Path] | None, typer.Argument(metavar="[RUN]...", help="Stored runs. With none, the table shakes first.")
     ] = None,
@@ -51,10 +49,6 @@ def calibrate(
     ] = None,
     force: ForceOption = False,
     out: OutDirOption = None,
-    port: PortOption = None,
-    sensor_port: SensorPortOption = None,
-    fast: FastOption = False,
-    centred: CentredOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Measure each storey's stiffness and each mode's damping, from the known masses."""
@@ -74,10 +68,7 @@ def calibrate(
                 from_s=from_s,
                 to_s=to_s,
                 model=model,
-                port=port,
-                sensor_port=sensor_port,
-                fast=fast,
-                centred=centring(centred),
+                **table,
                 out=out,
                 progress=report,
             )
@@ -100,7 +91,9 @@ def calibrate(
         raise typer.Exit(1)
 
 
+@with_table()
 def pluck(
+    table: TableOptions,
     run: Annotated[
         Path | None, typer.Argument(metavar="[RUN]", help="A stored run. With none, a pluck is recorded first.")
     ] = None,
@@ -116,10 +109,6 @@ def pluck(
     save: Annotated[Path | None, typer.Option("--save", metavar="PEAKS.csv", help="Write the table of peaks.")] = None,
     force: ForceOption = False,
     out: OutDirOption = None,
-    port: PortOption = None,
-    sensor_port: SensorPortOption = None,
-    fast: FastOption = False,
-    centred: CentredOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Pull the roof aside and let go: frequency and damping from the free decay."""
@@ -135,10 +124,7 @@ def pluck(
             from_s=from_s,
             to_s=to_s,
             seconds=seconds,
-            port=port,
-            sensor_port=sensor_port,
-            fast=fast,
-            centred=centring(centred),
+            **table,
             out=out,
             progress=report,
         )

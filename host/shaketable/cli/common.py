@@ -1,5 +1,6 @@
 """Options and output that the commands share. Heavy imports wait, so that --help is quick."""
 
+import inspect
 import json
 import math
 import sys
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
     from shaketable.present.values import ResultTable
 
+Command = Callable[..., Any]
 RigOption = Annotated[
     str | None,
     typer.Option(
@@ -29,9 +31,6 @@ RigOption = Annotated[
 PortOption = Annotated[
     str | None,
     typer.Option("--port", metavar="PORT", help="The table's serial port, or auto. Without it, the rig is simulated."),
-]
-SensorPortOption = Annotated[
-    str | None, typer.Option("--sensor-port", metavar="PORT", help="A second board, whose sketch prints the sensors.")
 ]
 FastOption = Annotated[bool, typer.Option("--fast", help="Run the simulated rig without waiting for the clock.")]
 CentredOption = Annotated[
@@ -50,6 +49,13 @@ ToOption = Annotated[float | None, typer.Option("--to", metavar="S", help="End o
 HighpassOption = Annotated[
     float | None, typer.Option("--highpass", metavar="HZ", help="The filter's corner. By default the run's own.")
 ]
+
+
+def with_parameters(command: Command, parameters: list[inspect.Parameter]) -> Command:
+    """Have typer take these for the command's own."""
+    command.__dict__["__signature__"] = inspect.Signature(parameters)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
 
 
 def console(stderr: bool = False) -> "Console":

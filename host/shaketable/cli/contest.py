@@ -6,12 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from shaketable.cli.common import (
-    CentredOption,
-    FastOption,
     JsonOption,
-    PortOption,
     RigOption,
-    SensorPortOption,
     interactive,
     print_json,
     print_table,
@@ -20,6 +16,7 @@ from shaketable.cli.common import (
 )
 from shaketable.cli.conversation import Conversation
 from shaketable.cli.results import EXIT_STATUS
+from shaketable.cli.table_options import TableOptions, with_table
 
 if TYPE_CHECKING:
     from shaketable.contests import Contest, Standing
@@ -53,7 +50,9 @@ class _Judge(Conversation):
         return letters[typed]
 
 
+@with_table()
 def contest(
+    table: TableOptions,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A contest file, or a contest's folder to carry on in.")],
     rig: RigOption = None,
     out: Annotated[
@@ -63,10 +62,6 @@ def contest(
     redo: Annotated[
         str | None, typer.Option("--redo", metavar="TEAM", help="Play this team's latest shake again.")
     ] = None,
-    port: PortOption = None,
-    sensor_port: SensorPortOption = None,
-    fast: FastOption = False,
-    centred: CentredOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Shake each team's tower harder and harder until it falls, and rank the teams."""
@@ -74,17 +69,15 @@ def contest(
     from shaketable.contests.results import standings_table
 
     judge = _Judge()
+    judge.ask_with_no_bar(table)
     try:
         held = judging.contest(
             file,
             rig,
             out=out,
-            port=port,
-            sensor_port=sensor_port,
-            fast=fast,
-            centred=judge.centring(centred),
+            **table,
             redo=redo,
-            judge=judge.order if port is not None and interactive() else None,
+            judge=judge.order if table["port"] is not None and interactive() else None,
             progress=judge.progress,
         )
     finally:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from shaketable.cli.common import progress
-from shaketable.cli.results import centring
+from shaketable.cli.table_options import TableOptions
 
 
 class Conversation:
@@ -22,14 +22,14 @@ class Conversation:
         self._bar.close()
         self._report = None
 
-    def centring(self, centred: bool) -> bool | Callable[[], bool]:
-        """The ``centred`` of a Connection."""
-        confirm = centring(centred)
+    def ask_with_no_bar(self, table: TableOptions) -> None:
+        """Have the bar hidden before the question whether the table is centred."""
+        confirm = table["centred"]
         if isinstance(confirm, bool):
-            return confirm
+            return
 
         def ask() -> bool:
             self.hide_bar()
             return confirm()
 
-        return ask
+        table["centred"] = ask

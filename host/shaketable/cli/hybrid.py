@@ -5,20 +5,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from shaketable.cli.common import (
-    CentredOption,
-    FastOption,
     JsonOption,
     NameOption,
     NotesOption,
     OutDirOption,
-    PortOption,
-    SensorPortOption,
     progress,
     say,
 )
 from shaketable.cli.motion_options import MotionOptions, with_motion
-from shaketable.cli.results import centring, finish_run
+from shaketable.cli.results import finish_run
 from shaketable.cli.run import FaultOption
+from shaketable.cli.table_options import TableOptions, with_table
 
 if TYPE_CHECKING:
     from shaketable.runs import Run
@@ -27,14 +24,12 @@ _RIG_HELP = "A rig with a virtual part: soil-3 (the default), podium-3, or a fil
 
 
 @with_motion(shakes=True)
+@with_table()
 def hybrid(
+    table: TableOptions,
     motion: MotionOptions,
     rig: Annotated[str | None, typer.Option("--rig", metavar="RIG", help=_RIG_HELP)] = None,
     out: OutDirOption = None,
-    port: PortOption = None,
-    sensor_port: SensorPortOption = None,
-    fast: FastOption = False,
-    centred: CentredOption = False,
     name: NameOption = "",
     notes: NotesOption = "",
     fault: FaultOption = None,
@@ -47,7 +42,7 @@ def hybrid(
     from shaketable.workflows.hybrid import DEFAULT_HYBRID_RIG, hybrid_on
     from shaketable.workflows.shake import rig_with_faults
 
-    described = rig_with_faults(rig or DEFAULT_HYBRID_RIG, port, fault or ())
+    described = rig_with_faults(rig or DEFAULT_HYBRID_RIG, table["port"], fault or ())
     plan = plan_hybrid(motion.make(), described, fit=motion.fit, time_scale=motion.time_scale)
     say(plan_text(plan.on_table), stderr=as_json)
     plan.check.require()
@@ -56,9 +51,7 @@ def hybrid(
         seed = plan.ground.motion.recipe.get("seed", motion.seed or 0)
         with (
             progress("Connecting") as report,
-            Connection(
-                described, port, sensor_port=sensor_port, fast=fast, centred=centring(centred), seed=seed
-            ) as connection,
+            Connection(described, **table, seed=seed) as connection,
         ):
             return hybrid_on(connection, plan, out, title=name, notes=notes, progress=report)
 

@@ -8,11 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from shaketable.cli.common import (
-    CentredOption,
-    FastOption,
     ForceOption,
     JsonOption,
-    PortOption,
     RigOption,
     interactive,
     print_json,
@@ -23,6 +20,7 @@ from shaketable.cli.common import (
     warn,
 )
 from shaketable.cli.conversation import Conversation
+from shaketable.cli.table_options import TableOptions, with_table
 from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -116,7 +114,9 @@ def _named(pairs: list[str], flag: str, example: str) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in pairs)
 
 
+@with_table(sensor_port=False)
 def lesson(
+    table: TableOptions,
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="A shipped lesson, or a lesson's file.")] = None,
     out: Annotated[
         Path | None, typer.Option("--out", metavar="DIR", help="The folder for the handout. By default under runs/.")
@@ -147,9 +147,6 @@ def lesson(
         typer.Option("--worksheet", metavar="FILE", help="Write a blank worksheet to print, and do not run it."),
     ] = None,
     rig: RigOption = None,
-    port: PortOption = None,
-    fast: FastOption = False,
-    centred: CentredOption = False,
     force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -161,6 +158,7 @@ def lesson(
     from shaketable.rig import load_rig
     from shaketable.workflows.connection import Connection
 
+    port = table["port"]
     if name is None:
         if out or copy or worksheet or reading or logs or phrase or number or port or group or prediction:
             raise InputError("No lesson is named.", "Give its name first; `shaketable lesson` lists them.")
@@ -181,12 +179,13 @@ def lesson(
         prepare(chosen, described, physical=True, attended=interactive(), homework=homework)
 
     terminal = _Terminal(chosen, as_json)
+    terminal.ask_with_no_bar(table)
     say(chosen.title, as_json)
     _tell(chosen.introduction, as_json)
     try:
         if interactive() and not group:
             group = typer.prompt("\nYour group's name", "", show_default=False, err=True)
-        with Connection(described, port, fast=fast, centred=terminal.centring(centred)) as connection:
+        with Connection(described, **table) as connection:
             result = run_lesson(
                 chosen,
                 connection,

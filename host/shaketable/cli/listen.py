@@ -5,22 +5,23 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from shaketable.cli.common import (
-    FastOption,
     JsonOption,
     NameOption,
     NotesOption,
     OutDirOption,
-    PortOption,
     RigOption,
     progress,
 )
 from shaketable.cli.results import finish_run
+from shaketable.cli.table_options import TableOptions, with_table
 
 if TYPE_CHECKING:
     from shaketable.runs import Run
 
 
+@with_table(sensor_port=False, centred=False)
 def listen(
+    table: TableOptions,
     seconds: Annotated[float, typer.Option("--seconds", metavar="S", help="How long to record.")] = 30.0,
     trigger: Annotated[
         float | None,
@@ -28,8 +29,6 @@ def listen(
     ] = None,
     rig: RigOption = None,
     out: OutDirOption = None,
-    port: PortOption = None,
-    fast: FastOption = False,
     name: NameOption = "",
     notes: NotesOption = "",
     as_json: JsonOption = False,
@@ -41,7 +40,7 @@ def listen(
     check_listening(seconds, trigger)
 
     def record() -> "Run":
-        with progress("Connecting") as report, Connection(rig, port, fast=fast) as connection:
+        with progress("Connecting") as report, Connection(rig, **table) as connection:
             return listen_on(connection, seconds, out, trigger_g=trigger, title=name, notes=notes, progress=report)
 
     finish_run(record, as_json)

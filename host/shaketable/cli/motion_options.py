@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from shaketable.cli.common import Command, with_parameters
+
 if TYPE_CHECKING:
     from shaketable.motion import Motion, Plan
     from shaketable.rig import Rig
 
-Command = Callable[..., Any]
 
 _SOURCE_HELP = "A record's file, or quake, sine, sweep, stepped, pulse or noise."
 # The keyword of make_motion, its type, flag, placeholder and help
@@ -93,9 +94,7 @@ def with_motion(*, fit: bool = False, time_scale: bool = False, shakes: bool = F
 
         own = inspect.signature(command, eval_str=True).parameters.values()
         parameters = [added[0], *(p.replace(kind=p.KEYWORD_ONLY) for p in own if p.name != "motion"), *added[1:]]
-        wrapper.__dict__["__signature__"] = inspect.Signature(parameters)
-        wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return wrapper
+        return with_parameters(wrapper, parameters)
 
     return decorate
 

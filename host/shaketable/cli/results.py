@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from shaketable.cli.common import interactive, print_json, print_table, say, say_each, warn
+from shaketable.cli.common import print_json, print_table, say, say_each, warn
 from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -13,16 +13,6 @@ if TYPE_CHECKING:
     from shaketable.runs import Run
 
 EXIT_STATUS = {"fault": 3, "interrupted": 130, "stopped": 130}
-
-
-def centring(centred: bool) -> bool | Callable[[], bool]:
-    """The ``centred`` of a Connection: the flag, or at a terminal a question."""
-    if centred or not interactive():
-        return centred
-    question = (
-        "The table has no limit switches. Slide it to the middle of its travel. Is it there, and are hands clear?"
-    )
-    return lambda: typer.confirm(question, err=True)
 
 
 def show_comparison(comparison: "Comparison", as_json: bool, extra: Mapping[str, Any] | None = None) -> None:

@@ -5,21 +5,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from shaketable.cli.common import (
-    CentredOption,
-    FastOption,
     JsonOption,
     NameOption,
     NotesOption,
     OutDirOption,
-    PortOption,
     RigOption,
     RunArgument,
-    SensorPortOption,
     progress,
     say,
 )
 from shaketable.cli.motion_options import MotionOptions, with_motion
-from shaketable.cli.results import centring, finish_run
+from shaketable.cli.results import finish_run
+from shaketable.cli.table_options import TableOptions, with_table
 
 if TYPE_CHECKING:
     from shaketable.runs import Run
@@ -35,14 +32,12 @@ FaultOption = Annotated[
 
 
 @with_motion(shakes=True)
+@with_table()
 def run(
+    table: TableOptions,
     motion: MotionOptions,
     rig: RigOption = None,
     out: OutDirOption = None,
-    port: PortOption = None,
-    sensor_port: SensorPortOption = None,
-    fast: FastOption = False,
-    centred: CentredOption = False,
     name: NameOption = "",
     notes: NotesOption = "",
     fault: FaultOption = None,
@@ -52,7 +47,7 @@ def run(
     from shaketable.present.motion import plan_data, plan_text
     from shaketable.workflows.shake import rig_with_faults
 
-    described = rig_with_faults(rig, port, fault or ())
+    described = rig_with_faults(rig, table["port"], fault or ())
     plan = motion.plan(described)
     say(plan_text(plan), stderr=as_json)
     plan.check.require()
@@ -63,23 +58,19 @@ def run(
         seed = plan.motion.recipe.get("seed", motion.seed or 0)
         with (
             progress("Connecting") as report,
-            Connection(
-                described, port, sensor_port=sensor_port, fast=fast, centred=centring(centred), seed=seed
-            ) as connection,
+            Connection(described, **table, seed=seed) as connection,
         ):
             return connection.shake(plan, out, title=name, notes=notes, progress=report)
 
     finish_run(shake, as_json, {"motion": plan_data(plan)})
 
 
+@with_table()
 def repeat(
+    table: TableOptions,
     run: RunArgument,
     rig: RigOption = None,
     out: OutDirOption = None,
-    port: PortOption = None,
-    sensor_port: SensorPortOption = None,
-    fast: FastOption = False,
-    centred: CentredOption = False,
     name: NameOption = "",
     notes: NotesOption = "",
     as_json: JsonOption = False,
@@ -100,7 +91,7 @@ def repeat(
     def shake() -> "Run":
         with (
             progress("Connecting") as report,
-            Connection(described, port, sensor_port=sensor_port, fast=fast, centred=centring(centred)) as connection,
+            Connection(described, **table) as connection,
         ):
             return repeat_on(connection, stored, out, report, title=name, notes=notes)
 

@@ -6,11 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from shaketable.cli.common import (
-    CentredOption,
-    FastOption,
     ForceOption,
     JsonOption,
-    PortOption,
     RigOption,
     print_json,
     print_table,
@@ -19,7 +16,8 @@ from shaketable.cli.common import (
     warn,
 )
 from shaketable.cli.motion_options import MotionOptions, with_motion
-from shaketable.cli.results import EXIT_STATUS, centring
+from shaketable.cli.results import EXIT_STATUS
+from shaketable.cli.table_options import TableOptions, with_table
 from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,14 +27,13 @@ _OUT_HELP = "The .npz to write, a MOTION for `run`. By default it goes into the 
 
 
 @with_motion(shakes=True)
+@with_table(sensor_port=False)
 def tune(
+    table: TableOptions,
     motion: MotionOptions,
     rig: RigOption = None,
     out: Annotated[Path | None, typer.Option("--out", metavar="FILE", help=_OUT_HELP)] = None,
     shakes: Annotated[int, typer.Option("--shakes", metavar="N", help="The most shakes, the probe included.")] = 5,
-    port: PortOption = None,
-    fast: FastOption = False,
-    centred: CentredOption = False,
     force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -55,7 +52,7 @@ def tune(
     seed = plan.motion.recipe.get("seed", motion.seed or 0)
     with (
         progress("Connecting") as report,
-        Connection(described, port, fast=fast, centred=centring(centred), seed=seed) as connection,
+        Connection(described, **table, seed=seed) as connection,
     ):
         result = tune_on(connection, plan, shakes=shakes, progress=report)
 

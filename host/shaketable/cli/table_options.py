@@ -1,0 +1,61 @@
+"""The options that say where the table is, shared by the commands that open it."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, TypedDict
+
+import typer
+
+from shaketable.cli.common import CentredOption, Command, FastOption, PortOption, interactive, with_parameters
+
+_SensorPortOption = Annotated[
+    str | None, typer.Option("--sensor-port", metavar="PORT", help="A second board, whose sketch prints the sensors.")
+]
+_FLAGS: dict[str, tuple[object, object]] = {  # each with its default
+    "port": (PortOption, None),
+    "sensor_port": (_SensorPortOption, None),
+    "fast": (FastOption, False),
+    "centred": (CentredOption, False),
+}
+
+
+class TableOptions(TypedDict):
+    """Keyword arguments for `Connection`, or for a workflow that opens one."""
+
+    port: str | None
+    sensor_port: str | None
+    fast: bool
+    centred: bool | Callable[[], bool]
+
+
+def with_table(**offered: bool) -> Callable[[Command], Command]:
+    """Turn a command's parameter ``table: TableOptions`` into flags. ``centred=False`` leaves that one out."""
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=option)
+        for name, (option, default) in _FLAGS.items()
+        if offered.get(name, True)
+    ]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def wrapper(**values: Any) -> Any:
+            table = {name: values.pop(name, default) for name, (_, default) in _FLAGS.items()}
+            return command(table=table | {"centred": centring(table["centred"])}, **values)
+
+        own = inspect.signature(command, eval_str=True).parameters.values()
+        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in own if p.name != "table"]
+        after_rig = [p.name for p in parameters].index("rig") + 1
+        return with_parameters(wrapper, [*parameters[:after_rig], *added, *parameters[after_rig:]])
+
+    return decorate
+
+
+def centring(centred: bool) -> bool | Callable[[], bool]:
+    """The ``centred`` of a Connection: the flag, or at a terminal a question."""
+    if centred or not interactive():
+        return centred
+    question = (
+        "The table has no limit switches. Slide it to the middle of its travel. Is it there, and are hands clear?"
+    )
+    return lambda: typer.confirm(question, err=True)
