@@ -11,7 +11,7 @@ from shaketable.analysis.cautions import drift_cautions, filter_cautions, levels
 from shaketable.analysis.hybrid import HybridScores, hybrid_cautions, score_hybrid
 from shaketable.analysis.match import Match, match_of
 from shaketable.analysis.one_storey import one_storey_rig
-from shaketable.analysis.prediction import PredictedSpans, predicted_spans
+from shaketable.analysis.prediction import PredictedSpans, predicted_spans, spans_in
 from shaketable.analysis.scores import nrmse, table_in_band
 from shaketable.analysis.structure import Structure, TableAndRoof, TracePeaks, measure_structure, roof_among
 from shaketable.analysis.timing import sensor_lags_s
@@ -206,7 +206,7 @@ def compare(
     run = open_run(run)
     rig = run.rig if rig is None else load_rig(rig)
     window = scored_window(run, from_s, to_s)
-    spans = spans_between(run.levels, rig.building)
+    spans = spans_in(run, rig)
 
     measured = aligned_acceleration(run, sensor_lags_s(run.manifest, rig))
     table_roof = table_and_roof(run, measured)

@@ -46,6 +46,7 @@ class MotionPreview:
 def preview_motion(request: MotionRequest, rig: Rig) -> MotionPreview:
     """The spectrum is of the motion as it would be played, over periods that take in every mode."""
     plan = request.plan(rig)
+    _ = plan.check.reach  # here, and not on the window's thread
     model = model_of(rig)
     natural_hz = modes_hz(rig)
     shortest_s = max(0.02, np.min(0.8 / natural_hz, initial=0.05))
