@@ -12,7 +12,7 @@ from shaketable.present.verdict import model_verdict
 from support.rigs import as_built, shaken
 
 TRUE = as_built(load_rig())
-FITTED_WITH_NO_MARK = {"stiffness_n_per_m": [639.954, 569.98, 730], "damping_ratio": [0.01807, 0.011, 0.008021]}
+MANY_DIGITS = {"stiffness_n_per_m": [639.954, 569.98, 730], "damping_ratio": [0.01807, 0.011, 0.008021]}
 
 
 @pytest.fixture(scope="module")
@@ -56,6 +56,10 @@ def test_a_described_model_is_sent_to_calibration_with_both_frequencies(quake):
     assert "`shaketable calibrate`" in text
 
 
+def test_many_digits_do_not_pass_for_a_calibration(quake):
+    assert "`shaketable calibrate`" in words(quake, TRUE.updated({"building": MANY_DIGITS}))[1]
+
+
 @pytest.mark.parametrize(
     ("rig", "cause"),
     [
@@ -63,7 +67,6 @@ def test_a_described_model_is_sent_to_calibration_with_both_frequencies(quake):
         (calibrated(stiffness_n_per_m=[460, 570, 730]), "stiffer or lighter"),
         (calibrated(damping_ratio=0.06), "1.8 % of damping here, and the model 6 %"),
         (calibrated((0.001, 0.005), damping_ratio=0.06), "reaches only up to 5 mm"),
-        (TRUE.updated({"building": FITTED_WITH_NO_MARK}), "softer or heavier"),
     ],
 )
 def test_a_calibrated_model_is_given_the_cause_and_not_sent_to_calibration(quake, rig, cause):

@@ -4,6 +4,7 @@ from shaketable.core.errors import InputError
 from shaketable.core.messages import spell
 from shaketable.rig import load_rig
 from shaketable.rig.editing import edited
+from shaketable.rig.labels import form_field
 
 
 @pytest.mark.parametrize(
@@ -28,3 +29,11 @@ def test_a_users_own_word_is_not_taken_for_a_key():
     with pytest.raises(InputError) as refusal:
         load_rig().updated({"sensors": {"channels": [{"level": "mass_kg"}]}})
     assert 'no level "mass_kg"' in spell(refusal.value.message, "window")
+
+
+def test_a_form_takes_label_unit_and_range_from_the_field():
+    field = form_field("building.soft_storey.stiffness_ratio")
+    assert (field.label, field.unit, field.allowed[1], field.usual) == ("Stiffness left", "%", 100, (15, 100))
+    assert form_field("sensors.channels.gain").allowed == (0.5, 2)
+    assert form_field("building.columns.count").kind == "integer"
+    assert form_field("table.steps_per_mm").label == "Steps per mm"

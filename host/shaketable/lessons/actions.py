@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from shaketable.analysis.cautions import run_cautions
+from shaketable.bench.jobs.shake import UNSETTLED
 from shaketable.core.errors import InputError, RigError
 from shaketable.lessons.description import Step
 from shaketable.lessons.measures import MOTOR_MARGIN_S, Observation
@@ -81,7 +82,7 @@ def perform(
     assert observed.run is not None
     # A real motor is already running when its recording begins, as it should be.
     observed.warnings += [
-        text for text in run_cautions(observed.run, rig) if not (step.speed_ratio and "from rest" in text)
+        text for text in run_cautions(observed.run, rig) if not (step.speed_ratio and text == UNSETTLED)
     ]
     return observed
 

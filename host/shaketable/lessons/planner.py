@@ -165,7 +165,7 @@ class Planner:
         if not low_hz <= frequency_hz <= high_hz:
             raise InputError(
                 f"it needs {frequency_hz:g} Hz, but this table plays {low_hz:g} to {high_hz:g} Hz.",
-                "Use another rig, or change frequency_ratio in a copy of the lesson.",
+                "Change frequency_ratio, or use another rig.",
             )
         return {"frequency_hz": frequency_hz}
 
@@ -179,6 +179,6 @@ class Planner:
                 raise
             problem = str(InputError(error.problem, "", error.file, error.place))
             cure = spell(error.cure, "python")
-            if self.lesson.origin != self.lesson.file and "copy" not in cure:
+            if self.lesson.origin != self.lesson.file:
                 cure = f"The lesson does not suit this rig as it stands. In a copy of the lesson: {cure}"
             raise InputError(problem, cure, self.lesson.origin, f'step "{step.name}"') from None

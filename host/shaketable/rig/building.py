@@ -26,7 +26,7 @@ from shaketable.rig.parts import (
     Storey,
     either,
 )
-from shaketable.rig.section import NonNegative, Positive, Section
+from shaketable.rig.section import NonNegative, Positive, Section, Usual
 from shearframe.arguments import one_each, series
 from shearframe.frame import level_names
 
@@ -57,18 +57,20 @@ class Building(Section):
     With no masses and no stiffness it is not `described`: it has levels for its sensors, and no frame.
     """
 
-    mass_kg: tuple[Positive, ...] | None = None
+    mass_kg: tuple[Positive, ...] | None = Field(default=None, title="Floor mass")
     stiffness_n_per_m: PerStorey | None = None
     height_m: PerStorey | None = None
-    damping_ratio: NonNegative | tuple[NonNegative, ...] = 0.02
+    damping_ratio: Annotated[NonNegative | tuple[NonNegative, ...], Usual(0.002, 0.2)] = Field(
+        default=0.02, title="Damping"
+    )
     damping_model: Literal["modal", "rayleigh"] = "modal"
     sensor_mass_kg: NonNegative | tuple[NonNegative, ...] | None = None
     drift_bands: Annotated[tuple[Positive, ...], Field(min_length=4, max_length=4)] = (0.002, 0.005, 0.01, 0.02)
     full_scale: FullScale | None = None
-    columns: Columns | None = None
+    columns: Columns | None = Field(default=None, title="Stiffness from columns")
     soft_storey: SoftStorey | None = None
-    isolator: IsolatorSpec | None = None
-    damper: DamperSpec | None = None
+    isolator: IsolatorSpec | None = Field(default=None, title="Base isolator")
+    damper: DamperSpec | None = Field(default=None, title="Tuned mass damper")
     motor: Motor | None = None
     joint_ratio: PerStorey | None = None
     wall_mass_kg: NonNegative | tuple[NonNegative, ...] | None = None

@@ -31,11 +31,11 @@ _MODEL_ONLY = Term(
 class Aborts(Section):
     """The ``[aborts]`` section: the movements and the floor acceleration at which a run is stopped."""
 
-    drift_ratio: Positive = 0.25  # of the storey's height
-    sway_mm: Positive = 100.0  # in its place, for the whole of a tower whose height is not given
-    floor_g: Positive = 6.0
-    raft_travel_mm: Positive = 120.0  # on its bearings, each way
-    damper_stroke_mm: Positive = 120.0  # against the roof, each way
+    drift_ratio: Positive = Field(default=0.25, title="Storey drift", description="Of the storey's height.")
+    sway_mm: Positive = Field(default=100.0, description="Of a tower whose height is not given.")
+    floor_g: Positive = Field(default=6.0, title="Floor acceleration", description="Of any floor.")
+    raft_travel_mm: Positive = Field(default=120.0, description="Each way, if the building is on bearings.")
+    damper_stroke_mm: Positive = Field(default=120.0, description="Each way, if it has a tuned mass damper.")
     still_building: bool = True  # stop if the table moves and the building does not
 
 

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 import shearframe
-from shaketable.rig.section import NonNegative, Positive, Section
+from shaketable.rig.section import NonNegative, Positive, Section, Usual
 from shearframe.arguments import MAX_STOREYS, one_each
 
 Storey = Annotated[int, Field(ge=1, le=MAX_STOREYS)]
 Count = Annotated[int, Field(ge=1, le=10_000)]
 PerStorey = Positive | tuple[Positive, ...]
+_PartDamping = Annotated[Annotated[float, Field(ge=0, le=1)] | None, Field(title="Damping"), Usual(0.01, 0.5)]
 Material = Literal[
     "steel", "mild-steel", "aluminium", "aluminum", "brass", "concrete", "wood", "balsa", "acrylic", "pla"
 ]
@@ -59,8 +60,8 @@ def either(section: Section, *names: str, required: bool = True) -> None:
 class Columns(Section):
     """Strips (width by thickness, bending across the thickness) or rods, clamped at both ends."""
 
-    count: Count | tuple[Count, ...] = 4
-    width_m: PerStorey | None = None
+    count: Annotated[Count | tuple[Count, ...], Usual(1, 8)] = Field(default=4, title="Columns")
+    width_m: PerStorey | None = Field(default=None, title="Column width")
     thickness_m: PerStorey | None = None
     diameter_m: PerStorey | None = None
     material: Material | None = None
@@ -102,8 +103,8 @@ class Columns(Section):
 class SoftStorey(Section):
     """One storey at a fraction of its stiffness."""
 
-    storey: Storey = 1
-    stiffness_ratio: Annotated[float, Field(gt=0, le=1)]
+    storey: Annotated[Storey, Usual(1, 3)] = 1
+    stiffness_ratio: Annotated[float, Field(gt=0, le=1, title="Stiffness left"), Usual(0.15, 1)]
 
 
 class FullScale(Section):
@@ -117,10 +118,10 @@ class FullScale(Section):
 class IsolatorSpec(Section):
     """A base isolator: a raft of ``mass_kg`` on a bearing."""
 
-    mass_kg: Positive
-    period_s: Positive | None = None
+    mass_kg: Positive = Field(title="Raft mass")
+    period_s: Annotated[Positive | None, Usual(0.3, 4)] = None
     stiffness_n_per_m: Positive | None = None
-    damping_ratio: Annotated[float, Field(ge=0, le=1)] | None = None
+    damping_ratio: _PartDamping = None
     damping_n_s_per_m: NonNegative | None = None
 
     @model_validator(mode="after")
@@ -142,11 +143,11 @@ class IsolatorSpec(Section):
 class DamperSpec(Section):
     """A tuned mass damper on the roof. Its tuning and damping default to Den Hartog's."""
 
-    mass_ratio: Annotated[float, Field(gt=0, le=1)] | None = None
+    mass_ratio: Annotated[Annotated[float, Field(gt=0, le=1)] | None, Usual(0.005, 0.2)] = None
     mass_kg: Positive | None = None
-    frequency_hz: Positive | None = None
+    frequency_hz: Positive | None = Field(default=None, title="Tuned to")
     stiffness_n_per_m: Positive | None = None
-    damping_ratio: Annotated[float, Field(ge=0, le=1)] | None = None
+    damping_ratio: _PartDamping = None
     damping_n_s_per_m: NonNegative | None = None
 
     @model_validator(mode="after")

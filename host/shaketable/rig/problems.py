@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -13,7 +13,7 @@ from pydantic_core import ErrorDetails
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, Parameter, Term, joined
 from shaketable.core.text import read_text
-from shaketable.rig.labels import key_label, section_term, with_key_terms
+from shaketable.rig.labels import fields_of, key_label, models_in, section_term, with_key_terms
 
 Schema = TypeVar("Schema", bound=BaseModel)
 
@@ -74,14 +74,13 @@ def _keys_of(path: Sequence[str | int]) -> list[str]:
 
 
 def _problem(finding: ErrorDetails, path: Sequence[str | int]) -> str:
-    words = finding["msg"].removeprefix("Value error, ")
     if finding["type"] == "extra_forbidden":
         return "this key is not known"
     if finding["type"] == "missing":
         return "this is missing"
     if finding["type"] == "value_error":
-        return words
-    words = _WORDS.get(finding["type"], words.replace("Input should", "must"))
+        return str(finding["ctx"]["error"])
+    words = _WORDS.get(finding["type"], finding["msg"].replace("Input should", "must"))
     return f"{words}, but it is {repr(finding['input'])[:60]}"
 
 
@@ -101,13 +100,6 @@ def _rank(finding: ErrorDetails) -> tuple[bool, bool]:
     return finding["type"] != "extra_forbidden", finding["type"].endswith("_type")
 
 
-def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from _models_in(argument)
-
-
 def _known_path(model: type[BaseModel], finding: ErrorDetails) -> tuple[list[str | int], type[BaseModel]]:
     """The location without pydantic's labels for union branches, and the section that holds it."""
     path: list[str | int] = []
@@ -116,17 +108,16 @@ def _known_path(model: type[BaseModel], finding: ErrorDetails) -> tuple[list[str
             path.append(part)
         elif part in model.model_fields:
             path.append(part)
-            model = next(_models_in(model.model_fields[part].annotation), model)
+            model = next(models_in(model.model_fields[part].annotation), model)
         elif finding["type"] == "extra_forbidden" and part == finding["loc"][-1]:
             path.append(part)
     return path, model
 
 
-def _homes(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for name, field in model.model_fields.items():
-        yield name, prefix
-        for inner in _models_in(field.annotation):
-            yield from _homes(inner, f"{prefix}.{name}".lstrip("."))
+def _homes(model: type[BaseModel]) -> Iterator[tuple[str, str]]:
+    for key, _ in fields_of(model):
+        section, _dot, name = key.rpartition(".")
+        yield name, section
 
 
 def _suggestion(key: str, section: type[BaseModel], root: type[BaseModel]) -> str:

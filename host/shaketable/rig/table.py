@@ -14,15 +14,27 @@ ROUNDING_STEPS = 2  # the most that rounding to whole steps adds to a second dif
 class TableSpec(Section):
     """The ``[table]`` section: the drive, and the limits that no motion may pass. See docs/files.md."""
 
-    steps_per_mm: Positive = 80.0
-    stroke_mm: Positive = 50.0  # each way from the centre
-    speed_mm_s: Positive = 400.0
-    acceleration_g: Positive = 0.7  # the reference belt pulls about 35 N, and 1 g leaves it no margin
+    steps_per_mm: Positive = Field(
+        default=80.0,
+        description="Set by the pulley and the jumpers. The wiring check measures it.",
+    )
+    stroke_mm: Positive = Field(default=50.0, description="How far the table may move each way from the middle.")
+    speed_mm_s: Positive = Field(default=400.0, description="The most that the motor can do without losing steps.")
+    # The reference belt pulls about 35 N, and 1 g leaves it no margin.
+    acceleration_g: Positive = Field(default=0.7, description="Likewise, with the building on the table.")
     step_rate_hz: float = Field(32000.0, ge=TICK_HZ)
     band_hz: tuple[Positive, Positive] = (0.5, 15.0)
-    switches: bool = True
-    stop_sense: bool = True
-    reverse: bool = False
+    switches: bool = Field(
+        default=True,
+        title="Limit switches",
+        description="There is one at each end, so the table finds its middle itself.",
+    )
+    stop_sense: bool = Field(
+        default=True, title="Emergency stop", description="Its second contact is wired to the board."
+    )
+    reverse: bool = Field(
+        default=False, title="Reverse the motor", description="The wiring check finds out whether this is needed."
+    )
     gcode_axis: Literal["X", "Y"] = "Y"  # the one that moves a printer's bed
     wav_signal: Literal["acceleration", "velocity", "displacement"] = "acceleration"  # what follows the voltage
 

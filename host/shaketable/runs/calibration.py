@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +25,7 @@ from shaketable.rig.simulated import SIMULATED_BUILDING
 from shaketable.rig.store import shipped_rigs
 from shaketable.runs.manifest import MANIFEST_FILE, Source, without_secrets
 from shearframe import Damper, Isolator, ShearFrame
+from shearframe.fitted import PartFit
 
 CALIBRATION_FORMAT = 2  # format 1 held only plain frames, and opens as it is
 PROBE_FOLDER = "probe"
@@ -96,18 +97,6 @@ class SensorFit(_CalibrationPart):
     floor: int = Field(ge=1)
     gain: Positive
     delay_s: float
-
-
-class MeasuredPart(_CalibrationPart):
-    """An isolator or a damper, as `shearframe.identify.PartFit` describes it."""
-
-    part: Literal["isolator", "damper"]
-    stiffness_n_per_m: Positive
-    stiffness_ci95_n_per_m: NonNegative
-    damping_n_s_per_m: NonNegative
-    damping_ci95_n_s_per_m: NonNegative
-    frequency_hz: Positive
-    damping_ratio: NonNegative
 
 
 class Calibration(_CalibrationPart):
@@ -188,7 +177,7 @@ class Calibration(_CalibrationPart):
     joint_ratio: tuple[Positive, ...] | None = None
     wall_mass_kg: tuple[NonNegative, ...] | None = None
     amplitude: Amplitude | None = None
-    parts: tuple[MeasuredPart, ...] = ()
+    parts: tuple[PartFit, ...] = ()
     diagnoses: tuple[str, ...] = ()
     force_misfit: tuple[NonNegative, ...] | None = None
     sensors: tuple[SensorFit, ...]
@@ -207,6 +196,8 @@ class Calibration(_CalibrationPart):
             raise ValueError(f"every list needs a value for each of the {floors} floors")
         if any(getattr(self.rig.building, fit.part) is None for fit in self.parts):
             raise ValueError("it has measured a part that its rig does not have")
+        if any(fit.frequency_hz <= 0 for fit in self.parts):
+            raise ValueError("a part's frequency must be above zero")
         _ = self.frame
         return self
 
@@ -292,8 +283,8 @@ class Calibration(_CalibrationPart):
     def summary(self) -> dict[str, Any]:
         """The result as plain data, with the keys of the command's JSON."""
         inner = {"format", "created", "version", "rig", "transfer", "likeliest_n_per_m", "likeliest_ci95_n_per_m"}
-        data = self.model_dump(mode="json", exclude=inner | {"parts", "masses_checked"})
-        data |= {fit.part: fit.model_dump(mode="json", exclude={"part"}) for fit in self.parts}
+        data = self.model_dump(mode="json", exclude=inner | {"masses_checked"})
+        data |= {fit.pop("part"): fit for fit in data.pop("parts")}
         peaks = [peak.model_dump(mode="json") for peak in self.transfer.peaks]
         return {"run_dir": str(self.run_dir), "rig": self.rig.name, **data, "measured_peaks": peaks}
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from shaketable.core.arrays import Array
+from shaketable.core.levels import Level
 from shaketable.rig import Rig
 from shaketable.sim.as_built import built_frame
 from shaketable.sim.plant import Load
@@ -20,7 +21,7 @@ def nonlinear_loads(rig: Rig) -> list[Load]:
     if not built.softening and not built.friction_n:
         return []
     frame = built_frame(rig)
-    floors = [index for index, level in enumerate(frame.levels) if level.startswith("floor")]
+    floors = [index for index, level in enumerate(frame.levels) if Level(level).is_floor]
     to_drift = (np.eye(len(frame.levels)) - np.eye(len(frame.levels), k=-1))[floors]
     lost_n_per_m = built.softening * frame.stiffness_n_per_m
     knee_m = built.softening_drift_m

@@ -9,7 +9,7 @@ import numpy as np
 
 from shaketable.analysis.comparison import FROM, TO, compare, scored_window
 from shaketable.analysis.prediction import spans_in
-from shaketable.bench.process.messages import Stopped
+from shaketable.bench.process.messages import SHAKING, Stopped
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.levels import Level
 from shaketable.core.messages import Message, Term, joined, option
@@ -217,7 +217,7 @@ def calibrate_live(
             if cancel is not None and cancel.is_set() and not session.stopped:
                 session.stop()
             if progress is not None:
-                progress(doing if stage == "Shaking" else stage, start + span * fraction)
+                progress(doing if stage == SHAKING else stage, start + span * fraction)
 
         if cancel is not None and cancel.is_set():
             raise CalibrationCancelled("The calibration was cancelled.")

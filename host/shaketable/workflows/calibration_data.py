@@ -7,6 +7,7 @@ import numpy as np
 
 from shaketable.core.arrays import Array
 from shaketable.rig import TABLE, Rig
+from shaketable.rig.parts import Amplitude
 from shaketable.runs import Run
 from shaketable.runs.calibration import (
     Calibration,
@@ -75,27 +76,43 @@ def calibration_of(found: Identification, runs: Sequence[Run], rig: Rig, warning
             "not: the wiring check matches the sensors."
         )
     sensors = zip(found.sensor_floors, found.gains.tolist(), found.delays_s.tolist(), strict=True)
-    same_name = vars(found).keys() & Calibration.model_fields.keys() - {"transfer", "parts"}
     frame = found.frame
-    return Calibration.model_validate(
-        {
-            **{name: np.asarray(getattr(found, name)).tolist() for name in same_name},
-            "source": runs[0].source,
-            "run_dirs": [run.folder for run in runs],
-            "mass_kg": mass_kg.tolist(),
-            "masses_checked": True,
-            "sway_range_m": found.sway_range_m and [float(f"{sway_m:.4g}") for sway_m in found.sway_range_m],
-            "joint_ratio": None if frame.joint_ratio is None else frame.joint_ratio.tolist(),
-            "wall_mass_kg": frame.wall_mass_kg.tolist() if frame.wall_mass_kg.any() else None,
-            "amplitude": frame.amplitude and asdict(frame.amplitude),
-            "parts": [asdict(fit) for fit in found.parts],
-            "undetermined": found.undetermined_storeys,
-            "sensors": [SensorFit(floor=floor, gain=gain, delay_s=delay_s) for floor, gain, delay_s in sensors],
-            "warnings": list(dict.fromkeys([*warnings, *found.warnings])),
-            "notes": notes,
-            "rig": rig,
-            "transfer": _transfer(found),
-        }
+    swayed_m = found.sway_range_m
+    return Calibration(
+        source=runs[0].source,
+        run_dirs=tuple(run.folder for run in runs),
+        rig=rig,
+        mass_kg=mass_kg.tolist(),
+        masses_checked=True,
+        stiffness_n_per_m=found.stiffness_n_per_m.tolist(),
+        stiffness_ci95_n_per_m=found.stiffness_ci95_n_per_m.tolist(),
+        frequencies_hz=found.frequencies_hz.tolist(),
+        frequencies_ci95_hz=found.frequencies_ci95_hz.tolist(),
+        damping_ratios=found.damping_ratios.tolist(),
+        damping_ci95=found.damping_ci95.tolist(),
+        likeliest_n_per_m=found.likeliest_n_per_m.tolist(),
+        likeliest_ci95_n_per_m=found.likeliest_ci95_n_per_m.tolist(),
+        force_misfit=found.force_misfit.tolist(),
+        shapes=found.shapes.tolist(),
+        model=found.model,
+        findings=found.findings,
+        failures=found.failures,
+        unexcited_modes=found.unexcited_modes,
+        misfit=found.misfit,
+        refined=found.refined,
+        sway_m_s2=found.sway_m_s2,
+        sway_m=found.sway_m,
+        diagnoses=found.diagnoses,
+        parts=found.parts,
+        undetermined=found.undetermined_storeys,
+        sway_range_m=swayed_m and (float(f"{swayed_m[0]:.4g}"), float(f"{swayed_m[1]:.4g}")),
+        joint_ratio=None if frame.joint_ratio is None else frame.joint_ratio.tolist(),
+        wall_mass_kg=frame.wall_mass_kg.tolist() if frame.wall_mass_kg.any() else None,
+        amplitude=frame.amplitude and Amplitude.model_validate(asdict(frame.amplitude)),
+        sensors=tuple(SensorFit(floor=floor, gain=gain, delay_s=delay_s) for floor, gain, delay_s in sensors),
+        warnings=tuple(dict.fromkeys([*warnings, *found.warnings])),
+        notes=tuple(notes),
+        transfer=_transfer(found),
     )
 
 

@@ -96,7 +96,9 @@ def hybrid(
 def plan_request(request: MotionRequest, rig: Rig) -> HybridPlan:
     """The test that a motion chosen in the window would make on this rig."""
     motion = make_motion(request.source, **request.options)
-    return plan_hybrid(motion, rig, fit=request.fit, time_scale=request.time_scale)
+    plan = plan_hybrid(motion, rig, fit=request.fit, time_scale=request.time_scale)
+    _ = plan.check.reach  # here, and not on the window's thread
+    return plan
 
 
 def hybrid_on(

@@ -4,12 +4,13 @@
 frame, and `free_decay` measures a pluck.
 """
 
+from shearframe.fitted import PartFit
 from shearframe.identify.change import StoreyChange, stiffness_changes
 from shearframe.identify.decay import Decay, free_decay
 from shearframe.identify.fit import identify
 from shearframe.identify.order import SensorOrder, check_sensor_order
 from shearframe.identify.parts import identify_parts
-from shearframe.identify.result import Identification, PartFit
+from shearframe.identify.result import Identification
 from shearframe.identify.shaking import Shaking
 
 __all__ = [

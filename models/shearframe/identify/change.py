@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +10,7 @@ from scipy.special import ndtri
 
 from shearframe.amplitude import AmplitudeCurve
 from shearframe.arguments import Array, Mask, one_each, series
+from shearframe.fitted import Fit
 from shearframe.identify.intervals import Z95
 
 FALSE_ALARMS = 0.01  # for the whole building: a 95 % test of each of five storeys would cry wolf one time in four
@@ -113,8 +114,8 @@ class Condition:
     curve: AmplitudeCurve | None
 
     @classmethod
-    def of(cls, found: Any, undetermined: Sequence[int], force_misfit: Array) -> Self:
-        """From an `Identification`, or from a stored result whose attributes have the same names."""
+    def of(cls, found: Fit, undetermined: Sequence[int], force_misfit: Array) -> Self:
+        """From a fit, fresh or stored."""
         return cls(
             columns_n_per_m=np.array(found.likeliest_n_per_m),
             columns_ci95=np.divide(found.likeliest_ci95_n_per_m, found.likeliest_n_per_m),

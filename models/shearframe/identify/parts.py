@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from shearframe.arguments import Array, ModelError
+from shearframe.fitted import PartFit
 from shearframe.frame import ShearFrame
 from shearframe.identify.bins import FftBins, thinned, transform
 from shearframe.identify.drift import DriftErrors
@@ -16,7 +17,7 @@ from shearframe.identify.misfit import ErrorModel, error_model, white_noise
 from shearframe.identify.parts_model import PartsCandidate
 from shearframe.identify.prepare import spectra_of_motion
 from shearframe.identify.priors import GAIN_BELIEF, Prior, timing_belief
-from shearframe.identify.result import Identification, PartFit, transfer_functions, typical_amplitude, unit_shapes
+from shearframe.identify.result import Identification, transfer_functions, typical_amplitude, unit_shapes
 from shearframe.identify.shaking import Shaking, segments
 from shearframe.identify.solver import Solution, errors_in_variables, evaluate, solve
 from shearframe.identify.verdict import NO_FIT, POOR_FIT
@@ -204,7 +205,13 @@ def _part_fit(frame: ShearFrame, name: str, link: Array, widths: Array) -> PartF
     mass_kg = _carried_kg(frame, name)
     omega = (stiffness / mass_kg) ** 0.5
     return PartFit(
-        name, stiffness, stiffness_ci95, damping, damping_ci95, omega / (2 * np.pi), damping / (2 * mass_kg * omega)
+        "isolator" if name == "isolator" else "damper",
+        stiffness,
+        stiffness_ci95,
+        damping,
+        damping_ci95,
+        omega / (2 * np.pi),
+        damping / (2 * mass_kg * omega),
     )
 
 

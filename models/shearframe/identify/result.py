@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shearframe.arguments import Array, ComplexArray
+from shearframe.fitted import PartFit
 from shearframe.frame import ShearFrame
 from shearframe.identify.bins import FftBins
 from shearframe.identify.solver import Unknowns, errors_in_variables, evaluate
@@ -21,29 +22,6 @@ class TransferFunctions:
     measured: ComplexArray
     fitted: ComplexArray
     coherence: Array
-
-
-@dataclass(frozen=True)
-class PartFit:
-    """An isolator or a damper, as measured.
-
-    Attributes:
-        part: "isolator" or "damper".
-        stiffness_n_per_m: Its spring.
-        stiffness_ci95_n_per_m: The half-width of its 95 % interval.
-        damping_n_s_per_m: Its dashpot.
-        damping_ci95_n_s_per_m: The half-width of its 95 % interval.
-        frequency_hz: Of the mass that it carries, taken as rigid, on that spring.
-        damping_ratio: Of that swing, as a fraction of critical.
-    """
-
-    part: str
-    stiffness_n_per_m: float
-    stiffness_ci95_n_per_m: float
-    damping_n_s_per_m: float
-    damping_ci95_n_s_per_m: float
-    frequency_hz: float
-    damping_ratio: float
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaketable.bench.jobs.recorder import Label, Recorder, start_feed
+from shaketable.bench.process.messages import LISTENING
 from shaketable.bench.process.session import Job, Session
 from shaketable.bench.sources.base import Feed
 from shaketable.core.errors import ShakeTableError
@@ -68,7 +69,7 @@ class Listen(Job[Manifest]):
         recorder = Recorder(session, self.folder, feed.manifest, wanted)
         if session.side_channel is not None:
             recorder.warn(_SIMULATED)
-        session.stage("Listening")
+        session.stage(LISTENING)
         ending: Exception | None = None
         try:
             while True:

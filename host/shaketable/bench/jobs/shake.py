@@ -13,6 +13,7 @@ from shaketable.bench.jobs.playback import Playback
 from shaketable.bench.jobs.positioning import go_to_centre
 from shaketable.bench.jobs.recorder import Label, Recorder, start_feed
 from shaketable.bench.jobs.survey import let_settle
+from shaketable.bench.process.messages import SHAKING
 from shaketable.bench.process.session import Job, Session
 from shaketable.bench.safety.aftermath import after_abort
 from shaketable.bench.safety.guard import Guard
@@ -27,7 +28,7 @@ from shaketable.rig import TABLE, Rig
 from shaketable.runs import Manifest
 
 FORCES = ("force_n", "hand_force_n")
-_UNSETTLED = "The building was still moving when the run began, and the model starts from rest."
+UNSETTLED = "The building was still moving when the run began, and the model starts from rest."
 _OWN_CLOCK_LEAD_S = 1.0  # samples on another clock are recorded from about this long before the motion
 
 
@@ -61,7 +62,7 @@ class Shake(Job[Manifest]):
         label = replace(self.label, warnings=(*self.label.warnings, *self.last_checks(session)))
         # The simulated building is put to rest when its run starts.
         if session.side_channel is None and not let_settle(session):
-            label = replace(label, warnings=(*label.warnings, _UNSETTLED))
+            label = replace(label, warnings=(*label.warnings, UNSETTLED))
         if session.side_channel is not None:
             forces_n = [self.motion[key] for key in FORCES if key in self.motion]
             session.side_channel.prepare_run(self.noise_seed, forces_n)
@@ -117,7 +118,7 @@ class RecordedPlayback(Playback):
         ending: Exception | None = None
         try:
             with self.session.real_time():
-                self.play("Shaking")
+                self.play(SHAKING)
         except Exception as error:
             ending = self._collect_aftermath(error)
         self.played(self._recorder)

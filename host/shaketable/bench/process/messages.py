@@ -37,6 +37,11 @@ class Stop:
     outcome: Literal["stopped", "interrupted"] = "stopped"
 
 
+# The stages that a workflow may tell in words of its own.
+SHAKING = "Shaking"
+LISTENING = "Listening"
+
+
 @dataclass(frozen=True)
 class Stage:
     """What the bench is busy with: "Homing", "Shaking" and the like."""

@@ -11,6 +11,7 @@ from shaketable.core.errors import InputError
 from shaketable.rig import Rig, editing
 from shaketable.rig.building import Building
 from shaketable.rig.fields import field_change, part_change, values_in_effect
+from shaketable.rig.labels import form_field, key_label
 from shaketable.rig.parts import Material
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.building_forms import ask_for_weak_storey
@@ -35,27 +36,26 @@ from shearframe import ModelError
 from shearframe.arguments import MAX_STOREYS
 
 _MATERIALS = [name for name in get_args(Material) if name != "aluminum"]
-_ANY = (1e-4, 1e11)
-# key: name, unit, from SI to that unit, the slider's span (None: around the rig's own value), what may be typed
-_DIALS: dict[str, tuple[str, str, float, tuple[float, float] | None, tuple[float, float]]] = {
-    "mass_kg": ("Floor mass", "kg", 1, None, _ANY),
-    "stiffness_n_per_m": ("Stiffness", "N/m", 1, None, _ANY),
-    "height_m": ("Height", "mm", 1000, None, _ANY),
-    "damping_ratio": ("Damping", "%", 100, (0.2, 20), (0, 90)),
-    "columns.width_m": ("Column width", "mm", 1000, None, _ANY),
-    "columns.thickness_m": ("Thickness", "mm", 1000, None, _ANY),
-    "columns.diameter_m": ("Diameter", "mm", 1000, None, _ANY),
-    "columns.count": ("Columns", "", 1, (1, 8), (1, 10_000)),
-    "soft_storey.storey": ("Storey", "", 1, (1, 3), (1, MAX_STOREYS)),
-    "soft_storey.stiffness_ratio": ("Stiffness left", "%", 100, (15, 100), (1, 100)),
-    "isolator.period_s": ("Period", "s", 1, (0.3, 4), (0.01, 100)),
-    "isolator.damping_ratio": ("Damping", "%", 100, (1, 50), (0, 100)),
-    "isolator.mass_kg": ("Raft mass", "kg", 1, None, _ANY),
-    "damper.mass_ratio": ("Mass ratio", "%", 100, (0.5, 20), (0.01, 100)),
-    "damper.frequency_hz": ("Tuned to", "Hz", 1, None, (0.01, 100)),
-    "damper.damping_ratio": ("Damping", "%", 100, (1, 50), (0, 100)),
-}
-_PARTS = {"soft_storey": "Soft storey", "isolator": "Base isolator", "damper": "Tuned mass damper"}
+_KEYS = (
+    "mass_kg",
+    "stiffness_n_per_m",
+    "height_m",
+    "damping_ratio",
+    "columns.width_m",
+    "columns.thickness_m",
+    "columns.diameter_m",
+    "columns.count",
+    "soft_storey.storey",
+    "soft_storey.stiffness_ratio",
+    "isolator.period_s",
+    "isolator.damping_ratio",
+    "isolator.mass_kg",
+    "damper.mass_ratio",
+    "damper.frequency_hz",
+    "damper.damping_ratio",
+)
+_DIALS = {key: form_field(f"building.{key}") for key in _KEYS}
+_PARTS = ("soft_storey", "isolator", "damper")
 
 
 class BuildingEditor(QWidget):
@@ -80,10 +80,12 @@ class BuildingEditor(QWidget):
         self.storey = choice((), lambda _: self._show(recentre=True))
         self.material = choice(_MATERIALS, lambda i: self._edit(lambda _: {"columns": {"material": _MATERIALS[i]}}))
         self.dials: dict[str, Dial] = {}
-        for key, (name, unit, _, usual, allowed) in _DIALS.items():
-            self.dials[key] = Dial(name, unit, usual or (1, 10), 1, allowed, whole=not unit)
+        for key, field in _DIALS.items():
+            self.dials[key] = Dial(
+                field.label, field.unit, field.usual or (1, 10), 1, field.allowed, whole=field.kind == "integer"
+            )
             self.dials[key].turned.connect(partial(self._turned, key))
-        self.ticks = {part: QCheckBox(name) for part, name in (_PARTS | {"columns": "Stiffness from columns"}).items()}
+        self.ticks = {part: QCheckBox(key_label(f"building.{part}")) for part in (*_PARTS, "columns")}
         for part, tick in self.ticks.items():
             tick.clicked.connect(lambda on=False, part=part: self._ticked(part, self.ticks[part].isChecked()))
         self.rebuild = QCheckBox("Edit the simulated building too")
@@ -145,9 +147,9 @@ class BuildingEditor(QWidget):
         for key, dial in self.dials.items():
             dial.setVisible(key in values)
             if key in values:
-                shown = [_DIALS[key][2] * value for value in values[key]]
+                shown = [_DIALS[key].scale * value for value in values[key]]
                 middle = (min(shown) + max(shown)) / 2
-                if _DIALS[key][3] is None and (recentre or not dial.usual[0] <= middle <= dial.usual[1]):
+                if _DIALS[key].usual is None and (recentre or not dial.usual[0] <= middle <= dial.usual[1]):
                     dial.usual = (middle / 4, middle * 4)
                 dial.set_several(shown)
         for part, tick in self.ticks.items():
@@ -177,8 +179,8 @@ class BuildingEditor(QWidget):
         self._resized = (start, self._session.rig)
 
     def _turned(self, key: str, shown: float) -> None:
-        _, unit, from_si, *_ = _DIALS[key]
-        value = float(f"{shown / from_si:.9g}") if unit else round(shown)
+        field = _DIALS[key]
+        value = round(shown) if field.kind == "integer" else float(f"{shown / field.scale:.9g}")
         self._edit(lambda building: field_change(building, key, self._chosen_storey, value))
 
     def _ticked(self, part: str, on: bool) -> None:

@@ -6,6 +6,7 @@ from typing import Any, get_args
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from shaketable.present.sensors import PART_NAMES, socket_name
+from shaketable.rig.labels import form_field
 from shaketable.rig.sensor_editing import MUX_CHANNELS, wired_sensors, with_sensor_changed
 from shaketable.rig.sensors import PARTS, Channel
 from shaketable.ui.app.rig_session import RigSession
@@ -13,7 +14,7 @@ from shaketable.ui.widgets.basic import choice
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import FormDialog
 
-_PINS = (1, 2, 6, 7)
+_PINS = get_args(get_args(Channel.model_fields["pin"].annotation)[0])
 
 
 def _fill(box: QComboBox, names: Mapping[Any, str], chosen: object) -> None:
@@ -46,7 +47,7 @@ def ask_for_sensor(parent: QWidget, session: RigSession, index: int) -> None:
     _fill(part, PART_NAMES, sensor.part)
     offer_wiring(0)
     _fill(reach, {range_g: f"±{range_g} g" for range_g in _choices("range_g")}, sensor.range_g)
-    gain = NumberBox(0.5, 2)
+    gain = NumberBox(*form_field("sensors.channels.gain").allowed)
     gain.setValue(sensor.gain)
 
     def act() -> None:

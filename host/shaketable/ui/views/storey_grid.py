@@ -5,14 +5,10 @@ from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableW
 
 from shaketable.rig.building import Building
 from shaketable.rig.fields import storey_values
+from shaketable.rig.labels import form_field
 from shaketable.ui.widgets.table import TableWidget
 
-# field: heading, and from SI to its unit
-_COLUMNS = {
-    "mass_kg": ("Floor mass, kg", 1),
-    "stiffness_n_per_m": ("Stiffness, N/m", 1),
-    "height_m": ("Height, mm", 1000),
-}
+_COLUMNS = {key: form_field(f"building.{key}") for key in ("mass_kg", "stiffness_n_per_m", "height_m")}
 _EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 
 
@@ -23,7 +19,7 @@ class StoreyGrid(TableWidget):
     refused = Signal(str)  # what was typed in place of a number
 
     def __init__(self) -> None:
-        super().__init__("Storey", *(heading for heading, _ in _COLUMNS.values()), rows_shown=5)
+        super().__init__("Storey", *(f"{each.label}, {each.unit}" for each in _COLUMNS.values()), rows_shown=5)
         self.setAccessibleName("Storeys")
         self.setShowGrid(True)
         self.setTabKeyNavigation(True)
@@ -35,9 +31,9 @@ class StoreyGrid(TableWidget):
     def show_building(self, building: Building) -> None:
         """Show its values. A stiffness that follows from the columns cannot be typed over."""
         rows = [[str(storey)] for storey in range(1, building.floors + 1)]
-        for field, (_, from_si) in _COLUMNS.items():
+        for field, shown in _COLUMNS.items():
             for cells, value in zip(rows, storey_values(building, field), strict=True):
-                cells.append(f"{float(f'{from_si * value:.4g}'):.10g}")
+                cells.append(f"{float(f'{shown.scale * value:.4g}'):.10g}")
         with QSignalBlocker(self):
             self.fill(rows[::-1])
             for r in range(self.rowCount()):
@@ -54,7 +50,7 @@ class StoreyGrid(TableWidget):
             self.refused.emit(item.text())
             return
         storey = self.rowCount() - 1 - item.row()
-        self.typed.emit(field, storey, float(f"{shown / _COLUMNS[field][1]:.9g}"))
+        self.typed.emit(field, storey, float(f"{shown / _COLUMNS[field].scale:.9g}"))
 
 
 class _CentredEditor(QStyledItemDelegate):

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from shaketable.core.errors import InputError
+from shaketable.rig.labels import FormField, form_field
 from shaketable.rig.sides import table_side
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import button, column, group, label, row, scrolling, set_lines
@@ -12,38 +13,17 @@ from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.notices import explain
 from shaketable.ui.widgets.when_shown import follow_when_shown
 
+_PARTS = {
+    "The table": ("table", ("stroke_mm", "steps_per_mm", "switches", "stop_sense", "reverse")),
+    "A shake is stopped at": ("aborts", ("drift_ratio", "sway_mm", "floor_g", "raft_travel_mm", "damper_stroke_mm")),
+    "The drive's limits": ("table", ("speed_mm_s", "acceleration_g")),
+}
+
 
 class _Setting(NamedTuple):
     section: str
     key: str
-    name: str
-    about: str
-    unit: str | None = None  # None: a tick box
-    most: float = 10_000
-    from_si: float = 1
-
-
-_TABLE = (
-    _Setting("table", "stroke_mm", "Stroke", "How far the table may move each way from the middle.", "mm"),
-    _Setting(
-        "table", "steps_per_mm", "Steps per mm", "Set by the pulley and the jumpers. The wiring check measures it.", ""
-    ),
-    _Setting("table", "switches", "Limit switches", "There is one at each end, so the table finds its middle itself."),
-    _Setting("table", "stop_sense", "Emergency stop", "Its second contact is wired to the board."),
-    _Setting("table", "reverse", "Reverse the motor", "The wiring check finds out whether this is needed."),
-)
-_ABORTS = (
-    _Setting("aborts", "drift_ratio", "Storey drift", "Of the storey's height.", "%", 1000, 100),
-    _Setting("aborts", "sway_mm", "Sway", "Of a tower whose height is not given.", "mm"),
-    _Setting("aborts", "floor_g", "Floor acceleration", "Of any floor.", "g"),
-    _Setting("aborts", "raft_travel_mm", "Raft travel", "Each way, if the building is on bearings.", "mm"),
-    _Setting("aborts", "damper_stroke_mm", "Damper stroke", "Each way, if it has a tuned mass damper.", "mm"),
-)
-_DRIVE = (
-    _Setting("table", "speed_mm_s", "Speed", "The most that the motor can do without losing steps.", "mm/s"),
-    _Setting("table", "acceleration_g", "Acceleration", "Likewise, with the building on the table.", "g"),
-)
-_PARTS = {"The table": _TABLE, "A shake is stopped at": _ABORTS, "The drive's limits": _DRIVE}
+    field: FormField
 
 
 class TableForm(QWidget):
@@ -58,12 +38,12 @@ class TableForm(QWidget):
         grid = QGridLayout()
         grid.setColumnStretch(2, 1)
         grid.setVerticalSpacing(3)
-        for title, settings in _PARTS.items():
+        for title, (section, keys) in _PARTS.items():
             name = label(title, "heading")
             name.setContentsMargins(0, 8, 0, 0)
             grid.addWidget(name, grid.rowCount(), 0, 1, 3)
-            for setting in settings:
-                self._add(grid, setting)
+            for key in keys:
+                self._add(grid, _Setting(section, key, form_field(f"{section}.{key}")))
         self._fields = group(grid)
         self.apply = button("Apply", self._apply, "primary")
         self.cancel = button("Cancel", self._show)
@@ -78,18 +58,18 @@ class TableForm(QWidget):
     def _add(self, grid: QGridLayout, setting: _Setting) -> None:
         at = grid.rowCount()
         control: QCheckBox | NumberBox
-        if setting.unit is None:
-            control = QCheckBox(setting.name)
+        if setting.field.kind == "boolean":
+            control = QCheckBox(setting.field.label)
             control.toggled.connect(self._enable)
             grid.addWidget(control, at, 0, 1, 2)
         else:
-            control = NumberBox(0.001, setting.most, setting.unit)
+            control = NumberBox(*setting.field.allowed, setting.field.unit)
             control.setKeyboardTracking(True)  # so that Apply can be pressed straight after typing
-            control.setAccessibleName(setting.name)
+            control.setAccessibleName(setting.field.label)
             control.valueChanged.connect(self._enable)
-            grid.addWidget(label(setting.name, wrap=False), at, 0)
+            grid.addWidget(label(setting.field.label, wrap=False), at, 0)
             grid.addWidget(control, at, 1)
-        grid.addWidget(label(setting.about, "note"), at, 2)
+        grid.addWidget(label(setting.field.about, "note"), at, 2)
         self._controls[setting] = self.controls[setting.key] = control
 
     def _follow(self) -> None:
@@ -103,7 +83,7 @@ class TableForm(QWidget):
             if isinstance(control, QCheckBox):
                 control.setChecked(value)
             else:
-                control.setValue(setting.from_si * value)
+                control.setValue(setting.field.scale * value)
                 control.restyle()
         set_lines(self.problem)
         self._enable()
@@ -116,7 +96,7 @@ class TableForm(QWidget):
             if isinstance(control, QCheckBox):
                 value: float = control.isChecked()
             else:
-                value = float(f"{control.value() / setting.from_si:.9g}")
+                value = float(f"{control.value() / setting.field.scale:.9g}")
             if abs(value - before) > 1e-6:
                 changes.setdefault(setting.section, {})[setting.key] = value
         return changes
