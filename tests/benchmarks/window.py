@@ -14,6 +14,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,7 @@ from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.settings import Settings
 from shaketable.ui.app.window import MainWindow
 from shaketable.ui.plots.building_picture import BuildingPicture
+from shaketable.ui.plots.menu import chart_of, picture_of
 from shaketable.ui.plots.traces import Patches, TraceItem
 from shaketable.ui.views.shake_view import HYBRID, MOTION, SINE
 
@@ -298,6 +300,16 @@ def sine(window):
     with window.pauses("on leaving the class view in mid-run", MOVING_PAUSE_MS):
         window.class_view.setChecked(False)
         rest(0.4)
+    plot = window.shake.display.overlay.strips[1].plot
+    with window.pauses("on zooming in mid-run", MOVING_PAUSE_MS):
+        for factor in (2, 2, 0.25):
+            plot.zoom_by(factor)
+            rest(0.2)
+    with window.pauses("on taking a plot's picture and numbers in mid-run", MOVING_PAUSE_MS):
+        picture_of(plot)
+        rest(0.2)
+        session.tasks.run(partial(chart_of(plot).write_csv, session.runs_folder / "plot.csv"))
+        rest(1)
     for view in reversed(window.view_names):
         with window.pauses(f"on opening {view} in mid-run", MOVING_PAUSE_MS):
             window.go_to(view)

@@ -14,6 +14,7 @@ from shaketable.present.charts import Area, Axis, Band, Bars, Chart, Line, Marks
 from shaketable.rig import load_rig
 from shaketable.ui.plots.building_picture import BuildingPicture
 from shaketable.ui.plots.chart_view import ChartView
+from shaketable.ui.plots.menu import chart_of
 from shaketable.ui.plots.plot import Plot
 from shaketable.ui.widgets.theme import theme
 from support.window import inked, pixels, wait
@@ -221,6 +222,10 @@ def test_a_run_zooms_together_and_saves_as_a_picture_and_as_csv(teacher, tmp_pat
         ("Predicted: Storey 3, mm", 1000 * traces.predicted_m[:, 2]),
     ):
         assert [float(row[heading]) for row in rows] == pytest.approx(values)
+    chart_of(display.peaks.profile.plots[0]).write_csv(tmp_path / "peaks.csv")
+    _, first, *_ = csv.reader((tmp_path / "peaks.csv").read_text("utf-8-sig").splitlines())
+    assert first[0] == "Storey 1"
+    assert float(first[1]) == pytest.approx(1000 * np.abs(traces.measured_m[:, 0]).max())
 
 
 @pytest.mark.parametrize("sway_m", [0.02, -0.15, 0.4, 3.0])

@@ -180,15 +180,17 @@ class Chart:
         """One for each column."""
         return _repeated(self.widths, max((panel.column + panel.columns for panel in self.panels), default=1))
 
-    def table(self) -> tuple[list[str], list[Array]]:
+    def table(self) -> tuple[list[str], list[Array | list[str]]]:
         """The headings and the columns of what is plotted. Columns may differ in length."""
         headings: list[str] = []
-        columns: list[Array] = []
+        columns: list[Array | list[str]] = []
         places = None
         for panel in self.panels:
             for layer in panel.layers:
                 for index, (heading, values) in enumerate(_columns(panel, layer)):
-                    column = np.asarray(values, float)
+                    column: Array | list[str] = np.asarray(values, float)
+                    if index == 0 and isinstance(layer, Bars) and panel.y.ticks:
+                        column = _row_names(panel.y.ticks, values)
                     if index == 0:
                         if places is not None and places[0] == heading and np.array_equal(places[1], column):
                             continue  # series over the same places share that column
@@ -200,10 +202,19 @@ class Chart:
     def write_csv(self, path: str | Path, overwrite: bool = False) -> None:
         """Write what is plotted, for a spreadsheet."""
         headings, columns = self.table()
-        cells = ([None if math.isnan(value) else value for value in column.tolist()] for column in columns)
+        cells = (map(_cell, column) for column in columns)
         source = [self.source] if self.source else []
         rows = ([*row, *source] for row in zip_longest(*cells))
         write_csv(path, [*headings, "source"] if source else headings, rows, overwrite, digits=10)
+
+
+def _cell(value: float | str) -> float | str | None:
+    return value if isinstance(value, str) or not math.isnan(value) else None
+
+
+def _row_names(names: dict[float, str], heights: Values) -> list[str]:
+    """Bars of a group lie a little above or below their row's name."""
+    return [names[min(names, key=lambda row: abs(row - height))] for height in heights]
 
 
 def _repeated(values: Sequence[float], count: int) -> list[float]:

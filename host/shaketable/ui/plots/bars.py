@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from shaketable.motion import Usage
 from shaketable.present.charts import Axis, Bars, Chart, Panel
+from shaketable.present.figures.parts import named_rows
 from shaketable.ui.plots.axis import round_up
 from shaketable.ui.plots.chart_view import ChartView
 from shaketable.ui.widgets.theme import SMALL, theme
@@ -49,7 +50,7 @@ class StoreyBars(ChartView):
         bars = [
             Bars(
                 values,
-                [row + pitch * ((len(series) - 1) / 2 - i) for row in range(1, len(values) + 1)],
+                [row + pitch * ((len(series) - 1) / 2 - i) for row in range(len(values))],
                 kind.capitalize(),
                 "measured" if kind == "measured" else "predicted",
                 thickness=_ROW_FILLED * pitch,
@@ -58,9 +59,8 @@ class StoreyBars(ChartView):
             )
             for i, (kind, values) in enumerate(series.items())
         ]
-        rows = Axis(low=0.5, high=len(names) + 0.5, ticks=dict(enumerate(names, 1)))
         drift = Axis("Peak drift", "mm", low=0, high=_ROOM_FOR_FIGURES * most, labelled=False)
-        panel = Panel(drift, rows, bars, legend=False, grid="none")
+        panel = Panel(drift, named_rows(names), bars, legend=False, grid="none")
         self.show_chart(Chart([panel], source=self.source))
 
 
