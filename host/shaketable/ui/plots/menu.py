@@ -28,7 +28,7 @@ Widget = TypeVar("Widget", bound=QWidget)
 
 _HINTS = ("The wheel zooms, and a drag pans.", "Over an axis's numbers, they move that axis alone.")
 _ZOOM_STEP = 1.6
-_PICTURE_PIXEL_RATIO = 2  # sharp enough to print
+_PRINT_PIXEL_RATIO = 2.0
 _PICTURE_MARGIN = 8
 
 
@@ -70,8 +70,10 @@ def picture_of(plot: "Plot") -> QImage:
     size = QSize(max(part.width() for part in parts), sum(part.height() for part in parts))
     size += QSize(0, round(1.3 * theme().em) if plot.sheet.source else 0)
     margins = QSize(_PICTURE_MARGIN, _PICTURE_MARGIN) * 2
-    image = QImage((size + margins) * _PICTURE_PIXEL_RATIO, QImage.Format.Format_RGB32)
-    image.setDevicePixelRatio(_PICTURE_PIXEL_RATIO)
+    # Stop would wait for a finer picture than the screen's.
+    ratio = plot.devicePixelRatioF() if _session(plot).job else _PRINT_PIXEL_RATIO
+    image = QImage((size + margins) * ratio, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(ratio)
     image.fill(QColor(theme().card))
     buttons = [each for one in _shown(parts, type(plot)) for each in (one.menu_button, one.all_button)]
     buttons = [each for each in buttons if not each.isHidden()]
