@@ -42,6 +42,7 @@ class StoreyBars(ChartView):
         super().__init__(panels=1)
         self.source = ""
         self.setMinimumHeight(70)
+        self.set((), measured=(), predicted=())  # its items take time to make, which Stop would wait for later
 
     def set(self, names: Sequence[str], most: float = 0.0, **series: Sequence[float]) -> None:
         """Show one bar of each series for each name. ``most`` is the least that the scale reaches."""

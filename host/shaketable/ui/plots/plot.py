@@ -10,7 +10,6 @@ from PySide6.QtCore import QEvent, QRect, Qt
 from PySide6.QtGui import QEnterEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from shaketable.core.arrays import Array
 from shaketable.present.charts import Panel
 from shaketable.ui.plots.axis import PlotAxis, Span
 from shaketable.ui.plots.legend import canvas
@@ -70,7 +69,6 @@ class Plot(QWidget):
         self.weight = 1.9 if large else 1.0
         self.items: list[PaintedItem | Dots | Rule] = []
         self._in_time = in_time
-        self._marks: list[Rule] = []
         self._look: Theme | None = None
         self._width_needed = 0
         self.view = canvas()
@@ -120,13 +118,6 @@ class Plot(QWidget):
     def vertical_line(self, kind: Kind, text: str = "", dragged: Callable[[float], object] | None = None) -> Rule:
         """Add a line, hidden until it is moved. With ``dragged``, which hears where to, the user may drag it."""
         return self.add(Rule(self, kind, text, dragged))
-
-    def mark(self, values: Sequence[float] | Array) -> None:
-        """Show dotted vertical lines, in place of the last ones."""
-        while len(self._marks) < len(values):
-            self._marks.append(self.vertical_line("mark"))
-        for i, line in enumerate(self._marks):
-            line.move_to(values[i] if i < len(values) else None)
 
     def set_range(self, x: Span | None = None, y: Span | None = None) -> None:
         """Set the whole of either axis. One that is empty or not finite is ignored.
@@ -270,7 +261,7 @@ class Plot(QWidget):
         for plot in self.sharing[0]:
             if plot.y_axis.fixedWidth != width:
                 plot.y_axis.setWidth(width)
-            plot._grid.activate()
+                plot._grid.activate()
 
     def _box_resized(self) -> None:
         for item in self.items:

@@ -1,6 +1,7 @@
 """The charts beside a run's overlay: its peaks, its FFT, and how true the table played."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
@@ -17,6 +18,7 @@ from shaketable.ui.plots.plot import Plot
 from shaketable.ui.widgets.basic import TextLine, column, heading, label, row, set_lines
 from shearframe.measure.spectra import shown_range_hz
 
+_MOST_MODES = 5
 _LOWEST_PEAK_HZ = 0.2
 _WEAKEST_PEAK_G = 0.005
 
@@ -72,6 +74,7 @@ class FftChart(QWidget):
         for axis in self.plot.axes:
             axis.may_be_log = True
         self._key = Legend(measured="Top", table="Table", mark="Modes")
+        self._modes = [self.plot.vertical_line("mark") for _ in range(_MOST_MODES)]
         self.table = self.plot.curve("table")
         self.top = self.plot.curve("measured")
         self._most = 0.0
@@ -82,18 +85,20 @@ class FftChart(QWidget):
 
     def begin(self, traces: RunTraces) -> None:
         """Start on a new run, and mark its model's modes."""
-        modes_hz = traces.modes_hz[:5]
+        modes_hz = traces.modes_hz[:_MOST_MODES]
         self._most = 0.0
         self._top_hz = min(traces.rate_hz / 2, 1.2 * modes_hz.max(initial=5.0))
         self._key.set_names(measured="Top", table="Table", mark="Modes" if len(modes_hz) else "")
-        self.plot.mark(modes_hz)
+        for line, frequency_hz in zip_longest(self._modes, modes_hz):
+            line.move_to(frequency_hz)
         self.plot.show_all()
         self.plot.sheet.source = traces.manifest.source
 
     def clear(self) -> None:
         for curve in (self.table, self.top):
             curve.set([], [])
-        self.plot.mark([])
+        for line in self._modes:
+            line.move_to(None)
         self.title.set("FFT, g")
         self.strongest.set("")
 
