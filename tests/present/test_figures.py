@@ -11,7 +11,7 @@ from matplotlib.image import imread
 from shaketable.present.charts import Area, Axis, Band, Bars, Chart, Line, Marks, Panel, Points
 from shaketable.present.figures.drawing import figure_of, save_chart
 from shaketable.present.figures.parts import stacked
-from shaketable.present.figures.pendulum import portrait_panel
+from shaketable.present.figures.pendulum import portrait_chart
 from shaketable.workflows.pendulum import sampled_swing
 from shearframe import Forcing, Pendulum
 
@@ -88,8 +88,8 @@ def test_the_csv_holds_what_is_plotted():
 
 def test_the_portraits_arrows_follow_the_equation_of_motion():
     body = Pendulum()
-    flow = portrait_panel(sampled_swing(body, Forcing(), 0.8, 0, 2)).layers[0]
-    angle, rate = (values.reshape(-1, 7)[:, :2] for values in (flow.x, flow.y))  # each arrow's tail and head
+    flow = portrait_chart(sampled_swing(body, Forcing(), 0.8, 0, 2)).panels[0].layers[0]
+    angle, rate = (values.reshape(-1, 6)[:, :2] for values in (flow.x, flow.y))  # each arrow's tail and head
     theta, omega = angle.mean(axis=1), rate.mean(axis=1)
     torque = body.mass_kg * 9.80665 * body.length_m * np.sin(theta)
     torque -= body.stiffness_n_m_per_rad * theta + body.damping_n_m_s_per_rad * omega

@@ -142,7 +142,7 @@ def test_a_calibrated_model_keeps_a_damper_and_asks_before_it_replaces_a_buildin
     fitted = session.rig.building.stiffness_n_per_m
     assert fitted == pytest.approx([540, 0.8 * 570, 730], rel=0.01)
     assert session.traces is None  # the sweeps against the old model would look like a failure
-    dots = teacher.window.calibrate.stiffness.shapes.plots[0].measured.x
+    dots = teacher.window.calibrate.stiffness.shapes.chart.panels[0].layers[-1].x
     true_shape = modes(built_frame(session.rig)).shapes[0]
     assert dots / dots[-1] == pytest.approx(true_shape, abs=0.02)
 

@@ -40,7 +40,7 @@ def test_a_record_is_offered_again_by_event_and_station(opened, tmp_path):
         teacher.go("Motion")
         view = teacher.window.motion
         teacher.pick(view.picker, "Nowhere 2003, Test Site")
-        assert "Nowhere 2003, Test Site, 090" in view.title.text
+        assert "Nowhere 2003, Test Site, 090" in view.traces.chart.panels[0].note
 
 
 def test_a_tower_is_weighed_before_the_table_shakes_it(teacher, monkeypatch):

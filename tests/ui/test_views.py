@@ -134,7 +134,7 @@ def test_a_number_that_is_still_being_typed_counts_when_shake_is_clicked(teacher
 def test_each_kind_of_motion_is_previewed(teacher, kind):
     teacher.go("Motion")
     teacher.pick(teacher.window.motion.picker, kind)
-    assert kind.lower() in teacher.window.motion.title.text
+    assert kind.lower() in teacher.window.motion.traces.chart.panels[0].note
     assert inked(teacher.window.motion.spectrum, theme().measured).sum() > 100
 
 
@@ -187,8 +187,8 @@ def test_the_pendulums_three_pictures_move_together(teacher):
     for index, side in ((0, 1), (lowest, -1)):
         view.playback.scrub(view.swing.time_s[index])
         bob = np.nonzero(inked(view.picture, theme().measured))[1].mean() - view.picture.width() / 2
-        assert np.sign(bob) == np.sign(view.dot.x[0]) == side
-        assert view.playhead.x == view.swing.time_s[index]
+        assert np.sign(bob) == np.sign(view.dot.xs[0]) == side
+        assert view.playhead.at == view.swing.time_s[index]
 
 
 def test_a_lesson_takes_the_prediction_before_it_shows_the_answer(teacher, tmp_path):

@@ -6,19 +6,21 @@ import numpy as np
 import pytest
 
 from shaketable.analysis.comparison import compare
+from shaketable.present.figures.calibration import calibration_charts
+from shaketable.present.figures.drawing import figure_of
 from shaketable.rig import load_rig
 from shaketable.ui.widgets.theme import choose, is_styled, theme
 from support.window import inked, pixels, wait
 
 
-def apart(strip):
+def apart(plot, prediction):
     """How far the drawn prediction lies from the drawn measurement: the share of its pixels with none near."""
     from scipy.ndimage import binary_dilation
 
-    predicted = inked(strip.plot, theme().predicted)
-    strip.predicted.setVisible(False)
-    measured = inked(strip.plot, theme().measured)
-    strip.predicted.setVisible(True)
+    predicted = inked(plot, theme().predicted)
+    prediction.setVisible(False)
+    measured = inked(plot, theme().measured)
+    prediction.setVisible(True)
     assert measured.sum() > 300 and predicted.sum() > 60
     return (predicted & ~binary_dilation(measured, iterations=2)).sum() / predicted.sum()
 
@@ -33,7 +35,11 @@ def sitting(opened, tmp_path_factory):
         def note(name):
             strips = window.shake.display.overlay.strips
             traces = teacher.session.traces
-            seen[name] = {"traces": traces, "apart": apart(strips[1]), "words": teacher.reads()}
+            seen[name] = {
+                "traces": traces,
+                "apart": apart(strips[1].plot, strips[1].predicted),
+                "words": teacher.reads(),
+            }
             teacher.press("Details")
             seen[name]["details"] = teacher.reads()
             teacher.press("Hide details")
@@ -48,7 +54,8 @@ def sitting(opened, tmp_path_factory):
         teacher.go("Calibrate")
         teacher.press("Calibrate")
         seen["calibration"] = teacher.reads()
-        seen["halves"] = [apart(half.strips[0]) for half in window.calibrate.stiffness.overlays]
+        lowest = window.calibrate.stiffness.before_after.plots[2::3]
+        seen["halves"] = [apart(plot, plot.items[1]) for plot in lowest]
         teacher.go("Shake")
         teacher.press("Shake")
         note("after")
@@ -78,6 +85,19 @@ def test_calibration_finds_the_building_and_ends_with_before_and_after(sitting):
     assert [float(shown.item(i, 2).text().split()[0]) for i in range(3)] == pytest.approx(truth, rel=0.01)
     assert "which the fit never saw" in seen["calibration"]
     assert seen["halves"][1] < 0.05 < seen["halves"][0]
+
+
+def test_the_window_shows_the_cycles_and_the_phase_that_the_files_do(sitting):
+    panel = sitting[0].window.calibrate.stiffness
+    calibration = panel.result.calibration
+    fit, before_after = calibration_charts(calibration, panel.result.after.run)[:2]
+    for plot, axes in zip(panel.before_after.plots, figure_of(before_after).axes, strict=True):
+        assert plot.x_axis.shown == pytest.approx(axes.get_xlim())
+        assert np.ptp(axes.get_xlim()) * calibration.frequencies_hz[0] == pytest.approx(16)
+    in_file = next(each for each in fit.panels if each.y.name == "Phase")  # the roof's, as the window shows at first
+    phase = panel.transfer.plots[1]
+    assert phase.y_axis.name == "Phase, °"
+    assert np.array_equal(phase.items[-2].ys, in_file.layers[-2].y, equal_nan=True)
 
 
 def test_the_second_shake_is_predicted(sitting):

@@ -23,6 +23,7 @@ _LEAST_SWINGS = 20
 def charts_of(lesson: Lesson, findings: Findings) -> list[Chart]:
     """The lesson's figures whose steps have all been done."""
     charts = []
+    source = ", ".join(dict.fromkeys(found.run.source for found in findings.observations.values() if found.run))
     to_be_read = {name.partition(".")[0] for name in lesson.task_needs if "." in name}
     withholding = not lesson.withheld <= findings.results.keys()
     for rule in lesson.figures:
@@ -31,7 +32,8 @@ def charts_of(lesson: Lesson, findings: Findings) -> list[Chart]:
         if set(rule.steps) <= findings.observations.keys() and set(rule.results) <= findings.results.keys():
             observed = [findings.observations[name] for name in rule.steps if findings.observations[name].described]
             if (observed or rule.results) and (chart := _KINDS[rule.kind](rule, observed, findings)):
-                charts.append(replace(chart, caption=" ".join(findings.filled(rule.caption).split())))
+                caption = " ".join(findings.filled(rule.caption).split())
+                charts.append(replace(chart, caption=caption, source=source))
     return charts
 
 

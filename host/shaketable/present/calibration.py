@@ -12,7 +12,6 @@ from shaketable.rig.spans import level_name
 from shaketable.runs.calibration import Calibration
 from shaketable.workflows.changes import Changes
 from shaketable.workflows.pluck import Pluck
-from shearframe import AmplitudeCurve
 
 # The columns that a narrow place keeps, for ResultTable.only
 DESCRIBED_STIFFNESS = "Described, N/m"
@@ -160,43 +159,6 @@ def _parts_table(calibration: Calibration) -> ResultTable | None:
             label = f"{fit.part.capitalize()} {name}"
             rows.append([label, Reading(was, ".4g"), "undetermined" if calibration.failures else fitted])
     return ResultTable(("Part", "Described", "Fitted"), rows) if rows else None
-
-
-@dataclass(frozen=True, eq=False)
-class AmplitudeLines:
-    """The first mode against the roof's sway, as every front end draws it.
-
-    Attributes:
-        sway_mm: The amplitudes, over the range in which the model holds.
-        frequency_hz: The first mode's frequency at each, once the frame has been shaken.
-        damping_percent: Its damping at each.
-        typical_mm: The amplitude at which the tables' values hold.
-        caption: How to read it.
-    """
-
-    sway_mm: Array
-    frequency_hz: Array
-    damping_percent: Array
-    typical_mm: float
-    caption: str
-
-
-def amplitude_lines(calibration: Calibration) -> AmplitudeLines | None:
-    """Frequency and damping against amplitude, flat for a linear frame. None if the frame itself was not measured."""
-    if calibration.failures or calibration.sway_m is None or calibration.sway_range_m is None:
-        return None
-    curve = calibration.frame.amplitude
-    caption = "The first mode changes with amplitude. Beyond these amplitudes the model keeps the last values."
-    if curve is None:
-        curve = AmplitudeCurve(calibration.sway_range_m, (1, 1), (1, 1))
-        caption = "The model is linear: its first mode is the same at every amplitude."
-    return AmplitudeLines(
-        sway_mm=1000 * np.array(curve.sway_m),
-        frequency_hz=calibration.frequencies_hz[0] * np.array(curve.frequency_factor),
-        damping_percent=100 * calibration.damping_ratios[0] * np.array(curve.damping_factor),
-        typical_mm=1000 * calibration.sway_m,
-        caption=caption,
-    )
 
 
 @dataclass(frozen=True)

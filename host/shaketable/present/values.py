@@ -3,8 +3,10 @@
 import base64
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
+
+from shaketable.present.charts import Chart
 
 NOT_MEASURED = "–"
 
@@ -117,10 +119,12 @@ class Picture:
     Attributes:
         caption: What it shows, in a sentence or two.
         png: The contents of a PNG file.
+        chart: What was drawn, as data.
     """
 
     caption: str
     png: bytes
+    chart: Chart = field(compare=False, repr=False)
 
     @property
     def uri(self) -> str:

@@ -10,7 +10,7 @@ from shaketable.analysis.comparison import Comparison, compare
 from shaketable.core.arrays import Array
 from shaketable.core.levels import Level
 from shaketable.core.units import DISCLAIMER, G_M_S2
-from shaketable.present.calibration import MEASURED_SHAPES, amplitude_lines, measured_shapes
+from shaketable.present.calibration import MEASURED_SHAPES, measured_shapes
 from shaketable.present.charts import COLOURS, Area, Axis, Bars, Chart, Colour, Layer, Line, Marks, Panel, Points
 from shaketable.present.figures.parts import centred_axis, named_rows, pair, series, stacked, time_axis
 from shaketable.present.plain import plain_score
@@ -18,9 +18,10 @@ from shaketable.runs import Run
 from shaketable.runs.calibration import Calibration
 from shaketable.workflows.changes import Changes
 from shaketable.workflows.pluck import Pluck
+from shearframe import AmplitudeCurve
 
 _COHERENT = 0.5  # below this, most of what a sensor felt did not come from the table
-_MOST_SHAPES = 5
+MOST_SHAPES = 5
 _CYCLES = 16  # more would merge into a block of colour
 _FREQUENCY_SPAN = 0.02  # the least that an axis shows either side of a frequency, or scatter would look like a trend
 
@@ -81,7 +82,7 @@ def _shape_panel(calibration: Calibration, modes: dict[int, tuple[Colour, Colour
 
 
 def _modes_shown(calibration: Calibration) -> range:
-    return range(1, min(len(calibration.shapes), _MOST_SHAPES) + 1)
+    return range(1, min(len(calibration.shapes), MOST_SHAPES) + 1)
 
 
 def calibration_chart(calibration: Calibration) -> Chart:
@@ -104,7 +105,7 @@ def calibration_chart(calibration: Calibration) -> Chart:
 def transfer_chart(calibration: Calibration, sensor: int) -> Chart:
     """One row of `calibration_chart`, from the top down."""
     gain, *others = _transfer_panels(calibration, sensor)
-    modes_hz = calibration.frequencies_hz[:_MOST_SHAPES]
+    modes_hz = calibration.frequencies_hz[:MOST_SHAPES]
     named = Marks("x", modes_hz, texts=[f"{each:.2f} Hz" for each in modes_hz])
     panels = stacked([replace(gain, layers=[*gain.layers, named]), *others])
     return Chart(panels, source=calibration.source, heights_in=(2.5, 1.5, 1))
@@ -174,21 +175,29 @@ def _damping_axis(percent: Array) -> Axis:
 
 def amplitude_chart(calibration: Calibration) -> Chart | None:
     """The first mode's frequency and damping against amplitude. None if the frame itself was not measured."""
-    lines = amplitude_lines(calibration)
-    if lines is None:
+    if calibration.failures or calibration.sway_m is None or calibration.sway_range_m is None:
         return None
-    sway = Axis("Roof sway", "mm", low=lines.sway_mm[0] / 1.12, high=lines.sway_mm[-1] * 1.12, log=True, shared="sway")
-    typical = Marks("x", [lines.typical_mm], f"typical, {lines.typical_mm:.2g} mm", dash="dashed")
-    trends = ((_frequency_axis, lines.frequency_hz), (_damping_axis, lines.damping_percent))
+    curve = calibration.frame.amplitude
+    caption = "The first mode changes with amplitude. Beyond these amplitudes the model keeps the last values."
+    if curve is None:
+        curve = AmplitudeCurve(calibration.sway_range_m, (1, 1), (1, 1))
+        caption = "The model is linear: its first mode is the same at every amplitude."
+    sway_mm = 1000 * np.array(curve.sway_m)
+    sway = Axis("Roof sway", "mm", low=sway_mm[0] / 1.12, high=sway_mm[-1] * 1.12, log=True, shared="sway")
+    typical = Marks("x", [1000 * calibration.sway_m], f"typical, {1000 * calibration.sway_m:.2g} mm", dash="dashed")
+    trends = (
+        (_frequency_axis, calibration.frequencies_hz[0] * np.array(curve.frequency_factor)),
+        (_damping_axis, 100 * calibration.damping_ratios[0] * np.array(curve.damping_factor)),
+    )
     panels = []
     for column, (axis_for, values) in enumerate(trends):
-        fitted = Line(lines.sway_mm, values, "fitted", "predicted", width=1.5, marker="dot")
-        panels.append(Panel(sway, axis_for(values), [fitted, typical], column=column, legend=bool(column)))
+        fitted = Line(sway_mm, values, "fitted", "predicted", width=1.5, marker="dot")
+        panels.append(Panel(sway, axis_for(values), [fitted, typical], column=column))
     title = f"The first mode of {calibration.rig.name[:45]} ({calibration.source})"
     return Chart(
         panels,
         title,
-        caption=lines.caption,
+        caption=caption,
         footer=DISCLAIMER,
         source=calibration.source,
         width_in=10,

@@ -86,7 +86,7 @@ _DRAWING = threading.RLock()  # matplotlib's settings and the warning filters be
 
 def picture(chart: Chart) -> Picture:
     """The chart as a PNG with its caption, for a page."""
-    return Picture(chart.caption, _render(chart, "png"))
+    return Picture(chart.caption, _render(chart, "png"), chart)
 
 
 def save_chart(chart: Chart, path: str | Path, overwrite: bool = False) -> Path:

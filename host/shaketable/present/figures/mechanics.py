@@ -140,13 +140,13 @@ def planned_spectrum_chart(preview: MotionPreview) -> Chart:
 
 def plan_chart(plan: Plan) -> Chart:
     """The acceleration and the travel that a motion asks of the table."""
-    traces = (
-        (f"Table acceleration: {plain_name(plan.motion.name)}", "g", plan.target_m_s2 / G_M_S2),
-        ("Table travel", "mm", 1000 * plan.displacement_m),
-    )
-    time = time_axis(plan.duration_s)
+
+    def panel(title: str, unit: str, values: Array, note: str = "") -> Panel:
+        line = Line(np.arange(len(values)) / plan.rate_hz, values)
+        return Panel(time_axis(plan.duration_s), centred_axis("", unit, values), [line], title, note=note)
+
     panels = [
-        Panel(time, centred_axis("", unit, values), [Line(np.arange(len(values)) / plan.rate_hz, values)], title)
-        for title, unit, values in traces
+        panel("Table acceleration", "g", plan.target_m_s2 / G_M_S2, plain_name(plan.motion.name)),
+        panel("Table travel", "mm", 1000 * plan.displacement_m),
     ]
     return Chart(stacked(panels), source="planned")

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 
-import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from shaketable.core.arrays import peak
 from shaketable.core.offload import heavy
 from shaketable.present.calibration import (
     DESCRIBED_STIFFNESS,
@@ -15,13 +13,17 @@ from shaketable.present.calibration import (
     FITTED_STIFFNESS,
     calibration_results,
 )
-from shaketable.present.plain import plain_name, plain_score
+from shaketable.present.figures.calibration import (
+    MOST_SHAPES,
+    amplitude_chart,
+    before_after_chart,
+    shapes_chart,
+    transfer_chart,
+)
+from shaketable.present.plain import plain_name
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
-from shaketable.ui.plots.base import Legend, Plot
-from shaketable.ui.plots.overlay import Overlay
-from shaketable.ui.views.amplitude_chart import AmplitudeChart
-from shaketable.ui.views.mode_shapes import ModeShapes
+from shaketable.ui.plots.chart_view import ChartView
 from shaketable.ui.views.rig_pickers import ask_to_save_rig, with_wiring_in_use
 from shaketable.ui.widgets.basic import (
     SidePanel,
@@ -42,12 +44,14 @@ from shaketable.ui.widgets.basic import (
 from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.ui.widgets.notices import warning_lines
 from shaketable.ui.widgets.table import TableWidget
+from shaketable.ui.widgets.theme import theme
 from shaketable.workflows.adoption import Adoption, adopt
 from shaketable.workflows.before_after import BeforeAfter
 
 _ZOOMING = "The strongest part is shown. The wheel zooms, a drag pans, and a double click shows the whole run."
 _ANOTHER_BUILDING = "This calibration is of another building than the one in use."
-_SWINGS = 16  # more would merge into a block of colour
+_STOREY_EMS = 6  # the least height of a storey's plot: a tall building scrolls
+_NO_AMPLITUDE = "This calibration did not measure how the frame changes with amplitude."
 _adopt_in_a_worker = heavy(adopt)
 
 
@@ -74,27 +78,22 @@ class CalibrationPanel(QWidget):
         side = SidePanel(self._title, (scrolling(values), 1), row((self.use, 1), self._save_button), ems=25)
 
         self.tabs = Tabs(["Before and after", "Transfer functions", "Mode shapes", "Amplitude"])
-        self.shapes = ModeShapes()
-        self.amplitude = AmplitudeChart()
+        floors = session.rig.building.floors  # plots take time to make, which Stop would wait for later
+        self.before_after = ChartView(2 * floors)
+        self.transfer = ChartView(3)
+        self.shapes = ChartView(min(floors, MOST_SHAPES))
+        self.amplitude = ChartView(2)
         self._about = TextLine()
-        self.overlays = Overlay(), Overlay()
-        for one in self.overlays:
-            one.arrange([""] * session.rig.building.floors)  # strips take time to make, which Stop would wait for later
-        halves = [
-            (column(label(name, "title", wrap=False), (each, 1), gap=2), 1)
-            for name, each in zip(("Before calibration", "After"), self.overlays, strict=True)
-        ]
-        top = row((self._about, 1), Legend(measured="Measured", predicted="Predicted"))
+        self._shapes_caption = label(role="note")
+        self._amplitude_caption = TextLine()
         self.sensor = choice((), lambda index: self._draw_transfer())
-        self._gain = Plot("", "Floor over table", numbers_below=False, log_y=True)
-        self._coherence = Plot("Frequency, Hz", "Coherence")
-
-        self._curves = self._gain.curve("measured"), self._gain.curve("model"), self._coherence.curve("measured")
-        fit = column(
-            row(self.sensor, None, Legend(measured="Measured", model="Fitted")), (self._gain, 5), (self._coherence, 3)
+        self.before_after.sheet.parts.insert(0, self._about)
+        stack = pages(
+            group(column(self._about, (scrolling(column(self.before_after)), 1), TextLine(_ZOOMING), gap=2)),
+            group(column(row(self.sensor, None), (self.transfer, 1))),
+            group(column((self.shapes, 1), self._shapes_caption)),
+            group(column(self._amplitude_caption, (self.amplitude, 1))),
         )
-        overlays = column(top, (row(*halves, gap=16), 1), TextLine(_ZOOMING), gap=2)
-        stack = pages(group(overlays), group(fit), self.shapes, self.amplitude)
         self.tabs.chosen.connect(stack.setCurrentIndex)
         self.setLayout(row(side, (card(self.tabs, (stack, 1)), 1)))
         self._offering = LatestTask(session.tasks, self._offered)
@@ -117,9 +116,7 @@ class CalibrationPanel(QWidget):
         set_lines(self.verdict, shown.verdict.text)
         set_lines(self.warnings, *warning_lines(shown.warnings))
         set_lines(self._notes, *shown.notes)
-        self._draw_overlays(result)
-        self.shapes.show_calibration(result.calibration)
-        self.amplitude.show_calibration(result.calibration)
+        self._draw_charts(result)
         self.sensor.clear()
         self.sensor.addItems(result.calibration.transfer.names)
         self.sensor.setCurrentIndex(self.sensor.count() - 1)
@@ -130,27 +127,21 @@ class CalibrationPanel(QWidget):
         self.use.setText("Use this model")
         self._offer()
 
-    def _draw_overlays(self, result: BeforeAfter) -> None:
+    def _draw_charts(self, result: BeforeAfter) -> None:
         run = result.after.run
         part_in_fit = "which the fit never saw" if result.blind else "which was used in the fit"
         self._about.set(
             f"{run.manifest.title or plain_name(run.name)}, {part_in_fit}; high-pass {result.after.highpass_hz:g} Hz"
         )
-        drifts = (*result.before.drifts, *result.after.drifts)
-        most_mm = 1000 * np.nanmax([(peak(each.measured_m), peak(each.predicted_m)) for each in drifts])
-        length_s = run.samples / run.rate_hz
-        shown_s = min(length_s, _SWINGS / result.calibration.frequencies_hz[0])
-        strongest_s = np.abs(drifts[0].measured_m).argmax() / run.rate_hz
-        start_s = min(max(0.0, strongest_s - shown_s / 2), length_s - shown_s)
-        for overlay, comparison in zip(self.overlays, (result.before, result.after), strict=True):
-            overlay.arrange([f"{drift.span.name}, mm" for drift in comparison.drifts])
-            overlay.set_time(0, length_s)
-            overlay.zoom((start_s, start_s + shown_s))
-            for strip, drift in zip(overlay.strips, comparison.drifts, strict=True):
-                strip.set_amplitude(most_mm)
-                strip.measured.set(drift.measured_m, run.rate_hz, 1000)
-                strip.predicted.set(drift.predicted_m, run.rate_hz, 1000)
-                strip.figures.set(plain_score(drift) if comparison.has_model else "no model")
+        calibration = result.calibration
+        self.before_after.show_chart(before_after_chart(calibration, result.before, result.after))
+        self.before_after.setMinimumHeight(_STOREY_EMS * theme().em * len(result.after.drifts))
+        shapes = shapes_chart(calibration)
+        self.shapes.show_chart(shapes)
+        set_lines(self._shapes_caption, shapes.caption)
+        amplitude = amplitude_chart(calibration)
+        self.amplitude.show_chart(amplitude)
+        self._amplitude_caption.set(amplitude.caption if amplitude else _NO_AMPLITUDE)
 
     def adopt(self, then: Callable[[], object] = lambda: None) -> None:
         """Use the calibrated building, and ask first if that changes more than its stiffness and damping."""
@@ -191,14 +182,5 @@ class CalibrationPanel(QWidget):
             self.use.setText("✓ In use" if in_use else "Use this model")
 
     def _draw_transfer(self) -> None:
-        if self.result is None:
-            return
-        found = self.result.calibration
-        sensor = self.sensor.currentIndex()
-        hz = np.array(found.transfer.frequency_hz)
-        gains = np.log10(np.abs([found.transfer.measured[:, sensor], found.transfer.fitted[:, sensor]]).clip(1e-3))
-        for curve, values in zip(self._curves, (*gains, found.transfer.coherence[:, sensor]), strict=True):
-            curve.setData(hz, values)
-        self._gain.set_range((0, hz[-1]), (max(gains.min(), -2) - 0.1, gains.max() + 0.3))
-        self._gain.mark(found.frequencies_hz, [f"{each:.2f} Hz" for each in found.frequencies_hz])
-        self._coherence.set_range((0, hz[-1]), (0, 1.1))
+        if self.result is not None:
+            self.transfer.show_chart(transfer_chart(self.result.calibration, self.sensor.currentIndex()))

@@ -6,12 +6,13 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from shaketable.present.calibration import changes_results
+from shaketable.present.figures.calibration import changes_chart
 from shaketable.present.plain import plain_name
 from shaketable.runs.catalogue import Entry, catalogue
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
-from shaketable.ui.plots.bars import StoreyBars
-from shaketable.ui.widgets.basic import TextLine, card, choice, column, heading, label, row, set_lines
+from shaketable.ui.plots.chart_view import ChartView
+from shaketable.ui.widgets.basic import card, choice, column, heading, label, row, set_lines
 from shaketable.ui.widgets.notices import explain, warning_lines
 from shaketable.ui.widgets.table import TableWidget
 from shaketable.workflows.changes import Changes, what_changed
@@ -33,9 +34,10 @@ class ChangesPanel(QWidget):
         self._warnings = label(role="warning")
         self._title = heading("What changed")
         self.table = TableWidget()
-        self._profile = StoreyBars()
+        self.chart = ChartView(1)
+        self.chart.sheet.parts.insert(0, self._title)
         pickers = row(label("Before", wrap=False), (self.before, 1), label("After", wrap=False), (self.after, 1))
-        chart = card(self._title, TextLine("Stiffness, N/m. Hatched: before. Solid: after."), (self._profile, 1), gap=2)
+        chart = card(self._title, (self.chart, 1), gap=2)
         self.setLayout(column(card(pickers, self.verdict, self._warnings), (row((card(self.table), 1), (chart, 1)), 1)))
         self._latest = LatestTask(session.tasks, self._compared, lambda error: self._blank(explain(error).text))
 
@@ -64,9 +66,8 @@ class ChangesPanel(QWidget):
         self.result = None
         set_lines(self.verdict, why)
         set_lines(self._warnings)
-
         self.table.fill([])
-        self._profile.set([])
+        self.chart.show_chart(None)
 
     def _compared(self, changes: Changes) -> None:
         self.result = changes
@@ -76,8 +77,4 @@ class ChangesPanel(QWidget):
         self._title.set(shown.title)
         top_first = replace(shown.storeys, rows=shown.storeys.rows[::-1])  # as the bars stand
         self.table.show_table(top_first)
-        self._profile.set(
-            [f"Storey {each.storey}" for each in changes.storeys],
-            predicted=changes.before.stiffness_n_per_m,
-            measured=changes.after.stiffness_n_per_m,
-        )
+        self.chart.show_chart(changes_chart(changes))

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFrame, QLayout, QLineEdit, QRadioButton, QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFrame, QLayout, QLineEdit, QRadioButton, QWidget
 
 from shaketable.core.errors import InputError
 from shaketable.lessons import Lesson, LessonResult, Prompt, Result, save_handout
+from shaketable.present.charts import Chart
 from shaketable.present.values import Picture
 from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.plots.chart_view import ChartView
 from shaketable.ui.widgets.basic import (
     Item,
     button,
@@ -26,7 +28,11 @@ from shaketable.ui.widgets.basic import (
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import save_file, show_file
 from shaketable.ui.widgets.notices import explain, warning_lines
+from shaketable.ui.widgets.theme import theme
 from shaketable.workflows.live.session import Reply
+
+_EMS_PER_INCH = 5  # from heights on paper
+_EMS_OF_WORDS = 2  # a line over a panel, or under the lowest
 
 
 def flowing(text: str) -> str:
@@ -40,24 +46,22 @@ def _page(*parts: Item) -> QLayout:
     return layout
 
 
-class ScaledPicture(QWidget):
-    """A picture as wide as there is room for."""
+class ScrolledChart(ChartView):
+    """A chart in a column that scrolls. The wheel goes on scrolling over it, and zooms with Ctrl."""
 
-    def __init__(self, png: bytes) -> None:
+    def __init__(self, chart: Chart) -> None:
         super().__init__()
-        self.image = QImage.fromData(png)
-        self._scaled = self.image
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.show_chart(chart)
+        rows_in = chart.row_heights_in
+        self.setFixedHeight(round(theme().em * (_EMS_PER_INCH * sum(rows_in) + _EMS_OF_WORDS * (len(rows_in) + 1.5))))
+        for plot in self.plots:
+            plot.view.viewport().installEventFilter(self)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        ratio = self.devicePixelRatioF()
-        self._scaled = self.image.scaledToWidth(round(ratio * self.width()), Qt.TransformationMode.SmoothTransformation)
-        self._scaled.setDevicePixelRatio(ratio)
-        self.setFixedHeight(round(self._scaled.height() / ratio))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.drawImage(0, 0, self._scaled)
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QWheelEvent) and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            event.ignore()
+            return True
+        return False
 
 
 class EvidenceColumn(QWidget):
@@ -72,7 +76,7 @@ class EvidenceColumn(QWidget):
     def fill(self, results: Sequence[Result], pictures: Sequence[Picture]) -> None:
         clear(self._parts)
         for picture in pictures:
-            self._parts.addWidget(ScaledPicture(picture.png))
+            self._parts.addWidget(ScrolledChart(picture.chart))
             self._parts.addWidget(label(picture.caption, "note"))
         for result in results:
             self._parts.addWidget(group(row((label(result.label), 1), label(result.text, "heading", wrap=False))))

@@ -4,17 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from shaketable.core.arrays import peak
 from shaketable.core.units import G_M_S2
 from shaketable.motion import MotionOption, kind_of, make_motion, write_motion
-from shaketable.present.plain import plain_name, predicted_lines
+from shaketable.present.figures.mechanics import plan_chart, planned_spectrum_chart
+from shaketable.present.plain import predicted_lines
 from shaketable.present.structure import protection_note
 from shaketable.ui.app.chosen_motion import ChosenMotion
 from shaketable.ui.plots.bars import LimitBars
-from shaketable.ui.plots.base import Plot, round_up
+from shaketable.ui.plots.chart_view import ChartView
 from shaketable.ui.views.tune_form import ask_to_tune
 from shaketable.ui.widgets.basic import (
     SidePanel,
@@ -32,7 +31,7 @@ from shaketable.ui.widgets.basic import (
 )
 from shaketable.ui.widgets.dial import Dial
 from shaketable.ui.widgets.dialogs import save_file
-from shaketable.workflows.preview import SPECTRUM_DAMPING, MotionPreview
+from shaketable.workflows.preview import MotionPreview
 
 _EXCLUSIVE = {"magnitude": "pga_g", "pga_g": "magnitude"}
 _FIRST_VALUES = {"magnitude": 6.0, "pga_g": 0.3, "dt_s": 0.01, "channel": 1, "start_s": 0.0, "duration_s": 20.0}
@@ -64,18 +63,11 @@ class MotionView(QWidget):
         controls = scrolling(column(self._about, self._options, self.time_scale, None, gap=10))
         side = SidePanel(self.picker, (controls, 1), self.fit, row((self.go, 1), self.tune, self._save))
 
-        self.title = heading()
         self.notes = label(role="note")
-        self._acceleration = Plot("", "g", numbers_below=False)
-        self._travel = Plot("Time, s", "mm")
-        self._traces = self._acceleration.trace("measured"), self._travel.trace("measured")
-        self.spectrum = Plot("Period, s", "g", log_x=True)
+        self.traces = ChartView(2)
+        self.spectrum = ChartView(1)
         self.bars = LimitBars()
-
-        self._psa = self.spectrum.curve("measured")
-        in_time = card(self.title, (self._acceleration, 4), heading("Table travel"), (self._travel, 5), gap=0)
-        caption = heading(f"Response spectrum, {SPECTRUM_DAMPING:.0%} damping")
-        plots = column((in_time, 1), (card(caption, (self.spectrum, 1)), 1))
+        plots = column((card((self.traces, 1)), 1), (card((self.spectrum, 1)), 1))
         self._limits_name = heading()
         words = scrolling(column(self.problem, self.notes, None))
         limits = SidePanel(self._limits_name, (self.bars, 7), (words, 3), ems=19)
@@ -147,11 +139,9 @@ class MotionView(QWidget):
         if preview is not None:
             self._draw(preview)
             return
-        self.title.set("")
         self.bars.set(())
-        self._psa.setData([], [])
-        for trace in self._traces:
-            trace.set(np.zeros(0))
+        self.traces.show_chart(None)
+        self.spectrum.show_chart(None)
         set_lines(self.problem, self._motion.problem)
         set_lines(self.notes)
 
@@ -159,21 +149,8 @@ class MotionView(QWidget):
         plan = preview.plan
         check = preview.plan.check
         self.time_scale.set(plan.time_scale)  # which fitting may have changed
-        self.title.set(f"Table acceleration: {plain_name(plan.motion.name)}")
-        series = (plan.target_m_s2, 1 / G_M_S2), (plan.displacement_m, 1000)
-        for plot, trace, (values, scale) in zip((self._acceleration, self._travel), self._traces, series, strict=True):
-            most = 1.1 * round_up(scale * peak(values))
-            plot.set_range((0, plan.duration_s), (-most, most))
-            trace.set(values, plan.rate_hz, scale)
-        periods = np.log10(preview.spectrum.periods_s)
-        psa_g = preview.spectrum.psa_g
-        self._psa.setData(periods, psa_g)
-        self.spectrum.set_range((periods[0], periods[-1]), (0, round_up(1.15 * psa_g.max())))
-        marked_s = np.zeros(0) if preview.modes is None else preview.modes.periods_s[:5]
-        names = [str(i + 1) if i else f"1: {period_s:.2f} s" for i, period_s in enumerate(marked_s)]
-        self.spectrum.mark(np.log10(marked_s), names)
-        self.spectrum.x_axis.name = "Period, s; dotted: the building's modes" if names else "Period, s"
-        self.spectrum.restyle()
+        self.traces.show_chart(plan_chart(plan))
+        self.spectrum.show_chart(planned_spectrum_chart(preview))
         self.bars.set(check.usages)
         set_lines(self.problem, "" if check.ok else "Past the limits. " + check.cure)
         set_lines(self.notes, *plan.notes, *predicted_lines(check), protection_note(self._motion.session.rig))

@@ -3,15 +3,15 @@
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from shaketable.core.arrays import peak
 from shaketable.core.errors import InputError
+from shaketable.present.figures.pendulum import angle_chart, portrait_chart
 from shaketable.present.pendulum import signature_lines
 from shaketable.ui.app.tasks import LatestTask
-from shaketable.ui.plots.base import Legend, Plot
+from shaketable.ui.plots.chart_view import ChartView
 from shaketable.ui.plots.pendulum_picture import PendulumPicture
 from shaketable.ui.widgets.basic import (
     SidePanel,
@@ -58,7 +58,6 @@ _FORCE = {
     "impulse_n_s": ("Impulse", "N·s", (-2, 2), _WIDE),
 }
 _FACTS = ("Roots", "Natural frequency", "Damping ratio", "Practical resonance", "Steady amplitude", "Phase lag")
-_PORTRAIT_POINTS = 1500
 
 
 class PendulumView(QWidget):
@@ -96,20 +95,16 @@ class PendulumView(QWidget):
         self.facts = {name: (label(name, "note"), label()) for name in _FACTS}
         self.warnings = label(role="warning")
         self._portrait_name = TextLine()
-        self.series = Plot("Time, s", "Angle, rad")
-        self.portrait = Plot("Angle, rad", "Rate, rad/s")
-        self._traces = [self.series.trace(kind) for kind in ("measured", "model", "other", "table")]
-        self._paths = self.portrait.curve("measured"), self.portrait.curve("model")
-        self.playhead = self.series.vertical_line("cursor", dragged=self.playback.scrub)
-        self.dot = self.portrait.dots("cursor")
+        self.series = ChartView(1)
+        self.portrait = ChartView(1)
+        self.playhead = self.series.plots[0].vertical_line("cursor", dragged=self.playback.scrub)
+        self.dot = self.portrait.plots[0].dots("cursor")
 
-        self._parts_key = Legend(other="Homogeneous", table="Particular")
-        keys = row(None, self._parts_key, Legend(measured="Exact", model="Linear"))
         portrait = card(heading("Phase portrait"), self._portrait_name, (self.portrait, 1), gap=0)
         pairs = (column(*pair, gap=0) for pair in self.facts.values())
         facts = card(heading("Linear theory"), scrolling(column(self.warnings, *pairs, None, gap=5)))
         upper = row((card(heading("Inverted pendulum"), (self.picture, 1)), 4), (portrait, 5), (facts, 4))
-        self.setLayout(row(side, (column((upper, 1), (card(keys, (self.series, 1), self.playback, gap=2), 1)), 1)))
+        self.setLayout(row(side, (column((upper, 1), (card((self.series, 1), self.playback, gap=2), 1)), 1)))
         self._latest = LatestTask(tasks, self._swung, lambda error: set_lines(self.warnings, explain(error).text))
         self.playback.moved.connect(self._move)
         self._change({})
@@ -161,26 +156,9 @@ class PendulumView(QWidget):
         self.playback.go(self.playback.time_s)
 
     def _draw(self) -> None:
-        if (swing := self.swing) is None:
-            return
-        # A linear solution that runs away leaves the picture, or nothing else could be seen.
-        reach = 2 * max(peak(swing.exact_angle_rad), 1e-3)
-        gone = ~(np.abs(swing.angle_rad) <= reach)
-        count = int(gone.argmax()) if gone.any() else len(gone)
-        shown = count if self.parts.isChecked() else 0
-        parts = [swing.homogeneous_rad[:shown], swing.particular_rad[:shown]]
-        series = (swing.exact_angle_rad, swing.angle_rad[:count], *parts)
-        for trace, values in zip(self._traces, series, strict=True):
-            trace.set(values, 1 / swing.time_s[1])
-        self._parts_key.setVisible(self.parts.isChecked())
-        most = 1.15 * max(1e-3, *map(peak, series))
-        self.series.set_range((0, swing.time_s[-1]), (-most, most))
-        rates = (swing.exact_rate_rad_s, swing.rate_rad_s[:count])
-        every = 1 + len(gone) // _PORTRAIT_POINTS
-        for path, angle, rate in zip(self._paths, series, rates, strict=False):
-            path.setData(angle[::every], rate[::every])
-        wide, high = (1.2 * max(1e-3, *map(peak, pair)) for pair in (series[:2], rates))
-        self.portrait.set_range((-wide, wide), (-high, high))
+        if self.swing is not None:
+            self.series.show_chart(angle_chart(self.swing, self.parts.isChecked()))
+            self.portrait.show_chart(portrait_chart(self.swing))
 
     def _move(self, time_s: float) -> None:
         if (swing := self.swing) is None:
@@ -190,7 +168,7 @@ class PendulumView(QWidget):
             swing.exact_angle_rad[i], swing.angle_rad[i], swing.force_n[i] / (peak(swing.force_n) or 1)
         )
         self.playhead.move_to(time_s)
-        self.dot.setData([swing.exact_angle_rad[i]], [swing.exact_rate_rad_s[i]])
+        self.dot.set([swing.exact_angle_rad[i]], [swing.exact_rate_rad_s[i]])
 
 
 def _numbers(text: str) -> tuple[float, ...]:
