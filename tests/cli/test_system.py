@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from shaketable import InputError
-from shaketable.cli.wildcards import expanded
+from shaketable.cli.terminal import expanded
 from shaketable.core import log, names, places
 from support.rigs import COMMAND
 

@@ -14,8 +14,7 @@ from shaketable.analysis.one_storey import one_storey_rig
 from shaketable.analysis.prediction import PredictedSpans, predicted_spans, spans_in
 from shaketable.analysis.scores import nrmse, table_in_band
 from shaketable.analysis.structure import Structure, TableAndRoof, TracePeaks, measure_structure, roof_among
-from shaketable.analysis.timing import sensor_lags_s
-from shaketable.analysis.traces import AccelerationTrace, DriftTrace, TableTrace
+from shaketable.analysis.traces import AccelerationTrace, DriftTrace, TableTrace, sensor_lags_s
 from shaketable.core.arrays import Array, peak
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, option

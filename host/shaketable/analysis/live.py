@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from shaketable.analysis.hybrid import at_samples, whole_system
-from shaketable.analysis.timing import sensor_lags_s
+from shaketable.analysis.traces import sensor_lags_s
 from shaketable.core.arrays import Array
 from shaketable.model import Model, Runner, model_of
 from shaketable.rig import TABLE

@@ -3,11 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from shaketable.analysis.scores import nrmse
 from shaketable.core.arrays import Array, peak
+from shaketable.rig import Rig
 from shaketable.rig.spans import Span
+from shaketable.runs import Manifest
 
 _RESOLVED_AT = 10  # times the rms noise floor, whose own peaks reach about 3.5
+_NOT_PHYSICAL = ("simulated", "emulated")
 
 
 def is_resolved(peak_m: float, noise_floor_m: float) -> bool:
@@ -108,3 +113,15 @@ class TableTrace:
     target_m_s2: Array
     achieved_m_s2: Array
     nrmse: float
+
+
+def sensor_lags_s(manifest: Manifest, rig: Rig) -> Array:
+    """How much later than the table's each of a run's sensors reads, by ``rig``.
+
+    Simulated sensors do not have the lags that a calibration found in physical ones.
+    """
+    lags_ms = rig.sensors.lag_ms or {}
+    mark = rig.building.calibrated
+    if manifest.source in _NOT_PHYSICAL and mark is not None and mark.source not in (None, *_NOT_PHYSICAL):
+        lags_ms = {}
+    return np.array([lags_ms.get(level, 0.0) / 1000 for level in manifest.levels])

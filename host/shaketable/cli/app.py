@@ -4,9 +4,10 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from shaketable.cli import (
     board,
@@ -23,14 +24,11 @@ from shaketable.cli import (
     model,
     motion,
     pendulum,
-    report,
     run,
     tune,
-    verify,
 )
 from shaketable.cli.common import print_json, say
-from shaketable.cli.streams import dropped_closed_output, prepare_streams
-from shaketable.cli.wildcards import expanded
+from shaketable.cli.terminal import dropped_closed_output, expanded, prepare_streams
 from shaketable.core.defects import Defect, alert_without_console, as_ours
 from shaketable.core.errors import RigError
 from shaketable.core.log import logging_to_disk
@@ -38,10 +36,37 @@ from shaketable.core.messages import spell
 from shaketable.core.units import DISCLAIMER
 
 INTERRUPTED = 130
+COMMAND_GROUPS = {
+    "Everyday": ("gui", "run", "calibrate", "compare", "report", "lesson"),
+    "More experiments": ("repeat", "pluck", "changes", "listen", "hybrid", "motor"),
+    "Teaching": ("contest", "collect", "answer-key"),
+    "Stored runs": ("runs", "label", "import", "export"),
+    "Motions and the model, with no table": (
+        "motion",
+        "predict",
+        "modes",
+        "spectrum",
+        "wind",
+        "pendulum",
+        "state-space",
+        "verify",
+    ),
+    "Setting up a table": ("ports", "flash", "doctor", "tune", "sim", "support"),
+}
+
+
+class _GroupedCommands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:  # where their types live depends on typer's version
+        width = max(map(len, self.commands))
+        for heading, names in COMMAND_GROUPS.items():
+            rows = [(name.ljust(width), (self.commands[name].help or "").split("\n\n")[0]) for name in names]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
+        cls=_GroupedCommands,
         help="Shake a model building, measure it, and compare it with a model. With no command, opens the window.",
         epilog=DISCLAIMER,
         add_completion=False,
@@ -58,11 +83,9 @@ def build_app() -> typer.Typer:
             say(f"shaketable {__version__}")
             raise typer.Exit
 
-    on_the_table = gui, run, hybrid, listen, importing, labels, compare, report, calibrate, tune, lesson, contest
-    for group in (*on_the_table, motion, model, forces, pendulum, verify, board):  # in the order of --help
-        group.register(app)
-    for command in app.registered_commands:
-        command.short_help = (command.callback.__doc__ or "").split("\n\n")[0]  # else it is cut off at one line
+    on_the_table = gui, run, hybrid, listen, importing, labels, compare, calibrate, tune, lesson, contest
+    for module in (*on_the_table, motion, model, forces, pendulum, board):
+        module.register(app)
     return app
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from shaketable.cli.streams import is_terminal
+from shaketable.cli.terminal import is_terminal
 from shaketable.core.messages import Message, spell
 
 if TYPE_CHECKING:

@@ -1,4 +1,4 @@
-"""`compare` and `export`: working with a stored run."""
+"""`compare`, `export` and `report`: working with stored runs."""
 
 from pathlib import Path
 from typing import Annotated
@@ -35,7 +35,7 @@ def compare(
 ) -> None:
     """Measure a stored run, and score a model against it."""
     from shaketable.present.structure import one_storey_line
-    from shaketable.workflows.one_storey import compare_or_model
+    from shaketable.workflows.scoring import compare_or_model
 
     window = {"from_s": from_s, "to_s": to_s, "highpass_hz": highpass}
     comparison, model = compare_or_model(run, rig, window, mass_kg=mass, height_m=height, save=save, overwrite=force)
@@ -67,6 +67,27 @@ def export(
         say(f"Wrote {file}.")
 
 
+def report(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="One run's folder, or up to six.")],
+    out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The HTML file.")] = Path("report.html"),
+    title: Annotated[str, typer.Option("--title", metavar="TEXT", help="The page's heading.")] = "",
+    author: Annotated[str, typer.Option("--author", metavar="TEXT", help="Who made it, under the heading.")] = "",
+    rig: RigOption = None,
+    highpass: HighpassOption = None,
+    force: ForceOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the report of a run, or of several side by side, as one HTML file."""
+    from shaketable.present.html import run_report
+
+    run_report.write_report(runs, out, rig, highpass_hz=highpass, title=title, author=author, overwrite=force)
+    if as_json:
+        print_json({"file": out})
+    else:
+        say(f"Wrote {out}.")
+
+
 def register(app: typer.Typer) -> None:
     app.command()(compare)
     app.command()(export)
+    app.command()(report)

@@ -14,9 +14,8 @@ from shaketable.cli.common import (
     say,
     warn,
 )
-from shaketable.cli.conversation import Conversation
 from shaketable.cli.results import EXIT_STATUS
-from shaketable.cli.table_options import TableOptions, with_table
+from shaketable.cli.table_options import Conversation, TableOptions, with_table
 
 if TYPE_CHECKING:
     from shaketable.contests import Contest, Standing

@@ -19,8 +19,7 @@ from shaketable.cli.common import (
     say_each,
     warn,
 )
-from shaketable.cli.conversation import Conversation
-from shaketable.cli.table_options import TableOptions, with_table
+from shaketable.cli.table_options import Conversation, TableOptions, with_table
 from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:

@@ -1,11 +1,11 @@
-"""predict, modes, spectrum and state-space: the model, with no table."""
+"""predict, modes, spectrum, state-space and verify: the model, with no table."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shaketable.cli.common import ForceOption, JsonOption, RigOption, print_json, say
+from shaketable.cli.common import ForceOption, JsonOption, RigOption, print_json, print_table, say
 from shaketable.cli.model_output import (
     OutFileOption,
     finish,
@@ -128,6 +128,24 @@ def state_space(
     finish(out)
 
 
+def verify(as_json: JsonOption = False) -> None:
+    """Check the solver against closed forms and independent methods, and print each error beside its limit."""
+    from shaketable.present.values import ResultTable
+    from shearframe.verify import run_checks
+
+    checks = list(run_checks())
+    failed = sum(not check.passed for check in checks)
+    if as_json:
+        print_json({"passed": not failed, "checks": [vars(check) | {"passed": check.passed} for check in checks]})
+    else:
+        rows = [(c.name, f"{c.error:.1e}", f"{c.limit:.0e}", "ok" if c.passed else "FAILED") for c in checks]
+        print_table(ResultTable(("Check", "Error", "Limit", ""), rows))
+        say(f"{failed} of {len(checks)} checks failed." if failed else f"All {len(checks)} checks passed.")
+    if failed:
+        raise typer.Exit(1)
+
+
 def register(app: typer.Typer) -> None:
     for command in (predict, modes, spectrum, state_space):
         app.command()(command)
+    app.command()(verify)

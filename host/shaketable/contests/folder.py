@@ -9,7 +9,7 @@ from shaketable.contests.record import RECORD_FORMAT, Attempt, ContestRecord, Ru
 from shaketable.contests.results import summary_of, warnings_of, write_page, write_table
 from shaketable.core.errors import InputError
 from shaketable.core.files import writing
-from shaketable.core.stored_json import write_json
+from shaketable.core.formats import write_json
 from shaketable.rig import Rig
 from shaketable.rig.problems import read_stored
 from shaketable.runs import claim_folder

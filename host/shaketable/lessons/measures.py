@@ -231,7 +231,7 @@ def _lost_percent(observed: Observation, _: int) -> float:
 
 def _mass_kg(observed: Observation, _: int) -> float:
     assert observed.run is not None
-    return float(observed.run.rig.building.frame().mass_kg.sum())
+    return float(observed.run.rig.building.floor_masses_kg.sum())
 
 
 def _table_g(observed: Observation, _: int) -> float:

@@ -11,8 +11,8 @@ from shaketable.analysis.response import base_shear, floor_displacements
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.files import check_target, writing
+from shaketable.core.formats import write_number_csv
 from shaketable.core.messages import spell
-from shaketable.core.number_csv import write_number_csv
 from shaketable.core.offload import heavy
 from shaketable.core.units import DISCLAIMER
 from shaketable.rig import Rig

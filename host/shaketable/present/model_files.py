@@ -10,7 +10,7 @@ import numpy as np
 
 from shaketable.core.errors import InputError
 from shaketable.core.files import check_target, writing
-from shaketable.core.number_csv import write_number_csv
+from shaketable.core.formats import write_number_csv
 from shaketable.present.charts import Chart
 from shaketable.rig import Rig
 from shaketable.workflows.predict import Prediction

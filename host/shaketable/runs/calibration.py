@@ -13,9 +13,9 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from shaketable import __version__
 from shaketable.core.errors import InputError
 from shaketable.core.files import storing
+from shaketable.core.formats import write_json
 from shaketable.core.levels import Level
 from shaketable.core.names import CALIBRATION_FILE as CALIBRATION_FILE
-from shaketable.core.stored_json import write_json
 from shaketable.core.text import read_text
 from shaketable.rig import Rig, load_rig, save_rig
 from shaketable.rig.parts import Amplitude, Calibrated

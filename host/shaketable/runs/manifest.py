@@ -14,9 +14,9 @@ from shaketable import __version__
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.files import replacing
+from shaketable.core.formats import write_json
 from shaketable.core.messages import Message
 from shaketable.core.names import MANIFEST_FILE as MANIFEST_FILE
-from shaketable.core.stored_json import write_json
 from shaketable.core.terms import IMPORT, LISTEN, SHAKE
 from shaketable.model import model_of
 from shaketable.rig import Rig

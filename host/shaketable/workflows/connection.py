@@ -29,7 +29,7 @@ from shaketable.runs import Manifest, Run, open_run
 from shaketable.runs.labels import read_labels, relabel
 from shaketable.runs.manifest import RecordedMotion
 from shaketable.runs.writer import claimed
-from shaketable.workflows.corner import finished
+from shaketable.workflows.finishing import finished
 
 Progress = Callable[[str, float], None]
 Centred = bool | Callable[[], bool]

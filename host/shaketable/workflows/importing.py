@@ -16,7 +16,7 @@ from shaketable.rig import TABLE, Rig, load_rig
 from shaketable.runs import Run
 from shaketable.runs.manifest import Manifest, RecordedChannel, default_highpass_hz
 from shaketable.runs.writer import claimed, store_run
-from shaketable.workflows.corner import open_new_run
+from shaketable.workflows.finishing import open_new_run
 from shaketable.workflows.masses import NO_MODEL
 from shaketable.workflows.placing import levels_of, place_sensors, with_enough_floors
 

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaketable.analysis.comparison import FROM, TO, scored_window
+from shaketable.bench.process.messages import LISTENING, SHAKING
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.files import writing
+from shaketable.core.formats import write_number_csv
 from shaketable.core.levels import Level
 from shaketable.core.messages import Term, joined
-from shaketable.core.number_csv import write_number_csv
 from shaketable.core.offload import heavy
 from shaketable.core.terms import OUT, PORT, SENSOR_PORT
 from shaketable.core.units import G_M_S2, TICK_HZ
@@ -164,7 +165,7 @@ def pluck_live(
         if cancel is not None and cancel.is_set() and not session.stopped:
             session.stop()
         if progress is not None:
-            progress(doing if stage in ("Shaking", "Listening") else stage, fraction)
+            progress(doing if stage in (SHAKING, LISTENING) else stage, fraction)
 
     if not rig.sensors.traits.on_ticks and not session.in_process:
         run = completed(listen_on(session, seconds, out, title="pluck", progress=follow))

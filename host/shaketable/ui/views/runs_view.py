@@ -41,7 +41,7 @@ from shaketable.ui.widgets.basic import (
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import RIG_FILES, open_files, open_folder, show_file
 from shaketable.ui.widgets.notices import Notice, explain
-from shaketable.workflows.after_run import score_run
+from shaketable.workflows.scoring import score_run
 from shaketable.workflows.shake import repeat_on
 
 OWN, CURRENT, CALIBRATED, FROM_FILE = range(4)

@@ -30,7 +30,6 @@ from shaketable.core.places import runs_folder
 from shaketable.motion import Plan
 from shaketable.rig import Rig
 from shaketable.runs import Run
-from shaketable.workflows.after_run import score_run
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.live.events import (
     Answered,
@@ -49,6 +48,7 @@ from shaketable.workflows.live.events import (
     TracesGrew,
 )
 from shaketable.workflows.live.tasks import Call, Tasks
+from shaketable.workflows.scoring import score_run
 
 Result = TypeVar("Result")
 Reply = Callable[[Any], None]

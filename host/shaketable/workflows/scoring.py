@@ -1,14 +1,22 @@
-"""From a run of a tower that nobody has described to a first model of it."""
+"""Scoring a stored run: for the window, or against a first model that is made from it."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 from shaketable.analysis.comparison import Comparison, compare
 from shaketable.analysis.one_storey import MASS
+from shaketable.analysis.run_traces import StoredTraces
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message
+from shaketable.core.offload import heavy
 from shaketable.rig import Rig
 from shaketable.rig.store import save_rig
+
+
+@heavy
+def score_run(folder: Path, rig: Rig | Path | None = None, highpass_hz: float | None = None) -> StoredTraces:
+    """A run's traces and scores, against ``rig`` or its own model, and behind its own filter by default."""
+    return StoredTraces(compare(folder, rig, highpass_hz=highpass_hz))
 
 
 def compare_or_model(

@@ -1,10 +1,12 @@
-"""What the standard streams are connected to, on every system."""
+"""What differs between systems' terminals: the standard streams, and who expands floor*.csv."""
 
 import ctypes
 import errno
+import glob
 import io
 import os
 import sys
+from collections.abc import Collection
 from typing import TextIO
 
 
@@ -41,3 +43,18 @@ def dropped_closed_output(error: Exception) -> bool:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
             return True
     return False
+
+
+def expanded(words: list[str], flags_with_values: Collection[str]) -> list[str]:
+    """A command's words, with each argument that is a pattern replaced by the names that match it.
+
+    An option's value is left alone, since it may be the user's own text, as in --name "Why?".
+    """
+    result: list[str] = []
+    for before, word in zip(["", *words], words, strict=False):
+        is_pattern = any(wildcard in word for wildcard in "*?") and not os.path.lexists(word)
+        matches = []
+        if is_pattern and not word.startswith("-") and before not in flags_with_values:
+            matches = sorted(glob.glob(word.replace("[", "[[]")))  # noqa: PTH207 (it may be absolute)
+        result += matches or [word]
+    return result
