@@ -98,7 +98,7 @@ def calibration_chart(calibration: Calibration) -> Chart:
         source=calibration.source,
         width_in=12,
         heights_in=[max(1.6, 3 / len(rows))],
-        widths=(5, 3.1, 1.6, 2.6),
+        widths=(5.6, 3, 1.5, 2.2),
     )
 
 

@@ -109,7 +109,7 @@ def figure_of(chart: Chart) -> Figure:
         for panel, axes in zip(chart.panels, figure.axes, strict=True):
             across = round(1.3 * widths_in[panel.column : panel.column + panel.columns].sum())
             up = round(3 * sum(heights_in[panel.row : panel.row + panel.rows]))
-            _scale(axes, "x", panel.x, min(max(across, 3), 10))
+            _scale(axes, "x", panel.x, min(max(across, 2), 10))
             _scale(axes, "y", panel.y, min(max(up, 4), 8))
             _rule(axes, panel)
         lay_out(figure, chart)
@@ -231,7 +231,7 @@ def _scale(axes: Axes, direction: str, axis: Axis, most_ticks: int) -> None:
         ruler.set_major_locator(LogLocator(subs=(1, 2, 5) if 3 * decades <= most_ticks + 1 else (1,), numticks=9))
         ruler.set_major_formatter(FormatStrFormatter("%g"))
     else:
-        fewest = 1 if axis.whole_numbers else 3
+        fewest = 1 if axis.whole_numbers else min(most_ticks, 3)
         steps = (1, 2, 5, 10)
         ruler.set_major_locator(MaxNLocator(most_ticks, steps=steps, integer=axis.whole_numbers, min_n_ticks=fewest))
     ruler.set_minor_locator(NullLocator())
