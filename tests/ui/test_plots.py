@@ -1,6 +1,7 @@
 """What is painted, pixel by pixel, and what the mouse does to it."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -192,6 +193,10 @@ def test_a_chart_draws_each_kind_of_layer_and_nothing_of_the_last_one(qapp):
     upper, lower = view.plots
     wheel(upper, QPoint(300, 80), 3)
     assert lower.x_axis.shown == upper.x_axis.shown != (0, 4) and not lower.y_axis.zoomed
+    upper_row = Panel(replace(x, labelled=False), Axis(), [])
+    view.show_chart(Chart([upper_row, Panel(x, Axis(), [], "A title", row=1)]))
+    wait(lambda: pixels(view).any())
+    assert upper.box.height() == pytest.approx(lower.box.height(), abs=2)
     view.close()
 
 

@@ -82,7 +82,7 @@ class LimitBars(QWidget):
         pitch = min(3.2 * look.em, self.height() / max(1, len(self.usages)))
         with QPainter(self) as painter:
             for i, usage in enumerate(self.usages):
-                band = usage.name.endswith("frequency")  # reaching an end of the band is no warning
+                band = usage.of_band  # reaching an end of the band is no warning
                 ink = look.measured
                 if not usage.ok:
                     ink = look.danger

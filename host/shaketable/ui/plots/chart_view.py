@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from shaketable.core.arrays import Array
@@ -74,6 +75,27 @@ class ChartView(QWidget):
             view.draw(panel, x, y)
         for view, panel in zip(self._views, panels, strict=False):
             view.close_up(panel)
+        self._share_height()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_height()
+
+    def _share_height(self) -> None:
+        """The chart's ratios are those of the rows' data, so that rows with one range have one scale."""
+        if self.chart is None:
+            return
+        ratios = np.array(self.chart.row_heights_in)
+        heads, feet = np.zeros((2, len(ratios)))
+        for view, panel in zip(self._views, self.chart.panels, strict=False):
+            last = panel.row + panel.rows - 1
+            heads[panel.row] = max(heads[panel.row], view.head.sizeHint().height())
+            feet[last] = max(feet[last], view.plot.x_axis.fixedHeight)
+        room = max(0, self.height() - (heads + feet).sum() - self._grid.verticalSpacing() * (len(ratios) - 1))
+        heights = heads + feet + room * ratios / ratios.sum()
+        for i in range(self._grid.rowCount()):
+            stretch = round(heights[i]) if i < len(heights) else 0
+            if stretch != self._grid.rowStretch(i):
+                self._grid.setRowStretch(i, stretch)
 
     def _make(self, count: int) -> None:
         while len(self._views) < count:
@@ -81,18 +103,16 @@ class ChartView(QWidget):
 
     def _arrange(self, chart: Chart) -> None:
         places = [(panel.row, panel.column, panel.rows, panel.columns) for panel in chart.panels]
-        heights, widths = chart.row_heights_in, chart.column_widths
-        if self._arranged == (places, heights, widths):
+        widths = chart.column_widths
+        if self._arranged == (places, widths):
             return
-        self._arranged = (places, heights, widths)
+        self._arranged = (places, widths)
         grid = self._grid
         for i, view in enumerate(self._views):
             grid.removeWidget(view)
             if i < len(places):
                 grid.addWidget(view, *places[i])
             view.setVisible(i < len(places))
-        for i in range(grid.rowCount()):
-            grid.setRowStretch(i, round(100 * heights[i]) if i < len(heights) else 0)
         for i in range(grid.columnCount()):
             grid.setColumnStretch(i, round(100 * widths[i]) if i < len(widths) else 0)
 
@@ -122,9 +142,9 @@ class _PanelView(QWidget):
         self._depth = 0
         self._made: dict[object, list[Any]] = defaultdict(list)
         self._used: dict[object, int] = defaultdict(int)
-        top = row(self.title, (self.note, 1))
-        top.addWidget(self.legend, 0, Qt.AlignmentFlag.AlignRight)
-        self.setLayout(column(top, (self.plot, 1), gap=0))
+        self.head = row(self.title, (self.note, 1))
+        self.head.addWidget(self.legend, 0, Qt.AlignmentFlag.AlignRight)
+        self.setLayout(column(self.head, (self.plot, 1), gap=0))
         self.hide()
 
     def draw(self, panel: Panel, x: Span, y: Span) -> None:

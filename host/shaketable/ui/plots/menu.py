@@ -1,6 +1,7 @@
 """The menu of every plot: zooming, the scales, and saving as a picture or CSV."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -75,20 +76,16 @@ def picture_of(plot: "Plot") -> QImage:
     image = QImage((size + margins) * ratio, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(ratio)
     image.fill(QColor(theme().card))
-    buttons = [each for one in _shown(parts, type(plot)) for each in (one.menu_button, one.all_button)]
-    buttons = [each for each in buttons if not each.isHidden()]
-    for each in buttons:
-        each.hide()
     top = _PICTURE_MARGIN
-    with QPainter(image) as painter:
+    with ExitStack() as stack, QPainter(image) as painter:
+        for each in _shown(parts, type(plot)):
+            stack.enter_context(each.posing(ratio))
         for part in parts:
             part.render(painter, QPoint(_PICTURE_MARGIN, top), renderFlags=QWidget.RenderFlag.DrawChildren)
             top += part.height()
         painter.setFont(theme().font(SMALL))
         painter.setPen(QColor(theme().faint))
         painter.drawText(_PICTURE_MARGIN, top + theme().em, plot.sheet.source.capitalize())
-    for each in buttons:
-        each.show()
     return image
 
 

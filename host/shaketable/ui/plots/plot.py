@@ -1,7 +1,8 @@
 """A plot: pyqtgraph's view and axes in the window's colours, with a whole that stays put while data arrives."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
@@ -166,6 +167,23 @@ class Plot(QWidget):
         """Go back to the whole, with the plots that zoom with this one."""
         for plot in {*self.sharing[0], *self.sharing[1]}:
             plot._unzoom()
+
+    @contextmanager
+    def posing(self, pixel_ratio: float) -> Iterator[None]:
+        """For a picture: no buttons, and axes drawn afresh if it is finer than the screen."""
+        cached = self.x_axis.cacheMode()
+        for axis in self.axes if pixel_ratio != self.devicePixelRatioF() else ():
+            axis.setCacheMode(axis.CacheMode.NoCache)
+        self.menu_button.hide()
+        self.all_button.hide()
+        try:
+            yield
+        finally:
+            self.menu_button.show()
+            self._offer_show_all()
+            for axis in self.axes:
+                if axis.cacheMode() != cached:
+                    axis.setCacheMode(cached)
 
     def update_columns(self, left: float, right: float) -> None:
         """Have the part between two columns of the view's pixels painted again."""

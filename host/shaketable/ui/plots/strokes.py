@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen, QPolygonF
 from shiboken6 import VoidPtr
 
 from shaketable.core.arrays import Array
@@ -74,8 +74,9 @@ def _line_style(kind: Kind, weight: float, look: Theme) -> LineStyle:
 def pen(kind: Kind, weight: float = 1.0) -> QPen:
     """A kind of line as an ordinary pen, for a few short strokes."""
     style = line_style(kind, weight)
-    made = QPen(QColor(style.colour), style.width, c=Qt.PenCapStyle.FlatCap)
-    made.setCosmetic(True)  # its width is in pixels, whatever the plot's scale
+    width = style.width * QGuiApplication.primaryScreen().devicePixelRatio()
+    made = QPen(QColor(style.colour), width, c=Qt.PenCapStyle.FlatCap)
+    made.setCosmetic(True)  # its width is in the screen's own pixels, whatever the plot's scale
     if style.dashes:
         made.setDashPattern(list(style.dashes))
     return made
