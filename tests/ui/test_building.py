@@ -123,7 +123,7 @@ def test_a_new_building_is_named_and_saved(teacher, tmp_path):
 
 def test_a_tower_with_no_model_can_be_given_its_height(teacher):
     teacher.pick(teacher.window.building.rigs.box, "tower")
-    assert "no limit unless" in teacher.reads()
+    assert "sways 100 mm" in teacher.reads()
     teacher.press("Height")
     teacher.type(teacher.window.building.no_model.height_mm, 600)
     assert teacher.session.rig.building.heights_m == (0.6,) and "25 % of its height" in teacher.reads()
