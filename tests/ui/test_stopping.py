@@ -157,11 +157,11 @@ def test_a_modes_button_plays_it_and_the_resonance_curve_draws_itself(live):
     chart = live.window.shake.class_display.resonance
     live.press("Mode 2", settle=False)
     second_hz = modes(live.session.rig.building.frame()).frequencies_hz[1]
-    wait(lambda: f"Playing {second_hz:.2f} Hz" in live.reads() and len(chart.measured.x))
+    wait(lambda: f"Playing {second_hz:.2f} Hz" in live.reads() and len(chart.measured.xs))
     live.type(live.window.shake.sine.frequency.box, 7)
     wait(lambda: "7.00 Hz: ×" in live.reads())
     live.press("Finish")
-    assert 10 ** chart.measured.x[[0, -1]] == pytest.approx([7, second_hz], rel=0.01)
+    assert chart.measured.xs[[0, -1]] == pytest.approx([7, second_hz], rel=0.01)
     assert inked(chart.plot, theme().predicted).sum() > 100 and 1 < chart.measured.ys[-1] < 15
     live.press("Class view")
 
