@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shaketable.core.units import G_M_S2, TICK_HZ
+from shaketable.core.units import TICK_HZ
 from shaketable.model import model_of
 from shaketable.motion.limits import abort_travel_m, floor_limit_m_s2
+from shaketable.motion.probes import reach_of
 from shaketable.motion.steady import steady_response
 from shaketable.rig import Rig
 
-_TABLE_FRACTION = 0.7  # the rest is for the ramps
+_SHARE = 0.7  # more than a probe takes, since `LiveSine.swing_m` bounds the ramps too
 _ABORT_FRACTION = 0.6  # the building is never quite as described
 _SHARPNESS = 12
 _UNKNOWN_AMPLIFICATION = 32  # a resonance at 2 % damping, times the largest participation of a shear frame
@@ -33,9 +34,10 @@ class LiveSine:
     def __init__(self, rig: Rig) -> None:
         table = rig.table
         self.band_hz = table.band_hz
-        self._stroke_m = _TABLE_FRACTION * table.travel_steps / table.steps_per_m
-        self._speed_m_s = _TABLE_FRACTION * (table.speed_steps - 1) * TICK_HZ / table.steps_per_m
-        self._fixed_caps = {"the table's acceleration": _TABLE_FRACTION * table.acceleration_g * G_M_S2}
+        reach = reach_of(table, _SHARE)
+        self._stroke_m = reach.stroke_m
+        self._speed_m_s = reach.speed_m_s * (1 - 1 / table.speed_steps)  # rounding may add a step to any tick
+        self._fixed_caps = {"the table's acceleration": reach.acceleration_m_s2}
         self._fixed_caps |= _resonant_caps(rig)
 
     def start(self, frequency_hz: float) -> Phase:

@@ -12,12 +12,13 @@ from shaketable.core.errors import RigError
 from shaketable.core.levels import TABLE, Level
 from shaketable.core.messages import Message, joined
 from shaketable.core.terms import CALIBRATE, WIRING_CHECK
-from shaketable.core.units import G_M_S2, TICK_HZ
+from shaketable.core.units import TICK_HZ
 from shaketable.model import FrameModel, respond_to_samples
 from shaketable.motion import plan_from_arrays
 from shaketable.motion.base import Steps
 from shaketable.motion.conditioning import second_derivative
 from shaketable.motion.fit import to_steps
+from shaketable.motion.probes import UNPROVEN_SHARE, reach_of, tone, with_rests
 from shaketable.rig import Rig
 from shaketable.signals.interpolation import between_samples
 from shearframe import ShearFrame
@@ -26,10 +27,9 @@ _OF_FIRST_MODE = 0.25
 _HIGHEST_HZ = 2.0
 _CYCLES = 3
 _SHORTEST_S = 2.0
-_REST_TICKS = 60
+_REST_S = 0.3
 _MOST_M = 0.012
 _MOST_G = 0.04
-_OF_LIMITS = 0.3
 _REFUSED_GAIN = 1.3  # and its inverse
 _DOUBTFUL_GAIN = 0.06
 _SIGMAS = 3
@@ -47,11 +47,10 @@ def plan_probe(rig: Rig, building: ShearFrame) -> Probe:
     """A few slow cycles, far within every limit."""
     model = FrameModel(building)
     frequency_hz = max(rig.table.band_hz[0], min(_OF_FIRST_MODE * model.modes.frequencies_hz[0], _HIGHEST_HZ))
-    ticks = round(max(_SHORTEST_S, _CYCLES / frequency_hz) * TICK_HZ)
-    omega = 2 * np.pi * frequency_hz
-    swing_m = min(_MOST_M, _MOST_G * G_M_S2 / omega**2)
-    displacement_m = np.pad(swing_m * np.hanning(ticks) * np.sin(omega * np.arange(ticks) / TICK_HZ), _REST_TICKS)
-    displacement_m *= min(1.0, _OF_LIMITS / plan_from_arrays(rig, displacement_m).check.amplitude_fraction)
+    swing_m = float(reach_of(rig.table, UNPROVEN_SHARE, most_m=_MOST_M, most_g=_MOST_G).sine_m(frequency_hz))
+    cycles = max(_CYCLES, _SHORTEST_S * frequency_hz)
+    displacement_m = with_rests(tone(swing_m, frequency_hz, ramp_cycles=cycles / 2), _REST_S, _REST_S)
+    displacement_m *= min(1.0, UNPROVEN_SHARE / plan_from_arrays(rig, displacement_m).check.building_fraction)
 
     table_m_s2 = second_derivative(displacement_m)
     response, _ = respond_to_samples(model, table_m_s2, TICK_HZ)

@@ -4,10 +4,10 @@ import numpy as np
 
 import shearframe
 from shaketable.core.arrays import Array
-from shaketable.core.units import G_M_S2
 from shaketable.motion import REST_AFTER_S, REST_BEFORE_S, Motion, Plan, plan_from_arrays
 from shaketable.motion.conditioning import TICK_S, second_derivative
 from shaketable.motion.limits import abort_drift_m, floor_limit_m_s2
+from shaketable.motion.probes import blind_sweep_m, reach_of, sweep, with_rests
 from shaketable.motion.steady import modal_envelope, steady_response
 from shaketable.rig import Rig
 
@@ -19,9 +19,7 @@ MAIN_G = 0.3
 MAIN_FRACTION = 0.4
 GENTLER = 0.45  # the sweep up, against the sweep down: two strengths show what changes with amplitude
 BLIND_FRACTION = 0.7  # of a bound that only an undamped building would reach
-TABLE_FRACTION = 0.6
 FADE_S = 1.0
-WORST_OVERSHOOT = 1.6  # a sweep's ringing (1.17) times the largest participation of a shear frame (about 1.3)
 NOTCH_DAMPING = 0.08  # sets how wide a berth the sweep gives each resonance
 
 
@@ -38,15 +36,12 @@ def blind_plan(rig: Rig) -> Plan:
 def _safe_for_any(rig: Rig, seconds: float, most_g: float, fraction: float, name: str) -> Plan:
     """One sweep of the table's band, weak enough for an undamped mode wherever it turns out to be."""
     low_hz, high_hz = rig.table.band_hz
-    rate = np.log(high_hz / low_hz) / seconds
     drift_m = fraction * abort_drift_m(rig).min()
     floor_m_s2 = fraction * floor_limit_m_s2(rig)
     frequency_hz = np.geomspace(low_hz, high_hz, round(seconds / TICK_S))
     omega = 2 * np.pi * frequency_hz
-    # A sweep pumps a mode for about √(2π / (dω/dt)) seconds, in each of which its sway grows by a / 2ω.
-    sway_s2 = WORST_OVERSHOOT * np.sqrt(2 * np.pi / (rate * omega)) / (2 * omega)
-    safe = np.minimum(drift_m, floor_m_s2 / omega**2) / sway_s2
-    displacement_m = _sweep(frequency_hz, np.minimum(safe, _table_limit_m_s2(rig, omega, most_g)))
+    safe_m = blind_sweep_m(frequency_hz, np.minimum(drift_m, floor_m_s2 / omega**2))
+    displacement_m = _sweep(frequency_hz, np.minimum(safe_m, reach_of(rig.table, most_g=most_g).sine_m(frequency_hz)))
     return _within_limits(rig, displacement_m, name, 1.0)
 
 
@@ -69,46 +64,25 @@ def sized_plan(rig: Rig, caution: float = 1.0) -> Plan:
     drift = envelope.drift_m[:, frame.floor_slice] / abort_drift_m(rig)
     floor = envelope.acceleration_m_s2 / floor_limit_m_s2(rig)
     allowed = fraction / np.hstack([drift, floor]).max(axis=1)
-    strongest = _table_limit_m_s2(rig, omega, MAIN_G)
+    strongest = reach_of(rig.table, most_g=MAIN_G).sine_m(frequency_hz) * omega**2
     for part, place in ((frame.isolator, 0), (frame.damper, -1)):
         if part is not None:  # the rig does not say how far it can travel, so it gets no more than a storey
             travel_m = steady_response(frame, frequency_hz).drift_m[:, place]
             strongest = np.minimum(strongest, fraction * abort_drift_m(rig).min() / travel_m)
     strength = np.where(np.arange(len(omega)) < len(omega) / 2, GENTLER, 1.0)
     for _ in range(3):  # deepen the notches until the predicted response is at its fraction
-        displacement_m = _sweep(frequency_hz, strength * np.minimum(allowed, strongest))
-        allowed = allowed * min(fraction / _building_fraction(plan_from_arrays(rig, displacement_m)), 1.5)
+        displacement_m = _sweep(frequency_hz, strength * np.minimum(allowed, strongest) / omega**2)
+        allowed = allowed * min(fraction / plan_from_arrays(rig, displacement_m).check.building_fraction, 1.5)
     return _within_limits(rig, displacement_m, "calibration sweeps", fraction)
 
 
-def _table_limit_m_s2(rig: Rig, omega: Array, most_g: float) -> Array:
-    table = rig.table
-    speed_m_s = min(table.speed_mm_s / 1000, table.step_rate_hz / table.steps_per_m)
-    reach = TABLE_FRACTION * np.minimum(table.stroke_mm / 1000 * omega**2, speed_m_s * omega)
-    return np.asarray(np.minimum(reach, min(most_g, TABLE_FRACTION * table.acceleration_g) * G_M_S2))
-
-
-def _sweep(frequency_hz: Array, amplitude_m_s2: Array) -> Array:
-    """The table's displacement, with its rests."""
-    omega = 2 * np.pi * frequency_hz
-    time_s = np.arange(len(omega)) * TICK_S
-    fade = np.sin(np.pi / 2 * np.clip(np.minimum(time_s, time_s[-1] - time_s) / FADE_S, 0, 1)) ** 2
-    # A corner in the envelope would be a jolt in the acceleration.
-    window = np.hanning(round(0.5 / TICK_S) | 1)
-    padded = np.pad(amplitude_m_s2 / omega**2, len(window) // 2, mode="edge")
-    envelope_m = np.convolve(padded, window / window.sum(), mode="valid")
-    displacement_m = fade * envelope_m * np.sin(np.cumsum(omega) * TICK_S)
-    return np.pad(displacement_m, (round(REST_BEFORE_S / TICK_S), round(REST_AFTER_S / TICK_S)))
-
-
-def _building_fraction(plan: Plan) -> float:
-    return max(usage.fraction for usage in plan.check.usages if usage.of_building)
+def _sweep(frequency_hz: Array, amplitude_m: Array) -> Array:
+    return with_rests(sweep(frequency_hz, amplitude_m, FADE_S), REST_BEFORE_S, REST_AFTER_S)
 
 
 def _within_limits(rig: Rig, displacement_m: Array, name: str, building_fraction: float) -> Plan:
     plan = plan_from_arrays(rig, displacement_m)
-    any_fraction = max(usage.fraction for usage in plan.check.usages if not usage.of_band)
-    for_building = building_fraction / _building_fraction(plan) if rig.building.described else 1.0
-    displacement_m = displacement_m * min(1.0, for_building, 0.9 / any_fraction)
+    for_building = building_fraction / plan.check.building_fraction if rig.building.described else 1.0
+    displacement_m = displacement_m * min(1.0, for_building, 0.9 / plan.check.amplitude_fraction)
     motion = Motion(second_derivative(displacement_m), TICK_S, name, {"kind": name.replace(" ", "-")})
     return plan_from_arrays(rig, displacement_m, motion=motion)

@@ -13,10 +13,11 @@ from shaketable.bench.process.messages import JobEvent, Stage
 from shaketable.bench.process.session import Job
 from shaketable.core.arrays import Array
 from shaketable.core.errors import RigError
+from shaketable.motion.base import Steps
 from shaketable.rig import Rig
 from shaketable.workflows.connection import Connection, Progress
 from shaketable.workflows.doctor.at_rest import ExaminedSensor
-from shaketable.workflows.doctor.signals import Steps, mm_per_g, response, tone
+from shaketable.workflows.doctor.signals import mm_per_g, response, tone
 
 Result = TypeVar("Result")
 
