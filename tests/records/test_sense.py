@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from shaketable.records import read_logs, read_record
-from shaketable.records.sense import ringing_table, stopped_rows
-from support.logs import building, csv, three_axes
+from shaketable.records.sense import stopped_rows
+from support.logs import csv, three_axes
 from support.records import DT_S, G, peer, saved, shaking
 
 A = shaking(300)
@@ -51,20 +51,6 @@ def test_a_sensor_that_stops_is_named_and_its_step_is_not_the_shaking(held):
 def test_a_coarse_sensor_at_rest_has_not_stopped():
     decay = np.round(3 * np.exp(-np.arange(900) / 100) * np.sin(np.arange(900) / 3) / 0.04) * 0.04
     assert not stopped_rows(np.r_[np.zeros(99), decay][:, None]).any()
-
-
-@pytest.mark.parametrize("kind", ["noise", "sine"])
-@pytest.mark.parametrize("damping_ratio", [0.015, 0.08, 0.2])
-def test_an_upright_building_is_never_called_upside_down(kind, damping_ratio):
-    accel = building(kind, damping_ratio)(np.arange(0, 22, 0.01))
-    assert all(ringing_table(accel[:, columns], 100) is None for columns in ([0, 1, 2, 3], [0, 1], [0, 3], [0, 3, 1]))
-
-
-@pytest.mark.parametrize("columns", [[3, 2, 1, 0], [1, 2, 3, 0], [3, 0], [2, 0, 3]])
-def test_a_table_that_rings_is_found_with_the_true_order(columns):
-    frequency_hz, order = ringing_table(building()(np.arange(0, 22, 0.01))[:, columns], 100)
-    assert 2 < frequency_hz < 3.3  # on the way up to the first mode
-    assert [columns[place] for place in order] == sorted(columns)
 
 
 def test_the_axis_is_chosen_for_all_sensors_together(data):

@@ -9,6 +9,7 @@ from shaketable import InputError, RigError, compare, make_motion, repeat
 from shaketable.analysis.live import LiveComparison
 from shaketable.analysis.scores import nrmse
 from support.hybrid import exact_response, rig_for, run_emulated, run_hybrid, run_without_feedback, worst_error
+from support.overtravel import after_the_trial
 
 QUAKE = make_motion(pga_g=0.2, duration_s=5, seed=3)
 ABORT_M = 0.25 * 0.15
@@ -93,8 +94,8 @@ def test_a_wrong_sensor_is_named_and_the_loop_is_never_closed(level, change, wor
     wired = [channel.model_dump(exclude_none=True) for channel in rig.channels]
     described = [channel | change if i == level else channel for i, channel in enumerate(wired)]
     rig = rig.updated({"sensors": {"channels": described}, "simulated": {"channels": wired}})
-    passed = rig.with_wiring_passed("simulated")  # as if it had been knocked since the wiring check
-    with pytest.raises(RigError, match=f"loop was not closed.*{words}"):
+    passed = rig.with_wiring_passed("simulated")  # as if it had been knocked since the first trial
+    with after_the_trial(), pytest.raises(RigError, match=f"loop was not closed.*{words}"):
         run_hybrid(passed, QUAKE, tmp_path / "run")
     assert not (tmp_path / "run").exists()
 

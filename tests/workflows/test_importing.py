@@ -111,6 +111,32 @@ def test_an_upside_down_log_is_refused_with_the_levels_that_set_it_right(cli):
     assert any("upside down" in words for words in insisted.manifest.warnings)
 
 
+@pytest.mark.parametrize("name", ["ICA50", "LAC100", "SP100"])
+def test_a_real_building_on_bearings_is_in_order_with_its_table_or_its_raft_as_the_base(data, name):
+    path = data / f"lab/isolated/{name}.csv"
+    floors = "floor1,floor2,floor3,floor4,floor5"
+    for columns in (f"time_s,table,skip,{floors}", f"time_s,skip,table,{floors}"):
+        warnings = import_logs(path, "tower", unit="m/s2", columns=columns).run.manifest.warnings
+        assert not any(words in warning for words in ("swapped", "reversed", "upside down") for warning in warnings)
+    values = np.loadtxt(path, delimiter=",", skiprows=1)
+    nameless = import_logs(saved(csv("", values[:, 0], values[:, 2:])), "tower", unit="m/s2").run
+    assert nameless.levels == ("table", *floors.split(","))
+
+
+def test_two_floors_that_are_swapped_on_real_bearings_are_named(data):
+    columns = "time_s,table,skip,floor1,floor5,floor3,floor4,floor2"
+    run = import_logs(data / "lab/isolated/LAC100.csv", "tower", unit="m/s2", columns=columns).run
+    assert any("floor 2 and floor 5 appear to be swapped" in warning for warning in run.manifest.warnings)
+
+
+def test_a_level_that_is_named_twice_is_refused(cli):
+    path = saved(csv("", T, building()(T)))
+    result = cli(
+        "import", path, "--unit", "m/s2", "--rig", "classroom-3", "--columns", "time_s,table,floor1,floor3,roof"
+    )
+    assert result.status == 2 and "both on floor3" in result.err and not Path("runs").exists()
+
+
 def test_the_real_frame_that_is_logged_roof_first_is_read_upright(data):
     path = data / "lab/two_storey/1999_921_KAU039_NS.csv"
     own = np.loadtxt(path, delimiter=",", skiprows=1, usecols=(5, 4, 3)) / 1000

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from itertools import combinations
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -10,8 +9,10 @@ import numpy as np
 from shaketable.analysis.scores import nrmse
 from shaketable.analysis.traces import AccelerationTrace, DriftTrace
 from shaketable.core.arrays import Array
+from shaketable.model import model_of
 from shaketable.signals.interpolation import between_samples
 from shearframe.measure.first_mode import first_mode
+from shearframe.measure.wiring import DESCRIBED_MODE_ERROR, Lines, estimate_wiring, spectra_of
 
 if TYPE_CHECKING:
     from shaketable.analysis.comparison import Comparison
@@ -31,7 +32,6 @@ Cause = Literal[
 ]
 
 _GOOD_NRMSE = 0.3
-_RELATED = 0.6  # a correlation
 _LONGEST_LAG_S = 0.03
 _LOST_FRACTION = 0.05
 _BEYOND_CALIBRATION = 1.3
@@ -104,20 +104,37 @@ def _diagnose(comparison: "Comparison") -> Diagnosis:
         return Diagnosis("clipped", run.levels[int(clipped.argmax())])
     if run.lost[window].mean() > _LOST_FRACTION:
         return Diagnosis("gaps")
-    return _of_sensors(comparison) or _of_start(comparison) or _of_first_mode(comparison) or Diagnosis("shape")
+    causes = (judge(comparison) for judge in (_of_wiring, _of_sensors, _of_start, _of_first_mode))
+    return next(filter(None, causes), Diagnosis("shape"))
+
+
+def _of_wiring(comparison: "Comparison") -> Diagnosis | None:
+    """A sign or an order that the shaking allows, and that would halve the model's error."""
+    traces = comparison.accelerations
+    accel_m_s2 = np.column_stack([comparison.table_m_s2, *(trace.measured_m_s2 for trace in traces)])[traces[0].window]
+    model = model_of(comparison.rig)
+    spectra = spectra_of(accel_m_s2, comparison.run.rate_hz)
+    if model is None or spectra is None or not spectra.moving.any():
+        return None
+    lines = Lines.of_spectra(spectra)
+    if comparison.structure is None or math.isnan(comparison.structure.frequency_hz):
+        wiring = estimate_wiring(lines, model.modes.frequencies_hz[0], DESCRIBED_MODE_ERROR)
+    else:
+        wiring = estimate_wiring(lines, comparison.structure.frequency_hz)
+    for trace, sign in zip(traces, wiring.signs[1:], strict=True):
+        if sign <= 0 and _nrmse_against(trace, -trace.measured_m_s2) < (trace.nrmse / 2 if sign else _GOOD_NRMSE):
+            return Diagnosis("reversed", trace.level)
+    scores = np.array([[_nrmse_against(place, sensor.measured_m_s2) for sensor in traces] for place in traces])
+    places = np.arange(len(traces))
+    best = min((np.array(order[1:]) - 1 for order in wiring.orders(lines)), key=lambda own: scores[places, own].sum())
+    moved = places[best != places]
+    if scores[moved, best[moved]].sum() < scores[moved, moved].sum() / 2:
+        return Diagnosis("swapped", traces[moved[0]].level)
+    return None
 
 
 def _of_sensors(comparison: "Comparison") -> Diagnosis | None:
     traces = comparison.accelerations
-    correlations = [_correlation(each.measured_m_s2[each.window], each.predicted_m_s2[each.window]) for each in traces]
-    for trace, correlation in zip(traces, correlations, strict=True):
-        against_the_rest = correlation < -_RELATED and max(correlations) > _RELATED
-        if against_the_rest or _nrmse_against(trace, -trace.measured_m_s2) < _GOOD_NRMSE:
-            return Diagnosis("reversed", trace.level)
-    for lower, upper in combinations(traces, 2):
-        exchanged = _nrmse_against(lower, upper.measured_m_s2) + _nrmse_against(upper, lower.measured_m_s2)
-        if exchanged < (lower.nrmse + upper.nrmse) / 2:
-            return Diagnosis("swapped", lower.level)
     worst = max(traces, key=lambda trace: trace.nrmse)
     # Near one resonance, a model that is a little off in frequency looks late too; but then at every level.
     others = [trace.nrmse for trace in traces if trace is not worst]

@@ -94,8 +94,7 @@ def _resonant_caps(rig: Rig) -> dict[str, float]:
     natural_hz = model.modes.frequencies_hz
     low_hz, high_hz = rig.table.band_hz
     near_hz = natural_hz[(natural_hz > low_hz / 1.5) & (natural_hz < high_hz * 1.5)]
-    frame = rig.building.frame()
-    response = steady_response(frame, np.concatenate([np.geomspace(low_hz, high_hz, 200), near_hz]))
+    response = steady_response(model, np.concatenate([np.geomspace(low_hz, high_hz, 200), near_hz]))
     drift_fraction = (response.drift_m / abort_travel_m(rig)).max()
     return {
         "the predicted drift at resonance": float(_ABORT_FRACTION / drift_fraction),

@@ -43,7 +43,10 @@ def reach_of(table: TableSpec, share: float = SHARE, *, most_m: float = np.inf, 
 
 
 def blind_sweep_m(frequency_hz: Array, sway_m: Array | float) -> Array:
-    """The amplitude, at each tick of a sweep, at which an undamped mode there would sway by ``sway_m``."""
+    """The amplitude, at each tick of a sweep, at which an undamped mode there would sway by ``sway_m``.
+
+    A mode that a quick sweep passes within a few cycles may sway a fifth further.
+    """
     omega = 2 * np.pi * frequency_hz
     rate = np.abs(np.gradient(omega)) * TICK_HZ
     # A mode is pumped for about √(2π / (dω/dt)) seconds, in each of which its sway grows by ω / 2 amplitudes.

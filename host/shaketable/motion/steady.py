@@ -1,6 +1,6 @@
 """A building's steady response to a sine on the table, for sizing sines and sweeps.
 
-A nonlinear frame is taken at its typical amplitude, so callers leave a margin.
+A nonlinear model is taken at its typical amplitude, so callers leave a margin.
 """
 
 from typing import NamedTuple
@@ -9,6 +9,7 @@ import numpy as np
 
 import shearframe
 from shaketable.core.arrays import Array
+from shaketable.model import Model
 
 
 class SteadyResponse(NamedTuple):
@@ -18,11 +19,9 @@ class SteadyResponse(NamedTuple):
     acceleration_m_s2: Array
 
 
-def steady_response(frame: shearframe.ShearFrame, frequency_hz: Array) -> SteadyResponse:
+def steady_response(model: Model, frequency_hz: Array) -> SteadyResponse:
     """The exact amplitudes."""
-    # Just off each frequency, since an undamped resonance has no steady response.
-    frequency_hz = frequency_hz * (1 + 1e-9)
-    acceleration = shearframe.frequency_response(frame, frequency_hz)
+    acceleration = model.frequency_response(frequency_hz)
     omega = 2 * np.pi * frequency_hz[:, None]
     drift = np.diff(acceleration, axis=1, prepend=1) / omega**2
     return SteadyResponse(np.abs(drift), np.abs(acceleration))

@@ -16,7 +16,6 @@ NO_ACCELERATION_G = 1e4
 
 _ENOUGH_SAMPLES = 50_000  # to judge a steady level by
 _FROZEN_ROWS = 20
-_RINGING = 3.0  # times the other sensor's motion, at a resonance
 
 
 def holds_gravity(accel_m_s2: Array) -> bool:
@@ -96,50 +95,3 @@ def twin_warnings(accel_m_s2: Array, names: Sequence[str]) -> list[str]:
     apart = sizes[:, None] + sizes - 2 * np.abs(products)
     twins = np.argwhere(np.triu(apart < 1e-8 * sizes, 1))
     return [f"{names[i]} and {names[j]} are identical, so one sensor was logged twice." for i, j in twins]
-
-
-def ringing_table(accel_m_s2: Array, rate_hz: float) -> tuple[float, list[int]] | None:
-    """Whether column 0, the supposed table, is really on the building.
-
-    If so, this gives the frequency at which it rings, and the columns from the bottom up.
-    """
-    from shearframe.measure.spectra import coherence, cross_spectra, power
-
-    length = min(round(8 * rate_hz), len(accel_m_s2) // 3)
-    if length < 32:
-        return None
-    frequency_hz, cross, _ = cross_spectra(accel_m_s2, 1 / rate_hz, length)
-    size = np.sqrt(power(cross))
-    line = _first_rise(size, coherence(cross).min(axis=1)) or _first_peak(size)
-    return (float(frequency_hz[line]), np.argsort(size[line]).tolist()) if line else None
-
-
-def _first_rise(size: Array, coherent: Array) -> int | None:
-    """The line at which column 0 outswings another, if that is how the levels first part.
-
-    Slow shaking carries a building along as one body. As the pace rises, the floors move more than the table.
-    """
-    lines = np.flatnonzero((coherent > 0.8) & (size[:, 0] > 0.02 * size[3:, 0].max()) & (np.arange(len(size)) > 2))
-    gains = size[lines, 1:] / size[lines, :1]
-    together = np.logical_and.accumulate(np.all((gains > 0.75) & (gains < 1.33), axis=1))
-    if together.sum() < 4 or together.all() or lines[together][-1] < 1.4 * lines[0]:
-        return None
-    parted = np.flatnonzero(~together & np.any((gains < 0.5) | (gains > 1.6), axis=1))
-    return int(lines[parted[0]]) if len(parted) and gains[: parted[0] + 1].max() < 1.2 else None
-
-
-def _first_peak(size: Array) -> int | None:
-    """The line of the lowest sharp peak that some sensors have and others have not, if column 0 has it."""
-    from scipy.ndimage import median_filter
-
-    sharpness = size / median_filter(size, (25, 1), mode="mirror")
-    for line in range(3, len(size)):
-        here = size[line]
-        peaks = (here >= size[line - 2 : line + 3].max(axis=0)) & (sharpness[line] > 2) & (here > 0.1 * size[3:].max())
-        calm = (here[0] > _RINGING * here) & (sharpness[line] < min(0.5 * sharpness[line, 0], 3)) & (here > 1e-100)
-        # A sine is a peak on every level, but a floor may happen to stand still at its frequency.
-        if peaks[0] and calm.any() and not np.any(~calm & (here[0] > _RINGING * here) & (sharpness[line] > 10)):
-            return line
-        if np.any(peaks & (here > 0.7 * _RINGING * here[0])):
-            return None
-    return None

@@ -22,6 +22,7 @@ from shaketable.motion.probes import UNPROVEN_SHARE, reach_of, tone, with_rests
 from shaketable.rig import Rig
 from shaketable.signals.interpolation import between_samples
 from shearframe import ShearFrame
+from shearframe.measure.gains import SIGMAS, gains
 
 _OF_FIRST_MODE = 0.25
 _HIGHEST_HZ = 2.0
@@ -32,7 +33,7 @@ _MOST_M = 0.012
 _MOST_G = 0.04
 _REFUSED_GAIN = 1.3  # and its inverse
 _DOUBTFUL_GAIN = 0.06
-_SIGMAS = 3
+_STILL_GAIN = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,16 +72,15 @@ def judge_probe(rig: Rig, expected_m_s2: Array, measured_m_s2: Array) -> tuple[s
     # Readings are weighed by the table's motion, tapered, so that no bias or ringing of the building leaks in.
     taper = np.hanning(len(expected_m_s2))
     pattern = taper * (expected_m_s2[:, 0] - np.average(expected_m_s2[:, 0], weights=taper))
-    for channel, expected, measured in zip(rig.channels, expected_m_s2.T, measured_m_s2.T, strict=True):
-        weights = pattern / (pattern @ expected)
-        gain = float(weights @ measured)
-        uncertainty = _SIGMAS * channel.noise_m_s2 * float(np.linalg.norm(weights))
+    found = gains(expected_m_s2, measured_m_s2, np.array([channel.noise_m_s2 for channel in rig.channels]), pattern)
+    rows = zip(rig.channels, found.value.real, SIGMAS * found.error, found.signs, strict=True)
+    for channel, gain, uncertainty, sign in rows:
         sensor = f"the sensor on {Level(channel.level).label}"
         if uncertainty > 1 - 1 / _REFUSED_GAIN:
             faults.append(f"{sensor} is too noisy to be checked in so slow a shake")
-        elif abs(gain) < 0.25:
+        elif abs(gain) < _STILL_GAIN:
             faults.append(f"{sensor} does not follow the motion")
-        elif gain < 0:
+        elif sign < 0:
             faults.append(f"{sensor} is reversed")
         elif not 1 / _REFUSED_GAIN < gain < _REFUSED_GAIN:
             faults.append(f"{sensor} reads {gain:.2f} times what it should")

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-import shearframe
 from shaketable.core.arrays import Array
+from shaketable.core.levels import Level
+from shaketable.model import required_model
 from shaketable.motion import REST_AFTER_S, REST_BEFORE_S, Motion, Plan, plan_from_arrays
 from shaketable.motion.conditioning import TICK_S, second_derivative
 from shaketable.motion.limits import abort_drift_m, floor_limit_m_s2
@@ -50,8 +51,9 @@ def sized_plan(rig: Rig, caution: float = 1.0) -> Plan:
 
     ``caution`` is how many times further than predicted the building may move.
     """
-    frame = rig.building.frame()
-    modes = shearframe.modes(frame)
+    model = required_model(rig.building)
+    modes = model.modes
+    floors = np.array([Level(level).is_floor for level in model.levels])
     band_low_hz, band_high_hz = rig.table.band_hz
     high_hz = float(np.clip(1.25 * modes.frequencies_hz[-1], min(3 * band_low_hz, band_high_hz), band_high_hz))
     low_hz = max(band_low_hz, min(float(modes.frequencies_hz[0]) / 2, high_hz / 3))
@@ -61,14 +63,13 @@ def sized_plan(rig: Rig, caution: float = 1.0) -> Plan:
 
     omega = 2 * np.pi * frequency_hz
     envelope = modal_envelope(modes, frequency_hz, NOTCH_DAMPING)
-    drift = envelope.drift_m[:, frame.floor_slice] / abort_drift_m(rig)
+    drift = envelope.drift_m[:, floors] / abort_drift_m(rig)
     floor = envelope.acceleration_m_s2 / floor_limit_m_s2(rig)
     allowed = fraction / np.hstack([drift, floor]).max(axis=1)
     strongest = reach_of(rig.table, most_g=MAIN_G).sine_m(frequency_hz) * omega**2
-    for part, place in ((frame.isolator, 0), (frame.damper, -1)):
-        if part is not None:  # the rig does not say how far it can travel, so it gets no more than a storey
-            travel_m = steady_response(frame, frequency_hz).drift_m[:, place]
-            strongest = np.minimum(strongest, fraction * abort_drift_m(rig).min() / travel_m)
+    # A raft or a damper gets no more travel than a storey.
+    for travel_m in steady_response(model, frequency_hz).drift_m.T[~floors]:
+        strongest = np.minimum(strongest, fraction * abort_drift_m(rig).min() / travel_m)
     strength = np.where(np.arange(len(omega)) < len(omega) / 2, GENTLER, 1.0)
     for _ in range(3):  # deepen the notches until the predicted response is at its fraction
         displacement_m = _sweep(frequency_hz, strength * np.minimum(allowed, strongest) / omega**2)

@@ -13,14 +13,16 @@ from shaketable.records import Logs
 from shaketable.records.detect import PROVIDER
 from shaketable.records.logs.sensorlog import LoggedSensor, Remarks
 from shaketable.records.options import COLUMNS
-from shaketable.records.sense import holds_gravity, ringing_table
+from shaketable.records.sense import holds_gravity
 from shaketable.records.tables.headings import height_of, level_named
 from shaketable.records.tables.naming import settle_with
 from shaketable.records.tables.sensors import is_series
 from shaketable.records.trace import names_vertical
 from shaketable.rig import Rig
+from shearframe.measure.wiring import which_way_up
 
 _MOST_SENSORS = 32  # that a run can store
+_LIVELIER = 1.2  # more than two sensors' gains can differ
 _TABLE_FILE = re.compile(r"(.*[\W_])?(table|base|ground)\.\w+", re.I)  # *.csv puts it after the floors
 _DESCRIBE = Message("Describe your building with ", RIG, ", or say where each sensor was with ", LEVELS, ".")
 
@@ -56,6 +58,11 @@ def place_sensors(logs: Logs, rig: Rig, told: Sequence[str] | None) -> tuple[lis
             raise InputError(problem, cure + _settle(logs, placed), place=LEVELS)
     elif len(set(headed) - {None}) == count:
         placed = [level or "" for level in headed]
+    elif by_user and (twice := _named_twice(logs, headed)):
+        first, second = twice
+        problem = f"{logs.names[first]} and {logs.names[second]} are both on {headed[first]}, since {_has(rig)}."
+        cure = "Name a different level for each sensor. " + _settle(logs, levels_of(rig))
+        raise InputError(problem, cure, place=COLUMNS)
     else:
         by_user = False
         placed = _by_place(logs, rig, headed)
@@ -81,6 +88,13 @@ def _told_levels(told: Sequence[str]) -> list[str]:
 def _on_rig(levels: Sequence[str | None], rig: Rig) -> list[str | None]:
     """With the roof as the rig's top floor."""
     return [Level.of_floor(rig.building.floors) if level == "roof" else level for level in levels]
+
+
+def _named_twice(logs: Logs, headed: list[str | None]) -> tuple[int, int] | None:
+    """Two sensors of one file that are on one level. Separate files share their names of columns, and go by place."""
+    places = [(sensor.file, level) for sensor, level in zip(logs.sensors, headed, strict=True)]
+    twice = ((places.index(place), i) for i, place in enumerate(places) if place[1] and place in places[:i])
+    return next(twice, None)
 
 
 def _by_place(logs: Logs, rig: Rig, headed: list[str | None]) -> list[str]:
@@ -131,16 +145,15 @@ def _check_all_are_sensors(logs: Logs, known: Sequence[str]) -> None:
 def _check_upright(logs: Logs, placed: list[str], by_user: bool, remarks: Remarks) -> None:
     """Refuse a building that is upside down, or warn of it if the user placed the sensors so."""
     upward = sorted(range(len(placed)), key=lambda index: Level(placed[index]).rank)
-    found = ringing_table(logs.accel_m_s2[:, upward], logs.rate_hz)
-    if found is None:
-        if not by_user and TABLE not in logs.levels:
-            _remark_on_order(logs, upward, remarks)
+    found = which_way_up(logs.accel_m_s2[:, upward], logs.rate_hz)
+    if found is None and not by_user and TABLE not in logs.levels:
+        _remark_on_order(logs, upward, remarks)
+    if found is None or found.order[0] == 0:
         return
-    frequency_hz, order = found
-    better = dict(zip((upward[place] for place in order), (placed[index] for index in upward), strict=True))
+    better = dict(zip((upward[place] for place in found.order), (placed[index] for index in upward), strict=True))
     problem = (
         f"The building seems to be upside down: {logs.names[upward[0]]} was taken as the table, but it rings"
-        f" while {logs.names[upward[order[0]]]} does not, as at {frequency_hz:.2g} Hz."
+        f" while {logs.names[upward[found.order[0]]]} does not, as at {found.frequency_hz:.2g} Hz."
     )
     levels = ",".join(better[index] for index in range(len(placed)))
     cure = Message("Say where each sensor was. The shaking suggests ", LEVELS, f" {levels}")
@@ -151,12 +164,10 @@ def _check_upright(logs: Logs, placed: list[str], by_user: bool, remarks: Remark
 
 def _remark_on_order(logs: Logs, upward: list[int], remarks: Remarks) -> None:
     """Say so if only its place made a sensor the table's. A steady sine or heavy damping cannot bear that out."""
-    if ringing_table(logs.accel_m_s2[:, upward[::-1]], logs.rate_hz):
-        return  # the other way up would be wrong
     table = logs.names[upward[0]]
     cure = Message(" Otherwise say where each sensor was with ", LEVELS, ".")
     table_m_s2, *others = logs.accel_m_s2[:, upward].std(axis=0)
-    if table_m_s2 >= max(*others, 1.2 * min(others)):
+    if table_m_s2 >= max(*others, _LIVELIER * min(others)):
         remarks.warnings.append(
             f"{table} was taken as the table, but it moves more than the building. That is right only"
             " for shaking above the first mode, or on isolators." + cure

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import nnls
 
 from shearframe.arguments import Array
 from shearframe.identify.shaking import Shaking, segments
 from shearframe.measure.lag import lags
-from shearframe.measure.peaks import Peak, peaks
+from shearframe.measure.peaks import peaks
 from shearframe.measure.spectra import Spectra, welch
+from shearframe.measure.wiring import Lines, Wiring, estimate_wiring
 
 CLOCK_LIMIT_S = 0.25  # loggers that were started by hand and lined up afterwards
-TIE = 0.12  # two sensors' gains may differ by 6 %, so a smaller step in the first mode proves nothing
+_LEAST_SWAY = 0.02  # of the liveliest floor's
 
 
 @dataclass(frozen=True)
@@ -78,16 +78,18 @@ def sensor_order(spectra: Spectra, names: Sequence[str]) -> SensorOrder:
     found = peaks(spectra)
     if not found:
         return _undecided(len(names), "the shaking did not reach the building's first mode")
-    first = found[0]
-    sizes = np.abs(first.shape)
-    if sizes.min() < 0.02:
+    mode_hz = found[0].frequency_hz
+    lines = Lines.of_spectra(spectra)
+    wiring = estimate_wiring(lines, mode_hz)
+    sizes = wiring.shape.size[1:]
+    if sizes.min() < _LEAST_SWAY:
         return _undecided(len(names), f"the sensor of {names[int(sizes.argmin())]} shows no sway")
-    signs = _signs(spectra, first)
+    signs = _signs(wiring, driven=bool(spectra.driven.any()))
     if signs is None:
         return _undecided(len(names), "the shaking did not reach below the building's first mode")
-    order = _order(spectra, sizes, signs)
-    warnings = [*_swapped(order, names, first), *_reversed(signs, names)]
-    return SensorOrder(True, order, tuple(int(signs[i]) for i in order), first.frequency_hz, tuple(warnings))
+    order = tuple(sensor - 1 for sensor in wiring.orders(lines)[0][1:])
+    warnings = [*_swapped(order, names, mode_hz), *_reversed(signs, names)]
+    return SensorOrder(True, order, tuple(int(signs[i]) for i in order), mode_hz, tuple(warnings))
 
 
 def _undecided(count: int, reason: str) -> SensorOrder:
@@ -95,58 +97,17 @@ def _undecided(count: int, reason: str) -> SensorOrder:
     return SensorOrder(False, tuple(range(count)), (1,) * count, None, (warning,))
 
 
-def _signs(spectra: Spectra, first: Peak) -> Array | None:
-    """The floors' signs among themselves come from the mode, and against the table from the slow shaking below it."""
-    signs = np.sign(first.shape)
-    below = spectra.driven & (spectra.frequency_hz < 0.9 * first.frequency_hz)
-    if below.any():
-        agreement = np.cos(np.angle(spectra.transfer[below])) * signs
-        votes = agreement.mean(axis=0)
-        if np.abs(votes).min() < 0.5 or abs(np.sign(votes).sum()) < len(votes):
-            return None  # some floors move against the others down there, so that peak was not the first mode
-        return np.asarray(signs * np.sign(votes[0]))
-    if spectra.driven.any() and signs.min() < 0:
+def _signs(wiring: Wiring, driven: bool) -> Array | None:
+    """Each floor's sign against the table. Where nothing shows that, most floors are taken to be right."""
+    if not wiring.is_first_mode:
         return None
-    return signs if signs.sum() >= 0 else -signs
+    among_floors = wiring.shape.signs[1:]
+    may_be_higher_mode = driven and among_floors.min() < 0
+    shown = wiring.signs[1:].all() or (among_floors.all() and not may_be_higher_mode)
+    return wiring.likely_signs[1:] if shown else None
 
 
-def _order(spectra: Spectra, sizes: Array, signs: Array) -> tuple[int, ...]:
-    """Sort by sway, moving a sensor only past one that it clearly outswings; equilibrium settles the close calls."""
-    order = list(range(len(sizes)))
-    for _ in order:
-        for place in range(len(order) - 1):
-            if sizes[order[place]] > (1 + TIE) * sizes[order[place + 1]]:
-                order[place], order[place + 1] = order[place + 1], order[place]
-    for _ in range(len(order)):
-        trials = [
-            [{a: b, b: a}.get(sensor, sensor) for sensor in order]
-            for a in order
-            for b in order
-            if a < b and abs(np.log(sizes[a] / sizes[b])) < 2 * TIE
-        ]
-        errors = [_chain_error(spectra, trial, signs) for trial in trials]
-        if not trials or min(errors) > _chain_error(spectra, order, signs) / 3:
-            break
-        order = trials[int(np.argmin(errors))]
-    return tuple(order)
-
-
-def _chain_error(spectra: Spectra, order: list[int], signs: Array) -> float:
-    """How badly each floor is explained by springs to its two neighbours, whatever the masses are."""
-    bins = spectra.moving
-    motion = (spectra.deflection[bins] * np.r_[1.0, signs])[:, [0, *(sensor + 1 for sensor in order)]]
-    squared = spectra.frequency_hz[bins] ** 2
-    scale = 1 / (squared + np.median(squared))
-    error = 0.0
-    for level in range(1, motion.shape[1]):
-        neighbours = [other for other in (level - 1, level + 1) if other < motion.shape[1]]
-        pulls = (motion[:, [level]] - motion[:, neighbours]) * scale[:, None]
-        inertia = motion[:, level] * squared * scale
-        error += nnls(np.r_[pulls.real, pulls.imag], np.r_[inertia.real, inertia.imag])[1] ** 2
-    return float(error)
-
-
-def _swapped(order: tuple[int, ...], names: Sequence[str], first: Peak) -> list[str]:
+def _swapped(order: tuple[int, ...], names: Sequence[str], mode_hz: float) -> list[str]:
     moved = [place for place, sensor in enumerate(order) if sensor != place]
     if not moved:
         return []
@@ -156,7 +117,7 @@ def _swapped(order: tuple[int, ...], names: Sequence[str], first: Peak) -> list[
         listed = ", ".join(names[sensor] for sensor in order)
         what = f"The sensors appear to be swapped, and from the lowest up are really those named {listed}"
     return [
-        f"{what}: each floor should sway further than the one below in the first mode ({first.frequency_hz:.2f} Hz) "
+        f"{what}: each floor should sway further than the one below in the first mode ({mode_hz:.2f} Hz) "
         "and be pulled by its neighbours. Put the cables, or the files, in the order of the floors."
     ]
 

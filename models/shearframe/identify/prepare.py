@@ -14,6 +14,9 @@ from shearframe.measure.lag import lags
 from shearframe.measure.spectra import Segment, Spectra, welch
 
 STILL = 0.02  # of the liveliest floor's motion
+ANSWERED = 0.25  # of the samples that the best sensor gave
+WELL_BELOW = 0.55  # of the first mode, where a floor's gain is nearly that of one mass
+FEWEST_SLOW_BINS = 3  # for a median
 PLAUSIBLE_SCALE = (0.6, 1.5)  # a sensor set to the wrong range is off by 2 at least
 # An offset up to this, and the same in every run, is a sensor's own lag. A longer one is that of a logger's start.
 LONGEST_LAG_S = 0.02
@@ -114,8 +117,8 @@ def _without_misscaled(prepared: Prepared, first_mode_hz: float) -> Prepared:
     """Well below the first mode every floor moves as the table does, so a wrong range or unit shows there."""
     spectra = welch(prepared.segments)
     fraction = spectra.frequency_hz / first_mode_hz
-    slow = spectra.driven & (fraction < 0.55)
-    if slow.sum() < 3:
+    slow = spectra.driven & (fraction < WELL_BELOW)
+    if slow.sum() < FEWEST_SLOW_BINS:
         return prepared
     scales = np.median(np.abs(spectra.transfer[slow]) * (1 - fraction[slow, None] ** 2), axis=0)
     sound = (scales > PLAUSIBLE_SCALE[0]) & (scales < PLAUSIBLE_SCALE[1])
@@ -141,7 +144,7 @@ def _alive(shakings: Sequence[Shaking]) -> list[bool]:
     if sizes.max() < 1e-9:
         raise ModelError("No floor's sensor shows any motion. Check the sensors, and the window of time.")
     counts = np.isfinite(columns).sum(axis=1)
-    return [bool(alive) for alive in (sizes > STILL * sizes.max()) & (counts > counts.max() / 4)]
+    return [bool(alive) for alive in (sizes > STILL * sizes.max()) & (counts > ANSWERED * counts.max())]
 
 
 def _lined_up(part: Segment, lags_s: Array) -> Segment:

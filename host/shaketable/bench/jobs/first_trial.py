@@ -10,12 +10,13 @@ from shaketable.bench.jobs.survey import let_settle, listen, start_stream
 from shaketable.bench.jobs.trial_playback import TrialPlayback
 from shaketable.bench.process.session import Session
 from shaketable.bench.safety.first_trial import FirstTrial
-from shaketable.bench.safety.probing import Burst, BurstResponse
+from shaketable.bench.safety.probing import BurstResponse
 from shaketable.bench.sources.base import Feed
 from shaketable.core.errors import RigError
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.device.firmware_notes import RENEW_FIRMWARE, known_defect
 from shaketable.device.wire.codes import TRIAL_RUN, Command, Fault
+from shaketable.motion.probes import Burst
 from shaketable.rig import Rig
 
 STAGE = "Trying the table gently"

@@ -30,10 +30,6 @@ class TrialRecord:
     readings_g: Array  # (samples, columns)
     lags_s: Array  # of each column behind ``steps``
 
-    def of(self, columns: list[int]) -> "TrialRecord":
-        """Only these columns."""
-        return TrialRecord(self.steps, self.readings_g[:, columns], self.lags_s[columns])
-
 
 @dataclass(frozen=True, eq=False)
 class Trial(Job[TrialRecord]):

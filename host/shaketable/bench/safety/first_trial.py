@@ -9,14 +9,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from shaketable.bench.safety.probing import Burst, BurstResponse, gentle_steps
+from shaketable.bench.safety.probing import BurstResponse
 from shaketable.core.errors import RigError
 from shaketable.core.levels import DAMPER, TABLE, Level
 from shaketable.core.messages import Message
 from shaketable.core.terms import WIRING_CHECK
 from shaketable.device.link.faults import SCALE_CURE
+from shaketable.motion.probes import UNPROVEN_SHARE, Burst, reach_of
 from shaketable.rig import Rig
 from shaketable.rig.sensors import PARTS
+from shearframe.measure.gains import SIGMAS
 
 _WORST_RATIO = 16  # a driver at 1/16 that has lost its jumpers
 _COARSEST_STEP_MM = 0.2  # a full step of a belt drive
@@ -24,7 +26,14 @@ _NUDGE_STEPS = 11  # at 2 Hz, a step at every other tick: at each tick, full ste
 _GROSS_RATIO = 6.0  # no belt or building makes so much of a nudge
 _LEAST_RATIO = 0.7
 _BELT_ALLOWANCE = 0.12  # this and the sensor's gain error are all that a sound table may be off by
-_SIGMAS = 2.5
+_SCALE_SIGMAS = 2.5  # fewer than usual, since a scale that is missed is worse than a false alarm
+_PROOF_SIGMAS = 4.0
+_DOUBT = 1.5  # a burst may turn out this many times as large as it was meant to be
+_BLIND_ERROR = 0.5  # a gain with this error could be anything
+_FINE_ERROR = 0.1  # with this one, a sensor that moved with the table could not be missed
+_FOLLOWS = (0.8, 2.0)  # the gain of a level that is carried along, well below the first mode
+_MOSTLY = 0.5  # of a motion: what is out of phase or across may be this much, and a reversed sensor feels this much
+_BUILD_UP = 1.3  # the most gain that each cycle of a burst adds to a resonance
 _QUICK_HZ = 5.0
 _SWAY_HZ = 1.25
 _SLOW_HZ = 0.6
@@ -67,12 +76,12 @@ class FirstTrial:
         nudge_steps = min(_NUDGE_STEPS, max(2, 0.4 * self._table.travel_steps / worst_ratio))
         nudge = self._respond(Burst(nudge_steps, 1.0, 2, least_speed=0.5))
         ratio = max(self._ratio(nudge), nudge.across[0])  # however the sensor is turned
-        if ratio - 4 * nudge.error[0] > _GROSS_RATIO:
+        if ratio - _PROOF_SIGMAS * nudge.along.error[0] > _GROSS_RATIO:
             raise self._too_far(ratio)
-        if self._levels[0] == TABLE and nudge.error[0] > 0.5 and np.all(nudge.size < 5 * nudge.error):
+        if self._levels[0] == TABLE and nudge.along.error[0] > _BLIND_ERROR and not nudge.any_way.felt.any():
             # A short stroke or a fine screw hides a slow nudge, but not a quick one.
-            quick_steps = gentle_steps(self._table, self._table.stroke_mm, _QUICK_HZ) / _WORST_RATIO
-            nudge = self._respond(Burst(quick_steps, 5 / _QUICK_HZ, 5))
+            quick_steps = self._gentle_steps(self._table.stroke_mm, _QUICK_HZ) / _WORST_RATIO
+            nudge = self._respond(Burst(max(1.0, quick_steps), 5 / _QUICK_HZ, 5))
         sway = self._sway(nudge)
         plain = self._is_plain(sway)
         if not plain:
@@ -81,56 +90,62 @@ class FirstTrial:
             return math.inf  # the wiring check cannot mend a sketch's columns, and the comparison warns of them
         if not (plain or order_known):
             self._judge_order(sway)
-        bump = self._respond(Burst(2 * gentle_steps(self._table, 0.4, 1 / _BUMP_S), _BUMP_S, 0, rest_s=0.9))
+        bump = self._respond(Burst(2 * self._gentle_steps(0.4, 1 / _BUMP_S), _BUMP_S, 0, rest_s=0.9))
         # Where the first mode is above the sway, it may be too far above to show in it.
-        if np.all(sway.along.real > 0.8) and not order_known:
+        if np.all(sway.along.value.real > _FOLLOWS[0]) and not order_known:
             self._judge_order(bump)
         return bump.belt_s2() if self._levels[0] == TABLE else math.inf
 
+    def _gentle_steps(self, amplitude_mm: float, frequency_hz: float) -> float:
+        """That amplitude in steps, or less if it would use much of the table's stroke, speed or acceleration."""
+        reach = reach_of(self._table, UNPROVEN_SHARE, most_m=amplitude_mm / 1000)
+        return float(reach.sine_m(frequency_hz)) * self._table.steps_per_m
+
     def _respond(self, burst: Burst) -> BurstResponse:
         response = self._play(burst)
-        _log.info("%s: gains %s ± %s", burst, response.along.round(2), response.error.round(2))
+        _log.info("%s: gains %s ± %s", burst, response.along.value.round(2), response.along.error.round(2))
         return response
 
     def _ratio(self, response: BurstResponse) -> float:
         """How many times as far as it was told the table moved, by the lowest sensor."""
-        gain = response.along[0]
+        gain = response.along.value[0]
         if self._printed:
             return float(abs(gain))  # a sketch's delay is not known
         # Only what is in step with the command: a resonance is not, nor is the alias of a coarse motor's buzz.
         return float(abs(gain.real))
 
     def _safe_steps(self, wanted: float, before: BurstResponse) -> float:
-        """As much of ``wanted`` as keeps the true motion within one and a half times that."""
-        felt = before.size > 5 * before.error
-        bounds = before.size + 3 * before.error
-        steps = wanted * min(1.0, 1.5 / float(bounds[0] if felt[0] else bounds.max()))
+        """As much of ``wanted`` as keeps the true motion within ``_DOUBT`` times that."""
+        felt = before.any_way.felt
+        bounds = before.any_way.most
+        steps = wanted * min(1.0, _DOUBT / float(bounds[0] if felt[0] else bounds.max()))
         if felt.any():
             return steps
         return min(steps, 0.6 * self._table.travel_steps / _WORST_RATIO)  # the sensors may be lying on the desk
 
     def _sway(self, before: BurstResponse) -> BurstResponse:
         """Two cycles of 4 mm, approached in stages if the bound on the table's scale is still loose."""
-        wanted = gentle_steps(self._table, 4.0, _SWAY_HZ)
+        wanted = self._gentle_steps(4.0, _SWAY_HZ)
         steps = self._safe_steps(wanted, before)
         while True:
             response = self._respond(Burst(steps, 2 / _SWAY_HZ, 2))
             larger = self._safe_steps(wanted, response)
-            if larger < 1.5 * steps:
+            if larger <= _DOUBT * steps:
                 return response
             steps = larger
 
     def _is_plain(self, sway: BurstResponse) -> bool:
         """Whether everything moved with the table, and the table as it was told."""
         if self._printed:
-            return bool(self._ratio(sway) + sway.error[0] < self._most_ratio)
-        gains = sway.along
-        follows = (gains.real > 0.8) & (gains.real < 2) & (np.abs(gains.imag) + sway.across < 0.5 * gains.real)
-        return bool(follows.all() and gains[0].real + sway.error[0] < self._most_ratio)
+            return bool(self._ratio(sway) + sway.along.error[0] < self._most_ratio)
+        gains = sway.along.value
+        follows = (gains.real > _FOLLOWS[0]) & (gains.real < _FOLLOWS[1])
+        follows &= np.abs(gains.imag) + sway.across < _MOSTLY * gains.real
+        return bool(follows.all() and gains[0].real + sway.along.error[0] < self._most_ratio)
 
     def _judge_slowly(self, sway: BurstResponse) -> None:
         """A soft belt or building can explain an odd sway. But at a standstill all must move just as the motor does."""
-        wanted = gentle_steps(self._table, self._slow_mm, _SLOW_HZ)
+        wanted = self._gentle_steps(self._slow_mm, _SLOW_HZ)
         shortfall = self._slow_mm * self._table.steps_per_mm / wanted
         cycles = round(2 * min(4.0, shortfall**2))  # time makes up for a short stroke
         steps = self._safe_steps(wanted, sway)
@@ -138,8 +153,8 @@ class FirstTrial:
             slow = self._respond(Burst(steps, length / _SLOW_HZ, length))
             ratio = self._ratio(slow)
             sway_part = self._sway_part(sway, slow)
-            noise = _SIGMAS * slow.error[0]
-            past_any_resonance = ratio - noise > 1.3 * length  # which needs time to build up
+            noise = _SCALE_SIGMAS * slow.along.error[0]
+            past_any_resonance = ratio - noise > _BUILD_UP * length  # which needs time to build up
             if ratio - sway_part - noise > self._most_ratio or past_any_resonance:
                 raise self._too_far(ratio)
             if ratio - sway_part <= self._most_ratio:
@@ -154,26 +169,30 @@ class FirstTrial:
 
     def _sway_part(self, sway: BurstResponse, slow: BurstResponse) -> float:
         """How much of the lowest sensor's slow gain may be the belt's or the building's, and gone at a standstill."""
-        change = abs(self._ratio(sway) - self._ratio(slow)) if self._printed else abs(sway.along[0] - slow.along[0])
+        change = abs(sway.along.value[0] - slow.along.value[0])
+        if self._printed:
+            change = abs(self._ratio(sway) - self._ratio(slow))
         if self._levels[0] != TABLE:
             change *= 2  # a floor has the building's amplification too, and may still ring from the sway
         return float(_TO_STANDSTILL * change)
 
     def _judge_directions(self, sway: BurstResponse, slow: BurstResponse) -> None:
-        margin = 3 * slow.error
-        still = (slow.size < 4 * slow.error) & (sway.size < 4 * sway.error) & (np.minimum(slow.error, sway.error) < 0.1)
-        if still.any() and np.all(sway.size < 5 * sway.error):
+        gains = slow.along.value
+        margin = SIGMAS * slow.along.error
+        unfelt = [each.any_way.size < _PROOF_SIGMAS * each.any_way.error for each in (sway, slow)]
+        still = np.all(unfelt, axis=0) & (np.minimum(slow.along.error, sway.along.error) < _FINE_ERROR)
+        if still.any() and not sway.any_way.felt.any():
             raise Miswired(
                 "In a small trial the motor was driven, but no sensor felt it.",
                 "Check the motor's power and the belt, and that the sensors are on the table and the building. Then "
                 + Message("use ", WIRING_CHECK, "."),
             )
-        turned = slow.across - 2 * margin > np.abs(slow.along)
+        turned = slow.across - margin > slow.along.most
         # Above its first mode a floor truly moves against the table, but then less and less as the frequency rises.
-        against = (slow.along.real + margin < -0.5) & (sway.size > 0.5)
-        out_of_phase = np.abs(slow.along.imag) > 0.5 * np.abs(slow.along.real) + margin
-        near_the_mode = out_of_phase.any() or slow.size.max() > _RESONANT_GAIN
-        above_the_mode = slow.along[-1].real < 0 and not against[-1]  # and a lower floor may be near the second
+        against = (slow.along.signs < 0) & (slow.along.least > _MOSTLY) & (sway.any_way.size > _MOSTLY)
+        out_of_phase = np.abs(gains.imag) > _MOSTLY * np.abs(gains.real) + margin
+        near_the_mode = out_of_phase.any() or slow.any_way.size.max() > _RESONANT_GAIN
+        above_the_mode = gains[-1].real < 0 and not against[-1]  # and a lower floor may be near the second
         if near_the_mode or above_the_mode:
             against &= np.array(self._levels) == TABLE
         for wrong, words in (
@@ -188,22 +207,16 @@ class FirstTrial:
 
     def _judge_order(self, response: BurstResponse) -> None:
         """In the first mode each level swings further than those below it. A damper has a mode of its own."""
-        judged = len(self._levels) - self._levels.count(DAMPER)
-        shape = response.first_mode_shape(judged)
-        if shape is None:
+        wiring = response.wiring(self._gain_error[: len(self._levels) - self._levels.count(DAMPER)])
+        if wiring is None:
             return
-        swing, error = shape
-        _log.info("The first mode's shape is %s ± %s", (swing / swing.max()).round(2), (error / swing.max()).round(2))
-        uncertainty = 1.4 * self._gain_error[:judged] * swing + 1.5 * error
-        least = swing - uncertainty
-        most = swing + uncertainty
-        for lower, upper in zip(*np.triu_indices(len(swing), 1), strict=True):
-            if least[lower] > most[upper]:
-                raise Miswired(
-                    f"In a small trial the sensor on {self._levels[lower].label} swayed further than the one on "
-                    f"{self._levels[upper].label}, so the sensors are not in the order that the rig file gives.",
-                    _USE_THE_CHECK,
-                )
+        _log.info("The first mode's shape is %s ± %s", wiring.shape.size.round(2), wiring.shape.error.round(2))
+        for lower, upper in wiring.out_of_order:
+            raise Miswired(
+                f"In a small trial the sensor on {self._levels[lower].label} swayed further than the one on "
+                f"{self._levels[upper].label}, so the sensors are not in the order that the rig file gives.",
+                _USE_THE_CHECK,
+            )
 
     def _too_far(self, ratio: float) -> Miswired:
         cure = SCALE_CURE + (" Check the unit of the sketch's readings too." if self._printed else "")

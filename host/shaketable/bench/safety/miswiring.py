@@ -1,9 +1,6 @@
 """Signs, during a run, that the rig is not wired as its file says."""
 
-from itertools import pairwise
-
 import numpy as np
-from numpy.typing import NDArray
 
 from shaketable.bench.safety.symptoms import WINDOW, Abort
 from shaketable.core.arrays import Array
@@ -13,6 +10,7 @@ from shaketable.core.terms import WIRING_CHECK
 from shaketable.core.units import TICK_HZ
 from shaketable.device.link.faults import SCALE_CURE
 from shaketable.runs import Manifest
+from shearframe.measure.wiring import DESCRIBED_MODE_ERROR, Lines, estimate_wiring
 
 _SCALE_WINDOW = 100  # samples
 _MOST_RATIO = 1.3
@@ -21,6 +19,13 @@ _SOFTEST_BELT_HZ = 2.5  # a loaded table on its belt; 10 kg on 2.5 N/mm
 _HEAVIER = 2.0  # the load on the belt, over what it was in the first trial
 _STEP_BUZZ_HZ = 8.0  # above it, rounding to steps and the sensor's delay spoil a comparison with the command
 _FLOOR_M_S2 = 0.05  # rms: less may be noise, or a nudge of the desk
+_IN_STEP = 0.9  # a correlation. A wrong scale keeps the table in step with the command, and a resonance does not
+_SMOOTH_SHARE = 0.2  # of the table's motion: less is only what the smoothing leaves of a fast one
+_CALM_BUILDING = 1.7  # times the table's motion: a livelier building may be pulling the table along
+_LEAKAGE = 0.05  # of the strongest line, into the others, from a motion that grows within the window
+_SINE_LINES = 4  # the width of one line under the window
+_SINE_SHARE = 0.95  # of the command's power
+_SLOW_SHARE = 0.6  # of the sensors' power, that must lie up to the first mode
 
 
 class MovesTooFar(Abort):
@@ -72,10 +77,10 @@ class ScaleWatch:
         table = smooth[:, 0]
         size = np.sqrt(np.mean(smooth**2, axis=0))
         allowed = _MOST_RATIO * size[-1] + self._floor_m_s2
-        if size[0] < allowed or np.mean(table * smooth[:, -1]) <= 0.9 * size[0] * size[-1]:
+        if size[0] < allowed or np.mean(table * smooth[:, -1]) <= _IN_STEP * size[0] * size[-1]:
             return None
-        if size[0] < 0.2 * rows[:, 0].std():
-            return None  # only what the smoothing leaves of a fast motion
+        if size[0] < _SMOOTH_SHARE * rows[:, 0].std():
+            return None
         # While a motion builds up, its curvature tells its frequency better than its slope.
         omega_squared = np.sqrt(np.mean(np.diff(table, 2) ** 2)) * TICK_HZ**2 / size[0]
         stretch = omega_squared * self._belt_s2 * size[:-1].max()
@@ -91,48 +96,51 @@ def with_wiring_advice(abort: Abort, manifest: Manifest, recent: Array, mode_hz:
     """
     columns = [i for i, level in enumerate(manifest.levels) if level != DAMPER]
     levels = [Level(manifest.levels[i]) for i in columns]
-    rows = recent[-WINDOW:, [*columns, -1]]
-    spectra = np.fft.rfft(np.hanning(WINDOW)[:, None] * (rows - rows.mean(axis=0)), axis=0)
-    frequency_hz: Array = np.asarray(np.fft.rfftfreq(WINDOW, 1 / manifest.rate_hz), float)
+    readings = recent[-WINDOW:, columns]
+    command = recent[-WINDOW:, -1] - recent[-WINDOW:, -1].mean()
+    noise = np.full(len(columns), _FLOOR_M_S2)
+    lines = Lines.of_record(command, readings, noise, manifest.rate_hz, np.hanning(WINDOW))
     advice = ""
     if levels[0] == TABLE and manifest.on_ticks:
-        advice = _scale_advice(frequency_hz, spectra)
-    advice = advice or _order_advice(levels, frequency_hz / mode_hz, spectra[:, :-1])
+        advice = _scale_advice(lines)
+    advice = advice or _order_advice(levels, lines, mode_hz)
     return type(abort)(abort.problem, advice) if advice else None
 
 
-def _scale_advice(frequency_hz: Array, spectra: NDArray[np.complex128]) -> str:
+def _scale_advice(lines: Lines) -> str:
     """A wrong scale is the same at every frequency. A sine can show it only where no belt stretches much."""
-    sizes = np.abs(spectra)
-    judged = frequency_hz < _STEP_BUZZ_HZ
-    powers = np.sort(sizes[judged, -1] ** 2)
-    if powers[-4:].sum() > 0.95 * powers.sum():  # the width of one line under the window
-        judged = (frequency_hz < 0.7 * _SOFTEST_BELT_HZ) & (sizes[:, :-1].max(axis=1) < 1.7 * sizes[:, 0])
-    table = spectra[judged, 0]
-    command = spectra[judged, -1]
-    told = np.linalg.norm(command)
+    lines = lines.between(0, _STEP_BUZZ_HZ)
+    powers = np.sort(np.abs(lines.drive) ** 2)
+    if powers[-_SINE_LINES:].sum() > _SINE_SHARE * powers.sum():
+        sizes = np.abs(lines.motion)
+        lines = lines.at(sizes.max(axis=1) < _CALM_BUILDING * sizes[:, 0]).between(0, 0.7 * _SOFTEST_BELT_HZ)
+    told = np.linalg.norm(lines.drive)
     if told <= _FLOOR_M_S2 * WINDOW / 4:
         return ""
-    ratio = np.vdot(command, table).real / told**2
-    if ratio < max(_MOST_RATIO, 0.9 * float(np.linalg.norm(table) / told)):
+    ratio = lines.gains.value[0].real
+    if ratio < max(_MOST_RATIO, _IN_STEP * float(np.linalg.norm(lines.motion[:, 0]) / told)):
         return ""
     return f"The table seems to move {ratio:.2g} times as far as it is told. " + SCALE_CURE
 
 
-def _order_advice(levels: list[Level], of_first_mode: Array, spectra: NDArray[np.complex128]) -> str:
-    """Up to its first mode a building's levels move together, each further than the one below."""
-    slow = spectra[of_first_mode < 1.4 + of_first_mode[1]]
-    power = np.sum(np.abs(slow) ** 2, axis=0)
-    if power.sum() < 0.6 * np.sum(np.abs(spectra) ** 2):
+def _order_advice(levels: list[Level], lines: Lines, mode_hz: float) -> str:
+    """Only a motion that lies mostly at or below the first mode can show the wiring."""
+    slow = lines.between(0, (1 + DESCRIBED_MODE_ERROR) * mode_hz + lines.frequency_hz[0])
+    if np.sum(np.abs(slow.motion) ** 2) <= _SLOW_SHARE * np.sum(np.abs(lines.motion) ** 2):
         return ""
-    well_below = of_first_mode[np.abs(slow[:, 0]).argmax()] < 0.6
-    for i, (lower, upper) in enumerate(pairwise(levels)):
-        opposed = np.vdot(slow[:, i], slow[:, i + 1]).real < -0.8 * np.sqrt(power[i] * power[i + 1])
-        if opposed and (well_below or lower != TABLE):
-            sign = f"The sensors on {lower.label} and {upper.label} moved against each other: one may be turned round."
-        elif power[i] > 1.15**2 * power[i + 1] and not opposed:
-            sign = f"The sensor on {lower.label} moved further than the one on {upper.label}: they may be swapped."
-        else:
-            continue
-        return Message(sign, " Before anything else, use ", WIRING_CHECK, ".")
-    return ""
+    noise = np.hypot(slow.noise, _LEAKAGE * np.abs(slow.motion).max())
+    lowest = slow.motion[:, 0]  # stands for the drive, which a sketch's clock does not keep time with
+    slow = Lines(slow.frequency_hz, lowest * (np.abs(lowest) > noise[0]), slow.motion, noise)
+    wiring = estimate_wiring(slow, mode_hz, DESCRIBED_MODE_ERROR)
+    # At its resonance a building shows the floors' signs among themselves, but not against the table.
+    in_mode = wiring.shape.signs * [level != TABLE for level in levels]
+    opposed = [i for signs in (wiring.slow.signs, in_mode) for i in np.flatnonzero(signs[:-1] * signs[1:] < 0)]
+    if opposed:
+        lower, upper = levels[opposed[0] : opposed[0] + 2]
+        sign = f"The sensors on {lower.label} and {upper.label} moved against each other: one may be turned round."
+    elif wiring.out_of_order:
+        lower, upper = (levels[i] for i in wiring.out_of_order[0])
+        sign = f"The sensor on {lower.label} moved further than the one on {upper.label}: they may be swapped."
+    else:
+        return ""
+    return Message(sign, " Before anything else, use ", WIRING_CHECK, ".")

@@ -1,60 +1,23 @@
-"""The small motions of the first trial, and what the sensors' response to one of them shows."""
-
-from dataclasses import dataclass
+"""What the sensors' response to one burst of the first trial shows."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shaketable.core.arrays import Array
-from shaketable.core.units import G_M_S2, TICK_HZ
-from shaketable.rig.table import TableSpec
+from shaketable.core.units import TICK_HZ
+from shaketable.motion.probes import Burst
+from shearframe.measure.gains import SIGMAS, Gains, gains
+from shearframe.measure.noise import noise_rms
+from shearframe.measure.peaks import resonances
+from shearframe.measure.wiring import Lines, Wiring, estimate_wiring
 
-_LEAD_TICKS = 40  # at rest
+_LEAST_NOISE_COUNTS = 0.3  # the rms of rounding
 _ROUNDING_COUNTS = 0.04  # what whole counts leave in the amplitude of a sine, where no noise dithers them
-_AMPLIFIED = 2.0
 _HIGHEST_HZ = 11.0
-
-
-@dataclass(frozen=True)
-class Burst:
-    """``cycles`` of a cosine under a Hann window of ``seconds``, then a rest. With no cycles it is a single bump."""
-
-    amplitude_steps: float
-    seconds: float
-    cycles: int
-    rest_s: float = 0.05
-    least_speed: float = 1.0  # in steps a tick; every speed is a multiple of it
-
-    @property
-    def phases(self) -> Array:
-        """From −π to π over the window, at each of its ticks."""
-        return np.linspace(-np.pi, np.pi, round(self.seconds * TICK_HZ) + 1)
-
-    @property
-    def window(self) -> Array:
-        return np.asarray(np.cos(self.phases / 2) ** 2)
-
-    @property
-    def steps(self) -> NDArray[np.int64]:
-        """The setpoints, which end where they began."""
-        place = self.amplitude_steps * self.window * np.cos(self.cycles * self.phases)
-        speed = np.diff(place[: len(place) // 2 + 1])
-        if np.abs(speed).max() >= self.least_speed:
-            # Rounded places would stutter between two speeds. Where a step is coarse, each stutter is a jolt of 1 g.
-            outward = np.floor(np.rint(speed / self.least_speed).cumsum() * self.least_speed)
-            place = np.concatenate([[0], outward, outward[-2::-1], [0]])
-        return np.pad(np.rint(place).astype(np.int64), (_LEAD_TICKS, round(self.rest_s * TICK_HZ)))
-
-
-def gentle_steps(table: TableSpec, amplitude_mm: float, frequency_hz: float) -> float:
-    """That amplitude in steps, or less if it would use much of the table's stroke, speed or acceleration."""
-    omega = 2 * np.pi * frequency_hz
-    return min(
-        amplitude_mm * table.steps_per_mm,
-        0.35 * table.travel_steps,
-        0.5 * table.speed_steps * TICK_HZ / omega,
-        0.5 * table.acceleration_g * G_M_S2 * table.steps_per_m / omega**2,
-    )
+_AMPLIFIED = 2.0  # times the command, at a resonance
+_CLEAR_SIGMAS = 8.0
+_LEAST_FLOOR = 0.6  # of the command: a floor that moves less is near a node of a higher mode
+_IN_PHASE = 0.5  # a cosine
+_WELL_DRIVEN = 0.8  # of the command's strongest line
 
 
 class BurstResponse:
@@ -67,72 +30,64 @@ class BurstResponse:
         count_m_s2: One count of each sensor.
 
     Attributes:
-        along: Each sensor's complex gain at the burst's frequency: 1 if it moved just as the table was told to.
-        across: The size of its gain on the other two axes.
-        error: The standard error of each.
+        along: Each sensor's gain at the burst's frequency: 1 if it moved just as the table was told to.
+        across: The size of its gain on the other two axes, which has the same error.
+        any_way: The size of its gain, whichever way it faces.
     """
 
     def __init__(self, burst: Burst, readings_m_s2: Array, steps_per_m: float, count_m_s2: Array) -> None:
-        self._readings = readings_m_s2 - readings_m_s2.mean(axis=0)
-        self._noise = np.maximum(_noise_m_s2(readings_m_s2[:, :, 0]), 0.3 * count_m_s2)
+        readings_m_s2 = readings_m_s2 - readings_m_s2.mean(axis=0)
+        along_m_s2 = readings_m_s2[:, :, 0]
+        # A floor may still ring in the rest before the burst, but smoothly. The table is rough only while it steps.
+        noise = np.minimum(noise_rms(along_m_s2, apart=2).value, along_m_s2[: burst.LEAD_TICKS].std(axis=0))
+        noise = np.maximum(noise, _LEAST_NOISE_COUNTS * count_m_s2)
         # At the tick of sample n the table stands at setpoint n - 1.
-        self._told = np.diff(burst.steps, 2, prepend=[0, 0]) * TICK_HZ**2 / steps_per_m
+        told = np.diff(burst.steps, 2, prepend=[0, 0]) * TICK_HZ**2 / steps_per_m
+
         kernel = burst.window * np.exp(-1j * max(1, burst.cycles) * burst.phases)
-        during = slice(_LEAD_TICKS + 1, _LEAD_TICKS + 1 + len(kernel))
-        told = kernel @ self._told[during] or 1e-12
-        gains = np.tensordot(kernel, self._readings[during], 1) / told
-        self.along: NDArray[np.complex128] = gains[:, 0]
-        self.across: Array = np.linalg.norm(gains[:, 1:], axis=1)
-        by_noise = self._noise * np.linalg.norm(kernel) / np.sqrt(2)
-        by_rounding = _ROUNDING_COUNTS * count_m_s2 * burst.window.sum() / 2
-        self.error: Array = np.hypot(by_noise, by_rounding) / abs(told)
+        during = slice(burst.LEAD_TICKS + 1, burst.LEAD_TICKS + 1 + len(kernel))
+        # Rounding does not average out, so it counts as the noise that would leave as much.
+        rounding = _ROUNDING_COUNTS * count_m_s2 * burst.window.sum() / np.linalg.norm(kernel) / np.sqrt(2)
+        axes = [
+            gains(told[during], axis, np.hypot(noise, rounding), kernel)
+            for axis in readings_m_s2[during].transpose(2, 0, 1)
+        ]
+        self.along = axes[0]
+        self.across: Array = np.hypot(axes[1].size, axes[2].size)
+        self.any_way = Gains(np.hypot(self.along.size, self.across).astype(complex), self.along.error)
 
-    @property
-    def size(self) -> Array:
-        """Each sensor's gain, whichever way it faces."""
-        return np.asarray(np.hypot(np.abs(self.along), self.across))
+        fade = (
+            np.sin(np.pi / 2 * np.minimum(1, np.linspace(3, 0, len(told)))) ** 2
+        )  # the building still rings at the end
+        self._lines = Lines.of_record(told, along_m_s2, noise, TICK_HZ, fade).between(0, _HIGHEST_HZ)
 
-    def first_mode_shape(self, sensors: int) -> tuple[Array, Array] | None:
-        """How far the lowest ``sensors`` swing at the first resonance, with standard errors; None if it is not seen."""
-        _, command, spectra, error = self._spectra(sensors)
-        told = np.abs(command)
-        largest = np.abs(spectra).max(axis=1)
-        amplified = np.flatnonzero((largest > _AMPLIFIED * told) & (largest > 8 * error.max()))
+    def wiring(self, gain_error: Array) -> Wiring | None:
+        """Of the lowest sensors, one for each ``gain_error``. None if the burst did not ring the first mode."""
+        lines = self._lines.of(range(len(gain_error)))
+        told = np.abs(lines.drive)
+        largest = np.abs(lines.motion).max(axis=1)
+        error = lines.noise / np.sqrt(2)
+        # The burst is narrow, so a resonance may lie at either end of what it shows.
+        gain = np.pad(largest / told.clip(1e-12), 1)
+        amplified = resonances(gain**2, np.pad(largest > _CLEAR_SIGMAS * error.max(), 1) & (gain > _AMPLIFIED))
         if not len(amplified):
             return None
-        peak = int(amplified[0])
-        while peak + 1 < len(largest) and largest[peak + 1] / told[peak + 1] > largest[peak] / told[peak]:
-            peak += 1
-        shape = spectra[peak]
-        swaying = np.delete(shape, np.abs(shape).argmin())  # without the table, wherever its sensor is plugged in
-        in_phase = (swaying * swaying[0].conj()).real > 0.5 * np.abs(swaying * swaying[0]) if len(swaying) else False
-        if not np.all(in_phase) or np.abs(shape[1:]).min(initial=np.inf) < 0.6 * told[peak]:
+        peak = amplified[0] - 1
+        # Without the table, wherever its sensor is plugged in, the levels of a first mode are in phase.
+        swing = lines.motion[peak]
+        in_step = (swing * np.exp(-1j * np.angle(swing[np.abs(swing).argmax()]))).real
+        in_phase = np.delete(in_step + SIGMAS * error > _IN_PHASE * np.abs(swing), np.abs(swing).argmin())
+        near_a_node = np.abs(swing) + SIGMAS * error < _LEAST_FLOOR * told[peak]
+        if not in_phase.all() or near_a_node[1:].any():
             return None  # a higher mode, or the belt's
-        return np.abs(shape), error
+        return estimate_wiring(lines, lines.frequency_hz[peak], mode_error=0.0, gain_error=gain_error)
 
     def belt_s2(self) -> float:
         """The most that the table strays from its command, in metres for each m/s² of the liveliest sensor."""
-        frequency_hz, command, spectra, error = self._spectra(len(self.along))
+        lines = self._lines
+        told = np.abs(lines.drive)
+        sizes = np.abs(lines.motion)
         # By size alone, since the sensor's delay would pass for stretch.
-        strayed_m = (np.abs(np.abs(spectra[:, 0]) - np.abs(command)) + error[0]) / (2 * np.pi * frequency_hz) ** 2
-        driven = np.abs(command) > 0.8 * np.abs(command).max()
-        return float(np.max(strayed_m / np.abs(spectra).max(axis=1).clip(1e-12), where=driven, initial=0.0) or np.inf)
-
-    def _spectra(self, sensors: int) -> tuple[Array, NDArray[np.complex128], NDArray[np.complex128], Array]:
-        """Frequencies; the spectra of the command and of the lowest ``sensors``; and the error of each sensor's."""
-        ticks = len(self._told)
-        fade = np.sin(np.pi / 2 * np.minimum(1, np.linspace(3, 0, ticks))) ** 2  # the building still rings at the end
-        bins = np.arange(1, int(_HIGHEST_HZ * ticks / TICK_HZ) + 1)
-        spectra = np.fft.rfft(fade[:, None] * self._readings[:, :sensors, 0], axis=0)[bins]
-        error = self._noise[:sensors] * np.linalg.norm(fade) / np.sqrt(2)
-        return bins * TICK_HZ / ticks, np.fft.rfft(fade * self._told)[bins], spectra, error
-
-
-def _noise_m_s2(readings_m_s2: Array) -> Array:
-    """The rms noise of each column, from the rest before the burst or from its roughness, whichever says less.
-
-    A floor may still ring in that rest, but smoothly. The table is rough only while its motor steps.
-    """
-    roughness = np.diff(readings_m_s2[::2], 2, axis=0)  # a sensor's own filter ties each sample to the next
-    by_roughness = np.median(np.abs(roughness), axis=0) / (0.674 * 6**0.5)
-    return np.asarray(np.minimum(by_roughness, readings_m_s2[:_LEAD_TICKS].std(axis=0)))
+        strayed_m = (np.abs(sizes[:, 0] - told) + lines.noise[0] / np.sqrt(2)) / (2 * np.pi * lines.frequency_hz) ** 2
+        driven = told > _WELL_DRIVEN * told.max()
+        return float(np.max(strayed_m / sizes.max(axis=1).clip(1e-12), where=driven, initial=0.0) or np.inf)

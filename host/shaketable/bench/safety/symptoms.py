@@ -15,6 +15,7 @@ from shaketable.rig import TABLE
 from shaketable.rig.spans import level_name
 from shaketable.runs import Manifest
 from shaketable.runs.manifest import Cause
+from shearframe.measure.noise import noise_rms
 
 WINDOW = 256  # samples, as are the other lengths here; only the firmware's, at 200 Hz, tell where the table should be
 _EVERY = 16
@@ -29,6 +30,12 @@ _LONGEST_BRIDGE = 4
 _LEAST_TRAVEL_M = 0.0003  # less may be lost in a belt's slack
 _OPENING = 50
 _SLOW_TOWER_HZ = 2.0
+_STEADY_LEAN = 0.9  # of the samples have one sign
+_IN_STEP = 0.7  # a correlation
+_SLOW_SHARE = 0.1  # of the command's power lies below the first mode
+_SEEN_COUNTS = 3  # a smaller motion may leave a coarse sensor on one count
+_DITHERED_COUNTS = 0.5  # of noise, which keeps a sensor at rest from repeating itself
+_LIVELY_COUNTS = 2.0
 _STALL_CURE = Message(
     "Check the motor's power, the driver's current, the belt and the pulley's screws, or shake more gently. The "
     "table's position is lost. If the table did move, check the sensors with ",
@@ -100,15 +107,15 @@ class FrozenWatch:
                 raise _frozen(self._channels[i].level)
 
     def _repeats_allowed(self) -> Array:
-        noise = np.median(np.abs(np.diff(self._opening, 2, axis=0)), axis=0) / (0.674 * 6**0.5)  # in counts
+        noise = noise_rms(self._opening).value  # in counts
         parts = np.array([channel.part for channel in self._channels])
         noise[[not channel.in_counts for channel in self._channels]] = 0
         fine = parts == "mpu6050"
-        if (noise * fine).max() > 2:  # so a twin that is silent from the start is frozen too
-            noise[fine & (noise == 0)] = 2
+        if (noise * fine).max() > _LIVELY_COUNTS:  # so a twin that is silent from the start is frozen too
+            noise[fine & (noise == 0)] = _LIVELY_COUNTS
         # Chance alone repeats a count that often less than once in 1e12; a quiet, coarse part is judged by its motion.
         chance = np.minimum(0.8 / np.maximum(noise, 1e-9), 0.8)
-        return np.where(noise > 0.5, np.log(1e-12) / np.log(chance), np.inf)
+        return np.where(noise > _DITHERED_COUNTS, np.log(1e-12) / np.log(chance), np.inf)
 
 
 class MotionWatch:
@@ -160,7 +167,7 @@ class MotionWatch:
         """Abort if a sensor is tipped: it then reads gravity, and no swaying keeps one sign for so long."""
         for i in self._building:
             lean_g = recent[-self._tilt_window :, i] / G_M_S2
-            if abs(mean_g := lean_g.mean()) > _TILT_G and np.mean(lean_g * mean_g > 0) > 0.9:
+            if abs(mean_g := lean_g.mean()) > _TILT_G and np.mean(lean_g * mean_g > 0) > _STEADY_LEAN:
                 degrees = np.degrees(np.arcsin(min(1, abs(mean_g))))
                 raise Fallen(
                     f"Aborted: the building has fallen, or a sensor has come off. The one on "
@@ -188,7 +195,7 @@ class MotionWatch:
         # On a soft belt a building in resonance can hold the table still. The belt's stretch then follows the first
         # storey's drift, so the lowest sensor moves in step with the command.
         for lowest in self._building[:1]:
-            in_step = abs(np.mean(smooth[:, lowest] * smooth[:, -1])) > 0.7 * size[lowest] * size[-1]
+            in_step = abs(np.mean(smooth[:, lowest] * smooth[:, -1])) > _IN_STEP * size[lowest] * size[-1]
             return not (in_step and size[lowest] > _STALL_FRACTION * size[-1])
         return True
 
@@ -198,10 +205,10 @@ class MotionWatch:
         centred = recent - self._taper @ recent / self._taper.sum()
         power = np.abs(np.fft.rfft(self._taper[:, None] * centred, axis=0)) ** 2
         slow = np.sqrt(power[: self._slow_bins].sum(axis=0) * 2 / (WINDOW * self._taper @ self._taper))
-        if power[: self._slow_bins, -1].sum() <= 0.1 * power[: WINDOW // 8, -1].sum():
+        if power[: self._slow_bins, -1].sum() <= _SLOW_SHARE * power[: WINDOW // 8, -1].sum():
             return None
         ground = slow[-1 if self._table is None else self._table]
-        judged = [i for i in self._building if ground > 3 * self._count_m_s2[i]]
+        judged = [i for i in self._building if ground > _SEEN_COUNTS * self._count_m_s2[i]]
         if judged and judged == self._building and slow[judged].max() < _DETACHED_FRACTION * ground:
             if self._table is None:
                 return Stalled(

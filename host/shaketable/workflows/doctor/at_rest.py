@@ -12,6 +12,7 @@ from shaketable.core.units import TICK_HZ
 from shaketable.rig import Channel, Rig
 from shaketable.rig.sensors import MAX_SENSORS, PARTS
 from shaketable.workflows.doctor.findings import Finding, Verdict, listed
+from shearframe.measure.noise import noise_rms
 
 PART_NAMES = {"mpu6050": "MPU-6050", "adxl345": "ADXL345", "analog": "analog sensor"}
 _GRAVITY_TOLERANCE = {"mpu6050": 0.15, "adxl345": 0.35}  # the datasheets' gain error plus the z axis's offset
@@ -100,8 +101,7 @@ def judge_rest(
         mean_g = reading.mean(axis=0)
         digital = sensor.channel.part != "analog"
         axes = tuple(sorted(np.argsort(np.abs(mean_g))[:2].tolist()))
-        # The quietest quarter second, so that a footstep or a building that still rings does not count.
-        noise_g = min(float(part[:, axes].std(axis=0).max()) for part in np.array_split(reading, 8))
+        noise_g = float(noise_rms(reading[:, axes], apart=2).value.max())
         known.append(replace(sensor, axes=axes, noise_g=noise_g))
         if digital and not mean_g.any():
             cure = "Check its power wires. If they are sound, replace it."

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from shaketable.workflows.doctor.at_rest import ExaminedSensor
 from shaketable.workflows.doctor.signals import reach_mm
-from shaketable.workflows.doctor.trials import SIGMAS, Trials, Unfelt
+from shaketable.workflows.doctor.trials import Trials, Unfelt
 
 _HZ = 1.5
 _MOST_MM = 5.0
@@ -28,5 +28,5 @@ def bound_by_pins(trials: Trials, pins: Sequence[ExaminedSensor]) -> float | Non
 def holds_a_sensor(trials: Trials, pin: ExaminedSensor, steps_per_mm: float) -> bool:
     """Whether this pin, read by itself, feels a gentle sine."""
     amplitude_mm = float(reach_mm(trials.rig.table, steps_per_mm, _HZ, _MOST_MM, _MOST_G))
-    moved, error = trials.tone(f"Trying {pin.channel.level}", [pin], amplitude_mm * steps_per_mm, _HZ)
-    return bool(abs(moved[0]) > max(SIGMAS * error[0], _LEAST_FRACTION / steps_per_mm))
+    moved = trials.tone(f"Trying {pin.channel.level}", [pin], amplitude_mm * steps_per_mm, _HZ)
+    return bool(moved.felt[0] and moved.size[0] > _LEAST_FRACTION / steps_per_mm)

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message
 from shaketable.device.terms import STEPS_PER_MM
@@ -47,8 +45,8 @@ def swing(trials: Trials, wiring: Wiring, steps_per_mm: float) -> RulerTravel:
     top = max(i for i, sensor in enumerate(sensors) if sensor.channel.level != "damper")
     frequency_hz = _RATIO * min(wiring.first_mode_hz or NO_MODE_HZ, NO_MODE_HZ)
     steps = round(float(reach_mm(trials.rig.table, steps_per_mm, frequency_hz, 10.0, 0.15)) * steps_per_mm)
-    moved, _ = trials.tone("Swaying for the ruler", sensors, steps, frequency_hz, _STEADY_S, ramp_cycles=4.0)
-    travel_mm = 2 * steps * np.abs(moved) * [sensor.channel.gain for sensor in sensors]
+    moved = trials.tone("Swaying for the ruler", sensors, steps, frequency_hz, _STEADY_S, ramp_cycles=4.0)
+    travel_mm = 2 * steps * moved.size * [sensor.channel.gain for sensor in sensors]
     return RulerTravel(float(travel_mm[0]), float(travel_mm[top]), sensors[top].channel.level, frequency_hz)
 
 

@@ -10,7 +10,7 @@ from shaketable.core.units import TICK_HZ
 from shaketable.rig.sensors import PARTS
 from shaketable.rig.spans import level_name
 from shaketable.workflows.doctor.findings import Finding, listed
-from shaketable.workflows.doctor.signals import mm_per_g, reach_mm, spectra, tone
+from shaketable.workflows.doctor.signals import lines_of, mm_per_g, reach_mm, tone
 from shaketable.workflows.doctor.trials import GENTLE_G, Trials, column_noise_g
 from shaketable.workflows.doctor.wiring import Wiring
 
@@ -59,8 +59,8 @@ def rough_steps_per_mm(trials: Trials, wiring: Wiring, cautious: float) -> float
     mode_hz = wiring.first_mode_hz or NO_MODE_HZ
     frequency_hz = min(1.3, 0.45 * mode_hz) if mode_hz > 1.8 else 2.5 * mode_hz
     amplitude_mm = float(reach_mm(trials.rig.table, cautious, frequency_hz, 5.0, 0.06))
-    moved, _ = trials.tone("Measuring a step", wiring.sensors, amplitude_mm * cautious, frequency_hz, 2.0)
-    return float(1 / max(abs(moved[0]), 0.2 / cautious))
+    moved = trials.tone("Measuring a step", wiring.sensors, amplitude_mm * cautious, frequency_hz, 2.0)
+    return float(1 / max(moved.size[0], 0.2 / cautious))
 
 
 def measure_scale(trials: Trials, wiring: Wiring, steps_per_mm: float, most_mm: float) -> Scale:
@@ -86,13 +86,12 @@ def measure_scale(trials: Trials, wiring: Wiring, steps_per_mm: float, most_mm: 
         limit_g = min(GENTLE_G, 3 * peak_g + 0.1 + 6 * noise_g.max() + 4 / steps_per_mm)
         record = trials.play(stage, wiring.sensors, tone(amplitude_mm * steps_per_mm, frequency_hz, steady_s), limit_g)
 
-        bins_hz, command, readings = spectra(record)
-        command = command * (np.abs(bins_hz / frequency_hz - 1) < 0.5)
-        energy = np.sum(np.abs(command) ** 2)
-        sizes.append(np.abs((command.conj() * (1 - (bins_hz / mode_hz) ** 2)) @ readings) / energy + 1e-12)
-        squares.append(np.abs(command) ** 2 @ bins_hz**2 / energy)  # the ramps spread a tone a little
-        by_noise = kept * noise_g * np.sqrt(len(record.steps) / (2 * energy))
-        errors.append(np.hypot(by_noise, _COUNTS * counts_g / peak_g * sizes[-1]))
+        lines = lines_of(record, noise_g).between(0.5 * frequency_hz, 1.5 * frequency_hz)
+        without_mode = lines.motion * (1 - (lines.frequency_hz[:, None] / mode_hz) ** 2)
+        found = replace(lines, motion=without_mode, noise=kept * lines.noise).gains
+        sizes.append(found.size + 1e-12)
+        squares.append(np.average(lines.frequency_hz**2, weights=np.abs(lines.drive) ** 2))  # ramps spread a tone
+        errors.append(np.hypot(found.error, _COUNTS * counts_g / peak_g * sizes[-1]))
     left = np.array(sizes)
     line = _to_zero(np.array(squares))
     mm_per_step = np.maximum(np.where(left[1] < left[0], line @ left, 1 / (line @ (1 / left))), 1e-9)

@@ -1,7 +1,6 @@
 """The doctor's motions, and how much of one each sensor measured."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shaketable.bench.jobs.trial import TrialRecord
 from shaketable.core.arrays import Array
@@ -9,8 +8,7 @@ from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.motion import probes
 from shaketable.motion.base import Steps
 from shaketable.rig.table import TableSpec
-
-Spectrum = NDArray[np.complex128]
+from shearframe.measure.wiring import Lines
 
 _SWEEP_S = 14.0
 _SWEEP_LOW_HZ = 0.5
@@ -60,18 +58,11 @@ def _as_steps(place: Array, rest_after_s: float) -> Steps:
     return np.rint(probes.with_rests(place, _REST_S, rest_after_s)).astype(np.int64)
 
 
-def spectra(record: TrialRecord) -> tuple[Array, Spectrum, Spectrum]:
-    """Frequencies, the command in g as if a step were a millimetre, and the readings without their lags."""
+def lines_of(record: TrialRecord, noise_g: Array) -> Lines:
+    """The readings without their lags. The drive is in g as if a step were a millimetre, so gains are mm for a step."""
     frequency_hz = np.asarray(np.fft.rfftfreq(len(record.steps), 1 / TICK_HZ), np.float64)
     omega = 2 * np.pi * frequency_hz
     command = -(omega**2) * np.fft.rfft(record.steps) / (1000 * G_M_S2)
     readings = np.fft.rfft(record.readings_g - record.readings_g.mean(axis=0), axis=0)
-    return frequency_hz, command, readings * np.exp(1j * omega[:, None] * record.lags_s)
-
-
-def response(record: TrialRecord, low_hz: float, high_hz: float, noise_g: Array) -> tuple[Spectrum, Array]:
-    """Each column's millimetres for a step over this band, by least squares, and its standard error."""
-    frequency_hz, command, readings = spectra(record)
-    band = (frequency_hz >= low_hz) & (frequency_hz <= high_hz)
-    energy = max(float(np.sum(np.abs(command[band]) ** 2)), 1e-30)
-    return command[band].conj() @ readings[band] / energy, noise_g * np.sqrt(len(record.steps) / (2 * energy))
+    readings *= np.exp(1j * omega[:, None] * record.lags_s)
+    return Lines(frequency_hz, command, readings, noise_g * np.sqrt(len(record.steps)))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shaketable.bench.jobs.trial import Trial, TrialRecord
 from shaketable.bench.jobs.trial_playback import Advance
@@ -17,7 +16,8 @@ from shaketable.motion.base import Steps
 from shaketable.rig import Rig
 from shaketable.workflows.connection import Connection, Progress
 from shaketable.workflows.doctor.at_rest import ExaminedSensor
-from shaketable.workflows.doctor.signals import mm_per_g, response, tone
+from shaketable.workflows.doctor.signals import lines_of, mm_per_g, tone
+from shearframe.measure.gains import Gains
 
 Result = TypeVar("Result")
 
@@ -29,7 +29,6 @@ _ENOUGH_G = 0.012
 _PLENTY_G = 0.03
 _MOST_MM = 8.0
 _MOST_STEPS = 2500
-SIGMAS = 5
 
 
 class Unfelt(RigError):
@@ -79,10 +78,10 @@ class Trials:
         steady_s: float = 0.0,
         limit_g: float = GENTLE_G,
         ramp_cycles: float = 2.0,
-    ) -> tuple[NDArray[np.complex128], Array]:
-        """Play a sine. Returns each streamed axis's millimetres for a step, and the standard error."""
+    ) -> Gains:
+        """Play a sine. Returns each streamed axis's millimetres for a step."""
         record = self.play(stage, sensors, tone(amplitude_steps, frequency_hz, steady_s, ramp_cycles), limit_g)
-        return response(record, 0.5 * frequency_hz, 1.5 * frequency_hz, column_noise_g(sensors))
+        return lines_of(record, column_noise_g(sensors)).between(0.5 * frequency_hz, 1.5 * frequency_hz).gains
 
     def bound_steps_per_mm(self, sensors: Sequence[ExaminedSensor]) -> float:
         """A cautious steps per mm, from nudges that are counted in steps and grow only while they are too small."""
@@ -111,10 +110,10 @@ class Trials:
         self, sensors: Sequence[ExaminedSensor], steps: int, frequency_hz: float, cycles: float
     ) -> tuple[float, float]:
         """The least and the most millimetres for a step among the sensors that felt it; zeros if none did."""
-        moved, error = self.tone("Nudging the table", sensors, steps, frequency_hz, ramp_cycles=cycles)
+        moved = self.tone("Nudging the table", sensors, steps, frequency_hz, ramp_cycles=cycles)
         starts = np.cumsum([0] + [len(sensor.axes) for sensor in sensors[:-1]])
-        size = np.sqrt(np.add.reduceat(np.abs(moved) ** 2, starts))
-        detected = (size + 2 * error[starts])[size > SIGMAS * error[starts]]
+        any_way = Gains(np.sqrt(np.add.reduceat(moved.size**2, starts)).astype(complex), moved.error[starts])
+        detected = (any_way.size + 2 * any_way.error)[any_way.felt]
         return (float(detected.min()), float(detected.max())) if len(detected) else (0.0, 0.0)
 
 

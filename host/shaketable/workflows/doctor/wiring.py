@@ -6,21 +6,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shaketable.bench.jobs.survey import place_of
-from shaketable.bench.jobs.trial import TrialRecord
-from shaketable.core.arrays import Array
 from shaketable.core.errors import RigError
 from shaketable.core.messages import Message, Term
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import level_name
 from shaketable.workflows.doctor.at_rest import ExaminedSensor
 from shaketable.workflows.doctor.findings import Finding, listed
-from shaketable.workflows.doctor.order import Order, orders_by_springs, orders_by_sway
-from shaketable.workflows.doctor.signals import Spectrum, response, spectra, sweep, sweep_high_hz
+from shaketable.workflows.doctor.signals import lines_of, sweep, sweep_high_hz
 from shaketable.workflows.doctor.trials import Trials, column_noise_g
+from shearframe.measure.peaks import resonances, summit
+from shearframe.measure.wiring import Lines, estimate_wiring
 
 _BAND_HZ = (0.4, 16.0)
 _FOLLOWS = 0.4  # the fraction of the table's motion that the command explains, even on a soft belt
 _ASKEW_DEGREES = 15
+_FELT = 4.0  # times the noise's power
+_UNMATCHED_GAIN_ERROR = 0.08  # the gains are measured only after this
+_SLOW_HZ = 2.0  # where no mode is found, the building is carried along up to here at least
+_LAGGING = 1.5  # times the table's motion, a quarter turn behind it, at a resonance
+_OF_STRONGEST = 0.3  # a weaker resonance is the belt's, or a twist
 _SECOND_SWEEP_G = 0.35
 _IN_BUILDING = Term("under [building]", "under [building]", "under Building")
 _SENSOR_LEVELS = Term("level under [[sensors.channels]]", "level under [[sensors.channels]]", "the sensors' levels")
@@ -43,46 +47,43 @@ def read_wiring(trials: Trials, sensors: Sequence[ExaminedSensor], steps_per_mm:
     """Sweep gently, and work out each sensor's level, axis and sign."""
     rig = trials.rig
     record = trials.play("Shaking gently", sensors, sweep(rig.table, steps_per_mm))
-    moving, columns, remarks = _choose_axes(sensors, _in_band(record)[2], len(record.steps))
-    record = record.of(columns)
-    table = _find_table(moving, record)
+    whole = lines_of(record, column_noise_g(sensors))
+    lines = whole.between(*_BAND_HZ)
+    moving, columns, remarks = _choose_axes(sensors, lines)
+    lines = lines.of(columns)
+    table = _find_table(moving, lines)
     levels = (TABLE, *rig.building.levels)
     as_filed = sorted(
         range(len(moving)),
         key=lambda i: (i != table, levels.index(own.level) if (own := moving[i].described) else len(levels)),
     )
     moving = [moving[i] for i in as_filed]
-    record = record.of(as_filed)
+    lines = lines.of(as_filed)
 
-    mode_hz = _first_mode_hz(record)
-    noise_g = column_noise_g(moving)
-    signs = np.sign(response(record, _BAND_HZ[0], 0.9 * mode_hz if mode_hz else 2.0, noise_g)[0].real)
-    signs[0] = np.sign(response(record, *_BAND_HZ, noise_g)[0].real[0])
+    mode_hz = _first_mode_hz(lines)
+    found = estimate_wiring(lines, mode_hz or _SLOW_HZ, gain_error=_UNMATCHED_GAIN_ERROR)
+    # Every sensor must be given a sign, so the likelier one stands where there is no proof.
+    signs = np.where(found.signs != 0, found.signs, np.sign(found.slow.value.real))
+    signs[0] = np.sign(lines.gains.value[0].real)  # the table follows at every frequency
     moving = [_facing(sensor, sensor.axes[0], int(sign)) for sensor, sign in zip(moving, signs, strict=True)]
 
     filed = tuple(range(len(moving)))
-    orders = _likely_orders(trials, moving, record, mode_hz, steps_per_mm) if mode_hz else [filed]
+    orders = found.orders(lines) if mode_hz else [filed]
+    if mode_hz and len(orders) > 1 and 2 * mode_hz < 0.8 * sweep_high_hz(rig.table):
+        higher = _shake_faster(trials, moving, whole.of(columns), 2 * mode_hz, steps_per_mm)
+        orders = [order for order in found.orders(higher) if order in orders] or orders
     if len(orders) > 1 or (mode_hz is None and len(moving) > 2):
         why = "The floors move too much alike" if mode_hz else "The shake found no swaying building"
         kept = "the rig file's is kept" if filed in orders else "the likeliest is taken"
         cure = "Follow each sensor's cable by eye. If the building is isolated, lock its bearing and try again."
         remarks.append(Finding("floor order", "warning", f"{why}, so their order is not proven and {kept}.", cure))
-    moving = [moving[i] for i in (filed if filed in orders else orders[0])]
+    moving = [moving[i] for i in orders[0]]
     placed = zip(moving, [TABLE, *_levels(rig, moving[1:], remarks)], strict=True)
     return Wiring(tuple(_on_level(rig, sensor, level) for sensor, level in placed), mode_hz, tuple(remarks))
 
 
-def _in_band(record: TrialRecord, low_hz: float = _BAND_HZ[0]) -> tuple[Array, Spectrum, Spectrum]:
-    frequency_hz, command, readings = spectra(record)
-    band = (frequency_hz >= low_hz) & (frequency_hz <= _BAND_HZ[1])
-    return frequency_hz[band], command[band], readings[band]
-
-
-def _find_table(sensors: Sequence[ExaminedSensor], record: TrialRecord) -> int:
-    _, command, readings = _in_band(record)
-    fractions = (
-        (command.conj() @ readings).real ** 2 / np.sum(np.abs(command) ** 2) / np.sum(np.abs(readings) ** 2, axis=0)
-    )
+def _find_table(sensors: Sequence[ExaminedSensor], lines: Lines) -> int:
+    fractions = (lines.gains.value.real * np.linalg.norm(lines.drive) / np.linalg.norm(lines.motion, axis=0)) ** 2
     if fractions.max(initial=0) < _FOLLOWS:
         raise RigError(
             "No sensor follows the table's steps, so none seems to be on the table itself.",
@@ -94,49 +95,33 @@ def _find_table(sensors: Sequence[ExaminedSensor], record: TrialRecord) -> int:
     )
 
 
-def _first_mode_hz(record: TrialRecord) -> float | None:
+def _first_mode_hz(lines: Lines) -> float | None:
     """The lowest frequency at which the building moves a quarter turn behind the command, and further than it."""
-    frequency_hz, command, readings = _in_band(record)
+    frequency_hz = lines.frequency_hz
     near = np.exp(-0.5 * ((frequency_hz[:, None] - frequency_hz) / (0.06 + 0.01 * frequency_hz[:, None])) ** 2)
-    power = near @ np.abs(command) ** 2
-    transfer = near @ (command.conj()[:, None] * readings) / power[:, None]
-    table = np.abs(command.conj() @ readings[:, 0]) / np.sum(np.abs(command) ** 2)
-    lagging = np.abs(transfer[:, 1:].imag).max(axis=1, initial=0) / table * (power > 1e-3 * power.max())
-    peaks = (lagging[1:-1] > np.maximum(lagging[:-2], lagging[2:])) & (lagging[1:-1] > max(1.5, 0.3 * lagging.max()))
-    if not peaks.any():
-        return None
-    i = int(peaks.argmax()) + 1
-    below, top, above = lagging[i - 1 : i + 2]
-    return float(
-        frequency_hz[i] + (frequency_hz[1] - frequency_hz[0]) * (below - above) / (2 * (below - 2 * top + above))
-    )
+    power = near @ np.abs(lines.drive) ** 2
+    transfer = near @ (lines.drive.conj()[:, None] * lines.motion) / power[:, None]
+    lagging = np.abs(transfer[:, 1:].imag).max(axis=1, initial=0) / lines.gains.size[0] * (power > 1e-3 * power.max())
+    for line in resonances(lagging**2, lagging > max(_LAGGING, _OF_STRONGEST * lagging.max())):
+        return float(np.interp(summit(lagging, line)[0], np.arange(len(lagging)), frequency_hz))
+    return None
 
 
-def _likely_orders(
-    trials: Trials, sensors: Sequence[ExaminedSensor], record: TrialRecord, mode_hz: float, steps_per_mm: float
-) -> list[Order]:
-    def by_springs(orders: Sequence[Order], record: TrialRecord, low_hz: float) -> list[Order]:
-        frequency_hz, _, readings = _in_band(record, low_hz)
-        facing = readings * [sensor.channel.sign for sensor in sensors]
-        return orders_by_springs(orders, frequency_hz, facing, column_noise_g(sensors) * len(record.steps) ** 0.5)
-
-    frequency_hz, _, readings = spectra(record)
-    sway = np.linalg.norm(readings[np.abs(frequency_hz / mode_hz - 1) < 0.1], axis=0)
-    orders = by_springs(orders_by_sway(sway), record, _BAND_HZ[0])
-    low_hz = 2 * mode_hz
-    if len(orders) > 1 and low_hz < 0.8 * sweep_high_hz(trials.rig.table):
-        # The higher modes tell floors apart, and the first sweep has shown how much more of them is safe.
-        peak_g = np.abs(np.fft.irfft(readings * (frequency_hz > 0.8 * low_hz)[:, None], axis=0)).max()
-        steps = sweep(trials.rig.table, steps_per_mm, low_hz, min(4.0, _SECOND_SWEEP_G / peak_g))
-        orders = by_springs(orders, trials.play("Shaking faster", sensors, steps), low_hz)
-    return orders
+def _shake_faster(
+    trials: Trials, sensors: Sequence[ExaminedSensor], first: Lines, low_hz: float, steps_per_mm: float
+) -> Lines:
+    """The higher modes tell floors apart, and the ``first`` sweep has shown how much more of them is safe."""
+    peak_g = np.abs(np.fft.irfft(first.motion * (first.frequency_hz > 0.8 * low_hz)[:, None], axis=0)).max()
+    steps = sweep(trials.rig.table, steps_per_mm, low_hz, min(4.0, _SECOND_SWEEP_G / peak_g))
+    return lines_of(trials.play("Shaking faster", sensors, steps), column_noise_g(sensors)).between(low_hz, _BAND_HZ[1])
 
 
 def _choose_axes(
-    sensors: Sequence[ExaminedSensor], readings: Spectrum, samples: int
+    sensors: Sequence[ExaminedSensor], lines: Lines
 ) -> tuple[list[ExaminedSensor], list[int], list[Finding]]:
     """The sensors that moved, each with its best axis, and that axis's column."""
-    above_noise: Array = np.mean(np.abs(readings) ** 2, axis=0) / (samples * column_noise_g(sensors) ** 2)
+    readings = lines.motion
+    above_noise = np.mean(np.abs(readings) ** 2, axis=0) / lines.noise**2
     moving = []
     columns = []
     remarks = []
@@ -145,7 +130,7 @@ def _choose_axes(
         own = list(range(first, first + len(sensor.axes)))
         first += len(sensor.axes)
         best = max(own, key=lambda column: above_noise[column])
-        if above_noise[best] < 4:
+        if above_noise[best] < _FELT:
             cure = "Fix it to its floor, with an axis along the table's travel. If it is there, replace it."
             remarks.append(Finding("direction", "failed", f"Nothing was felt by {sensor.name}.", cure))
             continue
