@@ -14,6 +14,7 @@ _LEAST_NOISE_COUNTS = 0.3  # the rms of rounding
 _ROUNDING_COUNTS = 0.04  # what whole counts leave in the amplitude of a sine, where no noise dithers them
 _HIGHEST_HZ = 11.0
 _AMPLIFIED = 2.0  # times the command, at a resonance
+_RESONANT = 4.0  # past the first mode and with less gain than this, the lowest floor may swing less than the table
 _CLEAR_SIGMAS = 8.0
 _LEAST_FLOOR = 0.6  # of the command: a floor that moves less is near a node of a higher mode
 _IN_PHASE = 0.5  # a cosine
@@ -68,8 +69,9 @@ class BurstResponse:
         largest = np.abs(lines.motion).max(axis=1)
         error = lines.noise / np.sqrt(2)
         # The burst is narrow, so a resonance may lie at either end of what it shows.
-        gain = np.pad(largest / told.clip(1e-12), 1)
-        amplified = resonances(gain**2, np.pad(largest > _CLEAR_SIGMAS * error.max(), 1) & (gain > _AMPLIFIED))
+        gain = largest / told.clip(1e-12)
+        clear = (largest > _CLEAR_SIGMAS * error.max()) & (gain > _AMPLIFIED)
+        amplified = resonances(np.pad(gain**2, 1), np.pad(clear, 1))
         if not len(amplified):
             return None
         peak = amplified[0] - 1
@@ -80,7 +82,11 @@ class BurstResponse:
         near_a_node = np.abs(swing) + SIGMAS * error < _LEAST_FLOOR * told[peak]
         if not in_phase.all() or near_a_node[1:].any():
             return None  # a higher mode, or the belt's
-        return estimate_wiring(lines, lines.frequency_hz[peak], mode_error=0.0, gain_error=gain_error)
+        # The line of the greatest gain may be a faint one, so its neighbours within the resonance are heard too.
+        beside = np.abs(np.arange(len(told)) - peak) <= 1
+        within = beside & (gain > max(gain[peak] / 2, _RESONANT))
+        within[peak] = True
+        return estimate_wiring(lines.at(within), lines.frequency_hz[peak], mode_error=np.inf, gain_error=gain_error)
 
     def belt_s2(self) -> float:
         """The most that the table strays from its command, in metres for each m/s² of the liveliest sensor."""
