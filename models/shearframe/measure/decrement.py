@@ -57,21 +57,7 @@ class AmplitudePoint:
 
 @dataclass(frozen=True, eq=False)
 class Decrement:
-    """A free decay of the first mode. Each ``ci95`` is the half-width of a 95 % interval.
-
-    Attributes:
-        frequency_hz: The frequency seen, which is the damped one.
-        frequency_ci95_hz: Its uncertainty.
-        damping_ratio: A fraction of critical.
-        damping_ci95: Its uncertainty.
-        peaks: The peaks that were used.
-        by_amplitude: Frequency and damping over a few peaks at a time.
-        time_s: The times of ``signal_m_s2``.
-        signal_m_s2: The acceleration, filtered down to the first mode.
-        frequency_change: How the frequency goes as the motion dies away, if it clearly changes.
-        damping_change: The same of the damping.
-        disturbance: What also acted on the building, if anything. The intervals allow for it and for the changes.
-    """
+    """What a free decay gives. `shearframe.identify.Decay`, which users get, says what each value is."""
 
     frequency_hz: float
     frequency_ci95_hz: float
