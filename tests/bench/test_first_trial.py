@@ -122,6 +122,12 @@ def test_a_damper_may_swing_less_than_the_floors_of_a_stiff_building():
     assert first_trial(load_rig("damper-3").updated({"simulated": built | belt, "table": {"steps_per_mm": 100}})) == ""
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_table_that_rings_on_its_belt_under_a_soft_building_is_not_taken_for_a_floor(seed):
+    built = {"mass_kg": [0.4] * 3, "stiffness_n_per_m": [25] * 3, "drive_stiffness_n_per_m": 6000, "seed": seed}
+    assert first_trial(CLASSROOM.updated({"simulated": built, "table": {"steps_per_mm": 10}})) == ""
+
+
 @pytest.mark.parametrize("mode_hz", [0.6, 1.25, 2.0, 3.0, 6.25])
 def test_a_heavy_building_on_a_soft_belt_passes_wherever_its_resonance(mode_hz):
     stiffness = 3 * (2 * np.pi * mode_hz / 0.445) ** 2

@@ -5,7 +5,7 @@ import numpy as np
 from shaketable.core.arrays import Array
 from shaketable.core.units import TICK_HZ
 from shaketable.motion.probes import Burst
-from shearframe.measure.gains import SIGMAS, Gains, gains
+from shearframe.measure.gains import Gains, gains
 from shearframe.measure.noise import noise_rms
 from shearframe.measure.peaks import resonances
 from shearframe.measure.wiring import Lines, Wiring, estimate_wiring
@@ -17,7 +17,6 @@ _AMPLIFIED = 2.0  # times the command, at a resonance
 _RESONANT = 4.0  # past the first mode and with less gain than this, the lowest floor may swing less than the table
 _CLEAR_SIGMAS = 8.0
 _LEAST_FLOOR = 0.6  # of the command: a floor that moves less is near a node of a higher mode
-_IN_PHASE = 0.5  # a cosine
 _WELL_DRIVEN = 0.8  # of the command's strongest line
 
 
@@ -67,26 +66,18 @@ class BurstResponse:
         lines = self._lines.of(range(len(gain_error)))
         told = np.abs(lines.drive)
         largest = np.abs(lines.motion).max(axis=1)
-        error = lines.noise / np.sqrt(2)
         # The burst is narrow, so a resonance may lie at either end of what it shows.
         gain = largest / told.clip(1e-12)
-        clear = (largest > _CLEAR_SIGMAS * error.max()) & (gain > _AMPLIFIED)
+        clear = (largest > _CLEAR_SIGMAS * lines.noise.max() / np.sqrt(2)) & (gain > _AMPLIFIED)
         amplified = resonances(np.pad(gain**2, 1), np.pad(clear, 1))
         if not len(amplified):
             return None
         peak = amplified[0] - 1
-        # Without the table, wherever its sensor is plugged in, the levels of a first mode are in phase.
-        swing = lines.motion[peak]
-        in_step = (swing * np.exp(-1j * np.angle(swing[np.abs(swing).argmax()]))).real
-        in_phase = np.delete(in_step + SIGMAS * error > _IN_PHASE * np.abs(swing), np.abs(swing).argmin())
-        near_a_node = np.abs(swing) + SIGMAS * error < _LEAST_FLOOR * told[peak]
-        if not in_phase.all() or near_a_node[1:].any():
-            return None  # a higher mode, or the belt's
         # The line of the greatest gain may be a faint one, so its neighbours within the resonance are heard too.
-        beside = np.abs(np.arange(len(told)) - peak) <= 1
-        within = beside & (gain > max(gain[peak] / 2, _RESONANT))
+        within = (np.abs(np.arange(len(told)) - peak) <= 1) & (gain > max(gain[peak] / 2, _RESONANT))
         within[peak] = True
-        return estimate_wiring(lines.at(within), lines.frequency_hz[peak], mode_error=np.inf, gain_error=gain_error)
+        mode = lines.at(within)
+        return estimate_wiring(mode, lines.frequency_hz[peak], np.inf, gain_error) if _is_first_mode(mode) else None
 
     def belt_s2(self) -> float:
         """The most that the table strays from its command, in metres for each m/s² of the liveliest sensor."""
@@ -97,3 +88,11 @@ class BurstResponse:
         strayed_m = (np.abs(sizes[:, 0] - told) + lines.noise[0] / np.sqrt(2)) / (2 * np.pi * lines.frequency_hz) ** 2
         driven = told > _WELL_DRIVEN * told.max()
         return float(np.max(strayed_m / sizes.max(axis=1).clip(1e-12), where=driven, initial=0.0) or np.inf)
+
+
+def _is_first_mode(mode: Lines) -> bool:
+    """Whether these lines are shown to be of the first mode, and not of a higher one or the belt's."""
+    sway = np.linalg.norm(mode.motion, axis=0)
+    # Without the table, wherever its sensor is plugged in, the levels of a first mode are in phase.
+    signs = np.delete(gains(mode.motion[:, sway.argmax()], mode.motion, mode.noise).signs, sway.argmin())
+    return bool(np.all(signs > 0) and np.all(sway[1:] >= _LEAST_FLOOR * np.linalg.norm(mode.drive)))
