@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from shaketable.analysis.structure import Structure
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.messages import Message, joined
-from shaketable.core.terms import HIGHPASS, SENSOR_RANGE
+from shaketable.core.terms import SENSOR_RANGE
 from shaketable.motion.limits import abort_level_m, past_its_level
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import level_name, spans_between
@@ -49,30 +48,10 @@ def run_cautions(run: Run, model: Rig) -> Iterator[str]:
         yield f"The model has {model.building.floors} floors, but the run was made with {run.rig.building.floors}."
 
 
-def drift_cautions(drifts: Sequence[DriftTrace], unfiltered_m: Sequence[float], corner_hz: float) -> Iterator[str]:
-    """The warnings that follow from the drifts, given the peaks that the model predicts before the filter."""
-    if faint := [drift for drift in drifts if not drift.resolved]:
-        names = ", ".join(drift.span.name.lower() for drift in faint)
-        yield f"Unresolved, being near the sensors' noise floor: {names}. Judge by the accelerations, or shake harder."
-    pairs = zip(drifts, unfiltered_m, strict=True)
-    if any(whole > 10 * drift.noise_floor_m and drift.predicted_peak_m < 0.7 * whole for drift, whole in pairs):
-        cause = f"The {corner_hz:g} Hz filter hides much of the predicted drift, which is slower than that."
-        yield Message(cause, " A lower ", HIGHPASS, " shows it, with more noise.")
-
-
-def filter_cautions(structure: Structure, drawn_sway_m: float, corner_hz: float, suited_hz: float) -> Iterator[str]:
-    """Warn if the filtered drifts add up to another sway than the data show. ``suited_hz`` is the data's corner."""
-    if not structure.resolved or abs(drawn_sway_m / structure.sway_peak_m - 1) <= 0.1:
-        return
-    sways = f"they add up to {1000 * drawn_sway_m:.3g} mm, but the roof swayed {1000 * structure.sway_peak_m:.3g} mm."
-    if drawn_sway_m < structure.sway_peak_m:
-        text = f"The {corner_hz:g} Hz filter hides a part of the drifts: {sways}"
-    else:
-        text = f"The {corner_hz:g} Hz filter adds false drift: {sways}"
-    if abs(corner_hz / suited_hz - 1) > 0.1:
-        yield Message(text, " For this run, set ", HIGHPASS, f" to {suited_hz:g} Hz.")
-    else:
-        yield text
+def drift_cautions(drifts: Sequence[DriftTrace]) -> Iterator[str]:
+    """The warnings that follow from the drifts."""
+    if names := ", ".join(drift.span.name.lower() for drift in drifts if not drift.resolved):
+        yield f"Unresolved, being known no better than to 10 %: {names}."
 
 
 def levels_passed(run: Run, drifts: Sequence[DriftTrace]) -> Iterator[str]:
@@ -82,6 +61,7 @@ def levels_passed(run: Run, drifts: Sequence[DriftTrace]) -> Iterator[str]:
     own = spans_between(run.levels, run.rig.building)
     for drift in drifts:
         span = next((span for span in own if (span.lower, span.upper) == (drift.span.lower, drift.span.upper)), None)
-        if span and drift.resolved and drift.measured_peak_m > abort_level_m(run.rig, span):
-            passed = past_its_level(run.rig, span, drift.measured_peak_m)
+        reached_m = drift.measured_peak_m if drift.can_judge else drift.peak.low_m
+        if span and reached_m > abort_level_m(run.rig, span):
+            passed = past_its_level(run.rig, span, reached_m)
             yield f"{passed[0].upper()}{passed[1:]} Look for damage, and shake more gently."

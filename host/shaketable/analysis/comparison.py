@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from shaketable.analysis.cautions import drift_cautions, filter_cautions, levels_passed, run_cautions
+from shaketable.analysis.cautions import drift_cautions, levels_passed, run_cautions
+from shaketable.analysis.drift import is_driven, run_drift, samples_stood
+from shaketable.analysis.fidelity import table_spectra
 from shaketable.analysis.hybrid import HybridScores, hybrid_cautions, score_hybrid
 from shaketable.analysis.match import Match, match_of
 from shaketable.analysis.one_storey import one_storey_rig
@@ -22,18 +24,18 @@ from shaketable.core.offload import heavy
 from shaketable.core.terms import HIGHPASS
 from shaketable.model import model_of
 from shaketable.rig import TABLE, Rig, load_rig
-from shaketable.rig.spans import Span, differences, spans_between
+from shaketable.rig.spans import Span, spans_between
 from shaketable.runs import Run, open_run
 from shaketable.signals.alignment import on_sensor_clock
-from shaketable.signals.drift import filtered, noise_floor_m
+from shaketable.signals.drift import lowpassed
 from shaketable.signals.interpolation import between_samples
+from shearframe.measure.drift import USUAL_CORNER_HZ
 
 FROM = option("from_s", "--from", "From")
 TO = option("to_s", "--to", "To")
 
 _SECOND_MODE = 3.0  # over the first, in a shear frame
 _BRAKING_S = 0.3  # a stop, and how far back the filter smears it
-_FALL_S = 2.0  # from a building's fall to the end of its run, at most
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,8 @@ class Comparison:
     Attributes:
         run: The stored run.
         rig: The rig whose building is the model.
-        highpass_hz: The corner of the filter that both traces passed, in Hz.
+        highpass_hz: The lowest corner of the filter that both traces passed, in Hz. Below it, drift is taken from the
+            load on each storey, unless the user fixed the corner.
         window_s: The start and end of the part that is scored, in s.
         table_m_s2: The table's measured acceleration, in m/s²; zeros if it has no sensor.
         drifts: The drift between each sensor and the next, lowest first, with any bearing and damper.
@@ -56,6 +59,7 @@ class Comparison:
         structure: Frequency, damping, sway and amplification from the data alone, or None if no floor has a sensor.
         hybrid: Of a hybrid run, the ground, the virtual part and the tracking scores. Its prediction is that of the
             whole numerical system.
+        fixed_highpass_hz: The corner that the user fixed, in Hz, or None.
     """
 
     run: Run
@@ -70,6 +74,7 @@ class Comparison:
     has_model: bool = True
     structure: Structure | None = None
     hybrid: HybridScores | None = None
+    fixed_highpass_hz: float | None = None
 
     @property
     def time_s(self) -> Array:
@@ -120,7 +125,11 @@ class Comparison:
 
     def summary(self) -> dict[str, Any]:
         """The peaks, scores and warnings, in SI, as the commands print them in JSON."""
+        from shaketable.present.verdict import model_verdict
+
         run = self.run
+        spectra = table_spectra(self)
+        verdict = model_verdict(self)
         return {
             "run_dir": str(run.folder),
             "source": run.source,
@@ -139,6 +148,8 @@ class Comparison:
             "structure": None if self.structure is None else self.structure.summary(),
             **({} if self.table is None else {"table_nrmse": self.table.nrmse}),
             **({} if self.hybrid is None else {"hybrid": self.hybrid.summary()}),
+            **({} if spectra is None else {"table_spectra": spectra.summary()}),
+            "verdict": {"kind": verdict.kind, "text": verdict.text},
         }
 
 
@@ -156,11 +167,9 @@ def aligned_acceleration(run: Run, lags_s: Array | None = None) -> Array:
 
 def table_and_roof(run: Run, measured_m_s2: Array) -> TableAndRoof:
     """The two sensors that show the structure, from `aligned_acceleration`, for as long as it stood."""
-    target = run.motion.get("target_m_s2")
-    if run.manifest.cause == "fallen":
-        standing = measured_m_s2[: max(0, run.samples - round(_FALL_S * run.rate_hz))]
-        measured_m_s2 = standing - standing.sum(axis=0) / max(len(standing), 1)
-    return TableAndRoof.of(measured_m_s2, run.levels, run.rate_hz, driven=target is not None and bool(target.any()))
+    standing = measured_m_s2[: samples_stood(run)]
+    standing = standing - standing.sum(axis=0) / max(len(standing), 1)
+    return TableAndRoof.of(standing, run.levels, run.rate_hz, is_driven(run), run.missing[: len(standing)])
 
 
 def scored_window(run: Run, from_s: float | None, to_s: float | None) -> slice:
@@ -194,7 +203,8 @@ def compare(
         rig: The rig whose building is the model: a rig, a file or a shipped rig's name. By default the run's own.
         from_s: Where the scored part starts, in s. By default at the start.
         to_s: Where it ends, in s. By default at the end.
-        highpass_hz: The corner of the drift filter, in Hz. By default the one stored with the run.
+        highpass_hz: A fixed corner in Hz, below which the drifts keep nothing. By default any that was fixed for
+            the run; otherwise slow drift is kept too.
 
     Returns:
         The measured and predicted traces, with their peaks, scores and warnings.
@@ -209,18 +219,15 @@ def compare(
 
     measured = aligned_acceleration(run, sensor_lags_s(run.manifest, rig))
     table_roof = table_and_roof(run, measured)
-    corner_hz = _corner_hz(run, table_roof, highpass_hz)
+    fixed_hz = _fixed_corner_hz(run, highpass_hz)
     table_m_s2 = measured[:, run.levels.index(TABLE)] if TABLE in run.levels else np.zeros(run.samples)
     top_hz = _highest_useful_hz(run, table_roof)
     predicted = predicted_spans(run, rig, table_m_s2, spans)
-    drifts = _drift_traces(run, spans, measured, predicted, corner_hz, window)
-    accelerations = _acceleration_traces(run, spans, measured, predicted, (corner_hz, top_hz), window)
+    drifts, corner_hz = _drift_traces(run, spans, measured, predicted, fixed_hz, window)
+    accelerations = _acceleration_traces(run, spans, measured, predicted, top_hz, window)
 
-    unfiltered_peaks_m = [0.0] * len(spans)
-    if predicted is not None:
-        unfiltered_peaks_m = [peak(column) for column in predicted.drift_m[window].T]
     table = _table_trace(run, table_m_s2, window)
-    warnings = [*run_cautions(run, rig), *drift_cautions(drifts, unfiltered_peaks_m, corner_hz)]
+    warnings = [*run_cautions(run, rig), *drift_cautions(drifts)]
     if run.outcome != "fault":
         warnings += levels_passed(run, drifts)
     hybrid = score_hybrid(run, table_m_s2, drifts, window, corner_hz)
@@ -229,15 +236,13 @@ def compare(
     if (roof := roof_among(run.levels)) and len(table_roof.roof_m_s2[window]):
         top = [span.upper for span in spans].index(roof)
         drawn = TracePeaks(
-            sway_m=peak(np.sum([drift.measured_m[window] for drift in drifts[: top + 1]], axis=0)),
+            sway=drifts[top].place,
             roof_m_s2=accelerations[top].measured_peak_m_s2,
             table_m_s2=None if table is None else peak(table.achieved_m_s2[window]),
         )
         structure = measure_structure(table_roof, window, top_hz, roof, drawn)
         if run.manifest.cause == "fallen":
             structure = structure.without_peaks()
-        if run.outcome == "completed":
-            warnings += filter_cautions(structure, drawn.sway_m, corner_hz, table_roof.corner_hz)
     return Comparison(
         run=run,
         rig=rig,
@@ -251,13 +256,15 @@ def compare(
         has_model=predicted is not None,
         structure=structure,
         hybrid=hybrid,
+        fixed_highpass_hz=fixed_hz,
     )
 
 
-def measured_drifts(run: Run, measured_m_s2: Array) -> list[DriftTrace]:
-    """The drifts of a whole run, from `aligned_acceleration`, with no prediction."""
+def measured_drifts(run: Run) -> list[DriftTrace]:
+    """The drifts of a whole run, with no prediction and no fixed corner."""
     spans = spans_between(run.levels, run.rig.building)
-    return _drift_traces(run, spans, measured_m_s2, None, run.manifest.highpass_hz, slice(0, run.samples))
+    measured_m_s2 = aligned_acceleration(run, sensor_lags_s(run.manifest, run.rig))
+    return _drift_traces(run, spans, measured_m_s2, None, None, slice(0, run.samples))[0]
 
 
 def _drift_traces(
@@ -265,17 +272,30 @@ def _drift_traces(
     spans: tuple[Span, ...],
     measured_m_s2: Array,
     predicted: PredictedSpans | None,
-    corner_hz: float,
+    fixed_hz: float | None,
     window: slice,
-) -> list[DriftTrace]:
-    """The prediction is integrated from its accelerations too, so that the filter treats both traces alike."""
-    across_m_s2 = measured_m_s2 @ differences(spans, run.levels)
-    measured_m = filtered(across_m_s2, run.rate_hz, corner_hz, integrate=True)
-    predicted_m = np.full_like(measured_m, np.nan)
+) -> tuple[list[DriftTrace], float]:
+    """With their lowest corner. The prediction is worked out from its accelerations too, behind the same filter."""
+    if not spans:
+        return [], fixed_hz or USUAL_CORNER_HZ
+    drift = run_drift(run, measured_m_s2, spans, window, fixed_hz)
+    predicted_m = np.full_like(drift.drift_m, np.nan)
     if predicted is not None:
-        predicted_m = filtered(predicted.across_m_s2, run.rate_hz, corner_hz, integrate=True)
-    noise_m = [noise_floor_m(column, run.rate_hz, corner_hz) for column in across_m_s2.T]
-    return [DriftTrace(span, measured_m[:, i], predicted_m[:, i], window, noise_m[i]) for i, span in enumerate(spans)]
+        levels_m_s2 = np.column_stack([predicted.table_m_s2, predicted.top_m_s2])
+        predicted_m = drift.filter.predicted(levels_m_s2, predicted.drift_m)
+    traces = [
+        DriftTrace(
+            span,
+            drift.drift_m[:, i],
+            predicted_m[:, i],
+            window,
+            float(drift.noise_m[i]),
+            drift.peaks[i],
+            drift.places[i],
+        )
+        for i, span in enumerate(spans)
+    ]
+    return traces, fixed_hz or float(f"{min(drift.filter.corners_hz):.2g}")
 
 
 def _acceleration_traces(
@@ -283,21 +303,21 @@ def _acceleration_traces(
     spans: tuple[Span, ...],
     measured_m_s2: Array,
     predicted: PredictedSpans | None,
-    band_hz: tuple[float, float],
+    top_hz: float,
     window: slice,
 ) -> list[AccelerationTrace]:
-    """At the top of each span, within ``band_hz``."""
+    """At the top of each span, up to ``top_hz``."""
     tops = [run.levels.index(span.upper) for span in spans]
-    measured = filtered(measured_m_s2[:, tops], run.rate_hz, *band_hz)
+    measured = lowpassed(measured_m_s2[:, tops], run.rate_hz, top_hz)
     modelled = np.full_like(measured, np.nan)
     if predicted is not None:
-        modelled = filtered(predicted.top_m_s2, run.rate_hz, *band_hz)
+        modelled = lowpassed(predicted.top_m_s2, run.rate_hz, top_hz)
     return [AccelerationTrace(span.upper, measured[:, i], modelled[:, i], window) for i, span in enumerate(spans)]
 
 
-def _corner_hz(run: Run, table_roof: TableAndRoof, highpass_hz: float | None) -> float:
+def _fixed_corner_hz(run: Run, highpass_hz: float | None) -> float | None:
     if highpass_hz is None:
-        return table_roof.corner_hz if run.manifest.highpass_from == "guess" else run.manifest.highpass_hz
+        return run.manifest.highpass_hz if run.manifest.highpass_from == "user" else None
     if not 0.01 <= highpass_hz < run.rate_hz / 4:
         cure = f"Choose between 0.01 and {run.rate_hz / 4:g} Hz; about a third of the first mode is usual."
         raise InputError(f"a corner of {highpass_hz:g} Hz is not possible.", cure, place=HIGHPASS)

@@ -1,13 +1,15 @@
 """Target against achieved table motion, as response spectra."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from shaketable.analysis.comparison import Comparison
 from shaketable.core.arrays import Array
 from shearframe import response_spectrum
+
+if TYPE_CHECKING:
+    from shaketable.analysis.comparison import Comparison
 
 DAMPING_RATIO = 0.05
 _PERIODS = 60
@@ -48,7 +50,7 @@ class TableSpectra:
         return {key: getattr(self, key).tolist() for key in ("periods_s", "target_psa_g", "achieved_psa_g")}
 
 
-def table_spectra(comparison: Comparison) -> TableSpectra | None:
+def table_spectra(comparison: "Comparison") -> TableSpectra | None:
     """Over the scored window. None if the run had no target there, or no sensor on the table."""
     trace = comparison.table
     run = comparison.run

@@ -15,17 +15,20 @@ from shaketable.motion.conditioning import second_derivative
 from shaketable.rig import Rig
 from shaketable.runs import Run
 from shaketable.runs.manifest import RecordedHybrid
-from shaketable.signals.drift import filtered, noise_floor_m
+from shaketable.signals.drift import filtered
 from shaketable.substructuring.split import Split
+from shearframe.measure.filters import drift_gain
+from shearframe.measure.noise import noise_density
 
 GROUND = "ground_m_s2"
 _POOR_TRACKING = 0.04  # a resonance makes about three times this of the drift's error
+_BELOW_MODE = 3.0  # the corner of the tracking's filter, under the whole system's first mode
 _WEAKEST_POWER = 1e-5  # of the table's strongest; where it moved less, the run says nothing of the building
 
 
 @dataclass(frozen=True, eq=False)
 class HybridScores:
-    """How a hybrid test went. The table's and the interface's displacements pass the drift's filter.
+    """How a hybrid test went. The table's and the interface's displacements pass one high-pass.
 
     Attributes:
         recorded: The lead and the link's round trip, and what the rehearsal expected.
@@ -124,6 +127,7 @@ def score_hybrid(
     pushed_m_s2 = np.zeros(run.samples)
     pushed_m_s2[1 : max(1, known - 1)] = np.diff(virtual_m[:known, -1], 2) * run.rate_hz**2
     both_m_s2 = np.column_stack([ground_m_s2 + pushed_m_s2, table_m_s2])
+    corner_hz = min(corner_hz, float(Split.of(run.rig).whole.modes.frequencies_hz[0]) / _BELOW_MODE)
     interface_m, table_m = filtered(both_m_s2, run.rate_hz, corner_hz, integrate=True).T
 
     # Once the table has been stopped, or sent back to its centre, it no longer tracks anything.
@@ -135,7 +139,7 @@ def score_hybrid(
     errors = []
     if no_feedback_m is not None:
         pairs = zip(no_feedback_m.T, drifts, strict=True)
-        errors = [nrmse(column[window], drift.measured_m[window]) for column, drift in pairs if drift.resolved]
+        errors = [nrmse(column[window], drift.measured_m[window]) for column, drift in pairs if drift.can_judge]
     return HybridScores(
         run.manifest.hybrid,
         ground_m_s2,
@@ -143,12 +147,17 @@ def score_hybrid(
         virtual_m,
         interface_m,
         table_m,
-        *_tracking(
-            interface_m[scored], table_m[scored], run.rate_hz, noise_floor_m(table_m_s2, run.rate_hz, corner_hz)
-        ),
+        *_tracking(interface_m[scored], table_m[scored], run.rate_hz, _noise_m(table_m_s2, run.rate_hz, corner_hz)),
         no_feedback_m,
         max(errors, default=np.nan),
     )
+
+
+def _noise_m(table_m_s2: Array, rate_hz: float, corner_hz: float) -> float:
+    """The rms travel that the noise of the table's sensor gives by itself."""
+    frequency_hz, step_hz = np.linspace(0, 30 * corner_hz, 3000, retstep=True)
+    squared_gain = step_hz * np.sum(drift_gain(frequency_hz, corner_hz) ** 2)
+    return float(np.sqrt(noise_density(table_m_s2, rate_hz).value * squared_gain))
 
 
 def _tracking(interface_m: Array, table_m: Array, rate_hz: float, noise_m: float) -> tuple[float, float, float, float]:

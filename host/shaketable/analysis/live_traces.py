@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.analysis.live import LiveBlock, LiveComparison
+from shaketable.analysis.drift import setup_of
+from shaketable.analysis.live import LiveBlock, LiveComparison, LiveFilter
 from shaketable.analysis.run_traces import RunTraces, Score
-from shaketable.analysis.structure import TableAndRoof
-from shaketable.analysis.traces import is_resolved
+from shaketable.analysis.traces import above_noise
 from shaketable.core.arrays import Array, peak
 from shaketable.core.offload import WorkerLost, heavy
 from shaketable.core.units import G_M_S2
@@ -19,18 +19,25 @@ from shaketable.motion import Plan
 from shaketable.rig.spans import differences
 from shaketable.runs import Manifest
 from shaketable.signals.causal_lowpass import CausalLowpass
-from shaketable.signals.drift import CausalDrift, noise_floor_m
+from shaketable.signals.drift import CausalDrift, causal_noise_floor_m
+from shearframe.measure.drift import Setup, measure_drift
+from shearframe.measure.noise import noise_density
 
 _FIRST_ROOM_S = 60
-_LOOK_EVERY_S = 2.0  # at the samples, for the filter's corner
-_LOOKS_WITH_A_MODE = 4  # after which the corner is settled
-_CORNER_OFF_BY = 1.5
+_LOOK_EVERY_S = 2.0  # at the samples, for the filter
+_GOOD_LOOKS = 4  # at a resolved sway, after which the filter is settled
+_CAUSAL_CORNER = 2 / 3  # of the one that serves afterwards: a causal filter turns the phase far above its corner
 
 
 @heavy
-def find_corner(record: TableAndRoof) -> tuple[float | None, bool]:
-    """The corner that the samples call for, if any, and whether it rests on a mode."""
-    return record.found_corner_hz, record.mode is not None
+def find_filter(levels_m_s2: Array, rate_hz: float, setup: Setup) -> tuple[LiveFilter | None, bool]:
+    """The filter that the samples call for, if anything moves in them, and whether they resolve the sway."""
+    drift = measure_drift(levels_m_s2[:, 0], levels_m_s2[:, 1:], rate_hz, setup)
+    if not above_noise(drift.sway.value_m, float(drift.noise_m.max())):
+        return None, False
+    corner_hz = float(f"{_CAUSAL_CORNER * max(drift.filter.corners_hz):.2g}")
+    flexibility_s2 = drift.flexibility_s2 if drift.filter.restores_slow else None
+    return LiveFilter(corner_hz, drift.gain_excess, flexibility_s2), drift.sway.resolved
 
 
 class LiveTraces(RunTraces):
@@ -39,7 +46,7 @@ class LiveTraces(RunTraces):
     A step of the comparison costs about the same for one sample as for a hundred, so samples wait for `catch_up`,
     or until a second's worth has gathered.
 
-    The filter's corner starts as a guess. If the samples call for another, the recent rows are worked out again.
+    The filter starts as a guess. Whenever the samples have shown a better one, the recent rows are worked out again.
     """
 
     def __init__(
@@ -59,8 +66,8 @@ class LiveTraces(RunTraces):
         self._waiting: deque[NDArray[np.void]] = deque()
         self._last_index = 0
         self._next_look = _LOOK_EVERY_S * self.rate_hz
-        self._looks_left = _LOOKS_WITH_A_MODE if manifest.highpass_from == "guess" else 0
-        self.looking: threading.Thread | None = None  # the latest look for the corner
+        self._looks_left = _GOOD_LOOKS if self.spans and manifest.highpass_from != "user" else 0
+        self.looking: threading.Thread | None = None  # the latest look for the filter
         self._working = threading.Lock()
         self._live = LiveComparison(manifest, force_n, ground_m_s2)
         self._table_filter = CausalDrift(1, self.rate_hz, self.highpass_hz)
@@ -81,7 +88,7 @@ class LiveTraces(RunTraces):
         if self._looks_left and self.count >= self._next_look and not busy:
             self._next_look = self.count + _LOOK_EVERY_S * self.rate_hz
             # In a thread of its own, so that no sample waits for the fit, and with the caller's worker processes.
-            self.looking = threading.Thread(target=copy_context().run, args=(self._correct_corner,), daemon=True)
+            self.looking = threading.Thread(target=copy_context().run, args=(self._correct_filter,), daemon=True)
             self.looking.start()
 
     def push_virtual(self, start: int, places_m: Array) -> None:
@@ -126,34 +133,30 @@ class LiveTraces(RunTraces):
         measured_m, predicted_m = peaks_m.tolist()
         figures = zip(measured_m, predicted_m, self._live.nrmse.tolist(), self._noise_m.tolist(), strict=True)
         self.scores = tuple(
-            Score(peak_m, model_m, nrmse, noise_m, is_resolved(peak_m, noise_m))
+            Score(peak_m, model_m, nrmse, noise_m, above_noise(peak_m, noise_m))
             for peak_m, model_m, nrmse, noise_m in figures
         )
         self.sway_m = max(self.sway_m, sum(measured_m), sum(predicted_m) if self.has_model else 0.0)
 
-    def _correct_corner(self) -> None:
+    def _correct_filter(self) -> None:
         with self._working:
-            recent = self._live.recent_acceleration_m_s2()
-        driven = self.manifest.motion is not None
+            recent = self._live.recent_levels_m_s2()
         try:
-            corner_hz, has_mode = find_corner(TableAndRoof.of(recent, self.manifest.levels, self.rate_hz, driven))
+            found, resolved = find_filter(recent, self.rate_hz, setup_of(self.manifest, self.spans))
         except WorkerLost:
             return  # the guess serves until the next look
-        if corner_hz is None:
+        if found is None:
             return
-        if has_mode:
-            self._looks_left -= 1
-        # Until the mode has shown itself, only slow motion proves anything.
-        too_low = has_mode and corner_hz > _CORNER_OFF_BY * self.highpass_hz
-        if too_low or corner_hz < self.highpass_hz / _CORNER_OFF_BY:
-            with self._working:
-                self.highpass_hz = corner_hz
-                self._noise_m = self._noise_floors_m()
-                self._show_drifts(self._live.refilter(corner_hz))
-                self.revision += 1
+        self._looks_left -= resolved
+        with self._working:
+            self.highpass_hz = found.corner_hz
+            self._noise_m = self._noise_floors_m()
+            self._show_drifts(self._live.refilter(found))
+            self.revision += 1
 
     def _noise_floors_m(self) -> Array:
-        return np.array([noise_floor_m(column, self.rate_hz, self.highpass_hz) for column in self._first_second.T])
+        densities = [noise_density(column, self.rate_hz).value for column in self._first_second.T]
+        return np.array([causal_noise_floor_m(density, self.highpass_hz) for density in densities])
 
     def _learn_noise(self, block: LiveBlock) -> None:
         if len(self._first_second) >= self.rate_hz:

@@ -81,7 +81,7 @@ class Match:
 
 def match_of(comparison: "Comparison") -> Match | None:
     """Judge the model by the drifts that rose above the noise. None if none did, or if there is no model."""
-    resolved = [drift for drift in comparison.drifts if drift.resolved]
+    resolved = [drift for drift in comparison.drifts if drift.can_judge]
     if not resolved or not comparison.has_model:
         return None
     worst = max(resolved, key=_beyond_noise)

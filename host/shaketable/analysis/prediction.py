@@ -10,16 +10,16 @@ from shaketable.core.errors import InputError
 from shaketable.core.messages import Message
 from shaketable.core.terms import RIG
 from shaketable.model import model_of, respond_to_samples
-from shaketable.rig import TABLE, Rig
+from shaketable.rig import Rig
 from shaketable.rig.spans import Span, differences, spans_between
 from shaketable.runs import Run
 
 
 @dataclass(frozen=True, eq=False)
 class PredictedSpans:
-    """The model's response before any filter, as (samples, spans)."""
+    """The model's response before any filter, as (samples, spans), and the motion of its table."""
 
-    across_m_s2: Array
+    table_m_s2: Array
     top_m_s2: Array
     drift_m: Array
 
@@ -50,7 +50,7 @@ def predicted_spans(run: Run, rig: Rig, table_m_s2: Array, spans: tuple[Span, ..
     response, _ = respond_to_samples(model, table_m_s2, run.rate_hz, _forces_on(model.levels, run))
     acceleration = response.level_acceleration_m_s2
     return PredictedSpans(
-        across_m_s2=np.column_stack([table_m_s2, acceleration]) @ differences(spans, (TABLE, *model.levels)),
+        table_m_s2=table_m_s2,
         top_m_s2=acceleration[:, [model.levels.index(span.upper) for span in spans]],
         drift_m=response.level_displacement_m @ differences(spans, model.levels),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shaketable.analysis.comparison import Comparison
-from shaketable.analysis.traces import is_resolved
+from shaketable.analysis.traces import above_noise
 from shaketable.core.arrays import Array, peak
 from shaketable.core.levels import DAMPER
 
@@ -58,7 +58,7 @@ def floor_displacements(comparison: Comparison) -> tuple[Displacement, ...]:
         measured_m = measured_m + drift.measured_m
         predicted_m = predicted_m + drift.predicted_m
         noise_m = max(noise_m, drift.noise_floor_m)  # the sensors in between cancel in the sum
-        resolved = is_resolved(peak(measured_m[drift.window]), noise_m)
+        resolved = above_noise(peak(measured_m[drift.window]), noise_m)
         displacements.append(Displacement(drift.span.upper, measured_m, predicted_m, noise_m, resolved))
     return tuple(displacements)
 

@@ -45,7 +45,7 @@ class Score:
 
     @classmethod
     def of(cls, drift: DriftTrace) -> Self:
-        return cls(drift.measured_peak_m, drift.predicted_peak_m, drift.nrmse, drift.noise_floor_m, drift.resolved)
+        return cls(drift.measured_peak_m, drift.predicted_peak_m, drift.nrmse, drift.noise_floor_m, drift.scored)
 
 
 class RunTraces:

@@ -7,17 +7,18 @@ from typing import Any, Self
 
 import numpy as np
 
-from shaketable.analysis.traces import is_resolved
+from shaketable.analysis.traces import range_summary
 from shaketable.core.arrays import Array, peak
 from shaketable.core.levels import TABLE, Level
-from shaketable.signals.corner import GAIN_MISMATCH, USUAL_CORNER_HZ, corner_from_data
-from shaketable.signals.drift import filtered, lowpassed, noise_floor_m
-from shaketable.signals.release import released_sway_m
-from shearframe.measure.first_mode import ROCKING, Resonance, first_mode
+from shaketable.signals.drift import lowpassed
+from shearframe.arguments import Mask
+from shearframe.measure.drift import Peak
+from shearframe.measure.first_mode import Resonance, first_mode
 from shearframe.measure.noise import noise_density
+from shearframe.measure.ringing import true_runs
 
 _LONGEST_S = 120.0  # of a longer record, the strongest part of this length shows the mode
-_AGREES = 0.03  # a peak this near to a drawn trace's is given as the trace's, so that users meet one number
+_BRIDGED_S = 0.05  # the longest gap that a fit may cross
 _STILL_SIGMAS = 8
 
 
@@ -28,34 +29,51 @@ class Structure:
     Attributes:
         frequency_hz: The first natural frequency, in Hz; NaN if the shaking does not show it.
         damping_ratio: That mode's damping as a fraction of critical; NaN likewise.
-        sway_peak_m: The roof's largest displacement against the table, in m; NaN if a driven table has no sensor.
-        roof_peak_m_s2: The roof's largest acceleration, in m/s². It and the sway are NaN if the structure fell.
+        sway: The roof's largest displacement against the table, with its range. None if the structure fell, or if a
+            driven table has no sensor.
+        roof_peak_m_s2: The roof's largest acceleration, in m/s². NaN if the structure fell.
         amplification: That over the table's; NaN if the table stood still or has no sensor.
         table_peak_m_s2: The table's largest acceleration, in m/s²; NaN if it has no sensor.
         roof: The level that stands for the roof: the highest floor with a sensor.
-        resolved: Whether the sway is well above what the sensors' noise and mismatch would show.
+        folded_hz: Frequencies in the free decay that are aliases of higher modes, and none of the structure's.
+        may_be_alias: Whether ``frequency_hz`` may itself be such an alias.
     """
 
     frequency_hz: float
     damping_ratio: float
-    sway_peak_m: float
+    sway: Peak | None
     roof_peak_m_s2: float
     amplification: float
     table_peak_m_s2: float
     roof: str
-    resolved: bool
+    folded_hz: tuple[float, ...] = ()
+    may_be_alias: bool = False
+
+    @property
+    def sway_peak_m(self) -> float:
+        """The value of `sway` in m, or NaN. Unless it is `resolved`, go by `peak_range_m`."""
+        return math.nan if self.sway is None else self.sway.value_m
+
+    @property
+    def peak_range_m(self) -> tuple[float | None, float | None]:
+        """Where the true sway lies, in m. An end that is not known is None."""
+        return (None, None) if self.sway is None else self.sway.range_m
+
+    @property
+    def resolved(self) -> bool:
+        """Whether the sway is known within 10 %."""
+        return self.sway is not None and self.sway.resolved
 
     def without_peaks(self) -> Self:
         """For a structure that fell: its largest swings cannot be told from its fall."""
-        return replace(self, sway_peak_m=math.nan, roof_peak_m_s2=math.nan, amplification=math.nan, resolved=False)
+        return replace(self, sway=None, roof_peak_m_s2=math.nan, amplification=math.nan)
 
     def summary(self) -> dict[str, Any]:
         """The values as the commands print them in JSON. One that is not known is None."""
         keys = ("frequency_hz", "damping_ratio", "sway_peak_m", "roof_peak_m_s2", "amplification")
         values = {key: getattr(self, key) for key in keys}
-        return {key: value if math.isfinite(value) else None for key, value in values.items()} | {
-            "resolved": self.resolved
-        }
+        known = {key: value if math.isfinite(value) else None for key, value in values.items()}
+        return known | range_summary(self.sway) | {"may_be_alias": self.may_be_alias}
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,51 +85,42 @@ class TableAndRoof:
         roof_m_s2: Of the highest floor with a sensor.
         rate_hz: The rate of the samples.
         table_known: False if the table was driven and has no sensor. The roof alone then shows no mode.
-        spans: How many drifts are measured between the two.
+        unknown: The samples of gaps that are too long to bridge.
     """
 
     table_m_s2: Array
     roof_m_s2: Array
     rate_hz: float
-    table_known: bool = True
-    spans: int = 1
+    table_known: bool
+    unknown: Mask
 
     @classmethod
-    def of(cls, measured_m_s2: Array, levels: tuple[str, ...], rate_hz: float, driven: bool) -> Self:
-        """From (samples, sensors). With no sensor on a floor, the highest of the others stands in."""
+    def of(cls, measured_m_s2: Array, levels: tuple[str, ...], rate_hz: float, driven: bool, lost: Mask) -> Self:
+        """From two of (samples, sensors). With no sensor on a floor, the highest of the others stands in."""
         has_table = TABLE in levels
         table = measured_m_s2[:, levels.index(TABLE)] if has_table else np.zeros(len(measured_m_s2))
         top = levels.index(roof_among(levels) or levels[-1])
-        spans = max(1, top if has_table else top + 1)
-        return cls(table, measured_m_s2[:, top], rate_hz, has_table or not driven, spans)
+        unknown = np.zeros(len(table), bool)
+        for first, stop in true_runs(lost[:, top] | (has_table & lost[:, 0])):
+            unknown[first:stop] = stop - first > _BRIDGED_S * rate_hz
+        return cls(table, measured_m_s2[:, top], rate_hz, has_table or not driven, unknown)
 
     def during(self, samples: slice) -> Self:
         """A part of the record."""
-        return replace(self, table_m_s2=self.table_m_s2[samples], roof_m_s2=self.roof_m_s2[samples])
-
-    @cached_property
-    def _strongest(self) -> tuple[Array, Array]:
-        length = round(_LONGEST_S * self.rate_hz)
-        start = 0
-        if len(self.roof_m_s2) > length:
-            energy = np.cumsum((self.roof_m_s2 - self.table_m_s2) ** 2)
-            start = int(np.argmax(energy[length:] - energy[:-length]))
-        return self.table_m_s2[start : start + length], self.roof_m_s2[start : start + length]
+        table_m_s2, roof_m_s2 = self.table_m_s2[samples], self.roof_m_s2[samples]
+        return replace(self, table_m_s2=table_m_s2, roof_m_s2=roof_m_s2, unknown=self.unknown[samples])
 
     @cached_property
     def mode(self) -> Resonance | None:
-        """The first mode, if the record shows it."""
-        return first_mode(*self._strongest, self.rate_hz) if self.table_known else None
-
-    @cached_property
-    def found_corner_hz(self) -> float | None:
-        """The corner of the drift filter that suits this record, or None if nothing moves in it."""
-        return corner_from_data(*self._strongest, self.rate_hz, self.mode, self.spans)
-
-    @property
-    def corner_hz(self) -> float:
-        """That corner, or else a usual one."""
-        return self.found_corner_hz or min(USUAL_CORNER_HZ, self.rate_hz / 8)
+        """The first mode, if the record's strongest unbroken stretch shows it."""
+        if not self.table_known:
+            return None
+        energy = np.cumsum(np.append(0, (self.roof_m_s2 - self.table_m_s2) ** 2))
+        first, stop = max(true_runs(~self.unknown), key=lambda run: energy[run[1]] - energy[run[0]], default=(0, 0))
+        length = min(round(_LONGEST_S * self.rate_hz), stop - first)
+        first += int(np.argmax(energy[first + length : stop + 1] - energy[first : stop + 1 - length]))
+        part = slice(first, first + length)
+        return first_mode(self.table_m_s2[part], self.roof_m_s2[part], self.rate_hz)
 
 
 def roof_among(levels: tuple[str, ...]) -> str | None:
@@ -123,7 +132,7 @@ def roof_among(levels: tuple[str, ...]) -> str | None:
 class TracePeaks:
     """The peaks of the traces that are drawn beside a `Structure`. The table's is None unless it was driven."""
 
-    sway_m: float
+    sway: Peak
     roof_m_s2: float
     table_m_s2: float | None
 
@@ -133,50 +142,20 @@ def measure_structure(record: TableAndRoof, window: slice, top_hz: float, roof: 
     rate_hz = record.rate_hz
     whole = len(record.roof_m_s2[window]) == len(record.roof_m_s2)
     mode = record.mode if whole else record.during(window).mode
-    sway_m, resolved = _sway(record, window) if record.table_known else (math.nan, False)
-    both = lowpassed(np.column_stack([record.table_m_s2, record.roof_m_s2]), rate_hz, top_hz)[window]
-    roof_m_s2 = _as_drawn(peak(both[:, 1]), drawn.roof_m_s2)
     table_m_s2 = math.nan
-    if record.table_m_s2.any():
-        table_m_s2 = peak(both[:, 0]) if drawn.table_m_s2 is None else drawn.table_m_s2
+    if drawn.table_m_s2 is not None:
+        table_m_s2 = drawn.table_m_s2
+    elif record.table_m_s2.any():
+        table_m_s2 = peak(lowpassed(record.table_m_s2[:, None], rate_hz, top_hz)[window])
     noise_m_s2 = math.sqrt(noise_density(record.table_m_s2, rate_hz).value * min(top_hz, rate_hz / 2))
     # A building that is plucked rocks its table a little.
-    table_moved = table_m_s2 > max(_STILL_SIGMAS * noise_m_s2, 0.005 * roof_m_s2)
-    if mode is not None and mode.free and not table_m_s2 > ROCKING * roof_m_s2 + _STILL_SIGMAS * noise_m_s2:
-        sway_m = released_sway_m(record.roof_m_s2[window], rate_hz, mode) or sway_m
+    table_moved = table_m_s2 > max(_STILL_SIGMAS * noise_m_s2, 0.005 * drawn.roof_m_s2)
     return Structure(
         frequency_hz=math.nan if mode is None else mode.frequency_hz,
         damping_ratio=math.nan if mode is None else mode.damping_ratio,
-        sway_peak_m=_as_drawn(sway_m, drawn.sway_m),
-        roof_peak_m_s2=roof_m_s2,
-        amplification=roof_m_s2 / table_m_s2 if table_moved else math.nan,
+        sway=drawn.sway if record.table_known else None,
+        roof_peak_m_s2=drawn.roof_m_s2,
+        amplification=drawn.roof_m_s2 / table_m_s2 if table_moved else math.nan,
         table_peak_m_s2=table_m_s2,
         roof=roof,
-        resolved=resolved,
     )
-
-
-def _sway(record: TableAndRoof, window: slice) -> tuple[float, bool]:
-    """The peak sway, and whether it is resolved.
-
-    Well below the first mode, integration magnifies the sensors' noise and mismatch. There the roof's acceleration
-    is the force in the structure's spring, and gives the sway by the measured frequency alone.
-    """
-    rate_hz = record.rate_hz
-    mode = record.mode
-    if mode is not None and mode.free:
-        mode = None  # a hand has pulled on the roof, so the acceleration there is not the spring's alone
-    relative = record.roof_m_s2 - record.table_m_s2
-    corner_hz = record.corner_hz if mode is None else mode.frequency_hz / 2
-    both = np.column_stack([relative, record.table_m_s2])
-    sway_m, table_m = filtered(both, rate_hz, corner_hz, integrate=True).T
-    if mode is not None:
-        slow_m_s2 = lowpassed(record.roof_m_s2[:, None], rate_hz, corner_hz)[:, 0]
-        sway_m = sway_m - mode.participation * slow_m_s2 / (2 * np.pi * mode.frequency_hz) ** 2
-    peak_m = peak(sway_m[window])
-    above_mismatch = peak_m > 5 * GAIN_MISMATCH * peak(table_m[window])
-    return peak_m, above_mismatch and is_resolved(peak_m, noise_floor_m(relative, rate_hz, corner_hz))
-
-
-def _as_drawn(value: float, drawn: float) -> float:
-    return drawn if abs(drawn - value) <= _AGREES * value else value

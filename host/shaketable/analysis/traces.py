@@ -10,14 +10,18 @@ from shaketable.core.arrays import Array, peak
 from shaketable.rig import Rig
 from shaketable.rig.spans import Span
 from shaketable.runs import Manifest
+from shearframe.measure.drift import Cause, Peak
+from shearframe.measure.drift.peak import crest
 
-_RESOLVED_AT = 10  # times the rms noise floor, whose own peaks reach about 3.5
+_SCORED_AT = 10  # times the rms noise floor, whose own peaks reach about 3.5
+_SHAPE_ERRORS = (Cause.GAINS, Cause.CLOCKS, Cause.FILTER, Cause.NO_TABLE)  # which spoil a whole trace
+_MOST_SHAPE_ERROR = 0.2  # of the peak. With more, the true model could score as a poor one, or a poor one as close
 _NOT_PHYSICAL = ("simulated", "emulated")
 
 
-def is_resolved(peak_m: float, noise_floor_m: float) -> bool:
-    """Whether a drift stands far enough above the sensors' noise to be judged."""
-    return bool(peak_m > _RESOLVED_AT * noise_floor_m)
+def above_noise(peak_m: float, noise_floor_m: float) -> bool:
+    """Whether a drift stands far enough above the sensors' noise to have a score."""
+    return bool(peak_m > _SCORED_AT * noise_floor_m)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,8 @@ class DriftTrace:
         predicted_m: The model's drift, in m. It is NaN if there is no model, and so are its scores.
         window: The samples that peaks and scores cover.
         noise_floor_m: The rms drift that the sensors' noise gives by itself, in m.
+        peak: The largest drift, with the range in which the truth lies and the cause of that range.
+        place: The same for the level at its top, against the table.
     """
 
     span: Span
@@ -37,16 +43,23 @@ class DriftTrace:
     predicted_m: Array
     window: slice
     noise_floor_m: float
+    peak: Peak
+    place: Peak
 
     @property
     def measured_peak_m(self) -> float:
-        """The largest measured drift either way, in m."""
-        return peak(self.measured_m[self.window])
+        """The largest measured drift either way, in m. Unless it is `resolved`, go by `peak_range_m`."""
+        return self.peak.value_m
+
+    @property
+    def peak_range_m(self) -> tuple[float, float | None]:
+        """Where the true peak lies, in m. The upper end is None if it is not known."""
+        return self.peak.range_m
 
     @property
     def predicted_peak_m(self) -> float:
         """The largest predicted drift either way, in m."""
-        return peak(self.predicted_m[self.window])
+        return crest(self.predicted_m[self.window])
 
     @property
     def nrmse(self) -> float:
@@ -55,13 +68,31 @@ class DriftTrace:
 
     @property
     def resolved(self) -> bool:
-        """Whether the measured peak is over ten times the noise floor."""
-        return is_resolved(self.measured_peak_m, self.noise_floor_m)
+        """Whether the peak is known within 10 %."""
+        return self.peak.resolved
+
+    @property
+    def scored(self) -> bool:
+        """Whether the trace stands above the sensors' noise, so that `nrmse` means something."""
+        return above_noise(self.measured_peak_m, self.noise_floor_m)
+
+    @property
+    def can_judge(self) -> bool:
+        """Whether a verdict may rest on it: it is `scored`, and neither emptied by the filter nor largely error."""
+        return self.scored and self.peak.error_m(*_SHAPE_ERRORS) <= _MOST_SHAPE_ERROR * self.measured_peak_m
 
     def summary(self) -> dict[str, Any]:
         """The name, peaks and scores, as the commands print them in JSON."""
-        keys = ("measured_peak_m", "predicted_peak_m", "nrmse", "noise_floor_m", "resolved")
-        return {"name": self.span.name, **{key: getattr(self, key) for key in keys}}
+        keys = ("measured_peak_m", "predicted_peak_m", "nrmse", "noise_floor_m")
+        return {"name": self.span.name, **{key: getattr(self, key) for key in keys}, **range_summary(self.peak)}
+
+
+def range_summary(found: Peak | None) -> dict[str, Any]:
+    """How well a peak is known, as the commands print it in JSON. None is one that was not measured."""
+    if found is None:
+        return {"resolved": False, "peak_range_m": [None, None], "range_cause": None}
+    cause = None if found.resolved else found.cause.value
+    return {"resolved": found.resolved, "peak_range_m": list(found.range_m), "range_cause": cause}
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,14 +19,9 @@ def show_comparison(comparison: "Comparison", as_json: bool, extra: Mapping[str,
     from shaketable.analysis.fidelity import table_spectra
     from shaketable.present.hybrid import hybrid_results
     from shaketable.present.run import NRMSE_MEANING, run_results, table_verdict
-    from shaketable.present.verdict import model_verdict
 
-    spectra = table_spectra(comparison)
     if as_json:
-        fidelity = {"table_spectra": spectra.summary()} if spectra else {}
-        verdict = model_verdict(comparison)
-        said = {"verdict": {"kind": verdict.kind, "text": verdict.text}}
-        print_json(comparison.summary() | fidelity | said | dict(extra or {}))
+        print_json(comparison.summary() | dict(extra or {}))
         return
     results = run_results(comparison)
     say(f"\n{results.title}")
@@ -40,7 +35,7 @@ def show_comparison(comparison: "Comparison", as_json: bool, extra: Mapping[str,
     if (hybrid := hybrid_results(comparison)) is not None:
         print_table(hybrid.scores)
         say(hybrid.about)
-    say_each(results.sampling, table_verdict(comparison, spectra).text)
+    say_each(results.sampling, table_verdict(comparison, table_spectra(comparison)).text)
     if results.verdict.kind == "off":
         say(NRMSE_MEANING)
     say_each(results.verdict.text)

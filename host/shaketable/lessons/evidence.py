@@ -20,9 +20,9 @@ from shaketable.motion import plan_from_arrays
 from shaketable.rig import Rig
 from shaketable.runs import Manifest, Run, open_run
 from shaketable.runs.calibration import PROBE_FOLDER
-from shaketable.signals.corner import USUAL_CORNER_HZ
 from shaketable.workflows.calibrate import calibrate_runs
 from shaketable.workflows.pluck import pluck_run
+from shearframe.measure.drift import USUAL_CORNER_HZ
 
 _RECORDING = {"source", "outcome", "rate_hz", "timebase", "channels", "hybrid"}
 _EQUIPMENT = {"building", "virtual", "table", "sensors"}

@@ -166,6 +166,6 @@ def _moved_by_something_else(comparison: Comparison) -> bool:
     if run.manifest.motion is not None or not comparison.drifts:
         return False
     return all(
-        drift.resolved and drift.predicted_peak_m < _UNEXPLAINED_FRACTION * drift.measured_peak_m
+        drift.scored and drift.predicted_peak_m < _UNEXPLAINED_FRACTION * drift.measured_peak_m
         for drift in comparison.drifts
     )

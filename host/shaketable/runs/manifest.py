@@ -24,7 +24,8 @@ from shaketable.rig.problems import read_stored
 from shaketable.rig.section import Positive
 from shaketable.rig.sensors import PARTS, Quantity
 from shaketable.rig.simulated import Simulated
-from shaketable.signals.corner import USUAL_CORNER_HZ
+from shearframe.measure.drift import USUAL_CORNER_HZ
+from shearframe.measure.lag import Clock
 
 RUN_FORMAT = 2  # the newest that can be read; a run is stored in the oldest that holds it
 HYBRID_FORMAT = 1
@@ -56,6 +57,7 @@ class RecordedChannel(_ManifestPart):
     scale_m: float | None = Field(None, ge=-1e9, le=1e9)  # the same, for a displacement
     offset_s: float = Field(0.0, ge=-1, le=1)  # a sample holds its quantity this long after its tick
     clips_at: tuple[float, float] | None = None  # raw values
+    clock: Clock | None = None  # how well it is known against the table's; None if the source's own serves all
 
     @model_validator(mode="after")
     def _scale_suits_the_quantity(self) -> Self:
@@ -134,7 +136,7 @@ class Manifest(_ManifestPart):
     rate_hz: float = Field(ge=1, le=1e6)
     timebase: Timebase = "ticks"
     highpass_hz: float = Field(ge=_CORNERS_HZ[0], le=_CORNERS_HZ[1])
-    # "guess" serves the live traces, until the run has ended. Runs of the first release took theirs from the rig.
+    # Only the user's corner is kept to. Any other serves the live traces, until the samples show a better one.
     highpass_from: Literal["description", "guess", "data", "user"] = "description"
     samples: int | None = Field(None, ge=0, lt=2**32)  # lost ones included; unknown if the run was cut off
     channels: tuple[RecordedChannel, ...] = Field(min_length=1, max_length=32)

@@ -92,10 +92,11 @@ def import_logs(
     ]
     upward = np.argsort([levels_of(described).index(level) for level in placed])
     placed, accel_m_s2, lost = [placed[i] for i in upward], logs.accel_m_s2[:, upward], logs.lost[:, upward]
-    decided, findings, backwards = _check_order(np.where(lost, np.nan, accel_m_s2), placed, logs.rate_hz)
-    if backwards:
-        findings += (_reversing(logs.axes, upward[backwards].tolist()),)
-    (warnings if decided else assumptions).extend(findings)
+    if "unknown" not in logs.clocks:  # an unknown lag can turn any phase, and so feign any sign
+        decided, findings, backwards = _check_order(np.where(lost, np.nan, accel_m_s2), placed, logs.rate_hz)
+        if backwards:
+            findings += (_reversing(logs.axes, upward[backwards].tolist()),)
+        (warnings if decided else assumptions).extend(findings)
     manifest = Manifest(
         source="imported",
         outcome="completed",
@@ -104,7 +105,9 @@ def import_logs(
         rate_hz=logs.rate_hz,
         highpass_hz=min(default_highpass_hz(described), logs.rate_hz / 5),
         highpass_from="guess",
-        channels=tuple(RecordedChannel(level=level) for level in placed),
+        channels=tuple(
+            RecordedChannel(level=level, clock=logs.clocks[i]) for level, i in zip(placed, upward, strict=True)
+        ),
         warnings=tuple(spell(warning, "window") for warning in (*logs.warnings, *warnings)),
         rig=described,
         rig_chosen=True,

@@ -14,7 +14,16 @@ def highpass_gain(frequency_hz: Array, corner_hz: float) -> Array:
     return np.asarray(ratio / (1 + ratio))
 
 
+def bandpass_gain(frequency_hz: Array, low_hz: float, high_hz: float) -> Array:
+    """What lowering the corner from ``high_hz`` to ``low_hz`` lets in."""
+    return highpass_gain(frequency_hz, low_hz) - highpass_gain(frequency_hz, high_hz)
+
+
+def integrating(frequency_hz: Array, gain: Array) -> Array:
+    """A gain that is nil at 0 Hz, with the double integral from acceleration to displacement: in s²."""
+    return np.asarray(-gain / np.maximum(2 * np.pi * frequency_hz, 1e-9) ** 2)
+
+
 def drift_gain(frequency_hz: Array, corner_hz: float) -> Array:
-    """The zero-phase drift filter, in s²: from acceleration to high-passed displacement."""
-    omega = np.maximum(2 * np.pi * frequency_hz, 1e-9)
-    return np.asarray(-highpass_gain(frequency_hz, corner_hz) / omega**2)
+    """From acceleration to high-passed displacement."""
+    return integrating(frequency_hz, highpass_gain(frequency_hz, corner_hz))

@@ -5,9 +5,10 @@ levels is zero. A clock's offset adds a phase that grows with frequency, and the
 Heavy damping looks like a delay too, except in slow shaking, which carries any building along as one body.
 """
 
+import math
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from scipy.fft import next_fast_len
@@ -44,6 +45,11 @@ _TRIFLING_S = 2 * _AGREES_S
 _BEYOND_DAMPING_S = 0.2  # no model's damping passes for so long a delay
 _SLOW_CONFIRMS = 0.3  # of the way from the best lag to the stamps', where slow shaking may put it
 _SLOW_REFUTES = 0.5  # of the way back
+
+# How a sensor's clock stands to the table's: one logger; or its own, aligned well, roughly, or not at all.
+Clock = Literal["shared", "aligned", "rough", "unknown"]
+# The standard error of their timing. One logger reads its sensors in turn.
+LAG_ERRORS_S: dict[Clock, float] = {"shared": 0.001, "aligned": 0.003, "rough": 0.01, "unknown": math.inf}
 
 
 class Stamps(Enum):
@@ -140,6 +146,17 @@ def find_lag(table: Array, floor: Array, dt_s: float, stamped_s: float = 0.0) ->
         return None
     # A motion played twice matches its own repeat as well, but over fewer coherent frequencies.
     return max(found, key=lambda match: match.fit * np.abs(match.phases.doubled).sum()).judged(stamped_s)
+
+
+def clock_of(lag: Lag | None, moved: bool) -> Clock:
+    """How well two clocks agree, once one has been ``moved`` by this lag, or else left as it was stamped."""
+    if lag is None:
+        return "unknown"
+    if not moved:
+        return "aligned" if lag.stamps is Stamps.FIT else "unknown"
+    if lag.sharp:
+        return "aligned"
+    return "rough" if lag.error_s <= LAG_ERRORS_S["rough"] else "unknown"
 
 
 def lags(spectra: Spectra, limit_s: float) -> Array:

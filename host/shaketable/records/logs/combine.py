@@ -21,7 +21,7 @@ from shaketable.records.tables.headings import level_named
 from shaketable.records.tables.naming import Columns, as_text
 from shaketable.records.trace import MAX_SAMPLES, names_vertical
 from shaketable.signals.gaps import resample, usual_step_s
-from shearframe.measure.lag import Stamps, find_lag
+from shearframe.measure.lag import Clock, Stamps, clock_of, find_lag
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Logs:
         names: Each sensor's file or heading.
         levels: Where its heading says that it was, if it says.
         axes: The axis that was used, as the option would name it.
+        clocks: How well each one's clock is known against the first's.
         sensors: Each as it was logged, with the quantity in its ``unit``.
         assumptions: What was taken for granted.
         warnings: What may be wrong.
@@ -46,6 +47,7 @@ class Logs:
     names: tuple[str, ...]
     levels: tuple[str | None, ...]
     axes: tuple[str, ...]
+    clocks: tuple[Clock, ...]
     sensors: tuple[LoggedSensor, ...]
     assumptions: tuple[str, ...]
     warnings: tuple[str, ...]
@@ -93,9 +95,10 @@ def read_logs(
         series = _shaking(sensors, _axes(axis, len(sensors)), remarks)
         step_s = _common_step_s(series, remarks)
         shifts_s = {series[0].clock_name: 0.0}
+        clocks: dict[str, Clock] = {series[0].clock_name: "shared"}
         for one in series:
             if one.clock_name not in shifts_s:
-                shifts_s[one.clock_name] = _shift_s(one, series[0], step_s, same_clock, remarks)
+                shifts_s[one.clock_name], clocks[one.clock_name] = _aligned(one, series[0], step_s, same_clock, remarks)
         series = [replace(one, times_s=one.times_s + shifts_s[one.clock_name]) for one in series]
         grid_s = _shared_grid_s(series, step_s, remarks)
         resampled = [resample(one.times_s, one.accel_m_s2, grid_s) for one in series]
@@ -111,6 +114,7 @@ def read_logs(
         names,
         tuple(level_named(sensor.found.label) for sensor in sensors),
         tuple(one.axis for one in series),
+        tuple(clocks[one.clock_name] for one in series),
         tuple(sensors),
         tuple(dict.fromkeys(remarks.assumptions)),
         (*remarks.warnings, *twin_warnings(accel_m_s2, names)),
@@ -194,13 +198,13 @@ def _common_step_s(series: list[_Series], remarks: Remarks) -> float:
     return step_s
 
 
-def _shift_s(one: _Series, table: _Series, step_s: float, same_clock: bool, remarks: Remarks) -> float:
-    """What to add to a series' times to put it on the first file's clock."""
+def _aligned(one: _Series, table: _Series, step_s: float, same_clock: bool, remarks: Remarks) -> tuple[float, Clock]:
+    """What to add to a series' times to put it on the first file's clock, and how well that is known."""
     name = one.clock_name
     other = table.clock_name
     if same_clock:
         remarks.assumptions.append(f"{name}: on the same clock as {other}, as told.")
-        return 0.0
+        return 0.0, "shared"
     start_s = float(one.times_s[0] - table.times_s[0])
     overlap = one.times_s[0] < table.times_s[-1] and table.times_s[0] < one.times_s[-1]
     from_s = start_s if overlap else 0.0  # where it starts on the table's clock, until the shaking says otherwise
@@ -213,7 +217,7 @@ def _shift_s(one: _Series, table: _Series, step_s: float, same_clock: bool, rema
         basis = "its time stamps were trusted" if overlap else "it was taken to start at the same moment"
         (remarks.assumptions if seems_shared else remarks.warnings).append(
             f"{name}: the shaking does not show how its clock stands to that of {other}, so {basis}."
-            " If that is wrong, so is the drift. A quake, a sweep or a few taps on the table would show it."
+            " So the drift is known only as a range. A quake, a sweep or a few taps on the table would show it."
         )
     elif seems_shared and lag.stamps is Stamps.UNCERTAIN:
         remarks.warnings.append(
@@ -229,7 +233,8 @@ def _shift_s(one: _Series, table: _Series, step_s: float, same_clock: bool, rema
             f" {abs(from_s):.3f} s {'later' if from_s > 0 else 'earlier'}."
             + ("" if lag.sharp else " The match is rough, from weak shaking or heavy damping, so the drift may be too.")
         )
-    return from_s - start_s
+        return from_s - start_s, clock_of(lag, moved=True)
+    return from_s - start_s, clock_of(lag, moved=False)
 
 
 def _shared_grid_s(series: list[_Series], step_s: float, remarks: Remarks) -> Array:

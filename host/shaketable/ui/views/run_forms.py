@@ -49,7 +49,7 @@ def ask_to_export(parent: QWidget, session: RigSession, comparisons: Sequence[Co
             if len(comparisons) > 1 or path.suffix.lower() == ".html":
                 write_report(comparisons, path, title=heading, author=by, overwrite=True)
             else:
-                export(first.run, path, first.rig, highpass_hz=first.highpass_hz, overwrite=True)
+                export(first.run, path, first.rig, highpass_hz=first.fixed_highpass_hz, overwrite=True)
 
         save_file(parent, session, "Export", first.run.folder.name + ending, f"{_KINDS[ending]} (*{ending})", write)
 
