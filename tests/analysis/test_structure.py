@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from shaketable import InputError, compare, import_logs, load_rig, open_run
+from shaketable import InputError, compare, import_logs, load_rig
 from shaketable.analysis.live_traces import LiveTraces
 from shaketable.core.arrays import peak
-from shaketable.core.messages import spell
 from shearframe.measure.spectra import fourier_amplitude, shown_range_hz
 from support.rigs import shaken, true_drift
 from support.towers import TowerLog, tower_log
@@ -73,7 +72,9 @@ def test_a_record_with_no_resonance_in_it_names_no_frequency(gain):
     comparison = compare(imported(log))
     summary = comparison.summary()["structure"]
     assert (summary["frequency_hz"], summary["damping_ratio"]) == (None, None)
-    assert summary["resolved"] == (gain == 1.8)
+    low_m, high_m = summary["peak_range_m"]
+    assert low_m <= (gain == 1.8) * 0.8 / (2 * np.pi * 2.13) ** 2 <= (high_m or math.inf)
+    assert (low_m > 0) == (gain == 1.8)
     with pytest.raises(InputError, match="does not show"):
         comparison.one_storey_rig(0.4)
 
@@ -89,8 +90,6 @@ def soft_tower(tmp_path_factory):
 
 
 def test_a_tower_four_times_softer_than_described_shows_its_true_peak(soft_tower):
-    assert soft_tower.manifest.highpass_from == "data"
-    assert open_run(soft_tower.folder).manifest.highpass_hz == pytest.approx(1.45 / 3, rel=0.1)
     assert compare(soft_tower).storeys[0].measured_peak_m == pytest.approx(peak(true_drift(soft_tower)), rel=0.03)
 
 
@@ -116,16 +115,14 @@ def test_the_live_trace_corrects_its_guess(soft_tower):
     assert peak(live.measured_m[: live.count]) == live.scores[0].measured_peak_m
 
 
-def test_a_run_of_the_first_release_keeps_its_corner_and_warns():
+def test_a_run_of_the_first_release_is_measured_anew():
     folder = imported(log := tower_log("quake", 1.45, 0.02, seed=3)).folder
     manifest = json.loads((folder / "manifest.json").read_text(encoding="utf-8")) | {"highpass_hz": 1.9}
     del manifest["highpass_from"]
     (folder / "manifest.json").write_text(json.dumps(manifest), encoding="utf-8")
     comparison = compare(folder)
-    assert comparison.highpass_hz == 1.9
-    assert comparison.storeys[0].measured_peak_m < 0.5 * log.sway_peak_m
-    assert comparison.structure.sway_peak_m == pytest.approx(log.sway_peak_m, rel=0.1)
-    assert any("hides" in text and "--highpass to 0.48" in spell(text, "terminal") for text in comparison.warnings)
+    assert comparison.storeys[0].measured_peak_m == comparison.structure.sway_peak_m
+    assert comparison.structure.sway_peak_m == pytest.approx(log.sway_peak_m, rel=0.05)
 
 
 @pytest.mark.parametrize(("built_hz", "drift_ratio", "pga_g"), [(1.45, 0.03, 0.02), (0.8, 0.001, 0.002)])
@@ -143,13 +140,15 @@ def test_a_smoothed_log_shows_no_drift_where_the_frame_is_still(data):
     assert comparison.structure.frequency_hz == pytest.approx(1.36, rel=0.03)
 
 
-def test_a_sensor_that_reads_late_is_put_right_by_the_rig():
+def test_a_sensor_that_reads_late_is_put_right_and_named():
     log = tower_log("quake", 8, 0.02, seed=4, rate_hz=200)
     log.roof_m_s2 = np.roll(log.roof_m_s2, 3)
     run = imported(log)
     model = compare(run).one_storey_rig(0.4)
-    assert compare(run, model).storeys[0].nrmse > 0.5
-    assert compare(run, model.updated({"sensors": {"lag_ms": {"roof": 15}}})).storeys[0].nrmse < 0.2
+    found, told = compare(run, model), compare(run, model.updated({"sensors": {"lag_ms": {"roof": 15}}}))
+    assert max(found.storeys[0].nrmse, told.storeys[0].nrmse) < 0.2
+    assert any("reads 15 ms later" in text for text in found.warnings)
+    assert not told.warnings
 
 
 def test_a_fall_leaves_no_peaks_and_does_not_count_against_the_table():

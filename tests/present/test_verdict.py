@@ -65,7 +65,7 @@ def test_many_digits_do_not_pass_for_a_calibration(quake):
     [
         (calibrated(stiffness_n_per_m=[640, 570, 730]), "softer or heavier"),
         (calibrated(stiffness_n_per_m=[460, 570, 730]), "stiffer or lighter"),
-        (calibrated(damping_ratio=0.06), "1.8 % of damping here, and the model 6 %"),
+        (calibrated(damping_ratio=0.06), "1.8 % of damping here, and the model 6"),
         (calibrated((0.001, 0.005), damping_ratio=0.06), "reaches only up to 5 mm"),
     ],
 )
@@ -81,8 +81,6 @@ def test_a_calibrated_model_is_given_the_cause_and_not_sent_to_calibration(quake
     [
         (lambda values: values * [1, 1, -1, 1], "floor 2 reads the opposite"),
         (lambda values: values[:, [0, 2, 1, 3]], "floor 1 seems to have changed places"),
-        (lambda values: values * [1, 1, 1, 0.6], "Only the sensor on floor 3"),
-        (lambda values: np.c_[values[:, :3], np.roll(values[:, 3], 2)], "floor 3 seems to read 10 ms late"),
         (lambda values: values[800:], "already moving"),
     ],
 )
@@ -90,3 +88,16 @@ def test_a_fault_of_the_measurement_is_not_blamed_on_the_model(quake, change, ca
     _, text = words(relogged(quake, change), TRUE)
     assert cause in text
     assert "shaketable calibrate" not in text
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda values: values * [1, 1, 1, 0.6], "floor 3 reads 40 % less"),
+        (lambda values: np.c_[values[:, :3], np.roll(values[:, 3], 2)], "floor 3 reads 10 ms later"),
+    ],
+)
+def test_a_fault_that_the_drift_allows_for_is_named_and_spares_the_model(quake, change, cause):
+    comparison = compare(relogged(quake, change), TRUE)
+    assert model_verdict(comparison).kind == "close"
+    assert any(cause in text for text in comparison.warnings)

@@ -3,7 +3,7 @@ import pytest
 from scipy import signal
 
 from shaketable.core.arrays import peak
-from shaketable.signals.drift import CausalDrift, causal_noise_floor_m, filtered, noise_floor_m
+from shaketable.signals.drift import CausalDrift, CausalRemainder, causal_noise_floor_m, filtered
 
 
 @pytest.mark.parametrize("frequency_hz", [0.5, 3, 14])
@@ -30,15 +30,10 @@ def test_a_record_cut_off_in_full_swing_keeps_its_amplitude_to_the_ends():
     assert np.abs(found - drift_m).max() < 0.0005
 
 
-def test_the_noise_floor_is_what_noise_alone_gives():
-    noise = np.random.default_rng(1).normal(0, 0.055, (120_000, 1))
-    assert noise_floor_m(noise[:, 0], 200, 0.8) == pytest.approx(
-        filtered(noise, 200, 0.8, integrate=True).std(), rel=0.2
-    )
-
-
-def test_wide_shaking_with_no_quiet_second_is_not_taken_for_noise():
-    noise, wide = np.random.default_rng(3).normal(0, [[0.05], [2]], (2, 3000))
-    shaking = signal.sosfilt(signal.butter(6, 6, "highpass", fs=100, output="sos"), wide)
-    true_m = filtered(noise[:, None], 100, 2.0, integrate=True).std()
-    assert true_m < noise_floor_m(noise + shaking, 100, 2.0) < 3 * true_m
+@pytest.mark.parametrize("frequency_hz", [0.1, 0.8, 5])
+def test_the_remainder_is_what_the_high_pass_takes_away(frequency_hz):
+    omega = 2 * np.pi * frequency_hz
+    _, (highpass,) = signal.freqs(*signal.butter(4, 2 * np.pi * 0.8, "highpass", analog=True), [omega])
+    wave = np.exp(1j * omega * np.arange(4000) / 200)
+    left = CausalRemainder(1, 200, 0.8).push(wave.real[:, None])[:, 0]
+    assert left[2000:] == pytest.approx(((1 - highpass) * wave).real[2000:], abs=0.002)

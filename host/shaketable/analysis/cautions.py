@@ -11,7 +11,10 @@ from shaketable.motion.limits import abort_level_m, past_its_level
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import level_name, spans_between
 from shaketable.runs import Run
+from shearframe.measure.free_modes import Aliases
 
+_FAULTY_GAIN = 0.15  # between two sensors; the poorest parts are within 10 %
+_FAULTY_LAG_S = 0.008  # more than lining two logs up leaves
 _CUT_SHORT = {
     "stopped": "was stopped",
     "fault": "ended in a fault",
@@ -52,6 +55,33 @@ def drift_cautions(drifts: Sequence[DriftTrace]) -> Iterator[str]:
     """The warnings that follow from the drifts."""
     if names := ", ".join(drift.span.name.lower() for drift in drifts if not drift.resolved):
         yield f"Unresolved, being known no better than to 10 %: {names}."
+
+
+def sensor_cautions(drifts: Sequence[DriftTrace]) -> Iterator[str]:
+    """Sensors that differ by more than sound ones do. The drift allows for that, so no score would show it."""
+    for drift in drifts:
+        sensor = f"The sensor on {level_name(drift.span.upper)}"
+        allowed = "than the one below it. The drift allows for that, and the accelerations do not."
+        if _FAULTY_GAIN < abs(drift.gain_excess) < 1:
+            more = drift.gain_excess / (1 - drift.gain_excess)
+            cure = "Check how both are mounted and scaled." + (more > 0) * " A floor that tilts does this too."
+            yield f"{sensor} reads {100 * abs(more):.0f} % {'more' if more > 0 else 'less'} {allowed} {cure}"
+        if abs(drift.lag_s) > _FAULTY_LAG_S:
+            when = "earlier" if drift.lag_s > 0 else "later"
+            yield f"{sensor} reads {1000 * abs(drift.lag_s):.0f} ms {when} {allowed}"
+
+
+def alias_cautions(aliases: Aliases, frequency_hz: float, rate_hz: float) -> Iterator[str]:
+    """What a sensor that is read too slowly may have made of the structure's frequencies."""
+    cure = f"Record at more than {rate_hz:.3g} samples a second to be sure."
+    for folded_hz in aliases.folded_hz:
+        yield (
+            f"It also rings at {folded_hz:.3g} Hz, but that dies away sooner, so it is taken for an alias of a higher "
+            f"mode at {rate_hz - folded_hz:.3g} Hz. {cure}"
+        )
+    if aliases.in_doubt:
+        mirror_hz = rate_hz - frequency_hz
+        yield f"The frequency of {frequency_hz:.3g} Hz may be an alias of a mode at {mirror_hz:.3g} Hz. {cure}"
 
 
 def levels_passed(run: Run, drifts: Sequence[DriftTrace]) -> Iterator[str]:

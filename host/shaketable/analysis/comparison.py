@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from shaketable.analysis.cautions import drift_cautions, levels_passed, run_cautions
+from shaketable.analysis.cautions import alias_cautions, drift_cautions, levels_passed, run_cautions, sensor_cautions
 from shaketable.analysis.drift import is_driven, run_drift, samples_stood
 from shaketable.analysis.fidelity import table_spectra
 from shaketable.analysis.hybrid import HybridScores, hybrid_cautions, score_hybrid
@@ -227,7 +227,7 @@ def compare(
     accelerations = _acceleration_traces(run, spans, measured, predicted, top_hz, window)
 
     table = _table_trace(run, table_m_s2, window)
-    warnings = [*run_cautions(run, rig), *drift_cautions(drifts)]
+    warnings = [*run_cautions(run, rig), *sensor_cautions(drifts), *drift_cautions(drifts)]
     if run.outcome != "fault":
         warnings += levels_passed(run, drifts)
     hybrid = score_hybrid(run, table_m_s2, drifts, window, corner_hz)
@@ -243,6 +243,7 @@ def compare(
         structure = measure_structure(table_roof, window, top_hz, roof, drawn)
         if run.manifest.cause == "fallen":
             structure = structure.without_peaks()
+        warnings += alias_cautions(structure.aliases, structure.frequency_hz, run.rate_hz)
     return Comparison(
         run=run,
         rig=rig,
@@ -292,6 +293,8 @@ def _drift_traces(
             float(drift.noise_m[i]),
             drift.peaks[i],
             drift.places[i],
+            float(drift.gain_excess[i]),
+            float(drift.lag_s[i]),
         )
         for i, span in enumerate(spans)
     ]

@@ -14,6 +14,7 @@ from shaketable.signals.drift import lowpassed
 from shearframe.arguments import Mask
 from shearframe.measure.drift import Peak
 from shearframe.measure.first_mode import Resonance, first_mode
+from shearframe.measure.free_modes import Aliases
 from shearframe.measure.noise import noise_density
 from shearframe.measure.ringing import true_runs
 
@@ -35,8 +36,7 @@ class Structure:
         amplification: That over the table's; NaN if the table stood still or has no sensor.
         table_peak_m_s2: The table's largest acceleration, in m/s²; NaN if it has no sensor.
         roof: The level that stands for the roof: the highest floor with a sensor.
-        folded_hz: Frequencies in the free decay that are aliases of higher modes, and none of the structure's.
-        may_be_alias: Whether ``frequency_hz`` may itself be such an alias.
+        aliases: Whether ``frequency_hz`` may be an alias, as ``in_doubt``, and any that were set aside.
     """
 
     frequency_hz: float
@@ -46,8 +46,7 @@ class Structure:
     amplification: float
     table_peak_m_s2: float
     roof: str
-    folded_hz: tuple[float, ...] = ()
-    may_be_alias: bool = False
+    aliases: Aliases
 
     @property
     def sway_peak_m(self) -> float:
@@ -73,7 +72,7 @@ class Structure:
         keys = ("frequency_hz", "damping_ratio", "sway_peak_m", "roof_peak_m_s2", "amplification")
         values = {key: getattr(self, key) for key in keys}
         known = {key: value if math.isfinite(value) else None for key, value in values.items()}
-        return known | range_summary(self.sway) | {"may_be_alias": self.may_be_alias}
+        return known | range_summary(self.sway) | {"may_be_alias": self.aliases.in_doubt}
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,4 +157,5 @@ def measure_structure(record: TableAndRoof, window: slice, top_hz: float, roof: 
         amplification=drawn.roof_m_s2 / table_m_s2 if table_moved else math.nan,
         table_peak_m_s2=table_m_s2,
         roof=roof,
+        aliases=Aliases() if mode is None else mode.aliases,
     )

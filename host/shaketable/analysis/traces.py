@@ -36,6 +36,8 @@ class DriftTrace:
         noise_floor_m: The rms drift that the sensors' noise gives by itself, in m.
         peak: The largest drift, with the range in which the truth lies and the cause of that range.
         place: The same for the level at its top, against the table.
+        gain_excess: The fraction of the upper sensor's reading that was taken off, for its gain and any tilt.
+        lag_s: How much earlier that sensor read than the lower one, in s. That was taken out too.
     """
 
     span: Span
@@ -45,6 +47,8 @@ class DriftTrace:
     noise_floor_m: float
     peak: Peak
     place: Peak
+    gain_excess: float = 0.0
+    lag_s: float = 0.0
 
     @property
     def measured_peak_m(self) -> float:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from shaketable.analysis.cautions import alias_cautions
 from shaketable.analysis.comparison import FROM, TO, scored_window
 from shaketable.bench.process.messages import LISTENING, SHAKING
 from shaketable.core.errors import InputError, RigError
@@ -140,7 +141,8 @@ def pluck_run(
         )
     except ModelError as error:
         raise InputError(str(error), joined("\n", warnings), run.folder) from None
-    return Pluck(run.source, run.folder, level, decay, (*warnings, *decay.warnings))
+    aliased = alias_cautions(decay.aliases, decay.frequency_hz, run.rate_hz)
+    return Pluck(run.source, run.folder, level, decay, (*warnings, *decay.warnings, *aliased))
 
 
 def pluck_live(

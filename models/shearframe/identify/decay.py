@@ -9,6 +9,7 @@ from shearframe.arguments import ModelError, number
 from shearframe.identify.guard import guarded
 from shearframe.identify.shaking import Shaking
 from shearframe.measure.decrement import Decrement, Disturbance, decrement
+from shearframe.measure.free_modes import Aliases
 from shearframe.measure.ringing import FEWEST_PEAKS, FEWEST_SAMPLES, filled, find_ringing, was_pushed
 
 _ENOUGH_PEAKS = 6  # with fewer, Student's t alone widens an interval by more than half
@@ -40,9 +41,11 @@ class Decay(Decrement):
         damping_change: The same of the damping.
         disturbance: What also acted on the building, if anything. The intervals allow for it and for the changes.
         warnings: What limits the result, in words.
+        aliases: Whether the frequency may be an alias, as ``in_doubt``, and any that were set aside.
     """
 
     warnings: tuple[str, ...]
+    aliases: Aliases
 
 
 @guarded
@@ -76,7 +79,7 @@ def free_decay(
     if ringing is None:
         raise ModelError(f"There is no free decay of {FEWEST_PEAKS} clear peaks or more in this recording. {_CURE}")
     measured = decrement(ringing, start_s)
-    return Decay(**vars(measured), warnings=tuple(_warnings(measured)))
+    return Decay(**vars(measured), warnings=tuple(_warnings(measured)), aliases=ringing.aliases)
 
 
 def only_free_decays(shaking: Shaking) -> tuple[Shaking, list[str]]:

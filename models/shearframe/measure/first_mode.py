@@ -17,11 +17,13 @@ from scipy import fft
 
 from shearframe.arguments import Array, ComplexArray
 from shearframe.measure import TINY
+from shearframe.measure.free_modes import Aliases, without_folds
 from shearframe.measure.peaks import resonances
 from shearframe.measure.ringing import find_ringing
 from shearframe.measure.spectra import SmoothSpectra, smooth_spectra
 
 ROCKING = 0.05  # a ringing building moves its table by up to this fraction of its roof
+_STILL = 2 * ROCKING  # with its sensor's noise
 
 # The peaks that are tried
 _ABOVE_NOISE = 10.0  # in power
@@ -64,6 +66,7 @@ class Resonance:
         damping_error: The error of that, which is given even then.
         participation: The roof's sway over that of one mass with the same frequency: 1 to about 1.6.
         free: Whether it comes from a free decay, and not from the table's shaking.
+        aliases: What sampling may have made of its frequency.
     """
 
     frequency_hz: float
@@ -72,6 +75,7 @@ class Resonance:
     damping_error: float
     participation: float
     free: bool
+    aliases: Aliases
 
 
 @dataclass(frozen=True)
@@ -89,26 +93,32 @@ class _Fit:
         most = float(np.clip(self.damping_ratio / 8, *_FREQUENCY_ERRORS))
         return self.frequency_error_hz < most * self.frequency_hz
 
-    def resonance(self, free: bool) -> Resonance:
+    def resonance(self, free: bool, aliases: Aliases, rate_hz: float) -> Resonance:
         known = self.damping_error < _DAMPING_ERROR * self.damping_ratio
         ratio = self.damping_ratio if known else math.nan
         participation = float(np.clip(abs(self.participation), 1.0, 1.6))
-        return Resonance(self.frequency_hz, self.frequency_error_hz, ratio, self.damping_error, participation, free)
+        aliases = aliases.beside(self.frequency_hz, rate_hz)
+        return Resonance(
+            self.frequency_hz, self.frequency_error_hz, ratio, self.damping_error, participation, free, aliases
+        )
 
 
 def first_mode(table_m_s2: Array, roof_m_s2: Array, rate_hz: float) -> Resonance | None:
     """The lowest resonance of the roof on the table, or else of its free decay. None if the record shows neither."""
     if len(roof_m_s2) < _FEWEST_SAMPLES:
         return None
+    aliases = Aliases()
+    if np.ptp(table_m_s2) < _STILL * np.ptp(roof_m_s2):
+        roof_m_s2, aliases = without_folds(roof_m_s2 - roof_m_s2.mean(), rate_hz)
     spectra = smooth_spectra(table_m_s2, roof_m_s2, rate_hz)
     driven_hz = _peaks_hz(spectra) if np.ptp(table_m_s2) > 0 else []  # a table with no sensor leaves N open
     for fit in _fits(table_m_s2, roof_m_s2, rate_hz, driven_hz):
         if fit.explained > _LEAST_EXPLAINED and _is_first_mode(fit.participation):
-            return fit.resonance(free=False)
+            return fit.resonance(False, aliases, rate_hz)
     for fit in _free_fits(table_m_s2, roof_m_s2, rate_hz):
         # A weak tail in which the joints stick is not how the structure swayed.
         if _tops_all_below(spectra, fit) and not _driven_as_a_higher_mode(table_m_s2, roof_m_s2, rate_hz, fit):
-            return fit.resonance(free=True)
+            return fit.resonance(True, aliases, rate_hz)
     return None
 
 

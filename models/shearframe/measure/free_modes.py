@@ -18,6 +18,29 @@ _ABOVE_NOISE = 3.0  # times the median singular value
 _LEAST_SINGULAR = 2e-3  # of the largest
 _LEAST_SHARE = 0.03  # of the roof's energy, for a mode that may be the first
 _CLEARLY_SOONER = 1.5  # times the first mode's rate of decay
+_HIGHER_MODE = (1.5, 4.5)  # times the first: a shear frame's second and third, which alone ring strongly
+_STIFFEST_HZ = 20.0  # of a model's first modes
+_CLEAR_OF_HALF = 0.4  # of the rate: nearer to half of it, a frequency and its mirror image are about as likely
+_MOST_MISFIT = 0.2  # beyond which the motion is no free decay: a hand is still on, or the table drives it
+SETTLING_SAMPLES = 2  # of the sensor's own filter
+
+
+@dataclass(frozen=True)
+class Aliases:
+    """What sampling may have made of a structure's frequencies.
+
+    Attributes:
+        folded_hz: Where modes showed below the first. Each is an alias, and no frequency of the structure.
+        in_doubt: Whether the first mode may itself be the fold of a higher one.
+    """
+
+    folded_hz: tuple[float, ...] = ()
+    in_doubt: bool = False
+
+    def beside(self, frequency_hz: float, rate_hz: float) -> "Aliases":
+        """For a first mode at this frequency, whose mirror image about half the rate might be the true one."""
+        mirrored = rate_hz - frequency_hz < _STIFFEST_HZ or frequency_hz > _CLEAR_OF_HALF * rate_hz
+        return Aliases(self.folded_hz, self.in_doubt or bool(mirrored))
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,25 +51,18 @@ class FreeModes:
         poles: In rad/s, the first mode's first. Those that had folded to below it are unfolded.
         amplitudes: Of acceleration, (levels, poles), at the first sample.
         misfit: The rms that they leave of the roof's acceleration, as a fraction.
-        folded_hz: Where modes showed below the first. Each is an alias, and no frequency of the structure.
-        may_be_alias: Whether the first mode might itself be the fold of a higher one.
+        aliases: What may have folded.
     """
 
     poles: ComplexArray
     amplitudes: ComplexArray
     misfit: float
-    folded_hz: tuple[float, ...]
-    may_be_alias: bool
+    aliases: Aliases
 
     @property
     def frequency_hz(self) -> float:
         """The first mode's natural frequency."""
         return float(abs(self.poles[0]) / (2 * np.pi))
-
-    @property
-    def damping_ratio(self) -> float:
-        """The first mode's."""
-        return float(-self.poles[0].real / abs(self.poles[0]))
 
     def acceleration_m_s2(self, time_s: Array) -> Array:
         """(levels, times), with time from the first sample."""
@@ -64,7 +80,7 @@ def strongest_hz(signal: Array, rate_hz: float) -> float:
 
 
 def free_modes(decay_m_s2: Array, rate_hz: float) -> FreeModes | None:
-    """Fit the start of a free decay, (levels, samples) with the roof last. None if nothing rings."""
+    """Fit the start of a free decay, (levels, samples) with the roof last. None if it is none."""
     if decay_m_s2.shape[1] < _FEWEST_SAMPLES or not np.ptp(decay_m_s2[-1, :_FEWEST_SAMPLES]):
         return None
     count = max(round(_PERIODS * rate_hz / strongest_hz(decay_m_s2[-1], rate_hz)), _FEWEST_SAMPLES)
@@ -78,21 +94,42 @@ def free_modes(decay_m_s2: Array, rate_hz: float) -> FreeModes | None:
     amplitudes = (solution[: len(poles)] + 1j * solution[len(poles) : -1]).T
     misfit = float(np.std(decay_m_s2[-1] - basis @ solution[:, -1]) / np.std(decay_m_s2[-1]))
 
+    if not misfit <= _MOST_MISFIT:
+        return None
+
     energy = np.sum((waves * amplitudes[-1]).real ** 2, axis=0)
     strong = np.flatnonzero(energy >= _LEAST_SHARE * energy.max())
     lowest = strong[np.argmin(poles.imag[strong])]
     lasting = strong[np.argmax(poles.real[strong])]
+    higher = (2 * np.pi * rate_hz - poles.imag[lowest]) / poles.imag  # the lowest's mirror image, over each
+    could_fold = (higher > _HIGHER_MODE[0]) & (higher < _HIGHER_MODE[1])
     sooner = poles.real[lowest] < _CLEARLY_SOONER * min(poles.real[lasting], 0)
-    first = lasting if sooner else lowest
+    first = lasting if sooner and could_fold[lasting] else lowest
     folded = poles.imag < poles.imag[first]
-    folded_hz = tuple(float(omega / (2 * np.pi)) for omega in poles.imag[folded])
-    may_be_alias = bool(energy[first] < energy.max() and first != lasting)
+    folded_hz = tuple(float(poles.imag[pole] / (2 * np.pi)) for pole in strong if folded[pole])
+    rivals = (
+        could_fold & (poles.imag > poles.imag[first]) & ((energy > energy[first]) | (poles.real > poles.real[first]))
+    )
+    aliases = Aliases(folded_hz, bool(first == lowest and rivals[strong].any()))
 
     # Sampled, a fold is the mirror image of its mode about half the rate.
     poles = np.where(folded, poles.conj() + 2j * np.pi * rate_hz, poles)
     amplitudes = np.where(folded, amplitudes.conj(), amplitudes)
     order = np.argsort(poles.imag)
-    return FreeModes(poles[order], amplitudes[:, order], misfit, folded_hz, may_be_alias)
+    return FreeModes(poles[order], amplitudes[:, order], misfit, aliases)
+
+
+def without_folds(floor_m_s2: Array, rate_hz: float) -> tuple[Array, Aliases]:
+    """A floor's acceleration without the aliases that lie below the first mode of its strongest free decay."""
+    start = int(np.abs(floor_m_s2).argmax()) + SETTLING_SAMPLES
+    modes = free_modes(floor_m_s2[None, start:], rate_hz)
+    if modes is None:
+        return floor_m_s2, Aliases()
+    size = 2 * len(floor_m_s2)
+    for folded_hz in modes.aliases.folded_hz:
+        away = 2 * (np.fft.rfftfreq(size, 1 / rate_hz) - folded_hz) / (modes.frequency_hz - folded_hz)
+        floor_m_s2 = np.fft.irfft(np.fft.rfft(floor_m_s2, size) * (1 - np.exp(-(away**4))))[: size // 2]
+    return floor_m_s2, modes.aliases
 
 
 def _poles(decay_m_s2: Array, rate_hz: float) -> ComplexArray:

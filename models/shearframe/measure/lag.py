@@ -49,7 +49,7 @@ _SLOW_REFUTES = 0.5  # of the way back
 # How a sensor's clock stands to the table's: one logger; or its own, aligned well, roughly, or not at all.
 Clock = Literal["shared", "aligned", "rough", "unknown"]
 # The standard error of their timing. One logger reads its sensors in turn.
-LAG_ERRORS_S: dict[Clock, float] = {"shared": 0.001, "aligned": 0.003, "rough": 0.01, "unknown": math.inf}
+LAG_ERRORS_S: dict[Clock, float] = {"shared": 0.0005, "aligned": 0.003, "rough": 0.01, "unknown": math.inf}
 
 
 class Stamps(Enum):

@@ -7,6 +7,7 @@ import scipy  # its subpackages load on first use
 from scipy import fft
 
 from shearframe.arguments import Array, Mask
+from shearframe.measure.free_modes import Aliases, without_folds
 from shearframe.measure.noise import noise_rms
 from shearframe.measure.peaks import resonances, summit
 from shearframe.measure.spectra import coherence, cross_spectra, fourier_amplitude, power
@@ -90,6 +91,7 @@ class Ringing:
         times_s: The time of each crest.
         amplitudes: Half the drop from each to the next trough, so that a sensor's offset or tilt does not count.
         decays: The runs of crests that die away while the table is still. There is at least one.
+        aliases: What sampling may have made of its frequencies.
     """
 
     trace: Array
@@ -100,6 +102,7 @@ class Ringing:
     times_s: Array
     amplitudes: Array
     decays: list[slice]
+    aliases: Aliases
 
     @property
     def strongest(self) -> slice:
@@ -167,7 +170,7 @@ def find_ringing(
     """
     if np.isfinite(floor_m_s2).sum() < FEWEST_SAMPLES:
         return None
-    floor = filled(floor_m_s2)
+    floor, aliases = without_folds(filled(floor_m_s2), 1 / dt_s)
     table = np.zeros_like(floor) if table_m_s2 is None else filled(table_m_s2)
     still = _spread(table, dt_s) <= _SIGMAS * noise_rms(table).value + rocking * _spread(floor, dt_s) + _ROUNDING_M_S2
     rough_hz = _lowest_strong_hz(floor * still, dt_s)
@@ -192,7 +195,8 @@ def find_ringing(
     if not decays:
         return None
     measured_table = None if table_m_s2 is None else table_trace
-    return Ringing(trace, measured_table, fine_s, rough_hz, noise, crests * fine_s, amplitudes, decays)
+    aliases = aliases.beside(rough_hz, 1 / dt_s)
+    return Ringing(trace, measured_table, fine_s, rough_hz, noise, crests * fine_s, amplitudes, decays, aliases)
 
 
 def was_pushed(floor_m_s2: Array, table_m_s2: Array, dt_s: float) -> bool:

@@ -15,14 +15,12 @@ from shearframe.measure.drift.record import Record
 from shearframe.measure.drift.setup import Setup
 from shearframe.measure.filters import bandpass_gain, drift_gain, integrating
 from shearframe.measure.first_mode import ROCKING
-from shearframe.measure.free_modes import FreeModes, free_modes, strongest_hz
+from shearframe.measure.free_modes import SETTLING_SAMPLES, FreeModes, free_modes, strongest_hz
 
 _DRIVING = 0.5  # the correlation of the table's acceleration with the roof's velocity, above which it does the work
 _BEGUN = 0.15  # of the largest acceleration
 _LOOK_BACK = 3  # periods, in which the roof must have been at rest
 _LONGEST_CONTACT = 0.5  # periods. After a shorter push, the largest sway comes in the free swing
-_SETTLING = 2  # samples of the sensor's own filter
-_MOST_MISFIT = 0.2  # beyond which the motion is no free decay: a hand is still on
 _HIGHPASS_GROWTH = 2.0  # the most that the high-pass can raise a peak
 _SECOND_MODE = 2.6  # over the first, at least
 _HIGHER_MODES_ERROR = 0.6  # of their share: carried back over a few samples, they are known no better
@@ -124,10 +122,10 @@ def _release(relative_m_s2: Array, roof: int, rate_hz: float, window: slice) -> 
     rested = onset - earliest > period / 2
     # A tap is over as long after its crest as it began before.
     contact = min(2 * (largest - onset), round(_LONGEST_CONTACT * period)) if rested else largest - onset
-    free = onset + contact + _SETTLING
+    free = onset + contact + SETTLING_SAMPLES
     order = [level for level in range(len(relative_m_s2)) if level != roof] + [roof]
     ringing = free_modes(relative_m_s2[order, free:stop], rate_hz)
-    if ringing is None or ringing.misfit > _MOST_MISFIT:
+    if ringing is None:
         return None
     ringing = replace(ringing, amplitudes=ringing.amplitudes[np.argsort(order)])
     free_s = free / rate_hz
@@ -179,7 +177,7 @@ def _released(release: _Release, value_m: float, gained_m: float, brief_m: float
         Allowance(Cause.TILT, value_m * tilt / (1 + tilt), 0.0),
         Allowance(Cause.PUSH, brief_m, brief_m),
         Allowance(Cause.PUSH, 0.0, release.unseen * value_m),
-        Allowance(Cause.ALIASING, value_m * ringing.may_be_alias, 0.0),
+        Allowance(Cause.ALIASING, value_m * ringing.aliases.in_doubt, 0.0),
     ]
     return Peak.of(float(value_m), allowances)
 

@@ -12,7 +12,7 @@ from shearframe.measure.drift.gaps import long_gaps, refilled
 from shearframe.measure.drift.peak import Allowance, Cause, Peak, crest
 from shearframe.measure.drift.record import FEWEST_SAMPLES, Record, moving_mean
 from shearframe.measure.drift.setup import Setup
-from shearframe.measure.drift.shaken import peak_across, realigned, shaken_spans
+from shearframe.measure.drift.shaken import peak_across, shaken_spans
 from shearframe.measure.drift.unaligned import unaligned_drift
 from shearframe.measure.filters import drift_gain
 
@@ -32,6 +32,7 @@ class Drift:
         places: The peak of each level against the table: of the sum of the spans below it.
         noise_m: The rms that noise alone gives each span's trace.
         gain_excess: The fraction of each upper sensor's reading that was taken off, for its gain and any tilt.
+        lag_s: How much earlier each upper sensor showed the same moment, which was taken out too.
         flexibility_s2: Each span's slow drift for each m/s² of what it carries. NaN where none was fitted.
         filter: What a prediction must pass, to be compared with ``drift_m``.
     """
@@ -41,6 +42,7 @@ class Drift:
     places: tuple[Peak, ...]
     noise_m: Array
     gain_excess: Array
+    lag_s: Array
     flexibility_s2: Array
     filter: DriftFilter
 
@@ -99,7 +101,7 @@ def measure_drift(
         acceleration_m_s2 = refilled(acceleration_m_s2, bridged & ~long_gaps(bridged, rate_hz), rate_hz)
     record = Record(acceleration_m_s2, rate_hz)
     relative = np.diff(record.spectra, axis=0)
-    gain_excess, flexibility_s2 = np.zeros(count), np.full(count, np.nan)
+    gain_excess, lag_s, flexibility_s2 = np.zeros(count), np.zeros(count), np.full(count, np.nan)
 
     if table_m_s2 is None or table_is_still(record, roof):
         hand = hand_drift(record, setup, window)
@@ -109,13 +111,14 @@ def measure_drift(
         drift_m, peaks, corner_hz, noise_m = unaligned_drift(record, setup, window)
         corners_hz, restores_slow = [corner_hz] * count, False
     else:
-        spans = shaken_spans(realigned(record, setup), setup, np.asarray(lost.any(axis=0)))
+        spans = shaken_spans(record, setup, np.asarray(lost.any(axis=0)))
         drift_m = np.array([span.drift_m for span in spans])
         relative = np.array([span.fit.corrected for span in spans])
         groups = [[span] for span in spans] + [spans[: top + 1] for top in range(count)]
         peaks = [peak_across(group, window) for group in groups]
         noise_m = np.array([span.noise_m for span in spans])
         gain_excess = np.array([span.fit.excess.value for span in spans])
+        lag_s = np.array([span.lag_s for span in spans])
         flexibility_s2 = np.array([span.fit.flexibility_s2 for span in spans])
         corners_hz, restores_slow = [span.corner_hz for span in spans], True
 
@@ -140,6 +143,7 @@ def measure_drift(
         places=(peaks[0], *peaks[count + 1 :]),
         noise_m=noise_m,
         gain_excess=gain_excess,
+        lag_s=lag_s,
         flexibility_s2=flexibility_s2,
         filter=DriftFilter(rate_hz, tuple(corners_hz), restores_slow, setup.damper),
     )
@@ -160,6 +164,5 @@ def _known_apart_from(spoilt: Mask, cause: Cause, peak: Peak, trace_m: Array) ->
 def _unmeasured(shape: tuple[int, ...], drift_filter: DriftFilter) -> Drift:
     count = shape[1]
     unknown = (Peak.of(0.0, [Allowance(Cause.NOISE, 0.0, math.inf)]),) * count
-    return Drift(
-        np.zeros(shape), unknown, unknown, np.zeros(count), np.zeros(count), np.full(count, np.nan), drift_filter
-    )
+    nil = np.zeros(count)
+    return Drift(np.zeros(shape), unknown, unknown, nil, nil, nil, np.full(count, np.nan), drift_filter)

@@ -1,8 +1,10 @@
 """What is known of the sensors and their mounting. None of it is a model of the building."""
 
+import math
 from dataclasses import dataclass
 
 from shearframe.arguments import GRAVITY_M_S2
+from shearframe.measure.lag import LAG_ERRORS_S
 
 _CANTILEVER_SLOPE = 1.5  # a cantilever's tip turns by this times its sway over its height; no frame turns more
 _LOWEST_TOWER_M = 0.3  # taken where the height is not known, since a low tower tilts most
@@ -27,8 +29,8 @@ class Setup:
     may_tilt: bool = True
     damper: bool = False
     shaker: bool = False
-    gain_error: float = 0.0175
-    lag_error_s: float = 3e-4
+    gain_error: float = 0.03 / math.sqrt(3)
+    lag_error_s: float = LAG_ERRORS_S["shared"]
     clock_rate_error: float = 0.0
 
     def most_tilt(self, flexibility_s2: float) -> float:

@@ -19,6 +19,7 @@ _BELOW_MODE = 2.0  # the corner of an elastic span: below it the load is a stead
 _HIGHEST_CORNER = 1 / 8  # of the rate
 _LEAST_SCALE_ERROR = 0.006  # from a sensor's linearity, its mounting, and crests between samples
 _SMALL_TURN = 0.1  # rad; taken as linear, it errs by 0.5 %
+_REALIGNMENTS = 2
 _SLOW_ERROR = 0.03  # of the slow part: a real span's flexibility changes so much with amplitude
 _BEARABLE = 0.02  # of the peak: the slip that is worth a lower corner, and the rms noise that this may let in
 _SLIPS_HIDDEN = 1.5  # slips add up, and the octaves show the largest only
@@ -39,6 +40,7 @@ class SpanDrift:
         shifts: How the trace would change with the gain at each end of its range.
         slip_m: The largest step of drift that did not spring back.
         slip_cause: Yielding, unless the step lies at lost samples.
+        lag_s: How much earlier the upper sensor showed the same moment.
     """
 
     drift_m: Array
@@ -50,39 +52,46 @@ class SpanDrift:
     slip_m: float
     slip_cause: Cause
     fit: SpanFit
-
-
-def realigned(record: Record, setup: Setup) -> Record:
-    """With each level moved in time by the lag that a first fit finds, where a lag may be no small turn of phase."""
-    top_hz = band_top_hz(record, len(record.spectra) - 1 - setup.damper)
-    if 2 * np.pi * top_hz * setup.lag_error_s < _SMALL_TURN:
-        return record
-    loads = enumerate(carried(record.spectra, setup.damper), start=1)
-    lags_s = [fit_span(record, upper, load, top_hz, setup, Tilt(), lower=upper - 1).lag_s for upper, load in loads]
-    turns = np.exp(-1j * np.outer(np.cumsum([0.0, *lags_s]), record.omega))
-    return Record(record.traces(record.spectra * turns), record.rate_hz)
+    lag_s: float
 
 
 def shaken_spans(record: Record, setup: Setup, missing: Mask) -> list[SpanDrift]:
     """The drift between each level and the next."""
+    top_hz = band_top_hz(record, len(record.spectra) - 1 - setup.damper)
+    fits, corner_hz = _fits(record, setup, top_hz)
+    moved_s = np.zeros(len(fits))
+    # A fit takes a lag as a small turn of phase. After a larger one, the levels are moved in time and fitted again.
+    for _ in range(_REALIGNMENTS):
+        lags_s = np.array([fit.lag_s for fit in fits])
+        if 2 * np.pi * top_hz * np.abs(lags_s).max() < _SMALL_TURN:
+            break
+        turns = np.exp(-1j * np.outer(np.cumsum([0.0, *lags_s]), record.omega))
+        record = Record(record.traces(record.spectra * turns), record.rate_hz)
+        fits, corner_hz = _fits(record, setup, top_hz)
+        moved_s += lags_s
+    spans = [_span_drift(record, upper, fit, corner_hz, setup, missing) for upper, fit in enumerate(fits, start=1)]
+    return [replace(span, lag_s=span.lag_s + moved) for span, moved in zip(spans, moved_s, strict=True)]
+
+
+def _fits(record: Record, setup: Setup, top_hz: float) -> tuple[list[SpanFit], float]:
+    """Each span's, and the corner that suits them if they are elastic."""
     loads = carried(record.spectra, setup.damper)
     roof = len(loads) - setup.damper
-    top_hz = band_top_hz(record, roof)
     whole = fit_span(record, roof, record.spectra[roof], top_hz, setup, Tilt(), lower=0)
     flexibility_s2 = whole.flexibility_s2 / max(1 - whole.excess.value, 0.5) ** 2
     tilt = Tilt(cantilever_tilt(flexibility_s2), setup.most_tilt(flexibility_s2))
     mode_hz = 1 / (2 * np.pi * math.sqrt(whole.flexibility_s2)) if whole.flexibility_s2 > 0 else math.inf
     corner_hz = max(min(mode_hz / _BELOW_MODE, _HIGHEST_CORNER * record.rate_hz), 2 / record.duration_s)
 
-    spans = []
+    fits = []
     scale = 1.0
     for upper, load in enumerate(loads, start=1):
         fit = fit_span(record, upper, load, top_hz, setup, tilt if upper <= roof else Tilt(), lower=upper - 1)
-        # A fit is in its lower sensor's scale, which is as good as any unless that floor tilts.
-        scaled = replace(fit, difference=scale * fit.difference, terms=scale * fit.terms)
-        spans.append(_span_drift(record, upper, scaled, corner_hz, setup, missing))
-        scale *= 1 - max(fit.excess.value - _MOST_MISMATCH * setup.gain_error, 0.0)
-    return spans
+        # A fit is in its lower sensor's scale, which is as good as any unless that one reads far off.
+        fits.append(replace(fit, difference=scale * fit.difference, terms=scale * fit.terms))
+        usual = _MOST_MISMATCH * setup.gain_error
+        scale *= 1 - fit.excess.value + np.clip(fit.excess.value, -usual, usual)
+    return fits, corner_hz
 
 
 def peak_across(spans: list[SpanDrift], window: slice) -> Peak:
@@ -153,12 +162,16 @@ def _span_drift(record: Record, upper: int, fit: SpanFit, corner_hz: float, setu
     share = _upper_share(value, setup)
     scale_error = math.hypot(setup.gain_error * share, setup.gain_error * (1 - share), _LEAST_SCALE_ERROR)
     shifts.append((Cause.TILT, -share * min(max(value, 0.0), fit.most_tilt) * trace_m))  # if it was no mismatch
+    usual = _MOST_MISMATCH * setup.gain_error
+    stray = value - np.clip(value, -usual, fit.most_tilt / (1 + fit.most_tilt) + usual)
+    if stray:  # one of the two sensors is wrongly scaled, and it may be the lower
+        shifts.append((Cause.GAINS, value / max(1 - value, _LEAST_SCALE_ERROR) * trace_m))
     corner_hz = float(departure.corners_hz[octave])
     reach = round(record.rate_hz / departure.corners_hz[0])
     in_gap = missing[max(departure.slip_at - reach, 0) : departure.slip_at + reach].any()
     slip_cause = Cause.GAPS if in_gap else Cause.YIELDING
     return SpanDrift(
-        ends_m[1], corner_hz, scale_error, noise_m, spreads, tuple(shifts), departure.slip_m, slip_cause, fit
+        ends_m[1], corner_hz, scale_error, noise_m, spreads, tuple(shifts), departure.slip_m, slip_cause, fit, fit.lag_s
     )
 
 
