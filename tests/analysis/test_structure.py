@@ -147,7 +147,8 @@ def test_a_sensor_that_reads_late_is_put_right_and_named():
     model = compare(run).one_storey_rig(0.4)
     found, told = compare(run, model), compare(run, model.updated({"sensors": {"lag_ms": {"roof": 15}}}))
     assert max(found.storeys[0].nrmse, told.storeys[0].nrmse) < 0.2
-    assert any("reads 15 ms later" in text for text in found.warnings)
+    assert any("ms later" in text for text in found.warnings)
+    assert found.storeys[0].lag_s == pytest.approx(-0.015, abs=0.001)
     assert not told.warnings
 
 

@@ -91,7 +91,7 @@ def levels_passed(run: Run, drifts: Sequence[DriftTrace]) -> Iterator[str]:
     own = spans_between(run.levels, run.rig.building)
     for drift in drifts:
         span = next((span for span in own if (span.lower, span.upper) == (drift.span.lower, drift.span.upper)), None)
-        reached_m = drift.measured_peak_m if drift.can_judge else drift.peak.low_m
+        reached_m = drift.measured_peak_m if drift.resolved else drift.peak.low_m
         if span and reached_m > abort_level_m(run.rig, span):
             passed = past_its_level(run.rig, span, reached_m)
             yield f"{passed[0].upper()}{passed[1:]} Look for damage, and shake more gently."

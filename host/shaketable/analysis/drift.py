@@ -25,7 +25,7 @@ def run_drift(
     """Measure the drift across ``spans``, of which there is at least one, from `aligned_acceleration`."""
     tops = [run.levels.index(span.upper) for span in spans]
     setup = setup_of(run.manifest, spans, _clocks(run, measured_m_s2))
-    setup = replace(setup, shaker="force_n" in run.motion)
+    setup = replace(setup, driven=is_driven(run), shaker="force_n" in run.motion)
     # On a driven table that has no sensor, the spans above the lowest sensor can still be measured.
     blind = TABLE not in run.levels and is_driven(run)
     columns = [run.levels.index(TABLE) if TABLE in run.levels else tops[0], *tops]
@@ -89,8 +89,12 @@ def samples_stood(run: Run) -> int:
 
 
 def _clocks(run: Run, measured_m_s2: Array) -> list[Clock] | None:
-    """An import of release 0.1.0 does not say how its clocks were aligned, so the shaking must show it again."""
+    """An import of release 0.1.0 stores no clocks. If it had several, the shaking must show how they stand."""
     if run.source != "imported" or all(channel.clock for channel in run.manifest.channels):
+        return None
+    # Its notes, unless they were replaced, list the levels and speak of every clock but the first.
+    stored = "\n".join((run.manifest.notes, *run.manifest.warnings))
+    if "Levels: " in stored and "clock" not in stored:
         return None
     first, *others = measured_m_s2.T
     return ["shared", *(clock_of(find_lag(first, other, 1 / run.rate_hz), moved=False) for other in others)]

@@ -138,6 +138,8 @@ class _Match:
 
 def find_lag(table: Array, floor: Array, dt_s: float, stamped_s: float = 0.0) -> Lag | None:
     """The lag, of any size, between two series with one time step. None if the shaking does not show it."""
+    if min(len(table), len(floor)) < _SHORTEST_SEGMENT:
+        return None
     table = table - np.median(table)
     floor = floor - np.median(floor)
     shifts = dict.fromkeys([0, *_rough_shifts(table, floor, dt_s)])

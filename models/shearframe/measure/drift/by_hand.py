@@ -13,6 +13,7 @@ from shearframe.arguments import Array
 from shearframe.measure.drift.peak import SIGMAS, Allowance, Cause, Peak, crest, shift, spans_and_places
 from shearframe.measure.drift.record import Record
 from shearframe.measure.drift.setup import Setup
+from shearframe.measure.drift.span_fit import band_top_hz
 from shearframe.measure.filters import bandpass_gain, drift_gain, integrating
 from shearframe.measure.first_mode import ROCKING
 from shearframe.measure.free_modes import SETTLING_SAMPLES, FreeModes, free_modes, strongest_hz
@@ -24,6 +25,7 @@ _LONGEST_CONTACT = 0.5  # periods. After a shorter push, the largest sway comes 
 _HIGHPASS_GROWTH = 2.0  # the most that the high-pass can raise a peak
 _SECOND_MODE = 2.6  # over the first, at least
 _HIGHER_MODES_ERROR = 0.6  # of their share: carried back over a few samples, they are known no better
+_PAST_ITS_SWAY = 2.0  # from the top of the band to where the slower half of a forced sway lies
 _NOISE_CREST = 4.0
 _STEPS_PER_PERIOD = 200
 
@@ -65,7 +67,7 @@ def hand_drift(record: Record, setup: Setup, window: slice) -> HandDrift:
     roof = len(record.spectra) - 1 - setup.damper
     relative_m_s2 = record.acceleration_m_s2[1:] - record.acceleration_m_s2[0]
     release = None if setup.shaker else _release(relative_m_s2, roof - 1, record.rate_hz, window)
-    mode_hz = release.ringing.frequency_hz if release else strongest_hz(relative_m_s2[roof - 1], record.rate_hz)
+    mode_hz = release.ringing.frequency_hz if release else band_top_hz(record, roof) / _PAST_ITS_SWAY
     corner_hz = mode_hz / 2
     to_drift = drift_gain(record.frequency_hz, corner_hz)
     places_m = record.traces((record.spectra[1:] - record.spectra[0]) * to_drift)

@@ -103,7 +103,7 @@ def measure_drift(
     relative = np.diff(record.spectra, axis=0)
     gain_excess, lag_s, flexibility_s2 = np.zeros(count), np.zeros(count), np.full(count, np.nan)
 
-    if table_m_s2 is None or table_is_still(record, roof):
+    if table_m_s2 is None or (not setup.driven and table_is_still(record, roof)):
         hand = hand_drift(record, setup, window)
         drift_m, peaks, noise_m = hand.drift_m, list(hand.peaks), hand.noise_m
         corners_hz, restores_slow = [hand.corner_hz] * count, False

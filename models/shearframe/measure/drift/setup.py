@@ -19,6 +19,7 @@ class Setup:
         height_m: Of the top sensor over the table, if known.
         may_tilt: False if the floors are known to stay level, as in a shear frame.
         damper: Whether the last level is a damper's mass, and no floor.
+        driven: Whether the table is known to have been told to move, however little it did.
         shaker: Whether a motor on a floor drives it. Unlike a hand, that cannot hold the floor aside.
         gain_error: Of each sensor's scale. The default is that of gains spread evenly within 3 %.
         lag_error_s: Of the timing between two sensors. Infinite if their clocks could not be aligned.
@@ -28,6 +29,7 @@ class Setup:
     height_m: float | None = None
     may_tilt: bool = True
     damper: bool = False
+    driven: bool = False
     shaker: bool = False
     gain_error: float = 0.03 / math.sqrt(3)
     lag_error_s: float = LAG_ERRORS_S["shared"]
