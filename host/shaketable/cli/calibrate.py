@@ -20,7 +20,7 @@ from shaketable.cli.common import (
     say,
     warn,
 )
-from shaketable.cli.table_options import TableOptions, with_table
+from shaketable.cli.table_options import PhoneOption, TableOptions, phones_given, with_table
 from shaketable.core.errors import InputError
 
 Result = TypeVar("Result")
@@ -98,6 +98,7 @@ def pluck(
         Path | None, typer.Argument(metavar="[RUN]", help="A stored run. With none, a pluck is recorded first.")
     ] = None,
     rig: RigOption = None,
+    phone: PhoneOption = None,
     floor: Annotated[
         int | None, typer.Option("--floor", metavar="N", help="The sensor to use. By default the highest.")
     ] = None,
@@ -124,6 +125,7 @@ def pluck(
             from_s=from_s,
             to_s=to_s,
             seconds=seconds,
+            phones=phones_given(phone),
             **table,
             out=out,
             progress=report,

@@ -13,7 +13,7 @@ from shaketable.cli.common import (
     progress,
 )
 from shaketable.cli.results import finish_run
-from shaketable.cli.table_options import TableOptions, with_table
+from shaketable.cli.table_options import PhoneOption, TableOptions, phones_given, with_table
 
 if TYPE_CHECKING:
     from shaketable.runs import Run
@@ -28,6 +28,7 @@ def listen(
         typer.Option("--trigger", metavar="G", help="Wait until a sensor passes this level; keep the second before."),
     ] = None,
     rig: RigOption = None,
+    phone: PhoneOption = None,
     out: OutDirOption = None,
     name: NameOption = "",
     notes: NotesOption = "",
@@ -38,9 +39,10 @@ def listen(
     from shaketable.workflows.listen import check_listening, listen_on
 
     check_listening(seconds, trigger)
+    phones = phones_given(phone)
 
     def record() -> "Run":
-        with progress("Connecting") as report, Connection(rig, **table) as connection:
+        with progress("Connecting") as report, Connection(rig, **table, phones=phones) as connection:
             return listen_on(connection, seconds, out, trigger_g=trigger, title=name, notes=notes, progress=report)
 
     finish_run(record, as_json)

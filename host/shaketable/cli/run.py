@@ -16,7 +16,7 @@ from shaketable.cli.common import (
 )
 from shaketable.cli.motion_options import MotionOptions, with_motion
 from shaketable.cli.results import finish_run
-from shaketable.cli.table_options import TableOptions, with_table
+from shaketable.cli.table_options import PhoneOption, TableOptions, phones_given, with_table
 
 if TYPE_CHECKING:
     from shaketable.runs import Run
@@ -37,6 +37,7 @@ def run(
     table: TableOptions,
     motion: MotionOptions,
     rig: RigOption = None,
+    phone: PhoneOption = None,
     out: OutDirOption = None,
     name: NameOption = "",
     notes: NotesOption = "",
@@ -47,6 +48,7 @@ def run(
     from shaketable.present.motion import plan_data, plan_text
     from shaketable.workflows.shake import rig_with_faults
 
+    phones = phones_given(phone)
     described = rig_with_faults(rig, table["port"], fault or ())
     plan = motion.plan(described)
     say(plan_text(plan), stderr=as_json)
@@ -58,7 +60,7 @@ def run(
         seed = plan.motion.recipe.get("seed", motion.seed or 0)
         with (
             progress("Connecting") as report,
-            Connection(described, **table, seed=seed) as connection,
+            Connection(described, **table, phones=phones, seed=seed) as connection,
         ):
             return connection.shake(plan, out, title=name, notes=notes, progress=report)
 

@@ -9,9 +9,15 @@ from typing import Annotated, Any, TypedDict
 import typer
 
 from shaketable.cli.common import CentredOption, Command, FastOption, PortOption, interactive, progress, with_parameters
+from shaketable.core.errors import InputError
+from shaketable.core.terms import PHONES
 
 _SensorPortOption = Annotated[
     str | None, typer.Option("--sensor-port", metavar="PORT", help="A second board, whose sketch prints the sensors.")
+]
+PhoneOption = Annotated[
+    list[str] | None,
+    typer.Option("--phone", metavar="LEVEL=ADDRESS", help="A phone with phyphox: roof=192.168.0.42:8080."),
 ]
 _FLAGS: dict[str, tuple[object, object]] = {  # each with its default
     "port": (PortOption, None),
@@ -28,6 +34,22 @@ class TableOptions(TypedDict):
     sensor_port: str | None
     fast: bool
     centred: bool | Callable[[], bool]
+
+
+def phones_given(flags: list[str] | None) -> dict[str, str] | None:
+    """The ``phones`` of a Connection, from the flags."""
+    phones: dict[str, str] = {}
+    for flag in flags or ():
+        level, equals, address = flag.partition("=")
+        if not equals or level in phones:
+            problem = (
+                f"two phones are on {level[:40]}." if equals else f"{flag[:60]!r} does not say where the phone is."
+            )
+            raise InputError(
+                problem, "Give each phone's level and address, as in roof=192.168.0.42:8080.", place=PHONES
+            )
+        phones[level] = address
+    return phones or None
 
 
 def with_table(**offered: bool) -> Callable[[Command], Command]:

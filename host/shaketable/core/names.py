@@ -15,6 +15,11 @@ _FORBIDDEN = re.compile(r'[<>:"|?*\x00-\x1f]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?", re.IGNORECASE)
 
 
+def phone_log(level: str) -> str:
+    """Where a run keeps all that the phone on a level gave."""
+    return f"phones/{level}.csv"
+
+
 def check_name(path: Path) -> None:
     """On Windows, refuse a name that it cannot store. Its own errors for these blame other things."""
     if sys.platform != "win32":

@@ -5,6 +5,7 @@ from shaketable.core.messages import Parameter, Term, option
 RIG = Parameter("rig", "--rig", "the “Building” view")
 PORT = option("port", "--port", "Port")
 SENSOR_PORT = option("sensor_port", "--sensor-port", "Second port")
+PHONES = option("phones", "--phone", "Phones")
 CENTRED = option("centred", "--centred", "This is the centre")
 OUT = option("out", "--out", "Keep new runs in")
 FIT = option("fit=True", "--fit", "Fit to the table")

@@ -38,6 +38,7 @@ class SourceTraits:
 SOURCES = {  # by the ``kind`` under [sensors]
     "firmware": SourceTraits("firmware", "the shaketable firmware", on_ticks=True, wired=True),
     "text": SourceTraits("sketch", "a sketch that prints text"),
+    "phones": SourceTraits("phones", "a set of phones"),
 }
 
 
@@ -144,7 +145,7 @@ class Channel(Section):
 
 
 class Sensors(Section):
-    """The ``[sensors]`` section: our firmware's channels, or the columns that a user's sketch prints."""
+    """The ``[sensors]`` section: our firmware's channels, or the columns of a user's sketch or of phones."""
 
     kind: str = "firmware"
     i2c_khz: Literal[100, 400] = 400
@@ -166,7 +167,10 @@ class Sensors(Section):
 
     @model_validator(mode="after")
     def _keys_suit_the_kind(self) -> Self:
-        if self.kind != "text":
+        if self.kind == "phones":
+            if self.channels or self.unit or self.counts_per_g or self.rate_hz or not self.columns:
+                raise ValueError('kind = "phones" takes only columns, with the level of each phone')
+        elif self.kind != "text":
             if self.columns or self.unit or self.counts_per_g or self.rate_hz:
                 raise ValueError('columns, unit, counts_per_g and rate_hz go with kind = "text"')
         elif self.channels:

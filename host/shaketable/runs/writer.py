@@ -102,6 +102,12 @@ class RunWriter:
             with replacing(self.folder / MOTION_FILE) as scratch:
                 np.savez_compressed(scratch, **arrays)
 
+    def store_logs(self, logs: Mapping[str, bytes]) -> None:
+        for name, data in logs.items():
+            (self.folder / name).parent.mkdir(exist_ok=True)
+            with replacing(self.folder / name) as scratch:
+                scratch.write_bytes(data)
+
     def append(self, records: NDArray[np.void]) -> None:
         data = records.tobytes()
         while data:

@@ -20,7 +20,7 @@ from shaketable.core.errors import InputError, RigError
 from shaketable.core.messages import Message, Term, option
 from shaketable.core.names import MANIFEST_FILE
 from shaketable.core.places import runs_folder
-from shaketable.core.terms import CENTRED, PORT, SENSOR_PORT
+from shaketable.core.terms import CENTRED, PHONES, PORT, SENSOR_PORT
 from shaketable.device.link.discovery import resolve_port
 from shaketable.device.link.port import Port
 from shaketable.motion import Motion, Plan, make_motion, plan_motion
@@ -30,6 +30,8 @@ from shaketable.runs.labels import read_labels, relabel
 from shaketable.runs.manifest import RecordedMotion
 from shaketable.runs.writer import claimed
 from shaketable.workflows.finishing import finished
+from shaketable.workflows.masses import NO_MODEL
+from shaketable.workflows.phones import line_up, placed_phones, with_phones
 
 Progress = Callable[[str, float], None]
 Centred = bool | Callable[[], bool]
@@ -68,6 +70,8 @@ class Connection:
         rig: A shipped rig's name, a rig file or a `Rig`. By default classroom-3.
         port: The table's serial port, or "auto" to find it. Without it, the rig is simulated.
         sensor_port: The port of a second board, whose sketch prints the sensors as text.
+        phones: The address that phyphox shows on each phone, by level, such as ``{"roof": "192.168.0.42:8080"}``.
+            They replace the rig's sensors. With no ``port`` they only listen, by default with no model.
         fast: Run the simulated rig without waiting for the clock.
         centred: For a table without limit switches: True if it has been slid to its centre, or a function that asks.
         seed: Picks the noise of the simulated sensors.
@@ -91,6 +95,7 @@ class Connection:
         port: str | Port | None = None,
         *,
         sensor_port: str | None = None,
+        phones: Mapping[str, str] | None = None,
         fast: bool = False,
         centred: Centred = False,
         seed: int = 0,
@@ -99,14 +104,18 @@ class Connection:
         if fast and isinstance(port, str):
             cure = Message("Leave out ", FAST, ", or ", PORT, ".")
             raise InputError("a table on a port keeps to its own clock.", cure, place=FAST)
-        self.rig = load_rig(rig)
+        for term, given in ((FAST, fast), (SENSOR_PORT, sensor_port)):
+            if phones and given:
+                raise InputError("this does not go with phones.", Message("Leave out ", term, "."), place=term)
+        self._phones = placed_phones(phones or {})
+        self.rig = load_rig(NO_MODEL if rig is None and port is None and phones else rig)
         if sensor_port is not None and (port is None or self.rig.sensors.traits.wired):
             raise InputError(
                 "this is for a sketch that prints text beside the table's own board.",
                 Message("Give ", PORT, " too, and a rig with ", TEXT_SENSORS, "."),
                 place=SENSOR_PORT,
             )
-        ports = Ports(resolve_port(port) if isinstance(port, str) else None, sensor_port)
+        ports = Ports(resolve_port(port) if isinstance(port, str) else None, sensor_port, self._phones)
         self.runs_folder = runs_folder()
         self.group = ""
         self.on_event: Callable[[JobEvent], None] = on_event or (lambda event: None)
@@ -118,7 +127,7 @@ class Connection:
         except BaseException:
             self.close()
             raise
-        self.in_process = port is None
+        self.in_process = port is None and not phones
 
     def __enter__(self) -> Self:
         return self
@@ -127,6 +136,15 @@ class Connection:
         if isinstance(error, InputError) and self._bench.has_moved:
             error.exit_status = RigError.exit_status  # its own says that nothing has moved
         self.close()
+
+    @property
+    def rig(self) -> Rig:
+        """The rig in use. It may be replaced between runs."""
+        return self._rig
+
+    @rig.setter
+    def rig(self, rig: Rig) -> None:
+        self._rig = with_phones(rig, self._phones)
 
     @property
     def source(self) -> str:
@@ -220,9 +238,13 @@ class Connection:
             try:
                 manifest = work(folder)
             except KeyboardInterrupt:
-                if (folder / MANIFEST_FILE).exists():
-                    raise Interrupted(folder) from None
-                raise
+                if not (folder / MANIFEST_FILE).exists():
+                    raise
+                if self._phones:
+                    line_up(folder)
+                raise Interrupted(folder) from None
+            if self._phones:
+                manifest = manifest.model_copy(update={"warnings": line_up(folder).warnings})
         if self.group and not read_labels(folder).get("group"):
             with suppress(InputError):  # a full disk, which the run itself reports
                 relabel(folder, group=self.group)
@@ -297,16 +319,18 @@ def connected(
     port: str | None = None,
     *,
     sensor_port: str | None = None,
+    phones: Mapping[str, str] | None = None,
     fast: bool = False,
     centred: Centred = False,
     seed: int = 0,
 ) -> Iterator[Connection]:
     """The caller's own connection, which stays open, or else a new one for the length of the block."""
     if not isinstance(rig, Connection):
-        with Connection(rig, port, sensor_port=sensor_port, fast=fast, centred=centred, seed=seed) as connection:
-            yield connection
+        opened = Connection(rig, port, sensor_port=sensor_port, phones=phones, fast=fast, centred=centred, seed=seed)
+        with opened:
+            yield opened
         return
-    for term, given in ((PORT, port), (SENSOR_PORT, sensor_port), (FAST, fast), (CENTRED, centred)):
+    for term, given in ((PORT, port), (SENSOR_PORT, sensor_port), (PHONES, phones), (FAST, fast), (CENTRED, centred)):
         if given:
             raise InputError("the connection is open already.", "Give this to Connection instead.", place=term)
     yield rig

@@ -1,6 +1,7 @@
 """Recording a table that something else moves: a crank, a hand, a loudspeaker."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 
 from shaketable.analysis.comparison import Comparison, compare
@@ -51,6 +52,7 @@ def listen(
     *,
     out: str | Path | None = None,
     port: str | None = None,
+    phones: Mapping[str, str] | None = None,
     trigger_g: float | None = None,
     fast: bool = False,
     title: str = "",
@@ -64,6 +66,8 @@ def listen(
         rig: A shipped rig's name, a rig file, a `Rig` or an open `Connection`. By default classroom-3.
         out: A new folder for the run. By default one under runs/.
         port: The serial port of the board or sketch, or "auto" to find it. Without it, the rig is simulated.
+        phones: The address that phyphox shows on each phone, by level. They replace the rig's sensors.
+            With no ``rig`` there is then no model.
         trigger_g: Wait until a sensor passes this level, in g, and keep the second before it as well.
         fast: Run the simulated rig without waiting for the clock.
         title: A name for the run, shown in its report.
@@ -79,6 +83,6 @@ def listen(
         RigError: The sensors failed before the recording began.
     """
     check_listening(seconds, trigger_g)
-    with connected(rig, port, fast=fast) as connection:
+    with connected(rig, port, phones=phones, fast=fast) as connection:
         run = listen_on(connection, seconds, out, trigger_g=trigger_g, title=title, notes=notes, progress=progress)
     return compare(run)

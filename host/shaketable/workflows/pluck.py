@@ -1,5 +1,6 @@
 """The pluck test: pull the roof aside, let go, and measure the ringing."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, astuple, dataclass, fields
 from pathlib import Path
 from threading import Event
@@ -17,7 +18,7 @@ from shaketable.core.formats import write_number_csv
 from shaketable.core.levels import Level
 from shaketable.core.messages import Term, joined
 from shaketable.core.offload import heavy
-from shaketable.core.terms import OUT, PORT, SENSOR_PORT
+from shaketable.core.terms import OUT, PHONES, PORT, SENSOR_PORT
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.motion import still_plan
 from shaketable.motion.limits import abort_drift_m
@@ -81,6 +82,7 @@ def pluck(
     seconds: float | None = None,
     port: str | None = None,
     sensor_port: str | None = None,
+    phones: Mapping[str, str] | None = None,
     fast: bool = False,
     centred: Centred = False,
     out: str | Path | None = None,
@@ -98,6 +100,7 @@ def pluck(
         seconds: How long to record. By default 15.
         port: The table's serial port, or "auto" to find it. Without it, the rig is simulated.
         sensor_port: The port of a second board, whose sketch prints the sensors as text.
+        phones: The address that phyphox shows on each phone, by level. They replace the rig's sensors.
         fast: Run the simulated rig without waiting for the clock.
         centred: For a table without limit switches: True if it has been slid to its centre, or a
             function that asks.
@@ -111,14 +114,14 @@ def pluck(
         InputError: The stored run holds no free decay, or an option cannot be used.
         RigError: The new recording holds none.
     """
-    live: dict[Term, object] = {OUT: out, PORT: port, SENSOR_PORT: sensor_port, SECONDS: seconds}
+    live: dict[Term, object] = {OUT: out, PORT: port, SENSOR_PORT: sensor_port, PHONES: phones, SECONDS: seconds}
     refuse_unused(run is not None, stored={FROM: from_s, TO: to_s}, live=live)
     level = None if floor is None else f"floor{floor}"
     if run is not None:
         return pluck_run(run, level=level, from_s=from_s, to_s=to_s)
     seconds = PLUCK_S if seconds is None else seconds
     rig_of(rig).require_model_scale()
-    with connected(rig, port, sensor_port=sensor_port, fast=fast, centred=centred) as connection:
+    with connected(rig, port, sensor_port=sensor_port, phones=phones, fast=fast, centred=centred) as connection:
         return pluck_live(connection, seconds=seconds, level=level, out=out, progress=progress)
 
 

@@ -1,6 +1,6 @@
 """The main job in one call: make a motion, shake, record, compare."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from shaketable.analysis.comparison import Comparison, compare
@@ -33,6 +33,7 @@ def shake(
     out: str | Path | None = None,
     port: str | None = None,
     sensor_port: str | None = None,
+    phones: Mapping[str, str] | None = None,
     fit: bool = False,
     time_scale: float = 1.0,
     fast: bool = False,
@@ -51,6 +52,7 @@ def shake(
         out: A new folder for the run. By default one under runs/.
         port: The table's serial port, or "auto" to find it. Without it, the rig is simulated.
         sensor_port: The port of a second board, whose sketch prints the sensors as text.
+        phones: The address that phyphox shows on each phone, by level. They replace the rig's sensors.
         fit: Bring the motion within the rig's limits instead of refusing it.
         time_scale: Multiplies the motion's length and keeps its accelerations: 0.5 is twice as fast.
         fast: Run the simulated rig without waiting for the clock.
@@ -75,7 +77,9 @@ def shake(
     plan.check.require()
     if seed is None:
         seed = plan.motion.recipe.get("seed", 0)
-    with connected(rig, port, sensor_port=sensor_port, fast=fast, centred=centred, seed=seed) as connection:
+    with connected(
+        rig, port, sensor_port=sensor_port, phones=phones, fast=fast, centred=centred, seed=seed
+    ) as connection:
         return compare(connection.shake(plan, out, title=title, notes=notes, progress=progress))
 
 

@@ -88,13 +88,14 @@ def _sensor_player(session: Session, rig: Rig) -> Callable[[Burst], BurstRespons
 def _feed_player(session: Session, rig: Rig) -> Callable[[Burst], BurstResponse]:
     if session.side_channel is not None:
         session.side_channel.prepare_run(0)  # which starts the simulated sketch afresh
-    feed = session.source(rig).start(rig)
+    feed = session.source(rig).start(rig, TRIAL_RUN)
     scales_m_s2 = feed.manifest.scales_m_s2
 
     def play(burst: Burst) -> BurstResponse:
         playback = _FeedPlayback(session, burst, feed)
         playback.play()
-        records = np.concatenate(playback.records)
+        feed.await_late_samples()  # a burst that was seen only in part would seem smaller than it was
+        records = np.concatenate([*playback.records, feed.take()])
         ticks = records["index"] * TICK_HZ / feed.manifest.rate_hz + min(playback.offsets)
         readings_m_s2 = np.zeros((len(burst.steps), len(rig.channels), 3))
         for i, values in enumerate(records["values"].T):

@@ -81,8 +81,10 @@ class Listen(Job[Manifest]):
                 recorder.check_disk()
                 session.sleep_between_passes()
                 records = feed.poll()
+            feed.await_late_samples()
         except Exception as error:
             ending = error
+        recorder.store_logs(feed.logs(first))
         return recorder.finish(ending, None if ending else wanted, feed.closing())
 
     def _await_trigger(self, session: Session, feed: Feed, level_g: float) -> NDArray[np.void]:

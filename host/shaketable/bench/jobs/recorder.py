@@ -101,6 +101,10 @@ class Recorder:
         """Store a motion that is known only once it has been played."""
         self._writes.put(partial(self._writer.store_motion, motion))
 
+    def store_logs(self, logs: Mapping[str, bytes]) -> None:
+        """Store a source's own files."""
+        self._writes.put(partial(self._writer.store_logs, logs))
+
     def warn(self, warning: str) -> None:
         """Add a warning to the manifest."""
         self.manifest = self.manifest.model_copy(update={"warnings": (*self.manifest.warnings, warning)})

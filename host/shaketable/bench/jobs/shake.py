@@ -19,9 +19,9 @@ from shaketable.bench.safety.aftermath import after_abort
 from shaketable.bench.safety.guard import Guard
 from shaketable.bench.safety.symptoms import Abort
 from shaketable.bench.sources.base import Feed
-from shaketable.core.errors import InputError, RigError
+from shaketable.core.errors import InputError, RigError, ShakeTableError
 from shaketable.core.messages import Message
-from shaketable.core.terms import LISTEN
+from shaketable.core.terms import LISTEN, PHONES
 from shaketable.core.units import TICK_HZ
 from shaketable.device.terms import SKETCH_COLUMNS
 from shaketable.rig import TABLE, Rig
@@ -89,8 +89,8 @@ class Shake(Job[Manifest]):
             raise InputError(
                 f"the clock of {traits.words} is matched to the drive's by the table's motion, "
                 "which this run would not show.",
-                'Put a sensor on the table, name it "table" in the rig, and play a motion that moves it.',
-                place=SKETCH_COLUMNS if self.rig.sensors.columns else "",
+                'Put a sensor on the table, name its level "table", and play a motion that moves it.',
+                place={"text": SKETCH_COLUMNS, "phones": PHONES}.get(self.rig.sensors.kind, ""),
             )
 
 
@@ -121,6 +121,9 @@ class RecordedPlayback(Playback):
                 self.play(SHAKING)
         except Exception as error:
             ending = self._collect_aftermath(error)
+        with suppress(ShakeTableError):  # whatever was wrong with the sensors has ended the run already
+            self._feed.await_late_samples()
+        self._recorder.store_logs(self._feed.logs(0))
         self.played(self._recorder)
         samples = len(self.feeder.steps) if self._on_ticks and ending is None else None
         return self._recorder.finish(ending, samples, self._feed.closing())

@@ -19,15 +19,26 @@ class Stopped(ShakeTableError):
 
 @dataclass(frozen=True)
 class Ports:
-    """Where a rig is. With neither, it is simulated.
+    """Where a rig is. With none of these, it is simulated.
 
     Attributes:
         table: The port of the table's board; or of the sensors, where they are not wired to it and stand alone.
         sensors: The address of such sensors, beside the table's board.
+        phones: The level and the address of each phone. They take the place of the rig's own sensors.
     """
 
     table: str | None = None
     sensors: str | None = None
+    phones: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def simulated(self) -> bool:
+        return self.table is None and not self.phones
+
+    @property
+    def drives(self) -> bool:
+        """False for phones alone, which can only listen."""
+        return self.table is not None or not self.phones
 
 
 @dataclass(frozen=True)
@@ -101,7 +112,24 @@ class SensorReadings:
     swing_g: tuple[float, ...]
 
 
-JobEvent = Stage | Began | Block | VirtualBlock | SineState | SensorReadings
+@dataclass(frozen=True, eq=False)
+class PhoneTrace:
+    """How hard a phone was moved in the last seconds, in any direction, and what is wrong with it, if anything."""
+
+    level: str
+    time_s: NDArray[np.float64]  # 0 is now
+    moved_g: NDArray[np.float64]
+    trouble: str
+
+
+@dataclass(frozen=True)
+class PhoneTraces:
+    """One for each phone, from the table upward."""
+
+    phones: tuple[PhoneTrace, ...]
+
+
+JobEvent = Stage | Began | Block | VirtualBlock | SineState | SensorReadings | PhoneTraces
 """All that a job tells while it runs."""
 
 

@@ -28,6 +28,7 @@ from shaketable.sim.side_channel import SideChannel
 SILENCE_S = 1.0  # a device reports 50 times a second
 _HEALTH_S = 0.2
 _PASS_SLEEP_S = 0.015
+_TURN_S = 0.01
 _SLACK_S = 0.08
 Result_co = TypeVar("Result_co", covariant=True)
 
@@ -57,6 +58,7 @@ class Session:
         self.stop: Stop | None = None
         self.inbox: queue.SimpleQueue[object] = queue.SimpleQueue()  # what the user changes during a job
         self.fast = False
+        self.stage_name = ""
         self.watched = True  # someone draws the samples as they come
         self.tried_wiring: object = None  # what has passed the first trial
         self.belt_s2 = math.inf  # how much the belt stretched in that trial, for a unit of acceleration
@@ -67,6 +69,7 @@ class Session:
         self._controller: Controller | None = None
         self._source: Source | None = None
         self._simulated: Rig | None = None
+        self._has_phones = False
         self._link_error: str = ""
         self._health = Health()
         self._health_due = 0.0
@@ -74,10 +77,12 @@ class Session:
     @property
     def controller(self) -> Controller:
         if self._controller is None and self._source is not None:
+            cure = Message("Use ", LISTEN, ", or give the table's board as ", PORT)
+            if self._has_phones:
+                raise InputError("phones cannot drive a table.", cure + ".")
             raise InputError(
                 f"this rig's port is {self._source.traits.words}, which cannot drive a table.",
-                Message("Use ", LISTEN, ", or give the table's board as ", PORT)
-                + Message(" and this one as ", SENSOR_PORT, "."),
+                cure + Message(" and this one as ", SENSOR_PORT, "."),
             )
         if self._controller is None:
             raise RigError(self._link_error or "The table is not connected.")
@@ -117,19 +122,21 @@ class Session:
             self.inbox.put(message)
 
     def connect(self, rig: Rig, ports: Ports) -> None:
-        """Open the ports and greet the device. If the rig's sensors are not wired to it, a lone port is theirs."""
+        """Open the ports and greet the device. If the rig's sensors are not wired to it, they may stand alone."""
         self.disconnect()
         table = self._given_port or ports.table
-        self._simulated = rig if table is None else None
+        sensors = tuple(address for _, address in ports.phones) or ports.sensors
+        self._has_phones = bool(ports.phones)
+        self._simulated = rig if table is None and sensors is None else None
         self._link_error = ""
-        if table is not None and ports.sensors is None and not rig.sensors.traits.wired:
-            self._source = open_source(self, rig, table)
+        if (table is None) != (sensors is None) and not rig.sensors.traits.wired:
+            self._source = open_source(self, rig, sensors or table)
             return
         try:
             port = SerialPort(table) if isinstance(table, str) else table or SimulatedPort(rig)
             self._controller = Controller(Device(port), self.check)
             self._controller.on_move = self._note_move
-            self._source = open_source(self, rig, ports.sensors)
+            self._source = open_source(self, rig, sensors)
             self.device.handshake(self.check)
             self._last_run = self.device.status.run
         except BaseException:
@@ -167,6 +174,13 @@ class Session:
         self.check()
         if self._controller is not None:
             self.device.poll()
+        else:
+            self._pause()
+
+    def _pause(self) -> None:
+        """With no board's port to wait on, a loop would spin."""
+        if self._source is not None and not self._source.waits:
+            time.sleep(_TURN_S)
 
     def sleep_between_passes(self) -> None:
         """Save the CPU in a run. Waking costs more than the work, so only a run that is drawn takes every tick."""
@@ -183,6 +197,7 @@ class Session:
     def stage(self, name: str) -> None:
         """Tell the user what the bench is now busy with."""
         _log.info("%s", name)
+        self.stage_name = name
         self.emit(Stage(name))
 
     @contextmanager
@@ -206,6 +221,8 @@ class Session:
             health = Health(link_ok=self._source is not None, trouble=self._link_error)
         else:
             health = _health_of(self._controller)
+        if self._source is not None and not health.trouble:
+            health = replace(health, trouble=self._source.trouble)
         if health.bad_frames > self._health.bad_frames:
             _log.info("%d frames have been damaged so far", health.bad_frames)
         if health != self._health:
@@ -233,6 +250,8 @@ class Session:
                 if self._controller is not None:
                     self.device.poll()
                     self.device.take_samples()
+                else:
+                    self._pause()
             except RigError as error:
                 _log.error("The link was lost while idle: %s", error.problem)
                 self._link_error = error.message

@@ -17,7 +17,7 @@ from shaketable.runs.manifest import Timebase, default_highpass_hz
 if TYPE_CHECKING:
     from shaketable.bench.process.session import Session
 
-Address = str | ReadingPort | None
+Address = str | ReadingPort | tuple[str, ...] | None
 
 
 class Feed(ABC):
@@ -74,6 +74,13 @@ class Feed(ABC):
         self.session.idle()
         return self.take()
 
+    def await_late_samples(self) -> None:  # noqa: B027
+        """With the table at rest, wait for samples that are still on their way. Raises RigError if some never come."""
+
+    def logs(self, first: int) -> dict[str, bytes]:
+        """Files for the run's folder, by name, with what the records cannot hold. The run began at index ``first``."""
+        return {}
+
     def closing(self) -> dict[str, Any]:
         """The fields of the manifest that could not be known at the start. Its ``warnings`` are added."""
         return {}
@@ -85,17 +92,25 @@ class Source(ABC):
     Args:
         session: The bench. The table's board, if there is one, is open but has not been greeted.
         rig: The rig as described.
-        address: Where the user said that the sensors are: a port's name, or an open port. None if the rig is
-            simulated.
+        address: Where the user said that the sensors are: a port's name, an open port, or one address for each
+            sensor. None if the rig is simulated.
 
     Attributes:
         name: What messages call it.
+        waits: Whether reading it takes a moment, as with a port. If not, the session pauses between its turns.
     """
+
+    waits = False
 
     def __init__(self, session: "Session", rig: Rig, address: Address) -> None:
         self.session = session
         self.traits = rig.sensors.traits
         self.name = address if isinstance(address, str) else self.traits.words
+
+    @property
+    def trouble(self) -> str:
+        """What is wrong with it and what to do, if that may pass without connecting again."""
+        return ""
 
     @abstractmethod
     def start(self, rig: Rig, run: int | None = None) -> Feed:

@@ -33,13 +33,15 @@ _log = logging.getLogger(__name__)
 class Sketch(Source):
     """A second board, or the only one, on which a user's own program prints its readings."""
 
+    waits = True
+
     def __init__(self, session: Session, rig: Rig, address: Address) -> None:
         super().__init__(session, rig, address)
         self._port: ReadingPort
         if isinstance(address, str):
             self._port = SerialPort(address, [rig.sensors.baud])
         else:
-            self._port = address or cast(SimulatedPort, session.device.port).sketch_port()
+            self._port = cast(ReadingPort | None, address) or cast(SimulatedPort, session.device.port).sketch_port()
         self.name = self._port.name
 
     def start(self, rig: Rig, run: int | None = None) -> Feed:

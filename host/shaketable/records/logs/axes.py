@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
@@ -41,10 +42,14 @@ def find_directions(sensors: Sequence[LoggedSensor], wanted: Sequence[str | None
     ]
 
 
+def carries_gravity(steady_m_s2: Array) -> NDArray[np.bool_]:
+    """Which axes stand upright, by their steady readings."""
+    return np.asarray(np.abs(steady_m_s2) > 0.7 * G_M_S2)
+
+
 def _spreads(axes_m_s2: Array) -> Array:
     """How much each axis moves, or −1 for one that carries gravity."""
-    upright = np.abs(np.nanmedian(axes_m_s2, axis=0)) > 0.7 * G_M_S2
-    return np.where(upright, -1.0, np.nanstd(axes_m_s2, axis=0))
+    return np.where(carries_gravity(np.nanmedian(axes_m_s2, axis=0)), -1.0, np.nanstd(axes_m_s2, axis=0))
 
 
 def _told(sensor: LoggedSensor, wanted: str | None) -> Direction:

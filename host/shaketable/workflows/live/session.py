@@ -116,7 +116,7 @@ class LiveSession:
 
     @property
     def port(self) -> str | None:
-        """The table's port, or None if it is simulated."""
+        """The table's port, or None if it is simulated or there are only phones."""
         return self.ports.table
 
     @property
@@ -149,8 +149,8 @@ class LiveSession:
         """Start the simulated rig, so that the first Shake does not wait."""
         self.tasks.run(lambda: self._ready(self.rig), lambda _: self._publish(Connected()))
 
-    def connect_to(self, ports: Ports) -> None:
-        """Connect to a board, or to the simulated table. Nothing moves."""
+    def connect_to(self, ports: Ports, then: Callable[[], object] = lambda: None) -> None:
+        """Connect to a board, phones or the simulated table, and on success call ``then``. Nothing moves."""
         rig = self.rig
 
         def work() -> None:
@@ -160,7 +160,7 @@ class LiveSession:
         with self._claiming:
             if not self.job:
                 self.ports = ports
-                self.start_job("Connecting", work)
+                self.start_job("Connecting", work, lambda _: then())
 
     def reconnect(self) -> None:
         """Connect again to the ports last used."""
@@ -311,7 +311,7 @@ class LiveSession:
         self._publish(Failed(error))
 
     def _job_failed(self, error: Exception) -> None:
-        never_connected = self.port is not None and self.connection is None
+        never_connected = not self.ports.simulated and self.connection is None
         link_lost = not self.health.link_ok and (isinstance(error, RigError) or never_connected)
         self._publish(Failed(error, link_lost))
 
@@ -326,7 +326,8 @@ class LiveSession:
         """The open connection, made anew if the link is lost or the rig needs other port settings."""
         with self._opening:
             old = self.connection
-            if old is not None and (not old.health.link_ok or _port_settings(old.rig) != _port_settings(rig)):
+            same_ports = old is not None and (self.ports.phones or _port_settings(old.rig) == _port_settings(rig))
+            if old is not None and not (old.health.link_ok and same_ports):
                 self._drop()
             if self._closed:
                 raise Stopped("Stopped.")
@@ -335,7 +336,8 @@ class LiveSession:
                     rig,
                     self.port,
                     sensor_port=self.ports.sensors,
-                    fast=self._fast and self.port is None,
+                    phones=dict(self.ports.phones),
+                    fast=self._fast and self.ports.simulated,
                     centred=self._ask_if_centred,
                     on_event=self._on_event,
                 )
