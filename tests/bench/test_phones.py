@@ -214,6 +214,16 @@ def test_beside_a_driven_table_they_measure_and_a_silent_one_stops_it(tmp_path, 
     assert not cut.samples_lost and cut.samples / cut.rate_hz > 2.5
 
 
+def test_the_command_takes_a_flag_for_each_phone(cli, tmp_path, in_this_process):
+    with Android() as table, IPhone() as roof:
+        flags = ["--phone", f"roof={roof.address}", "--phone", f"table={table.address}"]
+        result = cli("listen", *flags, "--seconds", "1", "--rig", "classroom-3", "--json")
+        assert result.status == 0 and shaketable.open_run(result.json["run_dir"]).levels == ("table", "floor3")
+        for flag, words in ((roof.address, "does not say where"), (f"roof={table.address}", "two phones are on roof")):
+            refused = cli("pluck", *flags, "--phone", flag)
+            assert refused.status == 2 and words in refused.err
+
+
 def test_what_phones_cannot_do_is_refused_before_anything_moves(in_this_process):
     rig = load_rig()
     with IPhone() as roof:

@@ -22,6 +22,7 @@ from shaketable.ui.app.settings import Settings
 from support import logs, records
 from support.emulator import emulated, on_pty
 from support.manual import PAGES, blocks, commands
+from support.phones import IPhone, Tower
 from support.rigs import shaken
 
 COMMANDS = typer.main.get_command(build_app()).commands
@@ -53,11 +54,16 @@ def supply(name):
 
 def with_stand_ins(name, arguments, stack):
     kept = []
+    tower = Tower() if "--phone" in arguments else None
     for flag, word in zip(["", *arguments], arguments, strict=False):
         if flag not in ("--out", "--save") and not Path(word).exists():
             for part in word.split(","):
                 supply(part)
-        if not {flag, word} & {"--port", "--sensor-port"}:
+        if flag == "--phone":
+            level = word.partition("=")[0]
+            kept.append(f"{level}={stack.enter_context(IPhone(tower.feels(level))).address}")
+            tower.begin(after_s=3)
+        elif not {flag, word} & {"--port", "--sensor-port"}:
             kept.append(word)
     if name == "flash":
         board = emulated(bootloader="optiboot", firmware=None)
@@ -65,7 +71,11 @@ def with_stand_ins(name, arguments, stack):
     elif name == "gui":
         stack.enter_context(mock.patch.object(launch, "Settings", lambda: Settings(Path("window.ini"))))
         QTimer.singleShot(500, launch.application().closeAllWindows)
-    elif kept and "--model-only" not in kept and any("--fast" in option.opts for option in COMMANDS[name].params):
+    elif (
+        kept
+        and not {"--model-only", "--phone"} & {*kept}
+        and any("--fast" in option.opts for option in COMMANDS[name].params)
+    ):
         kept += ["--fast"] * (name != "calibrate" or "--port" in arguments)
     return kept
 

@@ -72,6 +72,7 @@ def repeat(
     table: TableOptions,
     run: RunArgument,
     rig: RigOption = None,
+    phone: PhoneOption = None,
     out: OutDirOption = None,
     name: NameOption = "",
     notes: NotesOption = "",
@@ -84,6 +85,7 @@ def repeat(
     from shaketable.workflows.connection import Connection
     from shaketable.workflows.shake import repeat_on, stored_plan
 
+    phones = phones_given(phone)
     stored = open_run(run)
     described = stored.rig if rig is None else load_rig(rig)
     plan = stored_plan(stored, described)
@@ -93,7 +95,7 @@ def repeat(
     def shake() -> "Run":
         with (
             progress("Connecting") as report,
-            Connection(described, **table) as connection,
+            Connection(described, **table, phones=phones) as connection,
         ):
             return repeat_on(connection, stored, out, report, title=name, notes=notes)
 

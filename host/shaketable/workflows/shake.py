@@ -156,6 +156,7 @@ def repeat(
     out: str | Path | None = None,
     port: str | None = None,
     sensor_port: str | None = None,
+    phones: Mapping[str, str] | None = None,
     fast: bool = False,
     centred: Centred = False,
     title: str = "",
@@ -170,6 +171,7 @@ def repeat(
         out: A new folder for the run. By default one under runs/.
         port: The table's serial port, or "auto" to find it. Without it, the rig is simulated.
         sensor_port: The port of a second board, whose sketch prints the sensors as text.
+        phones: The address that phyphox shows on each phone, by level. They replace the rig's sensors.
         fast: Run the simulated rig without waiting for the clock.
         centred: For a table without limit switches: True if it has been slid to its centre, or a function that asks.
         title: A name for the new run. By default that of the stored one.
@@ -188,5 +190,5 @@ def repeat(
     if rig is None:
         rig = run.rig
     stored_plan(run, rig_of(rig)).check.require()
-    with connected(rig, port, sensor_port=sensor_port, fast=fast, centred=centred) as connection:
+    with connected(rig, port, sensor_port=sensor_port, phones=phones, fast=fast, centred=centred) as connection:
         return compare(repeat_on(connection, run, out, progress, title=title, notes=notes))

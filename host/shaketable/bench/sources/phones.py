@@ -62,9 +62,7 @@ UNWATCHED = (
     "With phones the watch over the table is late by the network's delay, and cannot see a stalled motor, a wrong "
     "order or a frozen sensor. Keep a hand near Stop."
 )
-BY_THE_NETWORK = (
-    "The phones' clocks are matched only by the network, to some tens of milliseconds, so the drift may be wrong."
-)
+BY_THE_NETWORK = "So far only the network has matched the phones' clocks, so the drift is rough."
 
 
 def trouble_words(level: str, trouble: Trouble) -> tuple[str, str]:
@@ -181,6 +179,8 @@ class _Track:
             yield f"{_called(self.level)} {_THEN[trouble].format(at=f'{max(time_s, 0):.1f} s')}"
         if len(incidents) > _MOST_INCIDENTS:
             yield f"{_called(self.level)} was interrupted {len(incidents)} times in all."
+        if self.phone.trouble is Trouble.UNREACHABLE:
+            yield f"{_called(self.level)} was out of reach when the run ended. To get the rest, export it in phyphox."
 
 
 class _PhoneFeed(Feed):
@@ -229,7 +229,7 @@ class _PhoneFeed(Feed):
         for track in self._tracks:
             while track.newest_s < end_s:
                 if self._now_s > give_up_s:
-                    raise _lost(track, ", so the end of its samples is missing. It may still hold them.")
+                    raise _lost(track, ", so the end of its samples is missing.")
                 self._tell()
                 self.session.idle()
 

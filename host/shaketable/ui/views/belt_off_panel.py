@@ -35,7 +35,7 @@ class BeltOffPanel(QWidget):
 
     def _left(self) -> list[CheckStep]:
         steps = belt_off_steps(self._session.rig)
-        if self._session.port is None:
+        if self._session.ports.simulated:
             steps = tuple(step for step in steps if step.key == "stop" or not needs_hands(step))
         passed = [key for key, finding in self._findings.items() if finding.verdict == "ok"]
         return [step for step in steps if step.key not in passed]
@@ -59,7 +59,7 @@ class BeltOffPanel(QWidget):
             self.steps.show_step(left[0].title, about, left[1:])
         else:
             self.steps.show_step("✓ The motor stops in every way that was tried", _DONE, ())
-        self._simulated.setVisible(session.port is None)
+        self._simulated.setVisible(session.ports.simulated)
         self.belt_is_off.setVisible(bool(left))
         self.steps.go.setVisible(bool(left))
         self.steps.go.setEnabled(self.belt_is_off.isChecked() and not session.job)

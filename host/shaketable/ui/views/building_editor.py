@@ -159,7 +159,7 @@ class BuildingEditor(QWidget):
         material = building.columns and building.columns.material
         self.material.setCurrentIndex(self.material.findText((material or "").replace("aluminum", "aluminium")))
         for simulated_only in (self.rebuild, self.weaken):
-            simulated_only.setVisible(self._session.port is None)
+            simulated_only.setVisible(self._session.ports.simulated)
         set_lines(self.problem)
 
     @property
@@ -190,7 +190,7 @@ class BuildingEditor(QWidget):
     def _edit(self, changes: Callable[[Building], dict[str, Any]], start: Rig | None = None) -> None:
         session = self._session
         start = start or session.rig
-        rebuild = self.rebuild.isChecked() or session.port is not None
+        rebuild = self.rebuild.isChecked() or not session.ports.simulated
         try:
             rig = editing.edited(start, changes(start.building), rebuild)
             self._shown = with_wiring_in_use(session, rig) if start is session.rig else on_table_in_use(session, rig)

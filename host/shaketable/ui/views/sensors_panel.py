@@ -120,7 +120,7 @@ class SensorsPanel(QWidget):
         watching = session.job == _JOB
         wired = session.rig.sensors.traits.wired
         editable = wired and not session.job
-        self._about.setText(_ABOUT + _SIMULATED if session.port is None else _ABOUT)
+        self._about.setText(_ABOUT + _SIMULATED if session.ports.simulated else _ABOUT)
         self.watch.setText("End the readings" if watching else "Start the readings")
         self.watch.setEnabled(watching or not session.job)
         self.add.setEnabled(editable)

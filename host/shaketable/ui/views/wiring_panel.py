@@ -51,7 +51,7 @@ class WiringPanel(QWidget):
         if not session.job and self._examined not in (None, self._subject()):
             self._reset()
             return
-        source = "simulated" if session.port is None else "hardware"
+        source = "simulated" if session.ports.simulated else "hardware"
         if (connection := session.connection) is not None:
             source = connection.source
         set_lines(self.status, wiring_status(session.rig, source).text)
