@@ -134,7 +134,8 @@ def test_a_run_is_what_importing_its_logs_gives(recorded, tmp_path):
     logs = [run.folder / "phones" / name for name in ("table.csv", "floor1.csv")]
     imported = shaketable.import_logs(logs, out=tmp_path).run
     assert np.array_equal(run.raw, imported.raw) and run.rate_hz == imported.rate_hz
-    assert "Lined up by the shaking" in run.manifest.notes and source.BY_THE_NETWORK not in said(run)
+    assert [channel.clock for channel in run.manifest.channels] == ["shared", "aligned"]
+    assert source.BY_THE_NETWORK not in said(run)
     assert run.source == "hardware" and "127.0.0.1" not in (run.folder / "manifest.json").read_text()
 
 

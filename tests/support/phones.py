@@ -61,6 +61,7 @@ class MockPhone:
         self._rng = np.random.default_rng(int(self.rate_hz))
         self._lock = threading.RLock()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler(self))
+        self._server.handle_error = lambda *client: None  # one that has hung up
         self.address = f"127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
 

@@ -10,7 +10,7 @@ from shaketable.bench.sources.phones import BY_THE_NETWORK
 from shaketable.core.errors import InputError
 from shaketable.core.levels import TABLE, Level
 from shaketable.core.messages import Message, spell
-from shaketable.core.names import SAMPLES_FILE, phone_log
+from shaketable.core.names import MANIFEST_FILE, SAMPLES_FILE, phone_log
 from shaketable.core.terms import PHONES, RIG
 from shaketable.device.phones.remote import PhoneAddress
 from shaketable.records.tables.headings import level_named
@@ -86,13 +86,15 @@ def line_up(folder: Path) -> Manifest:
         with TemporaryDirectory(prefix=".", dir=folder) as scratch:
             imported = import_logs(logs, live.rig, out=scratch, levels=live.levels, notes=live.notes).run
             manifest = _taken_over(imported, run)
-            (imported.folder / SAMPLES_FILE).replace(folder / SAMPLES_FILE)
+            write_manifest(imported.folder, manifest)  # before either is moved: they must not part on a full disk
+            for name in (SAMPLES_FILE, MANIFEST_FILE):
+                (imported.folder / name).replace(folder / name)
     except (InputError, OSError) as error:
         why = spell(error.problem, "window") if isinstance(error, InputError) else f"{error.strerror}."
         kept = f"The samples are those of the live picture, since the phones' logs could not be used: {why}"
         manifest = live.model_copy(update={"warnings": (*live.warnings, kept)})
-    with suppress(OSError, InputError):  # a full disk, which the run has reported
-        write_manifest(folder, manifest)
+        with suppress(OSError, InputError):
+            write_manifest(folder, manifest)
     return manifest
 
 
@@ -101,7 +103,9 @@ def _taken_over(imported: Run, run: Run) -> Manifest:
     own = [*_ITS_OWN, *(("highpass_hz", "highpass_from") if live.highpass_from == "user" else ())]
     sign = -1.0 if _faces_backwards(imported, run) else 1.0
     changes = {key: getattr(live, key) for key in own} | {
-        "channels": tuple(channel.model_copy(update={"scale_m_s2": sign}) for channel in live.channels),
+        "channels": tuple(
+            channel.model_copy(update={"part": "phone", "scale_m_s2": sign}) for channel in imported.manifest.channels
+        ),
         "warnings": (*(each for each in live.warnings if each != BY_THE_NETWORK), *imported.manifest.warnings),
     }
     return imported.manifest.model_copy(update=changes)

@@ -193,7 +193,10 @@ class _PhoneFeed(Feed):
         self._count = 0
         self._first_s = self._end_s = 0.0
         self._told = ""
-        channels = [RecordedChannel(level=level, part="phone") for level in phones]
+        channels = [
+            RecordedChannel(level=level, part="phone", clock="rough" if i else "shared")
+            for i, level in enumerate(phones)
+        ]
         warnings = [UNWATCHED] * driven + [BY_THE_NETWORK] * (len(phones) > 1)
         super().__init__(session, rig, channels, TICK_HZ, "lines", "hardware", warnings)
 
