@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.signal import lsim
 
-from shaketable.analysis.resonance_curve import ResonanceCurve, predicted_resonance
+from shaketable.analysis.resonance_curve import PushedCurve, SineCurve, predicted_resonance
 from shaketable.rig import load_rig
 
 RATE_HZ = 200
@@ -25,7 +25,7 @@ def traced(*dwells):
     building = ([2 * DAMPING * omega, omega**2], [1, 2 * DAMPING * omega, omega**2])
     roof = lsim(building, table, np.arange(len(table)) / RATE_HZ)[1]
     table, roof = np.array([table, roof]) + np.random.default_rng(1).normal(0.01, 0.003, (2, len(table)))
-    curve = ResonanceCurve(RATE_HZ)
+    curve = SineCurve(RATE_HZ)
     for count in range(20, len(table), 20):
         curve.measure(played_hz[count], table[:count], roof[:count])
     return curve
@@ -56,7 +56,7 @@ def test_passing_through_again_does_not_spoil_a_settled_point():
 
 
 def test_a_still_table_gives_no_point():
-    curve = ResonanceCurve(RATE_HZ)
+    curve = SineCurve(RATE_HZ)
     curve.measure(3.0, np.zeros(600), np.sin(np.arange(600) * 0.1))
     assert curve.latest is None and not curve.points
 

@@ -17,7 +17,8 @@ from shaketable.rig.problems import refuse_newer, validated
 from shaketable.rig.section import NonNegative, Positive, Section
 from shaketable.rig.store import parse_toml
 
-CONTEST_FORMAT = 1
+CONTEST_FORMAT = 2  # which added by_hand
+MEASURED_UNIT = "g"
 MOST_LEVELS = 20
 MOST_TEAMS = 99
 _LONGEST_NAME = 80
@@ -77,19 +78,27 @@ class Team(Section):
 
 
 class ContestRules(Section):
-    """The motion, the peaks at which it is played, and the teams in their running order."""
+    """The motion, the peaks at which it is played, and the teams in their running order.
+
+    A contest ``by_hand`` has no motion and no levels. Each team gets one result in ``unit``, and the highest wins.
+    """
 
     format: int = Field(ge=1, le=CONTEST_FORMAT)
     title: OneLine = "Tower contest"
-    motion: LessonMotion
-    levels_g: Annotated[tuple[Positive, ...], AfterValidator(check_levels)]
+    by_hand: bool = False
+    unit: Annotated[OneLine, Field(max_length=12)] = MEASURED_UNIT
+    motion: LessonMotion | None = None
+    levels_g: tuple[Positive, ...] = ()
     roof_sensor: bool = True
     teams: tuple[Team, ...]
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
-        if self.motion.frequency_ratio:
-            raise ValueError("motion.frequency_ratio: every tower gets the same motion, so give its frequency outright")
+        if self.by_hand:
+            if self.motion or self.levels_g or any(team.simulated for team in self.teams):
+                raise ValueError("by_hand: a table that is moved by hand has no motion, levels or simulated towers")
+        else:
+            self._check_ladder()
         if not 1 <= len(self.teams) <= MOST_TEAMS:
             raise ValueError(f"teams: give from 1 to {MOST_TEAMS} teams")
         names = [team.name.casefold() for team in self.teams]
@@ -97,6 +106,18 @@ class ContestRules(Section):
             if names.count(team.name.casefold()) > 1:
                 raise ValueError(f'teams: two teams are named "{team.name}"')
         return self
+
+    def _check_ladder(self) -> None:
+        if self.motion is None:
+            raise ValueError("motion: this is missing; give one, or say by_hand = true")
+        if self.motion.frequency_ratio:
+            raise ValueError("motion.frequency_ratio: every tower gets the same motion, so give its frequency outright")
+        if self.unit != MEASURED_UNIT:
+            raise ValueError("unit: this goes with by_hand = true")
+        try:
+            check_levels(self.levels_g)
+        except ValueError as error:
+            raise ValueError(f"levels_g: {error}") from None
 
     def team(self, name: str) -> Team:
         """The team of that name, whatever its case and spacing."""
@@ -121,7 +142,7 @@ def load_rules(path: str | Path) -> ContestRules:
     if not data.keys() & {"levels_g", "teams"}:
         raise InputError("this is not a contest.", "A contest file has a motion, levels_g and [[teams]].", path)
     rules = validated(ContestRules, data, path, text)
-    if rules.motion.kind in KINDS:
+    if rules.motion is None or rules.motion.kind in KINDS:
         return rules
     record = (path.parent / rules.motion.kind).absolute()
     return rules.model_copy(update={"motion": rules.motion.model_copy(update={"kind": str(record)})})
@@ -131,9 +152,9 @@ def save_rules(rules: ContestRules, path: str | Path, overwrite: bool = False) -
     """Write a contest file that `load_rules` reads back the same."""
     path = Path(path)
     data = rules.model_dump(mode="json", exclude_defaults=True)
-    record = Path(rules.motion.kind)
-    if record.is_relative_to(path.absolute().parent):  # so that the two can be moved together
-        data["motion"]["kind"] = record.relative_to(path.absolute().parent).as_posix()
+    folder = path.absolute().parent
+    if rules.motion and (record := Path(rules.motion.kind)).is_relative_to(folder):  # so that both can be moved
+        data["motion"]["kind"] = record.relative_to(folder).as_posix()
     with writing(path, overwrite) as scratch:
         scratch.write_text(tomlkit.dumps(data), encoding="utf-8")
     return path

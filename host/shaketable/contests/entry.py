@@ -1,7 +1,7 @@
 """A contest as it is typed into a form, and the same as text to type over."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from shaketable.contests.description import CONTEST_FORMAT, ContestRules, Team
 from shaketable.contests.ladder import LEVELS
@@ -52,24 +52,24 @@ def typed_team(cells: Sequence[str], was: Team | None = None) -> Team:
         raise InputError(error.problem, error.cure, place=f"“{name[:30]}”") from None
 
 
+def typed_result(text: str, unit: str) -> float:
+    """A team's result, as the judge types it."""
+    result = float(typed_number(text, unit))
+    if result < 0:
+        raise InputError("A result cannot be below zero.", "The highest wins.")
+    return result
+
+
 def typed_rules(
-    title: str,
-    rows: Sequence[Sequence[str]],
-    motion: LessonMotion,
-    levels: str,
-    roof_sensor: bool,
-    earlier: Sequence[Team] = (),
+    title: str, rows: Sequence[Sequence[str]], shaking: Mapping[str, object], earlier: Sequence[Team] = ()
 ) -> ContestRules:
-    """The rules from a form. Blank ``rows`` are passed over, and ``earlier`` teams keep their simulated towers."""
-    known = {team.name: team for team in earlier}
+    """The rules from a form, in which ``shaking`` has the keys that say how the table moves.
+
+    Blank ``rows`` are passed over. On a driven table, ``earlier`` teams keep their simulated towers.
+    """
+    known = {} if shaking.get("by_hand") else {team.name: team for team in earlier}
     teams = [typed_team(cells, known.get(cells[0].strip())) for cells in rows if "".join(cells).strip()]
     if not teams:
         raise InputError("There are no teams yet.", "Type their names, or paste them from a spreadsheet.")
-    data = {
-        "format": CONTEST_FORMAT,
-        "motion": motion,
-        "levels_g": typed_levels(levels),
-        "roof_sensor": roof_sensor,
-        "teams": teams,
-    }
+    data = {"format": CONTEST_FORMAT, **shaking, "teams": teams}
     return validated(ContestRules, data | {"title": title} if title.strip() else data)

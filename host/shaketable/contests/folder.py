@@ -1,5 +1,6 @@
 """A contest in its folder. Every change is on the disk before it shows, so a restart loses nothing."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -48,10 +49,11 @@ class Contest:
         cls, rules: ContestRules, rig: Rig, out: str | Path | None = None, parent: Path | None = None
     ) -> "Contest":
         """Check the ladder of ``rules`` against ``rig``, and make the folder ``out``, or else one in ``parent``."""
-        ladder = make_ladder(rules.motion, rules.levels_g, rig)
-        record = ContestRecord(rules=rules, motions=ladder.motions, rig=without_secrets(rig))
+        ladder = None if rules.motion is None else make_ladder(rules.motion, rules.levels_g, rig)
+        record = ContestRecord(rules=rules, motions=ladder.motions if ladder else (), rig=without_secrets(rig))
         folder = claim_folder(out, rules.title, parent)
-        ladder.save(folder / LADDER_FILE)
+        if ladder is not None:
+            ladder.save(folder / LADDER_FILE)
         _write_record(folder, record)
         contest = cls(folder)
         contest.write_results()
@@ -86,6 +88,23 @@ class Contest:
     def standing(self, name: str) -> Standing:
         """How far the team called ``name`` has got."""
         return self.record.standing(self.record.rules.team(name))
+
+    def next_up(self, name: str) -> Standing:
+        """The standing of a team that is to be shaken. Raises InputError if it is done."""
+        standing = self.standing(name)
+        if standing.done:
+            cure = "Choose another team, or redo its last shake."
+            raise InputError(f"“{standing.team.name}” has no shake left.", cure)
+        return standing
+
+    def run_name(self, team: str, what: str) -> str:
+        """A name for the folder of the next run, which is of this ``team``."""
+        number = len(self.record.attempts) + 1
+        taken = {attempt.run for attempt in self.record.attempts} | {path.name for path in self.folder.iterdir()}
+        letters = re.sub(r"[^0-9a-z]+", "-", team.lower())[:30].strip("-") or "team"
+        while (name := f"{number:03}-{letters}-{what}") in taken:
+            number += 1
+        return name
 
     def ladder(self, rig: Rig) -> Ladder:
         """The stored setpoints, checked against the table of ``rig``."""
@@ -149,6 +168,7 @@ class Contest:
         if _read_record(self.folder).model_dump(mode="json") != self.record.model_dump(mode="json"):
             cure = "Use one window or terminal for it, and open it again there."
             raise InputError("another program has changed this contest.", cure, self.folder)
+        record = record.model_copy(update={"format": RECORD_FORMAT})
         _write_record(self.folder, record)
         self.record = record
         self.write_results()
@@ -156,7 +176,8 @@ class Contest:
 
 def _ladder_of(rules: ContestRules) -> object:
     """What must not change in mid-contest. A record may have moved, since its setpoints are stored."""
-    return rules.levels_g, rules.motion.model_copy(update={"kind": Path(rules.motion.kind).name})
+    motion = rules.motion and rules.motion.model_copy(update={"kind": Path(rules.motion.kind).name})
+    return rules.levels_g, motion, rules.unit
 
 
 def _write_record(folder: Path, record: ContestRecord) -> None:

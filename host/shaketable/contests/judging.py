@@ -68,13 +68,16 @@ def contest(
     held = _begun(Path(file), out)
     if held is None and redo is not None:
         raise InputError("No shake has been played yet, so there is none to redo.", "Give the contest's folder.")
+    rules = load_rules(file) if held is None else held.record.rules
+    if rules.by_hand:
+        if held is None or redo is not None or not held.record.finished:
+            raise InputError("a contest by hand is judged in the window.", "Open it there, under Contest.", file)
+        return held
     if held is None:
-        rules = load_rules(file)
         check_towers(rules, simulated=not physical)
         _check_ladder(rules, rig_of(rig), file)
     else:
         rig = held.record.rig if rig is None else rig
-        rules = held.record.rules
         check_towers(rules, simulated=not physical)
         held.ladder(rig_of(rig))
     with connected(rig, port, sensor_port=sensor_port, fast=fast, centred=centred) as connection:
@@ -134,7 +137,8 @@ def _obey(held: Contest, connection: Connection, name: str, judge: Judge, progre
 def _check_ladder(rules: ContestRules, rig: Rig, file: str | Path) -> None:
     """Errors name the file, and spell parameters as in Python, which is how its keys are spelled."""
     try:
-        make_ladder(rules.motion, rules.levels_g, rig)
+        if rules.motion is not None:
+            make_ladder(rules.motion, rules.levels_g, rig)
     except InputError as error:
         problem = str(InputError(error.problem, "", error.file, error.place))
         raise InputError(problem, spell(error.cure, "python"), file) from None

@@ -7,12 +7,12 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from shaketable.contests.description import ContestRules, Team
+from shaketable.contests.description import MEASURED_UNIT, ContestRules, Team
 from shaketable.rig import Rig
-from shaketable.rig.section import Section
+from shaketable.rig.section import NonNegative, Section
 from shaketable.runs.manifest import RecordedMotion, Source
 
-RECORD_FORMAT = 1
+RECORD_FORMAT = 2  # which added contests by hand
 
 # "limit": the table stopped at the floors' abort level. "void": the shake does not count, and is played again.
 ShakeVerdict = Literal["stood", "collapsed", "limit", "void"]
@@ -30,13 +30,15 @@ class Attempt(Section):
 
     team: str
     level: int = Field(ge=1)
-    run: str  # the name of its folder
+    run: str  # the name of its folder, unless it is typed
     found: ShakeVerdict = "void"
     reason: str = CUT_OFF
     ruling: Ruling | None = None
     table_g: float | None = None
     roof_g: float | None = None
     sway_m: float | None = None
+    result: NonNegative | None = None  # by hand, in the rules' unit
+    typed: bool = False  # by the judge, with nothing recorded
 
     @property
     def verdict(self) -> ShakeVerdict:
@@ -59,10 +61,11 @@ class Standing:
         status: "waiting" to begin, "standing" with levels still to come, "survived" all of them, "collapsed", or
             stopped at the floors' abort level: "limit".
         levels_passed: How many levels its tower has stood through.
-        survived_g: The highest of them, or 0.
+        survived_g: The highest of them, or 0. By hand, its result if that is a strength.
         next_g: The level that it faces next or that ended it, or None once it has passed them all.
         mass_kg: The mass that breaks a tie, if it is known.
         last: Its latest shake, whether or not that counts.
+        result: In a contest by hand, what it ranks by. Its one turn is then its only level.
     """
 
     team: Team
@@ -73,6 +76,7 @@ class Standing:
     next_g: float | None
     mass_kg: float | None
     last: Attempt | None
+    result: float | None = None
 
     @property
     def done(self) -> bool:
@@ -100,7 +104,7 @@ class ContestRecord(Section):
     format: int = Field(RECORD_FORMAT, ge=1)
     created: str = Field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
     rules: ContestRules
-    motions: tuple[RecordedMotion, ...]
+    motions: tuple[RecordedMotion, ...] = ()
     source: Source | None = None
     rehearsal: bool = False  # the teams' towers are simulated, which they are not behind a port
     rig: Rig
@@ -112,18 +116,18 @@ class ContestRecord(Section):
         if len(self.motions) != len(self.rules.levels_g):
             raise ValueError("motions: there must be one for each level")
         for attempt in self.attempts:
-            if attempt.team not in names or attempt.level > len(self.motions):
+            if attempt.team not in names or attempt.level > max(1, len(self.motions)):
                 raise ValueError(f'attempts: "{attempt.team}" at level {attempt.level} is no part of this contest')
         return self
 
     @property
     def standings(self) -> tuple[Standing, ...]:
-        """Best first: by the level survived, then by the lower mass, then by the running order."""
+        """Best first: by the level survived or the result, then by the lower mass, then by the running order."""
 
-        def rank(standing: Standing) -> tuple[bool, int, float]:
+        def rank(standing: Standing) -> tuple[bool, float, float]:
             if standing.status == "waiting":
                 return True, 0, 0.0
-            return False, -standing.levels_passed, standing.mass_kg or math.inf
+            return False, -(standing.result or standing.levels_passed), standing.mass_kg or math.inf
 
         ordered = sorted(map(self.standing, self.rules.teams), key=rank)
         return tuple(
@@ -149,6 +153,8 @@ class ContestRecord(Section):
         """How far ``team`` has got, without its place."""
         levels_g = self.rules.levels_g
         own = [attempt for attempt in self.attempts if attempt.team == team.name]
+        if self.rules.by_hand:
+            return self._standing_by_hand(team, own[-1] if own else None)
         verdicts = [attempt.verdict for attempt in own]
         passed = min(verdicts.count("stood"), len(levels_g))
         status: TeamStatus
@@ -170,6 +176,13 @@ class ContestRecord(Section):
             mass_kg=self._mass_kg(team),
             last=own[-1] if own else None,
         )
+
+    def _standing_by_hand(self, team: Team, last: Attempt | None) -> Standing:
+        if last is None or last.result is None or last.verdict == "void":
+            return Standing(team, None, "waiting", 0, 0.0, None, team.mass_kg, last)
+        status: TeamStatus = "collapsed" if last.verdict == "collapsed" else "survived"
+        survived_g = last.result if self.rules.unit == MEASURED_UNIT else 0.0
+        return Standing(team, None, status, 0, survived_g, None, team.mass_kg, last, last.result)
 
     def _mass_kg(self, team: Team) -> float | None:
         if team.mass_kg is None and team.simulated and self.rehearsal:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from shaketable.contests.description import MEASURED_UNIT
 from shaketable.contests.record import Attempt, ContestRecord, Standing
 from shaketable.present.html import pages
 from shaketable.present.spreadsheet import write_csv
@@ -19,6 +20,8 @@ def headline(record: ContestRecord) -> str:
 
 def status_words(standing: Standing) -> str:
     """How a team's ladder stands, in a few words."""
+    if standing.result is not None and standing.last is not None:
+        return "Typed by the judge" if standing.last.typed else _VERDICTS[standing.last.verdict]
     if standing.status == "collapsed":
         return f"Fell at {standing.next_g:g} g"
     if standing.status == "limit":
@@ -26,8 +29,17 @@ def status_words(standing: Standing) -> str:
     return {"waiting": "To come", "standing": "Still standing", "survived": "Stood through all"}[standing.status]
 
 
+def score_words(standing: Standing) -> str:
+    """What a team ranks by, without its unit."""
+    if not standing.place:
+        return NOT_MEASURED
+    return f"{standing.survived_g:g}" if standing.last is None or standing.result is None else _result(standing.last)
+
+
 def attempt_words(attempt: Attempt, record: ContestRecord) -> str:
     """What one shake came to, and why, in a sentence or two."""
+    if record.rules.by_hand:
+        return _turn_words(attempt, record.rules.unit)
     level_g = record.rules.levels_g[attempt.level - 1]
     headline = {
         "stood": f"It stood through {level_g:g} g.",
@@ -45,7 +57,10 @@ def warnings_of(record: ContestRecord) -> list[str]:
     if record.rehearsal and made_up:
         whose = "Every tower" if len(made_up) == len(record.rules.teams) else f"The tower of {'; '.join(made_up)}"
         warnings.append(f"{whose} was made up for this rehearsal, and says nothing of the real one.")
-    if record.rules.motion.pga_g is not None:
+    typed = [each.team.name for each in record.standings if each.place and each.last and each.last.typed]
+    if typed and record.source is not None:
+        warnings.append(f"Typed by the judge, and not measured here: {'; '.join(typed)}.")
+    if record.rules.motion is not None and record.rules.motion.pga_g is not None:
         warnings.append("The motion's own peak is not used: the levels take its place.")
     return warnings
 
@@ -56,7 +71,7 @@ def standings_table(record: ContestRecord) -> ResultTable:
     columns: dict[str, list[Cell]] = {
         "Place": [str(standing.place or NOT_MEASURED) for standing in standings],
         "Team": [standing.team.name for standing in standings],
-        "Survived, g": [f"{each.survived_g:g}" if each.place else NOT_MEASURED for each in standings],
+        f"Survived, {record.rules.unit}": [score_words(standing) for standing in standings],
         "Result": [status_words(standing) for standing in standings],
     }
     if any(standing.mass_kg for standing in standings):
@@ -71,10 +86,10 @@ def summary_of(record: ContestRecord, folder: Path) -> dict[str, Any]:
     shakes = [
         {
             "team": attempt.team,
-            "level_g": record.rules.levels_g[attempt.level - 1],
+            "level_g": None if record.rules.by_hand else record.rules.levels_g[attempt.level - 1],
             "verdict": attempt.verdict,
             "reason": _reason(attempt),
-            "run_dir": str(folder / attempt.run),
+            "run_dir": None if attempt.typed else str(folder / attempt.run),
         }
         for attempt in record.attempts
     ]
@@ -83,14 +98,14 @@ def summary_of(record: ContestRecord, folder: Path) -> dict[str, Any]:
         "source": record.source,
         "finished": record.finished,
         "levels_g": list(record.rules.levels_g),
-        "standings": [_standing_data(standing) for standing in record.standings],
+        "standings": [_standing_data(standing, record) for standing in record.standings],
         "shakes": shakes,
     }
 
 
 def write_table(record: ContestRecord, path: Path) -> None:
     """A row for each team, with the keys of the JSON."""
-    rows = [_standing_data(standing) | {"source": record.source} for standing in record.standings]
+    rows = [_standing_data(standing, record) | {"source": record.source} for standing in record.standings]
     write_csv(path, list(rows[0]), [list(row.values()) for row in rows], overwrite=True)
 
 
@@ -105,13 +120,13 @@ def write_page(record: ContestRecord, path: Path) -> None:
         standings=standings_table(record),
         levels=", ".join(f"{level_g:g}" for level_g in record.rules.levels_g),
         warnings=warnings_of(record),
-        shakes=_shakes_table(record),
+        shakes=_turns_table(record) if record.rules.by_hand else _shakes_table(record),
     )
     pages.write_page(html, path, overwrite=True)
 
 
-def _standing_data(standing: Standing) -> dict[str, Any]:
-    return {
+def _standing_data(standing: Standing, record: ContestRecord) -> dict[str, Any]:
+    data = {
         "place": standing.place,
         "team": standing.team.name,
         "survived_g": standing.survived_g,
@@ -120,6 +135,14 @@ def _standing_data(standing: Standing) -> dict[str, Any]:
         "mass_kg": standing.mass_kg,
         "cost": standing.team.cost,
     }
+    if record.rules.by_hand:
+        typed = standing.last.typed if standing.place and standing.last else None
+        data |= {"result": standing.result, "unit": record.rules.unit, "typed": typed}
+        if standing.result is None or record.rules.unit != MEASURED_UNIT:
+            data["survived_g"] = None
+        if typed:  # the judge has not said whether it fell
+            data["status"] = "typed"
+    return data
 
 
 def _shakes_table(record: ContestRecord) -> ResultTable:
@@ -135,6 +158,24 @@ def _shakes_table(record: ContestRecord) -> ResultTable:
         for attempt in record.attempts
     ]
     return ResultTable(["Team", "Level, g", "Table, g", "Roof, g", "Sway, mm", "Result"], rows)
+
+
+def _turns_table(record: ContestRecord) -> ResultTable:
+    rows: list[list[Cell]] = [[each.team, _turn_words(each, record.rules.unit)] for each in record.attempts]
+    return ResultTable(["Team", "Result"], rows)
+
+
+def _turn_words(attempt: Attempt, unit: str) -> str:
+    if attempt.result is None or attempt.verdict == "void":
+        return f"That turn does not count. {attempt.reason if attempt.result is None else _reason(attempt)}"
+    result = f"{_result(attempt)} {unit}"
+    if attempt.typed:
+        return f"The judge gave it {result}."
+    return f"It stood through {result}" + (", and then fell." if attempt.verdict == "collapsed" else " to the end.")
+
+
+def _result(attempt: Attempt) -> str:
+    return format(attempt.result, ".10g" if attempt.typed else ".2f")
 
 
 def _reason(attempt: Attempt) -> str:

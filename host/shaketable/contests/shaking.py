@@ -1,7 +1,6 @@
 """One shake of a contest: the next level for one team, and what it counts as."""
 
 import math
-import re
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -44,9 +43,7 @@ def shake_next(
         InputError: The team has no shake left, or this is not the contest's table. Nothing has moved.
         RigError: The table failed before the shake began, so nothing is recorded.
     """
-    standing = contest.standing(name)
-    if standing.done:
-        raise InputError(f"“{standing.team.name}” has no shake left.", "Choose another team, or redo its last shake.")
+    standing = contest.next_up(name)
     own_rig = connection.rig
     require_same_table(contest, connection)
     check_towers(contest.record.rules, connection.in_process)
@@ -57,7 +54,7 @@ def shake_next(
 
     level = standing.levels_passed + 1
     before = contest.record
-    attempt = Attempt(team=standing.team.name, level=level, run=_run_name(contest, standing.team.name, level))
+    attempt = Attempt(team=standing.team.name, level=level, run=contest.run_name(standing.team.name, f"level-{level}"))
     folder = contest.folder / attempt.run
     contest.put(attempt, source=connection.source, rehearsal=connection.in_process, rig=without_secrets(own_rig))
     title = f"{standing.team.name}, {standing.next_g:g} g"
@@ -108,15 +105,6 @@ def require_same_table(contest: Contest, connection: Connection) -> None:
             f"{connection.rig.table.steps_per_mm:g}, so the towers would not get the same shaking.",
             "Use the rig that it was begun with, or begin a new contest.",
         )
-
-
-def _run_name(contest: Contest, team: str, level: int) -> str:
-    number = len(contest.record.attempts) + 1
-    taken = {attempt.run for attempt in contest.record.attempts} | {path.name for path in contest.folder.iterdir()}
-    letters = re.sub(r"[^0-9a-z]+", "-", team.lower())[:30].strip("-") or "team"
-    while (name := f"{number:03}-{letters}-level-{level}") in taken:
-        number += 1
-    return name
 
 
 def _finding(run: Run) -> tuple[ShakeVerdict, str]:

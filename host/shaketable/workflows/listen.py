@@ -31,17 +31,22 @@ def listen_on(
     out: str | Path | None = None,
     *,
     trigger_g: float | None = None,
+    open_ended: bool = False,
     title: str = "",
     notes: str = "",
     progress: Progress | None = None,
 ) -> Run:
-    """`listen` on an open connection, without the comparison."""
+    """`listen` on an open connection, without the comparison.
+
+    With ``open_ended``, ``seconds`` is only the most: ``connection.send(EndListening())`` completes the run.
+    """
     check_listening(seconds, trigger_g)
     label = Label(title or "listening", notes)
     seed = connection.fresh_seed()
 
     def work(folder: Path) -> Manifest:
-        return connection.call(Listen(connection.rig, folder, seconds, label, trigger_g, noise_seed=seed), progress)
+        job = Listen(connection.rig, folder, seconds, label, trigger_g, noise_seed=seed, open_ended=open_ended)
+        return connection.call(job, progress)
 
     return connection.record(out, label.title, work)
 

@@ -41,9 +41,16 @@ def undriven_feed(session: Session, rig: Rig, label: Label, noise_seed: int) -> 
             side_channel.stop_pushing()
 
 
+class EndListening:
+    """Completes a `Listen` that has no set end."""
+
+
 @dataclass(frozen=True)
 class Listen(Job[Manifest]):
-    """Record for ``seconds``; with ``trigger_g``, from just before a sensor first swings that far."""
+    """Record for ``seconds``; with ``trigger_g``, from just before a sensor first swings that far.
+
+    One that is ``open_ended`` is meant to end sooner, at `EndListening`.
+    """
 
     rig: Rig
     folder: Path
@@ -52,6 +59,7 @@ class Listen(Job[Manifest]):
     trigger_g: float | None = None
     patience_s: float = 600.0  # for the trigger
     noise_seed: int = 0
+    open_ended: bool = False
 
     def run(self, session: Session) -> Manifest:
         with undriven_feed(session, self.rig, self.label, self.noise_seed) as feed:
@@ -66,7 +74,7 @@ class Listen(Job[Manifest]):
             seconds += KEPT_BEFORE_S
         first = int(records["index"][0]) if len(records) else 0
         wanted = round(seconds * feed.manifest.rate_hz)
-        recorder = Recorder(session, self.folder, feed.manifest, wanted)
+        recorder = Recorder(session, self.folder, feed.manifest, None if self.open_ended else wanted)
         if session.side_channel is not None:
             recorder.warn(_SIMULATED)
         session.stage(LISTENING)
@@ -76,6 +84,9 @@ class Listen(Job[Manifest]):
                 records["index"] -= first
                 recorder.add(records[records["index"] < wanted])
                 if len(records) and records["index"][-1] >= wanted - 1:
+                    break
+                if recorder.samples and not session.inbox.empty() and isinstance(session.inbox.get(), EndListening):
+                    wanted = recorder.samples
                     break
                 session.check()
                 recorder.check_disk()
