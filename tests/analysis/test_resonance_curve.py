@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.signal import lsim
 
-from shaketable.analysis.resonance_curve import PushedCurve, SineCurve, predicted_resonance
+from shaketable.analysis.resonance_curve import SineCurve, predicted_resonance
 from shaketable.rig import load_rig
 
 RATE_HZ = 200

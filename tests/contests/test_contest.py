@@ -175,7 +175,7 @@ def test_the_judges_call_stops_the_table_and_a_crash_costs_only_the_shake():
         ('"B"', '" a "', 'two teams are named "A"'),
         ("[150]", "[150, 150]", "has 2 values"),
         ("[0.3]", "[300]", "no model building"),
-        ("format = 1", "format = 2", "newer shaketable"),
+        ("format = 1", "format = 3", "newer shaketable"),
         ("seed = 3", "frequency_ratio = 1", "same motion"),
         ("seed = 3", 'columns = "time_s,table"', "bad.toml: columns does not apply"),
         ('"quake"', r'"C:\Users\me\kobe.AT2"', "with /, even on Windows"),

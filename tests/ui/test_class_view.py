@@ -11,7 +11,9 @@ from shaketable.analysis.comparison import compare
 from shaketable.analysis.live_traces import LiveTraces
 from shaketable.present.run import acceleration_table
 from shaketable.rig import load_rig
+from shaketable.sim.as_built import built_frame
 from shaketable.ui.widgets.theme import theme
+from shearframe import modes
 from support.rigs import faulty
 from support.window import focus, inked, wait
 
@@ -118,6 +120,39 @@ def test_a_gentle_sine_looks_like_one_and_has_the_reports_peak(teacher):
     in_report = acceleration_table(compare(stored.folder)).texts[0][1]
     assert f"peak {in_report} " in teacher.window.shake.display.overlay.strips[0].figures.text
     teacher.press("Class view")
+
+
+def test_the_mode_buttons_play_what_was_measured_of_this_building(teacher):
+    sine = teacher.window.shake.sine
+    teacher.session.open_rig("tower")
+    teacher.session.open_rig("classroom-3")
+
+    def played_hz():
+        teacher.press("Live sine")
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(sine, "start", lambda: None)
+            return [(mode.click(), sine.frequency.value)[1] for mode in sine.modes[:3]]
+
+    described_hz = played_hz()
+    assert described_hz[0] == 3.18
+    teacher.press("Motion")
+    teacher.press("Shake")
+    assert played_hz() == pytest.approx(modes(built_frame(load_rig())).frequencies_hz, rel=0.01)
+    teacher.session.set_rig(load_rig().updated({"simulated": {"damping_ratio": 0.05}}))
+    assert played_hz() == described_hz
+    teacher.press("Motion")
+
+
+def test_the_models_resonance_curve_waits_until_the_class_has_looked(teacher):
+    chart = teacher.window.shake.class_display.resonance
+    teacher.press("Live sine")
+    assert chart.isVisible() and not inked(chart, theme().predicted).any()
+    teacher.press("Start", settle=False)
+    wait(lambda: len(chart.measured.xs))
+    assert not inked(chart, theme().predicted).any()
+    teacher.press("Finish")
+    assert inked(chart.plot, theme().predicted).sum() > 100
+    teacher.press("Motion")
 
 
 def test_f1_opens_the_manual_at_the_view_on_show(teacher):

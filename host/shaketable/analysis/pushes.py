@@ -15,6 +15,7 @@ STILL_G = 0.01  # a phone's noise reads less
 RHYTHMS_HZ = (0.5, 20.0)
 _RUMBLE_HZ = 15.0  # above this, and above twice the rhythm, is the rattle of the rollers
 _CLEAR = 0.7  # a rhythm's amplitude over the rms of all the motion; 1.4 for a sine, and up to 0.55 for noise
+_FINER = 4  # than the samples, between which a fast crank's peaks fall
 _READ_EVERY_S = 0.25
 
 
@@ -44,8 +45,9 @@ def latest_push(table_g: Array, rate_hz: float) -> Push | None:
     recent = table_g[-count:]
     rhythm_hz = rhythm_of(recent, rate_hz)
     smooth = lowpassed(recent[:, None], rate_hz, float(np.fmax(_RUMBLE_HZ, 2 * rhythm_hz)))[:, 0]
-    cycle = math.ceil(rate_hz / (1.0 if math.isnan(rhythm_hz) else rhythm_hz))
-    peaks_g = np.ptp(smooth[count % cycle :].reshape(-1, cycle), axis=1) / 2
+    fine = _FINER * np.fft.irfft(np.fft.rfft(smooth), _FINER * count)
+    cycle = math.ceil(_FINER * rate_hz / (1.0 if math.isnan(rhythm_hz) else rhythm_hz))
+    peaks_g = np.ptp(fine[len(fine) % cycle :].reshape(-1, cycle), axis=1) / 2
     return Push(rhythm_hz, float(np.quantile(peaks_g, 0.5, method="lower")))
 
 

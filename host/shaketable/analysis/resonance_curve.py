@@ -42,10 +42,7 @@ class ResonanceCurve:
 
     Attributes:
         latest: The point of the present frequency, or None while it cannot be told.
-        by_hand: Whether it has only a few speeds, and no motor.
     """
-
-    by_hand = False
 
     def __init__(self, rate_hz: float) -> None:
         self.latest: ResonancePoint | None = None
@@ -129,8 +126,6 @@ class PushedCurve(ResonanceCurve):
     A hand is never steady, so nothing settles as under a sine. The ratio is taken over the whole stay at one
     speed instead, and is called settled once the earlier and the later part of that agree with it.
     """
-
-    by_hand = True
 
     def __init__(self, rate_hz: float) -> None:
         super().__init__(rate_hz)

@@ -36,7 +36,7 @@ def push_turn(
         progress: Called with the stage in words and the fraction done.
 
     Returns:
-        The turn, as recorded. It is void if it was stopped, or if its strength cannot be told.
+        The turn, as recorded. It is void if it was cut short with no call, or if its strength cannot be told.
 
     Raises:
         InputError: Nothing real can measure this turn. No tower is ever simulated in its place.
@@ -68,17 +68,18 @@ def type_turn(contest: Contest, name: str, result: float) -> None:
 @heavy
 def _finding(run: Run, fell: bool) -> dict[str, object]:
     """The keys of a turn's `Attempt`."""
-    if run.outcome != "completed":
-        return {"reason": spell(run.manifest.reason, "window") or STOPPED}
     table = run.levels.index(TABLE)
-    stood = slice(max(0, run.samples - round(fell * _CALLED_WITHIN_S * run.rate_hz)))
+    stood = slice(max(0, run.samples - round(_CALLED_WITHIN_S * run.rate_hz)))
     table_g = run.acceleration_m_s2[stood, table] / G_M_S2
     held_g = strongest_held_g(table_g, run.rate_hz)
+    cut_short = "" if run.outcome == "completed" else spell(run.manifest.reason, "window") or STOPPED
     if held_g is None:
-        return {"reason": f"It was too short to measure: a reading takes {READING_S:g} s. {_TYPE_IT}"}
+        return {"reason": cut_short or f"It was too short to measure: a reading takes {READING_S:g} s. {_TYPE_IT}"}
     if held_g < STILL_G:
         return {"reason": f"The table's sensor felt no pushing. {_TYPE_IT}"}
     if (np.abs(table_g[run.clipped[stood, table]]) < 1.1 * held_g).any():
         return {"reason": f"The pushes passed the range of the table's sensor. {_TYPE_IT}"}
-    # A hand repeats no finer than this, so the rest is a tie.
-    return {"found": "collapsed" if fell else "stood", "reason": "", "result": round(held_g, 2)}
+    result = round(held_g, 2)  # a hand repeats no finer, so the rest is a tie
+    if cut_short and not fell:  # a broken tower cannot go again, so the judge may still rule that it fell
+        return {"reason": cut_short, "result": result}
+    return {"found": "collapsed" if fell else "stood", "reason": "", "result": result}

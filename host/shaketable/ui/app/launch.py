@@ -13,6 +13,7 @@ from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessag
 from PySide6.QtWidgets import QApplication
 
 from shaketable.core.defects import alert_without_console
+from shaketable.ui.app.equipment import UNASKED
 from shaketable.ui.app.settings import Settings
 
 INTERRUPTED = 130
@@ -81,6 +82,8 @@ def open_window(run: Path | None = None, rig: str | None = None, port: str | Non
         window = MainWindow(Settings(), rig, port)
         if run is not None:
             window.open_path(run)
+        elif rig is None and port is None and window.session.equipment is UNASKED:
+            window.ask_for_equipment()
         status = 0
 
         def interrupted(*_: object) -> None:

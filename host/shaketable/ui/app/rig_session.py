@@ -7,15 +7,17 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 
 from shaketable.analysis.comparison import Comparison
-from shaketable.bench.process.messages import SineState, Stopped
+from shaketable.bench.process.messages import Ports, SineState, Stopped
 from shaketable.core.errors import InputError
 from shaketable.core.offload import WorkerPool, heavy
-from shaketable.rig import Rig, load_rig, shipped_rigs
+from shaketable.rig import DEFAULT_RIG, Rig, load_rig, shipped_rigs
+from shaketable.ui.app.equipment import Equipment, equipment_called
 from shaketable.ui.app.settings import Settings
 from shaketable.ui.widgets.notices import Notice, explain
 from shaketable.workflows.live import events
 from shaketable.workflows.live.session import LiveSession
 from shaketable.workflows.live.tasks import Call
+from shaketable.workflows.masses import NO_MODEL
 
 
 class _Signals(QObject):
@@ -27,6 +29,8 @@ class _Signals(QObject):
     runs_changed = Signal()
     sine_changed = Signal(object)
     notified = Signal(object)
+    stopping = Signal()
+    sensors_wanted = Signal()
     posted = Signal(object)
 
     def __init__(self, parent: QObject) -> None:
@@ -45,8 +49,11 @@ class RigSession(LiveSession):
         origin: The shipped rig's name, or the file, that it came from.
         fault_shown: Whether a fault is on show.
         signals: The parent for Qt objects that live as long as the session.
-        changed: Signals a change of the job, or of the connection.
+        changed: Signals a change of the job, the connection or the equipment.
         notified: Signals a `Notice`, or None.
+        stopping: Signals each press of Stop, with or without a job.
+        sensors_wanted: Signals that the user asks for the way to connect sensors.
+        equipment: What the user has said that they have.
     """
 
     def __init__(
@@ -66,7 +73,11 @@ class RigSession(LiveSession):
         self.runs_changed = signals.runs_changed
         self.sine_changed = signals.sine_changed
         self.notified = signals.notified
+        self.stopping = signals.stopping
+        self.sensors_wanted = signals.sensors_wanted
         self.settings = settings
+        self.equipment = equipment_called(settings.get("equipment"))
+        self._rehearsing = False
         self.runs_folder = settings.runs_folder
         self.saved_rig = rig
         self.origin = origin
@@ -75,6 +86,46 @@ class RigSession(LiveSession):
         self._saving_pictures = threading.Lock()
         self._picture_workers = WorkerPool()  # nobody waits for pictures, so nothing may wait behind them
         self.subscribe(self._hear)
+
+    @property
+    def lacks_sensors(self) -> bool:
+        """Whether a real table has nothing connected. The simulated one stands in for it only if asked to."""
+        return self.ports.simulated and not (self.equipment.drives or self._rehearsing)
+
+    @property
+    def drives(self) -> bool:
+        """Whether there is a table, real or simulated, that can play a motion."""
+        if self.ports.simulated:
+            return not self.lacks_sensors
+        sensors_apart = bool(self.ports.sensors or self.ports.phones)
+        return self.port is not None and (self.rig.sensors.traits.wired or sensors_apart)
+
+    def require_sensors(self) -> bool:
+        """Whether a recording may start. If not, say why."""
+        if self.lacks_sensors:
+            words = "No sensors are connected. Connect phones or a board, or drop their files or a film on Runs."
+            self.notify(Notice(words, "info", "Connect them", self.sensors_wanted.emit))
+        return not self.lacks_sensors
+
+    def rehearse(self) -> None:
+        """Use the simulated table, whatever the equipment."""
+        self._rehearsing = True
+        self.connect_to(Ports())
+
+    def set_equipment(self, equipment: Equipment) -> None:
+        """Remember the answer. Pupils' towers have no model, so an untouched first rig gives way to one with none."""
+        self.equipment = equipment
+        self._rehearsing = False
+        self.settings.set("equipment", equipment.key)
+        usual = DEFAULT_RIG if equipment.drives else NO_MODEL
+        untouched = self.origin in (DEFAULT_RIG, NO_MODEL) and self.rig == self.saved_rig
+        if untouched and self.origin != usual and self.ports.simulated and not self.job:
+            self.open_rig(usual)
+        self.changed.emit()
+
+    def stop(self) -> None:
+        super().stop()
+        self.stopping.emit()
 
     def notify(self, notice: Notice | None) -> None:
         """Show a notice under the top bar. None removes the one on show."""

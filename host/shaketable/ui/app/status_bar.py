@@ -1,5 +1,7 @@
 """The bar that always shows the source, the state and the link's health."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar
 
@@ -9,12 +11,24 @@ from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import TextLine, column, row
 from shaketable.ui.widgets.notices import Notice, one_line
 
+_ON_SHOW = {
+    "simulated": "Simulated data",
+    "emulated": "An emulated board's data",
+    "hardware": "Real measurements",
+    "imported": "Imported measurements",
+    "typed": "The judge's typed results",
+}
+
 
 class StatusBar(QFrame):
-    """The data's source, what the table is doing, and the link's health."""
+    """The data's source, what the table is doing, and the link's health.
 
-    def __init__(self, session: RigSession) -> None:
+    ``on_show`` gives the source of what the window shows, or "" if it shows no data.
+    """
+
+    def __init__(self, session: RigSession, on_show: Callable[[], str]) -> None:
         super().__init__()
+        self._on_show = on_show
         self._session = session
         self._trouble = ""
         self.source = TextLine(ink="ink", scale=0.93, bold=True)
@@ -39,31 +53,57 @@ class StatusBar(QFrame):
 
     def refresh(self) -> None:
         """Bring every line up to date."""
-        self._show_source()
-        self._show_state()
-        self._show_link()
+        session = self._session
+        shown = self._on_show()
+        # A simulated table that has no part in what is on show goes unmentioned. A real one never does.
+        idle_simulator = session.ports.simulated and not session.job
+        unused = idle_simulator and (session.lacks_sensors or shown not in ("", "simulated"))
+        self._show_source(shown)
+        if unused:
+            self.state.set("")
+            self.link.set("")
+            self._progress.hide()
+        else:
+            self._show_state()
+            self._show_link()
         self._report_trouble()
 
-    def _show_source(self) -> None:
+    def _show_source(self, shown: str) -> None:
         session = self._session
         connection = session.connection
-        if session.port is None:
-            source = "Simulated table"
-        elif connection is None:
-            source = session.port
+        edited = "" if session.rig == session.saved_rig else " (edited)"
+        rig = f"{session.rig.name}{edited}"
+        if not session.ports.simulated:
+            other = shown not in ("", connection and connection.source)
+            words = f"{_ON_SHOW[shown]} on show · {self._connected()}" if other else f"{self._connected()} · {rig}"
+        elif shown not in ("", "simulated"):
+            words = f"{_ON_SHOW[shown]} on show"
+        elif session.lacks_sensors and not shown:
+            words = f"No sensors connected · {rig}"
         else:
+            words = f"Simulated table · {rig}"
+        self.source.set(words)
+
+    def _connected(self) -> str:
+        session = self._session
+        connection = session.connection
+        phones = len(session.ports.phones)
+        parts = [f"{phones} phone{'s' * (phones > 1)}"] if phones else []
+        if session.port is None:
+            return parts[0]
+        board = session.port
+        if connection is not None:
             # Whether a sketch is simulated shows only in what it prints, so its runs say so.
             kind = connection.source.capitalize() if connection.info.firmware else "Sketch"
-            source = f"{kind} on {connection.info.port}"
-        edited = "" if session.rig == session.saved_rig else " (edited)"
-        self.source.set(f"{source} · {session.rig.name}{edited}")
+            board = f"{kind} on {connection.info.port}"
+        return " with ".join([board, *parts])
 
     def _show_state(self) -> None:
         session = self._session
         if session.job:
             stage = "Stopping" if session.cancel.is_set() else session.stage
             self.state.set(f"{stage}…", "warning" if session.waiting else "measured")
-        elif session.connection is None and session.port is None:
+        elif session.connection is None and session.ports.simulated:
             self.state.set("Starting…", "faint")
         elif session.connection is None or not session.health.link_ok:
             self.state.set("Not connected", "faint")

@@ -22,7 +22,9 @@ class TopBar(QFrame):
     ) -> None:
         super().__init__()
         self.tabs = Tabs(views, "view")
-        tabs = group(row(self.tabs, None))
+        self.more = menu_button("More", {})
+        self.more.setProperty("role", "view")
+        tabs = group(row(self.tabs, self.more, None, gap=0))
         tabs.setMinimumWidth(1)
         for_class = button(class_view.text(), class_view.toggle, hint="Large and simple, for a projector (Ctrl+P)")
         for_class.setCheckable(True)

@@ -24,8 +24,10 @@ from shaketable.rig import DEFAULT_RIG, load_rig
 from shaketable.runs.manifest import MANIFEST_FILE
 from shaketable.ui.app.appearance import Appearance
 from shaketable.ui.app.chosen_motion import ChosenMotion
+from shaketable.ui.app.equipment import VIEW_TITLES, Equipment
 from shaketable.ui.app.help import FIRST_PAGE, HelpWindow
 from shaketable.ui.app.keys import StopKeys
+from shaketable.ui.app.more import MoreMenu
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.settings import Settings
 from shaketable.ui.app.status_bar import StatusBar
@@ -35,6 +37,7 @@ from shaketable.ui.views.building_view import BuildingView
 from shaketable.ui.views.calibrate_view import CalibrateView
 from shaketable.ui.views.connect_view import ConnectView
 from shaketable.ui.views.contest.view import ContestView
+from shaketable.ui.views.equipment_page import EquipmentPage
 from shaketable.ui.views.lessons_view import LessonsView
 from shaketable.ui.views.motion_view import MotionView
 from shaketable.ui.views.pendulum_view import PendulumView
@@ -44,7 +47,7 @@ from shaketable.ui.widgets import theme
 from shaketable.ui.widgets.basic import column, group, pages, painted_later
 from shaketable.ui.widgets.notices import Notice, NoticeStrip, explain
 
-VIEWS = ("shake", "motion", "building", "calibrate", "runs", "lessons", "contest", "pendulum", "setup")
+VIEWS = tuple(VIEW_TITLES)
 
 USUAL_SIZE = QSize(1366, 700)
 _LEAST_SIZE = QSize(1000, 520)  # 1366×768 at 125 % leaves 1092×536 between a title bar and a task bar
@@ -78,7 +81,8 @@ class MainWindow(QMainWindow):
         self.session = session = RigSession(self, settings, load_rig(), DEFAULT_RIG, fast, workers)
         self.chosen = ChosenMotion(session)
         self.notices = NoticeStrip(lambda: session.notify(None))
-        self.status = StatusBar(session)
+        self._pages = pages()
+        self.status = StatusBar(session, self._source_on_show)
         session.notified.connect(self.notices.notify)
         if origin := rig or settings.get("rig"):
             session.open_rig(origin)
@@ -88,7 +92,6 @@ class MainWindow(QMainWindow):
         self._top = self._make_top_bar()
         self.tabs = self._top.tabs
         self.stop = self._top.stop
-        self._pages = pages()
         self._lay_out()
         self._keys = StopKeys(session, self.stop)
         self._appearance = Appearance(self, session, self._keys, self.dark, self.large, self._styled_parts)
@@ -96,6 +99,8 @@ class MainWindow(QMainWindow):
         self.tabs.chosen.connect(self._turn_to)
         for i in range(len(VIEWS)):
             QShortcut(QKeySequence(f"Ctrl+{i + 1}"), self).activated.connect(lambda i=i: self.tabs.choose(i))
+        self.more = MoreMenu(self, self._top)
+        session.sensors_wanted.connect(lambda: self.go_to("setup"))
         self.chosen.file_chosen.connect(lambda: self.go_to("motion"))
 
         self._show_class_view(self.class_view.isChecked())
@@ -146,7 +151,17 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def setup(self) -> ConnectView:
-        return ConnectView(self.session)
+        view = ConnectView(self.session)
+        view.phones.record_asked.connect(lambda: self.go_to("shake"))
+        return view
+
+    @cached_property
+    def question(self) -> EquipmentPage:
+        return EquipmentPage(self._equip)
+
+    def ask_for_equipment(self) -> None:
+        """Put the first start's question in place of the view. Any tab leaves it, unanswered."""
+        self._pages.setCurrentWidget(self._prepared("question"))
 
     def prepare_views(self) -> None:
         """Make every view now, before the window is shown at its present size. Later, Stop would wait for it."""
@@ -167,8 +182,8 @@ class MainWindow(QMainWindow):
 
     def show_help(self) -> None:
         """Open the manual at the view that is on show."""
-        title = self.tabs.buttons[self.tabs.index].text()
-        if self.shake.class_display.isVisible():
+        title = VIEW_TITLES[VIEWS[self.tabs.index]]
+        if self.shake.class_display.isVisible() and self.class_view.isChecked():
             title = "Class view"
         self.help.open_page(FIRST_PAGE, title.lower().replace(" ", "-"))
 
@@ -242,7 +257,7 @@ class MainWindow(QMainWindow):
         full.toggled.connect(lambda on: self.showFullScreen() if on else self.showMaximized())
         self.addAction(full)
         QShortcut(QKeySequence("F1"), self).activated.connect(self.show_help)
-        titles = ["Connect" if name == "setup" else name.capitalize() for name in VIEWS]
+        titles = list(VIEW_TITLES.values())
         return TopBar(titles, self.class_view, [self.large, self.dark, full], self.show_help, self.session.stop)
 
     def _lay_out(self) -> None:
@@ -254,7 +269,7 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(group(column(self._top, (views, 1), self.status, gap=0)))
 
     def _styled_parts(self) -> list[QWidget]:
-        views = [vars(self)[name] for name in VIEWS if name in vars(self)]
+        views = [vars(self)[name] for name in (*VIEWS, "question") if name in vars(self)]
         return [self._top, self.notices, self.status, *sorted(views, key=QWidget.isHidden)]
 
     def _turn_to(self, index: int) -> None:
@@ -267,6 +282,14 @@ class MainWindow(QMainWindow):
             self._pages.addWidget(view)
         theme.apply_style(view)
         return view
+
+    def _equip(self, equipment: Equipment) -> None:
+        self.session.set_equipment(equipment)
+        self.go_to(equipment.first_view)
+
+    def _source_on_show(self) -> str:
+        """A view that shows data says where that came from."""
+        return getattr(self._pages.currentWidget(), "source", "")
 
     def _watch(self, start: Callable[[], object]) -> None:
         """Turn to the Shake view, then start a job that it will show."""

@@ -1,4 +1,4 @@
-"""The resonance curve, which draws itself as the live sine's dial turns."""
+"""The resonance curve, which draws itself as the live sine's dial turns, or as a hand changes its speed."""
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
@@ -14,6 +14,7 @@ from shaketable.ui.widgets.basic import column, label, row
 _LEAST_TOP = 4.0
 
 _WIDEST_STEP = 1.15  # as a ratio of frequencies
+_WIDEST_STEP_BY_HAND = 1.6
 _HIGHEST_PREDICTED = 50.0  # an undamped model has no top
 
 
@@ -35,16 +36,21 @@ class ResonanceChart(QWidget):
         self.settled = self.plot.dots("measured")
         self.settled.label = "Settled"
         self.playing = self.plot.vertical_line("cursor")
-        self._rig: Rig | None = None
+        self._revealed: Rig | None = None
         self._key = Legend(measured="Measured", predicted="Predicted")
+        self._key.set_names(measured="Measured", predicted="")
         title = label(self.plot.title, "title", wrap=False)
         self.setLayout(column(row(title, None, self._key), (self.plot, 1), gap=0))
 
-    def draw(self, rig: Rig, curve: ResonanceCurve | None, playing: bool) -> None:
-        """Draw what has been measured so far. While ``playing``, a line marks the frequency."""
-        if rig is not self._rig:
-            self._rig = rig
-            roof = roof_among(tuple(channel.level for channel in rig.channels))
+    def draw(self, rig: Rig, curve: ResonanceCurve | None, playing: bool, by_hand: bool = False) -> None:
+        """Draw what has been measured so far. While ``playing``, a line marks the frequency.
+
+        The model's curve would answer the class's question, so it waits until they have finished looking.
+        """
+        revealed = rig if curve is not None and curve.points and not playing else None
+        if revealed is not self._revealed:
+            self._revealed = revealed
+            roof = revealed and roof_among(tuple(channel.level for channel in rig.channels))
             frequency_hz, predicted = predicted_resonance(rig, roof) if roof else (np.zeros(0), np.zeros(0))
             self.predicted.set(frequency_hz, predicted)
             self._key.set_names(measured="Measured", predicted="Predicted" if len(self.predicted.xs) else "")
@@ -53,10 +59,12 @@ class ResonanceChart(QWidget):
         heights = np.array([each.amplification for each in points])
         settled = np.array([each.settled for each in points], bool)
         self.settled.set(places[settled], heights[settled])
-        gaps = np.flatnonzero(places[1:] > _WIDEST_STEP * places[:-1]) + 1  # a line there would be invented
+        widest = _WIDEST_STEP_BY_HAND if by_hand else _WIDEST_STEP
+        gaps = np.flatnonzero(places[1:] > widest * places[:-1]) + 1  # a line there would be invented
         self.measured.set(np.insert(places, gaps, np.nan), np.insert(heights, gaps, np.nan))
         latest = curve.latest if curve and playing else None
         self.playing.move_to(None if latest is None else latest.frequency_hz)
         predicted_top = min(self.predicted.ys.max(initial=0), _HIGHEST_PREDICTED)
         top = heights.max(initial=max(_LEAST_TOP, predicted_top))
-        self.plot.set_range(rig.table.band_hz, (0, round_up(1.1 * top)))
+        low_hz, high_hz = rig.table.band_hz
+        self.plot.set_range((places.min(initial=low_hz), places.max(initial=high_hz)), (0, round_up(1.1 * top)))

@@ -25,7 +25,7 @@ from shaketable.workflows.pluck import Pluck, pluck_live, pluck_run
 STIFFNESS, PLUCK, CHANGES = range(3)
 _ABOUT = (
     "A gentle probe, then sweeps through the modes: about a minute. Each storey's stiffness follows from the FFT.",
-    "The table stays still. Pull the top floor aside, and let go; a simulated building is plucked for you.",
+    "The table stays still. Pull the top floor aside, and let go. One phone on the roof is enough.",
     "Which storey lost stiffness between two calibrations, and is that more than the uncertainty?",
 )
 
@@ -49,8 +49,19 @@ class CalibrateView(QWidget):
         bar = card(row(self.go, self.importer, (self._about, 1), group(column(None, self.mode, None)), gap=14))
         self.setLayout(column(bar, (self._pages, 1)))
         self.mode.chosen.connect(self._refresh)
-        session.changed.connect(self._refresh)
-        self._refresh()
+        self._drives = True
+        session.changed.connect(self._suit_the_table)
+        self._suit_the_table()
+
+    @property
+    def source(self) -> str:
+        """Where the data on show came from, or "" if there is none."""
+        page = self._pages.currentWidget()
+        if page is self.pluck and self.pluck.result is not None:
+            return self.pluck.result.source
+        if page is self.stiffness and self.stiffness.result is not None:
+            return self.stiffness.result.calibration.source
+        return self._session.traces.manifest.source if page is self.display and self._session.traces else ""
 
     def fit_runs(self, folders: Sequence[Path], masses_kg: Masses | None = None) -> None:
         """Calibrate from stored runs, and ask for the masses if they have none. Nothing moves."""
@@ -87,6 +98,13 @@ class CalibrateView(QWidget):
         session = self._session
         open_files(self, session, "Sensor logs", lambda paths: ImportForm(self, session, paths, imported), many=True)
 
+    def _suit_the_table(self) -> None:
+        """A pluck is the one test here that needs no motor."""
+        if self._drives != self._session.drives:
+            self._drives = self._session.drives
+            self.mode.choose(STIFFNESS if self._drives else PLUCK)
+        self._refresh()
+
     def _refresh(self) -> None:
         job = self._session.job
         mode = self.mode.index
@@ -98,6 +116,8 @@ class CalibrateView(QWidget):
         self._pages.setCurrentIndex(mode + 1 if answered else 0)
 
     def _pressed(self) -> None:
+        if not self._session.require_sensors():
+            return
         if self.mode.index == PLUCK:
             self._start_pluck()
         else:
@@ -129,7 +149,7 @@ class CalibrateView(QWidget):
     def _start_pluck(self) -> None:
         session = self._session
         session.start_table_job("Plucking", lambda link: pluck_live(link, progress=session.progress), self._plucked)
-        if session.port is not None:
+        if not session.ports.simulated:
             session.notify(Notice("Once the traces start: pull the top floor aside, let go, and leave it alone."))
 
     def _calibrated(self, result: BeforeAfter) -> None:

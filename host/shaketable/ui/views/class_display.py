@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from shaketable.analysis.resonance_curve import ResonanceCurve
 from shaketable.analysis.run_traces import RunTraces
 from shaketable.present.plain import Headline, match_headline, resonance_headline, sway_headline
+from shaketable.present.pushing import pushed_curve_headline
 from shaketable.present.structure import protection_note
 from shaketable.rig import Rig
 from shaketable.ui.app.rig_session import RigSession
@@ -37,33 +38,37 @@ class HeadlineWidget(QWidget):
 
 
 class ClassDisplay(AnimatedRun):
-    """Shows whatever the table is doing, or did last."""
+    """Shows whatever the table is doing, or did last. ``guide`` stands over the building."""
 
-    def __init__(self, session: RigSession) -> None:
+    def __init__(self, session: RigSession, guide: QWidget) -> None:
         super().__init__(large=True)
         self._rig_session = session
-        self._curve: ResonanceCurve | None = None
-        self._curve_shown = False
+        self._of_curve: Headline | None = None  # while a resonance curve is on show
         self.number = HeadlineWidget(6.5, "measured", lines=1)
         self.match = HeadlineWidget(2.3, "ink", lines=3)
         self.resonance = ResonanceChart()
         sway = group(column((self.overlay, 1), self.playback, gap=3))
         self._plots = pages(sway, self.resonance)
         side = column(card(self.number), card(self.match), (card((self._plots, 1)), 1))
-        cards = row((card(self.title, (self.picture, 1)), 11), (side, 10))
+        cards = row((card(self.title, guide, (self.picture, 1)), 11), (side, 10))
         self.setLayout(column((cards, 1), self.warnings, gap=1))
         self.follow(session)
         self.overlay.strips[0].header.addWidget(self.key)
         self.overlay.sheet.parts.remove(self.key)  # it is among the strips
         follow_when_shown(self, session.rig_changed, self._write_match)
 
-    def show_resonance(self, shown: bool, curve: ResonanceCurve | None) -> None:
-        """Show the curve of a live sine in place of the roof's trace, or go back to the trace."""
-        self._curve_shown = shown
-        self._curve = curve
-        self._plots.setCurrentIndex(1 if shown else 0)
-        if shown:
-            self.resonance.draw(self._rig_session.rig, curve, playing=bool(self._rig_session.job))
+    def show_resonance(self, curve: ResonanceCurve | None, by_hand: bool) -> None:
+        """Show the curve of a live sine, or of pushes, in place of the roof's trace."""
+        playing = bool(self._rig_session.job)
+        self._of_curve = (pushed_curve_headline if by_hand else resonance_headline)(curve, playing)
+        self._plots.setCurrentIndex(1)
+        self.resonance.draw(self._rig_session.rig, curve, playing, by_hand)
+        self._write_match()
+
+    def hide_resonance(self) -> None:
+        """Go back to the roof's trace."""
+        self._of_curve = None
+        self._plots.setCurrentIndex(0)
         self._write_match()
 
     def show_empty(self, rig: Rig) -> None:
@@ -93,8 +98,8 @@ class ClassDisplay(AnimatedRun):
     def _write_match(self) -> None:
         traces = self.traces
         fell = traces is not None and traces.fell
-        if self._curve_shown and not fell:
-            self.match.set(resonance_headline(self._curve, playing=bool(self._rig_session.job)))
+        if self._of_curve is not None and not fell:
+            self.match.set(self._of_curve)
         elif traces is not None:
             self.match.set(match_headline(traces, self._rig_session.rig))
         else:

@@ -1,4 +1,4 @@
-"""The guided set-up of a real table, from its port to its wiring check."""
+"""The guided set-up of phones, or of a real table from its port to its wiring check."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,9 +10,11 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from shaketable.bench.process.messages import Ports
 from shaketable.device.flash import FLASH_WARNING, Flashed, flash
 from shaketable.device.link.discovery import NO_BOARD_ADVICE, PortInfo, find_ports
+from shaketable.ui.app.equipment import PHONES, Equipment
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
 from shaketable.ui.views.belt_off_panel import BeltOffPanel
+from shaketable.ui.views.phones_panel import PhonesPanel
 from shaketable.ui.views.rig_pickers import TablePicker
 from shaketable.ui.views.sensors_panel import SensorsPanel
 from shaketable.ui.views.table_form import TableForm
@@ -24,6 +26,7 @@ from shaketable.ui.widgets.basic import (
     card,
     choice,
     column,
+    group,
     label,
     pages,
     row,
@@ -37,6 +40,8 @@ from shaketable.workflows.connection import Connection
 from shaketable.workflows.support import SUGGESTED_NAME, write_support_file
 
 SETTINGS, SENSORS, BELT_OFF, WIRING = range(4)
+BOARD_PAGE, PHONES_PAGE = range(2)
+_STEPS = ("Settings", "Sensors", "Belt-off test", "Wiring check")
 _JOGS_MM = (-10, -1, 1, 10)
 
 
@@ -67,7 +72,7 @@ class ConnectView(QWidget):
         self.port.setEditText(session.port or "")
         self.port.editTextChanged.connect(self._refresh)
         self.connect_button = button("Connect", self._connect, "primary")
-        self.simulate = button("Use the simulated table", lambda: session.connect_to(Ports()))
+        self.simulate = button("Use the simulated table", session.rehearse, "link")
         self.advice = label(role="note")
         self.state = label()
         choose = card(
@@ -76,10 +81,10 @@ class ConnectView(QWidget):
             row(label("Port", wrap=False), (self.port, 1), self.connect_button),
             self.sensor_port,
             self.advice,
-            row((self.state, 1), self.simulate),
+            self.state,
         )
         self.flash = button("Write the firmware…", self._ask_to_flash)
-        firmware = card(
+        self._firmware = card(
             label("2  Firmware", "title"),
             row((label("Only for a new board, or after an update.", "note"), 1), self.flash),
         )
@@ -94,7 +99,7 @@ class ConnectView(QWidget):
         ]
         self.position = TextLine(ink="ink", scale=1.0)
         self._how = label(role="note")
-        centring = card(
+        self._centring = card(
             label("Move the table", "title"),
             self._how,
             row(self.home, self.centre, (self.position, 1)),
@@ -104,13 +109,18 @@ class ConnectView(QWidget):
         self.settings = TableForm(session)
         self.sensors = SensorsPanel(session)
         self.belt_off = BeltOffPanel(session)
-        self.tabs = Tabs(["3  Settings", "4  Sensors", "5  Belt-off test", "6  Wiring check"])
+        self.tabs = Tabs(_STEPS)
         stack = pages(self.settings, self.sensors, self.belt_off, self.wiring)
         self.tabs.chosen.connect(stack.setCurrentIndex)
-        self.tabs.choose(WIRING if session.port is None or session.rig.wiring_check else SETTINGS)
         support = button("Save a support file…", self._save_support_file, "link")
-        first_steps = scrolling(column(choose, firmware, centring, row(support, None), None))
-        self.setLayout(row((first_steps, 4), (card(self.tabs, (stack, 1)), 5)))
+        first_steps = scrolling(column(choose, self._firmware, self._centring, None))
+        self.phones = PhonesPanel(session)
+        self.kind = Tabs(["A board or sketch", "Phones"])
+        kinds = pages(group(row((first_steps, 4), (card(self.tabs, (stack, 1)), 5))), card(self.phones))
+        self.kind.chosen.connect(kinds.setCurrentIndex)
+        self.setLayout(column(row(self.kind, None, self.simulate, support), (kinds, 1), gap=2))
+        self._equipment: Equipment | None = None
+        self._firmware_asked = False
         self._finding = LatestTask(session.tasks, self._found)
         self._looking = QTimer(self, interval=2000)
         self._watching = QTimer(self, interval=200)
@@ -118,11 +128,20 @@ class ConnectView(QWidget):
         for signal in (self._watching.timeout, session.changed, session.rig_changed):
             follow_when_shown(self, signal, self._refresh)
 
+    def show_firmware(self) -> None:
+        """Show the steps that are for our own board, whatever the equipment."""
+        self._refresh()
+        self._firmware_asked = True
+        self.kind.choose(BOARD_PAGE)
+        self._refresh()
+
     def showEvent(self, event: QShowEvent) -> None:
         self._finding.ask(find_ports)
         self._looking.start()
         self._watching.start()
         self._refresh()
+        if self.kind.index == PHONES_PAGE:
+            next(iter(self.phones.fields.values())).setFocus()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._looking.stop()
@@ -149,7 +168,22 @@ class ConnectView(QWidget):
         set_lines(self.advice, "" if boards else NO_BOARD_ADVICE)
         self._refresh()
 
+    def _suit_the_equipment(self) -> None:
+        session = self._session
+        if session.equipment is not self._equipment:
+            self._equipment = session.equipment
+            self._firmware_asked = False
+            self.kind.choose(PHONES_PAGE if session.equipment is PHONES and session.port is None else BOARD_PAGE)
+            self.tabs.choose(SETTINGS)
+        ours = session.equipment.drives or self._firmware_asked or (session.port is not None and session.drives)
+        for part in (self._firmware, self._centring):
+            part.setVisible(ours)
+        self.tabs.offer((SETTINGS, SENSORS, BELT_OFF, WIRING) if ours else (SETTINGS, SENSORS))
+        for number, (tab, step) in enumerate(zip(self.tabs.buttons, _STEPS, strict=True), 3 if ours else 2):
+            tab.setText(f"{number}  {step}")
+
     def _refresh(self) -> None:
+        self._suit_the_equipment()
         session = self._session
         health = self._session.health
         connection = self._session.connection
@@ -159,10 +193,12 @@ class ConnectView(QWidget):
         self.connect_button.setEnabled(free and named)
         self.flash.setEnabled(free and named)
         self.simulate.setEnabled(free)
-        self.simulate.setVisible(session.port is not None)
+        self.simulate.setVisible(not session.ports.simulated or session.lacks_sensors)
         self.sensor_port.setVisible(not session.rig.sensors.traits.wired)
-        if session.port is None:
+        if session.ports.simulated and not session.lacks_sensors:
             self.state.setText("The simulated table is in use. It needs no set-up.")
+        elif session.port is None:
+            self.state.setText("No board is connected.")
         elif connection is not None and health.link_ok:
             board = f"{connection.source.capitalize()}, firmware {connection.info.firmware}"
             alone = f"{connection.rig.sensors.traits.words.capitalize()}: use Listen"
@@ -174,7 +210,7 @@ class ConnectView(QWidget):
             if table.switches
             else "This rig has no limit switches. Slide the table to the middle of its travel, then say so."
         )
-        ready = free and health.link_ok
+        ready = free and health.link_ok and session.drives
         self.home.setEnabled(ready and table.switches)
         self.centre.setEnabled(ready and not table.switches)
         for jog in self.jogs:

@@ -64,6 +64,15 @@ class LessonsView(QWidget):
         session.tasks.run(lambda: [(name, load_lesson(name)) for name in shipped_lessons()], self._add)
         self._refresh()
 
+    @property
+    def source(self) -> str:
+        """Where the data on show came from, or "" if there is none."""
+        page = self.pages.currentIndex()
+        if page == ANSWERED and self.results.result is not None:
+            return self.results.result.source
+        traces = self._session.traces
+        return traces.manifest.source if traces and page != CHOOSING else ""
+
     def open_lesson(self, path: Path) -> None:
         self._session.tasks.run(lambda: [(path, load_lesson(path))], self._add)
 

@@ -229,6 +229,11 @@ class RunsView(QWidget):
 
         self._loading.ask(lambda: [score_run(each, model(each), corner_hz) for each in folders])
 
+    @property
+    def source(self) -> str:
+        """Where the run on show came from, or "" if there is none."""
+        return self.shown[0].manifest.source if self.shown else ""
+
     def _loaded(self, shown: list[StoredTraces]) -> None:
         if self._loading.working or self.run_list.current is None:
             return

@@ -24,15 +24,20 @@ class ShakeMode(QWidget):
         tab: The words on its tab.
         verb: The words on the large button, which calls `start`.
         invitation: What the empty axes say.
+        job: The name of its job, if that goes on until `finish`.
     """
 
     tab = ""
     verb = ""
     invitation = ""
+    job: str | None = None
 
     def start(self) -> None:
         """Start the job."""
         raise NotImplementedError
+
+    def finish(self) -> None:
+        """Complete a job that has no set end."""
 
 
 class StrengthDial(Dial):
@@ -124,11 +129,13 @@ class ListenControls(ShakeMode):
         self.level.setEnabled(False)
         self.trigger = QCheckBox("Wait for a jolt of")
         self.trigger.toggled.connect(self.level.setEnabled)
-        about = TextLine("The motor stays still.")
+        about = TextLine("It only records.")
         self.setLayout(row(label("Record", wrap=False), self.seconds, self.trigger, self.level, (about, 1)))
 
     def start(self) -> None:
         session = self._session
+        if not session.require_sensors():
+            return
         seconds = self.seconds.value()
         trigger_g = self.level.value() if self.trigger.isChecked() else None
         session.start_table_job(

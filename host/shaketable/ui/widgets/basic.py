@@ -5,7 +5,7 @@ message for the window.
 """
 
 import html
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
@@ -298,6 +298,11 @@ class Tabs(QWidget):
     @property
     def index(self) -> int:
         return self._group.checkedId()
+
+    def offer(self, indices: Container[int]) -> None:
+        """Show only these tabs, and the one that is chosen."""
+        for index, each in enumerate(self.buttons):
+            each.setVisible(index in indices or index == self.index)
 
     def choose(self, index: int) -> None:
         """Choose a tab as a click on it does."""

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.live_traces import LiveTraces
 from shaketable.analysis.run_traces import RunTraces, StoredTraces
+from shaketable.bench.jobs.listen import EndListening
 from shaketable.bench.jobs.live_sine import SineDemand
 from shaketable.bench.process.messages import (
     Began,
@@ -233,7 +234,7 @@ class LiveSession:
             connection.stop()
         self._answered.set()
 
-    def send(self, demand: SineDemand) -> None:
+    def send(self, demand: SineDemand | EndListening) -> None:
         """Steer the job that is running on the bench."""
         if (connection := self.connection) is not None:
             connection.send(demand)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from shaketable.contests import Standing
 from shaketable.contests.record import ContestRecord
-from shaketable.contests.results import headline, status_words
+from shaketable.contests.results import headline, score_words, status_words
 from shaketable.ui.widgets.theme import theme
 
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -28,6 +28,7 @@ class Leaderboard(QWidget):
         self.standings: tuple[Standing, ...] = ()
         self._title = ""
         self._levels = 1
+        self._unit = ""
         self._on_table = ""
         self.setAccessibleName("Leaderboard")
 
@@ -35,7 +36,8 @@ class Leaderboard(QWidget):
         """Draw the standings, with the team that is ``on_table`` picked out."""
         self.standings = record.standings
         self._title = headline(record)
-        self._levels = len(record.rules.levels_g)
+        self._levels = len(record.rules.levels_g) or 1
+        self._unit = record.rules.unit
         self._on_table = "" if record.finished else on_table
         self.setAccessibleDescription("; ".join(f"{each.team.name}: {status_words(each)}" for each in self.standings))
         self.update()
@@ -79,7 +81,8 @@ class Leaderboard(QWidget):
         ink = look.ink if standing.place else look.faint
         mass_width = 3.4 * em if any(each.mass_kg for each in self.standings) else 0
         pitch = min(1.1 * em, 0.28 * box.width() / self._levels)
-        score_left = box.right() - 0.4 * em - mass_width - 3.9 * em
+        score_width = (3.3 + 0.6 * len(self._unit)) * em
+        score_left = box.right() - 0.4 * em - mass_width - score_width
         marks_left = score_left - pitch * self._levels
 
         def cell(left: float, width: float) -> QRectF:
@@ -91,10 +94,11 @@ class Leaderboard(QWidget):
         for level in range(self._levels):
             _draw_mark(painter, QPointF(marks_left + (level + 0.5) * pitch, box.center().y()), pitch, standing, level)
         if standing.place:
-            _write(painter, cell(score_left, 3.9 * em), f"{standing.survived_g:g} g", em, ink, _RIGHT, bold=True)
+            score = f"{score_words(standing)} {self._unit}"
+            _write(painter, cell(score_left, score_width), score, em, ink, _RIGHT, bold=True)
         if standing.mass_kg:  # in kg, since the g beside it is the pull of gravity
             mass = f"{standing.mass_kg:.3f} kg"
-            _write(painter, cell(score_left + 3.9 * em, mass_width), mass, 0.6 * em, look.faint, _RIGHT)
+            _write(painter, cell(score_left + score_width, mass_width), mass, 0.6 * em, look.faint, _RIGHT)
 
 
 class ProjectorBoard(Leaderboard):
@@ -139,6 +143,8 @@ def _write(
 def _draw_mark(painter: QPainter, centre: QPointF, pitch: float, standing: Standing, level: int) -> None:
     """A disc for a level that was survived, a cross for a collapse, a bar for the abort level, and else a ring."""
     look = theme()
+    if standing.place and standing.last and standing.last.typed:  # nobody has said whether it fell
+        return
     radius = 0.34 * pitch
     ended_here = level == standing.levels_passed
     painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -150,7 +156,7 @@ def _draw_mark(painter: QPainter, centre: QPointF, pitch: float, standing: Stand
         painter.setPen(QPen(QColor(look.warning), 0.2 * pitch))
         painter.drawLine(centre - QPointF(0.8 * radius, 0), centre + QPointF(0.8 * radius, 0))
     else:
-        passed = level < standing.levels_passed
+        passed = level < standing.levels_passed or standing.status == "survived"
         painter.setPen(QPen(QColor(look.good if passed else look.tint(look.faint, 0.5)), 0.06 * pitch))
         if passed:
             painter.setBrush(QColor(look.good))

@@ -1,6 +1,6 @@
 """Setting a contest up: the teams, the quake and its levels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from shaketable.contests import ContestRules, Team, save_rules
+from shaketable.contests.description import MEASURED_UNIT
 from shaketable.contests.entry import USUAL_LEVELS_G, USUAL_MOTION, levels_text, team_cells, typed_levels, typed_rules
 from shaketable.contests.ladder import describe_ladder
 from shaketable.core.errors import InputError
@@ -25,6 +26,11 @@ _ABOUT = (
     "Every tower faces the same quake, harder at each level, until it falls. The highest level survived wins, and the "
     "lighter tower wins a tie."
 )
+_ABOUT_BY_HAND = (
+    "Each tower is pushed harder and harder until it falls. A sensor on the table measures the strength that it stood "
+    "through, or the judge types a result. The highest wins, and the lighter tower wins a tie."
+)
+_UNITS = {MEASURED_UNIT: "Strength, in g: measured or typed", "s": "Seconds survived: typed", "points": "Points: typed"}
 _REHEARSAL = "The table is simulated, so this will be a rehearsal with simulated towers. Use Connect for a real table."
 
 
@@ -37,14 +43,26 @@ class SetupPage(QWidget):
         begin: Callable[[ContestRules], object],
         open_one: Callable[[], object],
         back: Callable[[], object],
+        groups: Callable[[], Sequence[str]],
     ) -> None:
         super().__init__()
         self._session = session
         self._begin = begin
+        self._groups = groups
+        self._table_chosen = False  # until then it follows the equipment
         self._earlier: tuple[Team, ...] = ()
         self._other: LessonMotion | None = None  # a record, or what a contest file asks for
         self.grid = TeamGrid()
         self.title = QLineEdit(placeholderText="Tower contest")
+        self.table = choice(["Plays a quake at rising levels", "Is moved by hand or crank"], self._choose_table)
+        self.unit = choice([], lambda index: None)
+        for unit, words in _UNITS.items():
+            self.unit.addItem(words, unit)
+        self._about = label()
+        self._form = QFormLayout()
+        self._sensor_note = label(
+            "It tells when a tower tips over. Without it, the judge calls every collapse.", "note"
+        )
         self.kind = choice(["A made-up earthquake", "A recorded one, from a file…"], self._choose_kind)
         self.seed = NumberBox(0, 99_999, whole=True)
         self.length = NumberBox(2, 120, "s")
@@ -60,7 +78,7 @@ class SetupPage(QWidget):
         self._show_motion(USUAL_MOTION)
         self._lay_out(open_one)
 
-        self._checking = LatestTask(session.tasks, lambda words: set_lines(self.verdict, "✓ " + words), self._refused)
+        self._checking = LatestTask(session.tasks, lambda words: self.verdict.setText("✓ " + words), self._refused)
         self._typing = QTimer(self, singleShot=True, interval=400)
         self._typing.timeout.connect(self._check)
         for changed in (self.levels.textChanged, self.seed.valueChanged, self.length.valueChanged, session.rig_changed):
@@ -74,18 +92,36 @@ class SetupPage(QWidget):
         self._earlier = rules.teams
         self.grid.fill([team_cells(team) for team in rules.teams])
         self.title.setText(rules.title)
-        self.levels.setText(levels_text(rules.levels_g))
+        self.levels.setText(levels_text(rules.levels_g or USUAL_LEVELS_G))
         self.sensor.setChecked(rules.roof_sensor)
-        self._show_motion(rules.motion)
-        self._check()
+        self._show_motion(rules.motion or USUAL_MOTION)
+        if self.unit.findData(rules.unit) < 0:
+            self.unit.addItem(f"{rules.unit}: typed", rules.unit)
+        self.unit.setCurrentIndex(self.unit.findData(rules.unit))
+        self._choose_table(int(rules.by_hand))
 
     def showEvent(self, event: QShowEvent) -> None:
+        if not any(map(any, self.grid.rows)):
+            self.grid.fill([[name] for name in self._groups()])
+        self.grid.setFocus()
+        self._refresh()
+        self._check()
+
+    @property
+    def _by_hand(self) -> bool:
+        return bool(self.table.currentIndex())
+
+    def _choose_table(self, index: int) -> None:
+        self._table_chosen = True
+        self.table.setCurrentIndex(index)
+        self._refresh()
         self._check()
 
     def _lay_out(self, open_one: Callable[[], object]) -> None:
-        form = QFormLayout()
-        fields = {"Title": self.title, "Motion": self.kind, "Quake number": self.seed, "Length": self.length}
-        for name, field in (fields | {"Levels, g": self.levels}).items():
+        form = self._form
+        fields: dict[str, QWidget] = {"Title": self.title, "The table": self.table, "Ranked by": self.unit}
+        fields |= {"Motion": self.kind, "Quake number": self.seed, "Length": self.length, "Levels, g": self.levels}
+        for name, field in fields.items():
             field.setAccessibleName(name)
             form.addRow(label(name, wrap=False), field)
         teams = card(
@@ -96,23 +132,32 @@ class SetupPage(QWidget):
         files = row(button("Open…", open_one), button("Save for later…", self._ask_to_save), None, self.back)
         ladder = card(
             label("A tower contest", "title"),
-            label(_ABOUT),
+            self._about,
             form,
             self.verdict,
             self.sensor,
-            label("The sensor tells when a tower tips over. Without it, the judge calls every collapse.", "note"),
+            self._sensor_note,
             None,
             self._rehearsal,
             self.problem,
             row(self.go, None),
             files,
-            gap=10,
+            gap=6,
         )
         self.setLayout(row((teams, 1), (ladder, 1)))
 
     def _refresh(self) -> None:
         self.go.setEnabled(not self._session.job)
-        self._rehearsal.setVisible(self._session.port is None)
+        if not self._table_chosen:
+            self.table.setCurrentIndex(int(not self._session.drives))
+        by_hand = self._by_hand
+        self._about.setText(_ABOUT_BY_HAND if by_hand else _ABOUT)
+        self._form.setRowVisible(self.unit, by_hand)
+        for field in (self.kind, self.seed, self.length, self.levels):
+            self._form.setRowVisible(field, not by_hand)
+        for part in (self.verdict, self.sensor, self._sensor_note):
+            part.setVisible(not by_hand)
+        self._rehearsal.setVisible(self._session.ports.simulated and not by_hand)
 
     def _motion(self) -> LessonMotion:
         if self._other is not None:
@@ -146,7 +191,7 @@ class SetupPage(QWidget):
             open_files(self, self._session, "Open a record", lambda paths: chosen(LessonMotion(kind=str(paths[0]))))
 
     def _check(self) -> None:
-        if not self.isVisible():
+        if not self.isVisible() or self._by_hand:
             return
         motion = self._motion()
         levels = self.levels.text()
@@ -154,19 +199,24 @@ class SetupPage(QWidget):
         self._checking.ask(lambda: describe_ladder(motion, typed_levels(levels), rig))
 
     def _refused(self, error: Exception) -> None:
-        set_lines(self.verdict, "✗ " + explain(error).text)
+        self.verdict.setText("✗ " + explain(error).text)
 
     def _rules(self) -> ContestRules | None:
         """What the form says, or None after saying what is wrong with it."""
         self.grid.finish_typing()
-        typed = (self.title.text(), self.grid.rows, self._motion(), self.levels.text(), self.sensor.isChecked())
         try:
-            rules = typed_rules(*typed, self._earlier)
+            rules = typed_rules(self.title.text(), self.grid.rows, self._shaking(), self._earlier)
         except InputError as error:
             set_lines(self.problem, explain(error).text)
             return None
         self.problem.hide()
         return rules
+
+    def _shaking(self) -> dict[str, object]:
+        if self._by_hand:
+            return {"by_hand": True, "unit": self.unit.currentData()}
+        levels_g = typed_levels(self.levels.text())
+        return {"motion": self._motion(), "levels_g": levels_g, "roof_sensor": self.sensor.isChecked()}
 
     def _ask_to_begin(self) -> None:
         if rules := self._rules():

@@ -1,5 +1,6 @@
 """The Contest view: the form for a new contest, or the contest that is under way."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -7,7 +8,9 @@ from PySide6.QtWidgets import QWidget
 from shaketable.contests import Contest, ContestRules, load_rules
 from shaketable.contests.folder import RECORD_FILE
 from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.views.contest.hand_page import HandPage
 from shaketable.ui.views.contest.judge_page import JudgePage
+from shaketable.ui.views.contest.ladder_page import LadderPage
 from shaketable.ui.views.contest.setup_page import SetupPage
 from shaketable.ui.widgets.basic import column, pages
 from shaketable.ui.widgets.dialogs import open_files
@@ -17,19 +20,30 @@ _FILES = f"Contests (*.toml {RECORD_FILE})"
 
 
 class ContestView(QWidget):
-    """The contest that was last open comes back when the window opens again."""
+    """The contest that was last open comes back when the window opens again.
 
-    def __init__(self, session: RigSession) -> None:
+    ``groups`` gives the names of the class's groups, with which an empty form is filled.
+    """
+
+    def __init__(self, session: RigSession, groups: Callable[[], Sequence[str]] = tuple) -> None:
         super().__init__()
         self._session = session
         self.judging: JudgePage | None = None
-        self.setup = SetupPage(session, self._begin, self._ask_to_open, self._back)
+        self.setup = SetupPage(session, self._begin, self._ask_to_open, self._back, groups)
         self.setup.back.hide()
         self.pages = pages(self.setup)
         self.setLayout(column(self.pages))
         last = session.settings.get(_SETTING)
         if last and Path(last, RECORD_FILE).is_file():
             self.open_contest(Path(last))
+
+    @property
+    def source(self) -> str:
+        """Where the standings on show came from, or "" if there are none."""
+        if self.judging is None or self.pages.currentWidget() is self.setup:
+            return ""
+        record = self.judging.contest.record
+        return record.source or ("typed" if record.attempts else "")
 
     def open_contest(self, path: Path) -> None:
         """Carry on with the contest in a folder, or fill the form from a contest file."""
@@ -62,7 +76,8 @@ class ContestView(QWidget):
                 return
             self.judging.deleteLater()
         self._session.settings.set(_SETTING, contest.folder.absolute())
-        self.judging = JudgePage(self._session, contest, lambda: self._set_up(contest.record.rules))
+        page = HandPage if contest.record.rules.by_hand else LadderPage
+        self.judging = page(self._session, contest, lambda: self._set_up(contest.record.rules))
         self.pages.addWidget(self.judging)
         self.setup.back.show()
         self._back()

@@ -1,0 +1,63 @@
+"""The Shake view's mode for a table that a hand or a crank moves."""
+
+from PySide6.QtCore import Signal
+
+from shaketable.analysis.live_traces import LiveTraces
+from shaketable.analysis.pushes import Push
+from shaketable.analysis.resonance_curve import PushedCurve
+from shaketable.bench.jobs.listen import EndListening
+from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.views.push_guide import PushGuide
+from shaketable.ui.views.shake_modes import ShakeMode
+from shaketable.ui.widgets.basic import button, row
+from shaketable.workflows.listen import listen_on
+
+_LONGEST_S = 1200
+
+
+class HandControls(ShakeMode):
+    """Runs the metronome, and records and traces the resonance curve if there are sensors."""
+
+    tab = "By hand"
+    verb = "▶  Start"
+    job = "By hand"
+
+    curve_changed = Signal()
+
+    def __init__(self, session: RigSession) -> None:
+        super().__init__()
+        self._session = session
+        self.curve: PushedCurve | None = None
+        self.guide = PushGuide(session)
+        self._connect = button("Connect sensors…", session.sensors_wanted.emit, "primary", "Phones, or a board")
+        self.setLayout(row((self.guide.controls, 3), (None, 1), self._connect))
+        self.guide.read.connect(self._trace)
+        session.changed.connect(self._follow)
+        self._follow()
+
+    def start(self) -> None:
+        session = self._session
+        self.curve = None
+        session.show(None)
+        if not session.lacks_sensors:
+            session.start_table_job(
+                self.job, lambda connection: listen_on(connection, _LONGEST_S, open_ended=True, title="by hand")
+            )
+        self.guide.start()
+
+    def finish(self) -> None:
+        self._session.send(EndListening())
+        self.guide.stop()
+
+    def _follow(self) -> None:
+        self._connect.setVisible(self._session.lacks_sensors)
+        if self._session.job != self.job:
+            self.guide.stop()
+
+    def _trace(self, traces: LiveTraces, push: Push) -> None:
+        if traces.roof is not None:
+            self.curve = self.curve or PushedCurve(traces.rate_hz)
+            count = traces.count
+            table_g = traces.unfiltered_table_g[:count]
+            self.curve.measure(push.rhythm_hz, table_g, traces.measured_g[:count, traces.roof])
+            self.curve_changed.emit()
