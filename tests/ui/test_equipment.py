@@ -104,6 +104,14 @@ def test_the_window_suits_each_answer_and_keeps_the_rest_under_more(opened, tmp_
         teacher.press("Connect them")
         assert window.setup.phones.isVisible()
 
+        teacher.go("Lessons")
+        lessons = window.lessons
+        assert lessons.lessons[lessons.list.currentRow()][1].pushed_by_hand
+        lessons.list.setCurrentRow(len(lessons.lessons) - 1)
+        teacher.press("Start")
+        teacher.press("Use the simulated table")
+        assert "Simulated table · classroom-3" in teacher.reads() and teacher.session.settings.get("rig") == "tower"
+
 
 def test_one_phones_file_is_a_pluck_and_the_bar_does_not_call_it_simulated(teacher, tmp_path):
     time_s = np.arange(-2, 8, 0.01)

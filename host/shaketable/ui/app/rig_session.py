@@ -1,6 +1,7 @@
 """The live session as the window has it: its events as signals and notices, and the rig's file."""
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -78,6 +79,7 @@ class RigSession(LiveSession):
         self.settings = settings
         self.equipment = equipment_called(settings.get("equipment"))
         self._rehearsing = False
+        self._rig_is_lent = False  # to a rehearsal
         self.runs_folder = settings.runs_folder
         self.saved_rig = rig
         self.origin = origin
@@ -108,20 +110,36 @@ class RigSession(LiveSession):
         return not self.lacks_sensors
 
     def rehearse(self) -> None:
-        """Use the simulated table, whatever the equipment."""
+        """Use the simulated table, whatever the equipment. The lessons need a building with a model on it."""
+        if self.job:
+            return
         self._rehearsing = True
+        if not self.equipment.drives and self._swap_rig(NO_MODEL, DEFAULT_RIG):
+            self._rig_is_lent = True
+            self.settings.set("rig", NO_MODEL)
         self.connect_to(Ports())
 
+    def connect_to(self, ports: Ports, then: Callable[[], object] = lambda: None) -> None:
+        if self._rig_is_lent and not (ports.simulated or self.job):
+            self._rig_is_lent = False
+            self._swap_rig(DEFAULT_RIG, NO_MODEL)
+        super().connect_to(ports, then)
+
     def set_equipment(self, equipment: Equipment) -> None:
-        """Remember the answer. Pupils' towers have no model, so an untouched first rig gives way to one with none."""
+        """Remember the answer. Pupils' towers have no model, so the first rig gives way to one with none."""
         self.equipment = equipment
-        self._rehearsing = False
+        self._rehearsing = self._rig_is_lent = False
         self.settings.set("equipment", equipment.key)
-        usual = DEFAULT_RIG if equipment.drives else NO_MODEL
-        untouched = self.origin in (DEFAULT_RIG, NO_MODEL) and self.rig == self.saved_rig
-        if untouched and self.origin != usual and self.ports.simulated and not self.job:
-            self.open_rig(usual)
+        if self.ports.simulated and not self.job:
+            self._swap_rig(*((NO_MODEL, DEFAULT_RIG) if equipment.drives else (DEFAULT_RIG, NO_MODEL)))
         self.changed.emit()
+
+    def _swap_rig(self, old: str, new: str) -> bool:
+        """Open one shipped rig if another is in use, with no edits."""
+        swap = self.origin == old and self.rig == self.saved_rig
+        if swap:
+            self.open_rig(new)
+        return swap
 
     def stop(self) -> None:
         super().stop()

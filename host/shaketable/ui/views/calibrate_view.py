@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from shaketable.rig.roof import ROOF
 from shaketable.runs import Run
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.calibration_panel import CalibrationPanel
@@ -95,8 +96,10 @@ class CalibrateView(QWidget):
             else:
                 self.fit_runs([run.folder])
 
-        session = self._session
-        open_files(self, session, "Sensor logs", lambda paths: ImportForm(self, session, paths, imported), many=True)
+        def chosen(paths: list[Path]) -> None:
+            ImportForm(self, self._session, paths, imported, ROOF if self.mode.index == PLUCK else "")
+
+        open_files(self, self._session, "Sensor logs", chosen, many=True)
 
     def _suit_the_table(self) -> None:
         """A pluck is the one test here that needs no motor."""

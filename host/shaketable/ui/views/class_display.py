@@ -1,5 +1,6 @@
 """One run for the back row: the building, one number, the match in words, and one plot."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -60,7 +61,10 @@ class ClassDisplay(AnimatedRun):
     def show_resonance(self, curve: ResonanceCurve | None, by_hand: bool) -> None:
         """Show the curve of a live sine, or of pushes, in place of the roof's trace."""
         playing = bool(self._rig_session.job)
-        self._of_curve = (pushed_curve_headline if by_hand else resonance_headline)(curve, playing)
+        if by_hand:
+            self._of_curve = pushed_curve_headline(curve, playing, self._own_hz())
+        else:
+            self._of_curve = resonance_headline(curve, playing)
         self._plots.setCurrentIndex(1)
         self.resonance.draw(self._rig_session.rig, curve, playing, by_hand)
         self._write_match()
@@ -94,6 +98,11 @@ class ClassDisplay(AnimatedRun):
     def _charts(self, traces: RunTraces) -> Sequence[Callable[[], object]]:
         index = None if self._at_the_end else self.index
         return [lambda: self.number.set(sway_headline(traces, index))]
+
+    def _own_hz(self) -> float:
+        traces = self._rig_session.traces
+        structure = traces.comparison.structure if traces and traces.comparison else None
+        return math.nan if structure is None else structure.frequency_hz
 
     def _write_match(self) -> None:
         traces = self.traces

@@ -37,15 +37,24 @@ def _table_first(path: Path) -> tuple[bool, str]:
 
 
 class ImportForm(FormDialog):
-    """It stays open until the logs have been read, so that a refusal can be mended in place."""
+    """It stays open until the logs have been read, so that a refusal can be mended in place.
+
+    ``lone_level`` is offered for a single file that is refused as it stands.
+    """
 
     width_ems = 68
 
     def __init__(
-        self, parent: QWidget, session: RigSession, paths: Sequence[Path], made: Callable[[Run], object]
+        self,
+        parent: QWidget,
+        session: RigSession,
+        paths: Sequence[Path],
+        made: Callable[[Run], object],
+        lone_level: str = "",
     ) -> None:
         self._session = session
         self._made = made
+        self._lone_level = lone_level if len(paths) == 1 else ""
         self.files = QListWidget()
         self.files.setDragDropMode(QListWidget.DragDropMode.InternalMove)
         for path in sorted(paths, key=_table_first):
@@ -108,6 +117,12 @@ class ImportForm(FormDialog):
 
     def _previewed(self, preview: LogsPreview) -> None:
         if not isValid(self):
+            return
+        lone_level = self._lone_level
+        self._lone_level = ""
+        if lone_level and preview.refusal and not isinstance(preview.refusal, MissingOption):
+            self.levels.setText(lone_level)
+            self._refresh()
             return
         if not self.columns.edited:
             self.columns.show_columns(preview.files, level_choices(self._rig, preview))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from shaketable.analysis.comparison import Comparison
@@ -19,6 +20,7 @@ from shaketable.ui.views.run_display import LiveRunDisplay
 from shaketable.ui.widgets.basic import SidePanel, button, card, column, group, label, pages, row, set_lines
 from shaketable.ui.widgets.dialogs import open_files
 from shaketable.ui.widgets.listing import TwoLineList
+from shaketable.ui.widgets.notices import Notice
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.live.session import Reply
 
@@ -33,6 +35,8 @@ class LessonsView(QWidget):
         super().__init__()
         self._session = session
         self.lessons: list[tuple[str | Path, Lesson]] = []
+        self._pushed_first = False
+        self._phones: object = ()
         self.list = TwoLineList("Lessons")
         opener = button("Open a lesson file…", self._ask_to_open)
         self.tools = TeacherTools(self, session, self._chosen, self.open_lesson).button
@@ -85,19 +89,36 @@ class LessonsView(QWidget):
     def _add(self, lessons: Sequence[tuple[str | Path, Lesson]]) -> None:
         first = len(self.lessons)
         self.lessons += lessons
+        self._list(first)
+        self._refresh()
+
+    def _list(self, chosen: int) -> None:
+        with QSignalBlocker(self.list):
+            self.list.clear()
         self.list.addItems(
             [
                 f"{lesson.title}\n{origin.name if isinstance(origin, Path) else lesson.summary}"
-                for origin, lesson in lessons
+                for origin, lesson in self.lessons
             ]
         )
-        self.list.setCurrentRow(first)
-        self._refresh()
+        self.list.setCurrentRow(chosen)
+
+    def _suit_the_equipment(self) -> None:
+        """With no motor, the lessons that need none come first."""
+        session = self._session
+        if self.lessons and not self._pushed_first and not session.equipment.drives:
+            self._pushed_first = True
+            self.lessons.sort(key=lambda each: not each[1].pushed_by_hand)
+            self._list(0)
+        if session.ports.phones != self._phones:
+            self._phones = session.ports.phones
+            self.introduction.phones.setChecked(not self._phones)  # live ones need no files
 
     def _back(self) -> None:
         self.pages.setCurrentIndex(CHOOSING)
 
     def _refresh(self) -> None:
+        self._suit_the_equipment()
         self.introduction.go.setEnabled(bool(self.lessons) and not self._session.job)
         self.tools.setEnabled(bool(self.lessons))
         if not self._session.job and self.pages.currentIndex() in (WATCHING, ASKING, READING, IMPORTING):
@@ -107,7 +128,11 @@ class LessonsView(QWidget):
     def _start(self) -> None:
         session = self._session
         form = self.introduction
-        origin = self._chosen()[0]
+        origin, chosen = self._chosen()
+        if not (chosen.pushed_by_hand or session.drives):
+            words = "This lesson needs a table that shaketable drives. It can run on a simulated one."
+            session.notify(Notice(words, "info", "Use the simulated table", session.rehearse))
+            return
         name = form.group.text().strip()
         own = form.homework.isChecked() and (form.phrase.text(), round(form.number.value()))
 

@@ -96,8 +96,8 @@ class PushGuide(QWidget):
         self.metronome = Metronome()
         self.rhythm = Dial("Metronome", "Hz", _BY_HAND_HZ, self.metronome.rhythm_hz, (_BY_HAND_HZ[0], _FASTEST_HZ))
         self.beep = QCheckBox("Beep")
-        slower = button("Slower", lambda: self._step(-_STEP_HZ))
-        faster = button("Faster", lambda: self._step(_STEP_HZ))
+        slower = button("Slower", lambda: self.step(-1))
+        faster = button("Faster", lambda: self.step(1))
         self.controls = group(row((self.rhythm, 1), slower, faster, self.beep))
         self.reading = TextLine(ink="measured", scale=2.8, bold=True, shrink=True)
         self.advice = TextLine(ink="ink", scale=1.1, shrink=True)
@@ -127,8 +127,9 @@ class PushGuide(QWidget):
             self._read()
             self.toggled.emit()
 
-    def _step(self, step_hz: float) -> None:
-        self.rhythm.set(self.rhythm.value + step_hz)
+    def step(self, steps: int) -> None:
+        """Make the metronome faster, or slower."""
+        self.rhythm.set(self.rhythm.value + steps * _STEP_HZ)
         self._turned()
 
     def _turned(self) -> None:

@@ -1,11 +1,15 @@
 """The Shake view's mode for a table that a hand or a crank moves."""
 
+from pathlib import Path
+
 from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox
 
 from shaketable.analysis.live_traces import LiveTraces
 from shaketable.analysis.pushes import Push
 from shaketable.analysis.resonance_curve import PushedCurve
 from shaketable.bench.jobs.listen import EndListening
+from shaketable.present.pushing import in_time
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.push_guide import PushGuide
 from shaketable.ui.views.shake_modes import ShakeMode
@@ -28,16 +32,19 @@ class HandControls(ShakeMode):
         super().__init__()
         self._session = session
         self.curve: PushedCurve | None = None
+        self._traced: Path | None = None
         self.guide = PushGuide(session)
         self._connect = button("Connect sensors…", session.sensors_wanted.emit, "primary", "Phones, or a board")
-        self.setLayout(row((self.guide.controls, 3), (None, 1), self._connect))
+        self.stepping = QCheckBox("Faster at each dot")
+        self.stepping.setChecked(True)
+        self.setLayout(row((self.guide.controls, 1), self.stepping, self._connect))
         self.guide.read.connect(self._trace)
         session.changed.connect(self._follow)
+        session.traces_changed.connect(self._forget_another_runs_curve)
         self._follow()
 
     def start(self) -> None:
         session = self._session
-        self.curve = None
         session.show(None)
         if not session.lacks_sensors:
             session.start_table_job(
@@ -51,13 +58,24 @@ class HandControls(ShakeMode):
 
     def _follow(self) -> None:
         self._connect.setVisible(self._session.lacks_sensors)
+        self.stepping.setVisible(not self._session.lacks_sensors)
         if self._session.job != self.job:
             self.guide.stop()
+
+    def _forget_another_runs_curve(self) -> None:
+        traces = self._session.traces
+        if traces is None or traces.folder != self._traced:
+            self.curve = None
 
     def _trace(self, traces: LiveTraces, push: Push) -> None:
         if traces.roof is not None:
             self.curve = self.curve or PushedCurve(traces.rate_hz)
+            self._traced = traces.folder
             count = traces.count
             table_g = traces.unfiltered_table_g[:count]
             self.curve.measure(push.rhythm_hz, table_g, traces.measured_g[:count, traces.roof])
             self.curve_changed.emit()
+            point = self.curve.latest
+            done = point is not None and point.settled and in_time(point.frequency_hz, self.guide.rhythm.value)
+            if done and self.stepping.isChecked():
+                self.guide.step(1)

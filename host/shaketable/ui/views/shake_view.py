@@ -40,8 +40,8 @@ class ShakeView(QWidget):
         self.setLayout(column(bar, (self._displays, 1)))
         for signal in (self.mode.chosen, self.hybrid.part_changed, self.hand.guide.toggled):
             signal.connect(self._refresh)
-        for traced in (self.sine, self.hand):
-            traced.curve_changed.connect(self._show_curve)
+        for signal in (self.sine.curve_changed, self.hand.curve_changed, session.traces_changed):
+            signal.connect(self._show_curve)
         session.changed.connect(self._suit_the_rig)
         session.rig_changed.connect(self._suit_the_rig)
         self._suit_the_rig()
