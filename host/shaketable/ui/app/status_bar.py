@@ -68,6 +68,12 @@ class StatusBar(QFrame):
             self._show_link()
         self._report_trouble()
 
+    @property
+    def _phone_is_silent(self) -> bool:
+        """With no board to have a fault, trouble is a phone's, and passes by itself."""
+        health = self._session.health
+        return bool(health.trouble) and health.link_ok and not self._session.ports.drives
+
     def _show_source(self, shown: str) -> None:
         session = self._session
         connection = session.connection
@@ -107,7 +113,7 @@ class StatusBar(QFrame):
             self.state.set("Starting…", "faint")
         elif session.connection is None or not session.health.link_ok:
             self.state.set("Not connected", "faint")
-        elif session.health.trouble:
+        elif session.health.trouble and not self._phone_is_silent:
             self.state.set("Fault: " + spell(session.health.trouble, "window"), "danger")
         else:
             self.state.set("Ready", "good")
@@ -122,6 +128,8 @@ class StatusBar(QFrame):
             self.link.set("○ No link", "faint")
         elif not health.link_ok:
             self.link.set("✕ Link lost", "danger")
+        elif self._phone_is_silent:
+            self.link.set("▲ " + one_line(health.trouble), "warning")
         elif health.bad_frames:
             self.link.set(f"▲ Link: {health.bad_frames} bad frames", "warning")
         else:
@@ -131,7 +139,8 @@ class StatusBar(QFrame):
         """Tell of a cable pulled or a stop button pressed between jobs. A job reports its own."""
         session = self._session
         health = session.health
-        if health.trouble and not self._trouble and not session.job and not session.fault_shown:
+        news = health.trouble and not self._trouble and not self._phone_is_silent
+        if news and not session.job and not session.fault_shown:
             action = "" if health.link_ok else "Connect again"
             session.notify(Notice(one_line(health.trouble), "danger", action, session.reconnect))
         self._trouble = health.trouble

@@ -29,9 +29,9 @@ class Metronome(QWidget):
 
     beat = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, rhythm_hz: float) -> None:
         super().__init__()
-        self.rhythm_hz = 1.0
+        self.rhythm_hz = rhythm_hz
         self.beats = 0.0
         self._at_s = 0.0
         self._timer = frame_timer(self)
@@ -88,13 +88,13 @@ class PushGuide(QWidget):
     read = Signal(object, object)
     toggled = Signal()
 
-    def __init__(self, session: RigSession) -> None:
+    def __init__(self, session: RigSession, rhythm_hz: float) -> None:
         super().__init__()
         self._session = session
         self._count = 0
         self._grew_s = 0.0
-        self.metronome = Metronome()
-        self.rhythm = Dial("Metronome", "Hz", _BY_HAND_HZ, self.metronome.rhythm_hz, (_BY_HAND_HZ[0], _FASTEST_HZ))
+        self.metronome = Metronome(rhythm_hz)
+        self.rhythm = Dial("Metronome", "Hz", _BY_HAND_HZ, rhythm_hz, (_BY_HAND_HZ[0], _FASTEST_HZ))
         self.beep = QCheckBox("Beep")
         slower = button("Slower", lambda: self.step(-1))
         faster = button("Faster", lambda: self.step(1))

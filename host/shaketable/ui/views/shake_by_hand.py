@@ -33,7 +33,7 @@ class HandControls(ShakeMode):
         self._session = session
         self.curve: PushedCurve | None = None
         self._traced: Path | None = None
-        self.guide = PushGuide(session)
+        self.guide = PushGuide(session, rhythm_hz=1.0)
         self._connect = button("Connect sensors…", session.sensors_wanted.emit, "primary", "Phones, or a board")
         self.stepping = QCheckBox("Faster at each dot")
         self.stepping.setChecked(True)

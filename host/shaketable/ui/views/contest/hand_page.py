@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit
 
 from shaketable.bench.jobs.listen import EndListening
@@ -23,7 +24,7 @@ class HandPage(JudgePage):
     def __init__(self, session: RigSession, contest: Contest, new: Callable[[], object]) -> None:
         super().__init__(session, contest, new)
         self._unit = contest.record.rules.unit
-        self.guide = PushGuide(session)
+        self.guide = PushGuide(session, rhythm_hz=2.0)
         self.go = button("", self._pressed, "go")
         self.typed = QLineEdit(placeholderText=f"A number, in {self._unit}")
         self.typed.setAccessibleName("Result")
@@ -32,6 +33,9 @@ class HandPage(JudgePage):
         typing = row(label("Type a result", wrap=False), (self.typed, 1), self.keep)
         self._lay_out(self.guide.controls, None, self.guide, None, self.state, row((self.go, 1), self.fell), typing)
         self.guide.toggled.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.typed.setFocus()  # or a typed number would pick another team from the list
 
     @property
     def _measures(self) -> bool:
@@ -92,12 +96,12 @@ class HandPage(JudgePage):
         self.guide.stop()
 
     def _keep_typed(self) -> None:
-        self.typed.setFocus()
         type_turn(self.contest, self._name, typed_result(self.typed.text(), self._unit))
         self._session.notify(None)
         self.typed.clear()
         self._move_on()
 
     def _move_on(self) -> None:
+        self.typed.setFocus()
         if self.contest.standing(self._name).done:
             self.turn_to(self.contest.record.next_team(self._name).name)
