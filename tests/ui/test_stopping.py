@@ -152,8 +152,10 @@ def test_the_live_sine_follows_its_dial_is_capped_and_finishes(live):
 
 
 def test_a_modes_button_plays_it_and_the_resonance_curve_draws_itself(live):
+    live.session.open_rig("tower")  # so that what earlier tests measured is forgotten
     live.press("Class view")
     live.press("Live sine")
+    live.session.open_rig("classroom-3")
     chart = live.window.shake.class_display.resonance
     live.press("Mode 2", settle=False)
     second_hz = modes(live.session.rig.building.frame()).frequencies_hz[1]

@@ -235,6 +235,7 @@ def test_the_set_up_jogs_and_checks(teacher):
     teacher.press("+10 mm")
     teacher.press("−1 mm")
     wait(lambda: "At +9.0 mm" in teacher.reads())
+    teacher.press("6  Wiring check")
     for _ in range(3):
         teacher.press("Check")
     wait(lambda: "✓  Gravity" in teacher.reads())
