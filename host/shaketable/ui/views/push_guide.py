@@ -149,7 +149,7 @@ class PushGuide(QWidget):
 
     def _read(self) -> None:
         traces = self._recording()
-        push = traces and latest_push(traces.unfiltered_table_g[: self._count], traces.rate_hz)
+        push = latest_push(traces.unfiltered_table_g[: self._count], traces.rate_hz) if traces else None
         headline = push_headline(push, self.rhythm.value)
         self.reading.set(headline.words, "measured" if push else "faint")
         self.advice.set(headline.text, "ink" if headline.tone == "plain" else headline.tone)
