@@ -49,9 +49,15 @@ def test_ringing_time_follows_the_decay():
     assert not ringing_after_shaking(ring_down("short", 0.01, 0.02, seconds=7)).ended
 
 
-def test_compared_runs_share_one_level_and_one_length():
+def test_a_ringing_time_is_the_same_beside_a_run_that_sways_far_more():
+    small = ring_down("small", 0.003, 0.02)
+    _, beside = overall_quantities([ring_down("large", 0.04, 0.1), small])
+    assert beside[RINGING].value == ringing_after_shaking(small).duration_s
+    assert beside[RINGING].value == pytest.approx(np.log(10) / (0.02 * OMEGA), abs=0.2)
+
+
+def test_compared_runs_share_one_length():
     before, after = overall_quantities([ring_down("a", 0.01, 0.02), ring_down("b", 0.005, 0.02, seconds=28)])
-    assert after[RINGING].value == pytest.approx(np.log(5) / (0.02 * OMEGA), abs=0.2)
     assert after[SWAY_RMS].change_from(before[SWAY_RMS]) == pytest.approx(-0.5, abs=0.01)
 
 

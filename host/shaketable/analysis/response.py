@@ -92,26 +92,18 @@ def ringing(sway_m: Array, rate_hz: float) -> RingingTime:
     return _time_above(sway_m, rate_hz, int(np.abs(sway_m).argmax()), _STRONG * peak(sway_m))
 
 
-def ringing_after_shaking(comparison: Comparison, largest_m: float | None = None) -> RingingTime | None:
-    """From the table's last strong push until the roof's sway stays under a tenth of ``largest_m``.
+def ringing_after_shaking(comparison: Comparison) -> RingingTime | None:
+    """From the table's last strong push until the roof's sway stays under a tenth of its largest.
 
     A push is strong if it reaches a quarter of the table's peak. If the table stood still, the time
-    runs from the largest sway. Runs that are compared must share ``largest_m``: by a level of its
-    own, a building that sways less would seem to ring no shorter.
-
-    Args:
-        comparison: The run, of which the scored part counts.
-        largest_m: By default this run's own largest sway.
-
-    Returns:
-        None if there is no sensor on the building, or if that tenth is lost in its noise.
+    runs from the largest sway. None if no sensor is on the building, or if that tenth is lost in the sway's error.
     """
     roof = roof_displacement(comparison)
     if roof is None or not roof.resolved:
         return None
     window = comparison.drifts[0].window
     sway_m = roof.measured_m[window]
-    level_m = _RUNG_OUT * (largest_m or peak(sway_m))
+    level_m = _RUNG_OUT * peak(sway_m)
     if level_m < _NOISE_PEAK * roof.noise_floor_m:
         return None
     table = comparison.table

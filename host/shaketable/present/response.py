@@ -9,7 +9,7 @@ from shaketable.present.run import millimetres
 from shaketable.present.values import Cell, Reading, ResultTable
 
 RINGING_MEANING = (
-    "The ringing time runs from the table's last strong push until the roof's sway stays under a tenth of the largest."
+    "The ringing time runs from the table's last strong push until the roof's sway stays under a tenth of its largest."
 )
 RMS_MEANING = "The rms is the typical size over the whole shake, where the peak is a single moment."
 

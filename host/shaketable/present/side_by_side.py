@@ -21,7 +21,7 @@ from shaketable.runs import Run
 SWAY_PEAK = "Sway peak, mm"
 SWAY_RMS = "Sway rms, mm"
 RINGING = "Ringing time, s"
-NOTES = ("Sway is the roof against the table.", RMS_MEANING, RINGING_MEANING, "All runs are held to the same level.")
+NOTES = ("Sway is the roof against the table.", RMS_MEANING, RINGING_MEANING)
 _LIKE_FILTERS = 1.5
 
 
@@ -81,9 +81,7 @@ def overall_quantities(comparisons: Sequence[Comparison]) -> list[Quantities]:
     Every rms is taken over the length of the shortest run, since a longer quiet end would lower it.
     """
     length_s = min(each.window_s[1] - each.window_s[0] for each in comparisons)
-    roofs = [(roof_displacement(each), scored(each)) for each in comparisons if not _fell(each)]
-    largest_m = max((peak(roof.measured_m[window]) for roof, window in roofs if roof), default=0.0)
-    return [_overall(comparison, length_s, largest_m) for comparison in comparisons]
+    return [_overall(comparison, length_s) for comparison in comparisons]
 
 
 def _fell(comparison: Comparison) -> bool:
@@ -91,7 +89,7 @@ def _fell(comparison: Comparison) -> bool:
     return comparison.run.manifest.cause == "fallen"
 
 
-def _overall(comparison: Comparison, length_s: float, largest_m: float) -> Quantities:
+def _overall(comparison: Comparison, length_s: float) -> Quantities:
     if _fell(comparison):
         return {}
     rate_hz = comparison.run.rate_hz
@@ -100,7 +98,7 @@ def _overall(comparison: Comparison, length_s: float, largest_m: float) -> Quant
     quantities = {}
     roof = roof_displacement(comparison)
     if roof is not None and len(roof.measured_m[window]):
-        rang = ringing_after_shaking(comparison, largest_m)
+        rang = ringing_after_shaking(comparison)
         roof_m_s2 = next(trace.measured_m_s2 for trace in comparison.accelerations if trace.level == roof.level)
         quantities = {
             SWAY_PEAK: Quantity(1000 * peak(roof.measured_m[window]), roof.resolved),
