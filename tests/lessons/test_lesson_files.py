@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shaketable.core.errors import InputError
+from shaketable.core.ranges import Range
 from shaketable.lessons import load_lesson
 from shaketable.lessons.formulas import evaluate
 from shaketable.lessons.measures import MEASURES
@@ -86,6 +87,26 @@ def test_formulas():
         0,
     ]
     assert all(math.isnan(evaluate(text, values)) for text in ("a / 0", "lost < 1", "9 ** 9 ** 9", "(-a) ** 0.5"))
+
+
+@pytest.mark.parametrize(
+    ("formula", "answer"),
+    [
+        ("100 * (1 - rough / 8)", Range(50, 75)),
+        ("8 / open", Range(0, 1.6)),
+        ("open / open", Range(0, math.inf)),
+        ("1 / (rough - 3)", Range(-math.inf, math.inf)),
+        ("(rough - 3) ** 2", Range(0, 1)),
+        ("open > rough", 1),
+        ("rough > 3", Range(0, 1)),
+        ("rough == 3", Range(0, 1)),
+        ("rough > 3 and open < 1", 0),
+        ("rough > 3 or open > 1", 1),
+        ("0 * open", 0),
+    ],
+)
+def test_a_formula_carries_a_range_and_decides_only_what_all_of_it_decides(formula, answer):
+    assert evaluate(formula, {"rough": Range(2, 4), "open": Range(5)}.__getitem__) == answer
 
 
 def test_the_manual_lists_every_measure():

@@ -8,9 +8,10 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.image import imread
 
+from shaketable.core.ranges import Range
 from shaketable.present.charts import Area, Axis, Band, Bars, Chart, Line, Marks, Panel, Points
 from shaketable.present.figures.drawing import figure_of, save_chart
-from shaketable.present.figures.parts import stacked
+from shaketable.present.figures.parts import grouped_bars, stacked
 from shaketable.present.figures.pendulum import portrait_chart
 from shaketable.workflows.pendulum import sampled_swing
 from shearframe import Forcing, Pendulum
@@ -96,3 +97,15 @@ def test_the_portraits_arrows_follow_the_equation_of_motion():
     expected = omega + 1j * torque / (body.mass_kg * body.length_m**2)
     drawn = np.diff(angle)[:, 0] + 1j * np.diff(rate)[:, 0]
     assert np.abs(np.angle(drawn / expected)).max() < 0.01
+
+
+def test_a_bar_that_is_known_only_as_a_range_is_never_drawn_or_saved_as_a_number():
+    groups = [("Run", [2.0, Range(3.1, 5.0), Range(4.94)])]
+    chart = Chart([grouped_bars(Axis("Drift", "mm"), ["A", "B", "C"], groups)])
+    axes = figure_of(chart).axes[0]
+    assert [text.get_text() for text in axes.texts if text.get_text()] == ["2", "3.1 to 5.0", "at least 4.9"]
+    drawn = [(bar.get_x(), bar.get_x() + bar.get_width()) for bar in axes.patches if bar.get_width()]
+    assert np.allclose(drawn, [(0, 2), (0, 3.1), (0, 4.94), (3.1, 5.0)])
+    chart.write_csv("bars.csv")
+    _, *rows = csv.reader(Path("bars.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert rows == [["A", "2", "", ""], ["B", "", "3.1", "5"], ["C", "", "4.94", ""]]

@@ -14,6 +14,7 @@ from shaketable.core.errors import InputError
 from shaketable.core.files import check_target
 from shaketable.core.messages import Message, joined, spell
 from shaketable.core.offload import heavy
+from shaketable.core.ranges import Range
 from shaketable.core.text import read_text
 from shaketable.lessons.handout import HANDOUT_FORMAT, PLOTS_FILE, RECORD_ID
 from shaketable.lessons.homework import PHRASE, Homework
@@ -59,6 +60,7 @@ class _HandoutRecord(BaseModel):
     matched: bool | None = None
     warnings: tuple[str, ...] = ()
     results: dict[str, float | None]
+    ranges: dict[str, tuple[float | None, float | None]] = {}
     frame_code: str | None = None
     readings: dict[str, float | None] = {}
     marking: Key = {}  # which only format 1 carries
@@ -130,7 +132,8 @@ def collect_handouts(
         row = {"file": name, **record.model_dump(include=_COLUMNS), "warnings": " ".join(record.warnings)}
         row["remarks"] = spell(joined(" ", own), "window")
         row |= _marks(record)
-        values = record.results | {task: measured for task, (measured, _) in record.marking.items()}
+        values = record.results | {name: Range.from_data(*ends) for name, ends in record.ranges.items()}
+        values |= {task: measured for task, (measured, _) in record.marking.items()}
         rows.append(row | {f"result_{key}" if key in row else key: value for key, value in values.items()})
     headings = list(dict.fromkeys(key for row in rows for key in row))
     write_csv(path, headings, [list(map(row.get, headings)) for row in rows], overwrite)

@@ -260,7 +260,7 @@ def _account(runner: LessonRunner, findings: Findings, withheld: set[str]) -> Ac
     lesson = runner.planner.lesson
     shown = findings.without(withheld)
     pictures = lesson_pictures(lesson, shown)
-    warnings = [_UNUSUAL] if lesson.expect and not findings.holds(lesson.expect) else []
+    warnings = [_UNUSUAL] if lesson.expect and findings.holds(lesson.expect) is False else []
     warnings += findings.warnings
     if runner.changed_by_hand and runner.source != "hardware":
         warnings.append(
@@ -277,7 +277,7 @@ def _account(runner: LessonRunner, findings: Findings, withheld: set[str]) -> Ac
 def _marked(lesson: Lesson, findings: Findings, readings: Mapping[str, float | None]) -> tuple[MarkedTask, ...]:
     marked = []
     for task, prompt in zip(lesson.tasks, prompts_of(lesson, findings), strict=True):
-        measured = findings.results[task.answer].value
+        measured = findings.results[task.answer].to_mark_by
         typed = readings.get(task.answer)
         marked.append(MarkedTask(prompt, typed, measured if math.isfinite(measured) else None, task.within))
     return tuple(marked)

@@ -61,7 +61,7 @@ def answers_from(lesson: Lesson, evidence: Mapping[str, Any]) -> dict[str, float
             observations[step.name] = _observed(step, found, observations)
     needed = tuple(rule for rule in lesson.results if rule.name in lesson.task_needs)
     results = Findings(lesson.model_copy(update={"results": needed}), observations).results
-    return {name: result.value for name, result in results.items()}
+    return {name: result.to_mark_by for name, result in results.items()}
 
 
 def _asked(lesson: Lesson) -> dict[str, set[str]]:

@@ -6,10 +6,11 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from shaketable.core.errors import InputError
 from shaketable.core.messages import spell
+from shaketable.core.ranges import Range
 from shaketable.lessons.description import Lesson, Question
 from shaketable.lessons.formulas import evaluate, names_in
 from shaketable.lessons.measures import Observation
@@ -31,9 +32,21 @@ class Result:
     value: float  # NaN if it was not measured
     unit: str
     decimals: int
+    range: Range | None = None  # if it rests on an unresolved peak; `value` may then be far off
+
+    @property
+    def known(self) -> float | Range:
+        return self.range or self.value
+
+    @property
+    def to_mark_by(self) -> float:
+        """NaN unless the value is known well enough to mark a student's against it."""
+        return math.nan if self.range else self.value
 
     @property
     def text(self) -> str:
+        if self.range:
+            return self.range.words(self.unit)
         if not math.isfinite(self.value):
             return "not measured"
         return f"{fixed(self.value, self.decimals)} {self.unit}".strip()
@@ -93,7 +106,9 @@ class Findings:
                 if abs(value) > _LARGEST:
                     self.warnings.append(f"“{rule.label}” is too large to be a measurement. Check its formula.")
                     value = math.nan
-                self.results[rule.name] = Result(rule.name, rule.label, value, rule.unit, rule.decimals)
+                known = self.known(rule.value)
+                ranged = known if isinstance(known, Range) and math.isfinite(value) else None
+                self.results[rule.name] = Result(rule.name, rule.label, value, rule.unit, rule.decimals, ranged)
 
     def without(self, names: Collection[str]) -> "Findings":
         """A copy to show, which lacks these results."""
@@ -106,14 +121,29 @@ class Findings:
         return step in self.observations if measure else name in self.results
 
     def value(self, formula: str) -> float:
+        """The best estimate, which takes every peak as it was read."""
+
         def look_up(name: str) -> float:
             step, _, measure = name.partition(".")
             return self.observations[step].measure(measure) if measure else self.results[name].value
 
+        return cast(float, evaluate(formula, look_up))
+
+    def known(self, formula: str) -> float | Range:
+        """The value, or its range where an unresolved peak leaves it open."""
+
+        def look_up(name: str) -> float | Range:
+            step, _, measure = name.partition(".")
+            return self.observations[step].known(measure) if measure else self.results[name].known
+
         return evaluate(formula, look_up)
 
-    def holds(self, formula: str) -> bool:
-        return abs(self.value(formula)) > 0
+    def holds(self, formula: str) -> bool | None:
+        """None if that depends on where in its range a peak lies."""
+        known = self.known(formula)
+        if isinstance(known, Range):
+            return None if known.low <= 0 <= known.high else True
+        return abs(known) > 0
 
     def filled(self, text: str) -> str:
         """``text`` with each {name} replaced by that result."""
@@ -124,12 +154,17 @@ class Findings:
         if question is None:
             return "", None, ""
         if question.answer is None:
-            answer = next((choice.text for choice in question.choices if self.holds(choice.when)), "")
+            outcomes = ((choice.text, self.holds(choice.when)) for choice in question.choices)
+            answer, holds = next((each for each in outcomes if each[1] is not False), ("", False))
+            if holds is None:
+                return "", None, _UNDECIDED
             if not (answer and prediction):
                 return answer, None, ""
             matched = answer == prediction
             return answer, matched, _VERDICTS[matched]
         result = self.results[question.answer]
+        if result.range:
+            return result.text, None, _UNDECIDED
         if not (math.isfinite(result.value) and prediction):
             return result.text if math.isfinite(result.value) else "", None, ""
         guess = float(prediction.split()[0])
@@ -142,6 +177,7 @@ class Findings:
         return result.text, matched, f"{verdict}: a good match." if matched else f"{verdict}."
 
 
+_UNDECIDED = "The measurements are too rough to settle the question. The warnings say why."
 _VERDICTS = {
     True: "The measurements agree with your prediction.",
     False: "The measurements differ from your prediction. Finding out why is the useful part.",
@@ -216,7 +252,7 @@ class LessonResult:
 
     @property
     def values(self) -> dict[str, float]:
-        """Each result by its name; NaN if it was not measured."""
+        """Each result by its name; NaN if it was not measured. One that has a ``range`` may be far off."""
         return {result.name: result.value for result in self.results}
 
     @property
@@ -247,6 +283,7 @@ class LessonResult:
             "answer": self.answer,
             "matched": self.matched,
             "results": {each.name: each.value if math.isfinite(each.value) else None for each in told.results},
+            "ranges": {each.name: each.range.as_data() for each in told.results if each.range},
             "frame_code": self.frame_code,
             "readings": {task.prompt.name: task.typed for task in self.tasks},
             "warnings": [spell(text, "window") for text in told.warnings],

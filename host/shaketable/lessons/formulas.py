@@ -4,17 +4,23 @@ import ast
 import math
 import operator
 import warnings
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
+from itertools import chain, pairwise, product
 from typing import Any
 
+import numpy as np
+
+from shaketable.core.ranges import Range
+
 _LONGEST = 300
+_BESIDE_ZERO = (-math.ulp(0.0), math.ulp(0.0))
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
-    ast.Pow: math.pow,
+    ast.Pow: operator.pow,
     ast.USub: operator.neg,
     ast.Lt: operator.lt,
     ast.LtE: operator.le,
@@ -24,6 +30,8 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.And: min,
     ast.Or: max,
 }
+
+Value = float | Range
 
 
 def names_in(formula: str) -> list[str]:
@@ -38,12 +46,15 @@ def names_in(formula: str) -> list[str]:
     return found
 
 
-def evaluate(formula: str, look_up: Callable[[str], float]) -> float:
-    """A comparison gives 1 or 0. Whatever rests on a value that was not measured is NaN."""
+def evaluate(formula: str, look_up: Callable[[str], Value]) -> Value:
+    """A comparison gives 1 or 0. Whatever rests on a value that was not measured is NaN.
+
+    What rests on a range is a range too, unless all of that range gives one answer.
+    """
     try:
         if len(formula) > _LONGEST:
             raise SyntaxError
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
             return _value(ast.parse(formula.strip(), mode="eval").body, look_up)
     except (SyntaxError, KeyError, OverflowError, RecursionError):
         raise ValueError(
@@ -51,14 +62,29 @@ def evaluate(formula: str, look_up: Callable[[str], float]) -> float:
         ) from None
 
 
-def _value(node: ast.expr, look_up: Callable[[str], float]) -> float:
-    def apply(sign: ast.AST, *operands: ast.expr) -> float:
-        work = _OPERATORS[type(sign)]
-        values = [_value(operand, look_up) for operand in operands]
-        try:
-            return float(work(*values)) if all(map(math.isfinite, values)) else math.nan
-        except (ArithmeticError, ValueError):
-            return math.nan
+def _applied(work: Callable[..., Any], values: Sequence[Value]) -> Value:
+    ends = [(value.low, value.high) if isinstance(value, Range) else (value, value) for value in values]
+    if not all(isinstance(value, Range) or math.isfinite(value) for value in values):
+        return math.nan
+    # Every operator has its extremes at the operands' ends, beside zero, or where two operands meet.
+    places = [*chain(*ends), *_BESIDE_ZERO]
+    tried = [np.unique(np.clip(places, low, high)) for low, high in ends]
+    results = np.array([work(*operands) for operands in product(*tried)], float)
+    results = results[~np.isnan(results)]
+    if not len(results):
+        return math.nan
+    low, high = float(results.min()), float(results.max())
+    if low < high:
+        return Range(low, high)
+    return low if math.isfinite(low) else math.nan
+
+
+def _value(node: ast.expr, look_up: Callable[[str], Value]) -> Value:
+    def apply(sign: ast.AST, *operands: ast.expr) -> Value:
+        return _applied(_OPERATORS[type(sign)], [_value(operand, look_up) for operand in operands])
+
+    def combined(sign: ast.AST, values: Iterable[Value]) -> Value:
+        return reduce(lambda *pair: _applied(_OPERATORS[type(sign)], pair), values)
 
     match node:
         case ast.Constant(value=int() | float() as number):
@@ -72,8 +98,8 @@ def _value(node: ast.expr, look_up: Callable[[str], float]) -> float:
         case ast.BinOp():
             return apply(node.op, node.left, node.right)
         case ast.BoolOp():
-            return apply(node.op, *node.values)
+            return combined(node.op, (_value(operand, look_up) for operand in node.values))
         case ast.Compare():
             pairs = pairwise([node.left, *node.comparators])
-            return math.prod(apply(sign, *pair) for sign, pair in zip(node.ops, pairs, strict=True))
+            return combined(ast.And(), (apply(sign, *pair) for sign, pair in zip(node.ops, pairs, strict=True)))
     raise SyntaxError

@@ -14,6 +14,7 @@ from shaketable.analysis.response import ringing, roof_displacement
 from shaketable.analysis.scores import nrmse
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.arrays import Array, peak
+from shaketable.core.ranges import Range
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.lessons.description import Step
 from shaketable.motion import REST_AFTER_S, Plan
@@ -155,6 +156,9 @@ class Observation:
         if not largest.resolved:
             self.warnings.append(f"The drift of {largest.span.name.lower()} is too near the sensors' noise to trust.")
         return 1000 * largest.measured_peak_m
+
+    def known(self, name: str) -> float | Range:
+        return self.measure(name)
 
     def measure(self, name: str) -> float:
         """NaN for what was not measured. A number in the name is a storey's."""

@@ -6,13 +6,23 @@ from dataclasses import replace
 
 import numpy as np
 
+from shaketable.core.arrays import Array
+from shaketable.core.ranges import Range
 from shaketable.core.units import G_M_S2
 from shaketable.lessons.description import FigureRule, Lesson
 from shaketable.lessons.findings import Findings
 from shaketable.lessons.measures import MEASURES, Observation
-from shaketable.present.charts import Axis, Bars, Chart, Layer, Line, Marks, Panel, Points
+from shaketable.present.charts import Axis, Chart, Layer, Line, Marks, Panel, Points
 from shaketable.present.figures.calibration import changes_chart
-from shaketable.present.figures.parts import centred_axis, named_rows, period_axis, stacked, time_axis
+from shaketable.present.figures.parts import (
+    bar_axis,
+    centred_axis,
+    named_rows,
+    period_axis,
+    stacked,
+    time_axis,
+    valued_bars,
+)
 from shaketable.present.figures.run import close_up_panel, table_spectrum
 from shaketable.present.figures.side_by_side import peak_drift_chart
 
@@ -59,27 +69,39 @@ def _traces(rule: FigureRule, observed: Observations, _: Findings) -> Chart:
 
 def _bars(rule: FigureRule, _: Observations, findings: Findings) -> Chart:
     results = [findings.results[name] for name in reversed(rule.results)]
-    values = np.nan_to_num([result.value for result in results])
-    bars = Bars(values, range(len(results)), texts=[result.text for result in results])
+    bars = valued_bars([result.range or np.nan_to_num(result.value) for result in results], range(len(results)))
+    bars = replace(bars, texts=[result.text for result in results])
     units = {result.unit for result in results}
-    room = 0.2 * np.ptp([0, *values])  # for the texts
-    low = values.min() - room if values.min() < 0 else 0
-    across = Axis(unit=units.pop() if len(units) == 1 else "", low=low, high=max(values.max(), 0) + room)
+    across = bar_axis(Axis(unit=units.pop() if len(units) == 1 else ""), [bars])
     panel = Panel(across, named_rows([result.label for result in results]), [bars], grid="none")
     return Chart([panel], heights_in=[0.36 * len(results)])
 
 
+def _drawn_ends(values: Sequence[float | Range]) -> Array:
+    """The low ends of some sizes, and their high ends. A range with no upper end is drawn at its lower one."""
+    low, high = np.transpose([(each.low, each.high) if isinstance(each, Range) else (each, each) for each in values])
+    return np.array([low, np.where(np.isinf(high), low, high)])
+
+
 def _graph(rule: FigureRule, observed: Observations, _: Findings) -> Chart:
     names = (rule.x or "", rule.y or "")
-    x, y = (np.array([found.measure(name) for found in observed]) for name in names)
+    known = [[found.known(name) for found in observed] for name in names]
+    (x, x_high), (y, y_high) = (_drawn_ends(values) for values in known)
     across, up = (
         Axis(MEASURES[re.sub(r"\d+", "N", name)].label, low=0, high=1.2 * np.nan_to_num(values).max())
-        for name, values in zip(names, (x, y), strict=True)
+        for name, values in zip(names, (x_high, y_high), strict=True)
     )
+    texts = [str(value) if isinstance(value, Range) else f"{value:.3g}" for value in known[1]]
+    ranged = np.array([any(isinstance(value, Range) for value in pair) for pair in zip(*known, strict=True)])
+    sure_y = np.where(ranged, np.nan, y)
     layers: list[Layer] = [
-        Line(np.sort(x), y[np.argsort(x)], width=1.5, guide=True),
-        Points(x, y, size=8, texts=[f"{value:.3g}" for value in y] if rule.labelled else ()),
+        Line(np.sort(x), sure_y[np.argsort(x)], width=1.5, guide=True),
+        Points(x, sure_y, size=8, texts=texts if rule.labelled else ()),
     ]
+    if ranged.any():
+        low_y = np.where(ranged, y, np.nan)
+        rough = Points(x, low_y, "only a range is known", marker="ring", x_range=(x, x_high), y_range=(low_y, y_high))
+        layers.append(replace(rough, texts=texts if rule.labelled else ()))
     across = replace(across, whole_numbers=rule.x == "floors")
     return Chart([Panel(across, up, layers, grid="plain" if rule.labelled else "fine")], heights_in=[2.0])
 

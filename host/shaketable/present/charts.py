@@ -5,7 +5,7 @@ Values are in the unit of their axis, also where it is logarithmic, and NaN leav
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
 from typing import Literal
@@ -13,6 +13,7 @@ from typing import Literal
 import numpy as np
 
 from shaketable.core.arrays import Array
+from shaketable.core.ranges import Range
 from shaketable.present.spreadsheet import write_csv
 
 Values = Array | Sequence[float]
@@ -24,6 +25,7 @@ Direction = Literal["x", "y"]
 # For the first, second, … of several series. Dashes tell them apart on a black-and-white printer.
 COLOURS: tuple[Colour, ...] = ("measured", "predicted", "third", "fourth", "fifth", "sixth")
 DASHES: tuple[Dash, ...] = ("solid", "dashed", "dotted", "dash-dot", "long", "dash-dot-dot")
+_PALE = 0.35
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,10 @@ class Points:
 
 @dataclass(frozen=True, eq=False)
 class Bars:
-    """Level bars, as storeys lie: each at the height `y`, from `start` to `x`, with its text past that end."""
+    """Level bars, as storeys lie: each at the height `y`, from `start` to `x`, with its text past that end.
+
+    A bar that has a range is solid as far as is certain, and pale over the range. Its `x` is then not shown.
+    """
 
     x: Values
     y: Values
@@ -72,6 +77,21 @@ class Bars:
     opacity: float = 1.0
     hatch: int = 0  # 0 is plain, and the others differ
     texts: Sequence[str] = ()
+    ranges: Sequence[Range | None] = ()  # one for each bar, if any has one
+
+    def plain_parts(self) -> list["Bars"]:
+        """What to draw: the solid bars, and then any pale ones."""
+        if not any(self.ranges):
+            return [self]
+        ends = [(each.low, each.high) if each else (x, x) for x, each in zip(self.x, self.ranges, strict=True)]
+        low, high = np.transpose(ends)
+        certain = np.clip(0, low, high)
+        low, high = (np.where(np.isinf(end), certain, end) for end in (low, high))
+        near, far = np.where(high > 0, (low, high), (high, low))
+        texts = list(zip(self.texts, self.ranges, strict=False))
+        solid = replace(self, x=certain, texts=["" if ranged else text for text, ranged in texts], ranges=())
+        pale = replace(solid, x=far, start=near, label="", opacity=_PALE * self.opacity)
+        return [solid, replace(pale, texts=[text if ranged else "" for text, ranged in texts])]
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +175,11 @@ class Panel:
     legend: bool = True  # False where another panel's legend serves
     grid: Literal["none", "plain", "fine"] = "plain"  # fine is for reading values off
 
+    @property
+    def drawn(self) -> list[Layer]:
+        """The layers as a renderer takes them: none of these bars has a range."""
+        return [part for layer in self.layers for part in (layer.plain_parts() if isinstance(layer, Bars) else [layer])]
+
 
 @dataclass(frozen=True, eq=False)
 class Chart:
@@ -209,7 +234,7 @@ class Chart:
 
 
 def _cell(value: float | str) -> float | str | None:
-    return value if isinstance(value, str) or not math.isnan(value) else None
+    return value if isinstance(value, str) or math.isfinite(value) else None
 
 
 def _row_names(names: dict[float, str], heights: Values) -> list[str]:
@@ -229,7 +254,12 @@ def _columns(panel: Panel, layer: Layer) -> Iterator[tuple[str, Values]]:
     name = ": ".join(filter(None, (panel.title, layer.label, across.label)))
     if isinstance(layer, Bars):
         yield along.label, layer.y
-        yield name, layer.x
+        if not any(layer.ranges):
+            yield name, layer.x
+            return
+        yield name, np.where([each is None for each in layer.ranges], layer.x, np.nan)
+        yield f"{name} (low)", [each.low if each else np.nan for each in layer.ranges]
+        yield f"{name} (high)", [each.high if each else np.nan for each in layer.ranges]
         return
     yield along.label, layer.x
     if isinstance(layer, Area):

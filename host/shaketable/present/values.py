@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from shaketable.core.ranges import Range
 from shaketable.present.charts import Chart
 
 NOT_MEASURED = "–"
@@ -65,7 +66,7 @@ class Estimate:
         return f"{self.value:{sign}z.{decimals}f} ± {ci95:.{decimals}f}"
 
 
-Cell = str | Reading | Estimate
+Cell = str | Reading | Estimate | Range
 
 
 @dataclass(frozen=True)

@@ -156,7 +156,7 @@ def _draw_panel(axes: Axes, panel: Panel) -> None:
         axes.set_xscale("log")
     if panel.y.log:
         axes.set_yscale("log")
-    for order, layer in enumerate(panel.layers):
+    for order, layer in enumerate(panel.drawn):
         label = wrapped(layer.label, 3.0, most_lines=1)
         _draw_layer(axes, layer, {"color": _COLOURS[layer.colour], "label": label, "zorder": 1 + order / 100})
 

@@ -1,11 +1,12 @@
 """What several charts are made of."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from shaketable.core.arrays import peak
+from shaketable.core.ranges import Range
 from shaketable.present.charts import COLOURS, DASHES, Axis, Bars, Line, Panel, Values
 
 
@@ -57,20 +58,27 @@ def stacked(panels: Sequence[Panel], column: int = 0, legends: bool = False) -> 
     ]
 
 
-def grouped_bars(axis: Axis, names: Sequence[str], groups: Sequence[tuple[str, Sequence[float]]]) -> Panel:
+def valued_bars(values: Sequence[float | Range], y: Values, written: Callable[[float], str] = "{:.3g}".format) -> Bars:
+    """Bars with their values beside them. One that is known only as a range is drawn and written as that."""
+    ranges = [value if isinstance(value, Range) else None for value in values]
+    x = np.array([0.0 if isinstance(value, Range) else value for value in values])
+    texts = [str(ranged or (written(end) if np.isfinite(end) else "")) for end, ranged in zip(x, ranges, strict=True)]
+    return Bars(x, y, texts=texts, ranges=ranges)
+
+
+def bar_axis(axis: Axis, layers: Sequence[Bars]) -> Axis:
+    """From zero, with room for the longest bar and its text."""
+    ends = np.nan_to_num([0.0, *(end for bars in layers for part in bars.plain_parts() for end in part.x)])
+    room = (0.35 if any(any(bars.ranges) for bars in layers) else 0.2) * np.ptp(ends)
+    return replace(axis, low=ends.min() - room if ends.min() < 0 else 0, high=ends.max() + room)
+
+
+def grouped_bars(axis: Axis, names: Sequence[str], groups: Sequence[tuple[str, Sequence[float | Range]]]) -> Panel:
     """For each name, a bar of each group with its value."""
     thickness = 0.8 / len(groups)
-    layers = [
-        Bars(
-            values,
-            np.arange(len(names)) + 0.4 - (index + 0.5) * thickness,
-            label,
-            COLOURS[index % len(COLOURS)],
-            thickness=thickness,
-            hatch=index,
-            texts=[f"{value:.3g}" if np.isfinite(value) else "" for value in values],
-        )
-        for index, (label, values) in enumerate(groups)
-    ]
-    longest = peak(np.nan_to_num([values for _, values in groups]))
-    return Panel(replace(axis, low=0, high=1.18 * longest), named_rows(names), layers, grid="none")
+    layers = []
+    for index, (label, values) in enumerate(groups):
+        bars = valued_bars(values, np.arange(len(names)) + 0.4 - (index + 0.5) * thickness)
+        colour = COLOURS[index % len(COLOURS)]
+        layers.append(replace(bars, label=label, colour=colour, thickness=thickness, hatch=index))
+    return Panel(bar_axis(axis, layers), named_rows(names), layers, grid="none")

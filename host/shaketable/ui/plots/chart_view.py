@@ -156,8 +156,9 @@ class _PanelView(QWidget):
         self.legend.set_entries(entries)
         self.legend.setVisible(bool(entries))
         self._used.clear()
-        for depth, layer in enumerate(panel.layers):
-            self._depth = depth - len(panel.layers)
+        layers = panel.drawn
+        for depth, layer in enumerate(layers):
+            self._depth = depth - len(layers)
             self._draw_layer(layer)
         for pool, items in self._made.items():
             for item in items[self._used[pool] :]:
@@ -272,7 +273,7 @@ def _whole(panel: Panel, direction: Direction) -> Span:
     if axis.low is not None and axis.high is not None:
         return axis.low, axis.high
     stated = [end for end in (axis.low, axis.high) if end is not None]
-    values = np.concatenate([stated, *(np.ravel(each) for layer in panel.layers for each in _extent(layer, direction))])
+    values = np.concatenate([stated, *(np.ravel(each) for layer in panel.drawn for each in _extent(layer, direction))])
     values = values[np.isfinite(values) & ((values > 0) | (not axis.log))]
     places = np.log10(values) if axis.log else values
     low, high = (places.min(), places.max()) if len(places) else (0.0, 1.0)
