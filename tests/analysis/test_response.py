@@ -6,7 +6,7 @@ import pytest
 from shaketable import compare, load_rig, make_motion, shake
 from shaketable.analysis.response import base_shear, floor_displacements, ringing_after_shaking
 from shaketable.present.export import derived_traces
-from shaketable.present.side_by_side import RINGING, SWAY_RMS, overall_quantities, pair_results
+from shaketable.present.side_by_side import RINGING, SWAY_RMS, change_of, overall_quantities, pair_results
 from shaketable.runs import Manifest, RecordedChannel, claim_folder, store_run
 
 RATE_HZ = 200
@@ -58,7 +58,7 @@ def test_a_ringing_time_is_the_same_beside_a_run_that_sways_far_more():
 
 def test_compared_runs_share_one_length():
     before, after = overall_quantities([ring_down("a", 0.01, 0.02), ring_down("b", 0.005, 0.02, seconds=28)])
-    assert after[SWAY_RMS].change_from(before[SWAY_RMS]) == pytest.approx(-0.5, abs=0.01)
+    assert change_of(before[SWAY_RMS], after[SWAY_RMS]) == pytest.approx(-0.5, abs=0.01)
 
 
 def test_damping_that_leaves_the_peak_alone_still_shows():

@@ -18,7 +18,7 @@ from shaketable.core.ranges import Range
         (0.05, 2.18, "at most 2.2 mm"),
         (-12.5, 30.1, "-13 to 31 mm"),
         (-math.inf, 40.2, "at most 41 mm"),
-        (0, math.inf, "not known"),
+        (0.002, math.inf, "not known"),
         (-math.inf, math.inf, "not known"),
     ],
 )

@@ -9,6 +9,7 @@ from pytest import approx
 from shaketable.bench.process.messages import Began, Stopped
 from shaketable.core.errors import InputError, RigError
 from shaketable.lessons import Prompt, load_lesson, run_lesson, shipped_lessons
+from shaketable.lessons.collect import collect_handouts
 from shaketable.lessons.engine import lesson
 from shaketable.lessons.planner import Planner
 from shaketable.rig import load_rig
@@ -220,3 +221,30 @@ def test_predictions_are_read_as_people_type_them():
     for prompt, text in ((number, "1,200"), (number, "nan"), (number, "2 cm"), (choice, "3"), (counts, "1")):
         with pytest.raises(InputError):
             prompt.checked(text)
+
+
+SLOW = """
+format = 1
+title = "Slow"
+explanation = "It swayed {sway}."
+expect = "sway > 2"
+question = { text = "More than 2 mm?", choices = [{ text = "Yes", when = "sway > 2" }, { text = "No", when = "1" }] }
+steps = [{ name = "slow", title = "Slowly", motion = { kind = "sine", frequency_hz = 0.6, pga_g = 0.05 } }]
+results = [{ name = "sway", label = "Sway", value = "slow.sway_mm", unit = "mm" }]
+figures = [{ kind = "bars", results = ["sway"] }, { kind = "graph", steps = ["slow"], x = "floors", y = "sway_mm" }]
+"""
+
+
+def test_an_unresolved_sway_is_a_range_and_settles_no_question():
+    Path("slow.toml").write_text(SLOW)
+    with connect([]) as connection:
+        result = run_lesson("slow.toml", connection, "out", ask=lambda _: "No")
+    (sway,) = result.results
+    assert sway.range.low < 1.9 < sway.range.high  # the storeys' drifts are 0.94, 0.63 and 0.31 mm
+    assert result.explanation == f"It swayed {sway.range.words('mm')}."
+    assert (result.answer, result.matched) == ("", None) and "too rough" in result.verdict
+    (warning,) = result.warnings
+    assert "Only a range is known for the roof's sway" in warning
+    assert result.summary()["ranges"] == {"sway": [sway.range.low, sway.range.high]}
+    assert Page(result.handout).cells("Sway") == [[sway.text]]
+    assert str(sway.range) in collect_handouts("out", "class.csv").path.read_text(encoding="utf-8-sig")

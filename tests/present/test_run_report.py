@@ -47,7 +47,7 @@ def test_a_report_stands_alone_and_holds_the_run(cli, runs):
     assert len(page.pictures()) == 5
     assert (page.cells("Name"), page.cells("Notes")) == ([[NAME]], [[NOTES]])
     assert not {"b", "script", "link"} & dict(page.tags).keys()
-    for words in (DISCLAIMER, "Simulated data", f"{comparison.highpass_hz:g} Hz high-pass", "response spectrum"):
+    for words in (DISCLAIMER, "Simulated data", f"corner at {comparison.highpass_hz:g} Hz", "response spectrum"):
         assert words in page.text
     described, scores, fitted = page.cells("Storey 2")
     drift = comparison.storeys[1]
@@ -76,9 +76,9 @@ def test_a_retrofit_side_by_side(cli, runs, monkeypatch):
     assert cli("report", *(run.folder for run in runs), "--out", "both.html", "--title", "<i>Retrofit").status == 0
     page = Page("both.html")
     before_g, after_g = (compare(run).accelerations[-1].measured_peak_m_s2 / 9.80665 for run in runs)
-    assert page.cells("Floor 3, g") == [[f"{before_g:.2f}", f"{after_g:.2f} ({100 * (after_g / before_g - 1):.0f} %)"]]
-    assert page.cells("Bearing, mm")[0][0] == "–" and page.cells("Storey 3, mm")[0][1].endswith("*")
-    assert "<i>Retrofit" in page.text and "Run B: Unresolved" in page.text and "same motion" not in page.text
+    assert page.cells("Floor 3, g") == [[f"{before_g:.3f}", f"{after_g:.3f} ({100 * (after_g / before_g - 1):.0f} %)"]]
+    assert page.cells("Bearing, mm")[0][0] == "–" and "(fell by " in page.cells("Storey 3, mm")[0][1]
+    assert "<i>Retrofit" in page.text and "Run B: Only a range" in page.text and "same motion" not in page.text
     assert page.cells("Peak") == [[f"Run A: {NAME}", "Run B: On bearings"]]
     assert len(page.pictures()) == 8
     assert "From run A to run B: the roof's peak sway" in page.text and page.cells("Ringing time, s")

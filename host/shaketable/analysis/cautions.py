@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from shaketable.analysis.ranges import ROOF_SWAY, drift_name, range_cautions
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.messages import Message, joined
 from shaketable.core.terms import SENSOR_RANGE
@@ -52,9 +53,13 @@ def run_cautions(run: Run, model: Rig) -> Iterator[str]:
 
 
 def drift_cautions(drifts: Sequence[DriftTrace]) -> Iterator[str]:
-    """The warnings that follow from the drifts."""
-    if names := ", ".join(drift.span.name.lower() for drift in drifts if not drift.resolved):
-        yield f"Unresolved, being known no better than to 10 %: {names}."
+    """Why some drifts, or the roof's sway, are known only as ranges, and what to do."""
+    frame = [drift for drift in drifts if drift.span.kind != "damper"]
+    apart = drifts if len(frame) > 1 else drifts[len(frame) :]  # the drift of a lone span is the sway
+    peaks = {drift_name(drift.span): drift.peak for drift in apart}
+    if frame:
+        peaks[ROOF_SWAY] = frame[-1].place
+    return range_cautions(peaks)
 
 
 def sensor_cautions(drifts: Sequence[DriftTrace]) -> Iterator[str]:
@@ -93,5 +98,5 @@ def levels_passed(run: Run, drifts: Sequence[DriftTrace]) -> Iterator[str]:
         span = next((span for span in own if (span.lower, span.upper) == (drift.span.lower, drift.span.upper)), None)
         reached_m = drift.measured_peak_m if drift.resolved else drift.peak.low_m
         if span and reached_m > abort_level_m(run.rig, span):
-            passed = past_its_level(run.rig, span, reached_m)
+            passed = past_its_level(run.rig, span, reached_m, at_least=not drift.resolved)
             yield f"{passed[0].upper()}{passed[1:]} Look for damage, and shake more gently."

@@ -16,7 +16,14 @@ from shaketable.analysis.one_storey import one_storey_rig
 from shaketable.analysis.prediction import PredictedSpans, predicted_spans, spans_in
 from shaketable.analysis.scores import nrmse, table_in_band
 from shaketable.analysis.structure import Structure, TableAndRoof, TracePeaks, measure_structure, roof_among
-from shaketable.analysis.traces import AccelerationTrace, DriftTrace, TableTrace, sensor_lags_s
+from shaketable.analysis.traces import (
+    AccelerationTrace,
+    DriftTrace,
+    TableTrace,
+    above_noise,
+    noise_rms_m_s2,
+    sensor_lags_s,
+)
 from shaketable.core.arrays import Array, peak
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, option
@@ -35,6 +42,7 @@ FROM = option("from_s", "--from", "From")
 TO = option("to_s", "--to", "To")
 
 _SECOND_MODE = 3.0  # over the first, in a shear frame
+_PAST_THE_TOP = 1.5  # a low-pass this far above a frequency leaves 96 % of it
 _BRAKING_S = 0.3  # a stop, and how far back the filter smears it
 
 
@@ -51,6 +59,7 @@ class Comparison:
             load on each storey, unless the user fixed the corner.
         window_s: The start and end of the part that is scored, in s.
         table_m_s2: The table's measured acceleration, in m/s²; zeros if it has no sensor.
+        table_in_band_m_s2: The same as it is drawn, without the noise and the motor's buzz above its motion.
         drifts: The drift between each sensor and the next, lowest first, with any bearing and damper.
         accelerations: The acceleration at the top of each of those spans.
         table: The table's motion against its target, or None unless the run was driven and the table has a sensor.
@@ -67,6 +76,7 @@ class Comparison:
     highpass_hz: float
     window_s: tuple[float, float]
     table_m_s2: Array
+    table_in_band_m_s2: Array
     drifts: tuple[DriftTrace, ...]
     accelerations: tuple[AccelerationTrace, ...]
     table: TableTrace | None
@@ -87,15 +97,10 @@ class Comparison:
         return tuple(drift for drift in self.drifts if drift.span.kind == "storey")
 
     @property
-    def table_in_band_m_s2(self) -> Array:
-        """The table's acceleration as it is drawn, in m/s²: within its band if it was driven.
-
-        Above the band there is only the motor's buzz, which can be several times a gentle motion.
-        """
-        if self.table is None:
-            return self.table_m_s2
-        achieved = self.table.achieved_m_s2
-        return np.pad(achieved, (0, len(self.table_m_s2) - len(achieved)))
+    def table_peak_m_s2(self) -> float:
+        """The table's largest acceleration, in m/s²; NaN if it has no sensor."""
+        window = slice(*(round(time_s * self.run.rate_hz) for time_s in self.window_s))
+        return peak(self.table_in_band_m_s2[window]) if TABLE in self.run.levels else np.nan
 
     @property
     def table_nrmse(self) -> float | None:
@@ -227,6 +232,9 @@ def compare(
     accelerations = _acceleration_traces(run, spans, measured, predicted, top_hz, window)
 
     table = _table_trace(run, table_m_s2, window)
+    # Above a driven table's band there is only the motor's buzz, which can be several times a gentle motion.
+    table_top_hz = top_hz if table is None else _PAST_THE_TOP * run.rig.table.band_hz[1]
+    in_band_m_s2 = lowpassed(table_m_s2[:, None], run.rate_hz, table_top_hz)[:, 0]
     warnings = [*run_cautions(run, rig), *sensor_cautions(drifts), *drift_cautions(drifts)]
     if run.outcome != "fault":
         warnings += levels_passed(run, drifts)
@@ -238,7 +246,7 @@ def compare(
         drawn = TracePeaks(
             sway=drifts[top].place,
             roof_m_s2=accelerations[top].measured_peak_m_s2,
-            table_m_s2=None if table is None else peak(table.achieved_m_s2[window]),
+            table_m_s2=peak(in_band_m_s2[window]) if TABLE in run.levels else np.nan,
         )
         structure = measure_structure(table_roof, window, top_hz, roof, drawn)
         if run.manifest.cause == "fallen":
@@ -250,6 +258,7 @@ def compare(
         highpass_hz=corner_hz,
         window_s=(window.start / run.rate_hz, window.stop / run.rate_hz),
         table_m_s2=table_m_s2,
+        table_in_band_m_s2=in_band_m_s2,
         drifts=tuple(drifts),
         accelerations=tuple(accelerations),
         table=table,
@@ -315,7 +324,11 @@ def _acceleration_traces(
     modelled = np.full_like(measured, np.nan)
     if predicted is not None:
         modelled = lowpassed(predicted.top_m_s2, run.rate_hz, top_hz)
-    return [AccelerationTrace(span.upper, measured[:, i], modelled[:, i], window) for i, span in enumerate(spans)]
+    noise_m_s2 = [noise_rms_m_s2(measured_m_s2[:, top], run.rate_hz, top_hz) for top in tops]
+    return [
+        AccelerationTrace(span.upper, measured[:, i], modelled[:, i], window, noise_m_s2[i])
+        for i, span in enumerate(spans)
+    ]
 
 
 def _fixed_corner_hz(run: Run, highpass_hz: float | None) -> float | None:
@@ -332,7 +345,7 @@ def _highest_useful_hz(run: Run, table_roof: TableAndRoof) -> float:
     model = model_of(run.rig)
     highest_mode_hz = 0.0 if model is None else float(model.modes.frequencies_hz[-1])
     measured_mode_hz = 0.0 if table_roof.mode is None else table_roof.mode.frequency_hz
-    return 1.5 * max(run.rig.table.band_hz[1], highest_mode_hz, _SECOND_MODE * measured_mode_hz)
+    return _PAST_THE_TOP * max(run.rig.table.band_hz[1], highest_mode_hz, _SECOND_MODE * measured_mode_hz)
 
 
 def _table_trace(run: Run, table_m_s2: Array, window: slice) -> TableTrace | None:
@@ -342,9 +355,13 @@ def _table_trace(run: Run, table_m_s2: Array, window: slice) -> TableTrace | Non
     band_hz = run.rig.table.band_hz
     if not run.manifest.on_ticks:
         target = on_sensor_clock(target, table_m_s2, run.rate_hz, band_hz)
+    target_peak_m_s2 = peak(target[: run.samples][window])
     target, achieved = table_in_band(target, table_m_s2, run.rate_hz, band_hz)
     followed = slice(window.start, min(window.stop, _samples_followed(run)))
-    return TableTrace(target, achieved, nrmse(achieved[followed], target[followed]))
+    score = np.nan
+    if above_noise(peak(target[followed]), noise_rms_m_s2(table_m_s2, run.rate_hz, band_hz[1])):
+        score = nrmse(achieved[followed], target[followed])
+    return TableTrace(target, achieved, score, target_peak_m_s2)
 
 
 def _samples_followed(run: Run) -> int:

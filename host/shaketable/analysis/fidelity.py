@@ -55,7 +55,7 @@ def table_spectra(comparison: "Comparison") -> TableSpectra | None:
     trace = comparison.table
     run = comparison.run
     window = slice(*(round(time_s * run.rate_hz) for time_s in comparison.window_s))
-    if trace is None or len(trace.target_m_s2[window]) < 2 or np.abs(trace.target_m_s2[window]).max() < 1e-3:
+    if trace is None or not trace.scored:
         return None
     low_hz, high_hz = run.rig.table.band_hz
     periods_s = np.geomspace(1 / high_hz, 1 / low_hz, _PERIODS)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from shaketable.analysis.ranges import largest
 from shaketable.analysis.scores import nrmse
 from shaketable.analysis.traces import AccelerationTrace, DriftTrace
 from shaketable.core.arrays import Array
@@ -57,12 +58,13 @@ class Diagnosis:
 
 @dataclass(frozen=True)
 class Match:
-    """The resolved drifts against their prediction.
+    """The drifts that can be judged against their prediction.
 
     Attributes:
         worst: The drift with the highest score.
         nrmse: Its score, less what the sensors' noise accounts for.
-        peak_errors: Each drift's predicted peak over its measured one, less 1.
+        peak_errors: Each resolved drift's predicted peak over its measured one, less 1. There are none unless the
+            largest drift is resolved.
         correlation: Of the largest drift with its prediction: 1 in step, -1 opposite.
         diagnosis: The likeliest reason for a poor score, or None if the score is good.
     """
@@ -76,21 +78,23 @@ class Match:
     @property
     def peak_error(self) -> float:
         """The one that is furthest from 0."""
-        return max(self.peak_errors, key=abs)
+        return max(self.peak_errors, key=abs, default=math.nan)
 
 
 def match_of(comparison: "Comparison") -> Match | None:
-    """Judge the model by the drifts that rose above the noise. None if none did, or if there is no model."""
-    resolved = [drift for drift in comparison.drifts if drift.can_judge]
-    if not resolved or not comparison.has_model:
+    """Judge the model by the drifts that allow it. None if none does, or if there is no model."""
+    judged = [drift for drift in comparison.drifts if drift.can_judge]
+    if not judged or not comparison.has_model:
         return None
-    worst = max(resolved, key=_beyond_noise)
-    largest = max(resolved, key=lambda drift: drift.measured_peak_m)
+    worst = max(judged, key=_beyond_noise)
+    widest = max(judged, key=lambda drift: drift.measured_peak_m)
+    size_is_known = largest([drift.peak for drift in comparison.drifts]).resolved
+    sized = [drift for drift in judged if size_is_known and drift.resolved]
     return Match(
         worst=worst,
         nrmse=_beyond_noise(worst),
-        peak_errors=tuple(drift.predicted_peak_m / drift.measured_peak_m - 1 for drift in resolved),
-        correlation=_correlation(largest.measured_m[largest.window], largest.predicted_m[largest.window]),
+        peak_errors=tuple(drift.predicted_peak_m / drift.measured_peak_m - 1 for drift in sized),
+        correlation=_correlation(widest.measured_m[widest.window], widest.predicted_m[widest.window]),
         diagnosis=_diagnose(comparison) if _beyond_noise(worst) > _GOOD_NRMSE else None,
     )
 
@@ -163,7 +167,7 @@ def _of_first_mode(comparison: "Comparison") -> Diagnosis | None:
     if structure is None:
         return None
     mark = comparison.rig.building.calibrated
-    if mark is not None and mark.sway_m is not None:
+    if mark is not None and mark.sway_m is not None and structure.resolved:
         nearest_m = float(np.clip(structure.sway_peak_m, *mark.sway_m))
         if not nearest_m / _BEYOND_CALIBRATION <= structure.sway_peak_m <= nearest_m * _BEYOND_CALIBRATION:
             return Diagnosis("amplitude", structure.roof, structure.sway_peak_m, nearest_m)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from shaketable.analysis.comparison import Comparison
-from shaketable.analysis.traces import above_noise
 from shaketable.core.arrays import Array, peak
 from shaketable.core.levels import DAMPER
+from shearframe.measure.drift import Peak
 
 _STRONG = 0.25  # of a peak
 _RUNG_OUT = 0.1  # of the largest sway
@@ -24,7 +24,7 @@ class Displacement:
     measured_m: Array
     predicted_m: Array
     noise_floor_m: float
-    resolved: bool
+    peak: Peak
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +58,7 @@ def floor_displacements(comparison: Comparison) -> tuple[Displacement, ...]:
         measured_m = measured_m + drift.measured_m
         predicted_m = predicted_m + drift.predicted_m
         noise_m = max(noise_m, drift.noise_floor_m)  # the sensors in between cancel in the sum
-        resolved = above_noise(peak(measured_m[drift.window]), noise_m)
-        displacements.append(Displacement(drift.span.upper, measured_m, predicted_m, noise_m, resolved))
+        displacements.append(Displacement(drift.span.upper, measured_m, predicted_m, noise_m, drift.place))
     return tuple(displacements)
 
 
@@ -99,7 +98,7 @@ def ringing_after_shaking(comparison: Comparison) -> RingingTime | None:
     runs from the largest sway. None if no sensor is on the building, or if that tenth is lost in the sway's error.
     """
     roof = roof_displacement(comparison)
-    if roof is None or not roof.resolved:
+    if roof is None or not (roof.peak.resolved or any(drift.can_judge for drift in comparison.drifts)):
         return None
     window = comparison.drifts[0].window
     sway_m = roof.measured_m[window]

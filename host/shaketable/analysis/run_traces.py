@@ -10,15 +10,18 @@ from numpy.typing import NDArray
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.fidelity import TableSpectra, table_spectra
 from shaketable.analysis.hybrid import against_room
+from shaketable.analysis.ranges import known_mm
 from shaketable.analysis.structure import roof_among
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.arrays import Array, peak
+from shaketable.core.ranges import Range
 from shaketable.core.units import G_M_S2
 from shaketable.model import model_of
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import spans_between
 from shaketable.runs import Manifest
 from shaketable.signals.drift import filtered
+from shearframe.measure.drift import Peak
 from shearframe.measure.spectra import sine_amplitude
 
 FFT_S = 5.0  # the stretch that the moving spectrum covers
@@ -35,17 +38,24 @@ class Pose:
 
 @dataclass(frozen=True)
 class Score:
-    """The numbers of a `DriftTrace` without its samples, as far as a run has come."""
+    """The numbers of a `DriftTrace` without its samples, as far as a run has come. A live one has no `peak` yet."""
 
     measured_peak_m: float
     predicted_peak_m: float
     nrmse: float
     noise_floor_m: float
-    resolved: bool
+    scored: bool
+    peak: Peak | None = None
 
     @classmethod
     def of(cls, drift: DriftTrace) -> Self:
-        return cls(drift.measured_peak_m, drift.predicted_peak_m, drift.nrmse, drift.noise_floor_m, drift.scored)
+        figures = drift.measured_peak_m, drift.predicted_peak_m, drift.nrmse, drift.noise_floor_m
+        return cls(*figures, drift.scored, drift.peak)
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether the peak is known only as a range or, while the run goes on, is lost in the noise."""
+        return not (self.scored if self.peak is None else self.peak.resolved)
 
 
 class RunTraces:
@@ -124,6 +134,16 @@ class RunTraces:
         recent = slice(max(0, index - round(RECENT_S * self.rate_hz)), index + 1)
         return np.asarray(np.abs([self.measured_m[recent], self.predicted_m[recent]]).max(axis=1))
 
+    def peaks_mm(self, index: int | None) -> tuple[list[float | Range], list[float]]:
+        """As `peaks_m`, to be shown; with None, those of the whole run. One that is not resolved is its range."""
+        measured, predicted = (1000 * self.peaks_m(self.count - 1 if index is None else index)).tolist()
+        for i, score in enumerate(self.scores):
+            if score.peak is not None and (index is None or score.doubtful):
+                measured[i] = known_mm(score.peak)
+            if score.peak is not None and index is None:
+                predicted[i] = 1000 * score.predicted_peak_m
+        return measured, predicted
+
     @property
     def virtual_masses(self) -> int:
         """How many masses the virtual part has; 0 unless the run is a hybrid one."""
@@ -186,6 +206,9 @@ class StoredTraces(RunTraces):
         self.predicted_g = columns([trace.predicted_m_s2 for trace in comparison.accelerations]) / G_M_S2
         self.table_g = comparison.table_in_band_m_s2 / G_M_S2
         self._peaks_m = np.maximum.accumulate(np.abs(np.stack([self.measured_m, self.predicted_m], axis=1)))
+        # A storey is coloured only for a drift that it has surely reached.
+        sure_m = [np.inf if drift.resolved else drift.peak.low_m for drift in comparison.drifts]
+        self._peaks_m[:, 0] = np.minimum(self._peaks_m[:, 0], sure_m)
         self.table_m = run.position_steps / run.rig.table.steps_per_m
         if run.manifest.motion is None:
             self.table_m = filtered(comparison.table_m_s2[:, None], run.rate_hz, self.highpass_hz, integrate=True)[:, 0]

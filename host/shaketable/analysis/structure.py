@@ -7,15 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from shaketable.analysis.traces import range_summary
-from shaketable.core.arrays import Array, peak
+from shaketable.analysis.traces import noise_rms_m_s2, range_summary
+from shaketable.core.arrays import Array
 from shaketable.core.levels import TABLE, Level
-from shaketable.signals.drift import lowpassed
 from shearframe.arguments import Mask
 from shearframe.measure.drift import Peak
 from shearframe.measure.first_mode import Resonance, first_mode
 from shearframe.measure.free_modes import Aliases
-from shearframe.measure.noise import noise_density
 from shearframe.measure.ringing import true_runs
 
 _LONGEST_S = 120.0  # of a longer record, the strongest part of this length shows the mode
@@ -129,33 +127,27 @@ def roof_among(levels: tuple[str, ...]) -> str | None:
 
 @dataclass(frozen=True)
 class TracePeaks:
-    """The peaks of the traces that are drawn beside a `Structure`. The table's is None unless it was driven."""
+    """The peaks of the traces that are drawn beside a `Structure`. The table's is NaN if it has no sensor."""
 
     sway: Peak
     roof_m_s2: float
-    table_m_s2: float | None
+    table_m_s2: float
 
 
 def measure_structure(record: TableAndRoof, window: slice, top_hz: float, roof: str, drawn: TracePeaks) -> Structure:
     """The structure over a ``window`` of a record. Above ``top_hz`` there is only noise."""
-    rate_hz = record.rate_hz
     whole = len(record.roof_m_s2[window]) == len(record.roof_m_s2)
     mode = record.mode if whole else record.during(window).mode
-    table_m_s2 = math.nan
-    if drawn.table_m_s2 is not None:
-        table_m_s2 = drawn.table_m_s2
-    elif record.table_m_s2.any():
-        table_m_s2 = peak(lowpassed(record.table_m_s2[:, None], rate_hz, top_hz)[window])
-    noise_m_s2 = math.sqrt(noise_density(record.table_m_s2, rate_hz).value * min(top_hz, rate_hz / 2))
+    noise_m_s2 = noise_rms_m_s2(record.table_m_s2, record.rate_hz, top_hz)
     # A building that is plucked rocks its table a little.
-    table_moved = table_m_s2 > max(_STILL_SIGMAS * noise_m_s2, 0.005 * drawn.roof_m_s2)
+    table_moved = drawn.table_m_s2 > max(_STILL_SIGMAS * noise_m_s2, 0.005 * drawn.roof_m_s2)
     return Structure(
         frequency_hz=math.nan if mode is None else mode.frequency_hz,
         damping_ratio=math.nan if mode is None else mode.damping_ratio,
         sway=drawn.sway if record.table_known else None,
         roof_peak_m_s2=drawn.roof_m_s2,
-        amplification=drawn.roof_m_s2 / table_m_s2 if table_moved else math.nan,
-        table_peak_m_s2=table_m_s2,
+        amplification=drawn.roof_m_s2 / drawn.table_m_s2 if table_moved else math.nan,
+        table_peak_m_s2=drawn.table_m_s2,
         roof=roof,
         aliases=Aliases() if mode is None else mode.aliases,
     )

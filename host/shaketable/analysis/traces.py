@@ -1,5 +1,6 @@
 """A measured trace beside its prediction, with the scores that follow from them."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from shaketable.rig.spans import Span
 from shaketable.runs import Manifest
 from shearframe.measure.drift import Cause, Peak
 from shearframe.measure.drift.peak import crest
+from shearframe.measure.noise import noise_density
 
 _SCORED_AT = 10  # times the rms noise floor, whose own peaks reach about 3.5
 _SHAPE_ERRORS = (Cause.GAINS, Cause.CLOCKS, Cause.FILTER, Cause.NO_TABLE)  # which spoil a whole trace
@@ -19,9 +21,14 @@ _MOST_SHAPE_ERROR = 0.2  # of the peak. With more, the true model could score as
 _NOT_PHYSICAL = ("simulated", "emulated")
 
 
-def above_noise(peak_m: float, noise_floor_m: float) -> bool:
-    """Whether a drift stands far enough above the sensors' noise to have a score."""
-    return bool(peak_m > _SCORED_AT * noise_floor_m)
+def above_noise(largest: float, noise_rms: float) -> bool:
+    """Whether a trace stands far enough above the sensors' noise to have a score."""
+    return bool(largest > _SCORED_AT * noise_rms)
+
+
+def noise_rms_m_s2(readings_m_s2: Array, rate_hz: float, top_hz: float) -> float:
+    """The rms of one sensor's noise below ``top_hz``. NaN if there are too few readings."""
+    return math.sqrt(noise_density(readings_m_s2, rate_hz).value * min(top_hz, rate_hz / 2))
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,12 +115,14 @@ class AccelerationTrace:
         measured_m_s2: The measured acceleration at each sample of the run, in m/s².
         predicted_m_s2: The model's, in m/s². It is NaN if there is no model, and so are its scores.
         window: The samples that peaks and scores cover.
+        noise_m_s2: The rms that the sensor's noise gives by itself, in m/s².
     """
 
     level: str
     measured_m_s2: Array
     predicted_m_s2: Array
     window: slice
+    noise_m_s2: float
 
     @property
     def measured_peak_m_s2(self) -> float:
@@ -130,6 +139,11 @@ class AccelerationTrace:
         """The rms error over the measured rms: 0 is perfect, and predicting no motion scores 1."""
         return nrmse(self.predicted_m_s2[self.window], self.measured_m_s2[self.window])
 
+    @property
+    def scored(self) -> bool:
+        """Whether there is a model, and either trace stands above the noise, so that `nrmse` means something."""
+        return above_noise(float(np.maximum(self.measured_peak_m_s2, self.predicted_peak_m_s2)), self.noise_m_s2)
+
     def summary(self) -> dict[str, Any]:
         """The level, peaks and score, as the commands print them in JSON."""
         return {key: getattr(self, key) for key in ("level", "measured_peak_m_s2", "predicted_peak_m_s2", "nrmse")}
@@ -142,12 +156,20 @@ class TableTrace:
     Attributes:
         target_m_s2: The acceleration that was asked for, in m/s².
         achieved_m_s2: What the table's sensor measured, in m/s².
-        nrmse: The rms of their difference over the target's rms.
+        nrmse: The rms of their difference over the target's rms. NaN if what was played of the target is lost in the
+            sensor's noise.
+        target_peak_m_s2: The largest acceleration that was asked for, in m/s².
     """
 
     target_m_s2: Array
     achieved_m_s2: Array
     nrmse: float
+    target_peak_m_s2: float
+
+    @property
+    def scored(self) -> bool:
+        """Whether it has an `nrmse`."""
+        return math.isfinite(self.nrmse)
 
 
 def sensor_lags_s(manifest: Manifest, rig: Rig) -> Array:

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 NOT_KNOWN = "not known"
-_MOST_DECIMALS = 6
 
 
 @dataclass(frozen=True)
@@ -20,17 +19,18 @@ class Range:
     def words(self, unit: str = "") -> str:
         """Such as "3.1 to 5.0 mm", "at least 4.9 mm" or "at most 0.4 mm".
 
-        The larger end has two figures, and both are rounded outwards, so that the words hold all of the range.
+        The larger end has about two figures. Both are rounded outwards, so that the words hold all of the range.
         """
         size = max((abs(end) for end in (self.low, self.high) if math.isfinite(end)), default=0.0)
-        if size == 0:
-            return NOT_KNOWN
-        decimals = min(max(1 - math.floor(math.log10(size)), 0), _MOST_DECIMALS)
+        decimals = 0 if size >= 10 else 1 if size >= 1 else 2
         low = _rounded_down(self.low, decimals)
         high = -_rounded_down(-self.high, decimals)
+        no_low = low in (0, -math.inf)
+        if no_low and high == math.inf:
+            return NOT_KNOWN
         if high == math.inf:
             digits = f"at least {low:z.{decimals}f}"
-        elif low in (0, -math.inf):
+        elif no_low:
             digits = f"at most {high:z.{decimals}f}"
         else:
             digits = f"{low:z.{decimals}f} to {high:z.{decimals}f}"

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.fft import next_fast_len
 
 from shaketable.analysis.comparison import Comparison, aligned_acceleration, compare
+from shaketable.analysis.ranges import ROOF_SWAY, drift_name, known_mm, largest, range_cautions
 from shaketable.analysis.response import ringing, roof_displacement
 from shaketable.analysis.scores import nrmse
 from shaketable.analysis.traces import DriftTrace
@@ -18,12 +19,12 @@ from shaketable.core.ranges import Range
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.lessons.description import Step
 from shaketable.motion import REST_AFTER_S, Plan
-from shaketable.present.run import table_peak_m_s2
 from shaketable.rig import TABLE, Rig
 from shaketable.runs import Run
 from shaketable.runs.calibration import Calibration
 from shaketable.workflows.changes import Changes
 from shaketable.workflows.pluck import Pluck
+from shearframe.measure.drift import Peak
 from shearframe.measure.spectra import fourier_amplitude, sine_amplitude
 
 NAN = math.nan
@@ -97,12 +98,12 @@ class Observation:
         rate_hz = self.comparison.run.rate_hz
         by_motor = self.step.do == "motor"
         end = len(roof) - round((MOTOR_MARGIN_S if by_motor else REST_AFTER_S + 2 / self.drive_hz) * rate_hz)
-        late = (roof - table)[end // 2 : end]
+        late = (roof - table if by_motor else self.sway_m)[end // 2 : end]
         frequency_hz, magnitude = sine_amplitude(late, rate_hz, np.hanning(len(late)), 32 * len(late))
         off = np.abs(frequency_hz / self.drive_hz - 1)
         fft_bin = np.argmax(np.where(off < _SPEED_TOLERANCE, magnitude, 0)) if by_motor else np.argmin(off)
         found_hz = float(frequency_hz[fft_bin])
-        return found_hz, float(magnitude[fft_bin] / (2 * np.pi * found_hz) ** 2)
+        return found_hz, float(magnitude[fft_bin] / ((2 * np.pi * found_hz) ** 2 if by_motor else 1))
 
     @cached_property
     def response(self) -> tuple[Array, Array]:
@@ -149,36 +150,62 @@ class Observation:
         motion = self.run.manifest.motion if self.run else None
         return motion.name if motion and motion.recipe.get("kind") != "still" else ""
 
-    def peak_mm(self, drifts: Sequence[DriftTrace]) -> float:
+    def checked(self, name: str, found: Peak) -> Peak:
+        """A peak that a result rests on. If it is not resolved, the step's warnings say why."""
+        self.warnings += range_cautions({name: found})
+        return found
+
+    def peak_of(self, drifts: Sequence[DriftTrace]) -> float | Peak:
         if not drifts:
             return NAN
-        largest = max(drifts, key=lambda drift: drift.measured_peak_m)
-        if not largest.resolved:
-            self.warnings.append(f"The drift of {largest.span.name.lower()} is too near the sensors' noise to trust.")
-        return 1000 * largest.measured_peak_m
-
-    def known(self, name: str) -> float | Range:
-        return self.measure(name)
+        name = drift_name(drifts[0].span) if len(drifts) == 1 else "the largest drift"
+        return self.checked(name, largest([drift.peak for drift in drifts]))
 
     def measure(self, name: str) -> float:
-        """NaN for what was not measured. A number in the name is a storey's."""
+        """The best estimate, or NaN for what was not measured. A number in the name is a storey's."""
+        found = self._read(name)
+        return 1000 * found.value_m if isinstance(found, Peak) else float(found)
+
+    def known(self, name: str) -> float | Range:
+        """The same, but a peak that is not resolved is its range."""
+        found = self._read(name)
+        return known_mm(found) if isinstance(found, Peak) else float(found)
+
+    def _read(self, name: str) -> float | Peak:
         if self.run is None and (self.step.do != "forecast" or self.described is None):
             return NAN
         storey = re.search(r"\d+", name)
-        return float(MEASURES[re.sub(r"\d+", "N", name)].read(self, int(storey[0]) if storey else 0))
+        return MEASURES[re.sub(r"\d+", "N", name)].read(self, int(storey[0]) if storey else 0)
 
 
 @dataclass(frozen=True)
 class Measure:
-    """A quantity that formulas can name: the kinds of step that give it, and how it is read from one."""
+    """A quantity that formulas can name: the kinds of step that give it, and how it is read from one.
+
+    A `Peak` is given in mm.
+    """
 
     label: str
     actions: tuple[str, ...]
-    read: Callable[[Observation, int], float]
+    read: Callable[[Observation, int], float | Peak]
 
 
-def _span(key: str) -> Callable[[Observation, int], float]:
-    return lambda observed, n: observed.peak_mm([d for d in observed.comparison.drifts if d.span.key == key.format(n)])
+def _span(key: str) -> Callable[[Observation, int], float | Peak]:
+    return lambda observed, n: observed.peak_of([d for d in observed.comparison.drifts if d.span.key == key.format(n)])
+
+
+def _sway(observed: Observation, _: int) -> float | Peak:
+    structure = observed.comparison.structure
+    return NAN if structure is None or structure.sway is None else observed.checked(ROOF_SWAY, structure.sway)
+
+
+def _steady_sway(observed: Observation, _: int) -> float | Peak:
+    """A moving table gives it the errors of the largest sway. Under a motor, the table is still."""
+    sway_m = observed.steady[1]
+    roof = roof_displacement(observed.comparison)
+    if observed.step.do == "motor" or roof is None or math.isnan(sway_m):
+        return 1000 * sway_m
+    return observed.checked(ROOF_SWAY, Peak.of(sway_m, roof.peak.allowances))
 
 
 def _ringing_s(observed: Observation, _: int) -> float:
@@ -239,7 +266,7 @@ def _mass_kg(observed: Observation, _: int) -> float:
 
 
 def _table_g(observed: Observation, _: int) -> float:
-    return table_peak_m_s2(observed.comparison) / G_M_S2 if TABLE in observed.comparison.run.levels else NAN
+    return observed.comparison.table_peak_m_s2 / G_M_S2
 
 
 _ANY = ("shake", "pluck", "sweep", "motor", "calibrate")
@@ -252,16 +279,16 @@ MEASURES = {
     "mass_kg": Measure("Mass, kg", _ANY, _mass_kg),
     "table_g": Measure("Table's peak, g", _SENSED, _table_g),
     "roof_g": Measure("Roof's peak, g", _SENSED, lambda observed, _: peak(observed.roof_m_s2) / G_M_S2),
-    "sway_mm": Measure("Largest sway, mm", _SENSED, lambda observed, _: 1000 * peak(observed.sway_m)),
+    "sway_mm": Measure("Largest sway, mm", _SENSED, _sway),
     "amplification": Measure("Roof ÷ table", _SENSED, lambda observed, _: observed.structure("amplification")),
-    "drift_mm": Measure("Largest drift, mm", _ANY, lambda observed, _: observed.peak_mm(observed.comparison.storeys)),
+    "drift_mm": Measure("Largest drift, mm", _ANY, lambda observed, _: observed.peak_of(observed.comparison.storeys)),
     "driftN_mm": Measure("Storey's drift, mm", _ANY, _span("drift{}")),
     "bearing_mm": Measure("Bearing's travel, mm", _ANY, _span("bearing")),
     "damper_mm": Measure("Damper's stroke, mm", _ANY, _span("damper")),
     "ringing_s": Measure("Time to fall to a quarter, s", ("shake", "pluck"), _ringing_s),
     "sway_hz": Measure("Frequency of the sway, Hz", ("shake",), _sway_hz),
     "steady_hz": Measure("Frequency, Hz", _STEADY, lambda observed, _: observed.steady[0]),
-    "steady_sway_mm": Measure("Steady sway, mm", _STEADY, lambda observed, _: 1000 * observed.steady[1]),
+    "steady_sway_mm": Measure("Steady sway, mm", _STEADY, _steady_sway),
     "nrmse": Measure("Model's error", ("shake",), lambda observed, _: _misfit(observed.comparison)),
     "described_nrmse": Measure("Model's error", ("shake",), lambda observed, _: _misfit(observed.described_comparison)),
     "frequency_hz": Measure("Natural frequency, Hz", _FINDS, lambda observed, _: observed.natural_hz),

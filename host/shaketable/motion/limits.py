@@ -6,6 +6,7 @@ import numpy as np
 
 from shaketable.core.arrays import Array, peak
 from shaketable.core.levels import DAMPER, RAFT, TABLE, Level
+from shaketable.core.ranges import Range
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.model import Peaks
 from shaketable.motion.base import Steps
@@ -116,7 +117,7 @@ def abort_level_m(rig: Rig, span: Span) -> float:
     return float(abort_travel_m(rig)[order.index(span.lower) : order.index(span.upper)].sum())
 
 
-def past_its_level(rig: Rig, span: Span, peak_m: float) -> str:
+def past_its_level(rig: Rig, span: Span, peak_m: float, at_least: bool = False) -> str:
     """Such as "the drift of storey 1 reached 41 mm, past the abort level of 37.5 mm (25 % of its height)."."""
     level_m = abort_level_m(rig, span)
     what = {"bearing": "raft's travel", "damper": "damper's stroke"}.get(span.kind, f"drift of {span.name.lower()}")
@@ -124,7 +125,8 @@ def past_its_level(rig: Rig, span: Span, peak_m: float) -> str:
     if span.kind == "storey" and span.height_m:
         by_height = np.isclose(level_m, rig.aborts.drift_ratio * span.height_m)
         why = f" ({100 * rig.aborts.drift_ratio:g} % of its height)" if by_height else ", which spares its columns"
-    return f"the {what} reached {1000 * peak_m:.3g} mm, past the abort level of {1000 * level_m:.3g} mm{why}."
+    reached = Range(1000 * peak_m).words("mm") if at_least else f"{1000 * peak_m:.3g} mm"
+    return f"the {what} reached {reached}, past the abort level of {1000 * level_m:.3g} mm{why}."
 
 
 def floor_limit_m_s2(rig: Rig) -> float:

@@ -1,12 +1,14 @@
 """A run's traces as files for spreadsheets, MATLAB and numpy, or as a report."""
 
 from collections.abc import Callable
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from shaketable.analysis.comparison import Comparison, aligned_acceleration, compare
+from shaketable.analysis.ranges import range_m
 from shaketable.analysis.response import base_shear, floor_displacements
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
@@ -81,7 +83,8 @@ def derived_traces(comparison: Comparison) -> dict[str, Array]:
 def _variables(comparison: Comparison) -> dict[str, Any]:
     run = comparison.run
     traces = columns(comparison) | derived_traces(comparison)
-    return {name.replace("-", "_"): values for name, values in traces.items()} | {
+    ranges = {f"{drift.span.key}_peak_range_m": astuple(range_m(drift.peak)) for drift in comparison.drifts}
+    return {name.replace("-", "_"): values for name, values in (traces | ranges).items()} | {
         "lost": run.lost,
         "rate_hz": run.rate_hz,
         "highpass_hz": comparison.highpass_hz,

@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from shaketable.analysis.comparison import Comparison
+from shaketable.analysis.ranges import largest
 from shaketable.core.arrays import peak
 from shaketable.core.units import TICK_HZ
 from shaketable.model import FrameModel
+from shaketable.present.peaks import peak_cell
 from shaketable.present.values import Cell, Reading, ResultTable
 from shaketable.rig.virtual import Virtual
 
@@ -54,10 +56,10 @@ def hybrid_results(comparison: Comparison) -> HybridResults | None:
     ]
     line = f"The table followed the virtual part within {error}, {delay} behind."
     if scores.no_feedback_m is not None:
-        measured_m = max(drift.measured_peak_m for drift in comparison.drifts)
+        measured = peak_cell(largest([drift.peak for drift in comparison.drifts]))
         difference = _percent(scores.no_feedback_nrmse)
         rows += [
-            ["Largest drift, measured", Reading(1000 * measured_m, suffix=" mm")],
+            ["Largest drift, measured", measured.words("mm")],
             ["Largest drift with no feedback, estimated", Reading(1000 * peak(scores.no_feedback_m), suffix=" mm")],
             ["No feedback against this run, estimated", difference],
         ]

@@ -9,7 +9,7 @@ import numpy as np
 from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2
 from shaketable.model import required_model
-from shaketable.present.run import gravities, millimetres
+from shaketable.present.peaks import gravities, millimetres
 from shaketable.present.values import Cell, Reading, ResultTable
 from shaketable.rig import Rig
 from shaketable.rig.building import Building

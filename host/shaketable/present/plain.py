@@ -6,11 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from shaketable.analysis.comparison import Comparison
+from shaketable.analysis.ranges import DOUBTS, range_m
 from shaketable.analysis.resonance_curve import ResonanceCurve
 from shaketable.analysis.run_traces import RECENT_S, RunTraces
+from shaketable.analysis.traces import DriftTrace
 from shaketable.core.arrays import peak
+from shaketable.core.ranges import NOT_KNOWN
 from shaketable.motion.check import LimitCheck
-from shaketable.present.run import DriftScores, millimetres
+from shaketable.present.peaks import NO_SCORE
+from shaketable.present.run import filter_words
 from shaketable.present.values import NOT_MEASURED
 from shaketable.present.verdict import model_verdict
 from shaketable.rig import Rig
@@ -48,20 +52,12 @@ def run_title(traces: RunTraces) -> str:
 
 def error_label(nrmse: float) -> str:
     """An nrmse as an error in percent."""
-    return f"error {100 * nrmse:.0f} %" if math.isfinite(nrmse) else "no score"
+    return f"error {100 * nrmse:.0f} %" if math.isfinite(nrmse) else NO_SCORE
 
 
-def plain_score(scores: DriftScores) -> str:
+def plain_score(drift: DriftTrace) -> str:
     """A drift's score, unless it is too near the noise to have one."""
-    return error_label(scores.nrmse) if scores.resolved else "too small to judge"
-
-
-def plain_scores_line(scores: DriftScores) -> str:
-    """A drift's peaks and score, to stand beside a trace whose axis is in mm."""
-    measured = f"peak {millimetres(scores.measured_peak_m)}"
-    if math.isnan(scores.predicted_peak_m):
-        return measured if scores.resolved else f"{measured} · within the sensors' noise"
-    return f"{measured}, predicted {millimetres(scores.predicted_peak_m)} · {plain_score(scores)}"
+    return error_label(drift.nrmse) if drift.scored else NO_SCORE
 
 
 def explanation_line(traces: RunTraces) -> str:
@@ -77,7 +73,7 @@ def details_line(traces: RunTraces) -> str:
     motion = traces.manifest.motion
     words = f"Motion: {motion.name}. " if motion else ""
     words += f"Model: {traces.rig.name}. Both traces pass" if traces.has_model else "Drift passes"
-    words += f" a {traces.highpass_hz:g} Hz high-pass, {'zero-phase' if traces.comparison else 'causal'}"
+    words += f" {filter_words(traces.comparison)}" if traces.comparison else " a causal filter, until the run ends"
     if floors_m := [each.noise_floor_m for each in traces.scores if each.noise_floor_m >= 0]:
         words += f"; noise floor {1000 * max(floors_m):.2g} mm rms"
     words += f". {traces.samples_lost or 'No'} samples lost."
@@ -121,18 +117,22 @@ def sway_headline(traces: RunTraces | None, index: int | None) -> Headline:
         return Headline(f"{NOT_MEASURED} mm", _SWAY_MEANING)
     if traces.roof is None:
         return Headline(NOT_MEASURED, "No floor has a sensor")
-    if index is not None:
-        sway_m = traces.roof_sway_m()[0][: index + 1]
-        if traces.expected is None:
-            recent_m = peak(sway_m[-round(RECENT_S * traces.rate_hz) :])
-            return Headline(_length(recent_m), f"{_SWAY_MEANING}, in the last {RECENT_S:g} s")
-        return Headline(_length(peak(sway_m)), f"{_SWAY_MEANING}, so far")
-    if traces.fell:
+    if index is None and traces.fell:
         return Headline("It fell", "The sensors cannot measure the sway of a building as it falls", "danger")
     structure = traces.comparison.structure if traces.comparison else None
-    if structure is None or not structure.resolved:
-        return Headline("Too small", "The roof moved too little for the sensors to tell how far", "warning")
-    return Headline(_length(structure.sway_peak_m), _SWAY_MEANING)
+    sway = None if structure is None else structure.sway
+    if sway is not None and not sway.resolved:
+        return Headline(range_m(sway).times(1000).words("mm").capitalize(), DOUBTS[sway.cause].text, "warning")
+    if index is not None:
+        sway_m = traces.roof_sway_m()[0][: index + 1]
+        when = "so far"
+        if traces.expected is None:
+            sway_m = sway_m[-round(RECENT_S * traces.rate_hz) :]
+            when = f"in the last {RECENT_S:g} s"
+        return Headline(_length(peak(sway_m)), f"{_SWAY_MEANING}: roughly, {when}")
+    if sway is None:
+        return Headline(NOT_KNOWN.capitalize(), "Sway is measured against the table, which needs a sensor", "warning")
+    return Headline(_length(sway.value_m), _SWAY_MEANING)
 
 
 def _length(length_m: float) -> str:

@@ -7,6 +7,7 @@ from shaketable.analysis.comparison import Comparison
 from shaketable.core.messages import joined
 from shaketable.model import required_model
 from shaketable.present.model import frame_notes
+from shaketable.present.run import filter_words
 from shaketable.present.values import ResultTable
 from shaketable.rig.building import Building
 from shaketable.rig.spans import level_name
@@ -100,7 +101,7 @@ def _setup(comparison: Comparison) -> dict[str, str]:
         "Table's limits": _table_limits(run),
         "Sensors": _sensors(run),
         "Samples": f"{run.samples} at {run.rate_hz:g} Hz ({length_s:.1f} s), {run.samples_lost} lost",
-        "Filter": f"{comparison.highpass_hz:g} Hz high-pass",
+        "Filter": filter_words(comparison),
         "Scored": f"from {comparison.window_s[0]:.1f} to {comparison.window_s[1]:.1f} s",
         "Calibration": "stored with this run" if has_calibration(run.folder) else "none is stored with this run",
         "Folder": run.folder.resolve().name,

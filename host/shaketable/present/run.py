@@ -1,16 +1,13 @@
 """One run against its model: the peaks, the scores, and what they mean."""
 
-import math
 from dataclasses import dataclass
-from typing import Protocol
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.fidelity import TableSpectra
-from shaketable.analysis.traces import DriftTrace
-from shaketable.core.arrays import peak
+from shaketable.analysis.traces import AccelerationTrace, DriftTrace, TableTrace
 from shaketable.core.messages import Message
 from shaketable.core.terms import TUNE, WIRING_CHECK
-from shaketable.core.units import G_M_S2
+from shaketable.present.peaks import NO_SCORE, gravities, millimetres, peak_cell
 from shaketable.present.structure import protection_note, structure_note, structure_table
 from shaketable.present.values import Cell, Reading, ResultTable, Verdict
 from shaketable.present.verdict import model_verdict
@@ -20,19 +17,6 @@ from shaketable.runs.calibration import Calibration
 
 POOR_TABLE_NRMSE = 0.25
 NRMSE_MEANING = "nrmse is the prediction's error: 0 is a perfect match, and 1 is no better than predicting no motion."
-
-
-class DriftScores(Protocol):
-    """The peaks and the score of one drift, of a stored run or a live one."""
-
-    @property
-    def measured_peak_m(self) -> float: ...
-    @property
-    def predicted_peak_m(self) -> float: ...
-    @property
-    def nrmse(self) -> float: ...
-    @property
-    def resolved(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -85,36 +69,14 @@ def run_results(comparison: Comparison, calibration: Calibration | None = None) 
 def filter_line(comparison: Comparison) -> str:
     """The filter that the drifts have passed."""
     subject = "Both traces pass" if comparison.has_model else "The drift passes"
-    return f"{subject} a {comparison.highpass_hz:g} Hz high-pass filter."
+    return f"{subject} {filter_words(comparison)}."
 
 
-def millimetres(length_m: float) -> Reading:
-    """A drift or a displacement, in mm."""
-    return Reading(1000 * length_m)
-
-
-def gravities(acceleration_m_s2: float) -> Reading:
-    """An acceleration, in g."""
-    return Reading(acceleration_m_s2 / G_M_S2, "z.3f")
-
-
-def nrmse_cell(scores: DriftScores) -> Cell:
-    """A drift's score, unless the drift is too near the noise to have one."""
-    return Reading(scores.nrmse, ".3f") if scores.resolved else "unresolved"
-
-
-def nrmse_label(scores: DriftScores) -> str:
-    """The score with its name, to stand beside a trace."""
-    return f"nrmse {nrmse_cell(scores)}" if scores.resolved else "unresolved"
-
-
-def scores_line(scores: DriftScores) -> str:
-    """A row of the drift table as one line, to stand beside a trace whose axis is in mm."""
-    measured = millimetres(scores.measured_peak_m)
-    predicted = millimetres(scores.predicted_peak_m)
-    if math.isnan(scores.predicted_peak_m):
-        return f"peak {measured}" if scores.resolved else f"peak {measured} · unresolved"
-    return f"peak {measured}, predicted {predicted} · {nrmse_label(scores)}"
+def filter_words(comparison: Comparison) -> str:
+    """Only a corner that the user fixed cuts off all that is slower."""
+    if comparison.fixed_highpass_hz is None:
+        return f"a filter with its corner at {comparison.highpass_hz:g} Hz"
+    return f"a {comparison.fixed_highpass_hz:g} Hz high-pass filter"
 
 
 def drift_table(comparison: Comparison) -> ResultTable:
@@ -135,52 +97,51 @@ def drift_table(comparison: Comparison) -> ResultTable:
 
 
 def _drift_row(drift: DriftTrace) -> list[Cell]:
+    measured = peak_cell(drift.peak)
     ratio: Cell = ""
     if drift.span.kind == "storey":
-        ratio = Reading(100 * drift.measured_peak_m / drift.span.height_m)
+        percent_per_mm = 0.1 / drift.span.height_m
+        ratio = measured.times(percent_per_mm)
     return [
         drift.span.name,
-        millimetres(drift.measured_peak_m),
+        measured,
         millimetres(drift.predicted_peak_m),
         ratio,
-        nrmse_cell(drift),
+        _score_cell(drift),
         millimetres(drift.noise_floor_m),
     ]
+
+
+def _score_cell(trace: DriftTrace | AccelerationTrace | TableTrace) -> Cell:
+    return Reading(trace.nrmse, ".3f") if trace.scored else NO_SCORE
 
 
 def acceleration_table(comparison: Comparison) -> ResultTable:
     """The peak acceleration of the table against its target, and of each level against the model."""
     rows: list[list[Cell]] = []
     if (table := comparison.table) is not None:
-        achieved = gravities(table_peak_m_s2(comparison))
-        target = gravities(peak(table.target_m_s2))
-        rows.append(["Table, against its target", achieved, target, Reading(table.nrmse, ".3f")])
+        achieved = gravities(comparison.table_peak_m_s2)
+        target = gravities(table.target_peak_m_s2)
+        rows.append(["Table, against its target", achieved, target, _score_cell(table)])
     elif TABLE in comparison.run.levels:
-        rows.append(["Table", gravities(table_peak_m_s2(comparison)), "", ""])
+        rows.append(["Table", gravities(comparison.table_peak_m_s2), "", ""])
     for trace in comparison.accelerations:
         rows.append(
             [
                 level_name(trace.level).capitalize(),
                 gravities(trace.measured_peak_m_s2),
                 gravities(trace.predicted_peak_m_s2),
-                Reading(trace.nrmse, ".3f"),
+                _score_cell(trace),
             ]
         )
     peaks = ResultTable(("Peak acceleration", "Measured, g", "Predicted, g", "nrmse"), rows)
     return peaks if comparison.has_model else peaks.only("Measured, g")
 
 
-def table_peak_m_s2(comparison: Comparison) -> float:
-    """The table's peak acceleration: within its band, where that is known."""
-    if comparison.table is None:
-        return peak(comparison.table_m_s2)
-    return peak(comparison.table.achieved_m_s2)
-
-
 def table_verdict(comparison: Comparison, spectra: TableSpectra | None) -> Verdict:
     """Judge how the table followed its target: "no target", "close" or "off"."""
     table = comparison.table
-    if table is None or math.isnan(table.nrmse):
+    if table is None or not table.scored:
         return Verdict("no target")
     completed = comparison.run.outcome == "completed"
     opening = "The" if completed else "Until it was stopped, the"

@@ -1,5 +1,6 @@
 """Runs set against each other: before and after a retrofit, or up to six in a report."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,67 +12,51 @@ from shaketable.analysis.response import base_shear, ringing_after_shaking, rms,
 from shaketable.core.arrays import Array, peak
 from shaketable.core.levels import TABLE, Level
 from shaketable.core.messages import Message
+from shaketable.core.ranges import Range
 from shaketable.core.terms import HIGHPASS
-from shaketable.core.units import G_M_S2
-from shaketable.present.response import RINGING_MEANING, RMS_MEANING, scored
-from shaketable.present.run import table_peak_m_s2
-from shaketable.present.values import NOT_MEASURED, ResultTable, fixed
+from shaketable.present.peaks import gravities, millimetres, peak_cell
+from shaketable.present.response import RINGING_MEANING, RMS_MEANING, ringing_cell, scored
+from shaketable.present.values import NOT_MEASURED, Reading, ResultTable
 from shaketable.runs import Run
 
 SWAY_PEAK = "Sway peak, mm"
 SWAY_RMS = "Sway rms, mm"
 RINGING = "Ringing time, s"
 NOTES = ("Sway is the roof against the table.", RMS_MEANING, RINGING_MEANING)
-_LIKE_FILTERS = 1.5
 
 
-@dataclass(frozen=True)
-class Quantity:
-    """One number of one run.
-
-    Attributes:
-        value: In the unit that its label names.
-        resolved: False if it is too near the sensors' noise to trust.
-        at_least: True if the true value may be larger.
-        decimals: How many it is shown with.
-    """
-
-    value: float
-    resolved: bool = True
-    at_least: bool = False
-    decimals: int = 2
-
-    def __str__(self) -> str:
-        digits = fixed(self.value, self.decimals)
-        if not self.resolved:
-            return f"{digits}*"
-        return f"≥ {digits}" if self.at_least else digits
-
-    def change_from(self, first: "Quantity | None") -> float | None:
-        """The change as a fraction, or None unless both are known well enough to give one."""
-        if first is None or not first.value > 0 or np.isnan(self.value):
-            return None
-        if any(each.at_least or not each.resolved for each in (first, self)):
-            return None
-        return self.value / first.value - 1
-
-
+Quantity = Reading | Range
 Quantities = dict[str, Quantity]
+_LEAST_CHANGE = 0.01
+_UNKNOWN = Range(0.0)
 
 
-def _percent(change: float) -> str:
-    return f"{100 * change:+z.0f} %"
+def change_of(before: Quantity | None, after: Quantity | None) -> float | Range | None:
+    """As a fraction. Where either is a range, so is the change; and None unless its direction is certain."""
+    if before is None or after is None:
+        return None
+    first, second = (each if isinstance(each, Range) else Range(each.value, each.value) for each in (before, after))
+    if not first.high > 0 or math.isnan(second.low):
+        return None
+    change = Range(second.low / first.high - 1, second.high / first.low - 1 if first.low else math.inf)
+    if change.low == change.high:
+        return change.low
+    return change if max(change.low, -change.high) >= _LEAST_CHANGE else None
+
+
+def _percent(change: float | Range | None) -> str:
+    if isinstance(change, Range):
+        return _went(change)
+    return "" if change is None else f"{100 * change:+z.0f} %"
 
 
 def peak_quantities(comparison: Comparison) -> Quantities:
     """Each drift's measured peak and then each level's, lowest first."""
-    quantities = {
-        f"{drift.span.name}, mm": Quantity(1000 * drift.measured_peak_m, drift.resolved) for drift in comparison.drifts
-    }
+    quantities: Quantities = {f"{drift.span.name}, mm": peak_cell(drift.peak) for drift in comparison.drifts}
     if TABLE in comparison.run.levels:
-        quantities["Table, g"] = Quantity(table_peak_m_s2(comparison) / G_M_S2)
+        quantities["Table, g"] = gravities(comparison.table_peak_m_s2)
     for trace in comparison.accelerations:
-        quantities[f"{Level(trace.level).label.capitalize()}, g"] = Quantity(trace.measured_peak_m_s2 / G_M_S2)
+        quantities[f"{Level(trace.level).label.capitalize()}, g"] = gravities(trace.measured_peak_m_s2)
     return quantities
 
 
@@ -95,24 +80,26 @@ def _overall(comparison: Comparison, length_s: float) -> Quantities:
     rate_hz = comparison.run.rate_hz
     window = scored(comparison)
     common = slice(window.start, window.start + round(length_s * rate_hz))
-    quantities = {}
+
+    def rms_mm(trace_m: Array, resolved: bool) -> Quantity:
+        return millimetres(rms(trace_m[common])) if resolved else _UNKNOWN
+
+    quantities: Quantities = {}
     roof = roof_displacement(comparison)
     if roof is not None and len(roof.measured_m[window]):
         rang = ringing_after_shaking(comparison)
-        roof_m_s2 = next(trace.measured_m_s2 for trace in comparison.accelerations if trace.level == roof.level)
+        acceleration = next(trace for trace in comparison.accelerations if trace.level == roof.level)
         quantities = {
-            SWAY_PEAK: Quantity(1000 * peak(roof.measured_m[window]), roof.resolved),
-            SWAY_RMS: Quantity(1000 * rms(roof.measured_m[common]), roof.resolved),
-            RINGING: Quantity(np.nan)
-            if rang is None
-            else Quantity(rang.duration_s, at_least=not rang.ended, decimals=1),
-            "Roof peak, g": Quantity(peak(roof_m_s2[window]) / G_M_S2),
-            "Roof rms, g": Quantity(rms(roof_m_s2[common]) / G_M_S2, decimals=3),
+            SWAY_PEAK: peak_cell(roof.peak),
+            SWAY_RMS: rms_mm(roof.measured_m, roof.peak.resolved),
+            RINGING: _UNKNOWN if rang is None else ringing_cell(rang),
+            "Roof peak, g": gravities(acceleration.measured_peak_m_s2),
+            "Roof rms, g": gravities(rms(acceleration.measured_m_s2[common])),
         }
     if (shear := base_shear(comparison)) is not None:
-        quantities["Base shear, N"] = Quantity(peak(shear.measured_n[window]))
+        quantities["Base shear, N"] = Reading(peak(shear.measured_n[window]))
     for drift in comparison.drifts:
-        quantities[f"{drift.span.name} rms, mm"] = Quantity(1000 * rms(drift.measured_m[common]), drift.resolved)
+        quantities[f"{drift.span.name} rms, mm"] = rms_mm(drift.measured_m, drift.resolved)
     return quantities
 
 
@@ -134,7 +121,7 @@ def runs_table(heading: str, captions: Sequence[str], columns: Sequence[Quantiti
     def cell(label: str, column: Quantities) -> str:
         if label not in column:
             return NOT_MEASURED
-        change = None if column is columns[0] else column[label].change_from(columns[0].get(label))
+        change = None if column is columns[0] else change_of(columns[0].get(label), column[label])
         return str(column[label]) if change is None else f"{column[label]} ({_percent(change)})"
 
     rows = [[label, *(cell(label, column) for column in columns)] for label in _labels(columns)]
@@ -161,9 +148,8 @@ def pair_results(before: Comparison, after: Comparison) -> PairResults:
     first, second = overall_quantities((before, after))
     rows = []
     for label in _labels((first, second)):
-        change = second[label].change_from(first.get(label)) if label in second else None
         values = [str(column.get(label, NOT_MEASURED)) for column in (first, second)]
-        rows.append([label, *values, "" if change is None else _percent(change)])
+        rows.append([label, *values, _percent(change_of(first.get(label), second.get(label)))])
     return PairResults(
         table=ResultTable(("Measured", "Before", "After", "Change"), rows),
         summary=sway_summary(first, second),
@@ -173,19 +159,21 @@ def pair_results(before: Comparison, after: Comparison) -> PairResults:
 
 def sway_summary(before: Quantities, after: Quantities) -> str:
     """How the roof's peak sway, its rms and the ringing time changed, or "" if that is not known."""
-    if SWAY_PEAK not in before or SWAY_PEAK not in after:
+    peak_change = change_of(before.get(SWAY_PEAK), after.get(SWAY_PEAK))
+    if peak_change is None:
         return ""
-    peak_change = after[SWAY_PEAK].change_from(before[SWAY_PEAK])
-    rms_change = after[SWAY_RMS].change_from(before[SWAY_RMS])
-    if peak_change is None or rms_change is None:
-        return ""
-    summary = f"The roof's peak sway {_went(peak_change)}, and its rms {_went(rms_change)}."
-    if np.isnan([before[RINGING].value, after[RINGING].value]).any():
-        return summary
-    return f"{summary} It rang on for {before[RINGING]} s before, and {after[RINGING]} s after."
+    summary = f"The roof's peak sway {_went(peak_change)}"
+    if (rms_change := change_of(before[SWAY_RMS], after[SWAY_RMS])) is not None:
+        summary += f", and its rms {_went(rms_change)}"
+    if before[RINGING] is _UNKNOWN or after[RINGING] is _UNKNOWN:
+        return f"{summary}."
+    return f"{summary}. It rang on for {before[RINGING]} s before, and {after[RINGING]} s after."
 
 
-def _went(change: float) -> str:
+def _went(change: float | Range) -> str:
+    if isinstance(change, Range):
+        direction, least = ("rose", change.low) if change.low > 0 else ("fell", -change.high)
+        return f"{direction} by {Range(100 * least).words('%')}"
     percent = round(100 * abs(change))
     if percent == 0:
         return "stayed the same"
@@ -224,8 +212,5 @@ def unfairness(comparisons: Sequence[Comparison], names: Sequence[str]) -> Itera
     roofs = {roof.level for comparison in comparisons if (roof := roof_displacement(comparison))}
     if len(roofs) > 1:
         yield "The highest sensor is not on the same floor in each run, so “roof” is not the same place."
-    corners_hz = [comparison.highpass_hz for comparison in comparisons]
-    if max(corners_hz) > _LIKE_FILTERS * min(corners_hz):
-        yield Message(
-            "The runs pass different filters, each suited to its own building. ", HIGHPASS, " gives them all one."
-        )
+    if len({comparison.fixed_highpass_hz for comparison in comparisons}) > 1:
+        yield Message("The runs pass different filters. ", HIGHPASS, " gives them all one.")

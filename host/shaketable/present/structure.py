@@ -5,7 +5,9 @@ import math
 from shaketable.analysis.comparison import Comparison
 from shaketable.core.levels import DAMPER, Level
 from shaketable.core.messages import Message, Parameter
+from shaketable.core.ranges import Range
 from shaketable.core.units import G_M_S2
+from shaketable.present.peaks import peak_cell
 from shaketable.present.values import Cell, Reading, ResultTable
 from shaketable.rig import Rig
 
@@ -21,9 +23,7 @@ def structure_table(comparison: Comparison) -> ResultTable:
         return ResultTable(headings, [])
     top_floor = Level.of_floor(comparison.rig.building.floors)
     roof = "Roof" if found.roof == top_floor else Level(found.roof).label.capitalize()
-    sway = _if_known(Reading(1000 * found.sway_peak_m))
-    if not found.resolved and math.isfinite(found.sway_peak_m):
-        sway = "unresolved"
+    sway = CANNOT_TELL if found.sway is None else peak_cell(found.sway)
     rows: list[list[Cell]] = [
         [f"{roof} sway, mm", sway],
         [f"{roof} acceleration, g", _if_known(Reading(found.roof_peak_m_s2 / G_M_S2, ".3f"))],
@@ -40,8 +40,7 @@ def structure_lines(comparison: Comparison) -> list[str]:
     lines = []
     for heading, cell in structure_table(comparison).rows:
         name, _, unit = str(heading).partition(", ")
-        has_number = isinstance(cell, Reading) and math.isfinite(cell.value)
-        lines.append(f"{name}: {cell} {unit}".strip() if has_number else f"{name}: {cell}")
+        lines.append(f"{name}: {cell.words(unit) if isinstance(cell, Reading | Range) else cell}")
     return lines
 
 

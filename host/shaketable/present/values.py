@@ -36,6 +36,14 @@ class Reading:
             return NOT_MEASURED
         return f"{self.value:{self.spec}}{self.suffix}"
 
+    def words(self, unit: str = "") -> str:
+        """With its unit, unless there is no number."""
+        return f"{self} {unit}".strip() if math.isfinite(self.value) else NOT_MEASURED
+
+    def times(self, factor: float) -> Self:
+        """In another unit."""
+        return replace(self, value=factor * self.value)
+
 
 @dataclass(frozen=True)
 class Estimate:

@@ -4,19 +4,23 @@ import math
 
 from shaketable.analysis.comparison import FROM, Comparison
 from shaketable.analysis.match import Diagnosis, Match
+from shaketable.analysis.ranges import largest
 from shaketable.core.levels import Level
 from shaketable.core.messages import Message, Term, joined
 from shaketable.core.terms import CALIBRATE, WIRING_CHECK
+from shaketable.present.peaks import peak_cell
 from shaketable.present.values import Verdict
 from shaketable.rig import Rig
 from shaketable.rig.building import ONE_STOREY_MODEL
 from shaketable.runs.calibration import Calibration
+from shearframe.measure.drift import Cause
 
 _VERY_CLOSE_NRMSE = 0.1
 _RIGHT_SIZE = 0.2
 _WORTH_TELLING = 0.1  # a peak that errs this much against the worst one's direction
 _IN_STEP = 0.9
 _UNEXPLAINED_FRACTION = 0.1  # a prediction this small beside the measurement: the table was not the cause
+_CANNOT_JUDGE = "This run cannot tell"
 _OF_THE_MODEL = ("frequency", "damping", "shape", "amplitude")
 _CHANGES = Term("shaketable.what_changed", "`shaketable changes`", "“What changed”")
 
@@ -37,7 +41,7 @@ def model_verdict(comparison: Comparison, calibration: Calibration | None = None
 
     Returns:
         A verdict of one of these kinds. "fell". "no model". "unexplained": something other than the table moved
-        the building. "unresolved": no drift rose above the noise. "close". And for a poor score:
+        the building. "unresolved": the largest drift is known only as a range. "close". And for a poor score:
         "cut short", "fitted since", "changed since", or else "off".
     """
     if comparison.run.manifest.cause == "fallen":
@@ -49,10 +53,10 @@ def model_verdict(comparison: Comparison, calibration: Calibration | None = None
         text = "The model feels only the table, and something else moved the building. Its scores mean nothing here."
         return Verdict("unexplained", text, "Not moved by the table")
     match = comparison.match
-    if match is None:
-        text = "No drift rose clearly above the sensors' noise, so this run cannot judge the model by its drifts."
-        return Verdict("unresolved", text, "Too small to judge")
-    diagnosis = match.diagnosis
+    diagnosis = None if match is None else match.diagnosis
+    # Every cause but "shape" is found in the accelerations, and so stands however rough the peaks are.
+    if match is None or not (match.peak_errors or (diagnosis and diagnosis.cause != "shape")):
+        return _cannot_judge(comparison)
     if diagnosis is None:
         return _close(match, all(drift.resolved for drift in comparison.drifts))
     if comparison.run.outcome != "completed":
@@ -79,10 +83,18 @@ def _without_model(comparison: Comparison) -> Verdict:
     return Verdict("no model", text, "Measured, with no model")
 
 
+def _cannot_judge(comparison: Comparison) -> Verdict:
+    if not comparison.drifts:
+        return Verdict("unresolved", "No drift was measured, so this run cannot judge the model.", _CANNOT_JUDGE)
+    most = largest([drift.peak for drift in comparison.drifts])
+    text = f"The drifts are too uncertain to judge the model by: the largest is {peak_cell(most).words('mm')}."
+    return Verdict("unresolved", text, "Too small to judge" if most.cause is Cause.NOISE else _CANNOT_JUDGE)
+
+
 def _close(match: Match, all_resolved: bool) -> Verdict:
     headline = "Very close match" if match.nrmse <= _VERY_CLOSE_NRMSE else "Close match"
     within = max(1, math.ceil(100 * abs(match.peak_error)))
-    peaks = "every peak" if all_resolved else "every peak above the noise"
+    peaks = "every peak" if all_resolved else "every peak that could be measured"
     text = f"{headline}: the model swings in step with the building, and {peaks} is within {within} %."
     if match.worst.nrmse > max(_VERY_CLOSE_NRMSE, math.sqrt(2) * match.nrmse):
         text += " Most of what differs is the sensors' noise."
@@ -91,6 +103,8 @@ def _close(match: Match, all_resolved: bool) -> Verdict:
 
 def _mismatch(match: Match) -> tuple[str, str]:
     """A headline and a sentence, on size and on phase."""
+    if not match.peak_errors:
+        return "The swings differ", "The predicted swings differ from the measured ones."
     percent = f"{100 * abs(match.peak_error):.0f} %"
     in_step = match.correlation >= _IN_STEP
     phase = "in step" if in_step else "out of step"
@@ -165,7 +179,4 @@ def _moved_by_something_else(comparison: Comparison) -> bool:
         return "force_n" not in run.motion
     if run.manifest.motion is not None or not comparison.drifts:
         return False
-    return all(
-        drift.scored and drift.predicted_peak_m < _UNEXPLAINED_FRACTION * drift.measured_peak_m
-        for drift in comparison.drifts
-    )
+    return all(drift.predicted_peak_m < _UNEXPLAINED_FRACTION * drift.peak.low_m for drift in comparison.drifts)

@@ -6,13 +6,15 @@ import numpy as np
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.fidelity import DAMPING_RATIO, table_spectra
+from shaketable.analysis.run_traces import Score
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.arrays import peak
 from shaketable.core.units import DISCLAIMER, G_M_S2
 from shaketable.model import modes_hz
 from shaketable.present.charts import Axis, Band, Chart, Layer, Line, Marks, Panel, Points
 from shaketable.present.figures.parts import centred_axis, pair, period_axis, series, stacked, time_axis
-from shaketable.present.run import filter_line, millimetres, nrmse_label
+from shaketable.present.peaks import millimetres, nrmse_label, peak_words, scores_line
+from shaketable.present.run import filter_line
 from shaketable.present.verdict import table_stood_still
 from shaketable.rig import TABLE
 from shaketable.rig.spans import level_name
@@ -38,17 +40,15 @@ def overlay_chart(comparison: Comparison) -> Chart:
 
     panels = []
     for drift, acceleration in zip(comparison.drifts, comparison.accelerations, strict=True):
-        if isolated and drift.span.kind == "storey" and not drift.resolved:
+        if isolated and drift.span.kind == "storey" and not drift.scored:
             lines = pair(time_s, acceleration.measured_m_s2 / G_M_S2, acceleration.predicted_m_s2 / G_M_S2)
             axis = Axis(level_name(acceleration.level).capitalize(), "g")
-            scores = f"acceleration, as the drift is unresolved; nrmse {acceleration.nrmse:.3f}"
+            scores = f"{nrmse_label(acceleration.nrmse)} · drift's {peak_words(Score.of(drift), 'mm')}"
         else:
             lines = pair(time_s, 1000 * drift.measured_m, 1000 * drift.predicted_m)
             axis = replace(storey_axis if drift.span.kind == "storey" else Axis(unit="mm"), name=drift.span.name)
-            scores = f"peak {millimetres(drift.measured_peak_m)} mm measured"
-            if comparison.has_model:
-                scores += f", {millimetres(drift.predicted_peak_m)} mm predicted; {nrmse_label(drift)}"
-            scores += f"; noise floor {millimetres(drift.noise_floor_m)} mm"
+            scores = scores_line(Score.of(drift), unit="mm")
+            scores += f" · noise floor {millimetres(drift.noise_floor_m)} mm"
         panels.append(Panel(time, axis, [*unscored, *lines], note=scores, legend=drift is comparison.drifts[-1]))
 
     table_g = comparison.table_in_band_m_s2 / G_M_S2
@@ -56,7 +56,9 @@ def overlay_chart(comparison: Comparison) -> Chart:
     if run.samples_lost:
         lost_s = time_s[run.lost]
         table.append(Points(lost_s, np.full(len(lost_s), -peak(table_g)), "lost samples", "danger", marker="tick"))
-    followed = "" if comparison.table is None else f"measured; nrmse {comparison.table.nrmse:.3f} against the target"
+    followed = ""
+    if comparison.table is not None and comparison.table.scored:
+        followed = f"measured; {nrmse_label(comparison.table.nrmse)} against the target"
     ending = "" if run.outcome == "completed" else f", {run.outcome}"
     shown = "Measured (solid) against predicted (dashed)" if comparison.has_model else "The measured motion"
     return Chart(
@@ -157,7 +159,7 @@ def table_chart(comparison: Comparison) -> Chart | None:
     dotted = ", with the model's modes dotted" if comparison.has_model else ""
     caption = (
         f"The response spectrum of the table's measured motion, at {100 * DAMPING_RATIO:g} % damping{dotted}. "
-        "This run has no target motion to set against it."
+        "This run played no target motion to set against it."
     )
     return Chart([panel], caption=caption, source=comparison.run.source, heights_in=[2.1])
 

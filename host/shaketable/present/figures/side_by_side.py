@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from shaketable.analysis.comparison import Comparison
+from shaketable.analysis.ranges import known_mm
 from shaketable.core.levels import Level
 from shaketable.core.units import G_M_S2
 from shaketable.present.charts import COLOURS, Axis, Chart, Line, Panel
@@ -24,7 +25,7 @@ def peak_drift_chart(comparisons: Sequence[Comparison], labels: Sequence[str], n
     spans = _span_names(comparisons)
     groups = []
     for label, comparison in zip(labels, comparisons, strict=True):
-        drift_mm = {drift.span.name: 1000 * drift.measured_peak_m for drift in comparison.drifts}
+        drift_mm = {drift.span.name: known_mm(drift.peak) for drift in comparison.drifts}
         groups.append((label, [drift_mm.get(span, np.nan) for span in spans]))
     height_in = max(len(spans), 1) * (0.1 + 0.2 * len(comparisons))
     return Chart([grouped_bars(Axis(name, "mm"), spans, groups)], heights_in=[height_in])

@@ -142,8 +142,8 @@ def _section(comparison: Comparison, calibration: Calibration | None) -> dict[st
         "response": response_table(comparison),
         "response_notes": response_notes(comparison),
         "filter": (
-            f"{filter_line(comparison)} It shifts nothing in time, but hides slower motion. The noise floor is the rms "
-            "drift that the sensors' noise alone would give behind that filter. A drift near it is unresolved."
+            f"{filter_line(comparison)} The noise floor is the rms drift that the sensors' noise alone would give. "
+            "A peak that is not known within 10 % is given as its range, and the warnings say why."
         ),
         "calibration": calibration and _calibration_section(calibration, run),
     }

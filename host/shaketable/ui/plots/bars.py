@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from shaketable.core.ranges import Range
 from shaketable.motion import Usage
-from shaketable.present.charts import Axis, Bars, Chart, Panel
-from shaketable.present.figures.parts import named_rows
+from shaketable.present.charts import Axis, Chart, Panel
+from shaketable.present.figures.parts import named_rows, valued_bars
 from shaketable.ui.plots.axis import round_up
 from shaketable.ui.plots.chart_view import ChartView
 from shaketable.ui.widgets.theme import SMALL, theme
@@ -20,6 +22,7 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _NEAR_LIMIT = 0.85
 _ROW_FILLED = 0.8
 _ROOM_FOR_FIGURES = 1.3  # times the longest bar
+_ROOM_FOR_RANGES = 2.0
 
 
 def figures(value: float) -> str:
@@ -44,23 +47,24 @@ class StoreyBars(ChartView):
         self.setMinimumHeight(70)
         self.set((), measured=(), predicted=())  # its items take time to make, which Stop would wait for later
 
-    def set(self, names: Sequence[str], most: float = 0.0, **series: Sequence[float]) -> None:
+    def set(self, names: Sequence[str], most: float = 0.0, **series: Sequence[float | Range]) -> None:
         """Show one bar of each series for each name. ``most`` is the least that the scale reaches."""
-        most = round_up(max([most, *(value for values in series.values() for value in values)]))
         pitch = _ROW_FILLED / max(1, len(series))
-        bars = [
-            Bars(
-                values,
-                [row + pitch * ((len(series) - 1) / 2 - i) for row in range(len(values))],
-                kind.capitalize(),
-                "measured" if kind == "measured" else "predicted",
-                thickness=_ROW_FILLED * pitch,
-                hatch=int(kind != "measured"),
-                texts=[figures(value) for value in values],
+        bars = []
+        for i, (kind, values) in enumerate(series.items()):
+            heights = [row + pitch * ((len(series) - 1) / 2 - i) for row in range(len(values))]
+            bars.append(
+                replace(
+                    valued_bars(values, heights, figures),
+                    label=kind.capitalize(),
+                    colour="measured" if kind == "measured" else "predicted",
+                    thickness=_ROW_FILLED * pitch,
+                    hatch=int(kind != "measured"),
+                )
             )
-            for i, (kind, values) in enumerate(series.items())
-        ]
-        drift = Axis("Peak drift", "mm", low=0, high=_ROOM_FOR_FIGURES * most, labelled=False)
+        most = round_up(max([most, *(end for each in bars for part in each.plain_parts() for end in part.x)]))
+        room = _ROOM_FOR_RANGES if any(any(each.ranges) for each in bars) else _ROOM_FOR_FIGURES
+        drift = Axis("Peak drift", "mm", low=0, high=room * most, labelled=False)
         panel = Panel(drift, named_rows(names), bars, legend=False, grid="none")
         self.show_chart(Chart([panel], source=self.source))
 

@@ -42,14 +42,14 @@ class PeakChart(QWidget):
         self.profile.show()
         set_lines(self.structure)
 
-    def draw(self, traces: RunTraces, index: int, most_mm: float) -> None:
-        """Show the peaks up to a sample, on a scale that reaches at least ``most_mm``."""
+    def draw(self, traces: RunTraces, index: int | None, most_mm: float) -> None:
+        """Show the peaks up to a sample, or with None of the whole run, on a scale that reaches ``most_mm``."""
         names = [span.name for span in traces.spans]
         if traces.fell:
             self.clear(names)
             return
         self.profile.source = traces.manifest.source
-        measured, predicted = (1000 * traces.peaks_m(index)).tolist()
+        measured, predicted = traces.peaks_mm(index)
         title = "Peak drift, mm" if traces.expected else f"Last {RECENT_S:g} s, peak mm"
         lines = [] if traces.has_model or traces.comparison is None else structure_lines(traces.comparison)
         set_lines(self.structure, *lines)

@@ -45,7 +45,7 @@ class ClassDisplay(AnimatedRun):
         super().__init__(large=True)
         self._rig_session = session
         self._of_curve: Headline | None = None  # while a resonance curve is on show
-        self.number = HeadlineWidget(6.5, "measured", lines=1)
+        self.number = HeadlineWidget(6.5, "measured", lines=2)
         self.match = HeadlineWidget(2.3, "ink", lines=3)
         self.resonance = ResonanceChart()
         sway = group(column((self.overlay, 1), self.playback, gap=3))

@@ -9,7 +9,8 @@ from shaketable.core.arrays import Array, peak
 from shaketable.core.levels import Level
 from shaketable.core.units import G_M_S2
 from shaketable.present import plain
-from shaketable.present.run import NRMSE_MEANING, gravities, scores_line
+from shaketable.present.peaks import gravities, nrmse_label, scores_line
+from shaketable.present.run import NRMSE_MEANING
 from shaketable.rig import Rig
 from shaketable.rig.spans import spans_between
 from shaketable.ui.app.rig_session import RigSession
@@ -111,7 +112,7 @@ class RunDisplay(AnimatedRun):
     def _charts(self, traces: RunTraces) -> Sequence[Callable[[], object]]:
         return (
             lambda: self.fft.draw(traces, None if self._at_the_end else self.index),
-            lambda: self.peaks.draw(traces, self.index, self._reach.get("storey", 0.0)),
+            lambda: self.peaks.draw(traces, None if self._at_the_end else self.index, self._reach.get("storey", 0.0)),
             self._write_figures,
         )
 
@@ -144,8 +145,7 @@ class RunDisplay(AnimatedRun):
                 strip.figures.set(self._acceleration_figures(traces, i, series), "ink")
             elif traces.scores:
                 score = traces.scores[i - 1]
-                line = scores_line if self.details.isChecked() else plain.plain_scores_line
-                strip.figures.set(line(score), "ink" if score.resolved else "warning")
+                strip.figures.set(scores_line(score, self._score_label), "warning" if score.doubtful else "ink")
         if times_s:
             self.footnote.set(plain.cursors_line(times_s), "ink")
         elif self.details.isChecked():
@@ -153,14 +153,18 @@ class RunDisplay(AnimatedRun):
         else:
             self.footnote.set(plain.explanation_line(traces), "faint")
 
+    def _score_label(self, nrmse: float) -> str:
+        return nrmse_label(nrmse) if self.details.isChecked() else plain.error_label(nrmse)
+
     def _acceleration_figures(self, traces: RunTraces, strip: int, series: Series) -> str:
-        words = f"peak {gravities(G_M_S2 * peak(series.measured[: traces.count]))}"
         if (comparison := traces.comparison) is None:
-            return words
+            return f"peak about {gravities(G_M_S2 * peak(series.measured[: traces.count]))}"
+        peaks_m_s2 = [comparison.table_peak_m_s2, *(trace.measured_peak_m_s2 for trace in comparison.accelerations)]
+        words = f"peak {gravities(peaks_m_s2[strip])}"
         scored = comparison.accelerations[strip - 1] if strip else comparison.table
-        if scored is None or np.isnan(scored.nrmse):
+        if scored is None or not scored.scored:
             return words
-        score = f"nrmse {scored.nrmse:.3f}" if self.details.isChecked() else plain.error_label(scored.nrmse)
+        score = self._score_label(scored.nrmse)
         return f"{words} · {score}" if strip else f"{words} · {score} against its target"
 
 

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QWidget
 from shaketable.analysis.run_traces import RunTraces
 from shaketable.core.arrays import peak
 from shaketable.present.plain import plain_name
-from shaketable.present.side_by_side import NOTES, pair_results
-from shaketable.ui.plots.bars import figures
+from shaketable.present.run import filter_words
+from shaketable.present.side_by_side import NOTES, pair_results, peak_quantities
+from shaketable.present.values import NOT_MEASURED
 from shaketable.ui.plots.building_picture import BuildingPicture
 from shaketable.ui.plots.overlay import Overlay
 from shaketable.ui.widgets.basic import SidePanel, TextLine, card, column, heading, label, row, set_lines
@@ -64,21 +65,22 @@ class RunPair(QWidget):
         self.warnings.set(warnings)
         self._filters.set(
             " ".join(
-                f"{name}: {run.manifest.source}, {run.rig.name}, {run.highpass_hz:g} Hz high-pass."
-                for name, run in zip(NAMES, runs, strict=True)
+                f"{name}: {each.run.source}, {each.rig.name}, {filter_words(each)}."
+                for name, each in zip(NAMES, (before, after), strict=True)
             )
         )
         order = ("bearing", "storey", "damper")
         spans = {span.name: order.index(span.kind) for run in runs for span in run.spans}
         names = sorted(spans, key=spans.__getitem__)
-        self.overlay.arrange(["Table, g", *(f"{name}, mm" for name in names)])
+        strip_names = ["Table, g", *(f"{name}, mm" for name in names)]
+        self.overlay.arrange(strip_names)
+        peaks = peak_quantities(before), peak_quantities(after)
         self.overlay.sheet.source = " and ".join(dict.fromkeys(run.manifest.source for run in runs))
         length_s = max(max(run.count, 1) / run.rate_hz for run in runs)
         self.overlay.set_time(0, length_s)
         reach: dict[int | None, float] = {}
-        for strip, name in zip(self.overlay.strips, ["", *names], strict=True):
+        for strip, name, strip_name in zip(self.overlay.strips, ["", *names], strip_names, strict=True):
             strip.predicted.kind = "second"
-            words = []
             for run, trace in zip(runs, (strip.measured, strip.predicted), strict=True):
                 at = next((i for i, span in enumerate(run.spans) if span.name == name), None)
                 values = np.zeros(0) if name else run.table_g
@@ -86,9 +88,7 @@ class RunPair(QWidget):
                     values = 1000 * run.measured_m[:, at]
                 trace.set(values, run.rate_hz)
                 reach[spans.get(name)] = max(reach.get(spans.get(name), 0.0), peak(values))
-                remark = "" if at is None or run.scores[at].resolved else " (noise)"
-                words.append(f"{figures(peak(values)) if len(values) else '–'}{remark}")
-            strip.figures.set(f"peak {' → '.join(words)}")
+            strip.figures.set("peak " + " → ".join(str(each.get(strip_name, NOT_MEASURED)) for each in peaks))
         for strip, name in zip(self.overlay.strips, ["", *names], strict=True):
             strip.set_amplitude(reach[spans.get(name)])
         self.playback.set_length(length_s)

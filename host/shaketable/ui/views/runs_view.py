@@ -95,7 +95,10 @@ class RunsView(QWidget):
         self.swap = button("Swap", self._swap, hint="Exchange before and after")
         self.tabs = Tabs(["Traces", "Floors"])
         self.tabs.chosen.connect(self._show_page)
-        self.corner = NumberBox(0.01, 25, "Hz")
+        self.corner = NumberBox(0, 25, "Hz")
+        self.corner.setSpecialValueText("unset")
+        self.corner.setStepType(NumberBox.StepType.DefaultStepType)
+        self.corner.setSingleStep(0.1)
         self.corner.valueChanged.connect(self._corner_chosen)
         self.export = button("Export…", self._export, "primary")
         uses = {
@@ -205,7 +208,7 @@ class RunsView(QWidget):
         self._load()
 
     def _corner_chosen(self, corner_hz: float) -> None:
-        self._corner_hz = corner_hz
+        self._corner_hz = corner_hz or None
         self._load()
 
     def _load(self) -> None:
@@ -241,7 +244,7 @@ class RunsView(QWidget):
         with painted_later(self._pages):
             self._show_page()
         with QSignalBlocker(self.corner):
-            self.corner.setValue(shown[0].highpass_hz)
+            self.corner.setValue((shown[0].comparison and shown[0].comparison.fixed_highpass_hz) or 0)
         self.notes.set(shown[0].manifest.notes)
         self._enable()
 
