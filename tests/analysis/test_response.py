@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.signal import lsim
 
 from shaketable import compare, load_rig, make_motion, shake
 from shaketable.analysis.response import base_shear, floor_displacements, ringing_after_shaking
@@ -13,14 +14,18 @@ RATE_HZ = 200
 OMEGA = 2 * np.pi * 3
 
 
-def ring_down(name, amplitude_m, damping_ratio, seconds=14, levels=("table", "floor3")):
-    """The table pushes until 3 s. The roof's sway grows until then, and decays after."""
+def resonating(amplitude_m, damping_ratio, seconds=14):
+    """The table's and the roof's acceleration, and the sway. It grows until the table stops at 3 s."""
     time_s = np.arange(seconds * RATE_HZ) / RATE_HZ
-    growth = np.sin(np.pi / 2 * np.minimum(time_s / 3, 1)) ** 2
-    sway_m = amplitude_m * growth * np.exp(-damping_ratio * OMEGA * np.maximum(time_s - 3, 0)) * np.cos(OMEGA * time_s)
-    table = np.where(time_s < 3, np.sin(OMEGA * time_s), 0)
-    roof = table + np.gradient(np.gradient(sway_m, time_s), time_s)
-    channels = [RecordedChannel(level=level) for level in levels]
+    table = np.where(time_s < 3, np.sin(OMEGA * time_s), 0) * np.clip(time_s - 1, 0, 1)
+    _, _, states = lsim(([[0, 1], [-(OMEGA**2), -2 * damping_ratio * OMEGA]], [[0], [-1]], [[1, 0]], 0), table, time_s)
+    scale = amplitude_m / np.abs(states[:, 0]).max()
+    return scale * table, -scale * states @ [OMEGA**2, 2 * damping_ratio * OMEGA], scale * states[:, 0]
+
+
+def ring_down(name, amplitude_m, damping_ratio, seconds=14, levels=("table", "floor3")):
+    table, roof, _ = resonating(amplitude_m, damping_ratio, seconds)
+    channels = [RecordedChannel(level=level, clock="shared") for level in levels]
     manifest = Manifest(
         source="imported", outcome="completed", rate_hz=RATE_HZ, highpass_hz=0.5, channels=channels, rig=load_rig()
     )
@@ -64,8 +69,7 @@ def test_compared_runs_share_one_length():
 def test_damping_that_leaves_the_peak_alone_still_shows():
     results = pair_results(ring_down("bare", 0.01, 0.015), ring_down("damped", 0.01, 0.1))
     changes = {row[0]: float(row[3].rstrip(" %")) for row in results.table.texts if row[3]}
-    # The integrals of the squared envelopes: 9/8 s while it grows, and 1 / (2 ζ ω) while it decays.
-    energies = [9 / 8 + 1 / (2 * ratio * OMEGA) for ratio in (0.015, 0.1)]
+    energies = [np.sum(resonating(0.01, ratio)[2] ** 2) for ratio in (0.015, 0.1)]
     assert changes["Sway peak, mm"] == pytest.approx(0, abs=2)
     assert changes[SWAY_RMS] == pytest.approx(100 * (np.sqrt(energies[1] / energies[0]) - 1), abs=1.5)
     assert changes[RINGING] == pytest.approx(-85, abs=3) and "its rms fell by 3" in results.summary
