@@ -42,7 +42,7 @@ def test_a_true_model_is_called_close(quake):
 
 
 def test_peaks_that_err_both_ways_are_not_called_too_high():
-    comparison = compare(shaken(duration_s=4))
+    comparison = compare(shaken(duration_s=4, pga_g=0.45))  # hard enough to resolve storey 3
     ratios = [storey.predicted_peak_m / storey.measured_peak_m for storey in comparison.storeys]
     expected = f"from {100 * (1 - ratios[0]):.0f} % too low to {100 * (ratios[2] - 1):.0f} % too high"
     assert expected in model_verdict(comparison).text
