@@ -12,12 +12,25 @@ from typing import TYPE_CHECKING
 
 from shearframe.amplitude import AmplitudeCurve
 from shearframe.arguments import ModelError
-from shearframe.design import column_stiffness, design_damper, design_isolator, full_scale_frame, soften_by_gravity
+from shearframe.codes import asce_7, eurocode_8
+from shearframe.design import (
+    collapse_drift,
+    column_stiffness,
+    design_damper,
+    design_isolator,
+    full_scale_frame,
+    soften_by_gravity,
+)
+from shearframe.ductility import ductility_spectrum
+from shearframe.energy import energy_balance
 from shearframe.forces import unbalance_force, wind_force
-from shearframe.frame import Damper, Isolator, ShearFrame
+from shearframe.frame import ShearFrame
+from shearframe.intensity import intensity
 from shearframe.joints import soften_by_joints
+from shearframe.matching import match_spectrum
 from shearframe.modal import Modes, modes
 from shearframe.newmark import Stepper, respond
+from shearframe.parts import Brace, Damper, Isolator, Slip
 from shearframe.pendulum.forcing import Forcing
 from shearframe.pendulum.model import PENDULUM_CASES, Pendulum
 from shearframe.pendulum.swing import Swing, swing
@@ -31,6 +44,7 @@ if TYPE_CHECKING:
 __all__ = [
     "PENDULUM_CASES",
     "AmplitudeCurve",
+    "Brace",
     "Damper",
     "Forcing",
     "Isolator",
@@ -39,16 +53,24 @@ __all__ = [
     "Pendulum",
     "Response",
     "ShearFrame",
+    "Slip",
     "Spectrum",
     "StateSpace",
     "Stepper",
     "Swing",
+    "asce_7",
+    "collapse_drift",
     "column_stiffness",
     "design_damper",
     "design_isolator",
+    "ductility_spectrum",
+    "energy_balance",
+    "eurocode_8",
     "frequency_response",
     "full_scale_frame",
     "identify",
+    "intensity",
+    "match_spectrum",
     "modes",
     "respond",
     "response_spectrum",

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -71,6 +71,36 @@ class ModalState(NamedTuple):
     acceleration: float
 
 
+class ModeTable(NamedTuple):
+    """A `VaryingMode` as bare numbers: in lists for Python, which indexes them fastest, or arrays for compiled code.
+
+    Attributes:
+        omega: ω₀ in rad/s.
+        knots: The logarithms of the amplitudes.
+        lines: For each interval between and beyond them, the intercept and slope of ω, then of ζ.
+        rested_slope: How the factor of a rested frame falls with the logarithm of its largest amplitude.
+        memory: That logarithm and that factor, which change as the oscillator moves.
+    """
+
+    omega: float
+    knots: Any
+    lines: Any
+    rested_slope: float
+    memory: Any
+
+
+def mode_coefficients(table: ModeTable, displacement: float, velocity: float) -> tuple[float, float]:
+    """ω² and 2ζω in the next state that the oscillator passes through."""
+    omega, knots, lines, rested_slope, memory = table
+    where = math.log(math.hypot(displacement, velocity / omega) + 1e-300)
+    omega, omega_slope, ratio, ratio_slope = lines[bisect(knots, where)]
+    if where > memory[0]:
+        memory[0] = min(where, knots[-1])
+        memory[1] = 1 + rested_slope * (knots[-1] - memory[0])
+    omega = (omega + omega_slope * where) * memory[1]
+    return omega * omega, 2 * omega * (ratio + ratio_slope * where)
+
+
 class VaryingMode:
     """The oscillator q̈ + 2ζω q̇ + ω² q = p, whose ω and ζ follow its amplitude √(q² + q̇²/ω₀²).
 
@@ -85,28 +115,23 @@ class VaryingMode:
     """
 
     def __init__(self, omega: float, amplitudes: Array, omegas: Array, ratios: Array, rested: float = 1.0) -> None:
-        self._omega = float(omega)
         knots = np.log(amplitudes)
-        self._knots: list[float] = knots.tolist()
-        self._largest = self._knots[0]
-        self._rested = float(rested)
-        self._rested_slope = (self._rested - 1) / (self._knots[-1] - self._knots[0])
         # A row for each interval, the flat ends included: the intercept and slope of ω, then of ζ.
         columns = []
         for values in (omegas, ratios):
             slopes = np.r_[0.0, np.diff(values) / np.diff(knots), 0.0]
             columns += [np.r_[values[0], values - slopes[1:] * knots], slopes]
-        self._lines: list[list[float]] = np.column_stack(columns).tolist()
+        self.table = ModeTable(
+            float(omega),
+            knots.tolist(),
+            np.column_stack(columns).tolist(),
+            float((rested - 1) / (knots[-1] - knots[0])),
+            [float(knots[0]), float(rested)],
+        )
 
     def coefficients(self, displacement: float, velocity: float) -> tuple[float, float]:
         """ω² and 2ζω in this state, which is the next that the oscillator passes through."""
-        where = math.log(math.hypot(displacement, velocity / self._omega) + 1e-300)
-        omega, omega_slope, ratio, ratio_slope = self._lines[bisect(self._knots, where)]
-        if where > self._largest:
-            self._largest = min(where, self._knots[-1])
-            self._rested = 1 + self._rested_slope * (self._knots[-1] - self._largest)
-        omega = (omega + omega_slope * where) * self._rested
-        return omega * omega, 2 * omega * (ratio + ratio_slope * where)
+        return mode_coefficients(self.table, displacement, velocity)
 
     def start(self, displacement: float, velocity: float, load: float) -> ModalState:
         """The state in which the equation of motion holds, at the first sample."""
@@ -118,10 +143,10 @@ class VaryingMode:
         q, v, a = state
         half = dt_s / 2
         quarter = dt_s * dt_s / 4
-        coefficients = self.coefficients
+        table = self.table
         history: list[float] = []
         for load in loads.tolist():
-            stiffness, damping = coefficients(q, v)
+            stiffness, damping = mode_coefficients(table, q, v)
             q += dt_s * v + quarter * a
             v += half * a
             a = (load - stiffness * q - damping * v) / (1 + half * damping + quarter * stiffness)

@@ -11,11 +11,18 @@ Array = NDArray[np.float64]
 ComplexArray = NDArray[np.complex128]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
-Sign = Literal["any", "positive", "non-negative"]
+Sign = Literal["any", "positive", "non-negative", "limit"]  # a limit is positive, and may be infinite
 Term = TypeVar("Term")
 
 GRAVITY_M_S2 = 9.80665
 MAX_STOREYS = 30
+
+_WANTED = {
+    "any": "finite",
+    "positive": "finite and above zero",
+    "non-negative": "finite and not negative",
+    "limit": "above zero",
+}
 
 
 class ModelError(ValueError):
@@ -58,14 +65,13 @@ def numbers(name: str, value: ArrayLike, sign: Sign = "any") -> Array:
     if raw.dtype.kind not in "iuf":
         raise ModelError(f"{name} must hold real numbers, not {value!r:.60}.", name)
     array = raw.astype(np.float64, copy=False)
-    good = np.isfinite(array)
-    if sign != "any":
+    good = array > 0 if sign == "limit" else np.isfinite(array)
+    if sign in ("positive", "non-negative"):
         good &= array > 0 if sign == "positive" else array >= 0
     if not good.all():
         where = np.argwhere(~np.atleast_1d(good))[0]
         place = f" (value {where[0] + 1})" if array.size > 1 else ""
-        wanted = {"any": "finite", "positive": "finite and above zero", "non-negative": "finite and not negative"}
-        raise ModelError(f"{name} must be {wanted[sign]}, not {np.atleast_1d(array)[tuple(where)]:g}{place}.", name)
+        raise ModelError(f"{name} must be {_WANTED[sign]}, not {np.atleast_1d(array)[tuple(where)]:g}{place}.", name)
     return array
 
 

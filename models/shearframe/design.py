@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shearframe.arguments import GRAVITY_M_S2, MAX_STOREYS, Array, ModelError, number, numbers, one_each, series, whole
-from shearframe.frame import Damper, DampingModel, Isolator, ShearFrame
+from shearframe.frame import DampingModel, ShearFrame
 from shearframe.modal import modes
+from shearframe.parts import Damper, Isolator
 
 
 def column_stiffness(
@@ -38,6 +39,12 @@ def column_stiffness(
     return 12 * count * modulus * moment / height**3
 
 
+def gravity_loss(mass_kg: Array, height_m: ArrayLike) -> Array:
+    """W/h in N/m for each storey, W being the weight above it."""
+    height = one_each("height_m", height_m, mass_kg.size, "storey")
+    return np.asarray(GRAVITY_M_S2 * np.cumsum(mass_kg[::-1])[::-1] / height)
+
+
 def soften_by_gravity(stiffness_n_per_m: ArrayLike, mass_kg: ArrayLike, height_m: ArrayLike) -> Array:
     """Take W/h off each storey's stiffness, W being the weight above it (the P-delta effect).
 
@@ -56,8 +63,7 @@ def soften_by_gravity(stiffness_n_per_m: ArrayLike, mass_kg: ArrayLike, height_m
     """
     mass = series("mass_kg", mass_kg, "positive")
     stiffness = one_each("stiffness_n_per_m", stiffness_n_per_m, mass.size, "floor in mass_kg")
-    height = one_each("height_m", height_m, mass.size, "storey")
-    loss: Array = GRAVITY_M_S2 * np.cumsum(mass[::-1])[::-1] / height
+    loss = gravity_loss(mass, height_m)
     if np.any(loss >= stiffness):
         i = int(np.argmax(loss / stiffness))
         raise ModelError(
@@ -66,6 +72,38 @@ def soften_by_gravity(stiffness_n_per_m: ArrayLike, mass_kg: ArrayLike, height_m
             "stiffness_n_per_m",
         )
     return stiffness - loss
+
+
+def collapse_drift(frame: ShearFrame, height_m: ArrayLike, *, gravity_in_hardening: bool = False) -> Array:
+    """The drift at which the weight above a yielded storey pushes it further than it can push back.
+
+    Args:
+        frame: The building. Its stiffness and yield shear are effective ones, with gravity taken off.
+        height_m: The storey height, one value or one for each storey.
+        gravity_in_hardening: Whether its ``hardening_ratio`` has had gravity taken off too.
+
+    Returns:
+        That drift for each storey, for ``collapse_drift_m``. It is at most the storey's height, and
+        ``inf`` for a storey that does not yield.
+    """
+    floors = frame.floor_slice
+    carried = frame.mass_kg.copy()
+    carried[-1] += frame.level_mass_kg[floors.stop :].sum()
+    strength = frame.level_yield_shear_n[floors].copy()
+    slope = frame.hardening_ratio * frame.stiffness_n_per_m
+    if not gravity_in_hardening:
+        slope = slope - gravity_loss(carried, height_m)
+    yield_m = frame.level_yield_drift_m[floors]
+    for brace in frame.braces:
+        i = brace.storey - 1
+        if brace.slip_n is None:
+            strength[i] += brace.stiffness_n_per_m * yield_m[i]
+            slope[i] += brace.stiffness_n_per_m
+        else:
+            strength[i] += brace.slip_n
+    beyond_m = np.divide(strength, -slope, out=np.full(frame.floors, np.inf), where=slope < 0)
+    height = one_each("height_m", height_m, frame.floors, "storey")
+    return np.where(np.isnan(yield_m), np.inf, np.minimum(yield_m + beyond_m, height))
 
 
 def full_scale_frame(

@@ -1,5 +1,6 @@
-"""The frame: floor masses on storey springs, with an optional isolator below and damper above."""
+"""The frame: floor masses on storey springs, with any isolator below, damper above and braces between."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -8,8 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shearframe.amplitude import AmplitudeCurve
-from shearframe.arguments import MAX_STOREYS, Array, ModelError, frozen, number, one_each, series, whole
+from shearframe.arguments import MAX_STOREYS, Array, ModelError, frozen, one_each, series, whole
 from shearframe.joints import columns_for, joint_ratios, storey_stiffness_matrix
+from shearframe.parts import Brace, Damper, Isolator, Slip, hardening_ratios
 
 DampingModel = Literal["modal", "rayleigh"]
 
@@ -17,45 +19,13 @@ DampingModel = Literal["modal", "rayleigh"]
 WALL_COUPLING = 9 / 70
 
 
-@dataclass(frozen=True)
-class _Attachment:
-    mass_kg: float
-    stiffness_n_per_m: float
-    damping_n_s_per_m: float
-
-    def __post_init__(self) -> None:
-        owner = type(self).__name__.lower()
-        number(f"{owner} mass_kg", self.mass_kg, "positive")
-        number(f"{owner} stiffness_n_per_m", self.stiffness_n_per_m, "positive")
-        number(f"{owner} damping_n_s_per_m", self.damping_n_s_per_m, "non-negative")
-
-
-class Isolator(_Attachment):
-    """A raft under the frame, on a bearing. `design_isolator` makes one from a period.
-
-    Attributes:
-        mass_kg: The raft's own mass.
-        stiffness_n_per_m: The bearing's spring.
-        damping_n_s_per_m: The bearing's dashpot.
-    """
-
-
-class Damper(_Attachment):
-    """A tuned mass damper at the roof. `design_damper` tunes one to a frame.
-
-    Attributes:
-        mass_kg: The moving mass.
-        stiffness_n_per_m: The spring that joins it to the roof.
-        damping_n_s_per_m: The dashpot beside that spring.
-    """
-
-
 @dataclass(frozen=True, init=False, eq=False)
 class ShearFrame:
     """A frame of 1 to 30 storeys. Lists run from the lowest floor or mode.
 
-    It is a plain, linear shear frame unless ``joint_ratio``, ``wall_mass_kg`` or ``amplitude`` is
-    given. The arguments are kept as attributes. Vary one with ``dataclasses.replace``.
+    With the first four arguments alone it is a plain, linear shear frame. The matrices, `modes`,
+    `state_space` and `frequency_response` are always those of the elastic frame, in which nothing
+    yields or slips. The arguments are kept as attributes. Vary one with ``dataclasses.replace``.
 
     Args:
         mass_kg: Each floor's mass, with half of the walls above and below it.
@@ -74,8 +44,16 @@ class ShearFrame:
             only with joints that turn.
         wall_mass_kg: The mass of a storey's walls or columns, one value or one for each storey.
             It is part of ``mass_kg``, and is not added to it.
-        amplitude: How the first mode's frequency and damping change with its amplitude. The
-            matrices, `modes`, `state_space` and `frequency_response` leave that out.
+        amplitude: How the first mode's frequency and damping change with its amplitude.
+        yield_shear_n: The shear at which a storey yields, one value or one for each storey. It is
+            then bilinear, with kinematic hardening. Damping stays that of the elastic frame.
+        hardening_ratio: The stiffness after yield over that before, one value or one for each
+            storey. It is negative where gravity takes more than hardening gives.
+        collapse_drift_m: The drift at which a storey falls, one value or one for each; ``inf`` for
+            one that cannot. The response ends there. `collapse_drift` gives it for gravity.
+        braces: Springs, dashpots and friction braces that are fitted to storeys. The frame's own
+            stiffness and damping are those without them.
+        slips: Shares of the storeys' or the bearing's springs that slip, as a calibration finds them.
     """
 
     mass_kg: Array
@@ -89,6 +67,11 @@ class ShearFrame:
     height_m: Array
     wall_mass_kg: Array
     amplitude: AmplitudeCurve | None
+    yield_shear_n: Array | None
+    hardening_ratio: Array
+    collapse_drift_m: Array | None
+    braces: tuple[Brace, ...]
+    slips: tuple[Slip, ...]
 
     def __init__(
         self,
@@ -104,6 +87,11 @@ class ShearFrame:
         height_m: ArrayLike = 1.0,
         wall_mass_kg: ArrayLike = 0.0,
         amplitude: AmplitudeCurve | None = None,
+        yield_shear_n: ArrayLike | None = None,
+        hardening_ratio: ArrayLike = 0.0,
+        collapse_drift_m: ArrayLike | None = None,
+        braces: Sequence[Brace] = (),
+        slips: Sequence[Slip] = (),
     ) -> None:
         mass = series("mass_kg", mass_kg, "positive")
         floors = mass.size
@@ -143,7 +131,13 @@ class ShearFrame:
             height_m=frozen(one_each("height_m", height_m, floors, "storey")),
             wall_mass_kg=frozen(walls),
             amplitude=amplitude,
+            yield_shear_n=_limits("yield_shear_n", yield_shear_n, floors),
+            hardening_ratio=frozen(hardening_ratios(hardening_ratio, floors)),
+            collapse_drift_m=_limits("collapse_drift_m", collapse_drift_m, floors),
+            braces=tuple(braces),
+            slips=tuple(slips),
         )
+        self._check_places()
         _ = self.damping_matrix  # so that a frame that cannot be solved is refused here
 
     @property
@@ -162,6 +156,17 @@ class ShearFrame:
         first = int(self.isolator is not None)
         return slice(first, first + self.floors)
 
+    def link(self, storey: int) -> int:
+        """The index of the level that stands on a storey, counted from 1, or on the bearing, which is 0."""
+        return int(self.isolator is not None) + storey - 1
+
+    @property
+    def hysteretic(self) -> bool:
+        """Whether anything in it can yield or slip."""
+        bearing_yields = self.isolator is not None and self.isolator.yield_shear_n is not None
+        brace_slips = any(brace.slip_n is not None for brace in self.braces)
+        return self.yield_shear_n is not None or bearing_yields or brace_slips or bool(self.slips)
+
     @cached_property
     def level_mass_kg(self) -> Array:
         """Each level's mass: the raft's, the floors' and the damper's."""
@@ -171,6 +176,22 @@ class ShearFrame:
     def level_stiffness_n_per_m(self) -> Array:
         """The spring that joins each level to the one below."""
         return frozen(self._by_level("stiffness_n_per_m", self.stiffness_n_per_m))
+
+    @cached_property
+    def level_yield_shear_n(self) -> Array:
+        """The shear at which the storey or bearing under each level yields, or ``inf``."""
+        shear = np.full(len(self.levels), np.inf)
+        if self.yield_shear_n is not None:
+            shear[self.floor_slice] = self.yield_shear_n
+        if self.isolator is not None and self.isolator.yield_shear_n is not None:
+            shear[0] = self.isolator.yield_shear_n
+        return frozen(shear)
+
+    @property
+    def level_yield_drift_m(self) -> Array:
+        """The drift at that shear, or NaN."""
+        shear = self.level_yield_shear_n
+        return np.where(np.isfinite(shear), shear / self.level_stiffness_n_per_m, np.nan)
 
     @cached_property
     def column_stiffness_n_per_m(self) -> Array:
@@ -215,18 +236,37 @@ class ShearFrame:
         return frozen(consistent_mass(self.level_mass_kg, walls))
 
     @cached_property
+    def link_matrix(self) -> Array:
+        """The force under each level for a unit drift of each, in N/m, without the braces."""
+        links = np.diag(self.level_stiffness_n_per_m)
+        links[self.floor_slice, self.floor_slice] = self.storey_matrix
+        return frozen(links)
+
+    @cached_property
+    def brace_stiffness_n_per_m(self) -> Array:
+        """The braces' springs under each level."""
+        return frozen(self._of_braces("stiffness_n_per_m"))
+
+    @cached_property
+    def dashpots_n_s_per_m(self) -> Array:
+        """The dashpots under each level: the bearing's, the braces' and the damper's."""
+        own = self._by_level("damping_n_s_per_m", np.zeros(self.floors))
+        return frozen(own + self._of_braces("damping_n_s_per_m"))
+
+    @cached_property
     def stiffness_matrix(self) -> Array:
         """K in N/m, over the levels."""
-        return frozen(self._with_attachments("stiffness_n_per_m", self.storey_matrix))
+        return frozen(from_drifts(self.link_matrix + np.diag(self.brace_stiffness_n_per_m)))
 
     @cached_property
     def damping_matrix(self) -> Array:
         """C in N s/m, over the levels."""
         omega, shapes = self.bare_modes
+        links = np.diag(self.dashpots_n_s_per_m)
         if self.isolator is not None:
-            storeys = 2 * self.damping_ratio[0] / omega[0] * self.storey_matrix
-            return frozen(self._with_attachments("damping_n_s_per_m", storeys))
-        matrix = self._with_attachments("damping_n_s_per_m", np.zeros((self.floors, self.floors)))
+            links[self.floor_slice, self.floor_slice] += 2 * self.damping_ratio[0] / omega[0] * self.storey_matrix
+            return frozen(from_drifts(links))
+        matrix = from_drifts(links)
         if self.damping_model == "modal":
             weighted = self.bare_mass_matrix @ shapes
             own = (weighted * (2 * self.damping_ratio * omega)) @ weighted.T
@@ -236,11 +276,25 @@ class ShearFrame:
         matrix[self.floor_slice, self.floor_slice] += own
         return frozen(matrix)
 
-    def _with_attachments(self, quantity: str, storeys: Array) -> Array:
-        """A matrix over the levels, from one over the storeys' drifts and the attachments' springs or dashpots."""
-        links = np.diag(self._by_level(quantity, np.zeros(self.floors)))
-        links[self.floor_slice, self.floor_slice] = storeys
-        return from_drifts(links)
+    def _of_braces(self, quantity: str) -> Array:
+        totals = np.zeros(len(self.levels))
+        for brace in self.braces:
+            totals[self.link(brace.storey)] += getattr(brace, quantity)
+        return totals
+
+    def _check_places(self) -> None:
+        for name, kind in (("braces", Brace), ("slips", Slip)):
+            lowest = 0 if kind is Slip and self.isolator else 1
+            for part in getattr(self, name):
+                if not isinstance(part, kind):
+                    raise ModelError(f"{name} must each be a shearframe.{kind.__name__}, not {part!r:.60}.", name)
+                if not lowest <= part.storey <= self.floors:
+                    raise ModelError(
+                        f"{name} has one in storey {part.storey}, but the storeys are 1 to {self.floors}.", name
+                    )
+        for storey in {slip.storey for slip in self.slips}:
+            if sum(slip.share for slip in self.slips if slip.storey == storey) > 1 + 1e-9:
+                raise ModelError(f"slips share out more than the whole spring of storey {storey}.", "slips")
 
     def _rayleigh_coefficients(self, omega: Array) -> tuple[float, float]:
         i, j = (mode - 1 for mode in self.rayleigh_modes)
@@ -262,6 +316,14 @@ class ShearFrame:
         below = [getattr(self.isolator, quantity)] if self.isolator else []
         above = [getattr(self.damper, quantity)] if self.damper else []
         return np.concatenate([below, floors, above])
+
+
+def _limits(name: str, value: ArrayLike | None, floors: int) -> Array | None:
+    """A positive limit for each storey, where ``inf`` is none; or None if no storey has one."""
+    if value is None:
+        return None
+    limits = one_each(name, value, floors, "storey", "limit")
+    return frozen(limits) if np.isfinite(limits).any() else None
 
 
 def level_names(floors: int, isolated: bool, damped: bool) -> tuple[str, ...]:

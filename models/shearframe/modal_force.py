@@ -16,6 +16,8 @@ class ModalForce:
     Attributes:
         pattern: The load on each level for a unit of that force. It also takes the levels'
             displacements to the mode's own coordinate.
+        mode: That coordinate's oscillator.
+        linear: Its ω² and 2ζω in the linear frame.
     """
 
     def __init__(
@@ -31,15 +33,15 @@ class ModalForce:
         if frame.isolator:
             self.pattern[0] = -self.pattern.sum()  # the mode is the floors' motion against the raft
         self._shape = shape
-        self._bare = len(frame.levels) == frame.floors
-        self._mode = VaryingMode(
+        self._bare = len(frame.levels) == frame.floors and not frame.braces
+        self.mode = VaryingMode(
             omega,
             np.array(curve.sway_m) / abs(shape[-1]),
             omega * np.array(curve.frequency_factor),
             ratio * np.array(curve.damping_factor),
             curve.rested_factor,
         )
-        self._linear = (omega**2, 2 * ratio * omega)
+        self.linear = (omega**2, 2 * ratio * omega)
         self._dt_s = dt_s
         self._step = step
         self._observe = np.kron(np.eye(2), self.pattern)
@@ -59,7 +61,7 @@ class ModalForce:
 
     def _start(self, load_n: Array) -> float:
         q, v = (self._observe @ self._state).tolist()
-        self._modal = self._mode.start(q, v, float(load_n @ self._shape) if self._bare else 0.0)
+        self._modal = self.mode.start(q, v, float(load_n @ self._shape) if self._bare else 0.0)
         stiffness, damping = self._excess(q, v)
         force = -stiffness * q - damping * v
         a, b = self._step
@@ -67,20 +69,20 @@ class ModalForce:
         return float(force)
 
     def _excess(self, q: float, v: float) -> tuple[float, float]:
-        stiffness, damping = self._mode.coefficients(q, v)
-        return stiffness - self._linear[0], damping - self._linear[1]
+        stiffness, damping = self.mode.coefficients(q, v)
+        return stiffness - self.linear[0], damping - self.linear[1]
 
     def _uncoupled(self, loads_n: Array) -> Array:
         """A bare frame's modes do not touch each other, so the first is stepped by itself."""
         assert self._modal is not None
         loads = loads_n @ self._shape
-        history = self._mode.run(self._modal, loads, self._dt_s)
+        history = self.mode.run(self._modal, loads, self._dt_s)
         if len(history):
             self._modal = ModalState(*history[-1].tolist())
-        return np.asarray(history @ [*self._linear, 1.0] - loads)
+        return np.asarray(history @ [*self.linear, 1.0] - loads)
 
     def _coupled(self, loads_n: Array) -> Array:
-        """An isolator or a damper joins the modes, so every level is stepped.
+        """An isolator, a damper or a brace joins the modes, so every level is stepped.
 
         The state is that of the next sample, short of what the sample's own loads add.
         """

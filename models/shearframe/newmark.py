@@ -57,6 +57,11 @@ class Stepper:
         self._modal_force = None
         if frame.amplitude is not None:
             self._modal_force = ModalForce(frame, frame.amplitude, self.dt_s, (self._a, self._b), self._state)
+        self._yielding = None
+        if frame.hysteretic:
+            from shearframe.yielding import YieldingSteps  # it loads numba, which a linear frame can do without
+
+            self._yielding = YieldingSteps(frame, (self._a, self._b), self._state, self._modal_force)
         self._recurrences: dict[tuple[int, ...], Recurrence] = {}
 
     def advance(self, accel_m_s2: ArrayLike, force_n: ArrayLike | None = None) -> Response:
@@ -70,10 +75,21 @@ class Stepper:
             The response at those samples.
         """
         accel = series("accel_m_s2", accel_m_s2, empty=True)
+        force = None if force_n is None else level_forces(self.frame, force_n, accel.size)
+        time_s = np.arange(self._samples, self._samples + accel.size, dtype=np.float64)
+        time_s *= self.dt_s
+        if self._yielding is None:
+            response = Response(self.frame, time_s, *self._elastic(accel, force))
+        else:
+            response = self._yielding.advance(time_s, accel, force)
+        self._samples += accel.size
+        return response
+
+    def _elastic(self, accel: Array, force: Array | None) -> tuple[Array, Array, Array]:
+        """Displacement, velocity and acceleration, many steps at a time."""
         inputs = accel[:, None]
         loaded: tuple[int, ...] = ()
-        if force_n is not None:
-            force = level_forces(self.frame, force_n, accel.size)
+        if force is not None:
             loaded = tuple(np.flatnonzero(force.any(axis=0)).tolist())
             inputs = np.hstack([inputs, force[:, loaded]])
         if self._modal_force is not None:
@@ -83,11 +99,8 @@ class Stepper:
             self._recurrences[loaded] = self._recurrence(loaded)
         if accel.size and not self._samples:
             self._state = self._state - self._b @ self._loads(loaded) @ inputs[0]
-        histories, self._state = self._recurrences[loaded].run(inputs, self._state)
-        time_s = np.arange(self._samples, self._samples + accel.size, dtype=np.float64)
-        time_s *= self.dt_s
-        self._samples += accel.size
-        return Response(self.frame, time_s, *histories)
+        (displacement, velocity, acceleration), self._state = self._recurrences[loaded].run(inputs, self._state)
+        return displacement, velocity, acceleration
 
     def _forces(self, loaded: tuple[int, ...]) -> Array:
         """The load on each level for a unit of each force: those given, then any that the first mode adds."""

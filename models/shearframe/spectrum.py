@@ -12,7 +12,7 @@ from shearframe.newmark import time_step
 
 # Published spectra join the samples with straight lines, which lose (π Δt / T)² / 3 of a wave: 0.8 % at 20 samples a
 # period, and 37 % at 3. Between these numbers of samples a period, the band-limited wave takes over from them.
-_HANDOVER = (14, 20)
+HANDOVER = (14, 20)
 _STEPS_PER_PERIOD = 40  # along the band-limited wave
 _MOST_SUBSTEPS = 32  # a much stiffer oscillator just follows the ground
 
@@ -59,14 +59,7 @@ def response_spectrum(
     Returns:
         Peak displacement, pseudo-velocity and pseudo-acceleration at each period.
     """
-    accel = series("accel_m_s2", accel_m_s2)
-    step = time_step(dt_s)
-    periods = series("periods_s", periods_s, "positive")
-    ratio = number("damping_ratio", damping_ratio, "non-negative")
-    if ratio >= 1:
-        raise ModelError(f"damping_ratio must be below 1, not {ratio:g}: write 0.05 for 5 %.", "damping_ratio")
-    if not 1e-6 <= periods.min() <= periods.max() <= 1e4:
-        raise ModelError("periods_s must lie between 1e-6 and 1e4 s.", "periods_s")
+    accel, step, periods, ratio = spectrum_arguments(accel_m_s2, dt_s, periods_s, damping_ratio)
     samples_per_period = periods / step
     smooth_shares = band_limited_share(samples_per_period)
     each_parts = substeps(samples_per_period)
@@ -79,6 +72,19 @@ def response_spectrum(
         if share > 0:
             peaks[i] += share * _peak(wave[:: finest // parts], step / parts, period, ratio)
     return Spectrum(periods.copy(), ratio, peaks)
+
+
+def spectrum_arguments(
+    accel_m_s2: ArrayLike, dt_s: float, periods_s: ArrayLike, damping_ratio: float
+) -> tuple[Array, float, Array, float]:
+    """What every kind of spectrum takes, checked."""
+    periods = series("periods_s", periods_s, "positive")
+    ratio = number("damping_ratio", damping_ratio, "non-negative")
+    if ratio >= 1:
+        raise ModelError(f"damping_ratio must be below 1, not {ratio:g}: write 0.05 for 5 %.", "damping_ratio")
+    if not 1e-6 <= periods.min() <= periods.max() <= 1e4:
+        raise ModelError("periods_s must lie between 1e-6 and 1e4 s.", "periods_s")
+    return series("accel_m_s2", accel_m_s2), time_step(dt_s), periods, ratio
 
 
 def band_limited_share(samples_per_period: Array | float) -> Array:

@@ -42,9 +42,9 @@ def report(name, value, target, at_least=False):
 
 
 def seconds(work):
-    start = time.perf_counter()
+    start = time.process_time()
     work()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def side_by_side(*contenders):
@@ -63,7 +63,7 @@ def ours(count, ground):
     return response.displacement_m, response.velocity_m_s, response.acceleration_m_s2, response.drift_m
 
 
-def opensees(count, ground, folder):
+def opensees(count, ground, folder, strength=None, hardening=0.0):
     """The displacements, and the time of the one ``analyze`` call alone, which records nothing else."""
     ops.wipe()
     ops.model("basic", "-ndm", 1, "-ndf", 1)
@@ -73,17 +73,24 @@ def opensees(count, ground, folder):
     floors = range(1, count + 1)
     for i in floors:
         ops.node(i, 0.0, "-mass", mass[i - 1])
-        ops.uniaxialMaterial("Elastic", i, stiffness[i - 1])
+        if strength is None:
+            ops.uniaxialMaterial("Elastic", i, stiffness[i - 1])
+        else:
+            ops.uniaxialMaterial("Steel01", i, strength[i - 1], stiffness[i - 1], hardening)
         ops.element("zeroLength", i, i - 1, i, "-mat", i, "-dir", 1, "-doRayleigh", 1)
     low, high = 2 * np.pi * shearframe.modes(shearframe.ShearFrame(mass, stiffness)).frequencies_hz[[0, 2]]
-    ops.rayleigh(2 * RATIO * low * high / (low + high), 2 * RATIO / (low + high), 0.0, 0.0)
+    ops.rayleigh(2 * RATIO * low * high / (low + high), 0.0, 2 * RATIO / (low + high), 0.0)
     ops.timeSeries("Path", 1, "-dt", DT_S, "-values", *ground.tolist())
     ops.pattern("UniformExcitation", 1, 1, "-accel", 1)
     ops.recorder("Node", "-binary", str(folder / "disp"), "-node", *floors, "-dof", 1, "disp")
     ops.constraints("Plain")
     ops.numberer("Plain")
     ops.system("BandGeneral")
-    ops.algorithm("Linear", "-factorOnce")
+    if strength is None:
+        ops.algorithm("Linear", "-factorOnce")
+    else:
+        ops.test("NormDispIncr", 1e-12, 50)
+        ops.algorithm("Newton")
     ops.integrator("Newmark", 0.5, 0.25)
     ops.analysis("Transient")
     taken = seconds(lambda: ops.analyze(len(ground) - 1, DT_S))

@@ -10,8 +10,9 @@ from typing import Self
 import numpy as np
 
 from shearframe.arguments import Array, ComplexArray
-from shearframe.frame import Damper, Isolator, ShearFrame, from_drifts
+from shearframe.frame import ShearFrame, from_drifts
 from shearframe.identify.bins import FftBins
+from shearframe.parts import Damper, Isolator
 
 
 @dataclass(frozen=True, eq=False)

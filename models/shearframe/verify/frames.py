@@ -8,9 +8,10 @@ import numpy as np
 
 from shearframe.arguments import Array
 from shearframe.design import design_damper, full_scale_frame
-from shearframe.frame import Damper, ShearFrame
+from shearframe.frame import ShearFrame
 from shearframe.modal import modes
 from shearframe.newmark import Stepper, respond
+from shearframe.parts import Damper
 from shearframe.spectrum import exact_displacement
 from shearframe.verify.check import SolverCheck, history_error, relative_error
 
