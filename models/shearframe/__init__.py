@@ -22,7 +22,7 @@ from shearframe.design import (
     soften_by_gravity,
 )
 from shearframe.ductility import ductility_spectrum
-from shearframe.energy import energy_balance
+from shearframe.energy import Energy, energy_balance
 from shearframe.forces import unbalance_force, wind_force
 from shearframe.frame import ShearFrame
 from shearframe.intensity import intensity
@@ -46,6 +46,7 @@ __all__ = [
     "AmplitudeCurve",
     "Brace",
     "Damper",
+    "Energy",
     "Forcing",
     "Isolator",
     "ModelError",

@@ -74,13 +74,13 @@ def soften_by_gravity(stiffness_n_per_m: ArrayLike, mass_kg: ArrayLike, height_m
     return stiffness - loss
 
 
-def collapse_drift(frame: ShearFrame, height_m: ArrayLike, *, gravity_in_hardening: bool = False) -> Array:
+def collapse_drift(frame: ShearFrame, height_m: ArrayLike) -> Array:
     """The drift at which the weight above a yielded storey pushes it further than it can push back.
 
     Args:
         frame: The building. Its stiffness and yield shear are effective ones, with gravity taken off.
+            A negative ``hardening_ratio`` is taken to have it off too.
         height_m: The storey height, one value or one for each storey.
-        gravity_in_hardening: Whether its ``hardening_ratio`` has had gravity taken off too.
 
     Returns:
         That drift for each storey, for ``collapse_drift_m``. It is at most the storey's height, and
@@ -91,8 +91,7 @@ def collapse_drift(frame: ShearFrame, height_m: ArrayLike, *, gravity_in_hardeni
     carried[-1] += frame.level_mass_kg[floors.stop :].sum()
     strength = frame.level_yield_shear_n[floors].copy()
     slope = frame.hardening_ratio * frame.stiffness_n_per_m
-    if not gravity_in_hardening:
-        slope = slope - gravity_loss(carried, height_m)
+    slope = np.where(slope < 0, slope, slope - gravity_loss(carried, height_m))
     yield_m = frame.level_yield_drift_m[floors]
     for brace in frame.braces:
         i = brace.storey - 1

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from shearframe.arguments import GRAVITY_M_S2, Array, ModelError, number
 from shearframe.parts import hardening_ratios
-from shearframe.spectrum import HANDOVER, band_limited, response_spectrum, spectrum_arguments
+from shearframe.spectrum import band_limited, band_limited_share, response_spectrum, spectrum_arguments
 
 MOST_DUCTILITY = 100
 _STEPS_PER_PERIOD = 64  # Newmark's method then lengthens it by under 0.1 %
@@ -83,7 +83,7 @@ def _wave(accel: Array, dt_s: float, period_s: float) -> tuple[Array, float]:
     """The ground as the elastic spectrum takes it, then at rest for a period, at a step that suits the oscillator."""
     parts = min(_MOST_SUBSTEPS, math.ceil(_STEPS_PER_PERIOD * dt_s / period_s))
     wave = np.interp(np.arange((accel.size - 1) * parts + 1) / parts, np.arange(accel.size), accel)
-    if smooth := np.interp(period_s / dt_s, HANDOVER, (1, 0)):
+    if smooth := band_limited_share(period_s / dt_s):
         wave += smooth * (band_limited(accel, parts) - wave)
     return np.pad(wave, (0, math.ceil(period_s * parts / dt_s))), dt_s / parts
 

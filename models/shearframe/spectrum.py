@@ -12,7 +12,7 @@ from shearframe.newmark import time_step
 
 # Published spectra join the samples with straight lines, which lose (π Δt / T)² / 3 of a wave: 0.8 % at 20 samples a
 # period, and 37 % at 3. Between these numbers of samples a period, the band-limited wave takes over from them.
-HANDOVER = (14, 20)
+_HANDOVER = (14, 20)
 _STEPS_PER_PERIOD = 40  # along the band-limited wave
 _MOST_SUBSTEPS = 32  # a much stiffer oscillator just follows the ground
 

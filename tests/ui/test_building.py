@@ -132,7 +132,7 @@ def test_a_tower_with_no_model_can_be_given_its_height(teacher):
 def test_a_calibrated_model_keeps_a_damper_and_asks_before_it_replaces_a_building(teacher, monkeypatch):
     shorten_sweeps(monkeypatch)
     session = teacher.session
-    teacher.press("Soft storey, devices")
+    teacher.press("Devices")
     teacher.press("Weaken a storey in secret…")
     teacher.type(teacher.dialog.fields["Storey"], 2)
     teacher.press("Weaken")

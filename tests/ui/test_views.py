@@ -64,7 +64,7 @@ def test_modes_and_drift_follow_the_buildings_dials(teacher):
     wait(lambda: (pixels(view.picture) != drawn).any())  # the mode shape moves
 
     bars = pixels(view.profile)
-    teacher.press("Soft storey, devices")
+    teacher.press("Devices")
     teacher.press("Soft storey")
     teacher.type(dials["soft_storey.storey"].box, 2)
     assert view.preview.peak_drift_m.argmax() == 1 and (pixels(view.profile) != bars).any()

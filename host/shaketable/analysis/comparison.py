@@ -30,6 +30,7 @@ from shaketable.core.messages import Message, option
 from shaketable.core.offload import heavy
 from shaketable.core.terms import HIGHPASS
 from shaketable.model import model_of
+from shaketable.model.errors import collapse_words
 from shaketable.rig import TABLE, Rig, load_rig
 from shaketable.rig.spans import Span, spans_between
 from shaketable.runs import Run, open_run
@@ -37,6 +38,7 @@ from shaketable.signals.alignment import on_sensor_clock
 from shaketable.signals.drift import lowpassed
 from shaketable.signals.interpolation import between_samples
 from shearframe.measure.drift import USUAL_CORNER_HZ
+from shearframe.response import Collapse
 
 FROM = option("from_s", "--from", "From")
 TO = option("to_s", "--to", "To")
@@ -228,6 +230,10 @@ def compare(
     table_m_s2 = measured[:, run.levels.index(TABLE)] if TABLE in run.levels else np.zeros(run.samples)
     top_hz = _highest_useful_hz(run, table_roof)
     predicted = predicted_spans(run, rig, table_m_s2, spans)
+    fallen = []
+    if isinstance(predicted, Collapse):
+        fallen = [f"{collapse_words(predicted)} So no prediction is drawn."]
+        predicted = None
     drifts, corner_hz = _drift_traces(run, spans, measured, predicted, fixed_hz, window)
     accelerations = _acceleration_traces(run, spans, measured, predicted, top_hz, window)
 
@@ -235,7 +241,7 @@ def compare(
     # Above a driven table's band there is only the motor's buzz, which can be several times a gentle motion.
     table_top_hz = top_hz if table is None else _PAST_THE_TOP * run.rig.table.band_hz[1]
     in_band_m_s2 = lowpassed(table_m_s2[:, None], run.rate_hz, table_top_hz)[:, 0]
-    warnings = [*run_cautions(run, rig), *sensor_cautions(drifts), *drift_cautions(drifts)]
+    warnings = [*fallen, *run_cautions(run, rig), *sensor_cautions(drifts), *drift_cautions(drifts)]
     if run.outcome != "fault":
         warnings += levels_passed(run, drifts)
     hybrid = score_hybrid(run, table_m_s2, drifts, window, corner_hz)

@@ -13,6 +13,7 @@ from shaketable.model import model_of, respond_to_samples
 from shaketable.rig import Rig
 from shaketable.rig.spans import Span, differences, spans_between
 from shaketable.runs import Run
+from shearframe.response import Collapse
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +38,8 @@ def spans_in(run: Run, rig: Rig) -> tuple[Span, ...]:
     return spans_between(run.levels, rig.building)
 
 
-def predicted_spans(run: Run, rig: Rig, table_m_s2: Array, spans: tuple[Span, ...]) -> PredictedSpans | None:
-    """Drive the rig's model with the table's measured acceleration. None if the rig has no model.
+def predicted_spans(run: Run, rig: Rig, table_m_s2: Array, spans: tuple[Span, ...]) -> PredictedSpans | Collapse | None:
+    """Drive the rig's model with the table's measured acceleration. None if the rig has no model, or its collapse.
 
     Of a hybrid run, the prediction is that of the whole numerical system on the stored ground motion.
     """
@@ -48,6 +49,8 @@ def predicted_spans(run: Run, rig: Rig, table_m_s2: Array, spans: tuple[Span, ..
     if is_hybrid(run):
         model, table_m_s2 = whole_system_of(run, rig)
     response, _ = respond_to_samples(model, table_m_s2, run.rate_hz, _forces_on(model.levels, run))
+    if response.collapse:
+        return response.collapse
     acceleration = response.level_acceleration_m_s2
     return PredictedSpans(
         table_m_s2=table_m_s2,

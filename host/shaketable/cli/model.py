@@ -14,7 +14,7 @@ from shaketable.cli.model_output import (
     show_results,
     write_out,
 )
-from shaketable.cli.motion_options import MotionOptions, with_motion
+from shaketable.cli.motion_options import CODE_HELP, MotionOptions, with_motion
 
 if TYPE_CHECKING:
     from shaketable.present.charts import Chart
@@ -28,7 +28,7 @@ PeriodsOption = Annotated[
 ]
 
 
-@with_motion(time_scale=True)
+@with_motion(fit=True)
 def predict(
     motion: MotionOptions,
     rig: RigOption = None,
@@ -37,10 +37,11 @@ def predict(
     force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Run the model alone, on the motion exactly as given."""
+    """Run the model alone, on the motion exactly as given, or with --fit as the table would play it."""
     from shaketable.workflows import predict as use_case
 
-    show_prediction(use_case.predict(motion.make().scaled(motion.time_scale), rig, step_s=step), out, force, as_json)
+    predicted = use_case.predict(motion.make(), rig, step_s=step, fit=motion.fit, time_scale=motion.time_scale)
+    show_prediction(predicted, out, force, as_json)
 
 
 def modes(
@@ -73,6 +74,12 @@ def spectrum(
     rig: RigOption = None,
     periods: PeriodsOption = None,
     damping: Annotated[float, typer.Option("--damping", metavar="RATIO", help="0.05 is 5 %.")] = 0.05,
+    ductility: Annotated[
+        float | None, typer.Option("--ductility", metavar="MU", help="Add the strength that yields this far.")
+    ] = None,
+    code: Annotated[
+        str | None, typer.Option("--code", metavar="CODE", help=f"Add a design spectrum: {CODE_HELP}")
+    ] = None,
     out: OutFileOption = None,
     force: ForceOption = False,
     as_json: JsonOption = False,
@@ -86,14 +93,16 @@ def spectrum(
     asked = None if periods is None else number_list(periods, "--periods", "0.1,0.2,0.5")
     made = motion.make()
     described = load_rig(rig)
-    result = motion_spectrum(made, described, asked, damping, motion.time_scale)
+    result = motion_spectrum(made, described, asked, damping, motion.time_scale, ductility=ductility, code=code)
 
     def draw() -> "Chart":
         from shaketable.present.figures.mechanics import spectrum_chart
 
         return spectrum_chart(result)
 
-    written = write_out(out, force, spectrum_columns(result.curve), draw, "" if as_json else "spectrum")
+    written = write_out(
+        out, force, spectrum_columns(result.curve) | result.design_curves, draw, "" if as_json else "spectrum"
+    )
     if as_json:
         print_json(result.summary())
     else:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from shaketable.rig import Rig
 
 
+CODE_HELP = "ec8,type=1,ground=C,ag=0.25 or asce7,sds=1,sd1=0.6,tl=8 or a file of periods and g."
 _SOURCE_HELP = "A record's file, or quake, sine, sweep, stepped, pulse or noise."
 # The keyword of make_motion, its type, flag, placeholder and help
 _OPTIONS: tuple[tuple[str, Any, str, str, str], ...] = (
@@ -33,6 +34,7 @@ _OPTIONS: tuple[tuple[str, Any, str, str, str], ...] = (
     ("columns", str, "--columns", "LIST", 'What each column of a file is: time_s,skip,table or "table=Acc 1F".'),
     ("dt_s", float, "--dt", "S", "Time step of a file that does not give it."),
     ("unit", str, "--unit", "UNIT", "g, m/s2, cm/s2 or mm/s2, for a file that does not say."),
+    ("match", str, "--match", "CODE", f"Changes the motion to follow a design spectrum: {CODE_HELP}"),
 )
 _FIT_HELP = "Brings the motion within the rig's limits: band first, then time, then amplitude."
 _TIME_SCALE_HELP = "Multiplies the motion's length and keeps its accelerations: 0.5 is twice as fast."

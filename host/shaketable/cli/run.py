@@ -46,11 +46,12 @@ def run(
 ) -> None:
     """Shake the building, record it, and compare it with the model."""
     from shaketable.present.motion import plan_data, plan_text
+    from shaketable.rig.store import model_only_notes
     from shaketable.workflows.shake import rig_with_faults
 
     phones = phones_given(phone)
     described = rig_with_faults(rig, table["port"], fault or ())
-    plan = motion.plan(described)
+    plan = motion.plan(described).with_notes([] if table["port"] else model_only_notes(rig))
     say(plan_text(plan), stderr=as_json)
     plan.check.require()
 

@@ -62,7 +62,7 @@ class FrameModel:
 
     @property
     def linear(self) -> bool:
-        return self._frame.amplitude is None
+        return self._frame.amplitude is None and not self._frame.hysteretic
 
     def frequency_response(self, frequency_hz: Array) -> ComplexArray:
         # Just off each frequency, since an undamped resonance has no steady response.

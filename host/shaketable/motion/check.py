@@ -53,6 +53,11 @@ class LimitCheck:
         return all(usage.ok for usage in self.usages)
 
     @property
+    def collapses(self) -> bool:
+        """Whether the model falls under this motion, which makes the building's peaks infinite."""
+        return math.inf in self.peak_drift_m
+
+    @property
     def amplitude_fraction(self) -> float:
         """The largest fraction of any limit that a weaker motion would use less of."""
         return max(usage.fraction for usage in self.usages if not usage.of_band)
@@ -70,8 +75,10 @@ class LimitCheck:
         lines = [
             f"  {usage.label}: {usage.amount(usage.used)}, but the limit is {usage.amount(usage.limit)}"
             for usage in self.usages
-            if not usage.ok
+            if not usage.ok and math.isfinite(usage.used)
         ]
+        if self.collapses:
+            lines.append("  the building: in the model, a storey yields so far that it collapses")
         return "\n".join(["This motion is past the rig's limits, so nothing has moved.", *lines])
 
     @property

@@ -89,6 +89,7 @@ TONES = MotionOption(option("tones", "--tones", "Frequencies"), "", 9, (2, 200),
 START = MotionOption(option("start_s", "--start", "Start"), "s", None, (0, 86400), (0, 120))
 CHANNEL = MotionOption(option("channel", "--channel", "Channel"), "", None, (1, 9999), (1, 12), whole=True)
 COLUMNS = MotionOption(option("columns", "--columns", "Columns"), is_text=True)
+MATCH = MotionOption(option("match", "--match", "Match to"), is_text=True)
 DT = MotionOption(terms.TIME_STEP, "s", None, (1e-6, 1), (0.001, 0.05))
 UNIT = MotionOption(terms.UNIT, choices=tuple(ACCELERATION_UNITS))
 

@@ -1,6 +1,6 @@
 """A rig's limits, and how much of each a motion uses. Whatever is about to move the rig asks here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -69,6 +69,8 @@ class Usage:
 
     def amount(self, value: float) -> str:
         """A value in this limit's unit, as text."""
+        if np.isinf(value):
+            return "the model collapses"
         return f"{value:,.0f} {self.unit}" if value >= 1000 else f"{value:.3g} {self.unit}"
 
 
@@ -166,4 +168,7 @@ def sensor_usages(rig: Rig, peak_g: dict[Level, float]) -> tuple[Usage, ...]:
 
 
 def _worst(usages: list[Usage]) -> tuple[Usage, ...]:
-    return (max(usages, key=lambda usage: usage.fraction),) if usages else ()
+    if not usages:
+        return ()
+    worst = max(usages, key=lambda usage: usage.fraction)
+    return (replace(worst, where="") if np.isinf(worst.used) else worst,)  # a collapse is of the whole building

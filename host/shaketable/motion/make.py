@@ -16,6 +16,7 @@ from shaketable.core.messages import Message, joined
 from shaketable.core.units import ACCELERATION_UNITS, G_M_S2
 from shaketable.motion import synthesis
 from shaketable.motion.base import Motion
+from shaketable.motion.codes import matched
 from shaketable.motion.kinds import (
     CHANNEL,
     DT,
@@ -24,6 +25,7 @@ from shaketable.motion.kinds import (
     KINDS,
     LOW,
     MAGNITUDE,
+    MATCH,
     PGA,
     START,
     TUNED,
@@ -54,6 +56,7 @@ def make_motion(
     dt_s: float | None = None,
     unit: str | None = None,
     columns: str | Sequence[str] | None = None,
+    match: str | Path | None = None,
 ) -> Motion:
     """Make a ground motion, read one from a file, or wrap an array of accelerations.
 
@@ -78,6 +81,8 @@ def make_motion(
             ("table=Acc 1F"). The lowest level is played.
         dt_s: The time step, in s, of an array, or of a file that does not give it.
         unit: "g", "m/s2", "cm/s2" or "mm/s2", for an array, or a file that does not say.
+        match: A design spectrum to follow, which sets the strength: "ec8,type=1,ground=C,ag=0.25",
+            "asce7,sds=1,sd1=0.6,tl=8", or a file of periods and values in g.
 
     Returns:
         The motion, in m/s². It has not yet been checked against any rig.
@@ -86,9 +91,19 @@ def make_motion(
         InputError: An option is out of range or does not apply to the kind, or the file cannot be read.
     """
     given = dict(locals())
-    kind = kind_of(given.pop("kind_or_path"))
+    del given["kind_or_path"], given["match"]
+    if match is None:
+        return _made(kind_or_path, given)
+    if pga_g is not None or kind_of(kind_or_path) is TUNED:
+        other = PGA.parameter if pga_g is not None else "a tuned drive"
+        raise InputError(Message(MATCH.parameter, " and ", other, " both set the strength."), "Give only one of them.")
+    return matched(_made(kind_or_path, given, named_by_peak=False), match)
+
+
+def _made(kind_or_path: str | Path | ArrayLike, given: dict[str, Any], named_by_peak: bool = True) -> Motion:
+    kind = kind_of(kind_or_path)
     if kind.name in KINDS:
-        return _synthetic(kind, checked_options(kind, given))
+        return _synthetic(kind, checked_options(kind, given), named_by_peak)
     if not isinstance(kind_or_path, str | os.PathLike):
         options = checked_options(kind, given)
         return _cut_and_scaled(_from_array(kind_or_path, options), options)
@@ -102,7 +117,7 @@ def make_motion(
     return _cut_and_scaled(motion, options, path)
 
 
-def _synthetic(kind: Kind, given: dict[str, Any]) -> Motion:
+def _synthetic(kind: Kind, given: dict[str, Any], named_by_peak: bool) -> Motion:
     defaults = {option.name: option.default for option in kind.options if option.default is not None}
     recipe: dict[str, Any] = defaults | given
     notes: tuple[str, ...] = ()
@@ -116,11 +131,12 @@ def _synthetic(kind: Kind, given: dict[str, Any]) -> Motion:
     options = {name: value for name, value in recipe.items() if name != "magnitude"}
     if magnitude is not None:
         options["pga_g"] = synthesis.magnitude_pga_g(magnitude)
+    if magnitude is not None and named_by_peak:
         notes = (f"Magnitude {magnitude:g} is played as {options['pga_g']:.2g} g: an illustration, not a prediction.",)
 
     band_hz = _asked_band_hz(kind, options)
     make: Callable[..., Array] = getattr(synthesis, kind.name)
-    name = _name(kind, options, magnitude)
+    name = _name(kind, options, magnitude, named_by_peak)
     return Motion(make(**options), synthesis.DT_S, name, {"kind": kind.name} | recipe, notes, band_hz)
 
 
@@ -137,13 +153,14 @@ def _asked_band_hz(kind: Kind, options: dict[str, Any]) -> tuple[float, float] |
     return low_hz, high_hz
 
 
-def _name(kind: Kind, options: dict[str, Any], magnitude: float | None) -> str:
+def _name(kind: Kind, options: dict[str, Any], magnitude: float | None, with_peak: bool) -> str:
     parts = [kind.name if magnitude is None else f"magnitude {magnitude:g} {kind.name}"]
     if "frequency_hz" in options:
         parts.append(f"{options['frequency_hz']:g} Hz")
     if "low_hz" in options:
         parts.append(f"{options['low_hz']:g} to {options['high_hz']:g} Hz")
-    parts.append(f"{options['pga_g']:.3g} g")
+    if with_peak:
+        parts.append(f"{options['pga_g']:.3g} g")
     if "seed" in options:
         parts.append(f"seed {options['seed']}")
     return ", ".join(parts)

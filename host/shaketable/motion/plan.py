@@ -1,6 +1,7 @@
 """A motion made ready for one rig: the setpoints to play, the target to score against, and the check."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,6 +45,14 @@ class Plan:
     @property
     def duration_s(self) -> float:
         return len(self.steps) / self.rate_hz
+
+    @property
+    def as_played(self) -> Motion:
+        """The target as a motion of its own."""
+        return Motion(self.target_m_s2, 1 / self.rate_hz, self.motion.name, notes=self.notes)
+
+    def with_notes(self, more: Sequence[str]) -> "Plan":
+        return replace(self, notes=(*self.notes, *more))
 
 
 def plan_motion(motion: Motion, rig: Rig, *, fit: bool = False, time_scale: float = 1.0) -> Plan:

@@ -9,10 +9,13 @@ import numpy as np
 from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2
 from shaketable.model import required_model
+from shaketable.motion.codes import FOR_TEACHING
 from shaketable.present.peaks import gravities, millimetres
 from shaketable.present.values import Cell, Reading, ResultTable
+from shaketable.present.yielding import energy_words, yielding_table
 from shaketable.rig import Rig
 from shaketable.rig.building import Building
+from shaketable.rig.parts import part_data
 from shaketable.workflows.predict import Prediction
 from shaketable.workflows.spectrum import MotionSpectrum
 from shearframe import Spectrum
@@ -20,6 +23,7 @@ from shearframe import Spectrum
 _MOST_MODES_SHOWN = 8
 _MOST_PERIODS_SHOWN = 12
 _KILONEWTONS_FROM_N = 10_000
+_DESIGN_HEADINGS = {"yield_g": "Yield strength, g", "code_psa_g": "Design spectrum, g"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,8 @@ class ModelResults:
 
 def prediction_results(prediction: Prediction) -> ModelResults:
     """Each storey's predicted peaks."""
+    if prediction.response.collapse:
+        return ModelResults((), warnings=prediction.warnings)
     peaks = prediction.summary()
     edges = [f"{100 * band:g}" for band in prediction.rig.building.drift_bands]
     between = [f"{edges[i]} to {edges[i + 1]}" for i in range(len(edges) - 1)]
@@ -63,13 +69,18 @@ def prediction_results(prediction: Prediction) -> ModelResults:
         notes.append(f"Bearing travel: {millimetres(peaks['peak_bearing_travel_m'])} mm.")
     if "peak_damper_stroke_m" in peaks:
         notes.append(f"Damper stroke: {millimetres(peaks['peak_damper_stroke_m'])} mm.")
-    return ModelResults((ResultTable(headings, rows, title),), tuple(notes), prediction.warnings)
+    tables = [ResultTable(headings, rows, title)]
+    if prediction.frame.hysteretic:
+        tables.append(yielding_table(prediction))
+    if prediction.energy is not None and prediction.energy.input_j[-1] > 0:
+        notes.append(energy_words(prediction.energy))
+    return ModelResults(tuple(tables), tuple(notes), prediction.warnings)
 
 
 def modes_data(rig: Rig) -> dict[str, Any]:
     """The modes, and the frame that has them, as plain data."""
     frame = rig.building.frame()
-    parts = {name: vars(part) for name in ("isolator", "damper") if (part := getattr(frame, name))}
+    parts = {name: part_data(part) for name in ("isolator", "damper") if (part := getattr(frame, name))}
     storeys = {"mass_kg": frame.mass_kg, "stiffness_n_per_m": frame.stiffness_n_per_m}
     return {"source": "model", "rig": rig.name, **vars(required_model(rig.building).modes), **storeys, **parts}
 
@@ -134,6 +145,10 @@ def frame_notes(building: Building) -> Iterator[str]:
             f"Its joints turn, with a joint ratio of {_span_of(frame.joint_ratio)}. "
             "A storey's stiffness is a pull on the roof over that storey's drift."
         )
+    if frame.hysteretic:
+        yield "These are its values while nothing yields or slips."
+    if frame.braces:
+        yield "The frequencies count its braces; a storey's own spring does not."
     if frame.wall_mass_kg.any():
         yield f"Of its mass, {_span_of(frame.wall_mass_kg)} kg a storey is in the walls."
     if curve := frame.amplitude:
@@ -147,6 +162,18 @@ def frame_notes(building: Building) -> Iterator[str]:
         )
     if building.calibrated and building.calibrated.sway_m:
         yield f"It was calibrated at a roof sway of {_span_of(1000 * np.array(building.calibrated.sway_m))} mm."
+
+
+def brace_lines(building: Building) -> list[str]:
+    """Each brace in a few words."""
+    lines = []
+    for brace in building.braces or ():
+        spring = brace.stiffness_n_per_m and f"a brace of {_amount(brace.stiffness_n_per_m)} N/m"
+        slip = f" that slips at {_amount(brace.slip_n)} N" if brace.slip_n else ""
+        dashpot = brace.damping_n_s_per_m and f"a dashpot of {_amount(brace.damping_n_s_per_m)} N s/m"
+        if parts := [words for words in (spring and spring + slip, dashpot) if words]:
+            lines.append(f"Storey {brace.storey} has {' and '.join(parts)}.")
+    return lines
 
 
 def _span_of(values: Array) -> str:
@@ -164,15 +191,38 @@ def spectrum_results(result: MotionSpectrum, every_period: bool) -> ModelResults
     highest = int(curve.psa_g.argmax())
     stride = 1 if every_period else count // (_MOST_PERIODS_SHOWN - 1)
     shown = sorted({*range(0, count, stride), highest})
-    rows = [_spectrum_row("highest" if i == highest else "", curve, i) for i in shown]
+    more = result.design_curves
+    rows = [
+        _spectrum_row("highest" if i == highest else "", curve, i)
+        + ["" if np.isnan(values[i]) else Reading(values[i], ".4f") for values in more.values()]
+        for i in shown
+    ]
     for i in range(min(result.at_modes.periods_s.size, _MOST_MODES_SHOWN)):
-        rows.append(_spectrum_row(f"mode {i + 1}", result.at_modes, i))
+        rows.append(_spectrum_row(f"mode {i + 1}", result.at_modes, i) + [""] * len(more))
     title = (
         f"Response spectrum of {result.motion.name} (peak {result.motion.pga_m_s2 / G_M_S2:.3g} g) "
         f"at {100 * curve.damping_ratio:g} % damping, with the modes of {result.rig.name}"
     )
-    headings = ("", "Period, s", "Pseudo-acceleration, g", "Displacement, mm")
-    return ModelResults((ResultTable(headings, rows, title),), warnings=tuple(result.motion.notes))
+    headings: tuple[str, ...] = ("", "Period, s", "Pseudo-acceleration, g", "Displacement, mm")
+    headings += tuple(_DESIGN_HEADINGS[name] for name in more)
+    return ModelResults((ResultTable(headings, rows, title),), spectrum_notes(result), result.warnings)
+
+
+def spectrum_notes(result: MotionSpectrum) -> tuple[str, ...]:
+    """The motion's intensity, and what any curves for design are."""
+    found = result.intensity
+    notes = [
+        f"Arias intensity {found.arias_m_s:.3g} m/s, significant duration (5 to 95 %) "
+        f"{found.significant_duration_s:.3g} s, cumulative absolute velocity {found.cav_m_s:.3g} m/s."
+    ]
+    if result.yielding:
+        notes.append(
+            "The yield strength, over the weight, is the largest at which an elastoplastic oscillator reaches a "
+            f"ductility of {result.yielding.ductility:g}."
+        )
+    if result.code_name:
+        notes.append(f"The design spectrum is {result.code_name}, with the motion's time scale. {FOR_TEACHING}")
+    return tuple(notes)
 
 
 def _spectrum_row(label: str, spectrum: Spectrum, index: int) -> list[Cell]:

@@ -74,7 +74,7 @@ def modes_columns(found: Modes) -> Columns:
     } | dict(zip(found.levels, found.shapes.T, strict=True))
 
 
-def spectrum_columns(curve: Spectrum) -> Columns:
+def spectrum_columns(curve: Spectrum) -> dict[str, Any]:
     return {"period_s": curve.periods_s, "psa_g": curve.psa_g, "psv_m_s": curve.psv_m_s, "sd_m": curve.sd_m}
 
 

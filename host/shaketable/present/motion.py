@@ -1,5 +1,6 @@
 """A motion, a plan and its check as text for a terminal, and as plain data for JSON."""
 
+import math
 from typing import Any
 
 from shaketable.core.messages import joined
@@ -38,8 +39,11 @@ def check_text(check: LimitCheck) -> str:
     for usage in check.usages:
         bar = ("#" * round(_BAR * min(usage.fraction, 1))).ljust(_BAR, ".")
         amounts = f"{usage.amount(usage.used)}, limit {usage.amount(usage.limit)}"
-        lines.append(f"  {usage.label:<{width}}  {bar} {usage.fraction:5.0%}{' ' if usage.ok else '!'} {amounts}")
+        share = f"{usage.fraction:.0%}" if math.isfinite(usage.fraction) else ""
+        lines.append(f"  {usage.label:<{width}}  {bar} {share:>5}{' ' if usage.ok else '!'} {amounts}")
     drifts = ", ".join(f"{1000 * drift_m:.1f}" for drift_m in check.peak_drift_m)
+    if check.collapses:
+        return "\n".join(lines)
     if drifts:
         lines.append(f"  Predicted peak drift, lowest storey first: {drifts} mm")
     else:

@@ -31,6 +31,8 @@ def plain_name(name: str) -> str:
 
 def predicted_lines(check: LimitCheck) -> list[str]:
     """What the check before a run predicts of the building. Nothing, if there is no model."""
+    if check.collapses:
+        return ["In the model, a storey yields so far that the building collapses."]
     lines = []
     if check.peak_drift_m:
         drifts = ", ".join(_length(drift_m) for drift_m in check.peak_drift_m)

@@ -15,16 +15,20 @@ from shaketable.core.levels import Level
 from shaketable.core.messages import Message, Term
 from shaketable.rig.parts import (
     Amplitude,
+    BraceSpec,
     Calibrated,
     Columns,
     DamperSpec,
     FullScale,
+    Hardening,
     IsolatorSpec,
     Motor,
     PerStorey,
+    SlipSpec,
     SoftStorey,
     Storey,
     either,
+    part_data,
 )
 from shaketable.rig.section import NonNegative, Positive, Section, Usual
 from shearframe.arguments import one_each, series
@@ -43,8 +47,11 @@ _ALTERNATIVES = (
     ("storey_count", "mass_kg"),
     ("storey_count", "full_scale"),
 )
+YIELDING = ("yield_shear_n", "hardening_ratio")
 _FITTED = {"mass_kg", "stiffness_n_per_m", "columns", "full_scale", "soft_storey", "joint_ratio", "sensor_mass_kg"}
 _KEYS_WITHOUT_A_MODEL = {"storey_count", "height_m", "safe_drift_m", "drift_bands", "damping_ratio", "damping_model"}
+_MOST_BRACES = 120
+_MOST_SLIPS = 200
 _UNKNOWN_HEIGHT_M = 0.45  # of a whole tower, for drawing it
 ONE_STOREY_MODEL = Term(
     "Comparison.one_storey_rig", "`shaketable compare RUN --mass KG --save RIG.toml`", "“Make a model” under Runs"
@@ -72,6 +79,12 @@ class Building(Section):
     isolator: IsolatorSpec | None = Field(default=None, title="Base isolator")
     damper: DamperSpec | None = Field(default=None, title="Tuned mass damper")
     motor: Motor | None = None
+    braces: Annotated[tuple[BraceSpec, ...], Field(max_length=_MOST_BRACES)] | None = None
+    yield_shear_n: PerStorey | None = Field(default=None, title="Yields at")
+    hardening_ratio: Annotated[Hardening | tuple[Hardening, ...] | None, Usual(0, 0.5)] = Field(
+        default=None, title="Stiffness after yield"
+    )
+    slips: Annotated[tuple[SlipSpec, ...], Field(max_length=_MOST_SLIPS)] | None = None
     joint_ratio: PerStorey | None = None
     wall_mass_kg: NonNegative | tuple[NonNegative, ...] | None = None
     amplitude: Amplitude | None = None
@@ -94,6 +107,8 @@ class Building(Section):
             raise ValueError(f"soft_storey.storey is {self.soft_storey.storey}, but there are {self.floors} storeys.")
         if self.motor_floor > self.floors:
             raise ValueError(f"motor.floor is {self.motor_floor}, but there are {self.floors} floors.")
+        if self.hardening_ratio and self.yield_shear_n is None:
+            raise ValueError("hardening_ratio is the stiffness after yield, so give yield_shear_n too.")
         _ = self.heights_m, self.safe_drifts_m
         if not self.described:
             return self
@@ -159,7 +174,7 @@ class Building(Section):
     def drift_band(self, drift_m: ArrayLike) -> NDArray[np.intp]:
         """How many of the four ``drift_bands`` each storey's drift has reached."""
         ratios = np.abs(np.asarray(drift_m, dtype=float)) / np.array(self.heights_m)
-        known = np.isfinite(ratios) & self.has_heights
+        known = ~np.isnan(ratios) & self.has_heights
         return np.asarray(np.searchsorted(self.drift_bands, np.where(known, ratios, 0), side="right"))
 
     def frame(self) -> shearframe.ShearFrame:
@@ -211,11 +226,11 @@ class Building(Section):
             values["damping_ratio"] = np.asarray(damping_ratio).tolist()
         for name, part in (("isolator", frame.isolator), ("damper", frame.damper)):
             if part:
-                values[name] = asdict(part)
+                values[name] = part_data(part)
         return Building.model_validate(values)
 
     def with_frame(self, frame: shearframe.ShearFrame, calibrated: Calibrated | None = None) -> "Building":
-        """A copy with a fitted frame's stiffness, damping, joints, walls, amplitude curve and parts, rounded.
+        """A copy with a fitted frame's stiffness, damping, joints, walls, amplitude curve, slips and parts, rounded.
 
         Its masses stay as they are described.
         """
@@ -230,13 +245,15 @@ class Building(Section):
         if frame.amplitude is not None:
             values["amplitude"] = {key: _rounded(row, 5) for key, row in asdict(frame.amplitude).items()}
             values["amplitude"]["rested_factor"] = round(frame.amplitude.rested_factor, 5)
+        values["slips"] = [asdict(slip) for slip in frame.slips] or None
         for name, part in (("isolator", frame.isolator), ("damper", frame.damper)):
-            values[name] = asdict(part) if part else None
+            values[name] = part_data(part) if part else None
         return Building.model_validate(values | {"calibrated": calibrated})
 
     def as_shear_frame(self) -> "Building":
         """A copy with rigid joints, all mass at the floors, and no change with amplitude."""
-        return self.model_copy(update=dict.fromkeys(("joint_ratio", "wall_mass_kg", "amplitude", "calibrated")))
+        found = ("joint_ratio", "wall_mass_kg", "amplitude", "slips", "calibrated")
+        return self.model_copy(update=dict.fromkeys(found))
 
     def _storeys(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """The bare floors' masses, and the storeys' stiffness before any softening."""
@@ -260,11 +277,18 @@ class Building(Section):
             height_m=self.heights_m,
             wall_mass_kg=self.wall_mass_kg or 0.0,
             amplitude=self.amplitude.curve() if self.amplitude else None,
+            yield_shear_n=self.yield_shear_n,
+            hardening_ratio=self.hardening_ratio or 0.0,
+            braces=[brace.part() for brace in self.braces or ()],
         )
         if self.isolator:
             frame = replace(frame, isolator=self.isolator.under(frame))
         if self.damper:
             frame = replace(frame, damper=self.damper.on(frame))
+        if self.slips:
+            frame = replace(frame, slips=tuple(each.slip() for each in self.slips))
+        if self.yield_shear_n is not None:
+            frame = replace(frame, collapse_drift_m=shearframe.collapse_drift(frame, self.heights_m))
         return frame
 
 

@@ -9,7 +9,7 @@ from shaketable.core.errors import InputError
 from shaketable.core.levels import DAMPER, RAFT, TABLE, Level
 from shaketable.core.messages import Message, Term
 from shaketable.core.units import CLOCK_COLUMNS
-from shaketable.rig.building import Building, without_replaced
+from shaketable.rig.building import YIELDING, Building, without_replaced
 from shaketable.rig.labels import key_term
 from shaketable.rig.problems import validated
 from shaketable.rig.roof import floors_with_sensors, with_roof_named
@@ -102,7 +102,7 @@ class Rig(Section):
             if (self.simulated.mass_kg is None) != (self.simulated.stiffness_n_per_m is None):
                 raise ValueError("simulated.mass_kg and simulated.stiffness_n_per_m go together, with no building")
             floors = len(self.simulated.mass_kg or (0,))
-        for key in ("mass_kg", "stiffness_n_per_m", "damping_ratio", "height_m"):
+        for key in ("mass_kg", "stiffness_n_per_m", "damping_ratio", "height_m", *YIELDING):
             values = getattr(self.simulated, key)
             if isinstance(values, tuple) and len(values) != floors:
                 raise ValueError(f"simulated.{key}: has {len(values)} values, but the building has {floors} floors")

@@ -8,16 +8,16 @@ import numpy as np
 
 from shaketable.core.errors import InputError
 from shaketable.rig import Rig
-from shaketable.rig.building import Building, without_replaced
+from shaketable.rig.building import YIELDING, Building, without_replaced
 from shaketable.rig.description import merged
 from shaketable.rig.parts import YOUNGS_MODULUS_PA, Columns
 from shaketable.rig.problems import validated
 from shaketable.rig.sides import with_spare_sensors
-from shearframe import column_stiffness, modes, soften_by_gravity
+from shearframe import ShearFrame, column_stiffness, modes, soften_by_gravity
 
 _BUILT = ("mass_kg", "stiffness_n_per_m", "damping_ratio")
 _LISTS = (*_BUILT, "height_m", "sensor_mass_kg", "count", "width_m", "thickness_m", "diameter_m", "youngs_modulus_pa")
-_FITTED_LISTS = ("joint_ratio", "wall_mass_kg")
+_FITTED_LISTS = ("joint_ratio", "wall_mass_kg", *YIELDING)
 _STRIP_WIDTH_PER_HEIGHT = 1 / 6
 _MODEL_DRIFT_BANDS = (0.02, 0.05, 0.10, 0.20)  # a springy model bends ten times as far as a real frame
 _MOST_DAMPING = 0.95
@@ -51,8 +51,9 @@ def with_building(rig: Rig, building: Building, rebuild: bool = False) -> Rig:
         for key in (*_BUILT, "height_m"):
             if key in simulated:
                 simulated[key] = _changed_alike(key, simulated[key], rig.building, building)
-        if isinstance(simulated.get("joint_ratio"), list):
-            simulated["joint_ratio"] = _resized(simulated["joint_ratio"], building.floors)
+        for key in YIELDING:
+            if isinstance(simulated.get(key), list):
+                simulated[key] = _resized(simulated[key], building.floors)
     else:  # one that was built as described must not change along with its description
         frame = rig.building.frame()
         data["simulated"] = {key: getattr(frame, key).tolist() for key in _BUILT} | simulated
@@ -132,7 +133,9 @@ def floors_change(building: Building, floors: int) -> dict[str, Any]:
     data = written_out(building).model_dump(mode="json", exclude_none=True)
     changes = resized(data)
     if floors != building.floors:
-        changes["amplitude"] = None  # it was measured on the first mode of another building
+        changes |= {"amplitude": None, "slips": None}  # they were measured on another building
+    if building.braces:
+        changes["braces"] = [brace for brace in data["braces"] if brace["storey"] <= floors] or None
     if building.columns:
         changes["columns"] = resized(data["columns"])
     if building.soft_storey:
@@ -162,9 +165,10 @@ def columns_change(building: Building) -> dict[str, Any]:
 def part_values(building: Building) -> dict[str, dict[str, float]]:
     """The isolator and damper in the terms of the sliders, however the file gave them; usual values if it has none."""
     frame = building.frame()
+    untuned_hz = 1.5 * modes(frame).frequencies_hz[0]  # tuning it is the student's work
     values = {
         "isolator": {"mass_kg": float(f"{frame.mass_kg[0]:.3g}"), "period_s": 1.0, "damping_ratio": 0.1},
-        "damper": {"mass_ratio": 0.05},
+        "damper": {"mass_ratio": 0.05, "frequency_hz": float(f"{untuned_hz:.2g}"), "damping_ratio": 0.02},
     }
     if part := frame.isolator:
         total_kg = part.mass_kg + float(frame.mass_kg.sum())
@@ -173,10 +177,17 @@ def part_values(building: Building) -> dict[str, dict[str, float]]:
             "period_s": 2 * np.pi * (total_kg / part.stiffness_n_per_m) ** 0.5,
             "damping_ratio": part.damping_n_s_per_m / (2 * (total_kg * part.stiffness_n_per_m) ** 0.5),
         }
-    if damper := frame.damper:
-        values["damper"] = {
-            "mass_ratio": damper.mass_kg / float(modes(replace(frame, damper=None)).modal_mass_kg[0]),
-            "frequency_hz": (damper.stiffness_n_per_m / damper.mass_kg) ** 0.5 / (2 * np.pi),
-            "damping_ratio": damper.damping_n_s_per_m / (2 * (damper.mass_kg * damper.stiffness_n_per_m) ** 0.5),
-        }
+    if frame.damper:
+        values["damper"] = damper_values(frame)
     return values
+
+
+def damper_values(frame: ShearFrame) -> dict[str, float]:
+    """A frame's damper in the terms of the sliders."""
+    if (damper := frame.damper) is None:
+        return {}
+    return {
+        "mass_ratio": damper.mass_kg / float(modes(replace(frame, damper=None)).modal_mass_kg[0]),
+        "frequency_hz": (damper.stiffness_n_per_m / damper.mass_kg) ** 0.5 / (2 * np.pi),
+        "damping_ratio": damper.damping_n_s_per_m / (2 * (damper.mass_kg * damper.stiffness_n_per_m) ** 0.5),
+    }

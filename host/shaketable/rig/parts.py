@@ -1,6 +1,7 @@
 """The optional sections under ``[building]``."""
 
 import math
+from dataclasses import fields
 from functools import partial
 from typing import Annotated, Literal, Self
 
@@ -15,6 +16,7 @@ from shearframe.arguments import MAX_STOREYS, one_each
 Storey = Annotated[int, Field(ge=1, le=MAX_STOREYS)]
 Count = Annotated[int, Field(ge=1, le=10_000)]
 PerStorey = Positive | tuple[Positive, ...]
+Hardening = Annotated[float, Field(ge=0, lt=1)]
 _PartDamping = Annotated[Annotated[float, Field(ge=0, le=1)] | None, Field(title="Damping"), Usual(0.01, 0.5)]
 Material = Literal[
     "steel", "mild-steel", "aluminium", "aluminum", "brass", "concrete", "wood", "balsa", "acrylic", "pla"
@@ -123,6 +125,8 @@ class IsolatorSpec(Section):
     stiffness_n_per_m: Positive | None = None
     damping_ratio: _PartDamping = None
     damping_n_s_per_m: NonNegative | None = None
+    yield_shear_n: Positive | None = Field(default=None, title="Bearing slides at")
+    hardening_ratio: Annotated[Hardening | None, Usual(0, 0.5)] = Field(default=None, title="Stiffness as it slides")
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -135,9 +139,9 @@ class IsolatorSpec(Section):
         part = shearframe.design_isolator(
             frame, self.mass_kg, self.period_s, ratio, stiffness_n_per_m=self.stiffness_n_per_m
         )
-        if self.damping_n_s_per_m is None:
-            return part
-        return shearframe.Isolator(part.mass_kg, part.stiffness_n_per_m, self.damping_n_s_per_m)
+        dashpot = part.damping_n_s_per_m if self.damping_n_s_per_m is None else self.damping_n_s_per_m
+        hardening = self.hardening_ratio or 0.0
+        return shearframe.Isolator(part.mass_kg, part.stiffness_n_per_m, dashpot, self.yield_shear_n, hardening)
 
 
 class DamperSpec(Section):
@@ -169,6 +173,34 @@ class DamperSpec(Section):
         if self.damping_n_s_per_m is None:
             return part
         return shearframe.Damper(part.mass_kg, part.stiffness_n_per_m, self.damping_n_s_per_m)
+
+
+def part_data(part: shearframe.Isolator | shearframe.Damper) -> dict[str, float]:
+    """The keys that describe this very part, whatever frame it is on."""
+    return {each.name: value for each in fields(part) if (value := getattr(part, each.name)) != each.default}
+
+
+class BraceSpec(Section):
+    """A spring, a dashpot or a friction brace across one storey. Its values are the horizontal ones."""
+
+    storey: Annotated[Storey, Usual(1, 3)]
+    stiffness_n_per_m: NonNegative = Field(default=0.0, title="Brace")
+    damping_n_s_per_m: NonNegative = Field(default=0.0, title="Dashpot")
+    slip_n: Positive | None = Field(default=None, title="Brace slips at")
+
+    def part(self) -> shearframe.Brace:
+        return shearframe.Brace(**self.model_dump())
+
+
+class SlipSpec(Section):
+    """A share of a storey's own spring that slips at a drift. Storey 0 is the bearing."""
+
+    storey: Annotated[int, Field(ge=0, le=MAX_STOREYS)]
+    share: Annotated[float, Field(gt=0, le=1)]
+    drift_m: Positive
+
+    def slip(self) -> shearframe.Slip:
+        return shearframe.Slip(**self.model_dump())
 
 
 class Motor(Section):

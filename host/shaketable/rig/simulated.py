@@ -28,6 +28,8 @@ SIMULATED_BUILDING = (
     "mass_kg",
     "stiffness_n_per_m",
     "damping_ratio",
+    "yield_shear_n",
+    "hardening_ratio",
     "softening",
     "softening_drift_m",
     "friction_n",
@@ -56,6 +58,8 @@ class Simulated(Section):
     mass_kg: tuple[Positive, ...] | None = None
     stiffness_n_per_m: tuple[Positive, ...] | None = None
     damping_ratio: Ratio | tuple[Ratio, ...] | None = None
+    yield_shear_n: Positive | tuple[Positive, ...] | None = None
+    hardening_ratio: Ratio | tuple[Ratio, ...] | None = None
     softening: float = Field(0.0, ge=0, lt=1)  # fraction of a storey's stiffness lost at large drift
     softening_drift_m: Positive = 0.005
     friction_n: NonNegative = 0.0  # in each storey

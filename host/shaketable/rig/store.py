@@ -13,7 +13,7 @@ from tomlkit.items import AoT
 from shaketable.core.errors import InputError
 from shaketable.core.files import bundled, writing
 from shaketable.core.text import read_text
-from shaketable.rig.building import without_replaced
+from shaketable.rig.building import YIELDING, without_replaced
 from shaketable.rig.description import RIG_FORMAT, Rig, merged
 from shaketable.rig.problems import refuse_newer, validated
 from shaketable.rig.virtual import inherited_virtual
@@ -21,7 +21,7 @@ from shaketable.rig.virtual import inherited_virtual
 DEFAULT_RIG = "classroom-3"
 # What word processors and web pages make of quotes, spaces and minus signs.
 _AS_TYPED = str.maketrans("“”„\xa0\u202f\u3000−", '"""   -')
-_PER_FLOOR = ("mass_kg", "stiffness_n_per_m", "damping_ratio", "height_m", "joint_ratio", "wall_mass_kg")
+_PER_FLOOR = ("mass_kg", "stiffness_n_per_m", "damping_ratio", "height_m", "joint_ratio", "wall_mass_kg", *YIELDING)
 
 
 def shipped_rigs() -> list[str]:
@@ -65,6 +65,30 @@ def load_rig(rig: Rig | str | Path | None = None) -> Rig:
     if not data:
         raise InputError("this rig file is empty.", 'Begin it with extends = "classroom-3", or with "tower".', path)
     return validated(Rig, _resolved(data, path), path, text)
+
+
+def model_only_notes(rig: Rig | str | Path | None) -> list[str]:
+    """Say which of a file's edits the simulated building does not follow, since it inherits values of its own."""
+    if isinstance(rig, Rig) or rig is None:
+        return []
+    path = find_rig(rig)
+    data = parse_toml(read_text(path), path).unwrap()
+    edits = data.get("building")
+    if "extends" not in data or not isinstance(edits, dict):
+        return []
+    child = load_rig(path)
+    parent = load_rig(find_rig(str(data["extends"]), path.parent))
+    if child.building.calibrated:
+        return []  # a calibration is meant to change only the model
+    return [
+        f"{path.name} changes {key} only in the model: the simulated building keeps that of {parent.name}. "
+        f"To change what is shaken, set {key} under [simulated] too, or fit a part such as [[building.braces]]."
+        for key in _PER_FLOOR
+        if key in edits
+        and key not in data.get("simulated", ())
+        and getattr(child.simulated, key, None) is not None
+        and getattr(child.building, key) != getattr(parent.building, key)
+    ]
 
 
 def parse_toml(text: str, file: str | Path) -> tomlkit.TOMLDocument:
@@ -123,7 +147,8 @@ def _drop_what_no_longer_fits(base: dict[str, Any], building: Any) -> None:
     before = inherited.get("mass_kg", simulated.get("mass_kg"))
     resized = isinstance(masses, list) and isinstance(before, list) and len(masses) != len(before)
     if "full_scale" in building or resized:
-        base["building"].pop("amplitude", None)
+        for key in ("amplitude", "slips"):
+            base["building"].pop(key, None)
         for section in (base["building"], simulated):
             for key in _PER_FLOOR:
                 if isinstance(section.get(key), list):

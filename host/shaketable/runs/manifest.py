@@ -20,6 +20,7 @@ from shaketable.core.names import MANIFEST_FILE as MANIFEST_FILE
 from shaketable.core.terms import IMPORT, LISTEN, SHAKE
 from shaketable.model import model_of
 from shaketable.rig import Rig
+from shaketable.rig.building import YIELDING
 from shaketable.rig.problems import read_stored
 from shaketable.rig.section import Positive
 from shaketable.rig.sensors import PARTS, Quantity
@@ -33,7 +34,12 @@ _SOURCES_OF_FORMAT_1 = ("firmware", "text")
 # A reader of format 1 refuses these keys of the rig, so they are stored only where one is not at its default.
 _RIG_KEYS_SINCE_FORMAT_1: dict[str, Any] = {
     "aborts": {"sway_mm": True},
-    "building": {"safe_drift_m": True, "columns": {"yield_stress_pa": True}},
+    "building": {
+        **dict.fromkeys(("safe_drift_m", "braces", "slips", *YIELDING), True),
+        "columns": {"yield_stress_pa": True},
+        "isolator": dict.fromkeys(YIELDING, True),
+    },
+    "simulated": dict.fromkeys(YIELDING, True),
 }
 _CORNERS_HZ = (1e-4, 1e6)
 

@@ -1,7 +1,7 @@
 """The building and sensors as they really are, which the model is never told."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from shaketable.core.levels import Level
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.rig import TABLE, Channel, Rig
+from shaketable.rig.building import YIELDING
 from shaketable.sim.joints import jointed_matrices
 from shearframe import ShearFrame
 
@@ -34,11 +35,13 @@ class BuiltSensor:
 def built_frame(rig: Rig) -> ShearFrame:
     """The building as built, as a plain shear frame: it takes over nothing that a calibration has added."""
     built = rig.simulated
-    if not rig.building.described:
+    if rig.building.described:
+        plain = rig.building.with_storeys().as_shear_frame()
+        frame = plain.with_storeys(built.mass_kg, built.stiffness_n_per_m, built.damping_ratio).frame()
+    else:
         damping_ratio = _TOWER_DAMPING if built.damping_ratio is None else built.damping_ratio
-        return ShearFrame(built.mass_kg or _TOWER_KG, built.stiffness_n_per_m or _TOWER_N_PER_M, damping_ratio)
-    plain = rig.building.with_storeys().as_shear_frame()
-    return plain.with_storeys(built.mass_kg, built.stiffness_n_per_m, built.damping_ratio).frame()
+        frame = ShearFrame(built.mass_kg or _TOWER_KG, built.stiffness_n_per_m or _TOWER_N_PER_M, damping_ratio)
+    return replace(frame, **built.model_dump(include=set(YIELDING), exclude_none=True))
 
 
 def built_heights_m(rig: Rig) -> NDArray[np.float64]:

@@ -1,11 +1,12 @@
-"""A simulated building that breaks, so that a class can rehearse a contest."""
+"""A simulated building that breaks, or falls once it has yielded too far."""
 
 import numpy as np
 
 from shaketable.core.levels import Level
 from shaketable.rig import Rig
-from shaketable.sim.as_built import built_heights_m
+from shaketable.sim.as_built import built_frame, built_heights_m
 from shaketable.sim.plant import Plant
+from shearframe import collapse_drift
 
 
 class Breakage:
@@ -16,15 +17,14 @@ class Breakage:
         self._plant = plant
         self._armed = False
         self._storeys = [index for index, level in enumerate(plant.levels) if Level(level).is_floor]
-        built = rig.simulated
-        self._limits_m = None
-        if built.collapse_drift_ratio is not None:
-            self._limits_m = built.collapse_drift_ratio * built_heights_m(rig)
+        heights_m = built_heights_m(rig)
+        breaks_m = (rig.simulated.collapse_drift_ratio or np.inf) * heights_m
+        self._limits_m = np.minimum(breaks_m, collapse_drift(built_frame(rig), heights_m))
 
     def stand_up(self) -> None:
         """Begin a run with a whole building. Homing, before the first run, breaks nothing."""
         self.broken = False
-        self._armed = self._limits_m is not None
+        self._armed = bool(np.isfinite(self._limits_m).any())
 
     def watch(self) -> None:
         """Called at every tick."""

@@ -37,6 +37,10 @@ def jointed_matrices(frame: ShearFrame, joint_ratio: float, heights_m: Array) ->
         if part:
             stiffness += part.stiffness_n_per_m * np.outer(stretch, stretch)
             damping += part.damping_n_s_per_m * np.outer(stretch, stretch)
+    for brace in frame.braces:
+        stretch = np.diff(from_base, axis=0, prepend=0)[brace.storey - 1]
+        stiffness += brace.stiffness_n_per_m * np.outer(stretch, stretch)
+        damping += brace.damping_n_s_per_m * np.outer(stretch, stretch)
     return stiffness, damping
 
 

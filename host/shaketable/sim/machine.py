@@ -55,7 +55,7 @@ class SimulatedRig:
         """Begin the next run with the building at rest and known noise, so that it can be repeated exactly."""
         self._next_run = noise_seed, loads
         if self.sketch is not None:
-            self.plant.rest()
+            self._rest()
             self.sketch.restart(noise_seed)
 
     def push_by_hand(self, seed: int) -> None:
@@ -119,11 +119,17 @@ class SimulatedRig:
         if self._next_run is not None:
             (seed, loads) = self._next_run
             self._next_run = None
-            self.plant.rest()
+            self._rest()
             self.plant.loads += loads
             self._sensors.reseed(seed)
             self._inward.reseed(f"in {seed}")
             self._outward.reseed(f"out {seed}")
+
+    def _rest(self) -> None:
+        """Stand the building upright and still, as if it had never yielded."""
+        self.plant.rest()
+        self._own_loads = nonlinear_loads(self.rig)
+        self.plant.loads = list(self._own_loads)
 
     def _apply(self, active: tuple[InjectedFault, ...]) -> None:
         kinds = {fault.kind for fault in active}

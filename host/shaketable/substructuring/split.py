@@ -42,7 +42,11 @@ class Split:
         if rig.virtual is None:
             cure = Message(_ADD_VIRTUAL, ", or use the rig soil-3 or podium-3.")
             raise InputError(f"the rig {rig.name} has no virtual part for the table to play.", cure)
-        return cls(rig.virtual.frame(), replace(rig.building.frame(), amplitude=None))
+        building = rig.building.frame()
+        if building.hysteretic:
+            plain = "Describe it without what yields or slips. The building on the table may still do so."
+            raise InputError("a hybrid test is rehearsed and checked on an elastic model.", plain, rig.name)
+        return cls(rig.virtual.frame(), replace(building, amplitude=None))
 
     @property
     def levels(self) -> int:

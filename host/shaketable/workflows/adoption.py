@@ -1,12 +1,13 @@
 """Putting a calibrated model to use on the rig as it is now, which may have been edited since."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 
 from shaketable.rig import Rig
 from shaketable.rig.building import Building
 from shaketable.rig.editing import with_building
+from shaketable.rig.parts import part_data
 from shaketable.rig.problems import validated
 from shaketable.rig.sides import combined
 from shaketable.runs.calibration import Calibration
@@ -61,7 +62,9 @@ def _with_devices_of(now: Building, fitted: Building) -> Building:
     data = fitted.model_dump(mode="json", exclude_none=True)
     for name, part in (("isolator", frame.isolator), ("damper", frame.damper)):
         if part is not None and name not in data:
-            data[name] = asdict(part)
+            data[name] = part_data(part)
+    if now.braces and not fitted.braces:
+        data["braces"] = [brace.model_dump(exclude_none=True) for brace in now.braces]
     if now.motor is not None and fitted.motor is None:
         data["motor"] = now.motor.model_dump(mode="json", exclude_none=True)
     return validated(Building, data, section="building")

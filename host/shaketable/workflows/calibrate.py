@@ -131,6 +131,9 @@ def calibrate_runs(
         raise InputError("There is no run to calibrate from.", "Give at least one run's folder.")
     described = own_rig(opened[0]) if rig is None else load_rig(rig)
     _require_one_building(opened, described)
+    if described.building.braces:
+        cure = "Calibrate the bare frame. Or give a rig without the braces, to find each storey's stiffness with them."
+        raise InputError("a fit cannot tell a storey's own spring from its braces.", cure, described.name)
     described, masses = weighed(described, masses_kg)
     warnings = []
     shakings = []

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,13 @@ from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, option
 from shaketable.core.units import G_M_S2
 from shaketable.model import Model, Runner, longest_step_s, required_model, steps_per_sample
-from shaketable.model.errors import naming
+from shaketable.model.errors import collapse_words, naming
 from shaketable.model.runner import in_sequence
-from shaketable.motion import Motion, make_motion
+from shaketable.motion import Motion, make_motion, plan_motion
 from shaketable.motion.plan import WITHOUT_VIRTUAL
 from shaketable.motion.synthesis import quake_from_hz
 from shaketable.rig import Rig, load_rig
-from shearframe import Response, ShearFrame, wind_force
+from shearframe import Energy, Response, ShearFrame, energy_balance, wind_force
 from shearframe.spectrum import band_limited, band_limited_share, substeps
 
 STEP = option("step_s", "--step", "Step")
@@ -45,6 +46,7 @@ class Prediction:
     """What a model does under a motion or forces. Peaks are over every step; the histories keep every few steps.
 
     Arrays whose names say "level" have a value for each of ``frame.levels``: any raft, the floors, any damper.
+    If ``response.collapse`` is set, the histories are NaN from then on, and the peaks are infinite.
 
     Attributes:
         rig: The rig whose building is the model.
@@ -58,7 +60,8 @@ class Prediction:
         level_peak_drift_m: Each level's largest displacement from the one below, in m.
         level_peak_acceleration_m_s2: Each level's largest absolute acceleration, in m/s².
         warnings: What to know before trusting the numbers.
-        peak_shear_n: The largest elastic force in each storey's columns, in N.
+        peak_shear_n: The largest force in each storey's columns and braces, without that of damping, in N.
+        level_permanent_m: The drift that stays under each level once the building is at rest, in m.
     """
 
     rig: Rig
@@ -73,6 +76,7 @@ class Prediction:
     level_peak_acceleration_m_s2: Array
     warnings: tuple[str, ...]
     peak_shear_n: Array
+    level_permanent_m: Array
 
     @property
     def frame(self) -> ShearFrame:
@@ -83,6 +87,23 @@ class Prediction:
     def peak_drift_m(self) -> Array:
         """Each storey's largest drift, lowest first, in m."""
         return self.level_peak_drift_m[self.frame.floor_slice]
+
+    @property
+    def ductility(self) -> Array:
+        """Each storey's peak drift over its drift at yield: below 1 while elastic, and NaN if it cannot yield."""
+        return (self.level_peak_drift_m / self.frame.level_yield_drift_m)[self.frame.floor_slice]
+
+    @property
+    def permanent_drift_m(self) -> Array:
+        """The drift that stays in each storey, with its sign, in m."""
+        return self.level_permanent_m[self.frame.floor_slice]
+
+    @cached_property
+    def energy(self) -> Energy | None:
+        """Where the ground's work went, for a building that stays up and has braces or can yield."""
+        if self.force_n is not None or self.response.collapse or not absorbs(self.frame):
+            return None
+        return energy_balance(self.response, self.table_m_s2)
 
     def summary(self) -> dict[str, Any]:
         """The peaks and warnings, in SI, as the commands print them in JSON."""
@@ -102,14 +123,36 @@ class Prediction:
             "peak_acceleration_m_s2": self.level_peak_acceleration_m_s2[frame.floor_slice].tolist(),
             **({"peak_bearing_travel_m": float(self.level_peak_drift_m[0])} if frame.isolator else {}),
             **({"peak_damper_stroke_m": float(self.level_peak_drift_m[-1])} if frame.damper else {}),
+            **self._yielding_summary(),
             "warnings": list(self.warnings),
         }
 
+    def _yielding_summary(self) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        if self.frame.hysteretic:
+            collapse = self.response.collapse
+            found["ductility"] = self.ductility.tolist()
+            found["permanent_drift_m"] = self.permanent_drift_m.tolist()
+            found["collapse"] = collapse and collapse._asdict()
+        if self.energy is not None:
+            found["energy"] = {name: float(total[-1]) for name, total in vars(self.energy).items()}
+        return found
+
+
+def absorbs(frame: ShearFrame) -> bool:
+    """Whether it has braces, or can yield."""
+    return frame.hysteretic or bool(frame.braces)
+
 
 def predict(
-    motion: Motion | str | Path = "quake", rig: Rig | str | Path | None = None, *, step_s: float | None = None
+    motion: Motion | str | Path = "quake",
+    rig: Rig | str | Path | None = None,
+    *,
+    step_s: float | None = None,
+    fit: bool = False,
+    time_scale: float = 1.0,
 ) -> Prediction:
-    """The rig's model on a motion exactly as given, with no table's limits.
+    """The rig's model on a motion: exactly as given, or with ``fit`` as the rig's table would play it.
 
     The ground moves between the samples as it does for a response spectrum. If a peak comes in the free swing after
     the last sample, the histories go on for five periods of the first mode.
@@ -119,6 +162,8 @@ def predict(
         rig: A rig, a rig file or a shipped rig's name. By default the default rig.
         step_s: The time step, in s. By default it divides the motion's own, is 2 ms or less, and keeps the period
             error of every mode below 0.1 %.
+        fit: Bring the motion within the rig's limits first, as `shake` does.
+        time_scale: Multiplies the motion's length and keeps its accelerations: 0.5 is twice as fast.
 
     Returns:
         The model's histories and peaks. Nothing moves, and nothing is stored.
@@ -129,8 +174,9 @@ def predict(
     rig = load_rig(rig)
     motion = motion if isinstance(motion, Motion) else make_motion(motion)
     model = required_model(rig.building)
+    motion = plan_motion(motion, rig, fit=True, time_scale=time_scale).as_played if fit else motion.scaled(time_scale)
     warnings = [*motion.notes, *_missed_first_mode(motion, model)]
-    if rig.virtual is not None:
+    if rig.virtual is not None and not fit:
         warnings.append(WITHOUT_VIRTUAL)
     if step_s is None:
         step_s = motion.dt_s / steps_per_sample(model, motion.dt_s)
@@ -227,6 +273,8 @@ def _integrate(
         raise InputError(f"a step of {step_s:g} s does not suit a motion of {duration_s:g} s.", cure)
     model = required_model(rig.building)
     steps = math.floor(duration_s / step_s + 1e-6) + 1
+    if absorbs(rig.building.frame()):
+        keep_every_s = step_s  # or loops would lose their corners, and their areas some energy
     stride = max(1, round(keep_every_s / step_s), math.ceil(steps / _MOST_KEPT))
     runner = Runner(model, step_s, stride)
 
@@ -252,14 +300,16 @@ def _integrate(
         warnings.append(f"A step of {step_s:g} s makes the first period {100 * period_error:.0f} % too long.")
     ratio = float(np.max(peaks.drift_m[floors] / rig.building.heights_m))
     last_band = rig.building.drift_bands[-1]
-    if ratio >= last_band:
+    if collapse := response.collapse:
+        warnings.append(collapse_words(collapse))
+    elif ratio >= last_band and response.frame.yield_shear_n is None:
         warnings.append(
             f"Drift reaches {100 * ratio:.1f} % of a storey's height, past the last band of {100 * last_band:g} %. "
             f"The model stays {'linear' if model.linear else 'elastic'}; a full-scale frame would not."
         )
     sway_m = float(peaks.displacement_m[floors][-1])
     mark = rig.building.calibrated
-    if mark and mark.sway_m and sway_m > _BEYOND_CALIBRATION * mark.sway_m[1]:
+    if not collapse and mark and mark.sway_m and sway_m > _BEYOND_CALIBRATION * mark.sway_m[1]:
         warnings.append(
             f"The roof sways {1000 * sway_m:.3g} mm, and the model was calibrated only up to "
             f"{1000 * mark.sway_m[1]:.3g} mm. Real joints may behave otherwise there."
@@ -278,4 +328,5 @@ def _integrate(
         level_peak_acceleration_m_s2=peaks.acceleration_m_s2,
         warnings=tuple(warnings),
         peak_shear_n=np.asarray(runner.peak_shear_n),
+        level_permanent_m=np.full(len(model.levels), np.nan) if collapse else free_swing.level_permanent_m,
     )

@@ -10,6 +10,7 @@ from shaketable.core.messages import Message, Term, option
 from shaketable.core.terms import HYBRID, RIG
 from shaketable.motion import Motion, Plan, plan_from_arrays
 from shaketable.rig import Rig
+from shaketable.rig.store import model_only_notes
 from shaketable.runs import Run, open_run
 from shaketable.sim.faults import with_faults
 from shaketable.workflows.connection import (
@@ -71,9 +72,10 @@ def shake(
         InputError: An option cannot be used, or the motion passes a limit. Nothing has moved.
         RigError: The table failed before the run began.
     """
+    edits = [] if isinstance(rig, Connection) or port else model_only_notes(rig)
     if faults:
         rig = rig_with_faults(rig, port, faults)
-    plan = planned(motion, rig_of(rig), fit, time_scale)
+    plan = planned(motion, rig_of(rig), fit, time_scale).with_notes(edits)
     plan.check.require()
     if seed is None:
         seed = plan.motion.recipe.get("seed", 0)

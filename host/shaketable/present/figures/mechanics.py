@@ -8,9 +8,12 @@ import numpy as np
 from shaketable.core.arrays import Array
 from shaketable.core.units import DISCLAIMER, G_M_S2
 from shaketable.motion import Plan
+from shaketable.motion.codes import FOR_TEACHING
 from shaketable.present.charts import Axis, Band, Bars, Chart, Layer, Line, Marks, Panel, Points
+from shaketable.present.figures.hysteresis import energy_panel, predicted_loops
 from shaketable.present.figures.parts import centred_axis, period_axis, stacked, time_axis
 from shaketable.present.plain import plain_name
+from shaketable.rig.building import Building
 from shaketable.workflows.predict import Prediction
 from shaketable.workflows.preview import MotionPreview
 from shaketable.workflows.spectrum import MotionSpectrum
@@ -29,13 +32,14 @@ def model_chart(
 
 
 def prediction_chart(prediction: Prediction) -> Chart:
-    """Histories of the load and of some drifts, beside every storey's peak among the drift bands."""
+    """Histories of the load and of some drifts, beside every storey's peak, and any hysteresis loops."""
     response = prediction.response
     time_s = response.time_s
     time = time_axis(time_s[-1])
-    floors = len(prediction.peak_drift_m)
-    storeys = sorted({*np.linspace(0, floors - 1, 3).round().astype(int), prediction.peak_drift_m.argmax()})
-    storey_axis = centred_axis("", "mm", 1000 * prediction.peak_drift_m, shared="storeys")
+    collapse = response.collapse
+    peaks_m = np.nanmax(np.abs(response.drift_m), axis=0) if collapse else prediction.peak_drift_m
+    storeys = sorted({*np.linspace(0, len(peaks_m) - 1, 3).round().astype(int), peaks_m.argmax()})
+    storey_axis = centred_axis("", "mm", 1000 * peaks_m, shared="storeys")
     traces = [
         (Axis("Damper", "mm"), response.damper_stroke_m),
         *((replace(storey_axis, name=f"Storey {i + 1}"), response.drift_m[:, i]) for i in reversed(storeys)),
@@ -50,14 +54,27 @@ def prediction_chart(prediction: Prediction) -> Chart:
         axis, load = Axis("Ground", "g"), prediction.table_m_s2 / G_M_S2
     else:
         axis, load = Axis("Total force", "N"), prediction.force_n.sum(axis=1)
-    histories.append(Panel(time, axis, [Line(time_s, load, colour="ink", width=0.6)]))
-    panels = [*stacked(histories), replace(_peak_profile(prediction), column=1, rows=len(histories))]
-    return model_chart(panels, f"{prediction.name} on {prediction.rig.name}", 11, [1.15], (3, 1))
+    layers: list[Layer] = [Line(time_s, load, colour="ink", width=0.6)]
+    if collapse:
+        layers.append(Marks("x", [collapse.time_s], colour="danger", texts=[f"storey {collapse.storey} collapses"]))
+    histories.append(Panel(time, axis, layers))
+    if energy := energy_panel(prediction):
+        histories.append(energy)
+    panels = [
+        *stacked(histories, legends=True),
+        replace(_peak_profile(prediction.rig.building, peaks_m), column=1, rows=len(histories)),
+    ]
+    title = f"{prediction.name} on {prediction.rig.name}"
+    if not (energy or prediction.frame.hysteretic):
+        return model_chart(panels, title, 11, [1.15], (3, 1))
+    loops = predicted_loops(prediction)
+    rows = len(histories) // len(loops)
+    panels += [replace(loop, column=2, row=rows * i, rows=rows) for i, loop in enumerate(loops)]
+    return model_chart(panels, title, 13.5, [1.7], (3, 1, 1.2))
 
 
-def _peak_profile(prediction: Prediction) -> Panel:
-    building = prediction.rig.building
-    percent = 100 * prediction.peak_drift_m / building.heights_m
+def _peak_profile(building: Building, peaks_m: Array) -> Panel:
+    percent = 100 * peaks_m / building.heights_m
     bands = [100 * band for band in building.drift_bands]
     right = max(1.15 * percent.max(), 1.1 * bands[0])
     layers: list[Layer] = [
@@ -117,21 +134,35 @@ def spectrum_chart(result: MotionSpectrum) -> Chart:
     ground = Marks("y", [result.motion.pga_m_s2 / G_M_S2], "peak of the ground", dash="dashed")
     panels = []
     for axis, values, at_mode, more in (
-        (Axis("Pseudo-acceleration", "g"), curve.psa_g, at_modes.psa_g, [ground]),
+        (Axis("Pseudo-acceleration", "g"), curve.psa_g, at_modes.psa_g, [ground, *design_lines(result)]),
         (Axis("Displacement", "mm"), 1000 * curve.sd_m, 1000 * at_modes.sd_m, []),
     ):
         points = Points(modes_s, at_mode[: modes_s.size], f"modes of {result.rig.name}", "predicted", marker="diamond")
         panels.append(_spectrum_panel(axis, curve.periods_s, values, modes_s, [points, *more]))
     title = f"Response spectrum of {result.motion.name} at {100 * curve.damping_ratio:g} % damping"
-    return model_chart(stacked(panels), title, 9, (3.1, 2.1))
+    chart = model_chart(stacked(panels), title, 9, (3.1, 2.1))
+    return replace(chart, caption=FOR_TEACHING) if result.code_name else chart
+
+
+def design_lines(result: MotionSpectrum) -> list[Layer]:
+    """The design spectrum and the strengths for one ductility, where those were asked for."""
+    order = np.argsort(result.curve.periods_s)
+    periods_s = result.curve.periods_s[order]
+    lines: list[Layer] = []
+    if result.code_psa_g is not None:
+        lines.append(Line(periods_s, result.code_psa_g[order], result.code_name, "third", dash="long", width=1.5))
+    if found := result.yielding:
+        label = f"strength for a ductility of {found.ductility:g}"
+        lines.append(Line(periods_s, found.yield_g[order], label, "fourth", dash="dash-dot", width=1.5))
+    return lines
 
 
 def planned_spectrum_chart(preview: MotionPreview) -> Chart:
     """The pseudo-acceleration of a motion as the table would play it."""
-    spectrum = preview.spectrum
-    modes_s = np.zeros(0) if preview.modes is None else preview.modes.periods_s
+    spectrum = preview.spectra.curve
+    modes_s = preview.spectra.at_modes.periods_s
     panel = replace(
-        _spectrum_panel(Axis(unit="g"), spectrum.periods_s, spectrum.psa_g, modes_s),
+        _spectrum_panel(Axis(unit="g"), spectrum.periods_s, spectrum.psa_g, modes_s, design_lines(preview.spectra)),
         title=f"Response spectrum, {spectrum.damping_ratio:.0%} damping",
         note="dotted: the building's modes" if len(modes_s) else "",
     )

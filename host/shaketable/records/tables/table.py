@@ -62,7 +62,8 @@ class DataTable:
         return replace(self, values=self.values[wanted], lines=self.lines[wanted])
 
 
-def read_table(lines: Sequence[str]) -> DataTable:
+def read_table(lines: Sequence[str], *, in_time: bool = True) -> DataTable:
+    """The numbers under their headings. If they are to run ``in_time``, a table of another kind is refused."""
     sample = _sample(lines)
     dialect = find_dialect(sample)
     kinds = _column_kinds([dialect.split(line) for line in sample], dialect)
@@ -76,7 +77,8 @@ def read_table(lines: Sequence[str]) -> DataTable:
     if above:
         reader.check_not_spoilt(above[-1])
     texts, reader.heading_line = find_headings([lines[index] for index in above], dialect, len(kinds), reader.used)
-    _check_is_a_series(texts, [dialect.split(line) for line in lines[start : min(stop, start + 200)]], start + 1)
+    if in_time:
+        _check_is_a_series(texts, [dialect.split(line) for line in lines[start : min(stop, start + 200)]], start + 1)
     chunks = [reader.read(i, min(i + _CHUNK_LINES, stop)) for i in range(start, stop, _CHUNK_LINES)]
     values = np.concatenate([rows for rows, _ in chunks])
     headings = [parse_heading(texts[index]) for index in reader.used]

@@ -20,6 +20,7 @@ from shaketable.ui.widgets.notices import explain, missing_words
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.preview import MotionPreview, MotionRequest, preview_motion
 
+_STRENGTHS = ("pga_g", "magnitude", "match")
 _SETTLE_MS = 300  # after a building's slider, so that this does not compete with its prediction
 
 
@@ -57,7 +58,9 @@ class ChosenMotion(QObject):
     def choose(self, source: str | Path, **options: Any) -> None:
         """Choose a kind of motion by its name, or a record by its file."""
         # A full-scale record almost never suits a classroom table as it is. The notes say what fitting did.
-        self.request = MotionRequest(source, options, fit=isinstance(source, Path))
+        self.request = replace(
+            self.request, source=source, options=options, fit=isinstance(source, Path), time_scale=1.0
+        )
         self.source_changed.emit()
         self.refresh()
         if isinstance(source, Path):
@@ -69,8 +72,9 @@ class ChosenMotion(QObject):
         self.refresh()
 
     def set_options(self, **options: Any) -> None:
-        """Set options of the motion. None removes one."""
-        both = {**self.request.options, **options}
+        """Set options of the motion. None removes one, and one that sets the strength removes the others that do."""
+        strength = any(options.get(name) is not None for name in _STRENGTHS)
+        both = {**self.request.options, **dict.fromkeys(_STRENGTHS if strength else ()), **options}
         self.change(options={name: value for name, value in both.items() if value is not None})
 
     def refresh(self) -> None:

@@ -19,6 +19,7 @@ CONTENTS = (
     "other-tables.md",
     "motions.md",
     "results.md",
+    "design.md",
     "hybrid.md",
     "methods.md",
     "accuracy.md",

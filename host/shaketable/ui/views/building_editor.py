@@ -10,11 +10,13 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from shaketable.core.errors import InputError
 from shaketable.rig import Rig, editing
 from shaketable.rig.building import Building
+from shaketable.rig.design_fields import den_hartog_change
 from shaketable.rig.fields import field_change, part_change, values_in_effect
 from shaketable.rig.labels import form_field, key_label
 from shaketable.rig.parts import Material
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.building_forms import ask_for_weak_storey
+from shaketable.ui.views.design_editor import DesignEditor
 from shaketable.ui.views.rig_pickers import on_table_in_use, with_wiring_in_use
 from shaketable.ui.views.storey_grid import StoreyGrid
 from shaketable.ui.widgets.basic import (
@@ -96,17 +98,20 @@ class BuildingEditor(QWidget):
             "Untick this to change only the model, and match it to the simulated building by hand.",
         )
         self.weaken = button("Weaken a storey in secret…", lambda: ask_for_weak_storey(self, session))
-        for dial in (self.floors, *self.dials.values()):
+        self.design = DesignEditor(self._edit)
+        tune = button("Use Den Hartog's values", lambda: self._edit(den_hartog_change), hint="The textbook's tuning")
+        for dial in (self.floors, *self.dials.values(), *self.design.dials.values()):
             dial.slider.sliderPressed.connect(lambda: setattr(self, "drag", object()))
             dial.slider.sliderReleased.connect(lambda: setattr(self, "drag", None))
         self.problem = label(role="error")
-        self.tabs = Tabs(["Frame", "Soft storey, devices"])
+        self.tabs = Tabs(["Frame", "Devices", "Braces, yield"])
         self.problem.hide()
 
         def of(part: str) -> list[Dial]:
             return [dial for key, dial in self.dials.items() if key.startswith(f"{part}.")]
 
-        self._groups = {part: group(column(*of(part))) for part in _PARTS}
+        self._groups = {part: group(column(*of(part))) for part in _PARTS if part != "damper"}
+        self._groups["damper"] = group(column(*of("damper"), tune))
         self._groups["columns"] = group(column(self.material, *of("columns")))
         mass, stiffness, height, damping = list(self.dials.values())[:4]
         which = row(label("Change", wrap=False), (self.storey, 1))
@@ -114,9 +119,10 @@ class BuildingEditor(QWidget):
             self.floors, which, mass, stiffness, height, damping, self.ticks["columns"], self._groups["columns"], None
         )
         parts = column(*(each for part in _PARTS for each in (self.ticks[part], self._groups[part])), self.weaken, None)
-        for layout in (frame, parts):
+        design = column(self.design, None)
+        for layout in (frame, parts, design):
             layout.setContentsMargins(0, 2, 6, 0)
-        stack = pages(scrolling(frame), scrolling(parts))
+        stack = pages(scrolling(frame), scrolling(parts), scrolling(design))
         self.tabs.chosen.connect(stack.setCurrentIndex)
         self.setLayout(column(self.tabs, (stack, 1), self.problem, self.rebuild, gap=4))
         session.rig_changed.connect(self._follow)
@@ -134,6 +140,7 @@ class BuildingEditor(QWidget):
         if not building.described:
             return
         self.grid.show_building(building)
+        self.design.show_building(building)
         if self.storey.count() != building.floors + 1:
             self.storey.clear()
             self.storey.addItems(["all storeys", *(f"storey {i + 1}" for i in range(building.floors))])

@@ -6,9 +6,11 @@ import time
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from shaketable.present.figures.hysteresis import energy_chart, loops_chart, predicted_loops
 from shaketable.present.model import frame_notes
 from shaketable.present.plain import plain_name
 from shaketable.present.sensors import sensor_remark
+from shaketable.present.yielding import yielding_lines
 from shaketable.rig.history import BuildingHistory
 from shaketable.ui.app.chosen_motion import ChosenMotion
 from shaketable.ui.app.rig_session import RigSession
@@ -16,6 +18,7 @@ from shaketable.ui.app.tasks import LatestTask
 from shaketable.ui.plots.axis import round_up
 from shaketable.ui.plots.bars import StoreyBars
 from shaketable.ui.plots.building_picture import BuildingPicture
+from shaketable.ui.plots.chart_view import ChartView
 from shaketable.ui.plots.plot import Plot
 from shaketable.ui.views.building_editor import BuildingEditor
 from shaketable.ui.views.building_forms import ask_for_name, ask_for_new_building
@@ -23,6 +26,7 @@ from shaketable.ui.views.no_model_page import NoModelPage
 from shaketable.ui.views.rig_pickers import BuildingPicker, ask_to_save_rig, description_of, on_table_in_use
 from shaketable.ui.widgets.basic import (
     SidePanel,
+    Tabs,
     TextLine,
     button,
     card,
@@ -74,11 +78,16 @@ class BuildingView(QWidget):
         self._drift_plot.sheet.parts.insert(0, self._drift_name)
         self._drift_plot.sheet.source = "model"
         self._trace = self._drift_plot.trace("alone")
-        peaks = card(heading("Predicted peak drift, mm"), self._under, (self.profile, 1), gap=2)
+        self._yielding = label(role="note")
+        peaks = card(heading("Predicted peak drift, mm"), self._under, (self.profile, 1), self._yielding, gap=2)
+        self.loops = ChartView()
+        self._history_pages = pages(group(column(self._drift_name, (self._drift_plot, 1), gap=0)), self.loops)
+        self._shown = Tabs(["Drift", "Loops", "Energy"])
+        self._shown.chosen.connect(self._show_history)
         results = column(
             card(self.modes, TextLine("Choose a mode to see its shape."), self._frame_notes, gap=2),
             (peaks, 1),
-            (card(self._drift_name, (self._drift_plot, 1), gap=0), 1),
+            (card(self._shown, (self._history_pages, 1), gap=0), 1),
         )
         shape = column(
             (card(self._mode_name, (self.picture, 1)), 1),
@@ -156,6 +165,18 @@ class BuildingView(QWidget):
         most = 1.1 * round_up(peaks_mm[worst])
         self._drift_plot.set_range((0, plan.duration_s), (-most, most))
         self._trace.set(preview.drift_m[:, worst], plan.rate_hz, 1000)
+        absorbing = preview.absorbing
+        set_lines(self._yielding, *(yielding_lines(absorbing) if absorbing else ()))
+        self._shown.setVisible(absorbing is not None)
+        self._show_history(self._shown.index)
+
+    def _show_history(self, index: int) -> None:
+        absorbing = self.preview and self.preview.absorbing
+        self._history_pages.setCurrentIndex(1 if absorbing and index else 0)
+        if absorbing and index:
+            self.loops.show_chart(
+                loops_chart(predicted_loops(absorbing), "model") if index == 1 else energy_chart(absorbing)
+            )
 
     def _animate(self) -> None:
         if (preview := self.preview) is None or self._latest.working:  # a prediction goes before a frame

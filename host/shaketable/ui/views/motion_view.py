@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from shaketable.core.units import G_M_S2
 from shaketable.motion import MotionOption, kind_of, make_motion, write_motion
 from shaketable.present.figures.mechanics import plan_chart, planned_spectrum_chart
+from shaketable.present.model import spectrum_notes
 from shaketable.present.plain import predicted_lines
 from shaketable.present.structure import protection_note
 from shaketable.ui.app.chosen_motion import ChosenMotion
 from shaketable.ui.plots.bars import LimitBars
 from shaketable.ui.plots.chart_view import ChartView
+from shaketable.ui.views.code_form import CodeForm
 from shaketable.ui.views.tune_form import ask_to_tune
 from shaketable.ui.widgets.basic import (
     SidePanel,
@@ -33,7 +35,6 @@ from shaketable.ui.widgets.dial import Dial
 from shaketable.ui.widgets.dialogs import save_file
 from shaketable.workflows.preview import MotionPreview
 
-_EXCLUSIVE = {"magnitude": "pga_g", "pga_g": "magnitude"}
 _FIRST_VALUES = {"magnitude": 6.0, "pga_g": 0.3, "dt_s": 0.01, "channel": 1, "start_s": 0.0, "duration_s": 20.0}
 _FILES = "Displacement (*.csv);;PEER record (*.at2);;Sound for a shaker (*.wav);;G-code for a printer (*.gcode)"
 
@@ -60,7 +61,8 @@ class MotionView(QWidget):
         self._save = button("Save…", self._ask_to_save)
         self._options = column(gap=10)
         self._options.setContentsMargins(0, 0, 6, 0)
-        controls = scrolling(column(self._about, self._options, self.time_scale, None, gap=10))
+        self.design = CodeForm(motion)
+        controls = scrolling(column(self._about, self._options, self.time_scale, self.design, None, gap=10))
         side = SidePanel(self.picker, (controls, 1), self.fit, row((self.go, 1), self.tune, self._save))
 
         self.notes = label(role="note")
@@ -119,8 +121,7 @@ class MotionView(QWidget):
         return dial
 
     def _set(self, name: str, value: float | str | None) -> None:
-        excluded = {_EXCLUSIVE[name]: None} if name in _EXCLUSIVE and value is not None else {}
-        self._motion.set_options(**{name: value}, **excluded)
+        self._motion.set_options(**{name: value})
         for each, tick in self.ticks.items():
             tick.setChecked(each in self._motion.request.options)
 
@@ -153,7 +154,8 @@ class MotionView(QWidget):
         self.spectrum.show_chart(planned_spectrum_chart(preview))
         self.bars.set(check.usages)
         set_lines(self.problem, "" if check.ok else "Past the limits. " + check.cure)
-        set_lines(self.notes, *plan.notes, *predicted_lines(check), protection_note(self._motion.session.rig))
+        protection = protection_note(self._motion.session.rig)
+        set_lines(self.notes, *plan.notes, *predicted_lines(check), protection, *spectrum_notes(preview.spectra))
         for name, tick in self.ticks.items():  # the Shake view sets the peak too
             tick.setChecked(name in self._motion.request.options)
         if isinstance(dial := self.controls.get("pga_g"), Dial) and not self._motion.previewing:
