@@ -75,8 +75,17 @@ def licence_preface(site_packages: Path) -> str:
     if stated is None:
         sys.exit("Qt6Core.dll does not state its version, so the licence page cannot name its source.")
     qt, qt_series = (part.decode() for part in stated.groups())
+    (opencv,) = distributions(name="opencv_python_headless", path=[str(site_packages)])
     template = (HERE / "licences.txt").read_text(encoding="utf-8")
-    return template.format(qt=qt, qt_series=qt_series, pyside=pyside.version)
+    return template.format(qt=qt, qt_series=qt_series, pyside=pyside.version, opencv=opencv.version.rpartition(".")[0])
+
+
+def check_ffmpeg(site_packages: Path) -> None:
+    """Films need OpenCV's FFmpeg, which has to be a build under the LGPL. A library of it states its own licence."""
+    libraries = site_packages.glob("cv2/opencv_videoio_ffmpeg*.dll")
+    stated = {name for path in libraries for name in re.findall(rb"lib\w+ license: (\w+)", path.read_bytes())}
+    if stated != {b"LGPL"}:
+        sys.exit("OpenCV's FFmpeg is missing from the bundle, or is not under the LGPL.")
 
 
 def gather_licences(bundle: Path) -> None:
@@ -145,6 +154,7 @@ def assemble(bundle: Path, scratch: Path) -> None:
     shutil.copy(HERE / "user_path.py", bundle)
     gather_licences(bundle)
     trim(bundle)
+    check_ffmpeg(bundle / SITE_PACKAGES)
     precompile(bundle, scratch)
 
 

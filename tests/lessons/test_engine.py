@@ -209,7 +209,7 @@ def test_a_result_too_large_to_draw_is_not_measured(cli, formula):
 
 def test_the_lessons_are_listed(cli):
     assert cli("lesson", "--json").json["lessons"] == shipped_lessons()
-    assert len(shipped_lessons()) == 12 and all(name in cli("lesson").out for name in ("resonance", "motor"))
+    assert len(shipped_lessons()) == 13 and all(name in cli("lesson").out for name in ("resonance", "motor"))
 
 
 def test_predictions_are_read_as_people_type_them():

@@ -22,6 +22,7 @@ DOCUMENTS = platformdirs.user_documents_path() / "shaketable"
 SHORTCUT = Path(os.environ["APPDATA"], "Microsoft/Windows/Start Menu/Programs/shaketable.lnk")
 APP_ENTRY = r"Software\Microsoft\Windows\CurrentVersion\Uninstall\shaketable"
 LESSON = Path(__file__).parents[1] / "fixtures" / "format1" / "lesson.toml"
+OPENCV = "opencv-python-headless"
 WM_CLOSE = 0x10
 user32 = ctypes.windll.user32
 
@@ -58,7 +59,7 @@ def test_it_is_in_the_list_of_apps_with_its_icon_licences_and_bytecode():
     assert Path(registry(APP_ENTRY, "UninstallString").strip('"')).is_file()
     assert registry("Environment", "Path").split(";").count(str(INSTALLED / "command")) == 1
     listing = (INSTALLED / "licences" / "README.txt").read_text(encoding="utf-8")
-    for name in ("python", "numpy", "scipy", "PySide6_Essentials", "matplotlib", "pyserial", "shaketable"):
+    for name in ("python", "numpy", "scipy", "PySide6_Essentials", "matplotlib", "pyserial", "shaketable", OPENCV):
         assert f"\n{name} " in listing and any((INSTALLED / "licences" / name).iterdir())
     assert Path(shaketable.__file__).is_relative_to(INSTALLED)
     unchecked_hash = 1
@@ -79,6 +80,13 @@ def test_the_main_job_in_real_time_through_a_com_port_then_a_calibration_and_a_r
     pattern = folder.with_name(folder.name[:-2] + "*")
     assert command("report", pattern, "--rig", "fitted.toml", "--title", "Grün 地震", "--out", "a.html").returncode == 0
     assert "Grün 地震" in Path("a.html").read_text(encoding="utf-8")
+
+
+def test_a_film_is_written_and_measured_under_any_name():
+    assert command("run", "quake", "--duration", "3", "--fast", "--out", "shaken").returncode == 0
+    assert command("film", "shaken", "Grün 塔.mp4").returncode == 0
+    filmed = command("import", "Grün 塔.mp4", "--marks", "Grün 塔.toml", "--json")
+    assert json.loads(filmed.stdout)["structure"]["frequency_hz"] == pytest.approx(2.957, rel=0.003), filmed.stderr
 
 
 def test_ctrl_c_passes_through_the_command_and_stops_the_table():

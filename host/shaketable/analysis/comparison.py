@@ -7,15 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from shaketable.analysis.cautions import alias_cautions, drift_cautions, levels_passed, run_cautions, sensor_cautions
+from shaketable.analysis.cautions import drift_cautions, levels_passed, run_cautions, sensor_cautions
 from shaketable.analysis.drift import is_driven, run_drift, samples_stood
 from shaketable.analysis.fidelity import table_spectra
 from shaketable.analysis.hybrid import HybridScores, hybrid_cautions, score_hybrid
 from shaketable.analysis.match import Match, match_of
 from shaketable.analysis.one_storey import one_storey_rig
+from shaketable.analysis.positions import (
+    first_mode_alone,
+    frequency_cautions,
+    position_cautions,
+    position_structure,
+    position_traces,
+)
 from shaketable.analysis.prediction import PredictedSpans, predicted_spans, spans_in
 from shaketable.analysis.scores import nrmse, table_in_band
 from shaketable.analysis.structure import Structure, TableAndRoof, TracePeaks, measure_structure, roof_among
+from shaketable.analysis.swings import Swings, swings_of
 from shaketable.analysis.traces import (
     AccelerationTrace,
     DriftTrace,
@@ -102,7 +110,8 @@ class Comparison:
     def table_peak_m_s2(self) -> float:
         """The table's largest acceleration, in m/s²; NaN if it has no sensor."""
         window = slice(*(round(time_s * self.run.rate_hz) for time_s in self.window_s))
-        return peak(self.table_in_band_m_s2[window]) if TABLE in self.run.levels else np.nan
+        measured = TABLE in self.run.levels and self.run.manifest.has_lengths
+        return peak(self.table_in_band_m_s2[window]) if measured else np.nan
 
     @property
     def table_nrmse(self) -> float | None:
@@ -222,19 +231,26 @@ def compare(
     run = open_run(run)
     rig = run.rig if rig is None else load_rig(rig)
     window = scored_window(run, from_s, to_s)
+    swings = swings_of(run)
+    if swings is not None and not swings.known.has_lengths:
+        return _without_lengths(run, rig, swings, window)
     spans = spans_in(run, rig)
 
     measured = aligned_acceleration(run, sensor_lags_s(run.manifest, rig))
     table_roof = table_and_roof(run, measured)
     fixed_hz = _fixed_corner_hz(run, highpass_hz)
     table_m_s2 = measured[:, run.levels.index(TABLE)] if TABLE in run.levels else np.zeros(run.samples)
-    top_hz = _highest_useful_hz(run, table_roof)
     predicted = predicted_spans(run, rig, table_m_s2, spans)
     fallen = []
     if isinstance(predicted, Collapse):
         fallen = [f"{collapse_words(predicted)} So no prediction is drawn."]
         predicted = None
-    drifts, corner_hz = _drift_traces(run, spans, measured, predicted, fixed_hz, window)
+    if swings is None:
+        top_hz = _highest_useful_hz(run, table_roof)
+        drifts, corner_hz = _drift_traces(run, spans, measured, predicted, fixed_hz, window)
+    else:
+        top_hz = swings.rate_hz / 2
+        drifts, corner_hz = position_traces(run, swings, spans, predicted, fixed_hz, window), fixed_hz or 0.0
     accelerations = _acceleration_traces(run, spans, measured, predicted, top_hz, window)
 
     table = _table_trace(run, table_m_s2, window)
@@ -242,6 +258,8 @@ def compare(
     table_top_hz = top_hz if table is None else _PAST_THE_TOP * run.rig.table.band_hz[1]
     in_band_m_s2 = lowpassed(table_m_s2[:, None], run.rate_hz, table_top_hz)[:, 0]
     warnings = [*fallen, *run_cautions(run, rig), *sensor_cautions(drifts), *drift_cautions(drifts)]
+    if swings is not None:
+        warnings += position_cautions(run, swings, drifts)
     if run.outcome != "fault":
         warnings += levels_passed(run, drifts)
     hybrid = score_hybrid(run, table_m_s2, drifts, window, corner_hz)
@@ -254,10 +272,13 @@ def compare(
             roof_m_s2=accelerations[top].measured_peak_m_s2,
             table_m_s2=peak(in_band_m_s2[window]) if TABLE in run.levels else np.nan,
         )
-        structure = measure_structure(table_roof, window, top_hz, roof, drawn)
+        if swings is None:
+            structure = measure_structure(table_roof, window, top_hz, roof, drawn)
+        else:
+            structure = position_structure(run, swings, window, roof, drawn)
         if run.manifest.cause == "fallen":
             structure = structure.without_peaks()
-        warnings += alias_cautions(structure.aliases, structure.frequency_hz, run.rate_hz)
+        warnings += frequency_cautions(run, structure)
     return Comparison(
         run=run,
         rig=rig,
@@ -273,6 +294,27 @@ def compare(
         structure=structure,
         hybrid=hybrid,
         fixed_highpass_hz=fixed_hz,
+    )
+
+
+def _without_lengths(run: Run, rig: Rig, swings: Swings, window: slice) -> Comparison:
+    """A film with no size has no traces and no peaks, since any of them would pass for a length."""
+    roof = roof_among(run.levels)
+    structure = None if roof is None else first_mode_alone(run, swings, window, roof)
+    aliased = () if structure is None else frequency_cautions(run, structure)
+    return Comparison(
+        run=run,
+        rig=rig,
+        highpass_hz=0.0,
+        window_s=(window.start / run.rate_hz, window.stop / run.rate_hz),
+        table_m_s2=np.zeros(run.samples),
+        table_in_band_m_s2=np.zeros(run.samples),
+        drifts=(),
+        accelerations=(),
+        table=None,
+        warnings=(*run.manifest.warnings, *run.warnings, *aliased),
+        has_model=False,
+        structure=structure,
     )
 
 

@@ -33,6 +33,16 @@ class Doubt:
 
 
 DOUBTS = {
+    Cause.CAMERA: Doubt(
+        "the camera leaves doubt",
+        "The camera's own motion or the moment at which it reads each level would look like this drift.",
+        "Stand the phone on something, and film at more frames a second.",
+    ),
+    Cause.UNSEEN: Doubt(
+        "not all was seen",
+        "The film may not show the largest drift.",
+        "Its other warnings say why.",
+    ),
     Cause.NOISE: Doubt(
         "near the noise",
         "The motion is small beside the sensors' noise.",

@@ -83,8 +83,8 @@ class RunTraces:
         self.rate_hz = manifest.rate_hz
         self.highpass_hz = manifest.highpass_hz
         self.name = manifest.title or (manifest.motion.name if manifest.motion else folder.name)
-        self.spans = spans_between(manifest.levels, rig.building)
-        model = model_of(rig)
+        self.spans = spans_between(manifest.levels, rig.building) if manifest.has_lengths else ()
+        model = model_of(rig) if manifest.has_lengths else None
         self.has_model = model is not None
         self.modes_hz = np.empty(0) if model is None else model.modes.frequencies_hz
         self.count = self.samples_lost = self.revision = 0
@@ -210,7 +210,9 @@ class StoredTraces(RunTraces):
         sure_m = [np.inf if drift.resolved else drift.peak.low_m for drift in comparison.drifts]
         self._peaks_m[:, 0] = np.minimum(self._peaks_m[:, 0], sure_m)
         self.table_m = run.position_steps / run.rig.table.steps_per_m
-        if run.manifest.motion is None:
+        if run.manifest.positions is not None:
+            self.table_m = run.displacement_m[:, 0] if self.spans and TABLE in run.levels else np.zeros(run.samples)
+        elif run.manifest.motion is None:
             self.table_m = filtered(comparison.table_m_s2[:, None], run.rate_hz, self.highpass_hz, integrate=True)[:, 0]
         self.spectra = table_spectra(comparison)
         if comparison.hybrid is not None:

@@ -11,12 +11,13 @@ from shaketable.core.arrays import Array, peak
 from shaketable.rig import Rig
 from shaketable.rig.spans import Span
 from shaketable.runs import Manifest
+from shearframe.measure import Estimate
 from shearframe.measure.drift import Cause, Peak
 from shearframe.measure.drift.peak import crest
 from shearframe.measure.noise import noise_density
 
 _SCORED_AT = 10  # times the rms noise floor, whose own peaks reach about 3.5
-_SHAPE_ERRORS = (Cause.GAINS, Cause.CLOCKS, Cause.FILTER, Cause.NO_TABLE)  # which spoil a whole trace
+_SHAPE_ERRORS = (Cause.GAINS, Cause.CLOCKS, Cause.FILTER, Cause.NO_TABLE, Cause.CAMERA)  # which spoil a whole trace
 _MOST_SHAPE_ERROR = 0.2  # of the peak. With more, the true model could score as a poor one, or a poor one as close
 _NOT_PHYSICAL = ("simulated", "emulated")
 
@@ -45,6 +46,7 @@ class DriftTrace:
         place: The same for the level at its top, against the table.
         gain_excess: The fraction of the upper sensor's reading that was taken off, for its gain and any tilt.
         lag_s: How much earlier that sensor read than the lower one, in s. That was taken out too.
+        permanent: The drift that is left at the end and its error, in m. Only positions can show it.
     """
 
     span: Span
@@ -56,6 +58,12 @@ class DriftTrace:
     place: Peak
     gain_excess: float = 0.0
     lag_s: float = 0.0
+    permanent: Estimate[float] | None = None
+
+    @property
+    def permanent_m(self) -> float | None:
+        """The drift that is left at the end, in m, or None if that cannot be told."""
+        return None if self.permanent is None else self.permanent.value
 
     @property
     def measured_peak_m(self) -> float:
@@ -94,7 +102,7 @@ class DriftTrace:
 
     def summary(self) -> dict[str, Any]:
         """The name, peaks and scores, as the commands print them in JSON."""
-        keys = ("measured_peak_m", "predicted_peak_m", "nrmse", "noise_floor_m")
+        keys = ("measured_peak_m", "predicted_peak_m", "nrmse", "noise_floor_m", "permanent_m")
         return {"name": self.span.name, **{key: getattr(self, key) for key in keys}, **range_summary(self.peak)}
 
 

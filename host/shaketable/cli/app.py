@@ -14,6 +14,7 @@ from shaketable.cli import (
     calibrate,
     compare,
     contest,
+    film,
     forces,
     gui,
     hybrid,
@@ -38,7 +39,7 @@ from shaketable.core.units import DISCLAIMER
 INTERRUPTED = 130
 COMMAND_GROUPS = {
     "Everyday": ("gui", "run", "calibrate", "compare", "report", "lesson"),
-    "More experiments": ("repeat", "pluck", "changes", "listen", "hybrid", "motor"),
+    "More experiments": ("repeat", "pluck", "changes", "listen", "hybrid", "motor", "film"),
     "Teaching": ("contest", "collect", "answer-key"),
     "Stored runs": ("runs", "label", "import", "export"),
     "Motions and the model, with no table": (
@@ -84,7 +85,7 @@ def build_app() -> typer.Typer:
             raise typer.Exit
 
     on_the_table = gui, run, hybrid, listen, importing, labels, compare, calibrate, tune, lesson, contest
-    for module in (*on_the_table, motion, model, forces, pendulum, board):
+    for module in (*on_the_table, film, motion, model, forces, pendulum, board):
         module.register(app)
     return app
 

@@ -16,7 +16,7 @@ from shaketable.cli.common import (
     print_json,
     say,
 )
-from shaketable.cli.results import show_comparison
+from shaketable.cli.results import show_comparison, show_witnesses
 
 
 def compare(
@@ -30,23 +30,28 @@ def compare(
     ] = None,
     height: Annotated[float | None, typer.Option(metavar="M", help="The tower's height, for that model.")] = None,
     save: Annotated[Path | None, typer.Option(metavar="RIG.toml", help="Write that model as a rig file.")] = None,
+    witness: Annotated[
+        Path | None,
+        typer.Option(metavar="RUN", help="Another run of the same shake, such as a film, to set beside it."),
+    ] = None,
     force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Measure a stored run, and score a model against it."""
     from shaketable.present.structure import one_storey_line
-    from shaketable.workflows.scoring import compare_or_model
+    from shaketable.workflows.scoring import compare_or_model, witnesses
 
     window = {"from_s": from_s, "to_s": to_s, "highpass_hz": highpass}
     comparison, model = compare_or_model(run, rig, window, mass_kg=mass, height_m=height, save=save, overwrite=force)
-    if model is None:
-        show_comparison(comparison, as_json)
-        return
-    show_comparison(comparison, as_json, {"one_storey": model.as_data()["building"], "file": save})
-    if not as_json:
+    both = None if witness is None else witnesses(comparison, witness)
+    extra: dict[str, object] = {} if model is None else {"one_storey": model.as_data()["building"], "file": save}
+    show_comparison(comparison, as_json, extra if both is None else extra | {"witness": both.summary()})
+    if model is not None and not as_json:
         say(one_storey_line(model))
         if save is not None:
             say(f"Saved {save}.")
+    if both is not None:
+        show_witnesses(both, as_json)
 
 
 def export(

@@ -1,4 +1,4 @@
-"""`import`: a run from other sensors' logs."""
+"""`import`: a run from a film, or from other sensors' logs."""
 
 from pathlib import Path
 from typing import Annotated
@@ -13,7 +13,9 @@ from shaketable.core.messages import joined
 def import_logs(
     files: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE...", help="One log with a column for each level, or one for each; table first."),
+        typer.Argument(
+            metavar="FILE...", help="A film; or one log with a column for each level, or one for each, table first."
+        ),
     ],
     rig: Annotated[
         str | None,
@@ -38,7 +40,10 @@ def import_logs(
         typer.Option("--axis", metavar="AXIS", help="The shaking axis, or one for each sensor, as in x,x,-y."),
     ] = None,
     unit: Annotated[
-        str | None, typer.Option("--unit", metavar="UNIT", help="g, m/s2, cm/s2 or mm/s2, for a log that does not say.")
+        str | None,
+        typer.Option(
+            "--unit", metavar="UNIT", help="g, m/s2, cm/s2 or mm/s2; or m, cm or mm: for a log that does not say."
+        ),
     ] = None,
     dt_s: Annotated[
         float | None, typer.Option("--dt", metavar="S", help="Time step of a log that does not give it.")
@@ -46,11 +51,17 @@ def import_logs(
     same_clock: Annotated[
         bool, typer.Option("--same-clock", help="Trust the time stamps; do not line the files up by the shaking.")
     ] = False,
+    marks: Annotated[
+        Path | None, typer.Option("--marks", metavar="FILE", help="For a film: where the tower is in its first frame.")
+    ] = None,
+    keep_film: Annotated[
+        bool, typer.Option("--keep-film", help="Copy the film into the run. It may show pupils.")
+    ] = False,
     name: NameOption = "",
     notes: NotesOption = "",
     as_json: JsonOption = False,
 ) -> None:
-    """Make a run from the logs of phones, Xsens DOT sensors or any logger that writes CSV."""
+    """Make a run from a film, or from the logs of phones, Tracker or any logger that writes CSV."""
     from shaketable.workflows import importing
 
     with progress("Reading the logs") as report:
@@ -64,6 +75,8 @@ def import_logs(
             unit=unit,
             dt_s=dt_s,
             same_clock=same_clock,
+            marks=marks,
+            keep_film=keep_film,
             title=name,
             notes=notes,
             progress=report,

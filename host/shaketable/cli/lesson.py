@@ -130,7 +130,7 @@ def lesson(
     ] = None,
     logs: Annotated[
         list[str] | None,
-        typer.Option("--logs", metavar="TABLE,ROOF", help="Two phones' files, once for each step that a hand pushes."),
+        typer.Option("--logs", metavar="TABLE,ROOF", help="Two phones' files, or FILM,MARKS: once for each step."),
     ] = None,
     pause: Annotated[bool, typer.Option("--pause", help="Wait after each step, until you go on.")] = False,
     phrase: Annotated[str | None, _PHRASE] = None,

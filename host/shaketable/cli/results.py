@@ -10,6 +10,7 @@ from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:
     from shaketable.analysis.comparison import Comparison
+    from shaketable.analysis.witnesses import Witnesses
     from shaketable.runs import Run
 
 EXIT_STATUS = {"fault": 3, "interrupted": 130, "stopped": 130}
@@ -25,7 +26,7 @@ def show_comparison(comparison: "Comparison", as_json: bool, extra: Mapping[str,
         return
     results = run_results(comparison)
     say(f"\n{results.title}")
-    if comparison.has_model or len(comparison.drifts) > 1:
+    if comparison.has_model or len(comparison.drifts) > 1 or any(drift.permanent for drift in comparison.drifts):
         print_table(results.drifts)
     if comparison.has_model and results.accelerations_needed:
         print_table(results.accelerations)
@@ -40,6 +41,22 @@ def show_comparison(comparison: "Comparison", as_json: bool, extra: Mapping[str,
         say(NRMSE_MEANING)
     say_each(results.verdict.text)
     warn(*results.warnings)
+
+
+def show_witnesses(both: "Witnesses", as_json: bool) -> None:
+    """Print two runs of one shake, unless their JSON has been, and leave their picture with the first."""
+    from shaketable.present.figures.drawing import save_chart
+    from shaketable.present.witnesses import WITNESSES_FILE, alignment_line, witnesses_chart, witnesses_table
+
+    if not as_json:
+        print_table(witnesses_table(both))
+        say(alignment_line(both))
+        warn(*both.warnings)
+    try:
+        picture = save_chart(witnesses_chart(both), both.first.run.folder / WITNESSES_FILE, overwrite=True)
+        say(f"Picture: {picture}", stderr=as_json)
+    except InputError as error:
+        warn("There is no picture. " + error.message)
 
 
 def finish_run(make: Callable[[], "Run"], as_json: bool, extra: Mapping[str, Any] | None = None) -> None:
@@ -62,8 +79,8 @@ def finish_run(make: Callable[[], "Run"], as_json: bool, extra: Mapping[str, Any
     from shaketable.present.figures.run_folder import save_run_pictures
 
     try:
-        pictures = [path.name for path in save_run_pictures(comparison)]
-        say(f"Saved in {run.folder}, with {' and '.join(pictures)}.", stderr=as_json)
+        pictures = " and ".join(path.name for path in save_run_pictures(comparison))
+        say(f"Saved in {run.folder}, with {pictures}." if pictures else f"Saved in {run.folder}.", stderr=as_json)
     except InputError as error:
         warn(f"The samples are in {run.folder}, but the picture is not. " + error.message)
     if run.outcome in EXIT_STATUS:

@@ -10,6 +10,8 @@ MANIFEST_FILE = "manifest.json"
 SAMPLES_FILE = "samples.bin"
 MOTION_FILE = "motion.npz"
 CALIBRATION_FILE = "calibration.json"
+MARKS_FILE = "marks.toml"
+TRACKS_FILE = "tracks.npz"
 
 _FORBIDDEN = re.compile(r'[<>:"|?*\x00-\x1f]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[1-9¹²³]) *(\..*)?", re.IGNORECASE)
@@ -34,6 +36,6 @@ def check_name(path: Path) -> None:
 
 def check_not_part_of_run(path: Path) -> None:
     """Refuse to write over a file that a stored run is made of, whatever the user has allowed."""
-    own = path.name.lower() in (MANIFEST_FILE, SAMPLES_FILE, MOTION_FILE, CALIBRATION_FILE)
+    own = path.name.lower() in (MANIFEST_FILE, SAMPLES_FILE, MOTION_FILE, CALIBRATION_FILE, TRACKS_FILE)
     if own and path.with_name(MANIFEST_FILE).is_file():
         raise InputError("this name belongs to the run that is stored in that folder.", "Choose another name.", path)

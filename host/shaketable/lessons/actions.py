@@ -8,6 +8,7 @@ from shaketable.analysis.cautions import run_cautions
 from shaketable.bench.jobs.shake import UNSETTLED
 from shaketable.core.errors import InputError, RigError
 from shaketable.lessons.description import Step
+from shaketable.lessons.filming import film_a_pluck
 from shaketable.lessons.measures import MOTOR_MARGIN_S, Observation
 from shaketable.lessons.planner import MOTOR_S, Planner
 from shaketable.lessons.pushing import PUSH_S, listen_to_pushes
@@ -58,7 +59,8 @@ def perform(
         forecast(observed, rig, planner.plan(step))
         return observed
     if step.do == "push":
-        return listen_to_pushes(step, rig, connection, out, progress)
+        record = film_a_pluck if planner.lesson.filmed else listen_to_pushes
+        return record(step, rig, connection, out, progress)
     connection.rig = rig
     if step.do == "calibrate":
         observed.calibration = calibrate_live(connection, out=out, progress=progress)

@@ -99,6 +99,7 @@ class Step(Section):
     weakened: Weakened | None = None
     virtual: SizedVirtual | None = None
     load_ratio: float = Field(0.0, ge=0, le=10)  # on the roof of a simulated tower that is pushed, over its own mass
+    brace_ratio: float = Field(0.0, ge=0, le=10)  # the stiffness of braces in that tower, over its own
     by_hand: str = ""
 
     @property
@@ -119,8 +120,9 @@ class Step(Section):
             raise ValueError('speed_ratio: this is only for a step with do = "motor"')
         if self.virtual and self.do != "shake":
             raise ValueError('virtual: this is only for a step with do = "shake"')
-        if self.do != "push" and self.load_ratio:
-            raise ValueError('load_ratio: this is only for a step with do = "push"')
+        for key in ("load_ratio", "brace_ratio"):
+            if self.do != "push" and getattr(self, key):
+                raise ValueError(f'{key}: this is only for a step with do = "push"')
         if self.do == "push" and any((self.motion, self.floors, self.isolator, self.damper, self.motor, self.weakened)):
             raise ValueError('a "push" step takes the tower as it stands, with no motion and no parts')
         if self.do == "calibrate" and (self.isolator or self.damper):
@@ -198,6 +200,7 @@ class Lesson(Section):
     title: Words
     summary: str = ""
     minutes: int = Field(10, ge=1)
+    filmed: bool = False  # a camera is the sensor
     introduction: str = ""
     explanation: str = ""
     expect: Formula | None = None
@@ -221,6 +224,8 @@ class Lesson(Section):
             raise ValueError("a lesson needs a [question], or [[tasks]], or both")
         if len({step.do == "push" for step in self.steps}) > 1:
             raise ValueError('steps: either every step has do = "push", or none')
+        if self.filmed and not self.pushed_by_hand:
+            raise ValueError('filmed: this is only for a lesson whose steps have do = "push"')
         return self
 
     @property

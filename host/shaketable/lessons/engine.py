@@ -144,6 +144,7 @@ def lesson(
         prediction: The answer to the lesson's question: a number, or a choice or its number.
         readings: What was read from the plots, by the names that the lesson's tasks ask for, in their units.
         logs: For a lesson that is pushed by hand: the files of the table's phone and the roof's, for each step.
+            For one that is filmed: the film and its marks.
         phrase: For homework: the class phrase that the teacher chose.
         number: For homework: the group's number.
         port: The table's serial port, or "auto" to find it. Without it, the rig is simulated.
@@ -183,7 +184,8 @@ def given_logs(lesson: Lesson, logs: Sequence[Sequence[str | Path]]) -> AskLogs:
     """Answer with ``logs`` that were named beforehand. With nobody to ask again, a refusal ends the lesson."""
     if lesson.pushed_by_hand and len(logs) != len(lesson.steps):
         problem = f"this lesson has {len(lesson.steps)} steps, and each needs its own files."
-        raise InputError(problem, "Give the table's file and the roof's once for each step.", place=_LOGS)
+        files = "the film and its marks" if lesson.filmed else "the table's file and the roof's"
+        raise InputError(problem, f"Give {files} once for each step.", place=_LOGS)
 
     def answer(step: Step, refusal: InputError | None) -> Sequence[str | Path]:
         if refusal is not None:
@@ -232,7 +234,7 @@ def _conclude(
     return LessonResult(
         lesson=lesson,
         source=source,
-        rig="two phones" if source == "imported" else planner.described.name,
+        rig=("a camera" if lesson.filmed else "two phones") if source == "imported" else planner.described.name,
         group=group,
         homework=(homework.number, homework.class_code) if homework else None,
         frame_code=homework.frame_code if homework else None,

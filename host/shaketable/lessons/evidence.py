@@ -24,7 +24,7 @@ from shaketable.workflows.calibrate import calibrate_runs
 from shaketable.workflows.pluck import pluck_run
 from shearframe.measure.drift import USUAL_CORNER_HZ
 
-_RECORDING = {"source", "outcome", "rate_hz", "timebase", "channels", "hybrid"}
+_RECORDING = {"source", "outcome", "rate_hz", "timebase", "channels", "hybrid", "positions"}
 _EQUIPMENT = {"building", "virtual", "table", "sensors"}
 _OF_THE_MODEL = {"nrmse", "described_nrmse", "forecast_mm", "described_forecast_mm"}
 

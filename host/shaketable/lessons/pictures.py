@@ -47,8 +47,10 @@ def charts_of(lesson: Lesson, findings: Findings) -> list[Chart]:
     return charts
 
 
-def _traces(rule: FigureRule, observed: Observations, _: Findings) -> Chart:
-    """All on one scale, so that what is bigger looks bigger."""
+def _traces(rule: FigureRule, observed: Observations, _: Findings) -> Chart | None:
+    """All on one scale, so that what is bigger looks bigger. A film with no size has none."""
+    if not all(found.comparison.run.manifest.has_lengths for found in observed):
+        return None
     time = time_axis(max(found.comparison.time_s[-1] for found in observed))
     panels = []
     for found in observed:

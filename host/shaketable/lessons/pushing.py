@@ -43,7 +43,7 @@ class PushPlanner(Planner):
         built = self.described.simulated
         simulated = {
             "mass_kg": mass_kg.tolist(),
-            "stiffness_n_per_m": tower.stiffness_n_per_m.tolist(),
+            "stiffness_n_per_m": ((1 + step.brace_ratio) * tower.stiffness_n_per_m).tolist(),
             "damping_ratio": built.damping_ratio,
             "secret": built.secret,
         }
@@ -56,7 +56,7 @@ class PushPlanner(Planner):
         """There is no model to improve."""
 
     def by_hand(self, step: Step, was: Step | None) -> str:
-        return f"{step.by_hand} {PUSH}".strip() if self.physical else ""
+        return f"{step.by_hand} {PUSH}".strip() if self.physical and not self.lesson.filmed else ""
 
     def afterwards(self, last: Step | None) -> str:
         return ""

@@ -11,6 +11,7 @@ from shaketable.core.errors import InputError
 from shaketable.core.offload import heavy
 from shaketable.lessons.actions import MissedPluck, expected_s, perform
 from shaketable.lessons.description import Lesson, Step
+from shaketable.lessons.filming import import_film
 from shaketable.lessons.findings import Findings, Prompt, prompt_of
 from shaketable.lessons.measures import Observation
 from shaketable.lessons.planner import PLUCK, Planner
@@ -35,7 +36,7 @@ class Dialogue:
         ask_readings: Shows the plots after the last step, and takes the values that were read from them.
         by_hand: Is told what a person must do to a physical rig, and returns when that is done.
         ask_logs: For a lesson that is pushed by hand: gives the files of the table's phone and the roof's for a step,
-            in place of the rig's sensors. It is told what was wrong with the last ones, if anything.
+            or a film and its marks, in place of the rig's sensors. It is told what was wrong with the last ones.
         on_import: Is shown what those files hold.
         pause: Is told the index of each step that has ended, and returns when the class is ready to go on.
         on_step: Is told the index of each step that begins.
@@ -154,13 +155,14 @@ class LessonRunner:
                 self._wait_for_hands(f"That recording holds no clean ringing, so try again. {PLUCK}")
 
     def _import(self, step: Step, ask: AskLogs, folders: Iterator[Path]) -> Observation:
-        """Ask until the phones' files will do."""
+        """Ask until the files will do."""
+        read = import_film if self.planner.lesson.filmed else import_pushes
         refusal = None
         while True:
             logs = ask(step, refusal)
             self.go_on(logs is not None)
             try:
-                observed = import_pushes(step, logs or (), next(folders))
+                observed = read(step, logs or (), next(folders))
             except InputError as error:
                 refusal = error
                 continue

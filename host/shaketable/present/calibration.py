@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shaketable.core.arrays import Array
-from shaketable.core.units import G_M_S2
 from shaketable.model import FrameModel
 from shaketable.present.values import NOT_MEASURED, Cell, Estimate, Reading, ResultTable, Verdict
 from shaketable.rig.spans import level_name
@@ -185,11 +184,12 @@ class PluckResults:
 def pluck_results(pluck: Pluck) -> PluckResults:
     """Present a pluck test."""
     decay = pluck.decay
+    unit, size = pluck.amplitude_unit
     peaks: list[list[Cell]] = [
         [
             str(peak.number),
             Reading(peak.time_s, ".3f"),
-            Reading(peak.amplitude_m_s2 / G_M_S2, ".4f"),
+            Reading(peak.amplitude_m_s2 / size, ".4f"),
             "" if peak.period_s is None else Reading(peak.period_s, ".4f"),
             "" if peak.log_decrement is None else Reading(peak.log_decrement, ".4f"),
         ]
@@ -197,7 +197,7 @@ def pluck_results(pluck: Pluck) -> PluckResults:
     ]
     trend = [
         [
-            Reading(point.amplitude_m_s2 / G_M_S2, ".3f"),
+            Reading(point.amplitude_m_s2 / size, ".3f"),
             Reading(point.frequency_hz, ".3f"),
             Reading(100 * point.damping_ratio),
         ]
@@ -209,8 +209,8 @@ def pluck_results(pluck: Pluck) -> PluckResults:
             f"Frequency {Estimate(decay.frequency_hz, decay.frequency_ci95_hz)} Hz",
             f"Damping {damping_cell(decay.damping_ratio, decay.damping_ci95)} %",
         ),
-        peaks=ResultTable(("Peak", "Time, s", "Amplitude, g", "Period, s", "ln(this / next)"), peaks),
-        by_amplitude=ResultTable(("Amplitude, g", "Frequency, Hz", "Damping, %"), trend),
+        peaks=ResultTable(("Peak", "Time, s", f"Amplitude, {unit}", "Period, s", "ln(this / next)"), peaks),
+        by_amplitude=ResultTable((f"Amplitude, {unit}", "Frequency, Hz", "Damping, %"), trend),
         notes=(_INTERVALS,),
         warnings=pluck.warnings,
     )

@@ -117,6 +117,8 @@ def sway_headline(traces: RunTraces | None, index: int | None) -> Headline:
     """The roof's peak sway: up to a sample, or with None over the whole of a finished run."""
     if traces is None or traces.count == 0:
         return Headline(f"{NOT_MEASURED} mm", _SWAY_MEANING)
+    if not traces.manifest.has_lengths:
+        return Headline(NOT_MEASURED, "This film has no size, so it shows no length")
     if traces.roof is None:
         return Headline(NOT_MEASURED, "No floor has a sensor")
     if index is None and traces.fell:

@@ -32,6 +32,9 @@ def captions(comparisons: Sequence[Comparison]) -> list[str]:
 
 
 def _sensors(run: Run) -> str:
+    if (known := run.manifest.positions) is not None:
+        how = f"a film at {known.rate_hz:.4g} frames a second" if run.manifest.film else "logs of positions"
+        return f"{how}, of {', '.join(map(level_name, run.levels))}"
     parts: dict[str, list[str]] = {}
     for channel in run.manifest.channels:
         parts.setdefault(channel.part, []).append(level_name(channel.level))

@@ -9,12 +9,14 @@ from shaketable.core.messages import Message
 from shaketable.core.terms import TUNE, WIRING_CHECK
 from shaketable.present.peaks import NO_SCORE, gravities, millimetres, peak_cell
 from shaketable.present.structure import protection_note, structure_note, structure_table
-from shaketable.present.values import Cell, Reading, ResultTable, Verdict
+from shaketable.present.values import Cell, Estimate, Reading, ResultTable, Verdict
 from shaketable.present.verdict import model_verdict
 from shaketable.rig import TABLE
 from shaketable.rig.spans import level_name
 from shaketable.runs.calibration import Calibration
+from shearframe.measure.drift.peak import SIGMAS
 
+_PERMANENT = "Permanent, mm"
 POOR_TABLE_NRMSE = 0.25
 NRMSE_MEANING = "nrmse is the prediction's error: 0 is a perfect match, and 1 is no better than predicting no motion."
 
@@ -61,9 +63,18 @@ def run_results(comparison: Comparison, calibration: Calibration | None = None) 
         structure=structure_table(comparison),
         structure_notes=tuple(filter(None, (structure_note(comparison), protection))),
         verdict=model_verdict(comparison, calibration),
-        sampling=(f"{run.samples} samples at {run.rate_hz:g} Hz, {run.samples_lost} lost. " + filter_line(comparison)),
+        sampling=_sampling(comparison),
         warnings=comparison.warnings,
     )
+
+
+def _sampling(comparison: Comparison) -> str:
+    run = comparison.run
+    counted = f"{run.samples} samples at {run.rate_hz:g} Hz"
+    if (known := run.manifest.positions) is not None and known.rate_hz < run.rate_hz:
+        counted += f" from {known.rate_hz:.4g} {'frames' if run.manifest.film else 'readings'} a second"
+    counted += f", {run.samples_lost} lost."
+    return f"{counted} {filter_line(comparison)}" if run.manifest.has_lengths else counted
 
 
 def filter_line(comparison: Comparison) -> str:
@@ -74,6 +85,8 @@ def filter_line(comparison: Comparison) -> str:
 
 def filter_words(comparison: Comparison) -> str:
     """Only a corner that the user fixed cuts off all that is slower."""
+    if not comparison.highpass_hz:
+        return "no filter"
     if comparison.fixed_highpass_hz is None:
         return f"a filter with its corner at {comparison.highpass_hz:g} Hz"
     return f"a {comparison.fixed_highpass_hz:g} Hz high-pass filter"
@@ -88,16 +101,19 @@ def drift_table(comparison: Comparison) -> ResultTable:
         "Measured, % of height",
         "nrmse",
         "Noise floor, mm",
+        _PERMANENT,
     )
     table = ResultTable(headings, [_drift_row(drift) for drift in comparison.drifts])
+    permanent = [_PERMANENT] if any(drift.permanent for drift in comparison.drifts) else []
     if comparison.has_model:
-        return table
+        return table.only(*headings[1:-1], *permanent)
     of_height = ["Measured, % of height"] if comparison.rig.building.has_heights else []
-    return table.only("Measured, mm", *of_height, "Noise floor, mm")
+    return table.only("Measured, mm", *of_height, "Noise floor, mm", *permanent)
 
 
 def _drift_row(drift: DriftTrace) -> list[Cell]:
     measured = peak_cell(drift.peak)
+    left = drift.permanent
     ratio: Cell = ""
     if drift.span.kind == "storey":
         percent_per_mm = 0.1 / drift.span.height_m
@@ -109,6 +125,7 @@ def _drift_row(drift: DriftTrace) -> list[Cell]:
         ratio,
         _score_cell(drift),
         millimetres(drift.noise_floor_m),
+        "" if left is None else Estimate(1000 * left.value, 1000 * SIGMAS * left.error),
     ]
 
 
@@ -123,7 +140,7 @@ def acceleration_table(comparison: Comparison) -> ResultTable:
         achieved = gravities(comparison.table_peak_m_s2)
         target = gravities(table.target_peak_m_s2)
         rows.append(["Table, against its target", achieved, target, _score_cell(table)])
-    elif TABLE in comparison.run.levels:
+    elif TABLE in comparison.run.levels and comparison.run.manifest.has_lengths:
         rows.append(["Table", gravities(comparison.table_peak_m_s2), "", ""])
     for trace in comparison.accelerations:
         rows.append(

@@ -32,7 +32,7 @@ def structure_table(comparison: Comparison) -> ResultTable:
         ["Natural frequency, Hz", _if_known(Reading(found.frequency_hz))],
         ["Damping, %", _if_known(Reading(100 * found.damping_ratio, ".1f"))],
     ]
-    return ResultTable(headings, rows)
+    return ResultTable(headings, rows if comparison.run.manifest.has_lengths else rows[-2:])
 
 
 def structure_lines(comparison: Comparison) -> list[str]:

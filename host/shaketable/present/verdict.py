@@ -75,6 +75,9 @@ def model_verdict(comparison: Comparison, calibration: Calibration | None = None
 
 
 def _without_model(comparison: Comparison) -> Verdict:
+    if not comparison.run.manifest.has_lengths:
+        words = "This film has no size, so it shows no length. For drift, mark the tower's corners and give its size."
+        return Verdict("no model", words, "Frequency and damping only")
     text: str = "Nothing is predicted, since the rig describes no building."
     if comparison.rig.building.floors > 1:
         text = Message(text, " Weigh its floors, and ", CALIBRATE, " fits a model to them.")

@@ -30,10 +30,13 @@ class Given:
             raise InputError(problem, Message("Leave out ", UNIT, ", or correct the file's heading."))
 
 
-def parse_given(unit: str | None, dt_s: float | None) -> Given:
+def parse_given(unit: str | None, dt_s: float | None, lengths: bool = False) -> Given:
+    """With ``lengths``, the unit may also be that of a position."""
     parsed = parse_unit(unit or "")
-    if unit is not None and (parsed is None or parsed.quantity != "acceleration"):
-        cure = Message(f"Use one of {', '.join(ACCELERATION_UNITS)}. Name a displacement with ", COLUMNS, ".")
+    allowed = ("acceleration", "displacement") if lengths else ("acceleration",)
+    if unit is not None and (parsed is None or parsed.quantity not in allowed):
+        otherwise = "For positions, use m, cm or mm." if lengths else Message("Name a displacement with ", COLUMNS, ".")
+        cure = Message(f"Use one of {', '.join(ACCELERATION_UNITS)}. ", otherwise)
         raise InputError(f"{unit!r} is not a unit of acceleration.", cure)
     if dt_s is not None and not STEP_RANGE_S[0] <= dt_s <= STEP_RANGE_S[1]:
         problem = f"a time step of {dt_s:g} s is outside {STEP_RANGE_S[0]:g} to {STEP_RANGE_S[1]:g} s."

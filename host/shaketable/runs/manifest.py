@@ -22,7 +22,7 @@ from shaketable.model import model_of
 from shaketable.rig import Rig
 from shaketable.rig.building import YIELDING
 from shaketable.rig.problems import read_stored
-from shaketable.rig.section import Positive
+from shaketable.rig.section import NonNegative, Positive
 from shaketable.rig.sensors import PARTS, Quantity
 from shaketable.rig.simulated import Simulated
 from shearframe.measure.drift import USUAL_CORNER_HZ
@@ -121,6 +121,46 @@ class RecordedHybrid(_ManifestPart):
         return version
 
 
+class RecordedPositions(_ManifestPart):
+    """How well the positions of a run are known, if all its sensors give them. Each is stored from where it rested.
+
+    Attributes:
+        rate_hz: Of the readings. The run's samples may be closer, but hold nothing above half of this.
+        noise_m: Each channel's rms noise in one reading.
+        timing_error_s: How far each channel's time is off, if a camera's readout is off by its error.
+        scale_error: The fraction by which all lengths may be off.
+        has_lengths: False for a film with no size, whose pixels show only frequency and damping.
+        shows_set: Whether the record starts at rest and goes on to the end, so that a lean that stays can be told.
+        shows_peak: False if the largest drift may not have been seen.
+    """
+
+    rate_hz: float = Field(gt=0, le=1e6)
+    noise_m: tuple[NonNegative, ...]
+    timing_error_s: tuple[float, ...]
+    scale_error: NonNegative = 0.0
+    has_lengths: bool = True
+    shows_set: bool = False
+    shows_peak: bool = True
+
+
+class RecordedFilm(_ManifestPart):
+    """The film that a run was measured from. Its marks and tracks are in files of their own.
+
+    Attributes:
+        name: The file's, without its folder.
+        size: The width and the height in pixels, as displayed.
+        start_s: A player's time at the run's first sample.
+        readout_s: The time from a frame's first row to its last, which has been taken out.
+        findings: The kinds of doubt that it raised. The run's warnings have them in words.
+    """
+
+    name: str
+    size: tuple[int, int]
+    start_s: float
+    readout_s: float
+    findings: tuple[str, ...] = ()
+
+
 def _versions() -> dict[str, str]:
     libraries = {"numpy": np.__version__, "scipy": scipy.__version__}
     return {"shaketable": __version__, "python": platform.python_version(), "system": platform.system(), **libraries}
@@ -148,10 +188,25 @@ class Manifest(_ManifestPart):
     channels: tuple[RecordedChannel, ...] = Field(min_length=1, max_length=32)
     motion: RecordedMotion | None = None
     hybrid: RecordedHybrid | None = None
+    positions: RecordedPositions | None = None
+    film: RecordedFilm | None = None
     noise_seed: int | None = None
     warnings: tuple[str, ...] = ()
     rig: Rig
     rig_chosen: bool = False  # for an import. Earlier ones took the default building, or the window's, unasked
+
+    @model_validator(mode="after")
+    def _positions_suit_the_channels(self) -> Self:
+        if (known := self.positions) is not None:
+            counts = {len(self.channels), len(self.displacements), len(known.noise_m), len(known.timing_error_s)}
+            if len(counts) > 1:
+                raise ValueError("positions: every channel must be a displacement, with its noise and its timing")
+        return self
+
+    @property
+    def has_lengths(self) -> bool:
+        """False for a film with no size."""
+        return self.positions is None or self.positions.has_lengths
 
     @property
     def levels(self) -> tuple[str, ...]:

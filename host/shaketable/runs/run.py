@@ -12,14 +12,18 @@ import numpy as np
 import scipy  # scipy.interpolate loads on first use, which most runs never need
 from numpy.typing import NDArray
 
+from shaketable.core.errors import InputError
 from shaketable.core.names import MANIFEST_FILE, MOTION_FILE, SAMPLES_FILE
 from shaketable.rig import Rig
 from shaketable.runs.manifest import Manifest, read_manifest
 from shaketable.runs.samples import LONGEST_GAP, read_records
 from shaketable.signals.clipping import KnownRanges, pinned_samples
+from shaketable.signals.drift import lowpassed
 from shaketable.signals.gaps import bridged, without_jitter
+from shearframe.measure.positions import clear_up_to_hz
 
 _ROUNDING_S = 0.00075  # even samples stamped in whole milliseconds stray this far, and are best left alone
+_PAST_THE_MOTION = 1.4  # a corner so far above a frequency keeps 94 % of it
 _SPLINE_DEGREE = 5  # at six samples a cycle its curvature is within 1 %, where a second difference is 9 % low
 _FREE_END = [(3, 0.0), (4, 0.0)]  # the natural spline, whose ends magnify noise least
 
@@ -102,6 +106,12 @@ class Run:
         """How many samples lack any sensor's value."""
         return int(self.lost.sum())
 
+    def require_lengths(self) -> None:
+        """Raise InputError for a film with no size, whose pixels must never pass for a length."""
+        if not self.manifest.has_lengths:
+            cure = "Import it again with the tower's corners and size in its marks."
+            raise InputError("this film has no size, so it shows only frequency and damping.", cure, self.folder)
+
     @cached_property
     def clipped(self) -> NDArray[np.bool_]:
         """True where a sensor stood at the end of its range. A sketch's or a log's range shows in its readings."""
@@ -117,7 +127,7 @@ class Run:
     def acceleration_m_s2(self) -> NDArray[np.float64]:
         """In SI, less each sensor's mean, with lost samples bridged. Read offsets are not yet corrected.
 
-        That of a sensor that measures position is derived from `displacement_m`, so its noise grows with frequency.
+        That of a sensor that measures position is derived from `displacement_m`, so it is rougher.
         """
         columns = []
         for channel, raw, missing in zip(self.manifest.channels, self.raw.T, self.missing.T, strict=True):
@@ -128,8 +138,20 @@ class Run:
         if self.stamps_s is not None:
             acceleration_m_s2 = without_jitter(self.stamps_s, acceleration_m_s2, self.time_s)
         for column in self.manifest.displacements:
-            acceleration_m_s2[:, column] = np.nan_to_num(self._path(column, derivative=2), nan=0.0)
+            derived_m_s2 = np.nan_to_num(self._path(column, derivative=2), nan=0.0)
+            acceleration_m_s2[:, column] = self._above_the_noise(derived_m_s2, column)
         return acceleration_m_s2
+
+    def _above_the_noise(self, derived_m_s2: NDArray[np.float64], column: int) -> NDArray[np.float64]:
+        """Without the frequencies at which the position is only noise, which differentiating magnifies most."""
+        known = self.manifest.positions
+        if known is None:
+            return derived_m_s2
+        density = known.noise_m[column] ** 2 / known.rate_hz
+        clear_hz = clear_up_to_hz(np.nan_to_num(self.displacement_m[:, column]), self.rate_hz, density)
+        if not clear_hz:
+            return np.zeros_like(derived_m_s2)
+        return lowpassed(derived_m_s2[:, None], self.rate_hz, _PAST_THE_MOTION * clear_hz)[:, 0]
 
     @cached_property
     def displacement_m(self) -> NDArray[np.float64]:
@@ -144,6 +166,7 @@ class Run:
 
     def _path(self, column: int, derivative: int = 0) -> NDArray[np.float64]:
         """A displacement or its derivative on the even grid. Before its first value and after its last, it rests."""
+        self.require_lengths()
         seen = np.flatnonzero(~self.missing[:, column])
         if len(seen) <= _SPLINE_DEGREE:
             return np.full(self.samples, np.nan)

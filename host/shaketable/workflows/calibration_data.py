@@ -16,7 +16,7 @@ from shaketable.runs.calibration import (
     SensorFit,
     TransferCurves,
 )
-from shaketable.workflows.measured import trusted_acceleration
+from shaketable.workflows.measured import trusted
 from shearframe.arguments import ComplexArray
 from shearframe.identify import Identification, Shaking
 
@@ -25,20 +25,22 @@ MISMATCHED_GAIN = 0.015
 
 def shaking_of(run: Run, window: slice) -> Shaking:
     """A window of a run, with a column for every sensor above the table and NaN for what cannot be fitted."""
-    acceleration = trusted_acceleration(run)
+    run.require_lengths()  # its sway would be stored with the fit
+    found = trusted(run, window)
+    acceleration = found.acceleration_m_s2
+
+    def planned(values: Array) -> Array:
+        within = values[window][: len(acceleration)]
+        return np.pad(within, (0, len(acceleration) - len(within)))
+
     if TABLE in run.levels:
         table = acceleration[:, run.levels.index(TABLE)]
     else:
         # The table reaches each setpoint a tick after it is due.
-        table = _at_every_sample(run, np.r_[0.0, run.motion.get("target_m_s2", np.zeros(1))])
+        table = planned(np.r_[0.0, run.motion.get("target_m_s2", np.zeros(1))])
     for key in {"force_n", "hand_force_n"} & set(run.motion):  # a push on a floor is no part of the fitted model
-        table = np.where(_at_every_sample(run, np.abs(run.motion[key]).sum(axis=1)) > 0, np.nan, table)
-    floors = acceleration[:, [level != TABLE for level in run.levels]]
-    return Shaking(table[window], floors[window], 1 / run.rate_hz)
-
-
-def _at_every_sample(run: Run, planned: Array) -> Array:
-    return np.pad(planned[: run.samples], (0, max(run.samples - len(planned), 0)))
+        table = np.where(planned(np.abs(run.motion[key]).sum(axis=1)) > 0, np.nan, table)
+    return Shaking(table, acceleration[:, [level != TABLE for level in run.levels]], found.dt_s)
 
 
 def table_warnings(run: Run) -> list[str]:

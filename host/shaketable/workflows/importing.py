@@ -1,24 +1,32 @@
 """Making a run from the logs of other sensors."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 
+from shaketable.core.errors import InputError
 from shaketable.core.levels import Level
-from shaketable.core.messages import Message, joined, spell
+from shaketable.core.messages import Message, Parameter, joined, spell
 from shaketable.core.offload import heavy
+from shaketable.core.terms import LEVELS, TIME_STEP, UNIT
+from shaketable.film.container import is_film
+from shaketable.film.marks import Marks
 from shaketable.records import read_logs
-from shaketable.records.options import AXIS
+from shaketable.records.options import AXIS, COLUMNS, SAME_CLOCK
 from shaketable.records.tables.naming import Columns
+from shaketable.records.tables.positions import TRACKER
 from shaketable.rig import TABLE, Rig, load_rig
 from shaketable.runs import Run
 from shaketable.runs.manifest import Manifest, RecordedChannel, default_highpass_hz
 from shaketable.runs.writer import claimed, store_run
+from shaketable.workflows.film_import import KEEP_FILM, MARKS, store_film
 from shaketable.workflows.finishing import open_new_run
 from shaketable.workflows.masses import NO_MODEL
 from shaketable.workflows.placing import levels_of, place_sensors, with_enough_floors
+from shaketable.workflows.position_logs import from_rest
 
 
 @dataclass(frozen=True)
@@ -47,17 +55,20 @@ def import_logs(
     unit: str | None = None,
     dt_s: float | None = None,
     same_clock: bool = False,
+    marks: Marks | str | Path | None = None,
+    keep_film: bool = False,
     title: str = "",
     notes: str = "",
     progress: Callable[[str, float], None] | None = None,
+    cancel: Event | None = None,
 ) -> Imported:
-    """Store sensor logs as a run: one file with a column for each level, or a file for each level, table first.
+    """Store a film or sensor logs as a run: one log with a column for each level, or one for each, table first.
 
     Floors that seem swapped or reversed are named in the run's warnings, and are stored as given. A
     building that seems upside down is refused, unless ``levels`` or ``columns`` placed its sensors.
 
     Args:
-        files: The logs.
+        files: The logs, of accelerations or positions, or one film.
         rig: The building that they were made on: a rig, its file or its name. Without it the run
             has no model, and as many floors as the logs show.
         out: The folder for the run. The default is a new one under ``runs``.
@@ -65,12 +76,15 @@ def import_logs(
         columns: What each column is, in order ("time_s,skip,roof,table") or by heading
             ("table=Acc 1F,roof=Acc RF"). With semicolons between, a list for each file.
         axis: The shaking axis of all sensors, such as "y", or of each, such as "x,x,-y".
-        unit: "g", "m/s2", "cm/s2" or "mm/s2", for columns that do not state theirs.
+        unit: "g", "m/s2", "cm/s2" or "mm/s2", or for positions "m", "cm" or "mm", for columns that do not state theirs.
         dt_s: The time step, for a log with no times or with times in no stated unit.
         same_clock: Trust the time stamps, and do not line the files up by the shaking.
+        marks: For a film: the file that says where the tower is in its first frame.
+        keep_film: Copy the film into the run. Otherwise that keeps only the tracks and two pictures of the tower.
         title: The run's title. The default is the first file's name.
         notes: Text to keep with the run.
         progress: Called with what is being done and the fraction that is done.
+        cancel: Set this to stop the tracking of a film. Nothing is then stored.
 
     Returns:
         The run, and what was assumed to make it.
@@ -80,6 +94,22 @@ def import_logs(
     """
     paths = [Path(files)] if isinstance(files, str | Path) else [Path(file) for file in files]
     described = load_rig(rig or NO_MODEL)
+    if marks is not None or any(map(is_film, paths)):
+        of_logs = {LEVELS: levels, COLUMNS: columns, AXIS: axis, UNIT: unit, TIME_STEP: dt_s, SAME_CLOCK: same_clock}
+        folder, assumed = store_film(
+            _one_film(paths, of_logs),
+            marks,
+            described,
+            out=out,
+            keep_film=keep_film,
+            title=title,
+            notes=notes,
+            progress=progress,
+            cancel=cancel,
+        )
+        return Imported(open_new_run(folder), assumed)
+    if keep_film:
+        raise InputError("this is for a film, and these are logs.", "Leave it out.", place=KEEP_FILM)
     told = levels.split(",") if isinstance(levels, str) else levels
     logs = read_logs(paths, columns=columns, axis=axis, unit=unit, dt_s=dt_s, same_clock=same_clock, progress=progress)
     described = with_enough_floors(described, logs, told)
@@ -97,24 +127,43 @@ def import_logs(
         if backwards:
             findings += (_reversing(logs.axes, upward[backwards].tolist()),)
         (warnings if decided else assumptions).extend(findings)
+    values, rate_hz, known = accel_m_s2, logs.rate_hz, None
+    channels = [RecordedChannel(level=level, clock=logs.clocks[i]) for level, i in zip(placed, upward, strict=True)]
+    if logs.position_m is not None and "unknown" not in logs.clocks:
+        by_camera = any(sensor.format == TRACKER for sensor in logs.sensors)
+        logged = from_rest(logs.position_m[:, upward], lost, logs.rate_hz, placed, logs.clocks, by_camera)
+        values, lost, rate_hz, known = logged.displacement_m, logged.lost, logged.rate_hz, logged.known
+        channels = [RecordedChannel(level=level, quantity="displacement", scale_m=1.0) for level in placed]
+        warnings += logged.warnings
     manifest = Manifest(
         source="imported",
         outcome="completed",
         title=title or paths[0].name,
         notes=spell(joined("\n", filter(None, (notes, *assumptions))), "window"),
-        rate_hz=logs.rate_hz,
+        rate_hz=rate_hz,
         highpass_hz=min(default_highpass_hz(described), logs.rate_hz / 5),
         highpass_from="guess",
-        channels=tuple(
-            RecordedChannel(level=level, clock=logs.clocks[i]) for level, i in zip(placed, upward, strict=True)
-        ),
+        channels=tuple(channels),
+        positions=known,
         warnings=tuple(spell(warning, "window") for warning in (*logs.warnings, *warnings)),
         rig=described,
         rig_chosen=True,
     )
     with claimed(out, paths[0].stem) as folder:
-        store_run(folder, manifest, accel_m_s2, lost)
+        store_run(folder, manifest, values, lost)
     return Imported(open_new_run(folder), tuple(assumptions))
+
+
+def _one_film(paths: list[Path], of_logs: Mapping[Parameter, object]) -> Path:
+    if len(paths) != 1:
+        cure = Message("Import the film by itself, with ", MARKS, ", and any logs of the same shake as another run.")
+        raise InputError(f"a run is made from one film, and here are {len(paths)} files.", cure)
+    for term, value in of_logs.items():
+        if value:
+            raise InputError(
+                "this is for logs, and a film's marks say all that is needed.", "Leave it out.", place=term
+            )
+    return paths[0]
 
 
 def _check_order(accel_m_s2: np.ndarray, levels: list[str], rate_hz: float) -> tuple[bool, tuple[str, ...], list[int]]:

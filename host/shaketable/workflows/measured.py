@@ -1,9 +1,12 @@
 """A stored run as identification needs it: on one clock, with NaN for every sample that cannot be trusted."""
 
+from dataclasses import dataclass
+
 import numpy as np
-from numpy.typing import NDArray
 
 from shaketable.analysis.comparison import aligned_acceleration
+from shaketable.analysis.swings import swings_of
+from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, Term
 from shaketable.rig.spans import level_name
@@ -12,12 +15,35 @@ from shaketable.runs import Run
 _RUN = Term("run", "RUN", "run")
 
 
-def trusted_acceleration(run: Run) -> NDArray[np.float64]:
-    """The acceleration in m/s², (samples, sensors) for ``run.levels``, with NaN where lost or clipped."""
-    acceleration = aligned_acceleration(run)
+@dataclass(frozen=True, eq=False)
+class Trusted:
+    """A window of a run.
+
+    Attributes:
+        acceleration_m_s2: (samples, sensors) for ``run.levels``, with NaN where lost or clipped.
+        dt_s: The time between them, which for positions is that between readings.
+        start_s: The time of the first.
+        noise_m_s2: Each sensor's rms noise, where the run states it.
+    """
+
+    acceleration_m_s2: Array
+    dt_s: float
+    start_s: float
+    noise_m_s2: Array | None = None
+
+
+def trusted(run: Run, window: slice) -> Trusted:
+    """What can be fitted of these samples."""
+    if (swings := swings_of(run)) is not None:
+        rows = swings.rows(window)
+        acceleration = np.where(swings.lost, np.nan, swings.acceleration_m_s2)
+        if not swings.known.shows_set:  # the filter takes a swing to catch up
+            rows = slice(max(rows.start, round(swings.rate_hz / swings.sway_hz)), rows.stop)
+        return Trusted(acceleration[rows], 1 / swings.rate_hz, rows.start / swings.rate_hz, swings.noise_m_s2)
     # Correcting a read offset smears a clipped value into its neighbours.
     clipped = run.clipped | np.roll(run.clipped, 1, axis=0) | np.roll(run.clipped, -1, axis=0)
-    return np.where(run.missing | clipped, np.nan, acceleration)
+    acceleration = np.where(run.missing | clipped, np.nan, aligned_acceleration(run))
+    return Trusted(acceleration[window], 1 / run.rate_hz, window.start / run.rate_hz)
 
 
 def sample_warnings(run: Run, window: slice) -> list[str]:
@@ -30,7 +56,8 @@ def sample_warnings(run: Run, window: slice) -> list[str]:
     ]
     if lost := int(run.lost[window].sum()):
         warnings.append(f"{lost} samples of {run.name} were lost. Short gaps were bridged, and long ones left out.")
-    return [*warnings, *run.warnings]
+    doubts = run.manifest.warnings if run.manifest.positions else ()  # an alias or slow motion spoils a fit too
+    return [*warnings, *doubts, *run.warnings]
 
 
 def refuse_unused(has_runs: bool, stored: dict[Term, object], live: dict[Term, object]) -> None:

@@ -34,7 +34,17 @@ def levels_of(rig: Rig) -> tuple[str, ...]:
 
 def with_enough_floors(rig: Rig, logs: Logs, told: Sequence[str] | None) -> Rig:
     """The rig; if nobody has described its building, with as many floors as the logs show."""
-    levels = logs.levels if told is None else _told_levels(told)
+    return _with_floors_for(rig, logs.levels if told is None else _told_levels(told))
+
+
+def named_levels(rig: Rig, names: Sequence[str]) -> tuple[Rig, list[str]]:
+    """The same for levels as a user has named them, and what the rig calls each."""
+    levels = _told_levels(names)
+    rig = _with_floors_for(rig, levels)
+    return rig, [level or "" for level in _on_rig(levels, rig)]
+
+
+def _with_floors_for(rig: Rig, levels: Sequence[str | None]) -> Rig:
     if None in levels:
         floors = len(levels) - 1
     else:

@@ -1,7 +1,7 @@
 """The pluck test: pull the roof aside, let go, and measure the ringing."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, astuple, dataclass, fields
+from dataclasses import asdict, astuple, dataclass, fields, replace
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -28,7 +28,7 @@ from shaketable.runs import Run, open_run
 from shaketable.sim.as_built import built_frame, built_heights_m
 from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, completed, connected, rig_of
 from shaketable.workflows.listen import SECONDS, listen_on
-from shaketable.workflows.measured import refuse_unused, sample_warnings, trusted_acceleration
+from shaketable.workflows.measured import refuse_unused, sample_warnings, trusted
 from shearframe import ModelError
 from shearframe.identify import Decay, free_decay
 from shearframe.measure.decrement import DecayPeak
@@ -50,6 +50,7 @@ class Pluck:
         level: The level whose sensor was used, such as "floor3".
         decay: The frequency in Hz and the damping ratio, with their intervals and peaks.
         warnings: What limits the result, in words.
+        has_lengths: False for a film with no size. Only the ratios of its amplitudes then mean anything.
     """
 
     source: str
@@ -57,17 +58,24 @@ class Pluck:
     level: str
     decay: Decay
     warnings: tuple[str, ...]
+    has_lengths: bool = True
+
+    @property
+    def amplitude_unit(self) -> tuple[str, float]:
+        """What amplitudes are shown in, and its size."""
+        return ("g", G_M_S2) if self.has_lengths else ("relative", self.decay.peaks[0].amplitude_m_s2)
 
     def summary(self) -> dict[str, Any]:
         """The result as plain data, with the keys of the command's JSON."""
         keys = ("frequency_hz", "frequency_ci95_hz", "damping_ratio", "damping_ci95")
+        unknown = {} if self.has_lengths else {"amplitude_m_s2": None}
         return {
             "run_dir": str(self.run_dir),
             "source": self.source,
             "level": self.level,
             **{key: getattr(self.decay, key) for key in keys},
-            "peaks": [asdict(peak) for peak in self.decay.peaks],
-            "by_amplitude": [asdict(point) for point in self.decay.by_amplitude],
+            "peaks": [asdict(peak) | unknown for peak in self.decay.peaks],
+            "by_amplitude": [asdict(point) | unknown for point in self.decay.by_amplitude],
             "warnings": list(self.warnings),
         }
 
@@ -133,19 +141,21 @@ def pluck_run(
     run = open_run(run)
     level = _level(run.levels, level, run.folder)
     window = scored_window(run, from_s, to_s)
-    acceleration = trusted_acceleration(run)[window]
+    found = trusted(run, window)
+    column = run.levels.index(level)
     warnings = sample_warnings(run, window)
     try:
         decay = free_decay(
-            acceleration[:, run.levels.index(level)],
-            1 / run.rate_hz,
-            table_m_s2=acceleration[:, run.levels.index(TABLE)] if TABLE in run.levels else None,
-            start_s=window.start / run.rate_hz,
+            found.acceleration_m_s2[:, column],
+            found.dt_s,
+            table_m_s2=found.acceleration_m_s2[:, run.levels.index(TABLE)] if TABLE in run.levels else None,
+            start_s=found.start_s,
+            noise_m_s2=None if found.noise_m_s2 is None else found.noise_m_s2[column],
         )
     except ModelError as error:
         raise InputError(str(error), joined("\n", warnings), run.folder) from None
-    aliased = alias_cautions(decay.aliases, decay.frequency_hz, run.rate_hz)
-    return Pluck(run.source, run.folder, level, decay, (*warnings, *decay.warnings, *aliased))
+    aliased = alias_cautions(decay.aliases, decay.frequency_hz, 1 / found.dt_s)
+    return Pluck(run.source, run.folder, level, decay, (*warnings, *decay.warnings, *aliased), run.manifest.has_lengths)
 
 
 def pluck_live(
@@ -199,8 +209,12 @@ def pulling_force_n(rig: Rig, samples: int) -> NDArray[np.float64]:
 def write_peaks(result: Pluck, path: str | Path, *, force: bool = False) -> None:
     """The table of peaks, for a spreadsheet."""
     headings = [field.name for field in fields(DecayPeak)]
+    peaks = list(result.decay.peaks)
+    if not result.has_lengths:
+        headings[headings.index("amplitude_m_s2")] = "amplitude_relative"
+        peaks = [replace(peak, amplitude_m_s2=peak.amplitude_m_s2 / result.amplitude_unit[1]) for peak in peaks]
     with writing(path, force) as scratch:
-        write_number_csv(scratch, headings, map(astuple, result.decay.peaks), result.source, digits=6)
+        write_number_csv(scratch, headings, map(astuple, peaks), result.source, digits=6)
 
 
 def _level(levels: tuple[str, ...], wanted: str | None, where: str | Path) -> str:

@@ -6,17 +6,25 @@ from pathlib import Path
 from shaketable.analysis.comparison import Comparison, compare
 from shaketable.analysis.one_storey import MASS
 from shaketable.analysis.run_traces import StoredTraces
+from shaketable.analysis.witnesses import Witnesses, witnesses_of
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message
 from shaketable.core.offload import heavy
 from shaketable.rig import Rig
 from shaketable.rig.store import save_rig
+from shaketable.runs import Run
 
 
 @heavy
 def score_run(folder: Path, rig: Rig | Path | None = None, highpass_hz: float | None = None) -> StoredTraces:
     """A run's traces and scores, against ``rig`` or its own model, and behind its own filter by default."""
     return StoredTraces(compare(folder, rig, highpass_hz=highpass_hz))
+
+
+@heavy
+def witnesses(run: Comparison | Run | str | Path, other: Run | str | Path) -> Witnesses:
+    """Line up two runs of one shake, such as a film and accelerometers."""
+    return witnesses_of(run if isinstance(run, Comparison) else compare(run), compare(other))
 
 
 def compare_or_model(

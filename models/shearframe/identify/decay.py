@@ -50,7 +50,12 @@ class Decay(Decrement):
 
 @guarded
 def free_decay(
-    accel_m_s2: ArrayLike, dt_s: float, *, table_m_s2: ArrayLike | None = None, start_s: float = 0.0
+    accel_m_s2: ArrayLike,
+    dt_s: float,
+    *,
+    table_m_s2: ArrayLike | None = None,
+    start_s: float = 0.0,
+    noise_m_s2: float | None = None,
 ) -> Decay:
     """Find the strongest free decay in one floor's acceleration, and measure it by logarithmic decrement.
 
@@ -59,6 +64,7 @@ def free_decay(
         dt_s: The time between samples.
         table_m_s2: The table's acceleration. With it, only times when the table is still are used.
         start_s: The time of the first sample.
+        noise_m_s2: The floor's rms noise. By default it is found from the samples.
 
     Returns:
         The first mode's frequency and damping, with the peaks that they come from.
@@ -75,7 +81,7 @@ def free_decay(
         )
     if np.isfinite(floor).sum() < FEWEST_SAMPLES:
         raise ModelError("There are too few samples for a pluck test. Record for longer, or widen the window.")
-    ringing = find_ringing(floor, table, dt_s)
+    ringing = find_ringing(floor, table, dt_s, noise_m_s2=noise_m_s2)
     if ringing is None:
         raise ModelError(f"There is no free decay of {FEWEST_PEAKS} clear peaks or more in this recording. {_CURE}")
     measured = decrement(ringing, start_s)

@@ -157,7 +157,12 @@ class Ringing:
 
 
 def find_ringing(
-    floor_m_s2: Array, table_m_s2: Array | None, dt_s: float, rocking: float = STILL, fewest: int = FEWEST_PEAKS
+    floor_m_s2: Array,
+    table_m_s2: Array | None,
+    dt_s: float,
+    rocking: float = STILL,
+    fewest: int = FEWEST_PEAKS,
+    noise_m_s2: float | None = None,
 ) -> Ringing | None:
     """The free decays in a floor's acceleration, or None if it has none.
 
@@ -167,6 +172,7 @@ def find_ringing(
         dt_s: The time between samples.
         rocking: The table counts as still at its noise, or below this fraction of the floor.
         fewest: The clean crests that a decay must have.
+        noise_m_s2: The floor's rms noise, if it is known. With few samples a cycle, a swing is as rough as noise.
     """
     if np.isfinite(floor_m_s2).sum() < FEWEST_SAMPLES:
         return None
@@ -181,7 +187,7 @@ def find_ringing(
     finer = int(np.ceil(_SAMPLES_A_CYCLE / cycle))
     fine_s = dt_s / finer
     trace, table_trace = _first_mode_alone(np.array([floor, table]), cycle, finer)
-    noise = float(noise_rms(floor).value * np.sqrt(min(2 * _CORNER / cycle, 1)))
+    noise = float((noise_m_s2 or noise_rms(floor).value) * np.sqrt(min(2 * _CORNER / cycle, 1)))
     crests, heights = _crests(trace, cycle * finer)
     troughs, depths = _crests(-trace, cycle * finer)
     if len(crests) <= fewest or not len(troughs):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from shaketable.analysis.comparison import Comparison, compare
 from shaketable.core.arrays import Array
 from shaketable.core.levels import Level
-from shaketable.core.units import DISCLAIMER, G_M_S2
+from shaketable.core.units import DISCLAIMER
 from shaketable.present.calibration import MEASURED_SHAPES, measured_shapes
 from shaketable.present.charts import COLOURS, Area, Axis, Bars, Chart, Colour, Layer, Line, Marks, Panel, Points
 from shaketable.present.figures.parts import centred_axis, named_rows, pair, series, stacked, time_axis
@@ -217,24 +217,25 @@ def calibration_charts(calibration: Calibration, run: Run | Path) -> list[Chart]
 def pluck_chart(pluck: Pluck) -> Chart:
     """The decay with its peaks, and how frequency and damping change as it dies away."""
     decay = pluck.decay
-    peaks_s, peaks_g = np.array([(peak.time_s, peak.amplitude_m_s2 / G_M_S2) for peak in decay.peaks]).T
-    signal_g = decay.signal_m_s2 / G_M_S2
+    unit, size = pluck.amplitude_unit
+    peaks_s, heights = np.array([(peak.time_s, peak.amplitude_m_s2 / size) for peak in decay.peaks]).T
+    signal = decay.signal_m_s2 / size
     swings: list[Layer] = [
-        Line(decay.time_s, signal_g, "first mode", width=0.9),
-        Points(peaks_s, peaks_g, "peaks in the table", "predicted", size=3.5),
+        Line(decay.time_s, signal, "first mode", width=0.9),
+        Points(peaks_s, heights, "peaks in the table", "predicted", size=3.5),
     ]
-    level = centred_axis(Level(pluck.level).label.capitalize(), "g", signal_g)
+    level = centred_axis(Level(pluck.level).label.capitalize(), unit, signal)
     panels = [Panel(time_axis(decay.time_s[-1], decay.time_s[0]), level, swings, columns=2)]
 
-    amplitudes_g = [point.amplitude_m_s2 / G_M_S2 for point in decay.by_amplitude]
-    amplitude = Axis("Amplitude", "g", low=0, high=1.1 * max(amplitudes_g, default=peaks_g[0]), shared="amplitude")
+    amplitudes = [point.amplitude_m_s2 / size for point in decay.by_amplitude]
+    amplitude = Axis("Amplitude", unit, low=0, high=1.1 * max(amplitudes, default=heights[0]), shared="amplitude")
     trends = (
         (_frequency_axis, [point.frequency_hz for point in decay.by_amplitude], decay.frequency_hz),
         (_damping_axis, [100 * point.damping_ratio for point in decay.by_amplitude], 100 * decay.damping_ratio),
     )
     for column, (axis_for, values, whole) in enumerate(trends):
         layers: list[Layer] = [
-            Line(amplitudes_g, values, width=1.5, marker="dot"),
+            Line(amplitudes, values, width=1.5, marker="dot"),
             Marks("y", [whole], "the whole decay", "predicted", dash="dashed", width=1),
         ]
         panels.append(Panel(amplitude, axis_for(np.array([whole, *values])), layers, row=1, column=column))

@@ -19,6 +19,7 @@ from shaketable.present.verdict import table_stood_still
 from shaketable.rig import TABLE
 from shaketable.rig.spans import level_name
 from shearframe import response_spectrum
+from shearframe.measure.drift import USUAL_CORNER_HZ
 from shearframe.measure.spectra import fourier_amplitude, shown_range_hz
 
 _CLOSE_UP_SWINGS = 18
@@ -29,6 +30,7 @@ _TABLE_CLOSE_UP_S = 3.0
 def overlay_chart(comparison: Comparison) -> Chart:
     """The table at the bottom and the storeys above it. Accelerations stand in for drifts that sink into the noise."""
     run = comparison.run
+    run.require_lengths()
     time_s = comparison.time_s
     length_s = max(run.samples, 1) / run.rate_hz
     time = time_axis(length_s)
@@ -76,7 +78,7 @@ def _first_mode_s(comparison: Comparison) -> float:
     """As measured; failing that, what the filter's corner suggests."""
     if comparison.structure is not None and np.isfinite(comparison.structure.frequency_hz):
         return 1 / comparison.structure.frequency_hz
-    return 1 / (3 * comparison.highpass_hz)
+    return 1 / (3 * (comparison.highpass_hz or USUAL_CORNER_HZ))
 
 
 def close_up_panel(comparison: Comparison, drift: DriftTrace) -> Panel:

@@ -21,6 +21,8 @@ PLUCK_FILE = "pluck.png"
 
 def save_run_pictures(comparison: Comparison) -> list[Path]:
     """Draw the overlay, and the table against its target if it had one. A picture that is there stays."""
+    if not comparison.run.manifest.has_lengths:
+        return []
     saved = []
     for name, chart_of in ((OVERLAY_FILE, overlay_chart), (FIDELITY_FILE, fidelity_chart)):
         path = comparison.run.folder / name

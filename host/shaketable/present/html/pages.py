@@ -19,7 +19,7 @@ SOURCES = {
     "simulated": "Simulated data: a computer stood in for the table, the building and the sensors.",
     "emulated": "Emulated data: the real firmware ran on an emulated board, with a simulated building.",
     "hardware": "Hardware data: measured on a physical table.",
-    "imported": "Imported data: read from sensor logs that were recorded elsewhere.",
+    "imported": "Imported data: read from a film or from sensor logs that were recorded elsewhere.",
 }
 
 

@@ -121,6 +121,7 @@ def _section(comparison: Comparison, calibration: Calibration | None) -> dict[st
     building = comparison.rig.building
     run = comparison.run
     section: dict[str, Any] = dict.fromkeys(("overlay", "close_up", "table", "spectra", "calibration", "building"))
+    section |= {"without_lengths": None, "by_positions": run.manifest.positions is not None}
     section["has_model"] = comparison.has_model
     if comparison.has_model:
         section["building"] = report_tables.building_table(building)
@@ -128,6 +129,8 @@ def _section(comparison: Comparison, calibration: Calibration | None) -> dict[st
     if run.samples < _FEWEST_SAMPLES:
         return section
     results = run_results(comparison, calibration)
+    if not run.manifest.has_lengths:
+        return section | {"without_lengths": results}
     charts = {
         "hybrid_picture": hybrid_chart(comparison),
         "overlay": overlay_chart(comparison),

@@ -19,6 +19,7 @@ from shaketable.records.options import AXIS, COLUMNS, SAME_CLOCK, parse_given
 from shaketable.records.sense import MODEL_G, gravity_warning, twin_warnings, warnings_of
 from shaketable.records.tables.headings import level_named
 from shaketable.records.tables.naming import Columns, as_text
+from shaketable.records.tables.positions import TRACKER
 from shaketable.records.trace import MAX_SAMPLES, names_vertical
 from shaketable.signals.gaps import resample, usual_step_s
 from shearframe.measure.lag import Clock, Stamps, clock_of, find_lag
@@ -39,6 +40,7 @@ class Logs:
         sensors: Each as it was logged, with the quantity in its ``unit``.
         assumptions: What was taken for granted.
         warnings: What may be wrong.
+        position_m: Like ``accel_m_s2``, if every sensor logged its position.
     """
 
     accel_m_s2: NDArray[np.float64]
@@ -51,6 +53,7 @@ class Logs:
     sensors: tuple[LoggedSensor, ...]
     assumptions: tuple[str, ...]
     warnings: tuple[str, ...]
+    position_m: NDArray[np.float64] | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class _Series:
     times_s: Array
     accel_m_s2: Array
     axis: str
+    readings_si: Array
 
     def evenly(self, step_s: float) -> Array:
         grid_s = self.times_s[0] + step_s * np.arange(int((self.times_s[-1] - self.times_s[0]) / step_s + 1e-6) + 1)
@@ -81,7 +85,7 @@ def read_logs(
 ) -> Logs:
     """Read logs, the table's first. The options are those of `shaketable.import_logs`."""
     files = _distinct(paths)
-    given = parse_given(unit, dt_s)
+    given = parse_given(unit, dt_s, lengths=True)
     remarks = Remarks()
     sensors: list[LoggedSensor] = []
     with np.errstate(all="ignore"):
@@ -103,6 +107,9 @@ def read_logs(
         grid_s = _shared_grid_s(series, step_s, remarks)
         resampled = [resample(one.times_s, one.accel_m_s2, grid_s) for one in series]
     accel_m_s2, lost = (np.column_stack(part) for part in zip(*resampled, strict=True))
+    position_m = None
+    if all(sensor.unit.quantity == "displacement" for sensor in sensors):
+        position_m = np.column_stack([resample(one.times_s, one.readings_si, grid_s)[0] for one in series])
     names = tuple(one.name for one in series)
     for name, count in zip(names, lost.sum(axis=0), strict=True):
         if count:
@@ -118,6 +125,7 @@ def read_logs(
         tuple(sensors),
         tuple(dict.fromkeys(remarks.assumptions)),
         (*remarks.warnings, *twin_warnings(accel_m_s2, names)),
+        position_m,
     )
 
 
@@ -177,7 +185,9 @@ def _shaking(sensors: list[LoggedSensor], axes: Sequence[str | None], remarks: R
         remarks.warnings.extend(f"{name}: " + warning for warning in found if warning)
         letter = (sensor.found.axes or "x")[direction.column]
         axis = f"-{letter}" if direction.sign < 0 else letter
-        series.append(_Series(sensor, name, clock_name, sensor.times_s - sensors[0].times_s[0], accel_m_s2, axis))
+        readings_si = direction.sign * sensor.readings_si[:, direction.column]
+        times_s = sensor.times_s - sensors[0].times_s[0]
+        series.append(_Series(sensor, name, clock_name, times_s, accel_m_s2, axis, readings_si))
     return series
 
 
@@ -204,6 +214,9 @@ def _aligned(one: _Series, table: _Series, step_s: float, same_clock: bool, rema
     other = table.clock_name
     if same_clock:
         remarks.assumptions.append(f"{name}: on the same clock as {other}, as told.")
+        return 0.0, "shared"
+    if one.sensor.format == table.sensor.format == TRACKER:
+        remarks.assumptions.append(f"{name}: taken to be tracked in the same film as {other}.")
         return 0.0, "shared"
     start_s = float(one.times_s[0] - table.times_s[0])
     overlap = one.times_s[0] < table.times_s[-1] and table.times_s[0] < one.times_s[-1]

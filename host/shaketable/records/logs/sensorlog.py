@@ -21,6 +21,7 @@ from shaketable.records.sense import NO_ACCELERATION_G, stopped_rows, stopped_wa
 from shaketable.records.tables.clock import SPREAD, find_time_columns, read_clock, spread
 from shaketable.records.tables.loggers import is_phyphox, read_logger
 from shaketable.records.tables.naming import named, settle_with
+from shaketable.records.tables.positions import with_positions
 from shaketable.records.tables.sensors import SensorColumns, find_sensors, none_found, unit_of, with_units
 from shaketable.records.tables.table import DataTable
 from shaketable.records.tables.titles import stated_step_s
@@ -94,7 +95,7 @@ def read_log(path: Path, columns: str | None, given: Given, remarks: Remarks) ->
                 f"{path.name} says that its data is {table.origin}, not measured on a real building."
             )
         layout = find_time_columns(table)
-        table = with_units(table, layout.data, given)
+        table = with_positions(with_units(table, layout.data, given), layout.data)
         notes = list(table.notes)
         found = find_sensors(table, layout.data)
         unused = [column for column in layout.data if not any(column in sensor.columns for sensor in found)]

@@ -17,6 +17,7 @@ CONTENTS = (
     "lessons.md",
     "build-a-table.md",
     "other-tables.md",
+    "film.md",
     "motions.md",
     "results.md",
     "design.md",

@@ -35,6 +35,8 @@ class Cause(StrEnum):
     TILT = "tilt"
     FALL = "fall"
     NO_TABLE = "no table sensor"
+    CAMERA = "camera"  # its readout, its own motion, and the corners that give the scale
+    UNSEEN = "unseen"  # a film lost sight of the tower, or cannot follow it
 
 
 class Allowance(NamedTuple):
