@@ -11,6 +11,7 @@ from shearframe.arguments import Array, Mask
 from shearframe.frame import consistent_mass, from_drifts
 from shearframe.identify.bins import FftBins
 from shearframe.identify.first_mode import SwayGrid
+from shearframe.identify.masses import Weighing
 from shearframe.identify.model import FrequencyResponse
 from shearframe.joints import hanging_weight_stiffness, storey_stiffness_matrix
 
@@ -18,6 +19,7 @@ from shearframe.joints import hanging_weight_stiffness, storey_stiffness_matrix
 Block = Literal[
     "stiffness",  # ln of each storey's columns
     "damping",  # ln of each mode's ratio
+    "mass",  # ln of each floor's over the entered one. Their mean has no effect, since no shaking shows it
     "joints",  # ten over the joint ratio
     "uneven joints",  # ln of each joint's flexibility over the common one, between the storeys
     "wall mass",  # each storey's, over the lightest floor's mass
@@ -44,7 +46,9 @@ class Instrumentation:
     """What is known beforehand.
 
     Attributes:
-        mass_kg: Each floor's mass.
+        mass_kg: Each floor's mass, as it was entered.
+        mass_uncertainty_kg: The half-width of its 95 % interval.
+        proportions: The storeys' stiffness as it is described, in any unit; or all alike.
         floors: The floor of each sensor, from 0.
         height_m: Each storey's height.
         wall_mass_kg: Each storey's wall mass, as far as it is known.
@@ -53,6 +57,8 @@ class Instrumentation:
     """
 
     mass_kg: Array
+    mass_uncertainty_kg: Array
+    proportions: Array
     floors: tuple[int, ...]
     height_m: Array
     wall_mass_kg: Array
@@ -68,11 +74,17 @@ class Instrumentation:
         """Whether every floor has a sensor."""
         return len(self.floors) == self.storeys
 
+    @property
+    def roof_alone(self) -> bool:
+        """Whether the only sensor is on the roof of several storeys, where it cannot tell one from another."""
+        return self.storeys > 1 and self.floors == (self.storeys - 1,)
+
     @cached_property
     def blocks(self) -> dict[Block, slice]:
         """Where each block is in a candidate's vector."""
         sizes = dict.fromkeys(BLOCKS, len(self.floors))
-        sizes.update({"stiffness": self.storeys, "damping": self.storeys, "uneven joints": self.storeys - 1})
+        sizes.update({"stiffness": self.storeys, "damping": self.storeys, "mass": self.storeys})
+        sizes["uneven joints"] = self.storeys - 1
         sizes.update({"joints": 1, "wall mass": 1, "bending": 1, "memory": 1, "amplitude": SwayGrid.UNKNOWNS})
         stops = np.cumsum(list(sizes.values())).tolist()
         return {block: slice(stop - sizes[block], stop) for block, stop in zip(BLOCKS, stops, strict=True)}
@@ -144,6 +156,16 @@ class Candidate:
         """What the hanging-weight test would measure."""
         return hanging_weight_stiffness(self.storey_matrix)
 
+    @cached_property
+    def mass_kg(self) -> Array:
+        logs = self["mass"]
+        return np.asarray(self.layout.mass_kg * np.exp(logs - logs.sum() / len(logs)))
+
+    @cached_property
+    def weighing(self) -> Weighing:
+        """The scale that the masses and stiffnesses here lack."""
+        return Weighing.of(self.layout.mass_kg, self.layout.mass_uncertainty_kg, self.mass_kg)
+
     @property
     def damping_ratios(self) -> Array:
         return np.exp(self["damping"])
@@ -191,9 +213,9 @@ class Candidate:
     @cached_property
     def modes(self) -> tuple[Array, Array]:
         """Circular frequencies, and mass-normalised shapes (floors, modes) whose roof value is positive."""
-        scale = np.diag(self.layout.mass_kg**-0.5)
+        scale = np.diag(self.mass_kg**-0.5)
         if self.wall_mass_kg.any():
-            scale = np.linalg.inv(np.linalg.cholesky(consistent_mass(self.layout.mass_kg, self.wall_mass_kg)))
+            scale = np.linalg.inv(np.linalg.cholesky(consistent_mass(self.mass_kg, self.wall_mass_kg)))
         # Not frame.eigenpairs, which refuses the wild frames that a search passes through.
         squares, vectors = np.linalg.eigh(scale @ from_drifts(self.storey_matrix) @ scale.T)
         shapes = scale.T @ vectors
@@ -203,7 +225,7 @@ class Candidate:
     def participating_shapes(self) -> Array:
         """Each mode's shape times its participation factor, (floors, modes)."""
         shapes = self.modes[1]
-        return np.asarray(shapes * (self.layout.mass_kg @ shapes))
+        return np.asarray(shapes * (self.mass_kg @ shapes))
 
     @property
     def frequencies_hz(self) -> Array:

@@ -11,7 +11,7 @@ from shearframe.arguments import Array
 from shearframe.frame import ShearFrame
 from shearframe.identify.candidate import Block, Candidate
 from shearframe.identify.drift import DriftErrors, refine
-from shearframe.identify.effects import DIAGNOSES, instead_of_joints, is_needed, select_effects
+from shearframe.identify.effects import DIAGNOSES, is_needed, rival, select_effects
 from shearframe.identify.estimate import FrameFit, Likelihood
 from shearframe.identify.first_mode import SwayRange, measured_sway
 from shearframe.identify.misfit import unexplained_motion, unexplained_shear
@@ -37,7 +37,7 @@ class ChosenModel:
         effects: What that frame adds to the plain one.
         refined: Whether it was refined for drift, and so is not the likeliest.
         misfit: The fraction of the worst storey's drift that it misses, beyond the noise.
-        alternative: A fit that is as good as the likeliest, with a sensor's fault in place of its joints; or None.
+        alternative: A fit that is as good as the likeliest, with another explanation in place of one of its own; or None.
     """
 
     likelihood: Likelihood
@@ -85,18 +85,27 @@ class ChosenModel:
         return AmplitudeCurve(tuple(sway_m), tuple(frequency), tuple(damping), 1 + float(self.final["memory"][0]))
 
     @cached_property
-    def frame(self) -> ShearFrame:
+    def reported(self) -> Candidate:
+        """The final frame; or from the roof alone, the described one with that frame's first frequency."""
         final = self.final
+        if not final.layout.roof_alone:
+            return final
+        return final.with_columns(final.layout.proportions).at_frequency(final.frequencies_hz[0])
+
+    @cached_property
+    def frame(self) -> ShearFrame:
+        final = self.reported
+        scale = final.weighing.scale
         joint_ratio = None
         if "joints" in self.effects:
             joint_ratio = np.maximum(1 / final.joint_flexibility, LOWEST_JOINT_RATIO)
         return ShearFrame(
-            final.layout.mass_kg,
-            final.stiffness_n_per_m,
+            scale * final.mass_kg,
+            scale * final.stiffness_n_per_m,
             final.damping_ratios,
             joint_ratio=joint_ratio,
             height_m=final.layout.height_m,
-            wall_mass_kg=final.wall_mass_kg,
+            wall_mass_kg=scale * final.wall_mass_kg,
             amplitude=self.curve,
         )
 
@@ -109,9 +118,10 @@ def choose_model(
     likeliest = select_effects(
         likelihood, plain, frame_effects, lambda done: progress("Trying joints and amplitude", 0.3 + 0.35 * done)
     )
-    alternative = instead_of_joints(likelihood, likeliest, allowed)
-    if alternative is not None and alternative.solution.cost < likeliest.solution.cost - CLEARLY_BETTER:
-        likeliest = alternative
+    alternative = rival(likelihood, likeliest, allowed)
+    if alternative is not None and _wins(alternative, likeliest):
+        likeliest, alternative = alternative, None
+    elif alternative is not None and _wins(likeliest, alternative):
         alternative = None
     final = likeliest.candidate
     effects = [effect for effect in likeliest.effects if effect not in DIAGNOSES]
@@ -131,13 +141,20 @@ def choose_model(
             [effect for effect in trials if effect in allowed],
             lambda done: progress("Refining for drift", 0.65 + 0.25 * done),
         )
-        effects = [*kept, *(effect for effect in effects if effect == "wall mass")]
+        effects = [*kept, *(effect for effect in effects if effect in ("mass", "wall mass"))]
         unexplained = drift.unexplained(final, likeliest.errors.noise)
     if "timing" in allowed and _timing_matters(likelihood, likeliest, final, drift):
         effects.append("timing")
     return ChosenModel(
         likelihood, likeliest, final, tuple(effects), misfits or bends, float(unexplained.max()), alternative
     )
+
+
+def _wins(fit: FrameFit, other: FrameFit) -> bool:
+    """Masses that are off by no more than their uncertainty are to be expected, so they need only fit as well."""
+    lead = other.solution.cost - fit.solution.cost
+    expected = "mass" in fit.effects and not fit.candidate.weighing.wrong.any()
+    return lead > (-CLEARLY_BETTER if expected else CLEARLY_BETTER)
 
 
 def _timing_matters(likelihood: Likelihood, fit: FrameFit, final: Candidate, drift: DriftErrors) -> bool:

@@ -17,8 +17,15 @@ from shearframe.identify.validation import held_out_cost
 _SENSOR_FAULTS: tuple[Block, ...] = ("tilt", "mount")
 DIAGNOSES: tuple[Block, ...] = ("bending", *_SENSOR_FAULTS)
 # Any misfit leaks into these a little, so they count only if they remove this fraction of it.
-_EASILY_MISTAKEN: tuple[Block, ...] = ("uneven joints", "wall mass", "memory", *DIAGNOSES)
+_EASILY_MISTAKEN: tuple[Block, ...] = ("mass", "uneven joints", "wall mass", "memory", *DIAGNOSES)
 _MOST_OF_THE_MISFIT = 0.4
+# With few storeys, these can explain the same measurements.
+_LOOK_ALIKE: dict[Block, tuple[Block, ...]] = {
+    "joints": ("mass", *_SENSOR_FAULTS),
+    "mass": ("joints", *_SENSOR_FAULTS),
+    "tilt": ("mass",),
+    "mount": ("mass",),
+}
 _NEARLY_AS_GOOD = 0.5
 _MOST_TRIALS = 6
 _JOINTED_STARTS = 2
@@ -30,6 +37,8 @@ def possible_effects(layout: Instrumentation) -> tuple[Block, ...]:
     effects: list[Block] = ["amplitude", "memory"]
     if layout.storeys > 1 and len(layout.floors) > 1:
         effects.append("joints")
+        if layout.mass_uncertainty_kg.any():
+            effects.append("mass")
     if layout.complete:
         effects += ["tilt", "mount"]
     if layout.complete and layout.storeys > 1 and not layout.wall_mass_kg.any():
@@ -54,12 +63,10 @@ def select_effects(
     """Add the most promising effect while one helps, then drop any that a later one has made needless."""
     fit = plain
     if "joints" in allowed and not plain.errors.fits:
-        starts = jointed_starts(plain.candidate, likelihood.spectra, likelihood.peaks)
-        starts.sort(key=lambda start: _excess(likelihood, start, 0.0))
-        start = coarse_fits(likelihood.parts, starts[:_JOINTED_STARTS], likelihood.shared_clock, ["joints"])[0]
-        jointed = likelihood.fit(start, ("joints",))
-        if is_needed("joints", jointed, plain.candidate, likelihood):
-            fit = jointed
+        first, start = _far_start(likelihood, plain.candidate, allowed)
+        richer = likelihood.fit(start, (first,))
+        if is_needed(first, richer, plain.candidate, likelihood):
+            fit = richer
     untried = [effect for effect in allowed if effect not in fit.effects]
     for trial in range(_MOST_TRIALS):
         progress((trial + 1) / (_MOST_TRIALS + 1))
@@ -81,27 +88,56 @@ def select_effects(
     return fit
 
 
-def instead_of_joints(likelihood: Likelihood, fit: FrameFit, allowed: Sequence[Block]) -> FrameFit | None:
-    """A fit as good as this one with a sensor's fault in place of its joints, if there is one.
+def _far_start(likelihood: Likelihood, plain: Candidate, allowed: Sequence[Block]) -> tuple[Block, Candidate]:
+    """Joints or a wrong mass, whichever fits better. Either can put the plain frame too far off for its slopes to tell."""
 
-    With few storeys, joints that hardly turn and sensors that tilt or are loose can look the same.
-    """
-    faults = [effect for effect in _SENSOR_FAULTS if effect in allowed and effect not in fit.effects]
-    if "joints" not in fit.effects or not fit.errors.fits:
+    def excess(candidate: Candidate) -> float:
+        return _excess(likelihood, candidate, 0.0)
+
+    starts: dict[Block, list[Candidate]] = {
+        "joints": sorted(jointed_starts(plain, likelihood.spectra, likelihood.peaks), key=excess)[:_JOINTED_STARTS],
+        "mass": [plain],
+    }
+    fits = {
+        effect: coarse_fits(likelihood.parts, frames, likelihood.shared_clock, [effect])[0]
+        for effect, frames in starts.items()
+        if effect in allowed
+    }
+    return min(fits.items(), key=lambda each: excess(each[1]))
+
+
+def rival(likelihood: Likelihood, fit: FrameFit, allowed: Sequence[Block]) -> FrameFit | None:
+    """The best fit with another explanation in place of one of this one's, if it is about as good or better."""
+    swaps = [
+        (held, other)
+        for held in fit.effects
+        for other in _LOOK_ALIKE.get(held, ())
+        if other in allowed and other not in fit.effects
+    ]
+    if not swaps or not fit.errors.fits:
         return None
-    joints = fit.candidate.layout.blocks["joints"].start
-    others = [effect for effect in fit.effects if effect not in with_dependants("joints")]
-    for fault in faults:
-        prior = likelihood.freeing(fit.candidate, (*fit.effects, fault))
-        slopes = solve(fit.candidate, likelihood.parts, fit.errors, prior, steps=1)
-        if fit.candidate.vector[joints] ** 2 > 10 * _chance(1) * slopes.covariance[joints, joints]:
-            continue  # the joints stand far clear of anything that this fault could do
-        effects = (*others, fault)
-        start = fit.candidate.without("joints")
-        solution = solve(start, likelihood.parts, fit.errors, likelihood.freeing(start, effects))
+    candidate = fit.candidate
+    all_free = likelihood.freeing(candidate, (*fit.effects, *(other for _, other in swaps)))
+    slopes = solve(candidate, likelihood.parts, fit.errors, all_free, steps=1)
+    rivals = []
+    for held, other in swaps:
+        effects = (*(effect for effect in fit.effects if effect not in with_dependants(held)), other)
+        start = candidate.without(held)
+        prior = likelihood.freeing(start, effects)
+        if _rise(slopes, candidate.layout.mask(held), prior.spread > 0) > 10 * _chance(1):
+            continue  # it stands far clear of anything that the other could do
+        solution = solve(start, likelihood.parts, fit.errors, prior)
         if solution.cost < fit.solution.cost + _chance(1) / 2:
-            return FrameFit(solution, effects, fit.errors)
-    return None
+            rivals.append(FrameFit(solution, effects, fit.errors))
+    return min(rivals, key=lambda each: each.solution.cost, default=None)
+
+
+def _rise(slopes: Solution[Candidate], removed: Mask, free: Mask) -> float:
+    """The Wald test: how far the cost would rise with some unknowns at zero, and the free ones making up for it."""
+    step = np.where(removed, -slopes.candidate.vector, 0)[slopes.free]
+    free = free[slopes.free]
+    pull = slopes.information @ step
+    return float(step @ pull - pull[free] @ np.linalg.solve(slopes.information[np.ix_(free, free)], pull[free]))
 
 
 def _chance(unknowns: int) -> float:

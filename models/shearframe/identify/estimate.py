@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shearframe.arguments import Array, ModelError
+from shearframe.arguments import ModelError
 from shearframe.identify.bins import FftBins, thinned, within
 from shearframe.identify.candidate import Block, Candidate
 from shearframe.identify.misfit import ErrorModel, error_model, white_noise
@@ -69,7 +69,6 @@ def plain_fit(
     starts: Sequence[Candidate],
     spectra: Spectra,
     peaks: tuple[Peak, ...],
-    described: Array | None,
     *,
     shared_clock: bool,
 ) -> tuple[Likelihood, FrameFit, tuple[Candidate, ...]]:
@@ -88,7 +87,7 @@ def plain_fit(
     if layout.complete:
         return likelihood, fit, ()
     others = distinct([fit.candidate, *isospectral(fit.candidate), *coarse[1:4]])[1:]
-    chosen, *alternatives = _equally_good(likelihood, fit, others, described)
+    chosen, *alternatives = _equally_good(likelihood, fit, others)
     return likelihood, FrameFit(chosen, (), fit.errors), tuple(other.candidate for other in alternatives)
 
 
@@ -129,14 +128,12 @@ def coarse_fits(
     return best_first(leaders, (*FRAME, *SENSORS), 15)
 
 
-def _equally_good(
-    likelihood: Likelihood, best: FrameFit, others: Sequence[Candidate], described: Array | None
-) -> list[Solution[Candidate]]:
+def _equally_good(likelihood: Likelihood, best: FrameFit, others: Sequence[Candidate]) -> list[Solution[Candidate]]:
     """The frames that the data cannot tell apart. The one most like the description, or the most even, comes first."""
     prior = likelihood.freeing(best.candidate, ())
     solutions = [best.solution, *(solve(other, likelihood.parts, best.errors, prior, steps=12) for other in others)]
     least = min(solution.cost for solution in solutions)
-    pattern = 1.0 if described is None else described
+    pattern = best.candidate.layout.proportions
     return sorted(
         (solution for solution in solutions if solution.cost < least + ALTERNATIVE_COST),
         key=lambda solution: float(np.std(np.log(solution.candidate.stiffness_n_per_m / pattern))),

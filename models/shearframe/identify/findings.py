@@ -10,8 +10,14 @@ def findings(model: ChosenModel) -> list[str]:
     """A sentence or two for each effect that was kept, and the amplitudes over which the model holds."""
     frame = model.frame
     found = []
-    if not set(model.effects) - {"timing"}:
+    if not set(model.effects) - {"timing", "mass"}:
         found.append("The model is a plain, linear shear frame.")
+    if "mass" in model.effects:
+        masses = ", ".join(f"{mass_kg:.3g}" for mass_kg in frame.mass_kg)
+        found.append(f"The shaking corrects the floors' masses to {masses} kg.")
+    if model.final.layout.roof_alone:
+        modes = ", ".join(f"{frequency_hz:.3g}" for frequency_hz in model.reported.frequencies_hz)
+        found.append(f"With all storeys scaled together, the model's modes are at {modes} Hz.")
     if frame.joint_ratio is not None:
         lost = 1 - np.mean(frame.stiffness_n_per_m / frame.column_stiffness_n_per_m)
         lowest = frame.joint_ratio.min()

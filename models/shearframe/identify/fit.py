@@ -18,6 +18,7 @@ from shearframe.identify.estimate import FrameFit, Likelihood, plain_fit
 from shearframe.identify.findings import findings
 from shearframe.identify.guard import guarded
 from shearframe.identify.intervals import intervals
+from shearframe.identify.masses import usual_uncertainty_kg
 from shearframe.identify.prepare import Prepared, prepare, spectra_of_motion
 from shearframe.identify.result import Identification, transfer_functions, typical_amplitude, unit_shapes
 from shearframe.identify.shaking import Shaking
@@ -30,6 +31,7 @@ MODEL_CHOICES = get_args(ModelChoice)
 
 # Each effect that a result lists, by its name there
 LISTED: dict[Block, str] = {
+    "mass": "mass",
     "joints": "joints",
     "wall mass": "wall_mass",
     "amplitude": "amplitude",
@@ -58,6 +60,7 @@ def identify(
     shakings: Shaking | Sequence[Shaking],
     mass_kg: ArrayLike,
     *,
+    mass_uncertainty_kg: ArrayLike | None = None,
     sensor_floors: Sequence[int] | None = None,
     described_n_per_m: ArrayLike | None = None,
     shared_clock: bool = True,
@@ -70,9 +73,12 @@ def identify(
 
     Args:
         shakings: The measured accelerations.
-        mass_kg: Each floor's mass, lowest first. An error here passes straight into the stiffness.
+        mass_kg: Each floor's mass, lowest first. An error that all share passes straight into the stiffness.
+        mass_uncertainty_kg: How far a mass may be off, at 95 %: one value, or one for each floor. By
+            default what a kitchen scale and a forgotten cable give. With 0 no mass is corrected.
         sensor_floors: Where the sensors are, from 1, when some floors have none.
-        described_n_per_m: Never needed. It chooses among frames that fit equally well.
+        described_n_per_m: Never needed. It chooses among frames that fit equally well, and with
+            a sensor on the roof alone it gives the storeys' proportions.
         shared_clock: False for loggers that each keep their own time.
         model: "auto" chooses the simplest model that the data supports, and "shear" forces the
             plain linear frame.
@@ -96,6 +102,10 @@ def identify(
         raise ModelError(f"model must be auto or shear, not {model!r}.", "model")
     heights = one_each("height_m", height_m, len(mass), "storey")
     walls = one_each("wall_mass_kg", wall_mass_kg if model == "auto" else 0.0, len(mass), "storey", "non-negative")
+    uncertainty = usual_uncertainty_kg(mass)
+    if mass_uncertainty_kg is not None:
+        uncertainty = one_each("mass_uncertainty_kg", mass_uncertainty_kg, len(mass), "floor", "non-negative")
+    proportions = np.ones(len(mass)) if described is None else described
 
     def first_fit(ready: Prepared) -> _FirstFit:
         spectra = spectra_of_motion(ready.segments)
@@ -103,9 +113,9 @@ def identify(
         everything = [transform(segment) for segment in ready.segments]
         top_hz = found[: len(mass)][-1].frequency_hz if found else spectra.frequency_hz[spectra.moving][-1]
         shifts_s = 0.0 if ready.lags_s is None else ready.lags_s
-        layout = Instrumentation(mass, ready.floors, heights, walls, top_hz, shifts_s)
-        guesses = starts(layout, spectra, found, described)
-        fitted = plain_fit(everything, guesses, spectra, found, described, shared_clock=shared_clock)
+        layout = Instrumentation(mass, uncertainty, proportions, ready.floors, heights, walls, top_hz, shifts_s)
+        guesses = starts(layout, spectra, found)
+        fitted = plain_fit(everything, guesses, spectra, found, shared_clock=shared_clock)
         return _FirstFit(ready, everything, *fitted)
 
     progress("Taking the FFT", 0.0)
@@ -144,20 +154,29 @@ def _result(
         f"The fit failed, so the stiffness of the storeys cannot be determined: {reason}"
         for reason in verdict.failures(chosen, spread, strays)
     ]
+    stiffness = chosen.frame.stiffness_n_per_m
+    columns = likeliest.columns_n_per_m * likeliest.weighing.scale
+    bounded = spread.undamped | spread.overdamped
     return Identification(
         frame=chosen.frame,
         model=tuple(name for effect, name in LISTED.items() if effect in chosen.effects),
         findings=() if failures else tuple(findings(chosen)),
         failures=tuple(failures),
-        stiffness_n_per_m=final.stiffness_n_per_m,
-        stiffness_ci95_n_per_m=final.stiffness_n_per_m * spread.stiffness,
+        entered_mass_kg=final.layout.mass_kg,
+        mass_uncertainty_kg=final.layout.mass_uncertainty_kg,
+        stiffness_n_per_m=stiffness,
+        statistical_ci95_n_per_m=stiffness * spread.statistical,
+        model_allowance_n_per_m=stiffness * spread.model,
+        mass_allowance_n_per_m=stiffness * spread.masses,
+        scaled_together=final.layout.roof_alone,
         frequencies_hz=final.frequencies_hz,
         frequencies_ci95_hz=final.frequencies_hz * spread.frequency,
         damping_ratios=final.damping_ratios,
         damping_ci95=final.damping_ratios * spread.damping,
-        shapes=unit_shapes(final.modes[1]),
+        shapes=unit_shapes(chosen.reported.modes[1]),
         undetermined_storeys=verdict.numbered(spread.undetermined | bool(failures)),
-        unexcited_modes=verdict.numbered(spread.unexcited),
+        unexcited_modes=verdict.numbered(spread.unexcited | bounded),
+        bounded_modes=verdict.numbered(bounded),
         sensor_floors=tuple(floor + 1 for floor in final.layout.floors),
         gains=final.gains,
         delays_s=final.lags_s,
@@ -165,8 +184,8 @@ def _result(
         transfer=transfer,
         misfit=chosen.misfit,
         refined=chosen.refined,
-        likeliest_n_per_m=likeliest.columns_n_per_m,
-        likeliest_ci95_n_per_m=likeliest.columns_n_per_m * spread.columns,
+        likeliest_n_per_m=columns,
+        likeliest_ci95_n_per_m=columns * spread.columns,
         sway_m_s2=typical_amplitude(everything, -1),
         sway_m=chosen.roof_sway.typical_m,
         sway_range_m=(chosen.roof_sway.low_m, chosen.roof_sway.high_m),

@@ -20,6 +20,8 @@ MISFIT_REACH = 1.5  # how far a stiffness may be wrong, in units of its storey's
 JOINTS_REACH = 0.02
 BENDING_REACH = 0.15  # likewise for a cantilever, which is taken as uniform
 UNSEEN_MISFIT = 0.002  # how far a misfit that is too slight to be noticed can move a stiffness
+NO_RESONANCE_DAMPING = 0.3
+OTHER_PROPORTIONS = 1.0  # the most that is allowed for a storey of which the roof's modes say nothing
 WIDE_GAIN = 0.5  # the bound on a gain, once it has proved to be more than a sensor can be off
 _STIFFNESS, _COLUMNS, _FREQUENCY, _DAMPING = range(4)
 
@@ -29,22 +31,30 @@ class Intervals:
     """Half-widths of the 95 % intervals, as fractions of the values.
 
     Attributes:
-        stiffness: Of the hanging-weight stiffness.
+        statistical: Of the hanging-weight stiffness, for the noise.
+        model: What is added to that for all that the model may have wrong.
+        masses: What is added for the weighing.
         columns: Of the likeliest stiffness of each storey's own columns, for noise and misfit alone.
         frequency: Of each mode's frequency.
         damping: Of each mode's damping ratio.
         undetermined: The storeys whose stiffness is only one of several that fit.
-        unexcited: The modes whose damping is a guess.
+        unexcited: The modes whose damping is a guess for want of shaking.
+        undamped: Those whose damping is too small to measure.
+        overdamped: Those whose damping ran to a value that no frame has.
         between_runs: The furthest that one run, taken alone, moves a stiffness beyond chance.
         free_gains: The sensors' gains when they are let past their bounds, if one was held there.
     """
 
-    stiffness: Array
+    statistical: Array
+    model: Array
+    masses: Array
     columns: Array
     frequency: Array
     damping: Array
     undetermined: Mask
     unexcited: Mask
+    undamped: Mask
+    overdamped: Mask
     between_runs: float
     free_gains: Array | None
 
@@ -53,6 +63,7 @@ def intervals(model: ChosenModel, alternatives: Sequence[Candidate], matched: Se
     """Noise and misfit from the covariance, widened to take in every other frame that the data could mean."""
     likelihood = model.likelihood
     likeliest = model.likeliest.candidate
+    layout = likeliest.layout
     prior = likelihood.freeing(likeliest, model.likeliest.effects)
     slopes = _slopes(likeliest, model.likeliest.solution.free)
     deviation = _deviation(slopes, model.likeliest.solution.covariance)
@@ -67,7 +78,9 @@ def intervals(model: ChosenModel, alternatives: Sequence[Candidate], matched: Se
         others.append(unbounded)
     if model.alternative is not None:
         others.append(model.alternative.candidate)
-    apart = np.max([np.abs(np.expm1(_logs(other) - _logs(model.final))) for other in others], axis=0)
+    reported = _weighed_logs(model.final)
+    reported[_STIFFNESS] = np.log(model.frame.stiffness_n_per_m)
+    apart = np.max([np.abs(np.expm1(_weighed_logs(other) - reported)) for other in others], axis=0)
     between_runs = _between_runs(model, slopes)
     widths = np.expm1(deviation) + np.maximum(apart, between_runs)
     widths[_STIFFNESS] += MISFIT_REACH * model.force_misfit + UNSEEN_MISFIT
@@ -83,20 +96,31 @@ def intervals(model: ChosenModel, alternatives: Sequence[Candidate], matched: Se
             frequency[mode] = off_peak + model.final.damping_ratios[mode]
             unexcited[mode] = False
 
-    unknown = (np.expm1(noise[_STIFFNESS]) > UNKNOWN_STIFFNESS) | (widths[_STIFFNESS] > 1)
+    statistical = np.expm1(np.minimum(noise, deviation)[_STIFFNESS])
+    unknown = (statistical > UNKNOWN_STIFFNESS) | (widths[_STIFFNESS] > 1)
     gaps = [np.abs(_logs(other) - _logs(likeliest))[_STIFFNESS] for other in alternatives]
-    if any((gap > np.maximum(deviation[_STIFFNESS], 0.03)).any() for gap in gaps):
+    allowance = widths[_STIFFNESS] - statistical
+    if layout.roof_alone:
+        # Only their common factor is measured, and any storey may be the one that is furthest from its description.
+        allowance[:] = np.minimum(widths[_STIFFNESS], apart[_STIFFNESS] + OTHER_PROPORTIONS).max()
+        statistical[:] = np.expm1(2 * noise[_FREQUENCY, 0])
+        unknown[:] = 2 * frequency[0] > UNKNOWN_STIFFNESS
+    elif any((gap > np.maximum(deviation[_STIFFNESS], 0.03)).any() for gap in gaps):
         # The search may have missed further alternatives, so only a storey whose drift and shear
         # are both measured is safe.
-        highest_bare = max(set(range(likeliest.layout.storeys)) - set(likeliest.layout.floors))
+        highest_bare = max(set(range(layout.storeys)) - set(layout.floors))
         unknown[: highest_bare + 2] = True
     return Intervals(
-        stiffness=widths[_STIFFNESS],
+        statistical=statistical,
+        model=allowance,
+        masses=_from_masses(model, slopes),
         columns=np.expm1(deviation[_COLUMNS]),
         frequency=frequency,
         damping=widths[_DAMPING],
         undetermined=unknown,
         unexcited=unexcited,
+        undamped=prior.at_bounds(model.final.vector)[0][layout.blocks["damping"]],
+        overdamped=model.final.damping_ratios > NO_RESONANCE_DAMPING,
         between_runs=float(between_runs[_STIFFNESS].max()),
         free_gains=None if unbounded is None else unbounded.gains,
     )
@@ -106,6 +130,28 @@ def _logs(candidate: Candidate) -> Array:
     """The logarithms of what is reported, (quantities, storeys or modes)."""
     values = (candidate.stiffness_n_per_m, candidate.columns_n_per_m, candidate.frequencies_hz)
     return np.vstack([np.log(values), candidate["damping"]])
+
+
+def _weighed_logs(candidate: Candidate) -> Array:
+    """The same, at the scale that the entered masses give."""
+    logs = _logs(candidate)
+    logs[[_STIFFNESS, _COLUMNS]] += np.log(candidate.weighing.scale)
+    return logs
+
+
+def _from_masses(model: ChosenModel, slopes: Array) -> Array:
+    """An error that all floors share passes straight into the stiffness. With bare floors, one floor's may do more."""
+    fit = model.likeliest
+    layout = fit.candidate.layout
+    shared = np.full(layout.storeys, model.final.weighing.scale_ci95)
+    if layout.complete or layout.roof_alone or "mass" in fit.effects:
+        return shared
+    prior = model.likelihood.freeing(fit.candidate, (*fit.effects, "mass"))
+    freed = solve(fit.candidate, model.likelihood.parts, fit.errors, prior, steps=1)
+    masses = layout.mask("mass")[freed.free]
+    follow = -np.linalg.solve(freed.information[np.ix_(~masses, ~masses)], freed.information[np.ix_(~masses, masses)])
+    each = slopes[_STIFFNESS][:, fit.solution.free] @ follow * layout.mass_uncertainty_kg / layout.mass_kg
+    return np.hypot(shared, np.linalg.norm(each, axis=1))
 
 
 def _slopes(candidate: Candidate, free: Mask) -> Array:

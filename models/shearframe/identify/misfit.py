@@ -96,7 +96,7 @@ def unexplained_shear(candidate: Candidate, parts: Sequence[FftBins], noise: flo
         from_noise = noise * (np.sum(np.abs(to_shear) ** 2, axis=2) + np.abs(from_table) ** 2)
         heard = bins.frequency_hz > LOWEST_HEARD * candidate.frequencies_hz[0]
         unexplained += (np.abs(forces) ** 2 - from_noise)[heard].sum(axis=0)
-        whole += (np.abs(bins.floors[heard] * candidate.layout.mass_kg @ above.T) ** 2).sum(axis=0)
+        whole += (np.abs(bins.floors[heard] * candidate.mass_kg @ above.T) ** 2).sum(axis=0)
     return np.asarray(np.sqrt(np.maximum(unexplained, 0) / (whole + 1e-300)))
 
 

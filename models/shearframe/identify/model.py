@@ -43,7 +43,7 @@ def _frame(candidate: "Candidate", bins: FftBins) -> _Frame:
     radius = np.exp(-ratios * omega * bins.dt_s)
     turn = 2 * radius * np.cos(omega * np.sqrt(1 - ratios**2) * bins.dt_s)
     ringing = 1 / (1 - turn * bins.back + radius**2 * bins.back**2)
-    return _Frame(sensed, sensed[:, 0] * (candidate.layout.mass_kg @ shapes[:, 0]), transfer, ringing)
+    return _Frame(sensed, sensed[:, 0] * (candidate.mass_kg @ shapes[:, 0]), transfer, ringing)
 
 
 def _sensors(candidate: "Candidate", bins: FftBins) -> ComplexArray:

@@ -153,6 +153,7 @@ def _result(
     chance = Z95 * np.sqrt(np.diag(freed.covariance))
     gap = np.abs(freed.candidate.vector - final.vector)
     link_widths, storey_widths, _, _ = final.moved(np.expm1(chance + gap)).blocks
+    by_chance = final.moved(np.expm1(chance)).blocks[1]
     storeys_off = float(final.moved(gap - chance).blocks[1].max())
     fits = [
         _part_fit(frame, name, link, widths)
@@ -171,8 +172,13 @@ def _result(
         model=tuple(final.parts),
         findings=() if failures else (*map(_finding, fits), "The bare frame was taken as the rig describes it."),
         failures=tuple(failures),
+        entered_mass_kg=frame.mass_kg,
+        mass_uncertainty_kg=np.zeros(frame.floors),
         stiffness_n_per_m=frame.stiffness_n_per_m,
-        stiffness_ci95_n_per_m=frame.stiffness_n_per_m * storey_widths,
+        statistical_ci95_n_per_m=frame.stiffness_n_per_m * by_chance,
+        model_allowance_n_per_m=frame.stiffness_n_per_m * (storey_widths - by_chance),
+        mass_allowance_n_per_m=np.zeros(frame.floors),
+        scaled_together=False,
         frequencies_hz=frequencies_hz,
         frequencies_ci95_hz=frequencies_hz * storey_widths.max() / 2,
         damping_ratios=np.maximum(frame.damping_ratio, 1e-9),
@@ -180,6 +186,7 @@ def _result(
         shapes=unit_shapes(shapes),
         undetermined_storeys=(),
         unexcited_modes=(),
+        bounded_modes=(),
         sensor_floors=tuple((np.array(final.sensors)[floors] - frame.floor_slice.start + 1).tolist()),
         gains=np.exp(final.blocks[2][floors]),
         delays_s=final.blocks[3][floors] / 1000,

@@ -30,12 +30,18 @@ class Identification:
 
     Attributes:
         frame: The fitted frame, with every effect that was kept.
-        model: Those effects: any of "joints", "wall_mass", "amplitude", "memory" and "timing";
+        model: Those effects: any of "mass", "joints", "wall_mass", "amplitude", "memory" and "timing";
             or from `identify_parts`, "isolator" and "damper".
         findings: The same in words, with the amplitudes over which they hold.
         failures: Why the fit failed, in words. If there are any, every storey is undetermined.
+        entered_mass_kg: The masses that were given. Those of ``frame`` differ if "mass" is in ``model``.
+        mass_uncertainty_kg: The half-width of their 95 % interval.
         stiffness_n_per_m: A pull on the roof over each storey's drift, at the typical amplitude.
-        stiffness_ci95_n_per_m: The half-width of its 95 % interval.
+        statistical_ci95_n_per_m: The half-width of its 95 % interval, for the noise alone.
+        model_allowance_n_per_m: What is added to that for all that the model may have wrong.
+        mass_allowance_n_per_m: What is added for the uncertainty of the masses.
+        scaled_together: Whether the storeys keep their described proportions, because only the roof
+            had a sensor. The frame then has the first of the measured frequencies, and not the others.
         frequencies_hz: Each mode's natural frequency.
         frequencies_ci95_hz: The half-width of its 95 % interval.
         damping_ratios: Each mode's damping, as a fraction of critical.
@@ -43,6 +49,7 @@ class Identification:
         shapes: (modes, floors), with a largest value of +1.
         undetermined_storeys: Those whose stiffness is only one of several that fit.
         unexcited_modes: Those whose damping is a guess.
+        bounded_modes: Those of them whose damping ran to a bound.
         sensor_floors: The floors whose sensors were used.
         gains: Of those sensors, against the table's.
         delays_s: How much later than the table's each of them reads.
@@ -65,8 +72,13 @@ class Identification:
     model: tuple[str, ...]
     findings: tuple[str, ...]
     failures: tuple[str, ...]
+    entered_mass_kg: Array
+    mass_uncertainty_kg: Array
     stiffness_n_per_m: Array
-    stiffness_ci95_n_per_m: Array
+    statistical_ci95_n_per_m: Array
+    model_allowance_n_per_m: Array
+    mass_allowance_n_per_m: Array
+    scaled_together: bool
     frequencies_hz: Array
     frequencies_ci95_hz: Array
     damping_ratios: Array
@@ -74,6 +86,7 @@ class Identification:
     shapes: Array
     undetermined_storeys: tuple[int, ...]
     unexcited_modes: tuple[int, ...]
+    bounded_modes: tuple[int, ...]
     sensor_floors: tuple[int, ...]
     gains: Array
     delays_s: Array
@@ -90,6 +103,11 @@ class Identification:
     force_misfit: Array
     warnings: tuple[str, ...]
     parts: tuple[PartFit, ...] = ()
+
+    @property
+    def stiffness_ci95_n_per_m(self) -> Array:
+        """The half-width of each stiffness's whole 95 % interval."""
+        return self.statistical_ci95_n_per_m + self.model_allowance_n_per_m + self.mass_allowance_n_per_m
 
 
 def transfer_functions(

@@ -15,11 +15,9 @@ DISTINCT = 0.03
 TRIAL_JOINT_RATIOS = (8.0, 40.0)
 
 
-def starts(
-    layout: Instrumentation, spectra: Spectra, found: Sequence[Peak], described: Array | None
-) -> list[Candidate]:
+def starts(layout: Instrumentation, spectra: Spectra, found: Sequence[Peak]) -> list[Candidate]:
     """Storey equilibrium where every floor has a sensor; else a spread of buildings that have the measured peaks."""
-    guesses = [np.ones(layout.storeys)] if described is None else [described, np.ones(layout.storeys)]
+    guesses = [layout.proportions, np.ones(layout.storeys)]
     if not layout.complete:
         guesses += list(_scattered(layout))
     peaks_hz = np.array([peak.frequency_hz for peak in found])

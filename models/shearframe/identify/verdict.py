@@ -15,20 +15,25 @@ NOTABLE_MISFIT = 0.02  # drift nrmse beyond the noise
 NOTABLE_FORCE = 0.01  # of a storey's shear
 POOR_FIT = 0.15
 NO_FIT = 0.7  # a frame that misses half of the drift's power says nothing of the building
-NO_RESONANCE_DAMPING = 0.3
 NOTABLE_CHANGE_BETWEEN_RUNS = 0.01
 NOTABLE_DELAY_MS = 2.0  # at 10 Hz, a false drift of an eighth of the floor's motion
 # A frame that was refined for drift has no gains. A poor model explains a gain up to this, but no more.
 MISFIT_GAIN = 0.12
 SAME_RESONANCE = 0.1  # in ln frequency
 MISSED_PEAK = 0.25  # of the measured response
+EXPLANATIONS = {
+    "joints": "joints that turn",
+    "mass": "a wrong mass",
+    "mount": "a sensor that is loose",
+    "tilt": "a sensor that tilts",
+}
 
 
 def failures(model: ChosenModel, spread: Intervals, strays: Sequence[Peak]) -> list[str]:
     """Each reason why the fitted values are no measurement, with what to do. A sound fit has none."""
     final = model.final
     layout = final.layout
-    if final.damping_ratios[0] > NO_RESONANCE_DAMPING:
+    if spread.overdamped[0]:
         return [
             "the building hardly resonates. Something rubs or holds it: free it, or calibrate from a stronger shake."
         ]
@@ -42,13 +47,8 @@ def failures(model: ChosenModel, spread: Intervals, strays: Sequence[Peak]) -> l
     reasons = []
     if (storeys := bound[layout.blocks["stiffness"]]).any():
         reasons.append(f"the stiffness of {listed('storey', numbered(storeys))} ran to its bound. {check}")
-    if (modes := high[layout.blocks["damping"]] | (final.damping_ratios > NO_RESONANCE_DAMPING)).any():
-        reasons.append(f"the damping of {listed('mode', numbered(modes))} ran to a value that no frame has. {check}")
-    if (modes := low[layout.blocks["damping"]]).any():
-        reasons.append(
-            f"the damping of {listed('mode', numbered(modes))} is too small to measure, and ran to its bound. "
-            "Record for longer, so that the ringing can die away."
-        )
+    if bound[layout.blocks["mass"]].any():
+        reasons.append(f"the floors' masses are far from those that were entered. {check}")
     if high[layout.mask("joints", "wall mass", "memory")].any():
         reasons.append(f"the joints or the walls ran to their bound, so this is no frame of the kind fitted. {check}")
     if (late := bound[layout.blocks["timing"]]).any():
@@ -88,6 +88,7 @@ def warnings(model: ChosenModel, spread: Intervals, strays: Sequence[Peak], *, f
     found = _of_the_shaking(model, spread)
     if not failed:
         found += _of_the_storeys(model, spread)
+        found += _of_the_masses(model)
     found += _of_the_misfit(model, spread)
     found += _of_the_sensors(model, spread)
     found += [
@@ -103,8 +104,18 @@ def _of_the_shaking(model: ChosenModel, spread: Intervals) -> list[str]:
     found = [
         f"Mode {mode} (near {frequencies_hz[mode - 1]:.3g} Hz) was not excited enough to measure, so its "
         "damping is a guess. Shake with a sweep or noise that reaches that frequency."
-        for mode in numbered(spread.unexcited)
+        for mode in numbered(spread.unexcited & ~spread.undamped & ~spread.overdamped)
     ]
+    if modes := numbered(spread.undamped):
+        found.append(
+            f"The damping of {listed('mode', modes)} is too small to measure, so it is a guess. Record for longer, "
+            "so that the ringing can die away."
+        )
+    if (modes := numbered(spread.overdamped)) and not spread.overdamped[0]:
+        found.append(
+            f"The damping of {listed('mode', modes)} ran to a value that no frame has, so it is a guess, and the "
+            "stiffness rests on the other modes. Look for anything that is loose or rubs, and check the number of floors."
+        )
     rate_hz = 1 / max(bins.dt_s for bins in model.likelihood.parts)
     if fast := numbered(frequencies_hz > 0.4 * rate_hz):
         found.append(
@@ -117,6 +128,11 @@ def _of_the_shaking(model: ChosenModel, spread: Intervals) -> list[str]:
 def _of_the_storeys(model: ChosenModel, spread: Intervals) -> list[str]:
     layout = model.final.layout
     bare = [floor + 1 for floor in range(layout.storeys) if floor not in layout.floors]
+    if layout.roof_alone and not spread.undetermined.any():
+        return [
+            "A sensor on the roof alone cannot tell the storeys apart. So all were scaled together, in their described "
+            "proportions, to the measured first mode. Add a sensor on floor 1 to measure each."
+        ]
     if spread.undetermined.any():
         cure = f"Add a sensor on {listed('floor', bare)}." if bare else "Shake harder, and through every mode."
         return [
@@ -131,6 +147,22 @@ def _of_the_storeys(model: ChosenModel, spread: Intervals) -> list[str]:
     return []
 
 
+def _of_the_masses(model: ChosenModel) -> list[str]:
+    weighing = model.final.weighing
+    if not weighing.wrong.any():
+        return []
+    each = "; ".join(
+        f"floor {floor} moves as if it weighed {weighing.mass_kg[floor - 1]:.3g} kg, not "
+        f"{weighing.entered_kg[floor - 1]:.3g}"
+        for floor in numbered(weighing.wrong)
+    )
+    others = " Or the other floors are off the other way, which the intervals allow for." if weighing.doubt else ""
+    return [
+        f"A mass seems to be wrong: {each}. The stiffness rests on the corrected masses.{others} Weigh each floor "
+        "again, with its sensor and cable."
+    ]
+
+
 def _of_the_misfit(model: ChosenModel, spread: Intervals) -> list[str]:
     likeliest = model.likeliest.candidate
     found = []
@@ -140,9 +172,11 @@ def _of_the_misfit(model: ChosenModel, spread: Intervals) -> list[str]:
             "The fitted frame cannot do that, so it does not fit exactly, and the intervals are wider for it."
         )
     if model.alternative is not None:
+        swapped = {*model.likeliest.effects} ^ {*model.alternative.effects}
+        either = " from ".join(words for effect, words in EXPLANATIONS.items() if effect in swapped)
         found.append(
-            "These measurements cannot tell joints that turn from a sensor that is loose or tilts. The intervals "
-            "allow for either. Fix each sensor firmly and flat on its floor, or shake harder."
+            f"These measurements cannot tell {either}. "
+            "The intervals allow for either. Check the masses, fix each sensor firmly and flat, or shake harder."
         )
     if model.curve is not None:
         rubs = model.curve.damping_factor[0] > 1.5 * model.curve.damping_factor[-1]
@@ -177,13 +211,14 @@ def _of_the_sensors(model: ChosenModel, spread: Intervals) -> list[str]:
     ci95 = Z95 * np.sqrt(np.diag(model.likeliest.solution.covariance))
     allowed = "The fit allows for it, but it adds false drift to the overlay."
     found = []
-    if "tilt" in model.diagnoses:
+    certain = set(model.diagnoses) & set((model.alternative or model.likeliest).effects)
+    if "tilt" in certain:
         tilting = _largest(likeliest["tilt"], ci95[layout.blocks["tilt"]])
         found.append(
             f"The sensor on {_floors(model, tilting)} seems to tilt as the building sways, and so reads some gravity. "
             f"{allowed} Fix each sensor flat on its floor, and not on a wall."
         )
-    if "mount" in model.diagnoses:
+    if "mount" in certain:
         loose = _largest(likeliest["mount"], ci95[layout.blocks["mount"]])
         # Heavy walls between joints that turn have modes of their own, which every floor feels.
         walls = " Heavy walls can look the same." if "joints" in model.effects and loose.sum() > 1 else ""
