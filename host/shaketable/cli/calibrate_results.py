@@ -21,6 +21,8 @@ def show_calibration(calibration: "Calibration") -> None:
     results = calibration_results(calibration)
     say(results.title)
     print_table(results.storeys)
+    if results.intervals is not None:
+        print_table(results.intervals)
     print_table(results.modes)
     if results.parts is not None:
         print_table(results.parts)

@@ -13,7 +13,7 @@ from shaketable.rig.building import Building
 from shaketable.rig.problems import validated
 
 PARTS = ("isolator", "damper", "motor")
-_PER_FLOOR = ("mass_kg", "stiffness_n_per_m", "height_m", "damping_ratio", "sensor_mass_kg")
+_PER_FLOOR = ("mass_kg", "stiffness_n_per_m", "height_m", "damping_ratio", "sensor_mass_kg", "mass_uncertainty_kg")
 BARE = Step(name="bare", title="The bare frame", do="calibrate")
 
 

@@ -29,6 +29,7 @@ class CalibrationResults:
     Attributes:
         title: The rig and the source of the data.
         storeys: Each storey's stiffness, as described and as fitted.
+        intervals: What each storey's interval is made of, or None if no storey has one.
         modes: Each mode's frequency, damping and fitted shape.
         shapes: Each mode's shape as the sensors measured it, scaled like the fitted one.
         parts: The isolator's and the damper's spring and dashpot, or None if they were not fitted.
@@ -40,6 +41,7 @@ class CalibrationResults:
 
     title: str
     storeys: ResultTable
+    intervals: ResultTable | None
     modes: ResultTable
     parts: ResultTable | None
     findings: tuple[str, ...]
@@ -54,11 +56,12 @@ def calibration_results(calibration: Calibration) -> CalibrationResults:
     verdict = Verdict("measured")
     if calibration.failures:
         verdict = Verdict("failed", "The fit failed, so the model stays as it was described.")
-    elif calibration.undetermined or calibration.unexcited_modes:
+    elif calibration.unmeasured_storeys or calibration.unexcited_modes:
         verdict = Verdict("partial", "What could not be measured stands in the fitted model as a guess.")
     return CalibrationResults(
         title=f"Calibration of {calibration.rig.name} ({calibration.source})",
         storeys=_stiffness_table(calibration),
+        intervals=_intervals_table(calibration),
         modes=_modes_table(calibration),
         shapes=_shapes_table(calibration),
         parts=_parts_table(calibration),
@@ -87,10 +90,27 @@ def _stiffness_table(calibration: Calibration) -> ResultTable:
         elif i + 1 in calibration.undetermined:
             row += ["undetermined", NOT_MEASURED]
         else:
-            row.append(Estimate(fitted, calibration.stiffness_ci95_n_per_m[i]))
+            scaled = Reading(float(f"{fitted:.3g}"), "g", ", scaled")
+            row.append(
+                scaled if calibration.scaled_together else Estimate(fitted, calibration.stiffness_ci95_n_per_m[i])
+            )
             row.append(Reading(100 * (fitted / described - 1), "+z.1f", " %"))
         rows.append(row)
     return ResultTable(("Stiffness", DESCRIBED_STIFFNESS, FITTED_STIFFNESS, "Change"), rows)
+
+
+def _intervals_table(calibration: Calibration) -> ResultTable | None:
+    statistical = calibration.statistical_ci95_n_per_m
+    model = calibration.model_allowance_n_per_m
+    if calibration.parts or statistical is None or model is None:
+        return None
+    percents = 100 * np.array([statistical, model, calibration.mass_allowance_n_per_m]) / calibration.stiffness_n_per_m
+    rows: list[list[Cell]] = [
+        [f"Storey {storey}", *(Reading(percent, ".2f", " %") for percent in own)]
+        for storey, own in enumerate(percents.T, 1)
+        if storey not in calibration.unmeasured_storeys
+    ]
+    return ResultTable(("Its ± is for", "Statistics", "The model", "The masses"), rows) if rows else None
 
 
 def measured_shapes(calibration: Calibration) -> dict[int, Array]:
@@ -128,6 +148,8 @@ def _modes_table(calibration: Calibration) -> ResultTable:
         elif calibration.failures:
             frequency = damping = "undetermined"
             signs = NOT_MEASURED
+        elif i + 1 in calibration.bounded_modes:
+            damping = "not measured"
         elif i + 1 in calibration.unexcited_modes:
             damping = "not excited"
         peak = NOT_MEASURED if calibration.parts else peaks.get(i + 1, "none")
@@ -238,16 +260,19 @@ def changes_results(changes: Changes) -> ChangesResults:
     """Present what changed."""
     rows: list[list[Cell]] = []
     for i, storey in enumerate(changes.storeys):
-        significant = "yes" if storey.significant else "no"
-        rows.append(
-            [
-                str(storey.storey),
-                Reading(changes.before.stiffness_n_per_m[i], ".5g"),
-                Reading(changes.after.stiffness_n_per_m[i], ".5g"),
+        row: list[Cell] = [str(storey.storey)]
+        for each in (changes.before, changes.after):
+            row.append(
+                NOT_MEASURED if storey.storey in each.undetermined else Reading(each.stiffness_n_per_m[i], ".5g")
+            )
+        if storey.storey in changes.undetermined:
+            row += [NOT_MEASURED, "unknown"]
+        else:
+            row += [
                 Estimate(100 * storey.change, 100 * storey.ci95, signed=True),
-                "unknown" if storey.storey in changes.undetermined else significant,
+                "yes" if storey.significant else "no",
             ]
-        )
+        rows.append(row)
     headings = ("Storey", "Before, N/m", "After, N/m", "Change, %", "Significant")
     kind = "cannot be placed" if changes.unplaced else "no change found"
     if any(storey.significant for storey in changes.storeys):

@@ -49,7 +49,15 @@ _ALTERNATIVES = (
 )
 YIELDING = ("yield_shear_n", "hardening_ratio")
 _FITTED = {"mass_kg", "stiffness_n_per_m", "columns", "full_scale", "soft_storey", "joint_ratio", "sensor_mass_kg"}
-_KEYS_WITHOUT_A_MODEL = {"storey_count", "height_m", "safe_drift_m", "drift_bands", "damping_ratio", "damping_model"}
+_KEYS_WITHOUT_A_MODEL = {
+    "storey_count",
+    "height_m",
+    "safe_drift_m",
+    "drift_bands",
+    "damping_ratio",
+    "damping_model",
+    "mass_uncertainty_kg",
+}
 _MOST_BRACES = 120
 _MOST_SLIPS = 200
 _UNKNOWN_HEIGHT_M = 0.45  # of a whole tower, for drawing it
@@ -91,6 +99,7 @@ class Building(Section):
     calibrated: Calibrated | None = None
     safe_drift_m: PerStorey | None = None  # more would bend the columns; by default from their material
     storey_count: Storey | None = None  # of a building that is not described
+    mass_uncertainty_kg: NonNegative | tuple[NonNegative, ...] | None = None  # how far off each floor's mass may be
 
     @model_validator(mode="after")
     def _stands(self) -> Self:
@@ -110,6 +119,7 @@ class Building(Section):
         if self.hardening_ratio and self.yield_shear_n is None:
             raise ValueError("hardening_ratio is the stiffness after yield, so give yield_shear_n too.")
         _ = self.heights_m, self.safe_drifts_m
+        one_each("mass_uncertainty_kg", self.mass_uncertainty_kg or 0.0, self.floors, "floor", "non-negative")
         if not self.described:
             return self
         try:

@@ -16,7 +16,8 @@ from shaketable.rig.sides import with_spare_sensors
 from shearframe import ShearFrame, column_stiffness, modes, soften_by_gravity
 
 _BUILT = ("mass_kg", "stiffness_n_per_m", "damping_ratio")
-_LISTS = (*_BUILT, "height_m", "sensor_mass_kg", "count", "width_m", "thickness_m", "diameter_m", "youngs_modulus_pa")
+_COLUMN_LISTS = ("count", "width_m", "thickness_m", "diameter_m", "youngs_modulus_pa")
+_LISTS = (*_BUILT, "height_m", "sensor_mass_kg", "mass_uncertainty_kg", *_COLUMN_LISTS)
 _FITTED_LISTS = ("joint_ratio", "wall_mass_kg", *YIELDING)
 _STRIP_WIDTH_PER_HEIGHT = 1 / 6
 _MODEL_DRIFT_BANDS = (0.02, 0.05, 0.10, 0.20)  # a springy model bends ten times as far as a real frame

@@ -27,7 +27,7 @@ from shaketable.runs.manifest import MANIFEST_FILE, Source, without_secrets
 from shearframe import Damper, Isolator, ShearFrame
 from shearframe.fitted import PartFit
 
-CALIBRATION_FORMAT = 2  # format 1 held only plain frames, and opens as it is
+CALIBRATION_FORMAT = 3  # format 1 held only plain frames, and 2 never corrected a mass. Both open as they are
 PROBE_FOLDER = "probe"
 SWEEPS_FOLDER = "sweeps"
 HEAVIEST_MODEL_FLOOR_KG = 10.0  # a larger number may well be grams
@@ -110,14 +110,20 @@ class Calibration(_CalibrationPart):
         run_dirs: The runs that it was fitted to.
         from_s: The start of the part of each run that was used, or None.
         to_s: The end of that part, or None.
-        mass_kg: The floor masses that it rests on.
+        mass_kg: The floor masses that it rests on: those entered, unless "mass" is in ``model``.
+        entered_mass_kg: The floor masses as they were entered.
+        mass_uncertainty_kg: The half-widths of their 95 % intervals.
         masses_checked: False if it was stored before lent masses and grams were refused.
-        model: The effects that were fitted beyond the plain shear frame: any of "joints",
+        model: The effects that were fitted beyond the plain shear frame: any of "mass", "joints",
             "wall_mass", "amplitude", "memory" and "timing"; or else "isolator" and "damper".
         findings: What was found, and over which amplitudes it holds, in words.
         failures: Why the fit failed, in words. A failed fit changes no rig.
         stiffness_n_per_m: A pull on the roof over each storey's drift, at the typical amplitude.
-        stiffness_ci95_n_per_m: The half-widths of their 95 % intervals.
+        stiffness_ci95_n_per_m: The half-widths of their 95 % intervals: the sum of the next three.
+        statistical_ci95_n_per_m: The part for the noise, or None if it was stored before they were told apart.
+        model_allowance_n_per_m: The part for all that the model may have wrong, or None likewise.
+        mass_allowance_n_per_m: The part for the uncertainty of the masses.
+        scaled_together: Whether the storeys keep their described proportions, because only the roof had a sensor.
         frequencies_hz: Each mode's natural frequency.
         frequencies_ci95_hz: The half-widths of their 95 % intervals.
         damping_ratios: Each mode's damping, as a fraction of critical.
@@ -125,6 +131,7 @@ class Calibration(_CalibrationPart):
         shapes: The mode shapes, (modes, floors), with a largest value of +1.
         undetermined: The storeys whose stiffness is only one of several that fit.
         unexcited_modes: The modes whose damping is a guess.
+        bounded_modes: Those of them whose damping ran to a bound.
         misfit: The fraction of the worst storey's drift that the fit misses, beyond the noise.
         refined: Whether the frame was refined for drift, because it did not fit within the noise.
         likeliest_n_per_m: The maximum-likelihood stiffness of each storey's own columns.
@@ -154,12 +161,18 @@ class Calibration(_CalibrationPart):
     from_s: float | None = None
     to_s: float | None = None
     mass_kg: tuple[Positive, ...]
+    entered_mass_kg: tuple[Positive, ...]
+    mass_uncertainty_kg: tuple[NonNegative, ...]
     masses_checked: bool = False
     model: tuple[str, ...] = ()
     findings: tuple[str, ...] = ()
     failures: tuple[str, ...] = ()
     stiffness_n_per_m: tuple[Positive, ...]
     stiffness_ci95_n_per_m: tuple[NonNegative, ...]
+    statistical_ci95_n_per_m: tuple[NonNegative, ...] | None = None
+    model_allowance_n_per_m: tuple[NonNegative, ...] | None = None
+    mass_allowance_n_per_m: tuple[NonNegative, ...]
+    scaled_together: bool = False
     frequencies_hz: tuple[Positive, ...]
     frequencies_ci95_hz: tuple[NonNegative, ...]
     damping_ratios: tuple[Positive, ...]
@@ -167,6 +180,7 @@ class Calibration(_CalibrationPart):
     shapes: Rows
     undetermined: tuple[int, ...] = ()
     unexcited_modes: tuple[int, ...] = ()
+    bounded_modes: tuple[int, ...] = ()
     misfit: NonNegative = 0.0
     refined: bool = False
     likeliest_n_per_m: tuple[Positive, ...]
@@ -186,12 +200,22 @@ class Calibration(_CalibrationPart):
     rig: Rig
     transfer: TransferCurves
 
+    @model_validator(mode="before")
+    @classmethod
+    def _masses_were_exact_before_format_3(cls, data: Any) -> Any:
+        if not isinstance(data, dict) or not isinstance(masses := data.get("mass_kg"), list):
+            return data
+        none = [0.0] * len(masses)
+        return {"entered_mass_kg": masses, "mass_uncertainty_kg": none, "mass_allowance_n_per_m": none} | data
+
     @model_validator(mode="after")
     def _describes_a_frame(self) -> Self:
         floors = self.rig.building.floors
         lists = [self.mass_kg, self.stiffness_n_per_m, self.stiffness_ci95_n_per_m, self.shapes, *self.shapes]
         lists += [self.frequencies_hz, self.frequencies_ci95_hz, self.damping_ratios, self.damping_ci95]
         lists += [self.likeliest_n_per_m, self.likeliest_ci95_n_per_m, self.force_misfit or self.mass_kg]
+        lists += [self.entered_mass_kg, self.mass_uncertainty_kg, self.mass_allowance_n_per_m]
+        lists += [self.statistical_ci95_n_per_m or self.mass_kg, self.model_allowance_n_per_m or self.mass_kg]
         if any(len(values) != floors for values in lists):
             raise ValueError(f"every list needs a value for each of the {floors} floors")
         if any(getattr(self.rig.building, fit.part) is None for fit in self.parts):
@@ -205,6 +229,11 @@ class Calibration(_CalibrationPart):
     def run_dir(self) -> Path:
         """The run that the calibration is kept with."""
         return self.run_dirs[-1]
+
+    @property
+    def unmeasured_storeys(self) -> tuple[int, ...]:
+        """Those whose own stiffness is not known."""
+        return tuple(range(1, len(self.mass_kg) + 1)) if self.scaled_together else self.undetermined
 
     @property
     def frame(self) -> ShearFrame:
@@ -244,7 +273,7 @@ class Calibration(_CalibrationPart):
         if self.rig.building.described:
             return self.rig
         heights_m = self.rig.building.heights_m
-        building = {"mass_kg": self.mass_kg, "stiffness_n_per_m": self.stiffness_n_per_m, "height_m": heights_m}
+        building = {"mass_kg": self.entered_mass_kg, "stiffness_n_per_m": self.stiffness_n_per_m, "height_m": heights_m}
         changes: dict[str, Any] = {"description": "Fitted to its floors' masses", "building": building}
         if self.source == "imported" or len(self.rig.simulated.mass_kg or ()) != len(self.mass_kg):
             changes["simulated"] = dict.fromkeys(SIMULATED_BUILDING)  # that tower is not this building
@@ -264,12 +293,16 @@ class Calibration(_CalibrationPart):
         if self.parts:
             return rig.model_copy(update={"building": described.with_frame(self.frame, described.calibrated or mark)})
         sensors = self.rig.sensors.model_copy(update={"lag_ms": self._lags_ms})
-        rig = rig.model_copy(update={"building": described.with_frame(self.frame, mark), "sensors": sensors})
+        corrected = "mass" in self.model
+        weighed = described.with_storeys([float(f"{kg:.5g}") for kg in self.mass_kg]) if corrected else described
+        rig = rig.model_copy(update={"building": weighed.with_frame(self.frame, mark), "sensors": sensors})
         if self.source not in ("simulated", "emulated") or rig.simulated.secret:
             return rig
         # A simulated building that was built as described must not change along with its description.
         frame = described.frame()
         built = {"stiffness_n_per_m": frame.stiffness_n_per_m, "damping_ratio": frame.bare_damping_ratios.round(12)}
+        if corrected:
+            built["mass_kg"] = frame.mass_kg
         unstated = {key: values.tolist() for key, values in built.items() if getattr(rig.simulated, key) is None}
         return rig.updated({"simulated": unstated})
 

@@ -46,6 +46,7 @@ def calibrate(
     *runs: Run | str | Path | Sequence[Run | str | Path],
     rig: RigOrConnection = None,
     masses_kg: Masses | None = None,
+    mass_uncertainty_kg: float | str | None = None,
     from_s: float | None = None,
     to_s: float | None = None,
     model: ModelChoice = "auto",
@@ -67,11 +68,13 @@ def calibrate(
             run's own rig, or with no run classroom-3.
         masses_kg: Each floor's mass with its sensor, lowest first, in place of the rig's. A rig with no
             model needs them. A number over 10 may be grams, so give it as text with its unit: "160g".
+        mass_uncertainty_kg: How far each mass may be off, in place of the rig's: a number, or text such
+            as "2g". By default what a kitchen scale and a forgotten cable give. With 0 none is corrected.
         from_s: Use each stored run from this time on, in seconds.
         to_s: Use each stored run up to this time.
-        model: "auto" chooses the simplest model that the data supports, among joints that turn,
-            wall mass, a first mode that changes with amplitude and the sensors' timing. "shear"
-            forces the plain linear frame.
+        model: "auto" chooses the simplest model that the data supports, among a wrong mass, joints
+            that turn, wall mass, a first mode that changes with amplitude and the sensors' timing.
+            "shear" forces the plain linear frame.
         port: The table's serial port, or "auto" to find it. Without it, the rig is simulated.
         sensor_port: The port of a second board, whose sketch prints the sensors as text.
         fast: Run the simulated rig without waiting for the clock.
@@ -96,12 +99,26 @@ def calibrate(
         each = [run for given in runs for run in _as_list(given)]
         described = None if rig is None else rig_of(rig)
         return calibrate_runs(
-            each, rig=described, masses_kg=masses_kg, from_s=from_s, to_s=to_s, model=model, progress=progress
+            each,
+            rig=described,
+            masses_kg=masses_kg,
+            mass_uncertainty_kg=mass_uncertainty_kg,
+            from_s=from_s,
+            to_s=to_s,
+            model=model,
+            progress=progress,
         )
-    require_calibratable(rig_of(rig), masses_kg)
+    require_calibratable(rig_of(rig), masses_kg, mass_uncertainty_kg)
     rig_of(rig).require_model_scale()
     with connected(rig, port, sensor_port=sensor_port, fast=fast, centred=centred) as connection:
-        return calibrate_live(connection, masses_kg=masses_kg, out=out, model=model, progress=progress)
+        return calibrate_live(
+            connection,
+            masses_kg=masses_kg,
+            mass_uncertainty_kg=mass_uncertainty_kg,
+            out=out,
+            model=model,
+            progress=progress,
+        )
 
 
 def _as_list(runs: Run | str | Path | Sequence[Run | str | Path]) -> list[Run | str | Path]:
@@ -114,6 +131,7 @@ def calibrate_runs(
     *,
     rig: Rig | str | Path | None = None,
     masses_kg: Masses | None = None,
+    mass_uncertainty_kg: float | str | None = None,
     from_s: float | None = None,
     to_s: float | None = None,
     model: ModelChoice = "auto",
@@ -134,7 +152,7 @@ def calibrate_runs(
     if described.building.braces:
         cure = "Calibrate the bare frame. Or give a rig without the braces, to find each storey's stiffness with them."
         raise InputError("a fit cannot tell a storey's own spring from its braces.", cure, described.name)
-    described, masses = weighed(described, masses_kg)
+    described, masses = weighed(described, masses_kg, mass_uncertainty_kg)
     warnings = []
     shakings = []
     for run in opened:
@@ -158,6 +176,7 @@ def calibrate_runs(
             found = identify(
                 shakings,
                 masses,
+                mass_uncertainty_kg=described.building.mass_uncertainty_kg,
                 sensor_floors=_floors(opened[0]),
                 described_n_per_m=frame.stiffness_n_per_m if frame else None,
                 shared_clock=shared_clock,
@@ -186,14 +205,14 @@ def main_plan(rig: Rig, probe_run: Run, masses_kg: Masses | None = None) -> Plan
     """The sweeps for the building that the probe found, whatever the rig says of it."""
     probed = calibrate_runs(probe_run, rig=rig, masses_kg=masses_kg, store=False)
     sensors_sound = TABLE in probe_run.levels and len(probed.sensors) == len(_floors(probe_run))
-    if probed.failures or probed.undetermined or not sensors_sound:
+    if probed.failures or probed.unmeasured_storeys or probed.bounded_modes or not sensors_sound:
         return blind_plan(rig)  # an uncertain fit must not license stronger shaking
     # Less damping than found, and further caution wherever the probe itself went further than the fit predicts.
     # Friction damps a gentle probe far more than a strong shake, so high damping is not believed.
     lightest = np.clip(np.subtract(probed.damping_ratios, probed.damping_ci95), *SIZING_DAMPING)
     frame = replace(probed.frame, damping_ratio=lightest, damping_model="modal", amplitude=None)
     modelled = probed.rig_with_model
-    believed = modelled.model_copy(update={"building": modelled.building.with_frame(frame)})
+    believed = modelled.model_copy(update={"building": modelled.building.with_storeys(frame.mass_kg).with_frame(frame)})
     traces = compare(probe_run, believed).accelerations
     surprise = max(trace.measured_peak_m_s2 for trace in traces) / max(1e-9, *(t.predicted_peak_m_s2 for t in traces))
     return sized_plan(believed, max(1.0, surprise))
@@ -203,6 +222,7 @@ def calibrate_live(
     session: Connection,
     *,
     masses_kg: Masses | None = None,
+    mass_uncertainty_kg: float | str | None = None,
     out: str | Path | None = None,
     model: ModelChoice = "auto",
     progress: Progress | None = None,
@@ -211,7 +231,7 @@ def calibrate_live(
 ) -> Calibration:
     """Probe, shake and fit. The two runs go under ``out`` if it is given. ``shake`` replaces how a plan is played."""
     rig = session.rig
-    require_calibratable(rig, masses_kg)
+    require_calibratable(rig, masses_kg, mass_uncertainty_kg)
     if out is not None and Path(out).exists() and (not Path(out).is_dir() or any(Path(out).iterdir())):
         raise InputError("this is already in use.", "Give a new folder, or an empty one.", out)
 
@@ -239,16 +259,24 @@ def calibrate_live(
     try:
         sweeps = play(main_plan(rig, probe, masses_kg), SWEEPS_FOLDER, "Sweeping through the modes", 0.2, 0.75)
         return calibrate_runs(
-            [probe, sweeps], rig=rig, masses_kg=masses_kg, model=model, progress=fitting, cancel=cancel
+            [probe, sweeps],
+            rig=rig,
+            masses_kg=masses_kg,
+            mass_uncertainty_kg=mass_uncertainty_kg,
+            model=model,
+            progress=fitting,
+            cancel=cancel,
         )
     except InputError as error:  # the table has moved, so this is no longer a matter of bad input
         cure = Message("Check that the motor has power and that the sensors are fixed; ", WIRING_CHECK, " tests both.")
         raise RigError(error.problem, joined("\n", filter(None, (error.cure, cure))), error.file) from None
 
 
-def require_calibratable(rig: Rig, masses_kg: Masses | None = None) -> None:
+def require_calibratable(
+    rig: Rig, masses_kg: Masses | None = None, mass_uncertainty_kg: float | str | None = None
+) -> None:
     """Refuse a rig that cannot be calibrated, before anything moves."""
-    weighed(rig, masses_kg)
+    weighed(rig, masses_kg, mass_uncertainty_kg)
     if not any(Level(channel.level).is_floor for channel in rig.channels):
         raise InputError("there is no sensor on any floor.", "Put one on the roof at least.", rig.name)
 

@@ -58,9 +58,12 @@ def table_warnings(run: Run) -> list[str]:
 def calibration_of(found: Identification, runs: Sequence[Run], rig: Rig, warnings: Sequence[str]) -> Calibration:
     """A fit of these runs on ``rig``, and any warnings about the runs themselves."""
     mass_kg = found.frame.mass_kg
+    allowed = "the intervals do not include it"
+    if found.mass_uncertainty_kg.any():
+        allowed = f"the intervals allow for {found.mass_uncertainty_kg.max():.2g} kg a floor"
     notes = [
         f"The stiffness rests on these floor masses: {', '.join(f'{mass:.4g}' for mass in mass_kg)} kg. An "
-        "error in the masses passes straight into the stiffness, and the intervals do not include it."
+        f"error that they share passes straight into the stiffness, and {allowed}."
     ]
     if not rig.building.has_heights:
         notes.append(
@@ -68,10 +71,9 @@ def calibration_of(found: Identification, runs: Sequence[Run], rig: Rig, warning
             "sets its limit of drift, and not its stiffness."
         )
     if runs[0].source == "hardware":
-        notes.append("Nor do they include the board's clock: one that is 0.5 % off shifts every stiffness by 1 %.")
-    sensors_known = (
-        TABLE in runs[0].levels and not found.refined and not found.undetermined_storeys and not found.failures
-    )
+        notes.append("The intervals leave out the board's clock: one that is 0.5 % off shifts every stiffness by 1 %.")
+    in_doubt = found.refined or found.undetermined_storeys or found.scaled_together
+    sensors_known = TABLE in runs[0].levels and not in_doubt and not found.failures
     if sensors_known and (mismatch := np.ptp(np.r_[1.0, found.gains])) > MISMATCHED_GAIN:
         notes.append(
             f"The sensors' gains differ by up to {mismatch:.1%}. The fit allows for that, but the measured drift does "
@@ -85,9 +87,15 @@ def calibration_of(found: Identification, runs: Sequence[Run], rig: Rig, warning
         run_dirs=tuple(run.folder for run in runs),
         rig=rig,
         mass_kg=mass_kg.tolist(),
+        entered_mass_kg=found.entered_mass_kg.tolist(),
+        mass_uncertainty_kg=found.mass_uncertainty_kg.tolist(),
         masses_checked=True,
         stiffness_n_per_m=found.stiffness_n_per_m.tolist(),
         stiffness_ci95_n_per_m=found.stiffness_ci95_n_per_m.tolist(),
+        statistical_ci95_n_per_m=found.statistical_ci95_n_per_m.tolist(),
+        model_allowance_n_per_m=found.model_allowance_n_per_m.tolist(),
+        mass_allowance_n_per_m=found.mass_allowance_n_per_m.tolist(),
+        scaled_together=found.scaled_together,
         frequencies_hz=found.frequencies_hz.tolist(),
         frequencies_ci95_hz=found.frequencies_ci95_hz.tolist(),
         damping_ratios=found.damping_ratios.tolist(),
@@ -100,6 +108,7 @@ def calibration_of(found: Identification, runs: Sequence[Run], rig: Rig, warning
         findings=found.findings,
         failures=found.failures,
         unexcited_modes=found.unexcited_modes,
+        bounded_modes=found.bounded_modes,
         misfit=found.misfit,
         refined=found.refined,
         sway_m_s2=found.sway_m_s2,

@@ -1,6 +1,6 @@
 """What changed between two calibrations of one building."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -36,8 +36,8 @@ class Changes:
 
     @property
     def undetermined(self) -> tuple[int, ...]:
-        """The storeys, from 1, that either calibration left open."""
-        return tuple(sorted({*self.before.undetermined, *self.after.undetermined}))
+        """The storeys, from 1, of whose change nothing can be said."""
+        return self.whole.undetermined
 
     @property
     def weakened(self) -> tuple[int, ...]:
@@ -47,7 +47,7 @@ class Changes:
     @property
     def unplaced(self) -> bool:
         """Whether the building changed by more than the uncertainty, although no storey can be named."""
-        return self.whole.significant and not self._changed
+        return self.whole.significant and not self._changed and not any(self.whole.added_kg)
 
     @property
     def _changed(self) -> list[StoreyChange]:
@@ -68,22 +68,43 @@ class Changes:
         ]
         if self._changed and "joints" in self.before.model and "joints" in self.after.model:
             sentences.append("That is in its own columns. The stiffness in N/m includes the give of the joints.")
+        sentences += [
+            f"Floor {floor} seems to have {'gained' if added_kg > 0 else 'lost'} {abs(added_kg):.2g} kg."
+            for floor, added_kg in enumerate(self.whole.added_kg, 1)
+            if added_kg
+        ]
         if self.unplaced:
             sentences.append(
                 f"Something changed, and cannot be placed: the building as a whole is {abs(self.whole.change):.1%} "
                 f"{'softer' if self.whole.change < 0 else 'stiffer'}, but the model cannot tell in which storey."
             )
         known = [storey.threshold for storey in self.storeys if storey.storey not in self.undetermined]
-        if known and not sentences:
+        if known and not self._changed and not self.unplaced:
             sentences.append(
                 f"No storey changed by more than the uncertainty. A change of over {100 * max(known):.2g} % would "
                 "have counted."
             )
+        sentences += self._of_frequencies
         if self.undetermined:
-            sentences.append(
-                f"Nothing can be said of {listed('storey', self.undetermined)}, which a calibration left open."
-            )
+            roof_alone = self.before.scaled_together or self.after.scaled_together
+            why = "a roof sensor alone cannot tell apart" if roof_alone else "the calibrations leave open"
+            sentences.append(f"Nothing can be said of {listed('storey', self.undetermined)}, which {why}.")
         return " ".join(sentences)
+
+    @property
+    def _of_frequencies(self) -> list[str]:
+        """The lowest mode that has moved, which is known even where no storey is."""
+        if not self.whole.shifted_modes:
+            unplaceable = len(self.undetermined) == len(self.storeys) and np.isfinite(self.whole.threshold)
+            return ["No frequency changed by more than its uncertainty."] if unplaceable else []
+        mode = self.whole.shifted_modes[0]
+        before_hz, after_hz = self.whole.frequencies_hz[mode - 1]
+        explained = self.whole.shaken_differently and not self.whole.significant
+        return [
+            f"The frequency of mode {mode} has {'fallen' if after_hz < before_hz else 'risen'} by "
+            f"{100 * abs(after_hz / before_hz - 1):.2g} %, from {before_hz:.4g} to {after_hz:.4g} Hz"
+            f"{', which the different shaking may explain' if explained else ''}."
+        ]
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -93,7 +114,7 @@ class Changes:
         sentences = []
         if before.stiffness_n_per_m == after.stiffness_n_per_m:
             sentences.append("These are one and the same calibration.")
-        if not np.allclose(before.mass_kg, after.mass_kg):
+        if not np.allclose(before.entered_mass_kg, after.entered_mass_kg):
             sentences.append("The two calibrations assume different masses, and an error in either shows as a change.")
         if before.source != after.source:
             sentences.append(f"The first calibration is {before.source}, but the second is {after.source}.")
@@ -118,15 +139,19 @@ class Changes:
     def summary(self) -> dict[str, Any]:
         """The result as plain data, with the keys of the command's JSON."""
         values = zip(self.storeys, self.before.stiffness_n_per_m, self.after.stiffness_n_per_m, strict=True)
+        unknown = dict.fromkeys(("change", "ci95", "threshold"))
         return {
             "source": self.source,
             "storeys": [
                 {**asdict(storey), "significant": storey.significant, "before_n_per_m": before, "after_n_per_m": after}
+                | (unknown if storey.storey in self.undetermined else {})
                 for storey, before, after in values
             ],
             "weakened": list(self.weakened),
             "unplaced": self.unplaced,
             "whole_change": self.whole.change,
+            "shifted_modes": list(self.whole.shifted_modes),
+            "added_kg": list(self.whole.added_kg),
             "compared_at_sway_m": self.whole.sway_m,
             "undetermined": list(self.undetermined),
             "frequencies_before_hz": list(self.before.frequencies_hz),
@@ -171,7 +196,18 @@ def what_changed(
 def _condition(calibration: Calibration) -> Condition:
     # A calibration of format 1 judged its misfit by drift alone.
     force_misfit = calibration.force_misfit or [calibration.misfit / 2] * len(calibration.mass_kg)
-    return Condition.of(calibration, calibration.undetermined, np.array(force_misfit))
+    condition = Condition.of(calibration, calibration.undetermined, np.array(force_misfit))
+    if not calibration.failures:
+        return condition
+    # The resonances owe nothing to the fit, and each is known to a line of the spectrum.
+    peaks_hz = {peak.mode: peak.frequency_hz for peak in calibration.transfer.peaks}
+    line_hz = np.diff(calibration.transfer.frequency_hz, prepend=0)[-1]
+    modes = list(enumerate(calibration.frequencies_hz, 1))
+    return replace(
+        condition,
+        frequencies_hz=np.array([peaks_hz.get(mode, fitted_hz) for mode, fitted_hz in modes]),
+        frequencies_ci95=np.array([line_hz / peaks_hz[mode] if mode in peaks_hz else np.inf for mode, _ in modes]),
+    )
 
 
 def _uncalibrated(given: Calibration | str | Path) -> bool:

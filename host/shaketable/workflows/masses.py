@@ -4,6 +4,8 @@ import math
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from shaketable.core.errors import InputError
 from shaketable.core.levels import Level
 from shaketable.core.messages import Message, option
@@ -14,6 +16,7 @@ from shaketable.runs import Run
 from shaketable.runs.calibration import HEAVIEST_MODEL_FLOOR_KG, has_shipped_masses
 
 MASSES = option("masses_kg", "--masses", "Floor masses")
+MASS_UNCERTAINTY = option("mass_uncertainty_kg", "--mass-uncertainty", "Mass uncertainty")
 NO_MODEL = "tower"
 
 Masses = Sequence[float | str]
@@ -25,19 +28,25 @@ class MassesNeeded(InputError):
     floors = 1
 
 
-def mass_kg(given: float | str) -> float:
-    """One floor's mass, from a number of kg or from text such as "0,35" or "350 g"."""
+def _in_kg(given: float | str) -> tuple[float, bool]:
+    """A number of kg, or text such as "0,35" or "350 g"; NaN if it is neither. Then whether it had a unit."""
     number, unit = re.split(r"(kg|g|)\Z", str(given).strip().lower(), maxsplit=1)[:2]
     try:
         value = float(number.replace(",", "."))
     except ValueError:
         value = math.nan
+    return value / 1000 if unit == "g" else value, bool(unit)
+
+
+def mass_kg(given: float | str) -> float:
+    """One floor's mass, as a person gives it."""
+    value, unit = _in_kg(given)
     if not 0 < value < math.inf:
         raise InputError(f'"{given}" is not a mass.', "Write it like 0.35 or 350g.", place=MASSES)
     if not unit and value > HEAVIEST_MODEL_FLOOR_KG:
         cure = f'Write its unit: "{value:g}g", or "{value:g}kg" if it is that heavy.'
         raise InputError(f"{value:g} kg is heavy for a model's floor. Is it in grams?", cure, place=MASSES)
-    return value / 1000 if unit == "g" else value
+    return value
 
 
 def own_rig(run: Run) -> Rig:
@@ -48,8 +57,25 @@ def own_rig(run: Run) -> Rig:
     return load_rig(NO_MODEL).updated({"building": {"storey_count": floors}})
 
 
-def weighed(rig: Rig, masses_kg: Masses | None) -> tuple[Rig, list[float]]:
-    """The rig and its floors' masses, lowest first. Those that are given replace those that it describes."""
+def weighed(rig: Rig, masses_kg: Masses | None, uncertainty_kg: float | str | None = None) -> tuple[Rig, list[float]]:
+    """The rig and its floors' masses, lowest first. What is given replaces what it describes."""
+    rig, masses = _with_masses(rig, masses_kg)
+    if uncertainty_kg is not None:
+        value = _in_kg(uncertainty_kg)[0]
+        if not 0 <= value < math.inf:
+            raise InputError(f'"{uncertainty_kg}" is not a mass.', "Write it like 2g.", place=MASS_UNCERTAINTY)
+        rig = rig.updated({"building": {"mass_uncertainty_kg": value}})
+    if np.any(np.greater_equal(rig.building.mass_uncertainty_kg or 0.0, masses)):
+        raise InputError(
+            "the masses' uncertainty is as large as a floor's mass. Is it in grams?",
+            "It is in kg: 2 g is 0.002.",
+            rig.name if uncertainty_kg is None else None,
+            place=None if uncertainty_kg is None else MASS_UNCERTAINTY,
+        )
+    return rig, masses
+
+
+def _with_masses(rig: Rig, masses_kg: Masses | None) -> tuple[Rig, list[float]]:
     building = rig.building
     if masses_kg is None:
         if building.described:

@@ -16,14 +16,15 @@ from shearframe.identify.model import FrequencyResponse
 from shearframe.joints import hanging_weight_stiffness, storey_stiffness_matrix
 
 # Each is a run of entries in a candidate's vector, scaled to suit one step length. Zero leaves an effect out.
+# They run from the modes to the sensors, so that a nudge of one leaves the work on those before it as it is.
 Block = Literal[
     "stiffness",  # ln of each storey's columns
-    "damping",  # ln of each mode's ratio
     "mass",  # ln of each floor's over the entered one. Their mean has no effect, since no shaking shows it
     "joints",  # ten over the joint ratio
     "uneven joints",  # ln of each joint's flexibility over the common one, between the storeys
     "wall mass",  # each storey's, over the lightest floor's mass
     "bending",  # the roof's deflection as a cantilever, over its deflection in shear
+    "damping",  # ln of each mode's ratio
     "tilt",  # each sensor's rotation, over its storey's drift angle
     "gain",  # ln of each floor sensor's, against the table's
     "timing",  # each floor sensor's delay in ms, beyond its shift
@@ -221,7 +222,7 @@ class Candidate:
         shapes = scale.T @ vectors
         return np.sqrt(np.maximum(squares, 1e-12)), shapes * np.where(shapes[-1] < 0, -1, 1)
 
-    @property
+    @cached_property
     def participating_shapes(self) -> Array:
         """Each mode's shape times its participation factor, (floors, modes)."""
         shapes = self.modes[1]

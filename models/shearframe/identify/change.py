@@ -12,9 +12,13 @@ from shearframe.amplitude import AmplitudeCurve
 from shearframe.arguments import Array, Mask, one_each, series
 from shearframe.fitted import Fit
 from shearframe.identify.intervals import Z95
+from shearframe.identify.masses import common_part
+from shearframe.identify.verdict import numbered
 
 FALSE_ALARMS = 0.01  # for the whole building: a 95 % test of each of five storeys would cry wolf one time in four
 SAME_SWAY = 1.25
+BEYOND_CHANCE = 1.5  # times a 95 % interval, for a frequency or a mass
+TOO_WIDE = 0.5  # an interval of this fraction of a stiffness says nothing of its change
 # How far a stiffness may be wrong, in units of the storey's unexplained shear. Shaken alike, a frame departs
 # from the model alike, and most of that cancels.
 MISFIT_WHEN_ALIKE = 0.5
@@ -85,12 +89,14 @@ class Condition:
         columns_n_per_m: The likeliest stiffness of each storey's own columns.
         columns_ci95: Its half-width.
         hanging_n_per_m: Each storey's hanging-weight stiffness.
-        hanging_ci95: Its half-width.
-        first_hz: The first mode's frequency.
-        first_ci95: Its half-width.
+        hanging_ci95: Its half-width, without the allowance for the masses.
+        mass_kg: The masses that both rest on.
+        entered_mass_kg: Those that were entered.
+        mass_ci95: The allowance for them.
+        frequencies_hz: Each mode's frequency.
+        frequencies_ci95: Its half-width, which is infinite if it is not known.
         kind: The effects, fitted or diagnosed, that tell a storey's columns from the rest of it.
         undetermined: Which storeys were left open.
-        failed: Whether the fit failed.
         force_misfit: The fraction of each storey's shear that the fit leaves unexplained.
         drift_misfit: The same for the worst storey's drift.
         sway_m_s2: How hard the roof was shaken.
@@ -102,11 +108,13 @@ class Condition:
     columns_ci95: Array
     hanging_n_per_m: Array
     hanging_ci95: Array
-    first_hz: float
-    first_ci95: float
+    mass_kg: Array
+    entered_mass_kg: Array
+    mass_ci95: float
+    frequencies_hz: Array
+    frequencies_ci95: Array
     kind: frozenset[str]
     undetermined: Mask
-    failed: bool
     force_misfit: Array
     drift_misfit: float
     sway_m_s2: float
@@ -116,16 +124,20 @@ class Condition:
     @classmethod
     def of(cls, found: Fit, undetermined: Sequence[int], force_misfit: Array) -> Self:
         """From a fit, fresh or stored."""
+        for_masses = np.divide(found.mass_allowance_n_per_m, found.stiffness_n_per_m)
+        frequencies_ci95 = np.divide(found.frequencies_ci95_hz, found.frequencies_hz)
         return cls(
             columns_n_per_m=np.array(found.likeliest_n_per_m),
             columns_ci95=np.divide(found.likeliest_ci95_n_per_m, found.likeliest_n_per_m),
             hanging_n_per_m=np.array(found.stiffness_n_per_m),
-            hanging_ci95=np.divide(found.stiffness_ci95_n_per_m, found.stiffness_n_per_m),
-            first_hz=float(found.frequencies_hz[0]),
-            first_ci95=float(found.frequencies_ci95_hz[0] / found.frequencies_hz[0]),
-            kind=frozenset({"joints", "bending", "tilt", "mount"} & {*found.model, *found.diagnoses}),
-            undetermined=np.isin(np.arange(len(force_misfit)) + 1, undetermined),
-            failed=bool(found.failures),
+            hanging_ci95=np.divide(found.stiffness_ci95_n_per_m, found.stiffness_n_per_m) - for_masses,
+            mass_kg=found.frame.mass_kg,
+            entered_mass_kg=np.array(found.entered_mass_kg),
+            mass_ci95=float(for_masses.max()),
+            frequencies_hz=np.array(found.frequencies_hz),
+            frequencies_ci95=frequencies_ci95 + (np.inf if found.failures else 0),
+            kind=frozenset({"mass", "joints", "bending", "tilt", "mount"} & {*found.model, *found.diagnoses}),
+            undetermined=np.isin(np.arange(len(force_misfit)) + 1, undetermined) | found.scaled_together,
             force_misfit=force_misfit,
             drift_misfit=found.misfit if force_misfit.any() or found.refined else 0.0,
             sway_m_s2=found.sway_m_s2,
@@ -146,6 +158,10 @@ class FrameChange:
 
     Attributes:
         storeys: The change of each storey's own columns.
+        undetermined: The storeys, from 1, of whose change nothing can be said.
+        shifted_modes: The modes, from 1, whose frequencies differ by more than their intervals.
+        frequencies_hz: Each mode's frequency, before and after.
+        added_kg: What each floor seems to have gained that was not entered, or 0.
         change: That of the whole building's stiffness in its first mode, as a fraction.
         threshold: The smallest such change that counts.
         sway_m: The roof's amplitude at which both were taken, or None if both models are linear.
@@ -153,6 +169,10 @@ class FrameChange:
     """
 
     storeys: tuple[StoreyChange, ...]
+    undetermined: tuple[int, ...]
+    shifted_modes: tuple[int, ...]
+    frequencies_hz: tuple[tuple[float, float], ...]
+    added_kg: tuple[float, ...]
     change: float
     threshold: float
     sway_m: float | None
@@ -184,14 +204,16 @@ def compare_frames(before: Condition, after: Condition) -> FrameChange:
     else:  # one model's columns are not the other's
         ratios = after.hanging_n_per_m / before.hanging_n_per_m
         chance = np.hypot(before.hanging_ci95, after.hanging_ci95)
-    ratios = ratios * to_like_amplitude
-    ci95 = ratios * np.hypot(chance, from_misfit + from_curve)
+    to_like_masses, from_masses, added_kg = _like_masses(before, after, np.hypot(chance, from_misfit))
+    ratios = ratios * to_like_amplitude * to_like_masses
+    ci95 = ratios * (np.hypot(chance, from_misfit + from_curve) + from_masses)
+    undetermined = before.undetermined | after.undetermined | (ci95 > TOO_WIDE * np.maximum(ratios, 1))
     # An interval that spans the alternative solutions that were found may still miss one,
     # so an undetermined storey never raises an alarm.
-    ci95 = np.where(before.undetermined | after.undetermined, np.maximum(ci95, np.abs(ratios - 1)), ci95)
+    ci95 = np.where(undetermined, np.maximum(ci95, np.abs(ratios - 1)), ci95)
     storeys = stiffness_changes(np.ones(len(ratios)), 0.0, ratios, ci95)
 
-    leak = (LEAK_JOINTED if before.kind | after.kind else LEAK_PLAIN) + LEAK_MISFIT * misfit.max()
+    leak = (LEAK_JOINTED if (before.kind | after.kind) - {"mass"} else LEAK_PLAIN) + LEAK_MISFIT * misfit.max()
     leaked = float(min(leak, 0.75) * np.abs(ratios - 1).max())
     storeys = tuple(
         storey
@@ -199,11 +221,34 @@ def compare_frames(before: Condition, after: Condition) -> FrameChange:
         else replace(storey, threshold=storey.threshold + leaked)
         for storey in storeys
     )
-    whole = (after.first_hz / before.first_hz) ** 2 * to_like_amplitude - 1
-    whole_ci95 = np.hypot(2 * np.hypot(before.first_ci95, after.first_ci95), from_misfit[0] + from_curve / 2)
-    if before.failed or after.failed:
-        whole_ci95 = max(whole_ci95, abs(whole))
-    return FrameChange(storeys, whole, 1.5 * float(whole_ci95), sway_m, nonlinear and not alike)
+    shifts = after.frequencies_hz / before.frequencies_hz
+    shifts_ci95 = np.hypot(before.frequencies_ci95, after.frequencies_ci95)
+    whole_ci95 = np.hypot(2 * shifts_ci95[0], from_misfit[0] + from_curve / 2)
+    return FrameChange(
+        storeys=storeys,
+        undetermined=numbered(undetermined),
+        shifted_modes=numbered(np.abs(np.log(shifts)) > BEYOND_CHANCE * shifts_ci95),
+        frequencies_hz=tuple(zip(before.frequencies_hz.tolist(), after.frequencies_hz.tolist(), strict=True)),
+        added_kg=tuple(added_kg.tolist()),
+        change=float(shifts[0] ** 2 * to_like_amplitude - 1),
+        threshold=BEYOND_CHANCE * float(whole_ci95),
+        sway_m=sway_m,
+        shaken_differently=nonlinear and not alike,
+    )
+
+
+def _like_masses(before: Condition, after: Condition, chance: Array) -> tuple[float, float, Array]:
+    """The factor that puts the later stiffness on the earlier one's scale of mass, its half-width, and the kg added.
+
+    An error of weighing that both calibrations share cancels, however large it is.
+    """
+    logs = np.log(after.mass_kg / before.mass_kg)
+    if not np.allclose(before.entered_mass_kg, after.entered_mass_kg):
+        return 1.0, min(float(np.abs(logs).mean()), float(np.hypot(before.mass_ci95, after.mass_ci95))), 0 * logs
+    common, doubt = common_part(logs, BEYOND_CHANCE * chance)
+    gained = logs - common
+    added_kg = np.where(np.abs(gained) > 2 * BEYOND_CHANCE * chance, before.mass_kg * np.expm1(gained), 0)
+    return float(np.exp(-common)), doubt, added_kg
 
 
 def _common_sway_m(before: Condition, after: Condition) -> float | None:

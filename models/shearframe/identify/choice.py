@@ -37,7 +37,7 @@ class ChosenModel:
         effects: What that frame adds to the plain one.
         refined: Whether it was refined for drift, and so is not the likeliest.
         misfit: The fraction of the worst storey's drift that it misses, beyond the noise.
-        alternative: A fit that is as good as the likeliest, with another explanation in place of one of its own; or None.
+        alternative: A fit that is as good as the likeliest, and explains the data in another way; or None.
     """
 
     likelihood: Likelihood

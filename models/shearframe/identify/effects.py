@@ -89,7 +89,7 @@ def select_effects(
 
 
 def _far_start(likelihood: Likelihood, plain: Candidate, allowed: Sequence[Block]) -> tuple[Block, Candidate]:
-    """Joints or a wrong mass, whichever fits better. Either can put the plain frame too far off for its slopes to tell."""
+    """Joints or a wrong mass, whichever fits better. Either can leave the plain fit too far off to judge by slopes."""
 
     def excess(candidate: Candidate) -> float:
         return _excess(likelihood, candidate, 0.0)

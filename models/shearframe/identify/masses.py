@@ -1,4 +1,4 @@
-"""The floors' masses. Shaking shows their proportions, but only the weighing gives their scale, and so the stiffness's."""
+"""The floors' masses. Shaking shows their proportions, but only weighing gives their scale and the stiffness's."""
 
 from dataclasses import dataclass
 from typing import Self

@@ -26,11 +26,12 @@ class _Frame(NamedTuple):
     ringing: ComplexArray  # each mode's free vibration, (bins, modes)
 
 
-def _frame(candidate: "Candidate", bins: FftBins) -> _Frame:
-    omega, shapes = candidate.modes
+def _frame(candidate: "Candidate", undamped: "Candidate", bins: FftBins) -> _Frame:
+    """``undamped`` is a candidate with the same modes, which may have worked them out already."""
+    omega, shapes = undamped.modes
     ratios = candidate.damping_ratios
     floors = list(candidate.layout.floors)
-    participating = candidate.participating_shapes
+    participating = undamped.participating_shapes
     # Each mode's displacement against the table's acceleration
     sway = -1 / (omega**2 + 2 * ratios * omega * bins.s + bins.s**2)
     transfer = 1 + (bins.s**2 * sway) @ participating[floors].T
@@ -43,7 +44,7 @@ def _frame(candidate: "Candidate", bins: FftBins) -> _Frame:
     radius = np.exp(-ratios * omega * bins.dt_s)
     turn = 2 * radius * np.cos(omega * np.sqrt(1 - ratios**2) * bins.dt_s)
     ringing = 1 / (1 - turn * bins.back + radius**2 * bins.back**2)
-    return _Frame(sensed, sensed[:, 0] * (candidate.mass_kg @ shapes[:, 0]), transfer, ringing)
+    return _Frame(sensed, sensed[:, 0] * (undamped.mass_kg @ shapes[:, 0]), transfer, ringing)
 
 
 def _sensors(candidate: "Candidate", bins: FftBins) -> ComplexArray:
@@ -67,10 +68,11 @@ class FrequencyResponse:
         self._vector = candidate.vector
         blocks = candidate.layout.blocks
         same = np.zeros(len(self._vector), dtype=bool) if near is None else near._vector == self._vector
+        self._undamped: Candidate = near._undamped if near and same[: blocks["damping"].start].all() else candidate
         if near is not None and same[: blocks["gain"].start].all():
             self._frame: _Frame = near._frame
         else:
-            self._frame = _frame(candidate, bins)
+            self._frame = _frame(candidate, self._undamped, bins)
         if near is not None and same[blocks["gain"].start : blocks["mount"].stop].all():
             self._sensors: ComplexArray = near._sensors
         else:
@@ -79,7 +81,7 @@ class FrequencyResponse:
         self.forced: ComplexArray = self.transfer * bins.table[:, None]
         self._stepped: SteppedMode | None = None
         if candidate.sway is not None:
-            omega = float(candidate.modes[0][0])
+            omega = float(self._undamped.modes[0][0])
             mode = (omega, float(candidate.damping_ratios[0]), candidate["amplitude"], float(candidate["memory"][0]))
             self._stepped = (near and near._stepped) or SteppedMode(candidate.sway, bins, *mode)
             self.forced += self._sensors * np.outer(self._stepped.beyond_linear(*mode), self._frame.first_shape)

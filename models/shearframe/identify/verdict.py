@@ -114,7 +114,7 @@ def _of_the_shaking(model: ChosenModel, spread: Intervals) -> list[str]:
     if (modes := numbered(spread.overdamped)) and not spread.overdamped[0]:
         found.append(
             f"The damping of {listed('mode', modes)} ran to a value that no frame has, so it is a guess, and the "
-            "stiffness rests on the other modes. Look for anything that is loose or rubs, and check the number of floors."
+            "stiffness rests on the other modes. Check the number of floors, and for anything that rubs."
         )
     rate_hz = 1 / max(bins.dt_s for bins in model.likelihood.parts)
     if fast := numbered(frequencies_hz > 0.4 * rate_hz):

@@ -248,6 +248,8 @@ def changes_chart(changes: Changes) -> Chart:
     storeys = changes.storeys
     rows = range(len(storeys))
     change, threshold = 100 * np.array([(storey.change, storey.threshold) for storey in storeys]).T
+    unknown = [storey.storey in changes.undetermined for storey in storeys]
+    change[unknown] = threshold[unknown] = np.nan
     counts = np.array([storey.significant for storey in storeys])
     layers: list[Layer] = [
         Bars(threshold, rows, "within the uncertainty", "faint", start=-threshold, thickness=0.8, opacity=0.4),

@@ -64,6 +64,7 @@ class CalibrationPanel(QWidget):
         self._session = session
         self.result: BeforeAfter | None = None
         self.storeys = TableWidget(rows_shown=30)
+        self.intervals = TableWidget(rows_shown=30)
         self.modes = TableWidget(rows_shown=30)
         self.parts = TableWidget(rows_shown=4)
         self.findings = label()
@@ -73,9 +74,8 @@ class CalibrationPanel(QWidget):
         self._notes = label(role="note")
         self.use = button("Use this model", self.adopt, "primary")
         self._save_button = button("Save rig…", self._save)
-        values = column(
-            self.parts, self.storeys, self.modes, self.findings, self.verdict, self.warnings, self._notes, None
-        )
+        words = (self.findings, self.verdict, self.warnings)
+        values = column(self.parts, self.storeys, self.modes, *words, self.intervals, self._notes, None)
         side = SidePanel(self._title, (scrolling(values), 1), row((self.use, 1), self._save_button), ems=25)
 
         self.tabs = Tabs(["Before and after", "Transfer functions", "Mode shapes", "Amplitude"])
@@ -110,9 +110,10 @@ class CalibrationPanel(QWidget):
         self._title.set(shown.title)
         self.storeys.show_table(shown.storeys.only(DESCRIBED_STIFFNESS, FITTED_STIFFNESS))
         self.modes.show_table(shown.modes.only(FITTED_FREQUENCY, FITTED_DAMPING))
-        self.parts.setVisible(shown.parts is not None)
-        if shown.parts is not None:
-            self.parts.show_table(shown.parts)
+        for widget, table in ((self.parts, shown.parts), (self.intervals, shown.intervals)):
+            widget.setVisible(table is not None)
+            if table is not None:
+                widget.show_table(table)
         set_lines(self.findings, *shown.findings)
         set_lines(self.verdict, shown.verdict.text)
         set_lines(self.warnings, *warning_lines(shown.warnings))
