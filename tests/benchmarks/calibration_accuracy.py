@@ -33,16 +33,17 @@ def trial(seed, folder, awkward):
 
     error = np.abs(found.stiffness_n_per_m - truth.stiffness_n_per_m)
     damping_error = np.abs(found.damping_ratios - truth.damping_ratios)
+    ci95 = np.add(found.statistical_ci95_n_per_m, found.model_allowance_n_per_m)  # these masses are exact
     stiffness_off, damping_off = (error / truth.stiffness_n_per_m).max(), (damping_error / truth.damping_ratios).max()
     peaks_m = [drift.measured_peak_m for run in found.run_dirs for drift in compare(run).storeys]
     return {
         "accurate": stiffness_off <= (0.01 if storeys == 5 else 0.005) and damping_off <= 0.1,
         "stiffness_off": stiffness_off,
         "damping_off": damping_off,
-        "covered": error <= found.stiffness_ci95_n_per_m,
+        "covered": error <= ci95,
         "damping_covered": damping_error <= found.damping_ci95,
         "frequency_covered": np.abs(found.frequencies_hz - truth.frequencies_hz) <= found.frequencies_ci95_hz,
-        "width": np.divide(found.stiffness_ci95_n_per_m, found.stiffness_n_per_m).max(),
+        "width": np.divide(ci95, found.stiffness_n_per_m).max(),
         "plain": found.model == damaged.model == again.model == (),
         "warned": bool(found.warnings),
         "abort_share": max(peaks_m) / (rig.aborts.drift_ratio * rig.building.heights_m[0]),
@@ -69,7 +70,7 @@ def main():
     checks = [
         ("stiffness within 0.5 % (1 %) and damping within 10 %", column("accurate").mean(), 0.95, 1),
         ("stiffness intervals that cover the truth", column("covered").mean(), 0.88, 1),
-        ("widest stiffness interval", column("width").max(), 0, 0.02),
+        ("widest stiffness interval, less the masses' part", column("width").max(), 0, 0.02),
         ("a 5 % loss placed in its storey and no other", column("placed").mean(), 0.95, 1),
         ("the plain model, all three times", column("plain").mean(), 0.95, 1),
         ("false alarms", column("false_alarm").mean(), 0, 0.05),

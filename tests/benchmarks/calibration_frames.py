@@ -36,6 +36,7 @@ def trial(kind, seed):
         "worst error": (error / frame.hanging_n_per_m).max(),
         "within 2 %": (error < 0.02 * frame.hanging_n_per_m).all(),
         "covered": covered,
+        "corrected a mass": "mass" in found.model,
         "failed": bool(found.failures),
         "placed": named(damage) == [(storey, -1)],
         "seen but not placed": damage.significant and not named(damage),

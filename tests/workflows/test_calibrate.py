@@ -47,7 +47,7 @@ def test_the_stored_form_opens_as_it_was_and_keeps_a_secret(found, tmp_path):
     assert load_calibration(found.run_dir.parent).summary() == found.summary()
     data = json.loads((found.run_dir / "calibration.json").read_text(encoding="utf-8"))
     assert "stiffness_n_per_m" not in data["rig"]["simulated"]
-    for change, words in [({"format": 3}, "newer shaketable"), ({"mass_kg": [1]}, "each of the 3 floors")]:
+    for change, words in [({"format": 4}, "newer shaketable"), ({"mass_kg": [1]}, "each of the 3 floors")]:
         (tmp_path / "calibration.json").write_text(json.dumps(data | change), encoding="utf-8")
         with pytest.raises(InputError, match=words):
             load_calibration(tmp_path)

@@ -64,10 +64,42 @@ def test_a_failed_fit_is_not_saved(cli, monkeypatch):
     shake(make_motion("noise", duration_s=8, pga_g=0.1), rig, out="run", fast=True)
     result = cli("calibrate", "run", "--model", "shear", "--save", "fitted.toml")
     assert result.status == 1 and "The fit failed" in result.err and not Path("fitted.toml").exists()
+    assert cli("calibrate", "run", "--model", "shear").status == 1
     stored = load_calibration("run")
+    shown = cli("changes", "run", "run").out
+    assert "unknown" in shown and "±" not in shown
     assert stored.calibrated_rig == stored.rig and calibration_results(stored).verdict.kind == "failed"
     with pytest.raises(InputError, match="not saved"):
         save_calibrated_rig(stored, "fitted.toml")
+
+
+def test_a_light_roof_is_blamed_and_saved_with_its_mass_corrected(cli, cases, monkeypatch):
+    monkeypatch.setattr("shaketable.present.figures.run_folder.save_analysis_pictures", lambda result: [])
+    import_logs(cases / "drift" / "light-roof.csv", cases / "drift" / "light-roof.toml", out="run")
+    found = cli("calibrate", "run", "--mass-uncertainty", "2g", "--save", "fitted.toml", "--json").json
+    assert found["model"] == ["mass"] and len(found["warnings"]) == 1 and "floor 3" in found["warnings"][0]
+    assert found["stiffness_n_per_m"] == pytest.approx([540, 570, 730], rel=0.003)
+    parts = [found[f"{part}_n_per_m"] for part in ("statistical_ci95", "model_allowance", "mass_allowance")]
+    assert np.sum(parts, axis=0) == pytest.approx(found["stiffness_ci95_n_per_m"])
+    assert parts[2] == pytest.approx(0.006 * np.array([540, 570, 730]), rel=0.01)
+    saved = load_rig("fitted.toml").building
+    assert saved.mass_kg == pytest.approx([0.35, 0.35, 0.3], abs=0.001) and saved.mass_uncertainty_kg == 0.002
+    assert calibrate("run", rig="fitted.toml").model == ()
+    for given in ("2", "-1g", "a bit"):
+        refused = cli("calibrate", "run", "--mass-uncertainty", given)
+        assert refused.status == 2 and "--mass-uncertainty" in refused.err
+
+
+def test_from_the_roof_alone_changes_gives_the_fall_in_frequency_and_no_storey(cli):
+    for name, stiffness in (("before", 540), ("after", 400)):
+        sensors = {"channels": [{"level": "table"}, {"level": "floor3"}]}
+        rig = load_rig().updated({"sensors": sensors, "simulated": {"stiffness_n_per_m": [stiffness, 570, 730]}})
+        shake(make_motion("noise", duration_s=8, pga_g=0.1), rig, out=name, fast=True)
+    changes = what_changed("before", "after")
+    assert changes.unplaced and "mode 1 has fallen" in changes.verdict and "from 2.95" in changes.verdict
+    assert [storey["change"] for storey in changes.summary()["storeys"]] == [None] * 3
+    assert "±" not in cli("changes", "before", "after", "--save", "changes.png").out
+    assert str(calibration_results(changes.before).storeys.rows[0][2]).endswith("scaled")
 
 
 def test_a_calibration_of_format_2_opens_with_all_of_its_model(tmp_path):

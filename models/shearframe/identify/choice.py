@@ -19,6 +19,7 @@ from shearframe.joints import LOWEST_JOINT_RATIO
 
 WORTH_REFINING = 0.05  # drift nrmse beyond the noise; below it, the likeliest frame is also the best overlay
 CLEARLY_BETTER = 10.0  # in the sum of squares
+SOMEWHAT_BETTER = 2.0  # enough for masses that are within their uncertainty, which is to be expected
 # Neighbouring sensors that differ by less than both of these are as good as simultaneous.
 LEAST_DELAY_S = 0.0005
 LEAST_PHASE_RAD = 0.04  # at the first mode
@@ -51,6 +52,10 @@ class ChosenModel:
     @property
     def diagnoses(self) -> tuple[Block, ...]:
         return tuple(effect for effect in DIAGNOSES if effect in self.likeliest.effects)
+
+    def is_certain(self, effect: Block) -> bool:
+        """Whether every fit that is as good as the likeliest has this effect."""
+        return all(effect in fit.effects for fit in (self.likeliest, self.alternative) if fit)
 
     @cached_property
     def force_misfit(self) -> Array:
@@ -118,11 +123,7 @@ def choose_model(
     likeliest = select_effects(
         likelihood, plain, frame_effects, lambda done: progress("Trying joints and amplitude", 0.3 + 0.35 * done)
     )
-    alternative = rival(likelihood, likeliest, allowed)
-    if alternative is not None and _wins(alternative, likeliest):
-        likeliest, alternative = alternative, None
-    elif alternative is not None and _wins(likeliest, alternative):
-        alternative = None
+    likeliest, alternative = _weighed_up(likeliest, rival(likelihood, likeliest, allowed))
     final = likeliest.candidate
     effects = [effect for effect in likeliest.effects if effect not in DIAGNOSES]
     drift = DriftErrors(likelihood.parts, final.frequencies_hz[0])
@@ -150,11 +151,22 @@ def choose_model(
     )
 
 
+def _weighed_up(fit: FrameFit, other: FrameFit | None) -> tuple[FrameFit, FrameFit | None]:
+    """The likelier of two explanations, and the other if it cannot be ruled out."""
+    if other is None or _wins(fit, other):
+        return fit, None
+    if _wins(other, fit):
+        return other, None
+    if fit.candidate.weighing.wrong.any() and other.solution.cost < fit.solution.cost:
+        return other, fit  # what was entered stands, unless correcting it fits best
+    return fit, other
+
+
 def _wins(fit: FrameFit, other: FrameFit) -> bool:
-    """Masses that are off by no more than their uncertainty are to be expected, so they need only fit as well."""
-    lead = other.solution.cost - fit.solution.cost
+    if len(fit.effects) != len(other.effects):  # two faults seldom add up to just what one would do
+        return len(fit.effects) < len(other.effects)
     expected = "mass" in fit.effects and not fit.candidate.weighing.wrong.any()
-    return lead > (-CLEARLY_BETTER if expected else CLEARLY_BETTER)
+    return other.solution.cost - fit.solution.cost > (SOMEWHAT_BETTER if expected else CLEARLY_BETTER)
 
 
 def _timing_matters(likelihood: Likelihood, fit: FrameFit, final: Candidate, drift: DriftErrors) -> bool:

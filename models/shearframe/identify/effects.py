@@ -29,6 +29,7 @@ _LOOK_ALIKE: dict[Block, tuple[Block, ...]] = {
 _NEARLY_AS_GOOD = 0.5
 _MOST_TRIALS = 6
 _JOINTED_STARTS = 2
+_LEAST_MASS_ERROR = 0.004  # between two floors: about the gram that a scale reads to
 _RIGID_JOINT_RATIO = 1000.0  # stiffer joints take only 1 % off a stiffness
 
 
@@ -107,13 +108,14 @@ def _far_start(likelihood: Likelihood, plain: Candidate, allowed: Sequence[Block
 
 
 def rival(likelihood: Likelihood, fit: FrameFit, allowed: Sequence[Block]) -> FrameFit | None:
-    """The best fit with another explanation in place of one of this one's, if it is about as good or better."""
-    swaps = [
-        (held, other)
-        for held in fit.effects
-        for other in _LOOK_ALIKE.get(held, ())
-        if other in allowed and other not in fit.effects
-    ]
+    """The best fit with another explanation in place of one or all of this one's, if it is about as good or better."""
+    explanations = tuple(effect for effect in fit.effects if effect in _LOOK_ALIKE)
+    swaps: list[tuple[tuple[Block, ...], Block]] = []
+    for other in (effect for effect in allowed if effect not in fit.effects):
+        alike = tuple(effect for effect in explanations if other in _LOOK_ALIKE[effect])
+        swaps += [((effect,), other) for effect in alike]
+        if len(alike) > 1:
+            swaps.append((alike, other))
     if not swaps or not fit.errors.fits:
         return None
     candidate = fit.candidate
@@ -121,15 +123,15 @@ def rival(likelihood: Likelihood, fit: FrameFit, allowed: Sequence[Block]) -> Fr
     slopes = solve(candidate, likelihood.parts, fit.errors, all_free, steps=1)
     rivals = []
     for held, other in swaps:
-        effects = (*(effect for effect in fit.effects if effect not in with_dependants(held)), other)
-        start = candidate.without(held)
+        effects = (*(effect for effect in fit.effects if effect not in with_dependants(*held)), other)
+        start = candidate.without(*held)
         prior = likelihood.freeing(start, effects)
-        if _rise(slopes, candidate.layout.mask(held), prior.spread > 0) > 10 * _chance(1):
+        if _rise(slopes, candidate.layout.mask(*held), prior.spread > 0) > 10 * _chance(1):
             continue  # it stands far clear of anything that the other could do
         solution = solve(start, likelihood.parts, fit.errors, prior)
         if solution.cost < fit.solution.cost + _chance(1) / 2:
             rivals.append(FrameFit(solution, effects, fit.errors))
-    return min(rivals, key=lambda each: each.solution.cost, default=None)
+    return min(rivals, key=lambda each: (len(each.effects), each.solution.cost), default=None)
 
 
 def _rise(slopes: Solution[Candidate], removed: Mask, free: Mask) -> float:
@@ -193,6 +195,8 @@ def _excess(likelihood: Likelihood, candidate: Candidate, noise: float) -> float
 def is_needed(effect: Block, richer: FrameFit, simpler: Candidate, likelihood: Likelihood) -> bool:
     """Whether a fit is better with an effect than without: beyond chance, and on data that it was not fitted to."""
     if effect == "joints" and richer.candidate[effect] < JOINT_SCALE / _RIGID_JOINT_RATIO:
+        return False
+    if effect == "mass" and np.ptp(richer.candidate[effect]) < _LEAST_MASS_ERROR:
         return False
     others = [other for other in richer.effects if other not in with_dependants(effect)]
     prior = likelihood.freeing(simpler, others).only(~simpler.layout.mask(effect))

@@ -14,6 +14,7 @@ from shearframe.measure.peaks import Peak
 NOTABLE_MISFIT = 0.02  # drift nrmse beyond the noise
 NOTABLE_FORCE = 0.01  # of a storey's shear
 POOR_FIT = 0.15
+FIRST_MODE_WRONG = 0.25  # drift is nearly all first mode
 NO_FIT = 0.7  # a frame that misses half of the drift's power says nothing of the building
 NOTABLE_CHANGE_BETWEEN_RUNS = 0.01
 NOTABLE_DELAY_MS = 2.0  # at 10 Hz, a false drift of an eighth of the floor's motion
@@ -48,7 +49,13 @@ def failures(model: ChosenModel, spread: Intervals, strays: Sequence[Peak]) -> l
     if (storeys := bound[layout.blocks["stiffness"]]).any():
         reasons.append(f"the stiffness of {listed('storey', numbered(storeys))} ran to its bound. {check}")
     if bound[layout.blocks["mass"]].any():
-        reasons.append(f"the floors' masses are far from those that were entered. {check}")
+        floors = listed("floor", numbered(final.weighing.wrong))
+        reasons.append(f"the mass of {floors} is far from what was entered. {check}")
+    if spread.overdamped.any() and model.misfit > FIRST_MODE_WRONG:
+        modes = listed("mode", numbered(spread.overdamped))
+        reasons.append(
+            f"the damping of {modes} ran to a value that no frame has, and the first mode fits badly. {check}"
+        )
     if high[layout.mask("joints", "wall mass", "memory")].any():
         reasons.append(f"the joints or the walls ran to their bound, so this is no frame of the kind fitted. {check}")
     if (late := bound[layout.blocks["timing"]]).any():
@@ -111,10 +118,10 @@ def _of_the_shaking(model: ChosenModel, spread: Intervals) -> list[str]:
             f"The damping of {listed('mode', modes)} is too small to measure, so it is a guess. Record for longer, "
             "so that the ringing can die away."
         )
-    if (modes := numbered(spread.overdamped)) and not spread.overdamped[0]:
+    if modes := numbered(spread.overdamped):
         found.append(
-            f"The damping of {listed('mode', modes)} ran to a value that no frame has, so it is a guess, and the "
-            "stiffness rests on the other modes. Check the number of floors, and for anything that rubs."
+            f"The damping of {listed('mode', modes)} ran to a value that no frame has, so it is a guess. Check the "
+            "number of floors, and look for anything that rubs."
         )
     rate_hz = 1 / max(bins.dt_s for bins in model.likelihood.parts)
     if fast := numbered(frequencies_hz > 0.4 * rate_hz):
@@ -149,7 +156,7 @@ def _of_the_storeys(model: ChosenModel, spread: Intervals) -> list[str]:
 
 def _of_the_masses(model: ChosenModel) -> list[str]:
     weighing = model.final.weighing
-    if not weighing.wrong.any():
+    if not weighing.wrong.any() or not model.is_certain("mass"):
         return []
     each = "; ".join(
         f"floor {floor} moves as if it weighed {weighing.mass_kg[floor - 1]:.3g} kg, not "
@@ -211,14 +218,13 @@ def _of_the_sensors(model: ChosenModel, spread: Intervals) -> list[str]:
     ci95 = Z95 * np.sqrt(np.diag(model.likeliest.solution.covariance))
     allowed = "The fit allows for it, but it adds false drift to the overlay."
     found = []
-    certain = set(model.diagnoses) & set((model.alternative or model.likeliest).effects)
-    if "tilt" in certain:
+    if model.is_certain("tilt"):
         tilting = _largest(likeliest["tilt"], ci95[layout.blocks["tilt"]])
         found.append(
             f"The sensor on {_floors(model, tilting)} seems to tilt as the building sways, and so reads some gravity. "
             f"{allowed} Fix each sensor flat on its floor, and not on a wall."
         )
-    if "mount" in certain:
+    if model.is_certain("mount"):
         loose = _largest(likeliest["mount"], ci95[layout.blocks["mount"]])
         # Heavy walls between joints that turn have modes of their own, which every floor feels.
         walls = " Heavy walls can look the same." if "joints" in model.effects and loose.sum() > 1 else ""

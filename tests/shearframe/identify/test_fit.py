@@ -11,6 +11,7 @@ from shearframe.identify import Shaking, identify
 from support.buildings import building, measure, random_building
 
 CAMBRIDGE = building([1.83] * 3, [4200] * 3, 0.01)
+CLASSROOM = building([0.35, 0.35, 0.3], [540, 570, 730])
 ITS_TWIN = building([1.83] * 3, [10210, 2556, 2839], 0.01)
 
 
@@ -35,8 +36,9 @@ def test_seeded_buildings_are_recovered_within_narrow_intervals_that_cover_them(
         found = identify(measure(truth, seed, rms_m_s2=1.0), truth.mass_kg)
         assert_recovers(found, truth)
         assert found.warnings == ()
-        assert (found.stiffness_ci95_n_per_m < 0.02 * truth.stiffness_n_per_m).all()
-        covered += list(np.abs(found.stiffness_n_per_m - truth.stiffness_n_per_m) < found.stiffness_ci95_n_per_m)
+        with_exact_masses = found.statistical_ci95_n_per_m + found.model_allowance_n_per_m
+        assert (with_exact_masses < 0.02 * truth.stiffness_n_per_m).all()
+        covered += list(np.abs(found.stiffness_n_per_m - truth.stiffness_n_per_m) < with_exact_masses)
     assert np.mean(covered) > 0.8
 
 
@@ -62,10 +64,13 @@ def test_gain_and_delay_are_measured_but_held_to_what_a_sensor_can_do():
     assert said(found, "more than a sensor can be off")
 
 
-def test_damping_at_its_lower_bound_fails_the_fit():
-    undamped = building([1.0, 1.0], [3000, 3000], 0.0)
-    found = identify(measure(undamped, seconds=10), undamped.mass_kg)
-    assert any("too small to measure" in reason for reason in found.failures)
+@pytest.mark.parametrize(("ratio", "words"), [(0.0, "too small to measure"), (0.7, "that no frame has")])
+def test_one_damping_at_its_bound_leaves_the_rest_of_the_fit(ratio, words):
+    truth = building([1.0, 1.0], [3000, 3000], np.array([0.015, ratio]))
+    found = identify(measure(truth, seconds=10), truth.mass_kg)
+    assert found.failures == () and found.bounded_modes == found.unexcited_modes == (2,) and said(found, words)
+    assert found.stiffness_n_per_m == pytest.approx(truth.stiffness_n_per_m, rel=0.02)
+    assert found.damping_ratios[0] == pytest.approx(0.015, rel=0.1)
 
 
 def test_modes_up_to_a_third_of_the_sample_rate():
@@ -115,10 +120,43 @@ def test_a_sensor_on_the_first_floor_is_enough_but_one_on_the_roof_is_not(shakin
     low, roof = with_only(1), with_only(3)
     assert_recovers(low, CAMBRIDGE)
     assert low.undetermined_storeys == ()
-    assert roof.undetermined_storeys == (1, 2, 3) and said(roof, "storeys 1, 2 and 3 cannot be determined")
+    assert roof.scaled_together and roof.undetermined_storeys == () and said(roof, "scaled together")
+    assert roof.stiffness_n_per_m == pytest.approx(CAMBRIDGE.stiffness_n_per_m, rel=0.005)
     assert roof.frequencies_hz == pytest.approx(CAMBRIDGE.frequencies_hz, rel=1e-3)
     for truth in (CAMBRIDGE, ITS_TWIN):
         assert (np.abs(roof.stiffness_n_per_m - truth.stiffness_n_per_m) < 1.01 * roof.stiffness_ci95_n_per_m).all()
+
+
+def test_from_the_roof_alone_the_described_proportions_get_the_measured_first_mode(shaking):
+    alone = replace(shaking, floors_m_s2=shaking.floors_m_s2[:, 2:])
+    found = identify(alone, CAMBRIDGE.mass_kg, sensor_floors=[3], described_n_per_m=[300, 200, 100])
+    assert found.stiffness_n_per_m / found.stiffness_n_per_m[2] == pytest.approx([3, 2, 1])
+    scaled = building(CAMBRIDGE.mass_kg, found.frame.stiffness_n_per_m)
+    assert scaled.frequencies_hz[0] == pytest.approx(CAMBRIDGE.frequencies_hz[0], rel=1e-3)
+    assert (np.abs(found.stiffness_n_per_m - 4200) < found.stiffness_ci95_n_per_m).all()
+
+
+@pytest.mark.parametrize(
+    ("entered_kg", "floor"), [([0.35, 0.35, 0.279], 3), ([0.35, 0.42, 0.3], 2), ([0.347, 0.35, 0.3], None)]
+)
+def test_a_wrong_mass_is_corrected_and_blamed_if_it_is_beyond_its_uncertainty(entered_kg, floor):
+    found = identify(measure(CLASSROOM, seconds=15), entered_kg)
+    assert found.model == ("mass",) and found.diagnoses == ()
+    assert found.frame.mass_kg == pytest.approx(CLASSROOM.mass_kg, rel=0.005)
+    assert_recovers(found, CLASSROOM)
+    assert len(found.warnings) == len(said(found, f"floor {floor} moves as if")) == (floor is not None)
+
+
+@pytest.mark.parametrize(
+    ("entered_kg", "floors"),
+    [([0.346, 0.346, 0.296], [1, 2, 3]), ([0.33, 0.33, 0.3], [1, 2, 3]), ([0.346, 0.354, 0.296], [1])],
+)
+def test_the_interval_covers_errors_of_mass_that_the_shaking_cannot_settle(entered_kg, floors):
+    shaking = measure(CLASSROOM, seconds=15)
+    sensed = replace(shaking, floors_m_s2=shaking.floors_m_s2[:, np.subtract(floors, 1)])
+    found = identify(sensed, entered_kg, sensor_floors=floors)
+    error = np.abs(found.stiffness_n_per_m - CLASSROOM.stiffness_n_per_m)
+    assert (error > found.statistical_ci95_n_per_m).any() and (error < found.stiffness_ci95_n_per_m).all()
 
 
 def test_modes_that_the_shaking_missed_are_named():
@@ -147,7 +185,7 @@ def test_an_error_in_the_masses_passes_straight_into_the_stiffness(shaking):
 
 
 def test_misfit_is_said_and_widens_the_intervals(shaking):
-    right, wrong = identify(shaking, CAMBRIDGE.mass_kg), identify(shaking, [1.83, 2.3, 1.83])
+    right, wrong = (identify(shaking, [1.83, mass_kg, 1.83], mass_uncertainty_kg=0) for mass_kg in (1.83, 2.3))
     assert wrong.refined and said(wrong, "does not fit") and not right.refined
     assert (wrong.stiffness_ci95_n_per_m > 5 * right.stiffness_ci95_n_per_m).all()
     lower_two = identify(replace(shaking, floors_m_s2=shaking.floors_m_s2[:, :2]), [1.83, 1.83])

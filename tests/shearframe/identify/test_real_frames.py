@@ -69,7 +69,8 @@ def test_a_late_sensor_is_timed():
     ("frame", "words"),
     [
         (replace(THREE, bending_n_m2=np.full(3, 30.0)), "bends like a cantilever"),
-        (replace(TWO, tilt=0.4), "seems to tilt"),
+        (replace(THREE, tilt=0.4), "seems to tilt"),
+        (replace(TWO, tilt=0.4), "cannot tell a wrong mass from a sensor that tilts"),
         (replace(TWO, loose=(1, 30.0)), "floor 2 reads fast shaking wrongly"),
     ],
 )
@@ -95,6 +96,22 @@ def test_with_a_roof_sensor_alone_a_change_is_seen_but_not_placed():
 
     change = change_between(on_the_roof(TWO), on_the_roof(TWO.weakened(1, 0.2)))
     assert change.significant and change.change < -0.1 and not named(change)
+
+
+def test_an_error_of_mass_that_both_calibrations_share_hides_no_change():
+    def fitted(frame, seed):
+        return identify(shaken(frame, seed, seconds=15), [0.35, 0.35, 0.32], mass_uncertainty_kg=0.008)
+
+    before = fitted(THREE, 0)
+    assert (before.stiffness_ci95_n_per_m > 0.05 * before.stiffness_n_per_m).all()
+    change = change_between(before, fitted(THREE.weakened(2, 0.02), 1))
+    assert named(change) == [(2, -1)] and change.storeys[1].change == pytest.approx(-0.02, abs=0.003)
+
+
+def test_added_mass_is_not_taken_for_lost_stiffness():
+    loaded = shaken(replace(THREE, mass_kg=np.array([0.35, 0.35, 0.35])), 1, seconds=15)
+    change = change_between(calibrated(THREE, seconds=15), identify(loaded, THREE.mass_kg))
+    assert not named(change) and change.added_kg == pytest.approx((0, 0, 0.05), abs=0.001)
 
 
 def test_a_floor_that_the_building_lacks_fails_the_fit():
