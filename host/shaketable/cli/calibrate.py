@@ -38,6 +38,12 @@ def calibrate(
     ] = None,
     rig: RigOption = None,
     masses: MassesOption = None,
+    mass_uncertainty: Annotated[
+        str | None,
+        typer.Option(
+            "--mass-uncertainty", metavar="MASS", help="How far each mass may be off: 2g. By default about 5g."
+        ),
+    ] = None,
     from_s: FromOption = None,
     to_s: ToOption = None,
     model: Annotated[
@@ -65,6 +71,7 @@ def calibrate(
                 *runs or (),
                 rig=rig,
                 masses_kg=masses_kg,
+                mass_uncertainty_kg=mass_uncertainty,
                 from_s=from_s,
                 to_s=to_s,
                 model=model,
@@ -88,6 +95,7 @@ def calibrate(
         say("Add --save RIG.toml to keep these values in a rig file.")
     if saved != save:
         warn(f"{save} was not written, because the fit failed.")
+    if calibration.failures:
         raise typer.Exit(1)
 
 

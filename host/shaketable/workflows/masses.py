@@ -69,8 +69,7 @@ def weighed(rig: Rig, masses_kg: Masses | None, uncertainty_kg: float | str | No
         raise InputError(
             "the masses' uncertainty is as large as a floor's mass. Is it in grams?",
             "It is in kg: 2 g is 0.002.",
-            rig.name if uncertainty_kg is None else None,
-            place=None if uncertainty_kg is None else MASS_UNCERTAINTY,
+            place="building.mass_uncertainty_kg" if uncertainty_kg is None else MASS_UNCERTAINTY,
         )
     return rig, masses
 

@@ -27,6 +27,7 @@ _LOOK_ALIKE: dict[Block, tuple[Block, ...]] = {
     "mount": ("mass",),
 }
 _NEARLY_AS_GOOD = 0.5
+_FAR_LESS = 0.1
 _MOST_TRIALS = 6
 _JOINTED_STARTS = 2
 _LEAST_MASS_ERROR = 0.004  # between two floors: about the gram that a scale reads to
@@ -64,7 +65,7 @@ def select_effects(
     """Add the most promising effect while one helps, then drop any that a later one has made needless."""
     fit = plain
     if "joints" in allowed and not plain.errors.fits:
-        first, start = _far_start(likelihood, plain.candidate, allowed)
+        first, start = _far_start(likelihood, plain, allowed)
         richer = likelihood.fit(start, (first,))
         if is_needed(first, richer, plain.candidate, likelihood):
             fit = richer
@@ -89,22 +90,21 @@ def select_effects(
     return fit
 
 
-def _far_start(likelihood: Likelihood, plain: Candidate, allowed: Sequence[Block]) -> tuple[Block, Candidate]:
-    """Joints or a wrong mass, whichever fits better. Either can leave the plain fit too far off to judge by slopes."""
+def _far_start(likelihood: Likelihood, plain: FrameFit, allowed: Sequence[Block]) -> tuple[Block, Candidate]:
+    """Joints, or a wrong mass if that leaves far less. Either can put the plain fit too far off to judge by slopes."""
 
-    def excess(candidate: Candidate) -> float:
-        return _excess(likelihood, candidate, 0.0)
+    def fitted(starts: Sequence[Candidate], effect: Block) -> Candidate:
+        return coarse_fits(likelihood.parts, starts, likelihood.shared_clock, [effect])[0]
 
-    starts: dict[Block, list[Candidate]] = {
-        "joints": sorted(jointed_starts(plain, likelihood.spectra, likelihood.peaks), key=excess)[:_JOINTED_STARTS],
-        "mass": [plain],
-    }
-    fits = {
-        effect: coarse_fits(likelihood.parts, frames, likelihood.shared_clock, [effect])[0]
-        for effect, frames in starts.items()
-        if effect in allowed
-    }
-    return min(fits.items(), key=lambda each: excess(each[1]))
+    starts = jointed_starts(plain.candidate, likelihood.spectra, likelihood.peaks)
+    starts.sort(key=lambda start: _excess(likelihood, start, 0.0))
+    jointed = fitted(starts[:_JOINTED_STARTS], "joints")
+    left = _excess(likelihood, jointed, plain.errors.noise)
+    if "mass" in allowed and left > _FAR_LESS * _excess(likelihood, plain.candidate, plain.errors.noise):
+        weighed = fitted([plain.candidate], "mass")
+        if _excess(likelihood, weighed, plain.errors.noise) < _FAR_LESS * left:
+            return "mass", weighed
+    return "joints", jointed
 
 
 def rival(likelihood: Likelihood, fit: FrameFit, allowed: Sequence[Block]) -> FrameFit | None:

@@ -151,7 +151,7 @@ def _from_masses(model: ChosenModel, slopes: Array) -> Array:
     masses = layout.mask("mass")[freed.free]
     follow = -np.linalg.solve(freed.information[np.ix_(~masses, ~masses)], freed.information[np.ix_(~masses, masses)])
     each = slopes[_STIFFNESS][:, fit.solution.free] @ follow * layout.mass_uncertainty_kg / layout.mass_kg
-    return np.hypot(shared, np.linalg.norm(each, axis=1))
+    return np.asarray(np.hypot(shared, np.linalg.norm(each, axis=1)))
 
 
 def _slopes(candidate: Candidate, free: Mask) -> Array:
