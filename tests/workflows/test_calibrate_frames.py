@@ -92,7 +92,7 @@ def test_a_light_roof_is_blamed_and_saved_with_its_mass_corrected(cli, cases, mo
 
 def test_from_the_roof_alone_changes_gives_the_fall_in_frequency_and_no_storey(cli):
     for name, stiffness in (("before", 540), ("after", 400)):
-        sensors = {"channels": [{"level": "table"}, {"level": "floor3"}]}
+        sensors = {"channels": [{"level": "table"}, {"level": "floor3", "address": 0x69}]}
         rig = load_rig().updated({"sensors": sensors, "simulated": {"stiffness_n_per_m": [stiffness, 570, 730]}})
         shake(make_motion("noise", duration_s=8, pga_g=0.1), rig, out=name, fast=True)
     changes = what_changed("before", "after")

@@ -15,6 +15,7 @@ from shearframe.identify.effects import DIAGNOSES, is_needed, rival, select_effe
 from shearframe.identify.estimate import FrameFit, Likelihood
 from shearframe.identify.first_mode import SwayRange, measured_sway
 from shearframe.identify.misfit import unexplained_motion, unexplained_shear
+from shearframe.identify.priors import DAMPING_LIMITS
 from shearframe.joints import LOWEST_JOINT_RATIO
 
 WORTH_REFINING = 0.05  # drift nrmse beyond the noise; below it, the likeliest frame is also the best overlay
@@ -107,7 +108,7 @@ class ChosenModel:
         return ShearFrame(
             scale * final.mass_kg,
             scale * final.stiffness_n_per_m,
-            final.damping_ratios,
+            np.minimum(final.damping_ratios, DAMPING_LIMITS[1]),
             joint_ratio=joint_ratio,
             height_m=final.layout.height_m,
             wall_mass_kg=scale * final.wall_mass_kg,
@@ -120,10 +121,12 @@ def choose_model(
 ) -> ChosenModel:
     """The simplest model that the data supports, among those with the ``allowed`` effects."""
     frame_effects = [effect for effect in allowed if effect != "timing"]
-    likeliest = select_effects(
+    selected = select_effects(
         likelihood, plain, frame_effects, lambda done: progress("Trying joints and amplitude", 0.3 + 0.35 * done)
     )
-    likeliest, alternative = _weighed_up(likeliest, rival(likelihood, likeliest, allowed))
+    likeliest, alternative = _weighed_up(selected, rival(likelihood, selected, allowed))
+    if likeliest is not selected and alternative is None:  # the winner has rivals of its own
+        likeliest, alternative = _weighed_up(likeliest, rival(likelihood, likeliest, allowed))
     final = likeliest.candidate
     effects = [effect for effect in likeliest.effects if effect not in DIAGNOSES]
     drift = DriftErrors(likelihood.parts, final.frequencies_hz[0])

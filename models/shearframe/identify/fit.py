@@ -171,7 +171,7 @@ def _result(
         scaled_together=final.layout.roof_alone,
         frequencies_hz=final.frequencies_hz,
         frequencies_ci95_hz=final.frequencies_hz * spread.frequency,
-        damping_ratios=final.damping_ratios,
+        damping_ratios=chosen.frame.damping_ratio,
         damping_ci95=final.damping_ratios * spread.damping,
         shapes=unit_shapes(chosen.reported.modes[1]),
         undetermined_storeys=verdict.numbered(spread.undetermined | bool(failures)),

@@ -42,7 +42,7 @@ def _frame(candidate: "Candidate", undamped: "Candidate", bins: FftBins) -> _Fra
         transfer += sway @ (per_drift * np.diff(participating, axis=0, prepend=0)[floors]).T
         sensed = sensed - per_drift * np.diff(shapes, axis=0, prepend=0)[floors] / omega**2
     radius = np.exp(-ratios * omega * bins.dt_s)
-    turn = 2 * radius * np.cos(omega * np.sqrt(1 - ratios**2) * bins.dt_s)
+    turn = 2 * radius * np.cos(omega * np.sqrt(1 + 0j - ratios**2) * bins.dt_s).real
     ringing = 1 / (1 - turn * bins.back + radius**2 * bins.back**2)
     return _Frame(sensed, sensed[:, 0] * (undamped.mass_kg @ shapes[:, 0]), transfer, ringing)
 

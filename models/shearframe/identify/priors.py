@@ -14,6 +14,8 @@ GAIN_BELIEF = (0.0, GAIN_SPREAD, -GAIN_LIMIT, GAIN_LIMIT)
 DELAY_SPREAD_MS = 1.0  # a read takes 0.3 ms
 DELAY_LIMIT_MS = 5.0  # a sensor's whole filter
 DAMPING_LIMITS = (2e-4, 0.5)
+# A higher mode that is held below its true damping bends every other unknown, so it may go far past critical.
+HIGHER_MODES_DAMPING_LIMIT = 10.0
 MASS_SPREAD = 0.15  # of ln mass. A mistake is not held to the uncertainty of the weighing
 MASS_LIMIT = 0.7
 LOOSEST_JOINT_RATIO = 0.5
@@ -52,9 +54,10 @@ def frame_prior(near: Candidate, dt_s: float, shared_clock: bool) -> Prior:
     # From knot to knot: the frequency's mean rise and its departures, then the damping's
     curve_spread = np.repeat([0.03, 0.004, 0.7, 0.13], [1, KNOTS - 1] * 2)
     curve_limit = np.repeat([0.065, 1.2], KNOTS)
+    most_damping = np.r_[DAMPING_LIMITS[1], np.full(near.layout.storeys - 1, HIGHER_MODES_DAMPING_LIMIT)]
     beliefs: dict[Block, tuple[float | Array, ...]] = {
         "stiffness": (typical, 2.0, typical - 7, typical + 7),
-        "damping": (np.log(0.02), 1.2, *np.log(DAMPING_LIMITS)),
+        "damping": (np.log(0.02), 1.2, np.log(DAMPING_LIMITS[0]), np.log(most_damping)),
         "mass": (0, MASS_SPREAD, -MASS_LIMIT, MASS_LIMIT),
         "joints": (0, 3.0, 0, JOINT_SCALE / LOOSEST_JOINT_RATIO),
         "uneven joints": (0, 0.4, -UNEVEN_LIMIT, UNEVEN_LIMIT),

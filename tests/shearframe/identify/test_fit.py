@@ -64,7 +64,7 @@ def test_gain_and_delay_are_measured_but_held_to_what_a_sensor_can_do():
     assert said(found, "more than a sensor can be off")
 
 
-@pytest.mark.parametrize(("ratio", "words"), [(0.0, "too small to measure"), (0.7, "that no frame has")])
+@pytest.mark.parametrize(("ratio", "words"), [(0.0, "too small to measure"), (1.5, "that no frame has")])
 def test_one_damping_at_its_bound_leaves_the_rest_of_the_fit(ratio, words):
     truth = building([1.0, 1.0], [3000, 3000], np.array([0.015, ratio]))
     found = identify(measure(truth, seconds=10), truth.mass_kg)
