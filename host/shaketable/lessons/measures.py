@@ -247,7 +247,7 @@ def _swing_s(observed: Observation, part: int) -> float:
 
 def _stiffness(observed: Observation, storey: int) -> float:
     found = observed.calibration
-    known = found and 1 <= storey <= len(found.stiffness_n_per_m) and storey not in found.undetermined
+    known = found and 1 <= storey <= len(found.stiffness_n_per_m) and storey not in found.unmeasured_storeys
     return found.stiffness_n_per_m[storey - 1] if found and known else NAN
 
 
