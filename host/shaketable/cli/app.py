@@ -12,6 +12,7 @@ from typer.core import TyperGroup
 from shaketable.cli import (
     board,
     calibrate,
+    classroom,
     compare,
     contest,
     film,
@@ -40,7 +41,7 @@ INTERRUPTED = 130
 COMMAND_GROUPS = {
     "Everyday": ("gui", "run", "calibrate", "compare", "report", "lesson"),
     "More experiments": ("repeat", "pluck", "changes", "listen", "hybrid", "motor", "film"),
-    "Teaching": ("contest", "collect", "answer-key"),
+    "Teaching": ("class", "contest", "collect", "answer-key"),
     "Stored runs": ("runs", "label", "import", "export"),
     "Motions and the model, with no table": (
         "motion",
@@ -84,7 +85,7 @@ def build_app() -> typer.Typer:
             say(f"shaketable {__version__}")
             raise typer.Exit
 
-    on_the_table = gui, run, hybrid, listen, importing, labels, compare, calibrate, tune, lesson, contest
+    on_the_table = gui, run, hybrid, listen, importing, labels, compare, calibrate, tune, lesson, contest, classroom
     for module in (*on_the_table, film, motion, model, forces, pendulum, board):
         module.register(app)
     return app

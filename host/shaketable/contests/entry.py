@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from shaketable.contests.description import CONTEST_FORMAT, ContestRules, Team
 from shaketable.contests.ladder import LEVELS
 from shaketable.core.errors import InputError
+from shaketable.core.typed import typed_number
 from shaketable.lessons.description import LessonMotion
-from shaketable.lessons.typed import typed_number
 from shaketable.rig.problems import validated
 
 USUAL_MOTION = LessonMotion(kind="quake", seed=3, duration_s=8)

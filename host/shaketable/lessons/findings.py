@@ -11,11 +11,11 @@ from typing import Any, cast
 from shaketable.core.errors import InputError
 from shaketable.core.messages import spell
 from shaketable.core.ranges import Range
+from shaketable.core.typed import typed_number
 from shaketable.lessons.description import Lesson, Question
 from shaketable.lessons.formulas import evaluate, names_in
 from shaketable.lessons.measures import Observation
 from shaketable.lessons.tasks import MarkedTask
-from shaketable.lessons.typed import typed_number
 from shaketable.present.values import Picture, fixed
 from shaketable.runs import Run
 
@@ -50,6 +50,12 @@ class Result:
         if not math.isfinite(self.value):
             return "not measured"
         return f"{fixed(self.value, self.decimals)} {self.unit}".strip()
+
+    def matching(self, within: float) -> Range:
+        """The guesses that match: ``within`` a fraction of the value, or as it is shown."""
+        margin = within * abs(self.value)
+        shown = round(self.value, self.decimals)
+        return Range(min(self.value - margin, shown), max(self.value + margin, shown))
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,7 +175,8 @@ class Findings:
             return result.text if math.isfinite(result.value) else "", None, ""
         guess = float(prediction.split()[0])
         miss = guess - result.value
-        matched = abs(miss) <= question.within * abs(result.value) or round(result.value, result.decimals) == guess
+        matching = result.matching(question.within)
+        matched = matching.low <= guess <= matching.high
         if not (question.within and result.value):
             return result.text, matched, _VERDICTS[matched]
         side = "above" if miss > 0 else "below"

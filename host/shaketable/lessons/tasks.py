@@ -9,8 +9,8 @@ from pathlib import Path
 
 from shaketable.core.errors import InputError
 from shaketable.core.messages import option
+from shaketable.core.typed import typed_number
 from shaketable.lessons.description import Lesson
-from shaketable.lessons.typed import typed_number
 from shaketable.present.values import Picture
 
 READINGS = option("readings", "--reading", "Your readings")

@@ -12,6 +12,7 @@ from shaketable.ui.widgets import theme
 
 _SETTLE_MS = 150  # after a change of size, which comes many times in a drag
 _STEP_MS = 15
+_BESIDE_A_PANEL = 0.83  # of the width; not the panel's own, which follows the type
 
 
 class Appearance(QObject):
@@ -24,6 +25,7 @@ class Appearance(QObject):
         dark: The switch for the dark theme.
         large: The switch for large type and heavy lines.
         parts: Gives the parts to keep in style, those on show first.
+        aside: A panel that takes room from the views while it is on show.
     """
 
     def __init__(
@@ -34,6 +36,7 @@ class Appearance(QObject):
         dark: QAction,
         large: QAction,
         parts: Callable[[], Sequence[QWidget]],
+        aside: QWidget,
     ) -> None:
         super().__init__(window)
         self._window = window
@@ -42,6 +45,7 @@ class Appearance(QObject):
         self._dark = dark
         self._large = large
         self._parts = parts
+        self._aside = aside
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._step)
         for switch in (dark, large):
@@ -60,7 +64,8 @@ class Appearance(QObject):
 
     def _wanted(self) -> theme.Theme:
         size = self._window.size()
-        return theme.choose(self._dark.isChecked(), self._large.isChecked(), size.width(), size.height())
+        width = size.width() if self._aside.isHidden() else round(_BESIDE_A_PANEL * size.width())
+        return theme.choose(self._dark.isChecked(), self._large.isChecked(), width, size.height())
 
     def _step(self) -> None:
         if not self._window.isVisible() or (self._session.job and not self._session.waiting):

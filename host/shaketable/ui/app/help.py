@@ -15,6 +15,7 @@ CONTENTS = (
     "start.md",
     FIRST_PAGE,
     "lessons.md",
+    "class.md",
     "build-a-table.md",
     "other-tables.md",
     "film.md",

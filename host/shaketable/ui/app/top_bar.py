@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QMenu
+from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from shaketable.ui.widgets.basic import Tabs, button, group, menu_button, row
 
@@ -19,6 +19,7 @@ class TopBar(QFrame):
         switches: Sequence[QAction],
         show_help: Callable[[], object],
         stop: Callable[[], object],
+        pupils: QWidget,
     ) -> None:
         super().__init__()
         self.tabs = Tabs(views, "view")
@@ -36,7 +37,7 @@ class TopBar(QFrame):
         self.stop = button("■  STOP", stop, "stop", "Stop the table. Esc and Space do the same.")
         self.stop.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.stop.pressed.connect(stop)  # without waiting for the mouse button to come up
-        layout = row((tabs, 1), for_class, display, help_button, self.stop)
+        layout = row((tabs, 1), pupils, for_class, display, help_button, self.stop)
         layout.setContentsMargins(8, 3, 8, 3)
         self.setProperty("role", "bar")
         self.setLayout(layout)

@@ -28,6 +28,7 @@ from shaketable.ui.app.equipment import VIEW_TITLES, Equipment
 from shaketable.ui.app.help import FIRST_PAGE, HelpWindow
 from shaketable.ui.app.keys import StopKeys
 from shaketable.ui.app.more import MoreMenu
+from shaketable.ui.app.pupils import Pupils
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.settings import Settings
 from shaketable.ui.app.status_bar import StatusBar
@@ -44,7 +45,7 @@ from shaketable.ui.views.pendulum_view import PendulumView
 from shaketable.ui.views.runs_view import RunsView
 from shaketable.ui.views.shake_view import MOTION, ShakeView
 from shaketable.ui.widgets import theme
-from shaketable.ui.widgets.basic import column, group, pages, painted_later
+from shaketable.ui.widgets.basic import column, group, pages, painted_later, row
 from shaketable.ui.widgets.notices import Notice, NoticeStrip, explain
 
 VIEWS = tuple(VIEW_TITLES)
@@ -89,12 +90,14 @@ class MainWindow(QMainWindow):
         self._unsaved = UnsavedEdits(session)
         if rig is None and self.notices.notice is None:
             self._unsaved.offer_last_time()
+        self.pupils = Pupils(session, self.open_path)
         self._top = self._make_top_bar()
         self.tabs = self._top.tabs
         self.stop = self._top.stop
         self._lay_out()
         self._keys = StopKeys(session, self.stop)
-        self._appearance = Appearance(self, session, self._keys, self.dark, self.large, self._styled_parts)
+        self._appearance = Appearance(self, session, self._keys, self.dark, self.large, self._styled_parts, self.pupils)
+        self.pupils.toggled.connect(self._appearance.review_soon)
         self._appearance.apply_now()
         self.tabs.chosen.connect(self._turn_to)
         for i in range(len(VIEWS)):
@@ -139,11 +142,18 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def lessons(self) -> LessonsView:
-        return LessonsView(self.session)
+        view = LessonsView(self.session)
+        view.asked.connect(self.pupils.ask)
+        view.went_on.connect(self.pupils.lock)
+        view.withholding.connect(self.pupils.withhold_figures)
+        view.concluded.connect(self.pupils.reveal)
+        return view
 
     @cached_property
     def contest(self) -> ContestView:
-        return ContestView(self.session)
+        view = ContestView(self.session, self.pupils.groups)
+        view.standings_shown.connect(self.pupils.show_standings)
+        return view
 
     @cached_property
     def pendulum(self) -> PendulumView:
@@ -225,6 +235,7 @@ class MainWindow(QMainWindow):
         self._keys.listen(False)
         self._unsaved.remember()
         self.session.close()
+        self.pupils.end()
 
     def defect(self, error: BaseException) -> None:
         """Whatever goes wrong in the window, the table must not be left to carry on unwatched."""
@@ -258,10 +269,11 @@ class MainWindow(QMainWindow):
         self.addAction(full)
         QShortcut(QKeySequence("F1"), self).activated.connect(self.show_help)
         titles = list(VIEW_TITLES.values())
-        return TopBar(titles, self.class_view, [self.large, self.dark, full], self.show_help, self.session.stop)
+        switches = [self.large, self.dark, full]
+        return TopBar(titles, self.class_view, switches, self.show_help, self.session.stop, self.pupils.button)
 
     def _lay_out(self) -> None:
-        body = column(self.notices, (self._pages, 1))
+        body = column(self.notices, (row((self._pages, 1), self.pupils), 1))
         body.setContentsMargins(8, 8, 8, 4)
         # What does not fit a small window is cut off. It must not push the status bar out of sight.
         views = group(body)
@@ -270,7 +282,7 @@ class MainWindow(QMainWindow):
 
     def _styled_parts(self) -> list[QWidget]:
         views = [vars(self)[name] for name in (*VIEWS, "question") if name in vars(self)]
-        return [self._top, self.notices, self.status, *sorted(views, key=QWidget.isHidden)]
+        return [self._top, self.notices, self.status, self.pupils, *sorted(views, key=QWidget.isHidden)]
 
     def _turn_to(self, index: int) -> None:
         with self._keys.paused(), painted_later(self._pages):

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.run_traces import StoredTraces
 from shaketable.core.errors import InputError
-from shaketable.lessons import Homework, Lesson, LessonResult, Step, load_lesson, run_lesson, shipped_lessons
+from shaketable.lessons import Homework, Lesson, LessonResult, Prompt, Step, load_lesson, run_lesson, shipped_lessons
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.lesson_logs import LogsPage
 from shaketable.ui.views.lesson_pages import IntroductionPage, QuestionPage, ResultsPage
@@ -30,6 +30,11 @@ _JOB = "Lesson"
 
 class LessonsView(QWidget):
     """The list of lessons, and the pages of the one that is running."""
+
+    asked = Signal(object)  # a Prompt
+    went_on = Signal()  # from the question
+    withholding = Signal(bool)  # what the class is to read from the plots
+    concluded = Signal(object)  # a LessonResult
 
     def __init__(self, session: RigSession) -> None:
         super().__init__()
@@ -153,7 +158,7 @@ class LessonsView(QWidget):
                 connection,
                 group=name,
                 homework=Homework(*own) if own else None,
-                ask=lambda prompt: self._ask_on(ASKING, lambda reply: self.question.ask(prompt, reply)),
+                ask=lambda prompt: self._ask_on(ASKING, lambda reply: self._put_question(prompt, reply)),
                 ask_readings=lambda sheet: self._ask_on(READING, lambda reply: self.tasks.ask(sheet, reply)),
                 ask_logs=ask_logs if phones and lesson.pushed_by_hand else None,
                 on_import=show_import,
@@ -179,6 +184,14 @@ class LessonsView(QWidget):
 
         return self._session.ask(show)
 
+    def _put_question(self, prompt: Prompt, reply: Reply) -> None:
+        def answered(answer: object) -> None:
+            self.went_on.emit()
+            reply(answer)
+
+        self.question.ask(prompt, answered)
+        self.asked.emit(prompt)
+
     def _pause(self, lesson: Lesson, index: int, reply: Reply) -> None:
         """Leave the step's traces on show until the class is ready."""
         if not self.pausing.isChecked():
@@ -196,10 +209,12 @@ class LessonsView(QWidget):
 
     def _show_step(self, lesson: Lesson, index: int) -> None:
         self.display.withhold_findings(bool(lesson.tasks))
+        self.withholding.emit(bool(lesson.tasks))
         self.step.setText(f"{lesson.title}, step {index + 1} of {len(lesson.steps)}: {lesson.steps[index].title}")
         set_lines(self._step_text, " ".join(lesson.steps[index].text.split()))
         self.pages.setCurrentIndex(WATCHING)
 
     def _finished(self, result: LessonResult) -> None:
         self.results.show_result(result)
+        self.concluded.emit(result)
         self.pages.setCurrentIndex(ANSWERED)

@@ -22,6 +22,7 @@ class Leaderboard(QWidget):
     """A row for each team: its place, its name, a mark for each level, and the level that it has survived."""
 
     picked = Signal(str)
+    changed = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -41,6 +42,7 @@ class Leaderboard(QWidget):
         self._on_table = "" if record.finished else on_table
         self.setAccessibleDescription("; ".join(f"{each.team.name}: {status_words(each)}" for each in self.standings))
         self.update()
+        self.changed.emit()
 
     def row_boxes(self) -> list[QRectF]:
         """Where each of the standings is drawn."""

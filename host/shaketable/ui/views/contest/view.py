@@ -3,10 +3,13 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from shaketable.contests import Contest, ContestRules, load_rules
 from shaketable.contests.folder import RECORD_FILE
+from shaketable.contests.results import standings_table
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.contest.hand_page import HandPage
 from shaketable.ui.views.contest.judge_page import JudgePage
@@ -24,6 +27,8 @@ class ContestView(QWidget):
 
     ``groups`` gives the names of the class's groups, with which an empty form is filled.
     """
+
+    standings_shown = Signal(object)  # a ResultTable
 
     def __init__(self, session: RigSession, groups: Callable[[], Sequence[str]] = tuple) -> None:
         super().__init__()
@@ -52,6 +57,14 @@ class ContestView(QWidget):
         else:
             self._session.tasks.run(lambda: load_rules(path), self._set_up)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._tell_standings()
+
+    def _tell_standings(self) -> None:
+        """Only those on show, since the contest that came back may be another class's."""
+        if self.judging is not None and self.isVisible():
+            self.standings_shown.emit(standings_table(self.judging.contest.record))
+
     def _ask_to_open(self) -> None:
         open_files(self, self._session, "Open a contest", lambda paths: self.open_contest(paths[0]), _FILES)
 
@@ -78,6 +91,8 @@ class ContestView(QWidget):
         self._session.settings.set(_SETTING, contest.folder.absolute())
         page = HandPage if contest.record.rules.by_hand else LadderPage
         self.judging = page(self._session, contest, lambda: self._set_up(contest.record.rules))
+        self.judging.board.changed.connect(self._tell_standings)
+        self._tell_standings()
         self.pages.addWidget(self.judging)
         self.setup.back.show()
         self._back()
