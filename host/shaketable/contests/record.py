@@ -11,8 +11,9 @@ from shaketable.contests.description import MEASURED_UNIT, ContestRules, Team
 from shaketable.rig import Rig
 from shaketable.rig.section import NonNegative, Section
 from shaketable.runs.manifest import RecordedMotion, Source
+from shearframe.measure.drift import Cause
 
-RECORD_FORMAT = 2  # which added contests by hand
+RECORD_FORMAT = 2  # which added contests by hand, and the ranges of sways
 
 # "limit": the table stopped at the floors' abort level. "void": the shake does not count, and is played again.
 ShakeVerdict = Literal["stood", "collapsed", "limit", "void"]
@@ -37,6 +38,8 @@ class Attempt(Section):
     table_g: float | None = None
     roof_g: float | None = None
     sway_m: float | None = None
+    sway_range_m: tuple[float, float | None] | None = None  # in its place, if it is not resolved
+    range_cause: Cause | None = None
     result: NonNegative | None = None  # by hand, in the rules' unit
     typed: bool = False  # by the judge, with nothing recorded
 

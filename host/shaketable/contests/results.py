@@ -3,8 +3,10 @@
 from pathlib import Path
 from typing import Any
 
+from shaketable.analysis.ranges import DOUBTS
 from shaketable.contests.description import MEASURED_UNIT
 from shaketable.contests.record import Attempt, ContestRecord, Standing
+from shaketable.core.ranges import Range
 from shaketable.present.html import pages
 from shaketable.present.spreadsheet import write_csv
 from shaketable.present.values import NOT_MEASURED, Cell, Reading, ResultTable
@@ -111,6 +113,7 @@ def write_table(record: ContestRecord, path: Path) -> None:
 
 def write_page(record: ContestRecord, path: Path) -> None:
     """One page: the standings, then every shake."""
+    causes = {attempt.range_cause for attempt in record.attempts}
     html = pages.render(
         "contest.html",
         kind="Shake table contest",
@@ -120,6 +123,7 @@ def write_page(record: ContestRecord, path: Path) -> None:
         standings=standings_table(record),
         levels=", ".join(f"{level_g:g}" for level_g in record.rules.levels_g),
         warnings=warnings_of(record),
+        doubts=[doubt.text for cause, doubt in DOUBTS.items() if cause in causes],
         shakes=_turns_table(record) if record.rules.by_hand else _shakes_table(record),
     )
     pages.write_page(html, path, overwrite=True)
@@ -152,12 +156,18 @@ def _shakes_table(record: ContestRecord) -> ResultTable:
             f"{record.rules.levels_g[attempt.level - 1]:g}",
             _reading(attempt.table_g, ".2f"),
             _reading(attempt.roof_g, ".2f"),
-            _reading(attempt.sway_m, ".1f", 1000),
+            _sway_cell(attempt),
             f"{_VERDICTS[attempt.verdict]}. {_reason(attempt)}".strip(),
         ]
         for attempt in record.attempts
     ]
     return ResultTable(["Team", "Level, g", "Table, g", "Roof, g", "Sway, mm", "Result"], rows)
+
+
+def _sway_cell(attempt: Attempt) -> Cell:
+    if attempt.sway_range_m is None or attempt.range_cause is None:
+        return _reading(attempt.sway_m, ".2f", 1000)
+    return f"{Range.from_data(*attempt.sway_range_m).times(1000)} ({DOUBTS[attempt.range_cause].label})"
 
 
 def _turns_table(record: ContestRecord) -> ResultTable:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from shaketable.analysis.comparison import compare
 from shaketable.contests.folder import Contest
@@ -126,7 +127,7 @@ def _mark_collapsed(run: Run) -> None:
         write_manifest(run.folder, run.manifest.model_copy(update=changes))
 
 
-def _peaks(run: Run) -> dict[str, float | None]:
+def _peaks(run: Run) -> dict[str, Any]:
     """The peaks of a shake that a tower stood through. One that was not measured is None."""
     structure = compare(run).structure
     if structure is None:
@@ -136,4 +137,7 @@ def _peaks(run: Run) -> dict[str, float | None]:
         "roof_g": structure.roof_peak_m_s2 / G_M_S2,
         "sway_m": structure.sway_peak_m if structure.resolved else math.nan,
     }
-    return {name: value if math.isfinite(value) else None for name, value in peaks.items()}
+    known: dict[str, Any] = {name: value if math.isfinite(value) else None for name, value in peaks.items()}
+    if structure.sway is not None and not structure.resolved:
+        known |= {"sway_range_m": structure.sway.range_m, "range_cause": structure.sway.cause}
+    return known
