@@ -8,8 +8,10 @@ from scipy import signal
 
 import shaketable
 from shaketable import InputError, load_rig, open_run
+from shaketable.analysis.ranges import DOUBTS
 from shaketable.bench.process.messages import Block
 from shaketable.contests import Contest, load_rules, make_ladder, save_rules, shake_next
+from shaketable.core.ranges import Range
 from shaketable.sim.port import SimulatedPort
 from shaketable.workflows.connection import Connection
 from support import records
@@ -214,3 +216,14 @@ def test_a_contest_in_format_1_carries_on():
     shutil.copytree(FIXTURE, "old")
     assert places(Contest("old")) == [("Sticks", 0.1, "standing"), ("Straw", 0, "collapsed")]
     assert places(shaketable.contest("old", fast=True)) == [("Sticks", 0.2, "survived"), ("Straw", 0, "collapsed")]
+
+
+def test_a_sway_that_is_not_resolved_is_its_range_on_the_page():
+    slow = 'format = 1\nmotion = { kind = "sine", frequency_hz = 0.7, duration_s = 6 }\nlevels_g = [0.04]\n'
+    shaketable.contest(written(team("Stiff", 0.1, stiffness=(600,)), head=slow), fast=True, out="out")
+    (attempt,) = Contest("out").record.attempts
+    true_m = 0.04 * 9.80665 * 0.3 / 600
+    assert attempt.sway_m is None and attempt.sway_range_m[0] < true_m < (attempt.sway_range_m[1] or np.inf)
+    page = Page("out/results.html")
+    assert page.cells("Stiff")[0][3].startswith(f"{Range.from_data(*attempt.sway_range_m).times(1000)} (")
+    assert DOUBTS[attempt.range_cause].cause in page.text

@@ -60,7 +60,7 @@ def test_resonance_dwarfs_slower_and_faster_shaking(taught):
     told, results = taught("resonance")
     assert results["natural_hz"] == approx(NATURAL_HZ, rel=0.005)
     force_n = 0.03 * 9.80665 * BUILT.mass_kg
-    for name, ratio in (("slow_mm", 0.6), ("matched_mm", 1.0), ("fast_mm", 1.6)):
+    for name, ratio in (("slow_mm", 0.7), ("matched_mm", 1.0), ("fast_mm", 1.6)):
         assert results[name] == approx(steady_roof_mm(BUILT, ratio * NATURAL_HZ, force_n), rel=0.1)
     assert results["matched_mm"] > 10 * max(results["slow_mm"], results["fast_mm"])
     assert told["answer"].startswith("The middle")

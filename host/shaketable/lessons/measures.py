@@ -10,10 +10,11 @@ import numpy as np
 from scipy.fft import next_fast_len
 
 from shaketable.analysis.comparison import Comparison, aligned_acceleration, compare
+from shaketable.analysis.drift import setup_of
 from shaketable.analysis.ranges import ROOF_SWAY, drift_name, known_mm, largest, range_cautions
 from shaketable.analysis.response import ringing, roof_displacement
 from shaketable.analysis.scores import nrmse
-from shaketable.analysis.traces import DriftTrace
+from shaketable.analysis.traces import DriftTrace, noise_rms_m_s2
 from shaketable.core.arrays import Array, peak
 from shaketable.core.ranges import Range
 from shaketable.core.units import G_M_S2, TICK_HZ
@@ -24,11 +25,13 @@ from shaketable.runs import Run
 from shaketable.runs.calibration import Calibration
 from shaketable.workflows.changes import Changes
 from shaketable.workflows.pluck import Pluck
-from shearframe.measure.drift import Peak
+from shearframe.measure.drift import Allowance, Cause, Peak
+from shearframe.measure.drift.peak import SIGMAS
 from shearframe.measure.spectra import fourier_amplitude, sine_amplitude
 
 NAN = math.nan
 MOTOR_MARGIN_S = 4.5  # at the end of its run, in which a simulated motor stops and the building rings
+_HANN_BINS = 1.5  # the width of noise that one bin gathers behind that window
 _SPEED_TOLERANCE = 0.3  # how far from the speed asked for a motor that is set by hand may run
 
 
@@ -90,20 +93,29 @@ class Observation:
         return float(frequency_hz[amplitude.argmax()])
 
     @cached_property
-    def steady(self) -> tuple[float, float]:
+    def steady(self) -> tuple[float, Peak | None]:
         """The frequency and amplitude of the sway late in a sine or a motor's run, from one FFT bin."""
         if self.drive_hz is None:
-            return NAN, NAN
+            return NAN, None
         table, roof = self._unfiltered
-        rate_hz = self.comparison.run.rate_hz
+        run = self.comparison.run
         by_motor = self.step.do == "motor"
-        end = len(roof) - round((MOTOR_MARGIN_S if by_motor else REST_AFTER_S + 2 / self.drive_hz) * rate_hz)
-        late = (roof - table if by_motor else self.sway_m)[end // 2 : end]
-        frequency_hz, magnitude = sine_amplitude(late, rate_hz, np.hanning(len(late)), 32 * len(late))
+        end = len(roof) - round((MOTOR_MARGIN_S if by_motor else REST_AFTER_S + 2 / self.drive_hz) * run.rate_hz)
+        late = np.array([roof - table, table, roof])[:, end // 2 : end]
+        count = late.shape[1]
+        frequency_hz, amplitudes = sine_amplitude(late, run.rate_hz, np.hanning(count), 32 * count)
         off = np.abs(frequency_hz / self.drive_hz - 1)
-        fft_bin = np.argmax(np.where(off < _SPEED_TOLERANCE, magnitude, 0)) if by_motor else np.argmin(off)
+        fft_bin = np.argmax(np.where(off < _SPEED_TOLERANCE, amplitudes[0], 0)) if by_motor else np.argmin(off)
         found_hz = float(frequency_hz[fft_bin])
-        return found_hz, float(magnitude[fft_bin] / ((2 * np.pi * found_hz) ** 2 if by_motor else 1))
+        if TABLE not in run.levels and not by_motor:
+            return found_hz, None
+        squared = (2 * np.pi * found_hz) ** 2
+        sway_m, table_m, roof_m = amplitudes[:, fft_bin] / squared
+        gain_error = setup_of(run.manifest, tuple(drift.span for drift in self.comparison.drifts)).gain_error
+        gains_m = SIGMAS * gain_error * math.hypot(table_m, roof_m)
+        noise_m = SIGMAS * noise_rms_m_s2(roof - table, run.rate_hz, _HANN_BINS * run.rate_hz / count) / squared
+        errors = [Allowance(Cause.GAINS, gains_m, gains_m), Allowance(Cause.NOISE, noise_m, noise_m)]
+        return found_hz, Peak.of(sway_m, errors)
 
     @cached_property
     def response(self) -> tuple[Array, Array]:
@@ -200,12 +212,8 @@ def _sway(observed: Observation, _: int) -> float | Peak:
 
 
 def _steady_sway(observed: Observation, _: int) -> float | Peak:
-    """A moving table gives it the errors of the largest sway. Under a motor, the table is still."""
-    sway_m = observed.steady[1]
-    roof = roof_displacement(observed.comparison)
-    if observed.step.do == "motor" or roof is None or math.isnan(sway_m):
-        return 1000 * sway_m
-    return observed.checked(ROOF_SWAY, Peak.of(sway_m, roof.peak.allowances))
+    sway = observed.steady[1]
+    return NAN if sway is None else observed.checked(ROOF_SWAY, sway)
 
 
 def _ringing_s(observed: Observation, _: int) -> float:
