@@ -106,11 +106,11 @@ def _intervals_table(calibration: Calibration) -> ResultTable | None:
         return None
     percents = 100 * np.array([statistical, model, calibration.mass_allowance_n_per_m]) / calibration.stiffness_n_per_m
     rows: list[list[Cell]] = [
-        [f"Storey {storey}", *(Reading(percent, ".2f", " %") for percent in own)]
+        [f"Of storey {storey}", *(Reading(percent, ".2f", " %") for percent in own)]
         for storey, own in enumerate(percents.T, 1)
         if storey not in calibration.unmeasured_storeys
     ]
-    return ResultTable(("Its ± is for", "Statistics", "The model", "The masses"), rows) if rows else None
+    return ResultTable(("Interval", "Statistics", "Model", "Masses"), rows) if rows else None
 
 
 def measured_shapes(calibration: Calibration) -> dict[int, Array]:
