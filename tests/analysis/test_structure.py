@@ -115,6 +115,19 @@ def test_the_live_trace_corrects_its_guess(soft_tower):
     assert peak(live.measured_m[: live.count]) == live.scores[0].measured_peak_m
 
 
+def test_the_live_trace_keeps_a_slow_motion():
+    run = shaken(tower(5, 5), "sine", frequency_hz=0.8, pga_g=0.1, duration_s=8)
+    live = LiveTraces(run.folder, run.manifest, run.samples, None, None)
+    for records in np.array_split(np.fromfile(run.folder / "samples.bin", run.manifest.record_type), 50):
+        live.push(records)
+        if live.looking:
+            live.looking.join()
+    live.catch_up()
+    true_m = peak(true_drift(run))
+    assert live.scores[0].predicted_peak_m == pytest.approx(compare(run).storeys[0].predicted_peak_m, rel=0.03)
+    assert live.scores[0].measured_peak_m == pytest.approx(true_m, rel=0.35)  # one sine cannot show the gains
+
+
 def test_a_run_of_the_first_release_is_measured_anew():
     folder = imported(log := tower_log("quake", 1.45, 0.02, seed=3)).folder
     manifest = json.loads((folder / "manifest.json").read_text(encoding="utf-8")) | {"highpass_hz": 1.9}

@@ -81,6 +81,8 @@ def test_a_calibrated_model_is_given_the_cause_and_not_sent_to_calibration(quake
     [
         (lambda values: values * [1, 1, -1, 1], "floor 2 reads the opposite"),
         (lambda values: values[:, [0, 2, 1, 3]], "floor 1 seems to have changed places"),
+        (lambda values: values * [1, 1, 1, 0.6], "Only the sensor on floor 3"),
+        (lambda values: np.c_[values[:, :3], np.roll(values[:, 3], 2)], "floor 3 seems to read 10 ms late"),
         (lambda values: values[800:], "already moving"),
     ],
 )
@@ -97,7 +99,7 @@ def test_a_fault_of_the_measurement_is_not_blamed_on_the_model(quake, change, ca
         (lambda values: np.c_[values[:, :3], np.roll(values[:, 3], 2)], "floor 3 reads 10 ms later"),
     ],
 )
-def test_a_fault_that_the_drift_allows_for_is_named_and_spares_the_model(quake, change, cause):
+def test_a_fault_that_the_drift_allows_for_is_named(quake, change, cause):
     comparison = compare(relogged(quake, change), TRUE)
-    assert model_verdict(comparison).kind == "close"
+    assert comparison.storeys[2].nrmse < 0.15
     assert any(cause in text for text in comparison.warnings)

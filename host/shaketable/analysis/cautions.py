@@ -62,8 +62,13 @@ def drift_cautions(drifts: Sequence[DriftTrace]) -> Iterator[str]:
     return range_cautions(peaks)
 
 
+def sensors_differ(drift: DriftTrace) -> bool:
+    """Whether a span's two sensors differ by more than sound ones do."""
+    return abs(drift.gain_excess) > _FAULTY_GAIN or abs(drift.lag_s) > _FAULTY_LAG_S
+
+
 def sensor_cautions(drifts: Sequence[DriftTrace]) -> Iterator[str]:
-    """Sensors that differ by more than sound ones do. The drift allows for that, so no score would show it."""
+    """Say by how much such sensors differ. The drift allows for it, so no score would show it."""
     for drift in drifts:
         sensor = f"The sensor on {level_name(drift.span.upper)}"
         allowed = "than the one below it. The drift allows for that, and the accelerations do not."

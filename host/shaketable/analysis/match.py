@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from shaketable.analysis.cautions import sensors_differ
 from shaketable.analysis.ranges import largest
 from shaketable.analysis.scores import nrmse
 from shaketable.analysis.traces import AccelerationTrace, DriftTrace
@@ -90,12 +91,18 @@ def match_of(comparison: "Comparison") -> Match | None:
     widest = max(judged, key=lambda drift: drift.measured_peak_m)
     size_is_known = largest([drift.peak for drift in comparison.drifts]).resolved
     sized = [drift for drift in judged if size_is_known and drift.resolved]
+    diagnosis = None
+    if _beyond_noise(worst) > _GOOD_NRMSE:
+        diagnosis = _diagnose(comparison)
+    elif any(map(sensors_differ, comparison.drifts)):  # the drifts allow for the fault, so they do not show it
+        diagnosis = _of_wiring(comparison) or _of_sensors(comparison)
+        sized = [] if diagnosis else sized
     return Match(
         worst=worst,
         nrmse=_beyond_noise(worst),
         peak_errors=tuple(drift.predicted_peak_m / drift.measured_peak_m - 1 for drift in sized),
         correlation=_correlation(widest.measured_m[widest.window], widest.predicted_m[widest.window]),
-        diagnosis=_diagnose(comparison) if _beyond_noise(worst) > _GOOD_NRMSE else None,
+        diagnosis=diagnosis,
     )
 
 

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 import shearframe
 from shaketable.core.errors import InputError
-from shaketable.core.levels import Level
+from shaketable.core.levels import DAMPER, RAFT, Level
 from shaketable.core.messages import Message, Term
 from shaketable.rig.parts import (
     Amplitude,
@@ -46,10 +46,13 @@ _ALTERNATIVES = (
     ("width_m", "diameter_m"),
     ("storey_count", "mass_kg"),
     ("storey_count", "full_scale"),
+    ("extra_levels", "mass_kg"),
+    ("extra_levels", "full_scale"),
 )
 YIELDING = ("yield_shear_n", "hardening_ratio")
 _FITTED = {"mass_kg", "stiffness_n_per_m", "columns", "full_scale", "soft_storey", "joint_ratio", "sensor_mass_kg"}
 _KEYS_WITHOUT_A_MODEL = {
+    "extra_levels",
     "storey_count",
     "height_m",
     "safe_drift_m",
@@ -100,6 +103,7 @@ class Building(Section):
     safe_drift_m: PerStorey | None = None  # more would bend the columns; by default from their material
     storey_count: Storey | None = None  # of a building that is not described
     mass_uncertainty_kg: NonNegative | tuple[NonNegative, ...] | None = None  # how far off each floor's mass may be
+    extra_levels: tuple[Literal["raft", "damper"], ...] | None = None  # of a building that is not described
 
     @model_validator(mode="after")
     def _stands(self) -> Self:
@@ -148,7 +152,10 @@ class Building(Section):
     @property
     def levels(self) -> tuple[Level, ...]:
         """The levels above the table, lowest first."""
-        names = level_names(self.floors, self.isolator is not None, self.damper is not None)
+        extra = () if self.described else self.extra_levels or ()
+        names = level_names(
+            self.floors, self.isolator is not None or RAFT in extra, self.damper is not None or DAMPER in extra
+        )
         return tuple(map(Level, names))
 
     @property

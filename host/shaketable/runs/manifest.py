@@ -35,7 +35,7 @@ _SOURCES_OF_FORMAT_1 = ("firmware", "text")
 _RIG_KEYS_SINCE_FORMAT_1: dict[str, Any] = {
     "aborts": {"sway_mm": True},
     "building": {
-        **dict.fromkeys(("safe_drift_m", "mass_uncertainty_kg", "braces", "slips", *YIELDING), True),
+        **dict.fromkeys(("safe_drift_m", "extra_levels", "mass_uncertainty_kg", "braces", "slips", *YIELDING), True),
         "columns": {"yield_stress_pa": True},
         "isolator": dict.fromkeys(YIELDING, True),
     },

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from shaketable.core.errors import InputError
-from shaketable.core.levels import TABLE, Level
+from shaketable.core.levels import DAMPER, RAFT, TABLE, Level
 from shaketable.core.messages import Message
 from shaketable.core.terms import LEVELS, RIG, SHAKE
 from shaketable.records import Logs
@@ -33,7 +33,7 @@ def levels_of(rig: Rig) -> tuple[str, ...]:
 
 
 def with_enough_floors(rig: Rig, logs: Logs, told: Sequence[str] | None) -> Rig:
-    """The rig; if nobody has described its building, with as many floors as the logs show."""
+    """The rig; if nobody has described its building, with as many floors as the logs show, and any raft or damper."""
     return _with_floors_for(rig, logs.levels if told is None else _told_levels(told))
 
 
@@ -45,8 +45,11 @@ def named_levels(rig: Rig, names: Sequence[str]) -> tuple[Rig, list[str]]:
 
 
 def _with_floors_for(rig: Rig, levels: Sequence[str | None]) -> Rig:
+    extra = [level for level in (RAFT, DAMPER) if level in levels]
+    if extra and not rig.building.described:
+        rig = rig.updated({"building": {"extra_levels": extra}})
     if None in levels:
-        floors = len(levels) - 1
+        floors = len(levels) - 1 - len(extra)
     else:
         floors = max(Level(level or "").floor or 0 for level in levels) + ("roof" in levels)
     if rig.building.described or not rig.building.floors < floors < _MOST_SENSORS:

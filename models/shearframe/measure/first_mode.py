@@ -17,7 +17,7 @@ from scipy import fft
 
 from shearframe.arguments import Array, ComplexArray
 from shearframe.measure import TINY
-from shearframe.measure.free_modes import Aliases, without_folds
+from shearframe.measure.free_modes import Aliases, after_crest
 from shearframe.measure.peaks import resonances
 from shearframe.measure.ringing import find_ringing
 from shearframe.measure.spectra import SmoothSpectra, smooth_spectra
@@ -107,22 +107,24 @@ def first_mode(table_m_s2: Array, roof_m_s2: Array, rate_hz: float) -> Resonance
     """The lowest resonance of the roof on the table, or else of its free decay. None if the record shows neither."""
     if len(roof_m_s2) < _FEWEST_SAMPLES:
         return None
-    aliases = Aliases()
-    if np.ptp(table_m_s2) < _STILL * np.ptp(roof_m_s2):
-        roof_m_s2, aliases = without_folds(roof_m_s2 - roof_m_s2.mean(), rate_hz)
+    still = np.ptp(table_m_s2) < _STILL * np.ptp(roof_m_s2)
+    modes = after_crest(roof_m_s2 - roof_m_s2.mean(), rate_hz) if still else None
+    aliases = Aliases() if modes is None else modes.aliases
+    above_hz = (max(aliases.folded_hz) + modes.frequency_hz) / 2 if modes and aliases.folded_hz else 0.0
     spectra = smooth_spectra(table_m_s2, roof_m_s2, rate_hz)
-    driven_hz = _peaks_hz(spectra) if np.ptp(table_m_s2) > 0 else []  # a table with no sensor leaves N open
+    driven_hz = _peaks_hz(spectra, above_hz) if np.ptp(table_m_s2) > 0 else []  # a table with no sensor leaves N open
     for fit in _fits(table_m_s2, roof_m_s2, rate_hz, driven_hz):
         if fit.explained > _LEAST_EXPLAINED and _is_first_mode(fit.participation):
             return fit.resonance(False, aliases, rate_hz)
-    for fit in _free_fits(table_m_s2, roof_m_s2, rate_hz):
+    for fit in _free_fits(table_m_s2, roof_m_s2, rate_hz, above_hz):
         # A weak tail in which the joints stick is not how the structure swayed.
-        if _tops_all_below(spectra, fit) and not _driven_as_a_higher_mode(table_m_s2, roof_m_s2, rate_hz, fit):
+        strongest = _tops_all_below(spectra, fit, above_hz)
+        if strongest and not _driven_as_a_higher_mode(table_m_s2, roof_m_s2, rate_hz, fit):
             return fit.resonance(True, aliases, rate_hz)
     return None
 
 
-def _free_fits(table: Array, roof: Array, rate_hz: float) -> Iterator[_Fit]:
+def _free_fits(table: Array, roof: Array, rate_hz: float, above_hz: float) -> Iterator[_Fit]:
     for rocking in (0.0, ROCKING):
         ringing = find_ringing(roof, table, 1 / rate_hz, rocking, fewest=1)
         if ringing is None:
@@ -130,7 +132,7 @@ def _free_fits(table: Array, roof: Array, rate_hz: float) -> Iterator[_Fit]:
         decay = roof[ringing.whole(ringing.strongest, roof, 1 / rate_hz)]
         if len(decay) < _FEWEST_SAMPLES:
             continue
-        fits = _fits(None, decay, rate_hz, _peaks_hz(smooth_spectra(np.zeros(len(decay)), decay, rate_hz)))
+        fits = _fits(None, decay, rate_hz, _peaks_hz(smooth_spectra(np.zeros(len(decay)), decay, rate_hz), above_hz))
         yield from (fit for fit in fits if fit.explained > _LEAST_EXPLAINED_FREE)
 
 
@@ -149,10 +151,10 @@ def _power_gain(spectra: SmoothSpectra) -> Array:
     return np.asarray(spectra.roof / (spectra.table + 3 * spectra.noise))
 
 
-def _tops_all_below(spectra: SmoothSpectra, fit: _Fit) -> bool:
+def _tops_all_below(spectra: SmoothSpectra, fit: _Fit, above_hz: float) -> bool:
     gain = _power_gain(spectra)
     near = np.abs(spectra.frequency_hz / fit.frequency_hz - 1) < _SAME_PEAK
-    below = spectra.frequency_hz < fit.frequency_hz
+    below = (spectra.frequency_hz > above_hz) & (spectra.frequency_hz < fit.frequency_hz)
     return bool(gain[near].max(initial=0) > _HALF_POWER * gain[below].max(initial=0))
 
 
@@ -161,9 +163,9 @@ def _is_first_mode(participation: complex) -> bool:
     return size < _MOST_PARTICIPATION and (participation.real > _LEAST_IN_PHASE or size > _LEAST_IN_ANY_PHASE)
 
 
-def _peaks_hz(spectra: SmoothSpectra) -> list[float]:
-    """Where the first mode may be, lowest first."""
-    gain = _power_gain(spectra)
+def _peaks_hz(spectra: SmoothSpectra, above_hz: float) -> list[float]:
+    """Where the first mode may be, lowest first. Up to ``above_hz`` there are only aliases."""
+    gain = _power_gain(spectra) * (spectra.frequency_hz > above_hz)
     highest_near = sliding_window_view(np.pad(gain, _OWN_BANDS), 2 * _OWN_BANDS + 1).max(axis=1)
     clear = (gain == highest_near) & (gain > _LEAST_POWER_GAIN) & (spectra.roof > _ABOVE_NOISE * spectra.noise)
     bands = resonances(np.pad(gain, 1), np.pad(clear, 1)) - 1  # a short record may not reach to a peak's foot

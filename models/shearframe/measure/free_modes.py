@@ -17,6 +17,7 @@ _MOST_POLES = 12
 _ABOVE_NOISE = 3.0  # times the median singular value
 _LEAST_SINGULAR = 2e-3  # of the largest
 _LEAST_SHARE = 0.03  # of the roof's energy, for a mode that may be the first
+_SEEN_SHARE = 1e-3  # likewise, for one that shows in a spectrum
 _CLEARLY_SOONER = 1.5  # times the first mode's rate of decay
 _HIGHER_MODE = (1.5, 4.5)  # times the first: a shear frame's second and third, which alone ring strongly
 _STIFFEST_HZ = 20.0  # of a model's first modes
@@ -52,12 +53,14 @@ class FreeModes:
         amplitudes: Of acceleration, (levels, poles), at the first sample.
         misfit: The rms that they leave of the roof's acceleration, as a fraction.
         aliases: What may have folded.
+        outdone: Whether one mode is stronger than the first and one lasts longer, so that it may be no mode at all.
     """
 
     poles: ComplexArray
     amplitudes: ComplexArray
     misfit: float
     aliases: Aliases
+    outdone: bool
 
     @property
     def frequency_hz(self) -> float:
@@ -101,28 +104,31 @@ def free_modes(decay_m_s2: Array, rate_hz: float) -> FreeModes | None:
     strong = np.flatnonzero(energy >= _LEAST_SHARE * energy.max())
     lowest = strong[np.argmin(poles.imag[strong])]
     lasting = strong[np.argmax(poles.real[strong])]
-    higher = (2 * np.pi * rate_hz - poles.imag[lowest]) / poles.imag  # the lowest's mirror image, over each
-    could_fold = (higher > _HIGHER_MODE[0]) & (higher < _HIGHER_MODE[1])
-    sooner = poles.real[lowest] < _CLEARLY_SOONER * min(poles.real[lasting], 0)
-    first = lasting if sooner and could_fold[lasting] else lowest
+    ratio = (2 * np.pi * rate_hz - poles.imag[:, None]) / poles.imag  # each one's mirror image, over each other
+    could_fold = (ratio > _HIGHER_MODE[0]) & (ratio < _HIGHER_MODE[1]) & (poles.imag[:, None] < poles.imag)
+    is_fold = could_fold[:, lasting] & (poles.real < _CLEARLY_SOONER * min(poles.real[lasting], 0))
+    first = lasting if is_fold[lowest] else lowest
     folded = poles.imag < poles.imag[first]
-    folded_hz = tuple(float(poles.imag[pole] / (2 * np.pi)) for pole in strong if folded[pole])
-    rivals = (
-        could_fold & (poles.imag > poles.imag[first]) & ((energy > energy[first]) | (poles.real > poles.real[first]))
-    )
-    aliases = Aliases(folded_hz, bool(first == lowest and rivals[strong].any()))
+    folded_hz = poles.imag[folded & is_fold & (energy >= _SEEN_SHARE * energy.max())] / (2 * np.pi)
+    rivals = could_fold[first] & (energy > energy[first])
+    aliases = Aliases(tuple(folded_hz.tolist()), bool(rivals.any()))
+    outdone = bool(energy[first] < energy.max() and first != lasting)
 
     # Sampled, a fold is the mirror image of its mode about half the rate.
     poles = np.where(folded, poles.conj() + 2j * np.pi * rate_hz, poles)
     amplitudes = np.where(folded, amplitudes.conj(), amplitudes)
     order = np.argsort(poles.imag)
-    return FreeModes(poles[order], amplitudes[:, order], misfit, aliases)
+    return FreeModes(poles[order], amplitudes[:, order], misfit, aliases, outdone)
+
+
+def after_crest(floor_m_s2: Array, rate_hz: float) -> FreeModes | None:
+    """The modes of one floor's free decay from its largest acceleration on, if that is one."""
+    return free_modes(floor_m_s2[None, int(np.abs(floor_m_s2).argmax()) + SETTLING_SAMPLES :], rate_hz)
 
 
 def without_folds(floor_m_s2: Array, rate_hz: float) -> tuple[Array, Aliases]:
-    """A floor's acceleration without the aliases that lie below the first mode of its strongest free decay."""
-    start = int(np.abs(floor_m_s2).argmax()) + SETTLING_SAMPLES
-    modes = free_modes(floor_m_s2[None, start:], rate_hz)
+    """A floor's acceleration without the aliases that lie below the first mode of that decay."""
+    modes = after_crest(floor_m_s2, rate_hz)
     if modes is None:
         return floor_m_s2, Aliases()
     size = 2 * len(floor_m_s2)

@@ -44,10 +44,11 @@ def only_noise(levels: Array, values: Array | float, quiet_fraction: float = 0.0
     return np.asarray(levels <= quiet * by_chance(values))
 
 
-def noise_density(signal: Array, rate_hz: float) -> Estimate[float]:
+def noise_density(signal: Array, rate_hz: float, top: float = 0.25) -> Estimate[float]:
     """One signal's one-sided noise density, in its unit squared per Hz. NaN if it is too short.
 
-    It is taken below a quarter of the rate, where buildings sway and a sensor's own filter hides nothing.
+    It is taken below ``top`` of the rate. Up to a quarter, a sensor's own filter hides nothing; but shaking that
+    never pauses may fill so narrow a band.
     """
     length = min(len(signal), max(2 * FEWEST_SAMPLES, round(rate_hz)))
     if length < FEWEST_SAMPLES:
@@ -57,7 +58,7 @@ def noise_density(signal: Array, rate_hz: float) -> Estimate[float]:
     if not len(seconds):
         return Estimate(0.0, 0.0)
     window = np.hanning(length)
-    spectra = fft.rfft((seconds - seconds.mean(axis=1, keepdims=True)) * window)[:, 2 : length // 4]
+    spectra = fft.rfft((seconds - seconds.mean(axis=1, keepdims=True)) * window)[:, 2 : int(top * length)]
     # The median steps over the peaks of a ringing building; over ln 2, it is the mean of white noise.
     densities = np.median(2 * np.abs(spectra) ** 2 / (rate_hz * window @ window), axis=1) / np.log(2)
     return _quiet_mean(densities, max(_WORTH_OF_A_MEDIAN_BIN * spectra.shape[1], 1))

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shearframe.arguments import Array
+from shearframe.measure import TINY
 from shearframe.measure.drift.peak import SIGMAS, Allowance, Cause, Peak, crest, shift, spans_and_places
 from shearframe.measure.drift.record import Record
 from shearframe.measure.drift.setup import Setup
@@ -178,8 +179,8 @@ def _released(release: _Release, value_m: float, gained_m: float, brief_m: float
         Allowance(Cause.NOISE, misfit_m, misfit_m),
         Allowance(Cause.TILT, value_m * tilt / (1 + tilt), 0.0),
         Allowance(Cause.PUSH, brief_m, brief_m),
-        Allowance(Cause.PUSH, 0.0, release.unseen * value_m),
-        Allowance(Cause.ALIASING, value_m * ringing.aliases.in_doubt, 0.0),
+        Allowance(Cause.PUSH, 0.0, release.unseen * (value_m + TINY)),
+        Allowance(Cause.ALIASING if ringing.aliases.in_doubt else Cause.PUSH, value_m * ringing.outdone, 0.0),
     ]
     return Peak.of(float(value_m), allowances)
 

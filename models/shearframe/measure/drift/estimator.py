@@ -32,6 +32,7 @@ class Drift:
         places: The peak of each level against the table: of the sum of the spans below it.
         noise_m: The rms that noise alone gives each span's trace.
         gain_excess: The fraction of each upper sensor's reading that was taken off, for its gain and any tilt.
+            It is about 2 between sensors that face opposite ways.
         lag_s: How much earlier each upper sensor showed the same moment, which was taken out too.
         flexibility_s2: Each span's slow drift for each m/s² of what it carries. NaN where none was fitted.
         filter: What a prediction must pass, to be compared with ``drift_m``.
@@ -117,7 +118,7 @@ def measure_drift(
         groups = [[span] for span in spans] + [spans[: top + 1] for top in range(count)]
         peaks = [peak_across(group, window) for group in groups]
         noise_m = np.array([span.noise_m for span in spans])
-        gain_excess = np.array([span.fit.excess.value for span in spans])
+        gain_excess = np.array([span.gain_excess for span in spans])
         lag_s = np.array([span.lag_s for span in spans])
         flexibility_s2 = np.array([span.fit.flexibility_s2 for span in spans])
         corners_hz, restores_slow = [span.corner_hz for span in spans], True

@@ -15,6 +15,7 @@ FEWEST_SAMPLES = 32
 _MARGIN_S = 8.0  # the filter's memory at a corner of 0.3 Hz; a lower one serves only records that end at rest
 _TAPER_S = 1.0
 _TOP_BAND = 0.38  # of the rate
+_NOISE_BAND = 0.45  # of the rate. Whatever more there is at slow frequencies, the departure finds
 _FOLDED_BLOCK = 64  # samples
 _LEAST_NOISE = 1e-10  # of the largest sample, so that computed logs divide by no zero
 
@@ -83,6 +84,6 @@ class Record:
     @cached_property
     def noise_density(self) -> Array:
         """Each sensor's own noise in (m/s²)²/Hz, from the record's quietest stretches."""
-        densities = [noise_density(level, self.rate_hz).value for level in self.acceleration_m_s2]
+        densities = [noise_density(level, self.rate_hz, _NOISE_BAND).value for level in self.acceleration_m_s2]
         least = (_LEAST_NOISE * (np.abs(self.acceleration_m_s2).max() or 1.0)) ** 2
         return np.asarray(np.maximum(densities, least))

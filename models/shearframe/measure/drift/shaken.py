@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shearframe.arguments import Array, Mask
-from shearframe.measure.drift.departure import Departure
+from shearframe.measure.drift.departure import Departure, Kinks
 from shearframe.measure.drift.elastic import carried
 from shearframe.measure.drift.gain import Tilt
 from shearframe.measure.drift.peak import SIGMAS, Allowance, Cause, Peak, crest, shift, spread
@@ -24,6 +24,7 @@ _SLOW_ERROR = 0.03  # of the slow part: a real span's flexibility changes so muc
 _BEARABLE = 0.02  # of the peak: the slip that is worth a lower corner, and the rms noise that this may let in
 _SLIPS_HIDDEN = 1.5  # slips add up, and the octaves show the largest only
 _OPEN_ENDED_SLIP = 0.1  # of the peak. A span that slips more does so again and again, and nothing bounds the sum
+_SLIP_PER_KINK = 2.7  # in bilinear and sliding storeys, it is seldom more
 _SLIP_OVERSHOOT = 0.15  # of the peak, at most: the filter spreads a one-sided slip to both sides
 _MOST_MISMATCH = 4.0  # between two sensors, in errors of one's gain; more is tilt
 _RAISED = 2.0  # times a sensor's own noise density: more than its estimate errs by
@@ -41,6 +42,7 @@ class SpanDrift:
         slip_m: The largest step of drift that did not spring back.
         slip_cause: Yielding, unless the step lies at lost samples.
         lag_s: How much earlier the upper sensor showed the same moment.
+        gain_excess: The fraction of its reading that the lower one would not have read.
     """
 
     drift_m: Array
@@ -53,12 +55,19 @@ class SpanDrift:
     slip_cause: Cause
     fit: SpanFit
     lag_s: float
+    gain_excess: float
 
 
 def shaken_spans(record: Record, setup: Setup, missing: Mask) -> list[SpanDrift]:
     """The drift between each level and the next."""
-    top_hz = band_top_hz(record, len(record.spectra) - 1 - setup.damper)
-    fits, corner_hz = _fits(record, setup, top_hz)
+    fits, top_hz, corner_hz = _fits(record, setup)
+    # A sensor that faces backwards spoils every load that it is part of, and not only its own spans.
+    signs, as_read_m_s2 = np.ones(len(record.spectra)), record.acceleration_m_s2
+    for upper in range(1, len(signs)):
+        if fits[upper - 1].excess.low > 1:
+            signs[upper] = -1
+            record = Record(signs[:, None] * as_read_m_s2, record.rate_hz)
+            fits, top_hz, corner_hz = _fits(record, setup)
     moved_s = np.zeros(len(fits))
     # A fit takes a lag as a small turn of phase. After a larger one, the levels are moved in time and fitted again.
     for _ in range(_REALIGNMENTS):
@@ -67,16 +76,23 @@ def shaken_spans(record: Record, setup: Setup, missing: Mask) -> list[SpanDrift]
             break
         turns = np.exp(-1j * np.outer(np.cumsum([0.0, *lags_s]), record.omega))
         record = Record(record.traces(record.spectra * turns), record.rate_hz)
-        fits, corner_hz = _fits(record, setup, top_hz)
+        fits, top_hz, corner_hz = _fits(record, setup)
         moved_s += lags_s
-    spans = [_span_drift(record, upper, fit, corner_hz, setup, missing) for upper, fit in enumerate(fits, start=1)]
-    return [replace(span, lag_s=span.lag_s + moved) for span, moved in zip(spans, moved_s, strict=True)]
+    kinks = Kinks(record, corner_hz)
+    spans = [
+        _span_drift(record, upper, fit, corner_hz, kinks, setup, missing) for upper, fit in enumerate(fits, start=1)
+    ]
+    return [
+        replace(span, lag_s=span.lag_s + moved, gain_excess=1 - facing * (1 - span.gain_excess))
+        for span, moved, facing in zip(spans, moved_s, signs[1:] * signs[:-1], strict=True)
+    ]
 
 
-def _fits(record: Record, setup: Setup, top_hz: float) -> tuple[list[SpanFit], float]:
-    """Each span's, and the corner that suits them if they are elastic."""
+def _fits(record: Record, setup: Setup) -> tuple[list[SpanFit], float, float]:
+    """Each span's, the top of their band, and the corner that suits them if they are elastic."""
     loads = carried(record.spectra, setup.damper)
     roof = len(loads) - setup.damper
+    top_hz = band_top_hz(record, roof)
     whole = fit_span(record, roof, record.spectra[roof], top_hz, setup, Tilt(), lower=0)
     flexibility_s2 = whole.flexibility_s2 / max(1 - whole.excess.value, 0.5) ** 2
     tilt = Tilt(cantilever_tilt(flexibility_s2), setup.most_tilt(flexibility_s2))
@@ -91,7 +107,7 @@ def _fits(record: Record, setup: Setup, top_hz: float) -> tuple[list[SpanFit], f
         fits.append(replace(fit, difference=scale * fit.difference, terms=scale * fit.terms))
         usual = _MOST_MISMATCH * setup.gain_error
         scale *= 1 - fit.excess.value + np.clip(fit.excess.value, -usual, usual)
-    return fits, corner_hz
+    return fits, top_hz, corner_hz
 
 
 def peak_across(spans: list[SpanDrift], window: slice) -> Peak:
@@ -110,7 +126,9 @@ def peak_across(spans: list[SpanDrift], window: slice) -> Peak:
     return Peak.of(value_m, allowances)
 
 
-def _span_drift(record: Record, upper: int, fit: SpanFit, corner_hz: float, setup: Setup, missing: Mask) -> SpanDrift:
+def _span_drift(
+    record: Record, upper: int, fit: SpanFit, corner_hz: float, kinks: Kinks, setup: Setup, missing: Mask
+) -> SpanDrift:
     frequency_hz = record.frequency_hz
     corrected, elastic = fit.corrected, fit.elastic
     sensor_density = float(record.noise_density[upper - 1 : upper + 1].sum())
@@ -126,6 +144,8 @@ def _span_drift(record: Record, upper: int, fit: SpanFit, corner_hz: float, setu
     ]
     octave = 0
     bearable_m = _BEARABLE * np.abs(drift_m(gains[0])).max()
+    kink_m, kink_at = kinks.largest(corrected, [upper - 1, upper])
+    slip_m, slip_at = max((departure.slip_m, departure.slip_at), (_SLIP_PER_KINK * kink_m, kink_at))
     slips = departure.slip_m > bearable_m
     if slips:  # the load does not tell all the slow drift, so integrate as low as noise allows
         octave = max(int(np.sum(np.array(noises_m) <= bearable_m)) - 1, 0)
@@ -163,15 +183,15 @@ def _span_drift(record: Record, upper: int, fit: SpanFit, corner_hz: float, setu
     scale_error = math.hypot(setup.gain_error * share, setup.gain_error * (1 - share), _LEAST_SCALE_ERROR)
     shifts.append((Cause.TILT, -share * min(max(value, 0.0), fit.most_tilt) * trace_m))  # if it was no mismatch
     usual = _MOST_MISMATCH * setup.gain_error
-    stray = value - np.clip(value, -usual, fit.most_tilt / (1 + fit.most_tilt) + usual)
-    if stray:  # one of the two sensors is wrongly scaled, and it may be the lower
+    if not -usual <= value <= fit.most_tilt / (1 + fit.most_tilt) + usual:
+        # One of the two sensors is wrongly scaled, and it may be the lower.
         shifts.append((Cause.GAINS, value / max(1 - value, _LEAST_SCALE_ERROR) * trace_m))
     corner_hz = float(departure.corners_hz[octave])
     reach = round(record.rate_hz / departure.corners_hz[0])
-    in_gap = missing[max(departure.slip_at - reach, 0) : departure.slip_at + reach].any()
+    in_gap = missing[max(slip_at - reach, 0) : slip_at + reach].any()
     slip_cause = Cause.GAPS if in_gap else Cause.YIELDING
     return SpanDrift(
-        ends_m[1], corner_hz, scale_error, noise_m, spreads, tuple(shifts), departure.slip_m, slip_cause, fit, fit.lag_s
+        ends_m[1], corner_hz, scale_error, noise_m, spreads, tuple(shifts), slip_m, slip_cause, fit, fit.lag_s, value
     )
 
 
