@@ -2,6 +2,7 @@
 
 import csv
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from shaketable import InputError, contest, open_run
+from shaketable.analysis.pushes import latest_push
 from shaketable.contests import Contest
 from shaketable.contests.pushing import push_turn
 from shaketable.ui.app import launch
@@ -17,6 +19,7 @@ from shaketable.ui.app.window import MainWindow
 from shaketable.workflows.connection import Connection
 from support.pages import Page
 from support.phones import Android, IPhone
+from support.pushing import pushed_g, roof_g
 from support.window import wait
 
 
@@ -111,6 +114,22 @@ def test_the_window_suits_each_answer_and_keeps_the_rest_under_more(opened, tmp_
         teacher.press("Start")
         teacher.press("Use the simulated table")
         assert "Simulated table · classroom-3" in teacher.reads() and teacher.session.settings.get("rig") == "tower"
+
+
+def test_each_dot_speeds_the_metronome_up_and_the_next_tower_starts_afresh(teacher):
+    answer(teacher, "A camera or phones")
+    hand = teacher.window.shake.hand
+    teacher.press("Start")
+    table = pushed_g([(1, 0.1, 15), (1.5, 0.1, 15)], 100)
+    roof = roof_g(table, 100, 2.5, 0.04)[:, None]
+    for count in range(400, len(table), 100):
+        run = SimpleNamespace(folder="", roof=0, rate_hz=100, count=count, unfiltered_table_g=table, measured_g=roof)
+        hand.guide.read.emit(run, latest_push(table[:count], 100))
+    chart = teacher.window.shake.class_display.resonance
+    assert chart.settled.xs == pytest.approx([1, 1.5], rel=0.01) and hand.guide.metronome.rhythm_hz == 2
+    teacher.press("Finish")
+    teacher.press("Start")
+    assert not len(chart.settled.xs) and hand.guide.metronome.rhythm_hz == 1
 
 
 def test_one_phones_file_is_a_pluck_and_the_bar_does_not_call_it_simulated(teacher, tmp_path):

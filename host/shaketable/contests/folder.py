@@ -90,7 +90,7 @@ class Contest:
         return self.record.standing(self.record.rules.team(name))
 
     def next_up(self, name: str) -> Standing:
-        """The standing of a team that is to be shaken. Raises InputError if it is done."""
+        """The standing of the team called ``name``, to shake it. Raises InputError if it is done."""
         standing = self.standing(name)
         if standing.done:
             cure = "Choose another team, or redo its last shake."
@@ -98,7 +98,7 @@ class Contest:
         return standing
 
     def run_name(self, team: str, what: str) -> str:
-        """A name for the folder of the next run, which is of this ``team``."""
+        """A name for the folder of the next run, from its ``team`` and ``what`` kind it is."""
         number = len(self.record.attempts) + 1
         taken = {attempt.run for attempt in self.record.attempts} | {path.name for path in self.folder.iterdir()}
         letters = re.sub(r"[^0-9a-z]+", "-", team.lower())[:30].strip("-") or "team"

@@ -7,6 +7,7 @@ from shaketable.analysis.resonance_curve import ResonanceCurve
 from shaketable.present.plain import Headline
 from shaketable.present.values import NOT_MEASURED
 
+JOLT_FIRST = "First give the table a few quick, uneven jolts, to match the phones' clocks."
 _IN_TIME = 0.05  # of the metronome's rhythm
 
 
@@ -44,7 +45,7 @@ def pushed_curve_headline(curve: ResonanceCurve | None, pushing: bool, own_hz: f
     words = f"Strongest at {best.frequency_hz:.1f} Hz"
     caution = "Of the speeds that were kept up. The true peak may lie between them, or beyond."
     if math.isfinite(own_hz):
-        caution = f"Of the speeds that were kept up. By all the pushes together, its own rhythm is {own_hz:.2f} Hz."
+        caution = f"Of the speeds that were kept up. The whole run puts its own rhythm at {own_hz:.2f} Hz."
     if not best.settled:
         return Headline(words, f"The sway there had not settled. {caution}")
     return Headline(f"{words}: ×{best.amplification:.1f}", caution)

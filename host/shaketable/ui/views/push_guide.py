@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox, QWidget
 
 from shaketable.analysis.live_traces import LiveTraces
 from shaketable.analysis.pushes import RHYTHMS_HZ, latest_push
+from shaketable.present.plain import Headline
 from shaketable.present.pushing import push_headline
 from shaketable.rig import TABLE
 from shaketable.ui.app.rig_session import RigSession
@@ -22,6 +23,7 @@ _FASTEST_HZ = 10.0  # that a screen can show
 _STEP_HZ = 0.5
 _READ_EVERY_MS = 250
 _SILENT_S = 2.0
+_OPENING_S = 7.0
 
 
 class Metronome(QWidget):
@@ -93,6 +95,7 @@ class PushGuide(QWidget):
         self._session = session
         self._count = 0
         self._grew_s = 0.0
+        self._opening = ""
         self.metronome = Metronome(rhythm_hz)
         self.rhythm = Dial("Metronome", "Hz", _BY_HAND_HZ, rhythm_hz, (_BY_HAND_HZ[0], _FASTEST_HZ))
         self.beep = QCheckBox("Beep")
@@ -114,8 +117,9 @@ class PushGuide(QWidget):
     def running(self) -> bool:
         return self.metronome.running
 
-    def start(self) -> None:
-        """Start the metronome, and read whatever run is recorded from now on."""
+    def start(self, opening: str = "") -> None:
+        """Start the metronome, and read whatever run is recorded from now on. ``opening`` is its first advice."""
+        self._opening = opening
         self.metronome.run(True)
         self._timer.start()
         self.toggled.emit()
@@ -129,7 +133,10 @@ class PushGuide(QWidget):
 
     def step(self, steps: int) -> None:
         """Make the metronome faster, or slower."""
-        self.rhythm.set(self.rhythm.value + steps * _STEP_HZ)
+        self.set_rhythm(self.rhythm.value + steps * _STEP_HZ)
+
+    def set_rhythm(self, rhythm_hz: float) -> None:
+        self.rhythm.set(rhythm_hz)
         self._turned()
 
     def _turned(self) -> None:
@@ -151,6 +158,8 @@ class PushGuide(QWidget):
         traces = self._recording()
         push = latest_push(traces.unfiltered_table_g[: self._count], traces.rate_hz) if traces else None
         headline = push_headline(push, self.rhythm.value)
+        if traces and self._opening and self._count < _OPENING_S * traces.rate_hz:
+            headline = Headline(headline.words, self._opening, "warning")
         self.reading.set(headline.words, "measured" if push else "faint")
         self.advice.set(headline.text, "ink" if headline.tone == "plain" else headline.tone)
         if push is not None:

@@ -9,7 +9,7 @@ from shaketable.analysis.live_traces import LiveTraces
 from shaketable.analysis.pushes import Push
 from shaketable.analysis.resonance_curve import PushedCurve
 from shaketable.bench.jobs.listen import EndListening
-from shaketable.present.pushing import in_time
+from shaketable.present.pushing import JOLT_FIRST, in_time
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.push_guide import PushGuide
 from shaketable.ui.views.shake_modes import ShakeMode
@@ -32,6 +32,7 @@ class HandControls(ShakeMode):
         super().__init__()
         self._session = session
         self.curve: PushedCurve | None = None
+        self._stepped: tuple[float, float] | None = None  # from and to which rhythm it went by itself
         self._traced: Path | None = None
         self.guide = PushGuide(session, rhythm_hz=1.0)
         self._connect = button("Connect sensors…", session.sensors_wanted.emit, "primary", "Phones, or a board")
@@ -45,12 +46,16 @@ class HandControls(ShakeMode):
 
     def start(self) -> None:
         session = self._session
+        if self._stepped is not None and self._stepped[1] == self.guide.rhythm.value:
+            self.guide.set_rhythm(self._stepped[0])  # the next tower begins where the last did
+        self._stepped = None
         session.show(None)
         if not session.lacks_sensors:
             session.start_table_job(
                 self.job, lambda connection: listen_on(connection, _LONGEST_S, open_ended=True, title="by hand")
             )
-        self.guide.start()
+        # Steady pushes match at any whole number of cycles, and the sway would be known only as a range.
+        self.guide.start(JOLT_FIRST if len(session.ports.phones) > 1 else "")
 
     def finish(self) -> None:
         self._session.send(EndListening())
@@ -78,4 +83,6 @@ class HandControls(ShakeMode):
             point = self.curve.latest
             done = point is not None and point.settled and in_time(point.frequency_hz, self.guide.rhythm.value)
             if done and self.stepping.isChecked():
+                first_hz = self._stepped[0] if self._stepped else self.guide.rhythm.value
                 self.guide.step(1)
+                self._stepped = (first_hz, self.guide.rhythm.value)
