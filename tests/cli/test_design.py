@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import shaketable
+from shaketable.present.figures.hysteresis import measured_loops_chart
 from shearframe import eurocode_8, response_spectrum
 
 EC8 = "ec8,type=1,ground=C,ag=0.25"
@@ -124,3 +125,32 @@ def test_a_matched_motion_follows_the_code_and_ends_at_rest():
 def test_an_elastic_frame_does_not_load_the_compiler():
     script = "import shaketable, sys; shaketable.predict(); sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_a_blind_prediction_scores_each_motion_and_is_no_before_and_after(cli):
+    results = [shaketable.shake(shaketable.make_motion(seed=seed, duration_s=5), fast=True) for seed in (2, 3)]
+    folders = [result.run.folder for result in results]
+    typed = "; ".join(
+        f"{1000 * factor * each.structure.sway_peak_m:.3f}/{each.structure.roof_peak_m_s2 / 9.80665 / 2:.4f}"
+        for each, factor in zip(results, (1.1, 0.7), strict=True)
+    )
+    found = printed(cli, "compare", *folders, "--predicted", typed)
+    assert found["drift_error"] == pytest.approx([0.2, 0.2], abs=0.001)
+    assert found["acceleration_error"] == pytest.approx([0.5, 0.5], abs=0.001)
+    true = rig_file("[building]\nstiffness_n_per_m = [540, 570, 730]\ndamping_ratio = [0.018, 0.011, 0.008]\n")
+    assert printed(cli, "compare", *folders, "--rig", true)["drift_error"][1] < 0.03
+    assert "Mean" in cli("compare", *folders).out and "Peak acceleration" in cli("compare", folders[0]).out
+    for bad in ("12/0.8", "12 0.8; 9 0.4", "-3/1; 2/2"):
+        assert cli("compare", *folders, "--predicted", bad).status == 2
+    page = shaketable.write_report(results, "two.html").read_text(encoding="utf-8")
+    assert "Predicted against measured" in page and "From run A to run B" not in page and "In brackets" not in page
+
+
+def test_a_measured_loop_has_the_storeys_slope_and_its_dashpots_area():
+    rig = rig_file("[[building.braces]]\nstorey = 1\ndamping_n_s_per_m = 15\n")
+    result = shaketable.shake(shaketable.make_motion(duration_s=6), rig, fast=True)
+    loop = measured_loops_chart(result).panels[0].layers[-1]
+    drift_m = loop.x / 1000
+    both = np.column_stack([drift_m, np.gradient(drift_m, 1 / result.run.rate_hz)])
+    stiffness, dashpot = np.linalg.lstsq(both, loop.y)[0]
+    assert stiffness == pytest.approx(540, rel=0.05) and dashpot == pytest.approx(15 + 1, rel=0.1)

@@ -44,7 +44,7 @@ def test_a_report_stands_alone_and_holds_the_run(cli, runs):
     finally:
         (run.folder / "calibration.json").unlink()
     page, comparison = Page("one.html"), compare(run)
-    assert len(page.pictures()) == 5
+    assert len(page.pictures()) == 6
     assert (page.cells("Name"), page.cells("Notes")) == ([[NAME]], [[NOTES]])
     assert not {"b", "script", "link"} & dict(page.tags).keys()
     for words in (DISCLAIMER, "Simulated data", f"corner at {comparison.highpass_hz:g} Hz", "response spectrum"):
@@ -80,7 +80,7 @@ def test_a_retrofit_side_by_side(cli, runs, monkeypatch):
     assert page.cells("Bearing, mm")[0][0] == "–" and "(fell by " in page.cells("Storey 3, mm")[0][1]
     assert "<i>Retrofit" in page.text and "Run B: Only a range" in page.text and "same motion" not in page.text
     assert page.cells("Peak") == [[f"Run A: {NAME}", "Run B: On bearings"]]
-    assert len(page.pictures()) == 8
+    assert len(page.pictures()) == 10
     assert "From run A to run B: the roof's peak sway" in page.text and page.cells("Ringing time, s")
 
 

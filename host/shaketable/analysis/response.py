@@ -86,6 +86,22 @@ def base_shear(comparison: Comparison) -> BaseShear | None:
     )
 
 
+def level_shears_n(comparison: Comparison) -> tuple[Array, Array] | None:
+    """The measured and predicted force under each level, (samples, levels): the inertia of all that it carries.
+
+    Its sign is that of the drift. None where there is no `base_shear`.
+    """
+    if base_shear(comparison) is None:
+        return None
+    mass_kg = comparison.rig.building.frame().level_mass_kg
+    carried = -np.tril(np.ones((mass_kg.size, mass_kg.size))) * mass_kg[:, None]
+    traces = comparison.accelerations
+    return (
+        np.column_stack([trace.measured_m_s2 for trace in traces]) @ carried,
+        np.column_stack([trace.predicted_m_s2 for trace in traces]) @ carried,
+    )
+
+
 def ringing(sway_m: Array, rate_hz: float) -> RingingTime:
     """After a single push: from the largest sway until the sway stays under a quarter of that."""
     return _time_above(sway_m, rate_hz, int(np.abs(sway_m).argmax()), _STRONG * peak(sway_m))

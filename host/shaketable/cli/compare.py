@@ -1,7 +1,7 @@
 """`compare`, `export` and `report`: working with stored runs."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,13 +14,21 @@ from shaketable.cli.common import (
     RunArgument,
     ToOption,
     print_json,
+    print_table,
     say,
+    warn,
 )
 from shaketable.cli.results import show_comparison, show_witnesses
+from shaketable.core.errors import InputError
+
+PredictedOption = Annotated[
+    str,
+    typer.Option("--predicted", metavar="MM/G;...", help="Your own roof drift and acceleration for each run."),
+]
 
 
 def compare(
-    run: RunArgument,
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="A run's folder. Several give one table.")],
     rig: RigOption = None,
     from_s: FromOption = None,
     to_s: ToOption = None,
@@ -34,6 +42,7 @@ def compare(
         Path | None,
         typer.Option(metavar="RUN", help="Another run of the same shake, such as a film, to set beside it."),
     ] = None,
+    predicted: PredictedOption = "",
     force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -42,7 +51,14 @@ def compare(
     from shaketable.workflows.scoring import compare_or_model, witnesses
 
     window = {"from_s": from_s, "to_s": to_s, "highpass_hz": highpass}
-    comparison, model = compare_or_model(run, rig, window, mass_kg=mass, height_m=height, save=save, overwrite=force)
+    if len(runs) > 1 or predicted:
+        if (mass, height, save, witness) != (None,) * 4:
+            raise InputError("--mass, --height, --save and --witness are for one run, with no --predicted.")
+        _show_blind(runs, rig, window, predicted, as_json)
+        return
+    comparison, model = compare_or_model(
+        runs[0], rig, window, mass_kg=mass, height_m=height, save=save, overwrite=force
+    )
     both = None if witness is None else witnesses(comparison, witness)
     extra: dict[str, object] = {} if model is None else {"one_storey": model.as_data()["building"], "file": save}
     show_comparison(comparison, as_json, extra if both is None else extra | {"witness": both.summary()})
@@ -52,6 +68,19 @@ def compare(
             say(f"Saved {save}.")
     if both is not None:
         show_witnesses(both, as_json)
+
+
+def _show_blind(runs: list[Path], rig: str | None, window: dict[str, Any], predicted: str, as_json: bool) -> None:
+    from shaketable.analysis import comparison
+    from shaketable.present.blind import blind_scores, typed_predictions
+
+    typed = typed_predictions(predicted)
+    scores = blind_scores([comparison.compare(run, rig, **window) for run in runs], typed)
+    if as_json:
+        print_json(scores.summary())
+        return
+    print_table(scores.table)
+    warn(*scores.notes)
 
 
 def export(
@@ -77,15 +106,26 @@ def report(
     out: Annotated[Path, typer.Option("--out", metavar="FILE", help="The HTML file.")] = Path("report.html"),
     title: Annotated[str, typer.Option("--title", metavar="TEXT", help="The page's heading.")] = "",
     author: Annotated[str, typer.Option("--author", metavar="TEXT", help="Who made it, under the heading.")] = "",
+    predicted: PredictedOption = "",
     rig: RigOption = None,
     highpass: HighpassOption = None,
     force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Write the report of a run, or of several side by side, as one HTML file."""
+    from shaketable.present.blind import typed_predictions
     from shaketable.present.html import run_report
 
-    run_report.write_report(runs, out, rig, highpass_hz=highpass, title=title, author=author, overwrite=force)
+    run_report.write_report(
+        runs,
+        out,
+        rig,
+        highpass_hz=highpass,
+        title=title,
+        author=author,
+        predicted=typed_predictions(predicted),
+        overwrite=force,
+    )
     if as_json:
         print_json({"file": out})
     else:

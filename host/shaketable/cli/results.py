@@ -28,7 +28,7 @@ def show_comparison(comparison: "Comparison", as_json: bool, extra: Mapping[str,
     say(f"\n{results.title}")
     if comparison.has_model or len(comparison.drifts) > 1 or any(drift.permanent for drift in comparison.drifts):
         print_table(results.drifts)
-    if comparison.has_model and results.accelerations_needed:
+    if comparison.has_model:
         print_table(results.accelerations)
     if results.structure.rows:
         print_table(results.structure)

@@ -29,8 +29,6 @@ class RunResults:
         title: The run's name, its model, its source and its outcome.
         drifts: A row for each storey, bearing and damper, from the bottom up.
         accelerations: A row for the table and for each sensor above it.
-        accelerations_needed: Whether the drifts alone would mislead, being unresolved or of an
-            isolated or damped building.
         structure: What the data alone show of the roof and the first mode.
         structure_notes: How to find what they do not show, and what protects a tower with no model.
         verdict: On the model; see `model_verdict`.
@@ -41,7 +39,6 @@ class RunResults:
     title: str
     drifts: ResultTable
     accelerations: ResultTable
-    accelerations_needed: bool
     structure: ResultTable
     structure_notes: tuple[str, ...]
     verdict: Verdict
@@ -52,14 +49,11 @@ class RunResults:
 def run_results(comparison: Comparison, calibration: Calibration | None = None) -> RunResults:
     """Present a comparison. ``calibration`` is one that is shown beside it, if any."""
     run = comparison.run
-    plain_frame = len(comparison.storeys) == len(comparison.drifts)
-    all_resolved = all(drift.resolved for drift in comparison.drifts)
     protection = "" if run.manifest.motion is None else protection_note(run.rig)
     return RunResults(
         title=f"{run.name} on {comparison.rig.name}: {run.source}, {run.outcome}",
         drifts=drift_table(comparison),
         accelerations=acceleration_table(comparison),
-        accelerations_needed=not (plain_frame and all_resolved),
         structure=structure_table(comparison),
         structure_notes=tuple(filter(None, (structure_note(comparison), protection))),
         verdict=model_verdict(comparison, calibration),

@@ -115,13 +115,15 @@ def _labels(columns: Sequence[Quantities]) -> list[str]:
     return labels
 
 
-def runs_table(heading: str, captions: Sequence[str], columns: Sequence[Quantities]) -> ResultTable:
-    """A column for each run, with the change from the first in brackets."""
+def runs_table(
+    heading: str, captions: Sequence[str], columns: Sequence[Quantities], changes: bool = True
+) -> ResultTable:
+    """A column for each run, with the change from the first in brackets if ``changes`` mean anything."""
 
     def cell(label: str, column: Quantities) -> str:
         if label not in column:
             return NOT_MEASURED
-        change = None if column is columns[0] else change_of(columns[0].get(label), column[label])
+        change = None if column is columns[0] or not changes else change_of(columns[0].get(label), column[label])
         return str(column[label]) if change is None else f"{column[label]} ({_percent(change)})"
 
     rows = [[label, *(cell(label, column) for column in columns)] for label in _labels(columns)]
@@ -144,17 +146,22 @@ class PairResults:
 
 
 def pair_results(before: Comparison, after: Comparison) -> PairResults:
-    """Present two runs, from before to after."""
+    """Present two runs, from before to after. Under different motions they are only a first and a second."""
     first, second = overall_quantities((before, after))
     rows = []
     for label in _labels((first, second)):
         values = [str(column.get(label, NOT_MEASURED)) for column in (first, second)]
         rows.append([label, *values, _percent(change_of(first.get(label), second.get(label)))])
-    return PairResults(
-        table=ResultTable(("Measured", "Before", "After", "Change"), rows),
-        summary=sway_summary(first, second),
-        warnings=tuple(unfairness((before, after), ("Before", "After"))),
-    )
+    names = pair_names(before, after)
+    table = ResultTable(("Measured", *names, "Change"), rows)
+    warnings = tuple(unfairness((before, after), names))
+    if motions_differ((before, after)):
+        return PairResults(table.only(*names), "", warnings)
+    return PairResults(table, sway_summary(first, second), warnings)
+
+
+def pair_names(first: Comparison, second: Comparison) -> tuple[str, str]:
+    return ("First", "Second") if motions_differ((first, second)) else ("Before", "After")
 
 
 def sway_summary(before: Quantities, after: Quantities) -> str:
@@ -191,6 +198,12 @@ def _same_motion(one: Array, other: Array) -> bool:
     """Stillness at the end is no difference: a hybrid test waits for the building to ring out."""
     length = max(len(one), len(other))
     return np.allclose(at_samples(one, length), at_samples(other, length), atol=1e-3)
+
+
+def motions_differ(comparisons: Sequence[Comparison]) -> bool:
+    """Whether any of the runs is known to have played another motion than the first."""
+    drives = [drive for comparison in comparisons if (drive := _drive(comparison.run)) is not None]
+    return any(not _same_motion(drives[0], drive) for drive in drives[1:])
 
 
 def unfairness(comparisons: Sequence[Comparison], names: Sequence[str]) -> Iterator[str]:

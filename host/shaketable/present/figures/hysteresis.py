@@ -5,12 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from shaketable.analysis.comparison import Comparison
+from shaketable.analysis.response import level_shears_n
 from shaketable.present.charts import COLOURS, DASHES, Axis, Chart, Layer, Line, Panel
 from shaketable.present.figures.parts import time_axis
 from shaketable.present.yielding import energy_shares, link_names
 from shaketable.workflows.predict import Prediction
 
 MOST_LOOPS = 4
+_MEASURED = (
+    "Shear is the described mass above times its acceleration, so it counts damping. A loop's area is the energy lost "
+    "in that swing. Accelerometers do not see a drift that stays, so their loops keep to the centre."
+)
 
 
 def loop_panel(name: str, layers: Sequence[Layer]) -> Panel:
@@ -30,6 +36,24 @@ def predicted_loops(prediction: Prediction) -> list[Panel]:
         loop_panel(names[i], [Line(1000 * drift_m[:, i], shear_n[:, i], colour="predicted", width=0.7)])
         for i in sorted(largest, reverse=True)
     ]
+
+
+def measured_loops_chart(comparison: Comparison) -> Chart | None:
+    """The loops of the spans that drifted most, over the model's. None without masses, or a sensor on each level."""
+    if (shears_n := level_shears_n(comparison)) is None:
+        return None
+    drifts = comparison.drifts
+    largest = sorted(range(len(drifts)), key=lambda i: -drifts[i].measured_peak_m)[:MOST_LOOPS]
+    panels = []
+    for i in sorted(largest, reverse=True):
+        drift = drifts[i]
+        measured_n, predicted_n = (shear_n[drift.window, i] for shear_n in shears_n)
+        layers = [
+            Line(1000 * drift.predicted_m[drift.window], predicted_n, "predicted", "predicted", width=0.6),
+            Line(1000 * drift.measured_m[drift.window], measured_n, "measured", width=0.6),
+        ]
+        panels.append(replace(loop_panel(drift.span.name, layers), note="" if drift.resolved else "drift unresolved"))
+    return replace(loops_chart(panels, comparison.run.source), caption=_MEASURED)
 
 
 def energy_panel(prediction: Prediction) -> Panel | None:

@@ -9,9 +9,11 @@ from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, joined
 from shaketable.core.offload import heavy
 from shaketable.present import report_tables, side_by_side
+from shaketable.present.blind import Predicted, blind_scores
 from shaketable.present.calibration import calibration_results
 from shaketable.present.figures.calibration import calibration_charts
 from shaketable.present.figures.drawing import picture
+from shaketable.present.figures.hysteresis import measured_loops_chart
 from shaketable.present.figures.run import close_up_chart, hybrid_chart, overlay_chart, spectra_chart, table_chart
 from shaketable.present.figures.side_by_side import peaks_chart, traces_chart
 from shaketable.present.html.pages import html_target, render, write_page
@@ -38,6 +40,7 @@ def write_report(
     highpass_hz: float | None = None,
     title: str = "",
     author: str = "",
+    predicted: Predicted | None = None,
     overwrite: bool = False,
 ) -> Path:
     """Write the report of a run, or of several side by side, as one HTML file.
@@ -49,6 +52,7 @@ def write_report(
         highpass_hz: The drift filter's corner, in Hz. By default each run's own.
         title: The page's heading. By default the run's name.
         author: Who made it, for under the heading.
+        predicted: Your own peak roof drift in m and acceleration in m/s² for each run, to be scored.
         overwrite: Whether an existing file may be replaced.
 
     Returns:
@@ -58,7 +62,7 @@ def write_report(
     _require_count(len(given))
     path = html_target(path, overwrite)
     comparisons = [run if isinstance(run, Comparison) else compare(run, rig, highpass_hz=highpass_hz) for run in given]
-    return write_page(report_html(comparisons, title, author), path, overwrite)
+    return write_page(report_html(comparisons, title, author, predicted), path, overwrite)
 
 
 def _require_count(count: int) -> None:
@@ -66,7 +70,9 @@ def _require_count(count: int) -> None:
         raise InputError(f"A report cannot hold {count} runs.", f"Give 1 to {MOST_RUNS} of them.")
 
 
-def report_html(comparisons: Sequence[Comparison], title: str = "", author: str = "") -> str:
+def report_html(
+    comparisons: Sequence[Comparison], title: str = "", author: str = "", predicted: Predicted | None = None
+) -> str:
     """The report's page, as text."""
     _require_count(len(comparisons))
     several = len(comparisons) > 1
@@ -84,6 +90,7 @@ def report_html(comparisons: Sequence[Comparison], title: str = "", author: str 
         together = [picture(peaks_chart(comparisons)), picture(traces_chart(comparisons))]
     peaks = [side_by_side.peak_quantities(comparison) for comparison in comparisons]
     overall = side_by_side.overall_quantities(comparisons)
+    differ = side_by_side.motions_differ(comparisons)
     return render(
         "report.html",
         kind="Shake table report",
@@ -92,9 +99,11 @@ def report_html(comparisons: Sequence[Comparison], title: str = "", author: str 
         warnings=warnings,
         setup=report_tables.setup_table(comparisons),
         author=author,
-        peaks=side_by_side.runs_table("Peak", captions, peaks),
-        overall=side_by_side.runs_table("Over the whole shake", captions, overall),
-        summary=side_by_side.sway_summary(*overall) if len(overall) == 2 else "",
+        peaks=side_by_side.runs_table("Peak", captions, peaks, changes=not differ),
+        overall=side_by_side.runs_table("Over the whole shake", captions, overall, changes=not differ),
+        summary=side_by_side.sway_summary(*overall) if len(overall) == 2 and not differ else "",
+        differ=differ,
+        blind=blind_scores(comparisons, predicted) if differ or predicted else None,
         overall_notes=side_by_side.NOTES,
         several=several,
         together=together,
@@ -135,6 +144,7 @@ def _section(comparison: Comparison, calibration: Calibration | None) -> dict[st
         "hybrid_picture": hybrid_chart(comparison),
         "overlay": overlay_chart(comparison),
         "close_up": close_up_chart(comparison),
+        "loops": measured_loops_chart(comparison),
         "table": table_chart(comparison),
         "spectra": spectra_chart(comparison),
     }

@@ -7,11 +7,14 @@ from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.response import base_shear, floor_displacements
 from shaketable.core.arrays import peak
 from shaketable.core.levels import DAMPER, Level
+from shaketable.present.charts import Chart
+from shaketable.present.figures.hysteresis import measured_loops_chart
 from shaketable.present.plain import plain_name
 from shaketable.present.response import response_notes, response_table
 from shaketable.present.values import ResultTable
+from shaketable.ui.plots.chart_view import ChartView
 from shaketable.ui.plots.overlay import Overlay
-from shaketable.ui.widgets.basic import SidePanel, card, column, heading, label, row, set_lines
+from shaketable.ui.widgets.basic import SidePanel, Tabs, card, column, heading, label, pages, row, set_lines
 from shaketable.ui.widgets.notices import WarningsLine
 from shaketable.ui.widgets.table import TableWidget
 
@@ -25,16 +28,29 @@ class FloorsPanel(QWidget):
         self.table = TableWidget(rows_shown=12)
         self._title = heading()
         self._notes = label(role="note")
-        top = row((self._title, 1), self.overlay.key)
+        self.loops = ChartView()
+        self._pages = pages(self.overlay, self.loops)
+        self._shown = Tabs(["In time", "Loops"])
+        self._shown.chosen.connect(self._show_page)
+        self._loops: Chart | None = None
+        top = row((self._title, 1), self.overlay.key, self._shown)
         side = SidePanel(heading("Displacement against the table"), self.table, self._notes, None, ems=23)
         self.warnings = WarningsLine()
-        self.setLayout(column((row((card(top, (self.overlay, 1), gap=2), 1), side), 1), self.warnings, gap=1))
+        self.setLayout(column((row((card(top, (self._pages, 1), gap=2), 1), side), 1), self.warnings, gap=1))
+
+    def _show_page(self) -> None:
+        self._shown.setVisible(self._loops is not None)
+        self._pages.setCurrentIndex(self._shown.index if self._loops else 0)
+        if self._pages.currentIndex():
+            self.loops.show_chart(self._loops)
 
     def show_run(self, comparison: Comparison) -> None:
         """Draw a run, in place of the last one."""
         run = comparison.run
         self._title.set(f"{run.source.capitalize()}: {run.manifest.title or plain_name(run.name)}")
         self.warnings.set(comparison.warnings)
+        self._loops = measured_loops_chart(comparison)
+        self._show_page()
         table = response_table(comparison)
         levels = floor_displacements(comparison)
         roof_first = [*reversed(table.rows[: len(levels)]), *table.rows[len(levels) :]]

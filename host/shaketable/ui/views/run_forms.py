@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from shaketable.analysis.comparison import Comparison
 from shaketable.core.errors import InputError
+from shaketable.present.blind import typed_predictions
 from shaketable.present.plain import plain_name
+from shaketable.present.side_by_side import motions_differ
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.rig_pickers import on_table_in_use
 from shaketable.ui.widgets.basic import choice
@@ -28,11 +30,13 @@ def ask_to_export(parent: QWidget, session: RigSession, comparisons: Sequence[Co
     """Ask for the kind of file, a report's title and author, and then where to save it."""
     first = comparisons[0]
     endings = list(_KINDS) if len(comparisons) == 1 else [".html"]
-    title = QLineEdit(plain_name(first.run.name) if len(comparisons) == 1 else "Before and after")
+    several = "Predicted against measured" if motions_differ(comparisons) else "Before and after"
+    title = QLineEdit(plain_name(first.run.name) if len(comparisons) == 1 else several)
+    predicted = QLineEdit(placeholderText="Optional: roof mm/g for each run, as 12.5/0.8; 20/1.3")
     author = QLineEdit(first.run.manifest.group, placeholderText="Your name, or your group's")
 
     def kind_chosen(index: int) -> None:
-        for field in (title, author):
+        for field in (title, author, predicted):
             field.setEnabled(endings[index] == ".html")
 
     kind = choice([f"{_KINDS[ending]} ({ending})" for ending in endings], kind_chosen)
@@ -41,19 +45,20 @@ def ask_to_export(parent: QWidget, session: RigSession, comparisons: Sequence[Co
         ending = endings[kind.currentIndex()]
         heading = title.text()
         by = author.text()
+        typed = typed_predictions(predicted.text())
 
         def write(path: Path) -> None:
             from shaketable.present.export import export
             from shaketable.present.html.run_report import write_report
 
             if len(comparisons) > 1 or path.suffix.lower() == ".html":
-                write_report(comparisons, path, title=heading, author=by, overwrite=True)
+                write_report(comparisons, path, title=heading, author=by, predicted=typed, overwrite=True)
             else:
                 export(first.run, path, first.rig, highpass_hz=first.fixed_highpass_hz, overwrite=True)
 
         save_file(parent, session, "Export", first.run.folder.name + ending, f"{_KINDS[ending]} (*{ending})", write)
 
-    fields: dict[str, QWidget] = {"Kind": kind, "Title": title, "Author": author}
+    fields: dict[str, QWidget] = {"Kind": kind, "Title": title, "Author": author, "Our predictions": predicted}
     words = "A report is one web page with its pictures inside, to print or to hand in."
     FormDialog(parent, session, "Export", words, fields, "Save…", ask_where)
 

@@ -7,7 +7,7 @@ from shaketable.analysis.run_traces import RunTraces
 from shaketable.core.arrays import peak
 from shaketable.present.plain import plain_name
 from shaketable.present.run import filter_words
-from shaketable.present.side_by_side import NOTES, pair_results, peak_quantities
+from shaketable.present.side_by_side import NOTES, pair_names, pair_results, peak_quantities
 from shaketable.present.values import NOT_MEASURED
 from shaketable.ui.plots.building_picture import BuildingPicture
 from shaketable.ui.plots.overlay import Overlay
@@ -15,8 +15,6 @@ from shaketable.ui.widgets.basic import SidePanel, TextLine, card, column, headi
 from shaketable.ui.widgets.notices import WarningsLine
 from shaketable.ui.widgets.playback_bar import PlaybackBar
 from shaketable.ui.widgets.table import TableWidget
-
-NAMES = ("Before", "After")
 
 
 class RunPair(QWidget):
@@ -27,7 +25,7 @@ class RunPair(QWidget):
         self.runs: tuple[RunTraces, ...] = ()
         self.pictures = BuildingPicture(""), BuildingPicture("")
         self.pictures[1].ink = "faint"
-        self._titles = [heading() for _ in NAMES]
+        self._titles = [heading() for _ in self.pictures]
         self.summary = label(role="heading")
         self.table = TableWidget()
         self._filters = TextLine()
@@ -39,7 +37,6 @@ class RunPair(QWidget):
         pictures = [
             (card(title, (picture, 1), gap=0), 1) for title, picture in zip(self._titles, self.pictures, strict=True)
         ]
-        self.overlay.key.set_names(measured=NAMES[0], second=NAMES[1])
         top = row((TextLine("Measured in each run"), 1), self.overlay.key)
         middle = card(top, (self.overlay, 1), self.playback, gap=2)
         side = SidePanel(self.summary, (self.table, 1), label(" ".join(NOTES), "note"), ems=25)
@@ -54,10 +51,12 @@ class RunPair(QWidget):
         assert before is not None
         assert after is not None
         results = pair_results(before, after)
+        captions = pair_names(before, after)
+        self.overlay.key.set_names(measured=captions[0], second=captions[1])
         set_lines(self.summary, results.summary)
         self.table.show_table(results.table)
         warnings = list(results.warnings)
-        for name, run, picture, title in zip(NAMES, runs, self.pictures, self._titles, strict=True):
+        for name, run, picture, title in zip(captions, runs, self.pictures, self._titles, strict=True):
             title.set(f"{name}: {run.manifest.title or run.manifest.group or plain_name(run.name)}")
             picture.set_building(run.rig.building)
             picture.scale_for_sway(max(each.sway_m for each in runs))
@@ -66,7 +65,7 @@ class RunPair(QWidget):
         self._filters.set(
             " ".join(
                 f"{name}: {each.run.source}, {each.rig.name}, {filter_words(each)}."
-                for name, each in zip(NAMES, (before, after), strict=True)
+                for name, each in zip(captions, (before, after), strict=True)
             )
         )
         order = ("bearing", "storey", "damper")
