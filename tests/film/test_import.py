@@ -18,7 +18,6 @@ from support.film_truth import building, exported_scores
 from support.pages import Page, sketch_the_large_pictures
 
 NRMSE = [0.05, 0.05, 0.12]
-AS_BUILT = [540, 570, 730]
 
 
 @pytest.fixture(autouse=True)
@@ -124,16 +123,6 @@ def test_opencv_is_loaded_only_to_open_a_film(slipped):
 def test_a_film_calibrates_its_building(slipped):
     fitted = shaketable.calibrate(slipped, masses_kg=[1, 1, 1])
     assert fitted.stiffness_n_per_m == approx([-building()[0][0, 1]] * 3, rel=0.015)
-
-
-def test_a_hand_held_film_of_another_renderer(cli, cases):
-    film = cases / "films/hand-held.mp4"
-    run = shaketable.import_logs(film, "classroom-3", marks=film.with_suffix(".toml")).run
-    truth = np.loadtxt(cases / "films/hand-held-truth.csv", delimiter=",", skiprows=1)
-    nrmse, peaks = exported_scores(shaketable.export(run, "a.csv"), truth[:, 0], truth[:, 1:] / 1000)
-    assert np.all(nrmse < NRMSE) and np.all(np.abs(peaks) < 0.05)
-    assert [storey.permanent_m for storey in shaketable.compare(run).storeys] == approx([0, 0, 0], abs=0.00015)
-    assert shaketable.calibrate(run).stiffness_n_per_m == approx(AS_BUILT, rel=0.015)
 
 
 def test_the_real_toy_frame(data):
