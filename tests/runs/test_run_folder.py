@@ -11,6 +11,8 @@ from scipy.io import loadmat
 from shaketable.analysis.comparison import compare
 from shaketable.rig import load_rig
 from shaketable.runs import open_run
+from shaketable.sim.as_built import built_frame
+from shearframe import respond
 from support.rigs import faulty, shaken
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1"
@@ -32,7 +34,8 @@ def test_the_format_1_run_opens_whole():
     records = np.fromfile(FORMAT_1 / "run/samples.bin", documented)
     assert np.array_equal(run.raw[records["index"]], records["values"])
     assert run.samples_lost == run.samples - len(records) > 0
-    assert [storey.measured_peak_m for storey in compare(run).storeys] == pytest.approx([0.00435, 0.00234], rel=0.02)
+    true_m = np.abs(respond(built_frame(run.rig), run.motion["target_m_s2"], 1 / run.rate_hz).drift_m).max(axis=0)
+    assert [storey.measured_peak_m for storey in compare(run).storeys] == pytest.approx(true_m, rel=0.02)
 
 
 def test_the_format_1_rig_keeps_its_meaning():

@@ -167,7 +167,7 @@ def test_f1_opens_the_manual_at_the_view_on_show(teacher):
     assert window.help.browser.horizontalScrollBar().maximum() == 0
     window.help.browser.anchorClicked.emit(QUrl("results.md"))
     assert "nrmse" in window.help.browser.toPlainText() and window.help.contents.currentItem().text() == "Results"
-    window.help.contents.setCurrentRow(3)
+    window.help.contents.setCurrentItem(window.help.contents.findItems("Build", Qt.MatchFlag.MatchStartsWith)[0])
     assert window.help.browser.toPlainText().startswith("Build a table")
     teacher.press("What the words mean")
     assert window.help.browser.textCursor().block().text() == "Words"
