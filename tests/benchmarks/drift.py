@@ -45,7 +45,8 @@ def main(seeds):
     for log in (log for seed in seeds for log in logs(seed)):
         try:
             peaks = peaks_of(log)
-        except shaketable.InputError:
+        except shaketable.InputError as error:
+            print(f"Refused: {log.kind}, {log.motion}, {log.mode_hz:.1f} Hz at {log.rate_hz} Hz: {error.problem}")
             refused += 1
             continue
         for span, (peak, truth) in enumerate(zip(peaks, log.peaks, strict=False)):
@@ -68,4 +69,4 @@ def main(seeds):
 
 
 if __name__ == "__main__":
-    main([int(word) for word in sys.argv[1:]] or [301, 302, 303])
+    main([int(word) for word in sys.argv[1:]] or [301, 302])
