@@ -32,6 +32,7 @@ class Taps(BaseModel):
     table: Point
     roof: Point
     background: tuple[Point, ...] = ()
+    still: tuple[Point, ...] = ()
     width_mm: Annotated[float, Field(gt=0)]
     height_mm: Annotated[float, Field(gt=0)]
     slow_motion: Annotated[float, Field(ge=1)] = 1

@@ -5,17 +5,18 @@ import { $ } from "./common.js";
 const CORNERS = ["bottom left", "bottom right", "top right", "top left"];
 const OWN = 6; // marks on the tower
 const ON_THE_WALL = 4; // which take out the turning of a phone that was held in a hand
+const BESIDE = 2; // which take out its sideways travel
 const REACH_PX = 22; // on the screen: a finger this near to a mark drags it
 const LOUPE_PX = 56;
 const ZOOM = 3;
 
 const canvas = $("frame");
 const picture = new Image();
-let points = []; // the four corners, then the table, the roof and the wall
+let points = []; // the four corners, then the table, the roof, the wall and what is beside the table
 let held = null;
 
 const perScreenPx = () => canvas.width / canvas.clientWidth;
-const needed = () => OWN + ($("by-hand").checked ? ON_THE_WALL : 0);
+const needed = () => OWN + ($("by-hand").checked ? ON_THE_WALL + BESIDE : 0);
 const between = (a, b) => [(a[0] + b[0]) / 2, (a[1] + b[1]) / 2];
 
 export function markPicture(address) {
@@ -29,7 +30,8 @@ export function tapAgain() {
 }
 
 export function taps() {
-  return { corners: points.slice(0, 4), table: points[4], roof: points[5], background: points.slice(OWN) };
+  const fixed = { background: points.slice(OWN, OWN + ON_THE_WALL), still: points.slice(OWN + ON_THE_WALL) };
+  return { corners: points.slice(0, 4), table: points[4], roof: points[5], ...fixed };
 }
 
 // In whatever order they were tapped.
@@ -50,6 +52,7 @@ function pointOf(event) {
 function drawPoints(pen, px) {
   pen.font = `bold ${14 * px}px system-ui, sans-serif`;
   pen.textAlign = "center";
+  pen.lineJoin = "round";
   for (const [colour, thickness] of [["#000", 4], ["#ffe100", 2]]) {
     pen.strokeStyle = pen.fillStyle = colour;
     pen.lineWidth = thickness * px;
@@ -61,7 +64,7 @@ function drawPoints(pen, px) {
       pen.moveTo(x + radius, y);
       pen.arc(x, y, radius, 0, 2 * Math.PI);
       if (i < 4) return;
-      const words = [["base", "roof"][i - 4] ?? "wall", x, y + (i === 4 ? -16 : 26) * px];
+      const words = [["base", "roof"][i - 4] ?? "fixed", x, y + (i === 4 ? -16 : 26) * px];
       if (colour === "#000") pen.strokeText(...words);
       else pen.fillText(...words);
     });
@@ -84,7 +87,8 @@ function drawLoupe(pen, px, [x, y]) {
 function nextStep() {
   const left = needed() - points.length;
   if (points.length < OWN) return `Tap the ${CORNERS[Math.min(points.length, 3)]} corner of the tower's front.`;
-  if (left) return `Tap fixed details on the wall behind, far apart: ${left} to go.`;
+  if (left > BESIDE) return `Tap fixed details on the wall behind, far apart: ${left - BESIDE} to go.`;
+  if (left) return `Tap fixed details beside the base, level with the tower's front: ${left} to go.`;
   return "Drag each ring on to a detail that stands out, if it is not on one.";
 }
 
