@@ -100,7 +100,9 @@ def main():
             invitation = window.pupils.invitation
             server = psutil.Process(invitation._process.pid)
             command = [sys.executable, __file__, invitation.address]
-            with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+            # In a session of their own, or Linux would give their threads the window's share of the cores.
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+            with subprocess.Popen(command, start_new_session=True, **pipes) as child:
                 run_until(lambda: len(invitation.overview.pupils) == PUPILS)
                 invitation.ask(SWAY)
                 run_until(lambda: invitation.overview.poll and len(invitation.overview.poll.predictions) == PUPILS)

@@ -60,6 +60,7 @@ class Invitation:
 
     Attributes:
         address: What pupils open, with the code.
+        qr_code: The same, for a phone's camera.
         overview: The class, as last heard of.
         serving: False once the server has ended.
         figures: Whether the next runs are shown with their peak. A lesson may ask for it.
@@ -103,6 +104,7 @@ class Invitation:
         if ip_address(self.host).is_unspecified:
             self.host = networks()[0].host
         self.address = f"http://{self.host}:{port}/{code}/"
+        self.qr_code = segno.make_qr(self.address)
         self._threads = [threading.Thread(target=work, daemon=True) for work in (self._tell, self._hear)]
         for thread in self._threads:
             thread.start()
@@ -112,11 +114,6 @@ class Invitation:
 
     def __exit__(self, *error: object) -> None:
         self.close()
-
-    @property
-    def qr_code(self) -> segno.QRCode:
-        """The address, for a phone's camera."""
-        return segno.make_qr(self.address)
 
     @property
     def advice(self) -> tuple[str, ...]:

@@ -23,15 +23,17 @@ class Watching:
     def __init__(self, traces: RunTraces | None, figures: bool = True) -> None:
         self._traces = traces
         self._figures = figures
-        self._revision: int | None = None
+        self._begun = False
         self._next = 0
 
     def sights(self) -> Iterator[Sight]:
-        """What is new since the last call. Any thread may ask, since rows are written before they are counted."""
+        """What is new since the last call. Any thread may ask, since rows are written before they are counted.
+
+        Rows that a live run works out again are not sent again, which would fill the Wi-Fi: the stored run follows.
+        """
         traces = self._traces
-        revision = traces.revision if traces else 0
-        fresh = revision != self._revision
-        self._revision = revision
+        fresh = not self._begun
+        self._begun = True
         if fresh:
             yield Sight("scene", _packed(traces and _scene(traces)))
         if traces is None:

@@ -117,8 +117,8 @@ canvas.onpointerdown = (event) => {
   const point = pointOf(event);
   const distances = points.map(([x, y]) => Math.hypot(x - point[0], y - point[1]));
   const nearest = Math.min(...distances);
-  if (points.length >= OWN && nearest < REACH_PX * perScreenPx()) held = distances.indexOf(nearest);
-  else if (points.length < needed()) held = points.length;
+  if (points.length < needed()) held = points.length;
+  else if (nearest < REACH_PX * perScreenPx()) held = distances.indexOf(nearest);
   else return;
   canvas.setPointerCapture(event.pointerId);
   canvas.onpointermove(event);
