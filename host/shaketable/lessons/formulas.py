@@ -76,7 +76,8 @@ def _applied(work: Callable[..., Any], values: Sequence[Value]) -> Value:
     low, high = float(results.min()), float(results.max())
     if low < high:
         return Range(low, high)
-    return low if math.isfinite(low) else math.nan
+    has_no_value = math.isinf(low) and work in (operator.truediv, operator.pow)  # as 1 / 0, unlike a product too large
+    return math.nan if has_no_value else low
 
 
 def _value(node: ast.expr, look_up: Callable[[str], Value]) -> Value:
