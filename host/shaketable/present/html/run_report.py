@@ -1,5 +1,6 @@
 """The report: one run, or several side by side, in one HTML file that needs no network."""
 
+from base64 import b64encode
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from shaketable.present.run import filter_line, run_results
 from shaketable.rig import Rig
 from shaketable.runs import Run
 from shaketable.runs.calibration import Calibration, has_calibration, load_calibration
+from shaketable.runs.film import open_filmed
 
 MOST_RUNS = 6  # more columns do not fit on paper
 _FEWEST_SAMPLES = 16
@@ -132,6 +134,7 @@ def _section(comparison: Comparison, calibration: Calibration | None) -> dict[st
     section: dict[str, Any] = dict.fromkeys(("overlay", "close_up", "table", "spectra", "calibration", "building"))
     section |= {"without_lengths": None, "by_positions": run.manifest.positions is not None}
     section["has_model"] = comparison.has_model
+    section["still"] = _still(comparison)
     if comparison.has_model:
         section["building"] = report_tables.building_table(building)
         section["building_notes"] = list(report_tables.building_notes(building))
@@ -159,6 +162,21 @@ def _section(comparison: Comparison, calibration: Calibration | None) -> dict[st
             "A peak that is not known within 10 % is given as its range, and the warnings say why."
         ),
         "calibration": calibration and _calibration_section(calibration, run),
+    }
+
+
+def _still(comparison: Comparison) -> dict[str, str] | None:
+    """The tower at its peak, if the run has it."""
+    if open_filmed(comparison.run) is None:
+        return None
+    from shaketable.film.overlay import as_png
+    from shaketable.present.film_replay import Replay
+
+    replay = Replay(comparison)
+    model = " and the model's building" if comparison.has_model and comparison.drifts else ""
+    return {
+        "uri": "data:image/png;base64," + b64encode(as_png(replay.still())).decode(),
+        "caption": f"The tower at its largest sway, at {replay.peak_s:z.2f} s, with the tracked levels{model}.",
     }
 
 

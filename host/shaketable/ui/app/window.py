@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QDialog, QMainWindow, QWidget
 
 from shaketable.bench.process.messages import Ports
 from shaketable.core.offload import WorkerPool
+from shaketable.film.container import is_film
 from shaketable.rig import DEFAULT_RIG, load_rig
 from shaketable.runs.manifest import MANIFEST_FILE
 from shaketable.ui.app.appearance import Appearance
@@ -198,10 +199,13 @@ class MainWindow(QMainWindow):
         self.help.open_page(FIRST_PAGE, title.lower().replace(" ", "-"))
 
     def open_path(self, path: Path) -> None:
-        """Open a run's folder, a rig file or a ground motion, in the view that suits it."""
+        """Open a run's folder, a film, a rig file or a ground motion, in the view that suits it."""
         if path.is_dir() or path.name == MANIFEST_FILE:
             self.go_to("runs")
             self.runs.open_folder(path if path.is_dir() else path.parent)
+        elif is_film(path):
+            self.go_to("runs")
+            self.runs.import_logs([path])
         elif path.suffix.lower() == ".toml":
             self.session.open_rig(path)
         else:
@@ -217,7 +221,9 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         files = [path for path in paths if path.is_file() and path.name != MANIFEST_FILE and path.suffix != ".toml"]
-        if paths and VIEWS[self.tabs.index] == "contest":
+        if len(files) == 1 and is_film(files[0]) and VIEWS[self.tabs.index] == "lessons" and self.lessons.wants_film:
+            self.lessons.film.mark(files[0])
+        elif paths and VIEWS[self.tabs.index] == "contest":
             self.contest.open_contest(paths[0])
         elif len(files) > 1 or (files and VIEWS[self.tabs.index] == "runs"):
             self.go_to("runs")

@@ -138,30 +138,34 @@ class ImportForm(FormDialog):
 
     def accept(self) -> None:
         session = self._session
-        paths = self._paths()
-        options = self._options()
-        rig = self._rig
-        parent = session.runs_folder
-
-        def work() -> Imported:
-            folder = claim_folder(None, paths[0].stem, parent)
-            try:
-                return import_logs(paths, rig, out=folder, **options)
-            finally:
-                with suppress(OSError):
-                    folder.rmdir()
 
         def imported(result: Imported) -> None:
             if isValid(self):
                 self.close()
-            warnings = result.run.manifest.warnings
-            words = joined(" ", ("Imported.", *warnings, *result.assumptions))
-            relabel(result.run.folder, group=session.group or None)
-            self._made(result.run)  # first, since a job that it starts removes the notice on show
-            session.notify(Notice(words, "warning" if warnings else "good"))
+            announce(session, result, self._made)
 
         self.go.setEnabled(False)
+        work = partial(import_into, session.runs_folder, self._paths(), self._rig, **self._options())
         session.tasks.run(work, imported, self._refused)
+
+
+def import_into(parent: Path, paths: Sequence[Path], rig: Rig, **options: Any) -> Imported:
+    """`import_logs` to a new folder in ``parent``. A refusal leaves none."""
+    folder = claim_folder(None, paths[0].stem, parent)
+    try:
+        return import_logs(paths, rig, out=folder, **options)
+    finally:
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def announce(session: RigSession, result: Imported, made: Callable[[Run], object]) -> None:
+    """Mark a new run with the group, give it to ``made``, and say what was assumed."""
+    warnings = result.run.manifest.warnings
+    words = joined(" ", ("Imported.", *warnings, *result.assumptions))
+    relabel(result.run.folder, group=session.group or None)
+    made(result.run)  # first, since a job that it starts removes the notice on show
+    session.notify(Notice(words, "warning" if warnings else "good"))
 
 
 def _in_words(error: Exception) -> str:

@@ -92,7 +92,7 @@ class IntroductionPage(QWidget):
         self.text = label(role="lead")
         self.steps = column(gap=12)
         self.group = QLineEdit(placeholderText="Your group's name, for the handout")
-        self.phones = QCheckBox("Two phones record it. Untick this to use the rig's sensors, or to rehearse")
+        self.phones = QCheckBox()
         self.phones.setChecked(True)
         self.homework = QCheckBox("Homework")
         self.phrase = QLineEdit(placeholderText="Class phrase")
@@ -110,6 +110,11 @@ class IntroductionPage(QWidget):
         self.text.setText(flowing(lesson.introduction))
         self.homework.setChecked(lesson.is_homework or (self.homework.isEnabled() and self.homework.isChecked()))
         self.phones.setVisible(lesson.pushed_by_hand)
+        self.phones.setText(
+            "A phone films it. Untick this to rehearse"
+            if lesson.filmed
+            else "Two phones record it. Untick this to use the rig's sensors, or to rehearse"
+        )
         self.homework.setEnabled(not lesson.is_homework)
         clear(self.steps)
         for i, step in enumerate(lesson.steps):

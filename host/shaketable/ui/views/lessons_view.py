@@ -1,6 +1,7 @@
 """Lessons: choose one, commit a prediction, watch its steps, and take the handout."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from shaketable.analysis.run_traces import StoredTraces
 from shaketable.core.errors import InputError
 from shaketable.lessons import Homework, Lesson, LessonResult, Prompt, Step, load_lesson, run_lesson, shipped_lessons
 from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.views.film.lesson_page import FilmPage
 from shaketable.ui.views.lesson_logs import LogsPage
 from shaketable.ui.views.lesson_pages import IntroductionPage, QuestionPage, ResultsPage
 from shaketable.ui.views.lesson_tasks import TasksPage
@@ -24,7 +26,7 @@ from shaketable.ui.widgets.notices import Notice
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.live.session import Reply
 
-CHOOSING, WATCHING, ASKING, ANSWERED, READING, IMPORTING = range(6)
+CHOOSING, WATCHING, ASKING, ANSWERED, READING, IMPORTING, FILMING = range(7)
 _JOB = "Lesson"
 
 
@@ -49,6 +51,7 @@ class LessonsView(QWidget):
         self.question = QuestionPage(session.stop)
         self.tasks = TasksPage(session.stop)
         self.logs = LogsPage(session, session.stop)
+        self.film = FilmPage(session, session.stop)
         self.list.currentRowChanged.connect(lambda at: self.introduction.show_lesson(self.lessons[at][1]))
         self.results = ResultsPage(session, self._back)
         self.step = label(role="heading")
@@ -67,11 +70,17 @@ class LessonsView(QWidget):
             self.results,
             self.tasks,
             self.logs,
+            self.film,
         )
         self.setLayout(column(self.pages))
         session.changed.connect(self._refresh)
         session.tasks.run(lambda: [(name, load_lesson(name)) for name in shipped_lessons()], self._add)
         self._refresh()
+
+    @property
+    def wants_film(self) -> bool:
+        """Whether a lesson is waiting for a film."""
+        return self.pages.currentIndex() == FILMING
 
     @property
     def source(self) -> str:
@@ -143,7 +152,9 @@ class LessonsView(QWidget):
 
         phones = form.phones.isVisible() and form.phones.isChecked() and not own
 
-        def ask_logs(step: Step, refusal: InputError | None) -> Any:
+        def ask_logs(lesson: Lesson, step: Step, refusal: InputError | None) -> Any:
+            if lesson.filmed:
+                return self._ask_on(FILMING, lambda reply: self.film.ask(step, refusal, reply))
             return self._ask_on(IMPORTING, lambda reply: self.logs.ask(step, refusal, reply))
 
         def show_import(comparison: Comparison) -> None:
@@ -160,7 +171,7 @@ class LessonsView(QWidget):
                 homework=Homework(*own) if own else None,
                 ask=lambda prompt: self._ask_on(ASKING, lambda reply: self._put_question(prompt, reply)),
                 ask_readings=lambda sheet: self._ask_on(READING, lambda reply: self.tasks.ask(sheet, reply)),
-                ask_logs=ask_logs if phones and lesson.pushed_by_hand else None,
+                ask_logs=partial(ask_logs, lesson) if phones and lesson.pushed_by_hand else None,
                 on_import=show_import,
                 pause=lambda index: bool(session.ask(lambda reply: self._pause(lesson, index, reply))),
                 by_hand=lambda instruction: session.confirm(instruction, "Done, hands clear"),

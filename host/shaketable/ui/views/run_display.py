@@ -11,6 +11,7 @@ from shaketable.core.units import G_M_S2
 from shaketable.present import plain
 from shaketable.present.peaks import gravities, nrmse_label, scores_line
 from shaketable.present.run import NRMSE_MEANING
+from shaketable.present.structure import structure_lines
 from shaketable.rig import Rig
 from shaketable.rig.spans import spans_between
 from shaketable.ui.app.rig_session import RigSession
@@ -95,6 +96,8 @@ class RunDisplay(AnimatedRun):
         return [_table_series(nothing), *drifts]
 
     def _series(self, traces: RunTraces) -> Sequence[Series]:
+        if traces.comparison and not traces.manifest.has_lengths:
+            return [Series("Top mark, pixels", "storey", 1, 1, traces.comparison.run.raw[:, -1].astype(float))]
         series = [_table_series(traces.table_g)]
         for i, span in enumerate(traces.spans):
             if self.tabs.index == ACCELERATION:
@@ -139,6 +142,8 @@ class RunDisplay(AnimatedRun):
         for i, (strip, series) in enumerate(zip(self.overlay.strips, self._series(traces), strict=False)):
             if times_s:
                 strip.figures.set(_at_cursors(traces, series, times_s), "ink")
+            elif traces.comparison and not traces.manifest.has_lengths:
+                strip.figures.set(" · ".join(structure_lines(traces.comparison)), "ink")
             elif i > 0 and traces.fell:
                 strip.figures.set("not measured once it fell", "warning")
             elif i == 0 or self.tabs.index == ACCELERATION:

@@ -1,6 +1,7 @@
 """Stored runs: browse, replay, try another model, compare two, import and export."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from shaketable.analysis.comparison import compare
 from shaketable.analysis.run_traces import StoredTraces
+from shaketable.film.container import is_film
 from shaketable.present.plain import plain_name
 from shaketable.rig import Rig
 from shaketable.runs import Run, open_run
@@ -16,6 +18,9 @@ from shaketable.runs.calibration import load_calibration
 from shaketable.runs.catalogue import Entry, catalogue
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
+from shaketable.ui.views.film.opening import ask_for_film, import_film
+from shaketable.ui.views.film.replay import FilmReplay
+from shaketable.ui.views.film.witnesses import show_witnesses
 from shaketable.ui.views.floors_panel import FloorsPanel
 from shaketable.ui.views.import_form import ImportForm
 from shaketable.ui.views.run_display import RunDisplay
@@ -45,6 +50,7 @@ from shaketable.workflows.scoring import score_run
 from shaketable.workflows.shake import repeat_on
 
 OWN, CURRENT, CALIBRATED, FROM_FILE = range(4)
+TRACES, FLOORS, FILM = range(3)
 _MODELS = ("the run's own", "as in Building", "its calibration", "from a file…")
 _NONE_YET = (
     "There are no runs here yet.\nEach shake is kept, and will be listed on the left. You can also import sensor logs."
@@ -66,6 +72,7 @@ class RunsView(QWidget):
         self._swapped = False
         self.shown: list[StoredTraces] = []
         self._elsewhere: list[Path] = []
+        self._films: dict[Path, Path] = {}
         self._wanted: Path | None = None
         self._model_file: Path | None = None
         self._corner_hz: float | None = None
@@ -87,13 +94,14 @@ class RunsView(QWidget):
         }
         self.importer = button("Import…", lambda: open_files(self, session, "Sensor logs", self.import_logs, many=True))
         files = row(self.importer, menu_button("Folder", folders))
+        filming = button("Film a tower…", lambda: ask_for_film(self, session, lambda film: self.import_logs([film])))
         marking = row(label("Next runs", wrap=False), (self.group, 1))
-        side = SidePanel((self.run_list, 1), marking, self._place, files, ems=16)
+        side = SidePanel((self.run_list, 1), marking, self._place, files, filming, ems=16)
 
         self.model = choice(_MODELS, self._model_chosen, letters=4)
         self.beside = choice((), self._beside_chosen, letters=4)
         self.swap = button("Swap", self._swap, hint="Exchange before and after")
-        self.tabs = Tabs(["Traces", "Floors"])
+        self.tabs = Tabs(["Traces", "Floors", "Film"])
         self.tabs.chosen.connect(self._show_page)
         self.corner = NumberBox(0, 25, "Hz")
         self.corner.setSpecialValueText("unset")
@@ -106,6 +114,7 @@ class RunsView(QWidget):
             "Calibrate from it": lambda: self.calibration_wanted.emit([each.folder for each in self.shown]),
             "Read it as a pluck test": lambda: self.pluck_wanted.emit(self.shown[0].folder),
             "Make a model": self._make_model,
+            "Line up two witnesses": lambda: show_witnesses(self, session, self.shown),
         }
         self.use = menu_button("Use", uses)
         model = (label("Model", wrap=False), (self.model, 3), label("High-pass", wrap=False), self.corner)
@@ -129,6 +138,13 @@ class RunsView(QWidget):
         """The runs that are listed."""
         return self.run_list.entries
 
+    @cached_property
+    def film(self) -> FilmReplay:
+        """Made when the first filmed run is shown."""
+        replay = FilmReplay(self._session, self._films)
+        self._pages.addWidget(replay)
+        return replay
+
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
         if self.model.currentIndex() == CURRENT:
@@ -150,7 +166,17 @@ class RunsView(QWidget):
             self.open_folder(run.folder)
             self._session.tasks.run(lambda: self._session.keep_pictures(compare(run)))
 
-        ImportForm(self, self._session, paths, made)
+        def filmed(run: Run) -> None:
+            self._films[run.folder.absolute()] = paths[0]
+            self.tabs.buttons[FILM].setChecked(True)
+            made(run)
+
+        if not any(map(is_film, paths)):
+            ImportForm(self, self._session, paths, made)
+        elif len(paths) == 1:
+            import_film(self, self._session, paths[0], filmed)
+        else:
+            self._session.notify(Notice("A run is made from one film. Import each film by itself.", "warning"))
 
     def _keep_in(self, folder: Path) -> None:
         self._session.runs_folder = folder
@@ -237,10 +263,16 @@ class RunsView(QWidget):
         """Where the run on show came from, or "" if there is none."""
         return self.shown[0].manifest.source if self.shown else ""
 
+    @property
+    def _is_filmed(self) -> bool:
+        return bool(self.shown) and self.shown[0].manifest.film is not None
+
     def _loaded(self, shown: list[StoredTraces]) -> None:
         if self._loading.working or self.run_list.current is None:
             return
         self.shown = shown
+        if self.tabs.index == FILM and not self._is_filmed:
+            self.tabs.buttons[TRACES].setChecked(True)
         with painted_later(self._pages):
             self._show_page()
         with QSignalBlocker(self.corner):
@@ -253,7 +285,10 @@ class RunsView(QWidget):
         if len(shown) == 2:
             self._pages.setCurrentWidget(self.run_pair)
             self.run_pair.show_runs(*shown)
-        elif shown and self.tabs.index and shown[0].comparison is not None:
+        elif self._is_filmed and self.tabs.index == FILM:
+            self._pages.setCurrentWidget(self.film)
+            self.film.show_traces(shown[0])
+        elif shown and self.tabs.index == FLOORS and shown[0].comparison is not None:
             self._pages.setCurrentWidget(self.floors)
             self.floors.show_run(shown[0].comparison)
         elif shown:
@@ -270,6 +305,7 @@ class RunsView(QWidget):
     def _enable(self) -> None:
         self._bar.setEnabled(bool(self.entries))
         self.tabs.setVisible(len(self.shown) != 2)
+        self.tabs.offer((TRACES, FLOORS, FILM) if self._is_filmed else (TRACES, FLOORS))
         self.swap.setVisible(len(self.shown) == 2)
         self.notes.setVisible(bool(self.notes.text))
         for each in (self.export, self.use):

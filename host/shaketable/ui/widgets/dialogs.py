@@ -28,6 +28,15 @@ def _present(dialog: QDialog, session: RigSession) -> None:
         dialog.open()
 
 
+def present_large(dialog: QDialog, session: RigSession) -> None:
+    """Show a dialog over the window's view, leaving its top bar and Stop in sight."""
+    window = dialog.parentWidget()
+    assert window is not None
+    em = theme().em
+    dialog.setGeometry(window.geometry().adjusted(em, 6 * em, -em, -em))
+    _present(dialog, session)
+
+
 def _file_dialog(parent: QWidget, session: RigSession, title: str, kinds: str) -> QFileDialog:
     dialog = QFileDialog(parent.window(), title, session.settings.get("last_folder"), kinds)
     dialog.setOption(QFileDialog.Option.DontUseNativeDialog, bool(session.job))  # the system's own would keep the keys

@@ -51,6 +51,11 @@ class PlaybackBar(QWidget):
     def playing(self) -> bool:
         return self._timer.isActive()
 
+    @property
+    def rate(self) -> float:
+        """The chosen speed, as a fraction of the true one."""
+        return _SPEEDS[self.speed.currentText()]
+
     def set_length(self, length_s: float) -> None:
         self.length_s = length_s
         with QSignalBlocker(self.slider):
@@ -88,7 +93,7 @@ class PlaybackBar(QWidget):
     def _tick(self) -> None:
         before_s = self._ticked_s
         self._ticked_s = time.monotonic()
-        time_s = self.time_s + (self._ticked_s - before_s) * _SPEEDS[self.speed.currentText()]
+        time_s = self.time_s + (self._ticked_s - before_s) * self.rate
         if time_s >= self.length_s and self._loop:
             time_s = 0.0
         elif time_s >= self.length_s:
