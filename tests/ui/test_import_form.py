@@ -91,4 +91,5 @@ def test_a_length_declares_a_displacement(teacher, tmp_path):
     teacher.pick(table.unit, "mm, displacement")
     teacher.press("Import")
     run = open_run(next(tmp_path.glob("*record*/")))
-    np.testing.assert_allclose(run.raw[5:-5], -((2 * np.pi) ** 2) * sway_mm[5:-5] / 1000, atol=1e-3)
+    true_m = np.outer(np.sin(2 * np.pi * run.time_s), [0.005, 0.008])
+    np.testing.assert_allclose(run.displacement_m, true_m, atol=2.5e-5)
