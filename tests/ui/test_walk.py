@@ -73,7 +73,7 @@ def test_the_first_shake_shows_a_mismatch_and_points_to_calibration(sitting):
     for words in ("Simulated table", "Link good", "This model is off", "Drift is how far", "An error of 0 %"):
         assert words in before["words"]
     assert f"error {100 * stored.nrmse:.0f} %" in before["words"]
-    for words in (f"nrmse {stored.nrmse:.3f}", "seed", "zero-phase", "No samples lost"):
+    for words in (f"nrmse {stored.nrmse:.3f}", "seed", "filter", "No samples lost"):
         assert words in before["details"] and words not in before["words"]
 
 

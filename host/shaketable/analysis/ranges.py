@@ -46,7 +46,7 @@ DOUBTS = {
     Cause.NOISE: Doubt(
         "near the noise",
         "The motion is small beside the sensors' noise.",
-        "Shake harder, or judge by the accelerations.",
+        "Shake harder.",
     ),
     Cause.ALIASING: Doubt(
         "too quick to sample",
