@@ -48,7 +48,7 @@ def shake(cli, board, monkeypatch):
         board.faults = [InjectedFault(**{"at_s": FAULT_S, **fault}) for fault in faults]
         port = LockstepPort(board)
         monkeypatch.setattr(
-            connection.Connection, "__init__", lambda self, rig, _, **options: real(self, rig, port, **options)
+            connection.Connection, "__init__", lambda self, rig, **options: real(self, rig, **options | {"port": port})
         )
         result = cli(*SHAKE, "--port", "emulator", "--json")
         board.advance(1)  # in which nothing may resume

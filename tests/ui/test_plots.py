@@ -230,7 +230,7 @@ def test_a_run_zooms_together_and_saves_as_a_picture_and_as_csv(teacher, tmp_pat
     chart_of(display.peaks.profile.plots[0]).write_csv(tmp_path / "peaks.csv")
     _, first, *_ = csv.reader((tmp_path / "peaks.csv").read_text("utf-8-sig").splitlines())
     assert first[0] == "Storey 1"
-    assert float(first[1]) == pytest.approx(1000 * np.abs(traces.measured_m[:, 0]).max())
+    assert float(first[1]) == pytest.approx(1000 * traces.comparison.storeys[0].measured_peak_m)
 
 
 @pytest.mark.parametrize("sway_m", [0.02, -0.15, 0.4, 3.0])
