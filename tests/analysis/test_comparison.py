@@ -80,7 +80,7 @@ def test_lost_samples_are_counted_marked_and_bridged():
 def test_a_drift_near_the_noise_is_marked_unresolved():
     comparison = compare(shaken(motion="sine", pga_g=0.005, duration_s=3))
     assert not comparison.storeys[-1].resolved
-    assert any("Unresolved" in warning for warning in comparison.warnings)
+    assert any("Only a range" in warning and "noise" in warning for warning in comparison.warnings)
 
 
 def test_fewer_sensors_than_floors_measure_across_storeys():

@@ -9,8 +9,10 @@ from shaketable.core.errors import InputError
 from shaketable.motion import make_motion, plan_motion
 from shaketable.rig import load_rig
 from shaketable.runs import open_run
+from shaketable.sim.as_built import built_frame
 from shaketable.sim.port import SimulatedPort
 from shaketable.workflows.connection import Connection
+from shearframe import respond
 from support.rigs import faulty, shaken
 
 
@@ -77,8 +79,10 @@ def test_stop_jumps_the_queue_latches_and_the_next_run_starts_from_the_centre():
         assert drive.played - port.pressed_at <= 8 < drive.received - port.pressed_at
         assert drive.position != 0
         comparison = compare(run)
-        assert comparison.highpass_hz < 0.5  # from the data, so well below the sine
-        assert f"last {1 / comparison.highpass_hz:.1f} s is uncertain" in comparison.warnings[0]
+        true_m = respond(built_frame(rig), comparison.table_in_band_m_s2, 1 / run.rate_hz).drift_m[:, 0]
+        drift = comparison.storeys[0]
+        assert drift.measured_peak_m == pytest.approx(abs(true_m[drift.window]).max(), rel=0.15)  # slow, and not erased
+        assert f"last {1 / run.manifest.highpass_hz:.1f} s is uncertain" in comparison.warnings[0]
         with pytest.raises(Stopped):
             connection.shake(plan, "second")
         connection.resume()

@@ -5,6 +5,7 @@ import pytest
 from shaketable.cli.motion_options import _OPTIONS, MotionOptions
 from shaketable.core.errors import InputError
 from shaketable.motion import KINDS, RECORD, make_motion
+from shaketable.motion.kinds import MATCH
 
 
 def test_a_record_is_described_as_read_beside_its_check(cli, data):
@@ -44,6 +45,6 @@ def test_a_command_that_shakes_takes_a_seed_with_any_motion():
 
 
 def test_flags_keywords_and_the_windows_options_are_the_same_set():
-    described = {option.name: option.flag for kind in (*KINDS.values(), RECORD) for option in kind.options}
+    described = {option.name: option.flag for kind in (*KINDS.values(), RECORD) for option in (*kind.options, MATCH)}
     assert {name: flag for name, _, flag, *_ in _OPTIONS} == described
     assert set(inspect.signature(make_motion).parameters) == {"kind_or_path", *described}

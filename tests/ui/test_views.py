@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from shaketable.rig import load_rig
 from shaketable.runs import open_run
 from shaketable.ui.widgets.theme import theme
+from shearframe import respond
 from support import logs
 from support.window import focus, inked, pixels, wait
 
@@ -166,7 +167,9 @@ def test_listening_waits_for_a_jolt_and_never_drives(teacher):
 
 def test_logs_dropped_on_runs_are_imported(teacher, tmp_path):
     time_s = np.arange(600) / 100
-    levels = [np.sin(12 * time_s) * np.sin(np.pi * time_s / 6) ** 2 * (1 + i) for i in range(4)]
+    table_m_s2 = np.sin(12 * time_s) * np.sin(np.pi * time_s / 6) ** 2
+    response = respond(load_rig().building.frame(), table_m_s2, 0.01)
+    levels = [table_m_s2, *response.acceleration_m_s2.T]
     heading = "time_s,table_m_s2,floor1_m_s2,floor2_m_s2,floor3_m_s2"
     (tmp_path / "phones.csv").write_text(logs.csv(heading, time_s, *levels))
     teacher.go("Runs")
@@ -174,7 +177,7 @@ def test_logs_dropped_on_runs_are_imported(teacher, tmp_path):
     teacher.press("Import")
     shown = teacher.window.runs.shown[0]
     assert shown.manifest.source == "imported" and "Imported" in teacher.window.runs.display.title.text
-    assert shown.scores[0].measured_peak_m == pytest.approx(1 / 12**2, rel=0.1)
+    assert shown.scores[0].measured_peak_m == pytest.approx(np.abs(response.drift_m[:, 0]).max(), rel=0.1)
 
 
 def test_the_pendulums_three_pictures_move_together(teacher):

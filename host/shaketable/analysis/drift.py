@@ -15,6 +15,7 @@ from shearframe.measure.drift import Allowance, Cause, Drift, Peak, Setup, measu
 from shearframe.measure.lag import LAG_ERRORS_S, Clock, clock_of, find_lag
 
 _FALL_S = 2.0  # from a building's fall to the end of its run, at most
+_LONGEST_BRAKING_S = 0.15
 _CLOCK_RATE_ERROR = 6e-5  # between two loggers' crystals
 _MATCHED_GAIN_ERROR = 0.005  # of a sensor whose gain has been measured
 
@@ -30,7 +31,8 @@ def run_drift(
     blind = TABLE not in run.levels and is_driven(run)
     columns = [run.levels.index(TABLE) if TABLE in run.levels else tops[0], *tops]
     levels_m_s2 = measured_m_s2[:, columns] * [TABLE in run.levels or blind, *[True] * len(tops)]
-    stood = slice(0, samples_stood(run))
+    braking = _samples_braking(run)
+    stood = slice(0, samples_stood(run) - braking)
     drift = measure_drift(
         levels_m_s2[stood, 0] if TABLE in run.levels or blind else None,
         levels_m_s2[stood, 1:],
@@ -44,6 +46,8 @@ def run_drift(
     if blind:
         places = tuple(_open(peak, Cause.NO_TABLE, below_m=peak.value_m) for peak in drift.places)
         drift = replace(drift, peaks=(places[0], *drift.peaks[1:]), places=places)
+    if braking:
+        return replace(drift, drift_m=np.pad(drift.drift_m, ((0, braking), (0, 0)), "edge"))
     if stood.stop < run.samples:
         corner_hz = max(drift.filter.corners_hz)
         falling_m = filtered(np.diff(levels_m_s2), run.rate_hz, corner_hz, integrate=True)[stood.stop :]
@@ -86,6 +90,18 @@ def is_driven(run: Run) -> bool:
 def samples_stood(run: Run) -> int:
     """For how many samples the building surely stood."""
     return max(0, run.samples - round(_FALL_S * run.rate_hz)) if run.manifest.cause == "fallen" else run.samples
+
+
+def _samples_braking(run: Run) -> int:
+    """The last samples of a run that the user stopped. They hold half a jolt, which no filter can carry on."""
+    steps = run.motion.get("steps")
+    if run.outcome not in ("stopped", "interrupted") or steps is None or len(steps) < run.samples:
+        return 0
+    tail = slice(max(0, run.samples - round(_LONGEST_BRAKING_S * run.rate_hz)), run.samples)
+    # The position that comes with a sample is the setpoint before it.
+    planned = np.diff(steps, prepend=[0, 0])[tail]
+    strayed = np.flatnonzero(np.diff(run.position_steps, prepend=0)[tail] != planned)
+    return tail.stop - tail.start - int(strayed[0]) + 1 if len(strayed) and tail.start else 0
 
 
 def _clocks(run: Run, measured_m_s2: Array) -> list[Clock] | None:
