@@ -28,7 +28,8 @@ def test_one_that_resets_awake_at_2_g_ends_the_run_before_a_wrong_sample(level):
         run = connection.shake(SINE)
     assert run.outcome == "fault" and "sensor" in run.manifest.reason and "clamps" not in run.manifest.reason
     assert level in run.manifest.reason
-    assert compare(run).structure.table_peak_m_s2 < 0.125 * G_M_S2
+    braked = np.flatnonzero(np.diff(run.position_steps))[-1]
+    assert np.nanmax(np.abs(run.acceleration_m_s2[:braked, 0])) < 0.2 * G_M_S2  # with its buzz; a wrong one reads 0.4
 
 
 def test_mixed_parts_are_lined_up_by_the_delay_of_each():

@@ -4,6 +4,7 @@ import csv
 
 import numpy as np
 import pytest
+from PySide6.QtTest import QTest
 
 from shaketable.analysis.comparison import compare
 from shaketable.present.figures.calibration import calibration_charts
@@ -186,6 +187,7 @@ def test_every_view_fits_a_small_screen(sitting, size, switch):
         teacher.go(tab.text())
         view = getattr(window, name)
         wait(lambda view=view: theme() == wanted and is_styled(view))
+        QTest.qWait(50)  # a new size of type reaches the outer layouts one turn of the loop at a time
         assert window.size().toTuple() == size
         needs = view.minimumSizeHint()
         assert needs.width() <= view.width() <= size[0] and needs.height() <= view.height(), name

@@ -93,9 +93,9 @@ def samples_stood(run: Run) -> int:
 
 
 def _samples_braking(run: Run) -> int:
-    """The last samples of a run that the user stopped. They hold half a jolt, which no filter can carry on."""
+    """The last samples of a run that was cut short. They hold half a jolt, which no filter can carry on."""
     steps = run.motion.get("steps")
-    if run.outcome not in ("stopped", "interrupted") or steps is None or len(steps) < run.samples:
+    if run.outcome == "completed" or run.manifest.cause == "fallen" or steps is None or len(steps) < run.samples:
         return 0
     tail = slice(max(0, run.samples - round(_LONGEST_BRAKING_S * run.rate_hz)), run.samples)
     # The position that comes with a sample is the setpoint before it.
