@@ -36,7 +36,7 @@ Rows = tuple[tuple[float, ...], ...]
 
 
 class _CalibrationPart(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, protected_namespaces=())  # older pydantic warns
 
 
 class MeasuredPeak(_CalibrationPart):
