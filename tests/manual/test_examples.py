@@ -68,6 +68,9 @@ def with_stand_ins(name, arguments, stack):
     if name == "flash":
         board = emulated(bootloader="optiboot", firmware=None)
         kept += ["--port", stack.enter_context(on_pty(board, patience_s=math.inf)).name]
+    elif name == "class":  # which serves until Ctrl-C
+        for waits in ("_narrate", "_Keys"):
+            stack.enter_context(mock.patch(f"shaketable.cli.classroom.{waits}"))
     elif name == "gui":
         stack.enter_context(mock.patch.object(launch, "Settings", lambda: Settings(Path("window.ini"))))
         QTimer.singleShot(500, launch.application().closeAllWindows)
