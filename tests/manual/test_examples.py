@@ -15,10 +15,12 @@ import pytest
 import typer
 from PySide6.QtCore import QTimer
 
+from shaketable import make_motion, shake
 from shaketable.cli.app import build_app
 from shaketable.rig import load_rig, save_rig
 from shaketable.ui.app import launch
 from shaketable.ui.app.settings import Settings
+from shaketable.workflows.filming import film_run
 from support import logs, records
 from support.emulator import emulated, on_pty
 from support.manual import PAGES, blocks, commands
@@ -46,6 +48,11 @@ def supply(name):
     elif name == "all-levels.csv":
         columns = logs.building()(TIMES_S).T / records.G
         records.saved(logs.csv("time,table,floor1,floor2,floor3", TIMES_S, *columns), name)
+    elif name == "tower.mp4":
+        film_run(shake(make_motion("quake", duration_s=8), out="to-film", fast=True).run, path, overwrite=True)
+    elif name == "tracker.csv":
+        table_m = 0.01 * np.sin(9 * TIMES_S) * np.sin(np.pi * TIMES_S / 23) ** 2
+        records.saved(logs.csv("t,x,x", TIMES_S, table_m, 1.5 * table_m), name)
     elif path.suffix == ".AT2":
         records.saved(records.peer(records.shaking()), name)
     elif name == "numbers.txt":
