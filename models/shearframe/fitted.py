@@ -1,10 +1,13 @@
 """What a fit and its stored form share. It stands outside `identify`, so that opening one loads no optimiser."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Protocol
+
+import numpy as np
 
 from shearframe.arguments import Array
 from shearframe.frame import ShearFrame
+from shearframe.parts import Isolator, Slip
 
 Part = Literal["isolator", "damper"]
 Values = Array | tuple[float, ...]
@@ -31,6 +34,34 @@ class PartFit:
     damping_ci95_n_s_per_m: float
     frequency_hz: float
     damping_ratio: float
+
+
+@dataclass(frozen=True)
+class SlipFit:
+    """What takes the place of a fit's linear values, if the bearing slides.
+
+    Attributes:
+        stiffness_n_per_m: Each storey's, before anything slips.
+        damping_ratios: Each mode's damping, without what the slips take.
+        bearing: Its spring before it slides in N/m, and its dashpot in N s/m; or None.
+        slips: The shares of those springs that slip.
+    """
+
+    stiffness_n_per_m: tuple[float, ...]
+    damping_ratios: tuple[float, ...]
+    bearing: tuple[float, float] | None
+    slips: tuple[Slip, ...]
+
+    def on(self, frame: ShearFrame) -> ShearFrame:
+        """The linear frame, with these values."""
+        isolator = Isolator(frame.isolator.mass_kg, *self.bearing) if frame.isolator and self.bearing else None
+        return replace(
+            frame,
+            stiffness_n_per_m=np.array(self.stiffness_n_per_m),
+            damping_ratio=np.array(self.damping_ratios),
+            isolator=isolator,
+            slips=self.slips,
+        )
 
 
 class Fit(Protocol):

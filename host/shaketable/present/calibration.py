@@ -85,7 +85,7 @@ def _stiffness_table(calibration: Calibration) -> ResultTable:
     all_described = building.storey_stiffness_n_per_m if building.described else np.full(building.floors, np.nan)
     for i, (described, fitted) in enumerate(zip(all_described, calibration.stiffness_n_per_m, strict=True)):
         row: list[Cell] = [f"Storey {i + 1}", Reading(described, ".6g")]
-        if calibration.parts:
+        if calibration.parts and not calibration.scaled_together:
             row += ["as described", NOT_MEASURED]
         elif i + 1 in calibration.undetermined:
             row += ["undetermined", NOT_MEASURED]
@@ -137,6 +137,7 @@ def _modes_table(calibration: Calibration) -> ResultTable:
     described_hz = np.full(building.floors, np.nan)
     if building.described:
         described_hz = FrameModel(replace(building.frame(), isolator=None, damper=None)).modes.frequencies_hz
+    scaled = calibration.scaled_together
     peaks = {peak.mode: Reading(peak.frequency_hz) for peak in calibration.transfer.peaks}
     rows: list[list[Cell]] = []
     for i, shape in enumerate(calibration.shapes):
@@ -144,7 +145,8 @@ def _modes_table(calibration: Calibration) -> ResultTable:
         damping = damping_cell(calibration.damping_ratios[i], calibration.damping_ci95[i])
         signs: Cell = " ".join(f"{value:+.2f}" for value in shape)
         if calibration.parts:
-            frequency = damping = "as described"
+            damping = "as described"
+            frequency = Reading(calibration.frequencies_hz[i], ".3g", ", scaled") if scaled else damping
         elif calibration.failures:
             frequency = damping = "undetermined"
             signs = NOT_MEASURED

@@ -55,6 +55,8 @@ def yielding_lines(prediction: Prediction) -> list[str]:
         return [collapse_words(collapse)]
     if not prediction.frame.hysteretic:
         return []
+    if np.isnan(prediction.permanent_drift_m).all():
+        return ["A model with fitted slips cannot predict the permanent drift."]
     stays = ", ".join(str(millimetres(abs(drift_m))) for drift_m in prediction.permanent_drift_m)
     ductility = ", ".join(f"{each:.2g}" for each in prediction.ductility)
     yields = "" if prediction.frame.yield_shear_n is None else f"ductility {ductility}; "

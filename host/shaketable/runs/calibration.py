@@ -25,7 +25,7 @@ from shaketable.rig.simulated import SIMULATED_BUILDING
 from shaketable.rig.store import shipped_rigs
 from shaketable.runs.manifest import MANIFEST_FILE, Source, without_secrets
 from shearframe import Damper, Isolator, ShearFrame
-from shearframe.fitted import PartFit
+from shearframe.fitted import PartFit, SlipFit
 
 CALIBRATION_FORMAT = 3  # format 1 held only plain frames, and 2 never corrected a mass. Both open as they are
 PROBE_FOLDER = "probe"
@@ -115,7 +115,7 @@ class Calibration(_CalibrationPart):
         mass_uncertainty_kg: The half-widths of their 95 % intervals.
         masses_checked: False if it was stored before lent masses and grams were refused.
         model: The effects that were fitted beyond the plain shear frame: any of "mass", "joints",
-            "wall_mass", "amplitude", "memory" and "timing"; or else "isolator" and "damper".
+            "wall_mass", "amplitude", "memory" and "timing"; or else "isolator" and "damper", and "slips".
         findings: What was found, and over which amplitudes it holds, in words.
         failures: Why the fit failed, in words. A failed fit changes no rig.
         stiffness_n_per_m: A pull on the roof over each storey's drift, at the typical amplitude.
@@ -143,7 +143,9 @@ class Calibration(_CalibrationPart):
         wall_mass_kg: Of each storey, or None.
         amplitude: How the first mode changes with amplitude, or None.
         parts: The isolator and the damper, if those were fitted. The storeys and modes are then
-            the rig's own, and were not measured.
+            the rig's own, or those scaled together, and were not measured.
+        slipping: The bearing that slides, or None. The other values are
+            then those of the nearest model in which nothing slips.
         diagnoses: Causes of misfit that no frame can hold: any of "bending", "tilt" and "mount".
         force_misfit: The fraction of each storey's shear that nothing fitted accounts for.
         sensors: Each floor sensor's gain and delay.
@@ -192,6 +194,7 @@ class Calibration(_CalibrationPart):
     wall_mass_kg: tuple[NonNegative, ...] | None = None
     amplitude: Amplitude | None = None
     parts: tuple[PartFit, ...] = ()
+    slipping: SlipFit | None = None
     diagnoses: tuple[str, ...] = ()
     force_misfit: tuple[NonNegative, ...] | None = None
     sensors: tuple[SensorFit, ...]
@@ -238,12 +241,19 @@ class Calibration(_CalibrationPart):
     @property
     def frame(self) -> ShearFrame:
         """The fitted frame, with every effect that was kept."""
+        return self.slipping.on(self.frame_without_slips) if self.slipping else self.frame_without_slips
+
+    @property
+    def frame_without_slips(self) -> ShearFrame:
+        """The frame that the fitted values and their intervals describe."""
         if self.parts:
             frame = self.rig.building.frame()
             links = {fit.part: (fit.stiffness_n_per_m, fit.damping_n_s_per_m) for fit in self.parts}
             isolator = frame.isolator and Isolator(frame.isolator.mass_kg, *links["isolator"])
             damper = frame.damper and Damper(frame.damper.mass_kg, *links["damper"])
-            return replace(frame, isolator=isolator, damper=damper)
+            slips = tuple(slip for slip in frame.slips if slip.storey)  # the bearing's were those of an earlier fit
+            stiffness = np.array(self.stiffness_n_per_m) if self.scaled_together else frame.stiffness_n_per_m
+            return replace(frame, stiffness_n_per_m=stiffness, isolator=isolator, damper=damper, slips=slips)
         return ShearFrame(
             self.mass_kg,
             self.stiffness_n_per_m,

@@ -33,6 +33,7 @@ from shaketable.workflows.measured import refuse_unused, sample_warnings
 from shearframe import ModelError
 from shearframe.identify import identify, identify_parts
 from shearframe.identify.fit import MODEL_CHOICES, ModelChoice
+from shearframe.identify.slips import with_sliding_bearing
 
 MODEL = option("model", "--model", "Model")
 SIZING_DAMPING = (0.003, 0.02)
@@ -59,7 +60,8 @@ def calibrate(
 ) -> Calibration:
     """Measure each storey's stiffness and each mode's damping, from the floors' masses.
 
-    If the rig has an isolator or a damper, its frame is taken as known and that part is measured.
+    If the rig has an isolator or a damper, its frame is taken as known and that part is measured. Storeys
+    that do not fit on an isolator are scaled together.
 
     Args:
         *runs: Stored runs of one building, or their folders, one by one or in a list. With none,
@@ -73,8 +75,8 @@ def calibrate(
         from_s: Use each stored run from this time on, in seconds.
         to_s: Use each stored run up to this time.
         model: "auto" chooses the simplest model that the data supports, among a wrong mass, joints
-            that turn, wall mass, a first mode that changes with amplitude and the sensors' timing.
-            "shear" forces the plain linear frame.
+            that turn, wall mass, a first mode that changes with amplitude, the sensors' timing,
+            and a bearing that slides. "shear" forces the plain linear frame.
         port: The table's serial port, or "auto" to find it. Without it, the rig is simulated.
         sensor_port: The port of a second board, whose sketch prints the sensors as text.
         fast: Run the simulated rig without waiting for the clock.
@@ -172,6 +174,9 @@ def calibrate_runs(
     try:
         if frame and (frame.isolator or frame.damper):
             found = identify_parts(shakings, frame, levels, shared_clock=shared_clock, progress=report)
+            if model == "auto":
+                known = described.building.calibrated is not None
+                found = with_sliding_bearing(found, shakings, levels, frame_known=known)
         else:
             found = identify(
                 shakings,
@@ -210,7 +215,7 @@ def main_plan(rig: Rig, probe_run: Run, masses_kg: Masses | None = None) -> Plan
     # Less damping than found, and further caution wherever the probe itself went further than the fit predicts.
     # Friction damps a gentle probe far more than a strong shake, so high damping is not believed.
     lightest = np.clip(np.subtract(probed.damping_ratios, probed.damping_ci95), *SIZING_DAMPING)
-    frame = replace(probed.frame, damping_ratio=lightest, damping_model="modal", amplitude=None)
+    frame = replace(probed.frame_without_slips, damping_ratio=lightest, damping_model="modal", amplitude=None)
     modelled = probed.rig_with_model
     believed = modelled.model_copy(update={"building": modelled.building.with_storeys(frame.mass_kg).with_frame(frame)})
     traces = compare(probe_run, believed).accelerations

@@ -115,6 +115,7 @@ def calibration_of(found: Identification, runs: Sequence[Run], rig: Rig, warning
         sway_m=found.sway_m,
         diagnoses=found.diagnoses,
         parts=found.parts,
+        slipping=found.slipping,
         undetermined=found.undetermined_storeys,
         sway_range_m=swayed_m and (float(f"{swayed_m[0]:.4g}"), float(f"{swayed_m[1]:.4g}")),
         joint_ratio=None if frame.joint_ratio is None else frame.joint_ratio.tolist(),

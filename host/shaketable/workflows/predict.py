@@ -61,7 +61,8 @@ class Prediction:
         level_peak_acceleration_m_s2: Each level's largest absolute acceleration, in m/s².
         warnings: What to know before trusting the numbers.
         peak_shear_n: The largest force in each storey's columns and braces, without that of damping, in N.
-        level_permanent_m: The drift that stays under each level once the building is at rest, in m.
+        level_permanent_m: The drift that stays under each level once the building is at rest, in m. It is
+            NaN if a calibration found the slips, since accelerations do not show what stays.
     """
 
     rig: Rig
@@ -314,6 +315,7 @@ def _integrate(
             f"The roof sways {1000 * sway_m:.3g} mm, and the model was calibrated only up to "
             f"{1000 * mark.sway_m[1]:.3g} mm. Real joints may behave otherwise there."
         )
+    no_set = collapse or (mark and response.frame.slips)
     table_m_s2, force_n = loads_then_none(np.rint(response.time_s / step_s))
     return Prediction(
         rig=rig,
@@ -328,5 +330,5 @@ def _integrate(
         level_peak_acceleration_m_s2=peaks.acceleration_m_s2,
         warnings=tuple(warnings),
         peak_shear_n=np.asarray(runner.peak_shear_n),
-        level_permanent_m=np.full(len(model.levels), np.nan) if collapse else free_swing.level_permanent_m,
+        level_permanent_m=np.full(len(model.levels), np.nan) if no_set else free_swing.level_permanent_m,
     )

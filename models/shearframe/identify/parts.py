@@ -156,7 +156,7 @@ def _result(
     by_chance = final.moved(np.expm1(chance)).blocks[1]
     storeys_off = float(final.moved(gap - chance).blocks[1].max())
     fits = [
-        _part_fit(frame, name, link, widths)
+        part_fit(frame, name, link, widths)
         for name, link, widths in zip(final.parts, final.links, link_widths.reshape(-1, 2), strict=True)
     ]
     bound = final.moved(np.any(prior.at_bounds(final.vector), axis=0).astype(float)).blocks
@@ -170,7 +170,7 @@ def _result(
     return Identification(
         frame=frame,
         model=tuple(final.parts),
-        findings=() if failures else (*map(_finding, fits), "The bare frame was taken as the rig describes it."),
+        findings=() if failures else (*map(part_finding, fits), "The bare frame was taken as the rig describes it."),
         failures=tuple(failures),
         entered_mass_kg=frame.mass_kg,
         mass_uncertainty_kg=np.zeros(frame.floors),
@@ -206,7 +206,8 @@ def _result(
     )
 
 
-def _part_fit(frame: ShearFrame, name: str, link: Array, widths: Array) -> PartFit:
+def part_fit(frame: ShearFrame, name: str, link: Array, widths: Array) -> PartFit:
+    """From its spring and dashpot, and their half-widths as fractions."""
     stiffness, damping = link.tolist()
     stiffness_ci95, damping_ci95 = (link * widths).tolist()
     mass_kg = _carried_kg(frame, name)
@@ -222,7 +223,8 @@ def _part_fit(frame: ShearFrame, name: str, link: Array, widths: Array) -> PartF
     )
 
 
-def _finding(fit: PartFit) -> str:
+def part_finding(fit: PartFit) -> str:
+    """A part in words."""
     if fit.part == "damper":
         return f"The damper is tuned to {fit.frequency_hz:.3g} Hz, with {fit.damping_ratio:.1%} damping."
     return f"The isolator has a period of {1 / fit.frequency_hz:.3g} s, with {fit.damping_ratio:.1%} damping."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shearframe.arguments import Array, ComplexArray
-from shearframe.fitted import PartFit
+from shearframe.fitted import PartFit, SlipFit
 from shearframe.frame import ShearFrame
 from shearframe.identify.bins import FftBins
 from shearframe.identify.solver import Unknowns, errors_in_variables, evaluate
@@ -66,6 +66,7 @@ class Identification:
         force_misfit: The fraction of each storey's shear that no fitted effect accounts for, beyond the noise.
         warnings: What limits the result, in words.
         parts: From `identify_parts`, the isolator and the damper. The storeys and modes are then those given.
+        slipping: What to put on ``frame``, if "slips" is in ``model``.
     """
 
     frame: ShearFrame
@@ -103,6 +104,7 @@ class Identification:
     force_misfit: Array
     warnings: tuple[str, ...]
     parts: tuple[PartFit, ...] = ()
+    slipping: SlipFit | None = None
 
     @property
     def stiffness_ci95_n_per_m(self) -> Array:
