@@ -10,6 +10,7 @@ import typer
 from typer.core import TyperGroup
 
 from shaketable.cli import (
+    assignment,
     board,
     calibrate,
     classroom,
@@ -41,7 +42,7 @@ INTERRUPTED = 130
 COMMAND_GROUPS = {
     "Everyday": ("gui", "run", "calibrate", "compare", "report", "lesson"),
     "More experiments": ("repeat", "pluck", "changes", "listen", "hybrid", "motor", "film"),
-    "Teaching": ("class", "contest", "collect", "answer-key"),
+    "Teaching": ("class", "contest", "assignment", "collect", "answer-key"),
     "Stored runs": ("runs", "label", "import", "export"),
     "Motions and the model, with no table": (
         "motion",
@@ -86,7 +87,7 @@ def build_app() -> typer.Typer:
             raise typer.Exit
 
     on_the_table = gui, run, hybrid, listen, importing, labels, compare, calibrate, tune, lesson, contest, classroom
-    for module in (*on_the_table, film, motion, model, forces, pendulum, board):
+    for module in (*on_the_table, assignment, film, motion, model, forces, pendulum, board):
         module.register(app)
     return app
 

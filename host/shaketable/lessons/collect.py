@@ -16,6 +16,7 @@ from shaketable.core.messages import Message, joined, spell
 from shaketable.core.offload import heavy
 from shaketable.core.ranges import Range
 from shaketable.core.text import read_text
+from shaketable.lessons.design_marks import mark_designs
 from shaketable.lessons.handout import HANDOUT_FORMAT, PLOTS_FILE, RECORD_ID
 from shaketable.lessons.homework import PHRASE, Homework
 from shaketable.lessons.marking import Marker
@@ -66,6 +67,7 @@ class _HandoutRecord(BaseModel):
     marking: Key = {}  # which only format 1 carries
     marking_code: str = ""
     evidence: dict[str, Any] = {}
+    design: dict[str, Any] | None = None  # an assignment's entry
     unmarked: str = ""  # why, if it is
 
     @field_validator("marking", mode="before")
@@ -126,12 +128,13 @@ def collect_handouts(
     everyone = _Class([record for _, record in found], code)
     remarks: list[str] = []
     rows = []
-    for name, record in found:
-        own = list(filter(None, (record.unmarked, *everyone.remarks(record))))
+    designs = mark_designs([(record.group_number, record.design) for _, record in found], folder, progress)
+    for (name, record), design in zip(found, designs, strict=True):
+        own = list(filter(None, (record.unmarked, design.remark, *everyone.remarks(record))))
         remarks += [Message(name, ": ", text) for text in own]
         row = {"file": name, **record.model_dump(include=_COLUMNS), "warnings": " ".join(record.warnings)}
         row["remarks"] = spell(joined(" ", own), "window")
-        row |= _marks(record)
+        row |= _marks(record) | design.cells
         values = record.results | {name: Range.from_data(*ends) for name, ends in record.ranges.items()}
         values |= {task: measured for task, (measured, _) in record.marking.items()}
         rows.append(row | {f"result_{key}" if key in row else key: value for key, value in values.items()})

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from shaketable.core.levels import Level
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.rig import TABLE, Channel, Rig
-from shaketable.rig.building import YIELDING
+from shaketable.rig.building import YIELDING, Building
 from shaketable.sim.joints import jointed_matrices
 from shearframe import ShearFrame
 
@@ -32,12 +32,18 @@ class BuiltSensor:
     noise_m_s2: float  # rms of one sample
 
 
+def built_storeys(rig: Rig) -> Building:
+    """A building that is described, with the masses, stiffness and damping that it was built with."""
+    built = rig.simulated
+    plain = rig.building.with_storeys().as_shear_frame()
+    return plain.with_storeys(built.mass_kg, built.stiffness_n_per_m, built.damping_ratio)
+
+
 def built_frame(rig: Rig) -> ShearFrame:
     """The building as built, as a plain shear frame: it takes over nothing that a calibration has added."""
     built = rig.simulated
     if rig.building.described:
-        plain = rig.building.with_storeys().as_shear_frame()
-        frame = plain.with_storeys(built.mass_kg, built.stiffness_n_per_m, built.damping_ratio).frame()
+        frame = built_storeys(rig).frame()
     else:
         damping_ratio = _TOWER_DAMPING if built.damping_ratio is None else built.damping_ratio
         frame = ShearFrame(built.mass_kg or _TOWER_KG, built.stiffness_n_per_m or _TOWER_N_PER_M, damping_ratio)

@@ -1,6 +1,6 @@
 """The ticks and dials that fit braces to a storey, and let it yield."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
@@ -22,15 +22,15 @@ Edit = Callable[[Callable[[Building], dict[str, Any]]], None]
 class DesignEditor(QWidget):
     """A tick and a dial for each value, which is of the chosen storey."""
 
-    def __init__(self, edit: Edit) -> None:
+    def __init__(self, edit: Edit, offered: Collection[str] = tuple(_FIELDS)) -> None:
         super().__init__()
         self._edit = edit
         self._building: Building | None = None
         self.storey = choice((), lambda _: self._show())
-        self.ticks = {key: QCheckBox(field.label) for key, field in _FIELDS.items()}
+        self.ticks = {key: QCheckBox(_FIELDS[key].label) for key in offered}
         self.dials: dict[str, Dial] = {}
-        for key, field in _FIELDS.items():
-            tick = self.ticks[key]
+        for key, tick in self.ticks.items():
+            field = _FIELDS[key]
             self.dials[key] = Dial(field.label, field.unit, field.usual or (1, 10), 1, field.allowed, tick=tick)
             self.dials[key].turned.connect(partial(self._turned, key))
             tick.clicked.connect(lambda on=False, key=key: self._ticked(key))

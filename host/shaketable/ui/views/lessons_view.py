@@ -13,6 +13,7 @@ from shaketable.analysis.run_traces import StoredTraces
 from shaketable.core.errors import InputError
 from shaketable.lessons import Homework, Lesson, LessonResult, Prompt, Step, load_lesson, run_lesson, shipped_lessons
 from shaketable.ui.app.rig_session import RigSession
+from shaketable.ui.views.assignment_page import AssignmentPage
 from shaketable.ui.views.film.lesson_page import FilmPage
 from shaketable.ui.views.lesson_logs import LogsPage
 from shaketable.ui.views.lesson_pages import IntroductionPage, QuestionPage, ResultsPage
@@ -26,7 +27,7 @@ from shaketable.ui.widgets.notices import Notice
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.live.session import Reply
 
-CHOOSING, WATCHING, ASKING, ANSWERED, READING, IMPORTING, FILMING = range(7)
+CHOOSING, WATCHING, ASKING, ANSWERED, READING, IMPORTING, FILMING, DESIGNING = range(8)
 _JOB = "Lesson"
 
 
@@ -54,6 +55,7 @@ class LessonsView(QWidget):
         self.film = FilmPage(session, session.stop)
         self.list.currentRowChanged.connect(lambda at: self.introduction.show_lesson(self.lessons[at][1]))
         self.results = ResultsPage(session, self._back)
+        self.assignment = AssignmentPage(session, lambda: self.pages.setCurrentIndex(DESIGNING), self._back)
         self.step = label(role="heading")
         self._step_text = label()
         self.pausing = QCheckBox("Wait after each step")
@@ -63,14 +65,16 @@ class LessonsView(QWidget):
         self._resume: Reply = lambda answer: None
         self.display = LiveRunDisplay(session)
         step = row((column(self.step, self._step_text, gap=2), 1), self.pausing, self.go_on, gap=14)
+        side = SidePanel((self.list, 1), opener, self.assignment.menu, self.tools, ems=21)
         self.pages = pages(
-            group(row(SidePanel((self.list, 1), opener, self.tools, ems=21), (self.introduction, 1))),
+            group(row(side, (self.introduction, 1))),
             group(column(card(step), (self.display, 1))),
             self.question,
             self.results,
             self.tasks,
             self.logs,
             self.film,
+            self.assignment,
         )
         self.setLayout(column(self.pages))
         session.changed.connect(self._refresh)
@@ -88,6 +92,8 @@ class LessonsView(QWidget):
         page = self.pages.currentIndex()
         if page == ANSWERED and self.results.result is not None:
             return self.results.result.source
+        if page == DESIGNING:
+            return "simulated"
         traces = self._session.traces
         return traces.manifest.source if traces and page != CHOOSING else ""
 
