@@ -100,7 +100,8 @@ class AssignmentPage(QWidget):
 
         def choose_file() -> None:
             words = phrase.text()
-            data = assignment.model_dump() | {"budget": budget.value()}
+            data = assignment.model_dump()
+            data["budget"] = budget.value()
             data["goal"]["drift_ratio"] = drift.value() / 100
             if frames.currentIndex():
                 data["building"] = rig.building.model_dump()

@@ -55,7 +55,7 @@ class LessonsView(QWidget):
         self.film = FilmPage(session, session.stop)
         self.list.currentRowChanged.connect(lambda at: self.introduction.show_lesson(self.lessons[at][1]))
         self.results = ResultsPage(session, self._back)
-        self.assignment = AssignmentPage(session, lambda: self.pages.setCurrentIndex(DESIGNING), self._back)
+        self.assignment = AssignmentPage(session, self._design, self._back)
         self.step = label(role="heading")
         self._step_text = label()
         self.pausing = QCheckBox("Wait after each step")
@@ -133,6 +133,10 @@ class LessonsView(QWidget):
         if session.ports.phones != self._phones:
             self._phones = session.ports.phones
             self.introduction.phones.setChecked(not self._phones)  # live ones need no files
+
+    def _design(self) -> None:
+        if self.pages.currentIndex() == CHOOSING:  # a lesson may have begun while the model was calibrated
+            self.pages.setCurrentIndex(DESIGNING)
 
     def _back(self) -> None:
         self.pages.setCurrentIndex(CHOOSING)
