@@ -1,4 +1,5 @@
 import csv
+import shutil
 
 from PySide6.QtTest import QTest
 
@@ -45,6 +46,7 @@ def test_an_assignment_is_set_solved_by_three_groups_and_marked(teacher, tmp_pat
         teacher.file(tmp_path / "in" / f"{number}.html")
         teacher.press("All lessons")
 
+    shutil.copy(tmp_path / "task-key.toml", tmp_path / "in")  # the shared workers keep an earlier test's home folder
     teacher.menu("For the teacher", "Collect and mark handouts…")
     teacher.file(tmp_path / "in")
     teacher.file(tmp_path / "marks.csv")
