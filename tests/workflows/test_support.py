@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 
 from shaketable import load_rig
-from shaketable.core.places import log_folder
 from shaketable.device.link.discovery import PortInfo
 from shaketable.runs.labels import relabel
 from support import records
@@ -61,8 +60,10 @@ was absent'
 
 
 def test_it_holds_nothing_that_users_wrote_and_none_of_their_folders(cli, monkeypatch, tmp_path):
-    log_folder().mkdir(parents=True)
-    (log_folder() / "Okafor.log").write_text(OLD_LOG, encoding="utf-8")
+    logs = tmp_path / "Logs"  # on Windows the usual folder is shared with every other test
+    logs.mkdir()
+    monkeypatch.setattr("shaketable.core.log.log_folder", lambda: logs)
+    (logs / "Okafor.log").write_text(OLD_LOG, encoding="utf-8")
     ports = [PortInfo("/dev/cu.Okafor", "Okafor's phone", "", ""), PortInfo("COM3", "", "Uno", "2341:0043")]
     monkeypatch.setattr("shaketable.workflows.support.find_ports", lambda: ports)
     Path("Okafor.toml").write_text('extends = "classroom-3"\ndescription = "Built by Priya"\n')
