@@ -5,7 +5,7 @@ import pytest
 from matplotlib.image import imread
 
 from shaketable.rig import load_rig
-from shaketable.runs.calibration import load_calibration
+from shaketable.runs.calibration_files import load_calibration
 from support.calibrating import shorten_sweeps
 
 MINE = """\

@@ -2,7 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
-from shaketable.runs.calibration import CALIBRATION_FILE
+from shaketable.core.names import CALIBRATION_FILE
 from shaketable.runs.catalogue import catalogue
 
 STORED = Path(__file__).parents[1] / "fixtures" / "format1" / "run"

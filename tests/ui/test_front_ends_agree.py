@@ -7,7 +7,7 @@ import pytest
 from shaketable import compare, make_motion, shake
 from shaketable.core.messages import spell
 from shaketable.present.verdict import model_verdict
-from shaketable.runs.calibration import load_calibration
+from shaketable.runs.calibration_files import load_calibration
 from support.pages import Page, sketch_the_large_pictures
 from support.window import foreign_syntax, wait
 

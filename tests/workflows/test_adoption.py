@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from shaketable.rig import editing, sensor_editing
-from shaketable.runs.calibration import load_calibration
+from shaketable.runs.calibration_files import load_calibration
 from shaketable.workflows.adoption import adopt
 
 

@@ -12,7 +12,7 @@ from shaketable.analysis.comparison import compare
 from shaketable.core.errors import InputError, RigError
 from shaketable.rig import load_rig
 from shaketable.runs import open_run
-from shaketable.runs.calibration import load_calibration
+from shaketable.runs.calibration_files import load_calibration
 from shaketable.workflows.calibrate import CalibrationCancelled, calibrate, calibrate_live
 from shaketable.workflows.changes import what_changed
 from shaketable.workflows.connection import Connection

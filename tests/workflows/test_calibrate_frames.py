@@ -7,7 +7,7 @@ import pytest
 
 from shaketable import InputError, calibrate, compare, import_logs, load_rig, make_motion, shake, what_changed
 from shaketable.present.calibration import calibration_results
-from shaketable.runs.calibration import load_calibration, save_calibrated_rig
+from shaketable.runs.calibration_files import load_calibration, save_calibrated_rig
 from shaketable.workflows.excitation import sized_plan
 from support.calibrating import shorten_sweeps
 

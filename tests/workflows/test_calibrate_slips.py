@@ -7,7 +7,7 @@ import pytest
 from scipy.signal import butter, sosfilt
 
 from shaketable import Rig, calibrate, compare, import_logs, predict
-from shaketable.runs.calibration import load_calibration
+from shaketable.runs.calibration_files import load_calibration
 from shearframe import Isolator, ShearFrame, respond
 
 FINE_HZ = 400

@@ -8,7 +8,7 @@ import pytest
 
 from shaketable import InputError, calibrate, import_logs, load_rig, what_changed
 from shaketable.rig import Rig
-from shaketable.runs.calibration import has_calibration, load_calibration
+from shaketable.runs.calibration_files import has_calibration, load_calibration
 from shaketable.workflows.masses import MassesNeeded, mass_kg
 from support.calibrating import shorten_sweeps
 from support.logs import building, csv

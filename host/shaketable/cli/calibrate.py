@@ -59,7 +59,8 @@ def calibrate(
 ) -> None:
     """Measure each storey's stiffness and each mode's damping, from the known masses."""
     from shaketable.rig.store import DEFAULT_RIG
-    from shaketable.runs.calibration import Calibration, save_calibrated_rig
+    from shaketable.runs.calibration import Calibration
+    from shaketable.runs.calibration_files import save_calibrated_rig
     from shaketable.workflows.calibrate import calibrate as fit
 
     _check_save(save, force, ".toml")

@@ -19,7 +19,7 @@ from shaketable.lessons.measures import Observation
 from shaketable.motion import plan_from_arrays
 from shaketable.rig import Rig
 from shaketable.runs import Manifest, Run, open_run
-from shaketable.runs.calibration import PROBE_FOLDER
+from shaketable.runs.calibration_files import PROBE_FOLDER
 from shaketable.workflows.calibrate import calibrate_runs
 from shaketable.workflows.pluck import pluck_run
 from shearframe.measure.drift import USUAL_CORNER_HZ

@@ -16,7 +16,7 @@ from shaketable.present.peaks import gravities, millimetres, peak_cell
 from shaketable.present.plain import plain_name
 from shaketable.present.response import scored
 from shaketable.present.values import NOT_MEASURED, Cell, Reading, ResultTable
-from shaketable.runs.calibration import has_calibration
+from shaketable.runs.calibration_files import has_calibration
 from shearframe.measure.drift import Peak
 from shearframe.measure.drift.peak import crest
 

@@ -12,7 +12,7 @@ from shaketable.present.values import ResultTable
 from shaketable.rig.building import Building
 from shaketable.rig.spans import level_name
 from shaketable.runs import Run
-from shaketable.runs.calibration import has_calibration
+from shaketable.runs.calibration_files import has_calibration
 
 
 def letters(comparisons: Sequence[Comparison]) -> list[str]:

@@ -9,9 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from shaketable.core.errors import InputError
-from shaketable.core.names import SAMPLES_FILE
+from shaketable.core.names import CALIBRATION_FILE, SAMPLES_FILE
 from shaketable.core.offload import heavy
-from shaketable.runs.calibration import CALIBRATION_FILE
 from shaketable.runs.manifest import MANIFEST_FILE, read_manifest
 
 _DEEPEST = 3  # a lesson or a calibration keeps its runs in a folder of its own

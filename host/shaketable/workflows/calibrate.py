@@ -18,13 +18,8 @@ from shaketable.core.terms import OUT, PORT, SENSOR_PORT, WIRING_CHECK
 from shaketable.motion import Plan
 from shaketable.rig import TABLE, Rig, load_rig
 from shaketable.runs import Run, open_run
-from shaketable.runs.calibration import (
-    PROBE_FOLDER,
-    SWEEPS_FOLDER,
-    Calibration,
-    runs_in,
-    store_calibration,
-)
+from shaketable.runs.calibration import Calibration
+from shaketable.runs.calibration_files import PROBE_FOLDER, SWEEPS_FOLDER, runs_in, store_calibration
 from shaketable.workflows.calibration_data import calibration_of, shaking_of, table_warnings
 from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, completed, connected, rig_of
 from shaketable.workflows.excitation import blind_plan, probe_plan, sized_plan

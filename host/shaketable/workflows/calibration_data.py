@@ -9,13 +9,7 @@ from shaketable.core.arrays import Array
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.parts import Amplitude
 from shaketable.runs import Run
-from shaketable.runs.calibration import (
-    Calibration,
-    FloorCurve,
-    MeasuredPeak,
-    SensorFit,
-    TransferCurves,
-)
+from shaketable.runs.calibration import Calibration, FloorCurve, MeasuredPeak, SensorFit, TransferCurves
 from shaketable.workflows.measured import trusted
 from shearframe.arguments import ComplexArray
 from shearframe.identify import Identification, Shaking

@@ -8,7 +8,8 @@ import numpy as np
 
 from shaketable.core.errors import InputError
 from shaketable.core.offload import heavy
-from shaketable.runs.calibration import Calibration, has_calibration, load_calibration
+from shaketable.runs.calibration import Calibration
+from shaketable.runs.calibration_files import has_calibration, load_calibration
 from shaketable.runs.manifest import MANIFEST_FILE
 from shaketable.workflows.calibrate import calibrate_runs
 from shaketable.workflows.masses import MASSES, Masses

@@ -13,7 +13,8 @@ from shaketable.core.terms import RIG
 from shaketable.rig import Rig, load_rig
 from shaketable.rig.editing import with_building
 from shaketable.runs import Run
-from shaketable.runs.calibration import HEAVIEST_MODEL_FLOOR_KG, has_shipped_masses
+from shaketable.runs.calibration import HEAVIEST_MODEL_FLOOR_KG
+from shaketable.runs.calibration_files import has_shipped_masses
 
 MASSES = option("masses_kg", "--masses", "Floor masses")
 MASS_UNCERTAINTY = option("mass_uncertainty_kg", "--mass-uncertainty", "Mass uncertainty")

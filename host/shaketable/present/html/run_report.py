@@ -24,7 +24,8 @@ from shaketable.present.response import response_notes, response_table
 from shaketable.present.run import filter_line, run_results
 from shaketable.rig import Rig
 from shaketable.runs import Run
-from shaketable.runs.calibration import Calibration, has_calibration, load_calibration
+from shaketable.runs.calibration import Calibration
+from shaketable.runs.calibration_files import has_calibration, load_calibration
 from shaketable.runs.film import open_filmed
 
 MOST_RUNS = 6  # more columns do not fit on paper

@@ -14,7 +14,7 @@ from shaketable.film.container import is_film
 from shaketable.present.plain import plain_name
 from shaketable.rig import Rig
 from shaketable.runs import Run, open_run
-from shaketable.runs.calibration import load_calibration
+from shaketable.runs.calibration_files import load_calibration
 from shaketable.runs.catalogue import Entry, catalogue
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
