@@ -4,13 +4,14 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from shaketable import shake
 from shaketable.cli.app import main
 from shaketable.core.errors import InputError
 from shaketable.lessons import collect_handouts
-from shaketable.lessons.assignment import keys_folder, load_assignment, set_assignment
+from shaketable.lessons.assignment import SHIPPED, keys_folder, load_assignment, set_assignment
 from shaketable.lessons.design import Design, entry_of, hand_in, peaks_of, try_design
 from shaketable.sim.as_built import built_storeys
 
@@ -108,3 +109,25 @@ def test_in_the_terminal(task, tmp_path, monkeypatch):
     (row,) = marks(tmp_path / "in")
     assert row["cost"] == "55"
     assert float(row["predicted_drift_mm"]) == pytest.approx(float(row["true_drift_mm"]), rel=0.05)
+
+
+def test_a_record_travels_in_the_files_and_a_hidden_one_only_in_the_key(tmp_path):
+    time_s = np.arange(800) * 0.01
+    for name, hz in (("seen", 2.0), ("unseen", 3.0)):
+        shaking_g = 0.1 * np.sin(2 * np.pi * hz * time_s) * np.hanning(800)
+        np.savetxt(f"{name}.csv", np.c_[time_s, shaking_g], delimiter=",", header="time_s,table_g", comments="")
+    head = SHIPPED.read_text(encoding="utf-8").split("[[motions]]")[0]
+    motions = '[[motions]]\nkind = "seen.csv"\ntime_scale = 0.5\n[[motions]]\nkind = "unseen.csv"\nhidden = true\n'
+    Path("mine.toml").write_text(head + motions, encoding="utf-8")
+    set_assignment(load_assignment("mine.toml"), "task.toml", "otter")
+    for record in tmp_path.glob("*.csv"):
+        record.unlink()
+
+    (seen,) = load_assignment("task.toml").motions
+    assert (seen.kind, seen.motion().dt_s) == ("seen.csv", pytest.approx(0.005))
+    (unseen,) = load_assignment("task-key.toml").hidden
+    assert unseen.motion().accel_m_s2 == pytest.approx(9.80665 * shaking_g, abs=1e-4)
+
+    Path("task.toml").write_text(Path("task.toml").read_text() + '[[motions]]\nkind = "mine.toml"\n')
+    with pytest.raises(InputError, match="names no file"):
+        load_assignment("task.toml")

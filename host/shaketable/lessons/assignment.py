@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 from shaketable.core.errors import InputError
 from shaketable.core.files import check_target, writing
 from shaketable.core.text import read_text
+from shaketable.core.units import G_M_S2
 from shaketable.lessons.description import LessonMotion, Words
 from shaketable.lessons.homework import PHRASE, Homework
 from shaketable.lessons.store import remembered_folder
@@ -23,26 +24,42 @@ from shaketable.rig.store import parse_toml
 
 ASSIGNMENT_FORMAT = 1
 SHIPPED = Path(__file__).parent / "assignments" / "halve-the-drift.toml"
-_LARGEST_BYTES = 200_000
+_MOST_SAMPLES = 60_000
+_LARGEST_BYTES = 1_000_000
 _RANDOM_KINDS = ("quake", "noise")
 
 
 class AssignedMotion(LessonMotion):
-    """A made motion, which is the same for every building."""
+    """A made motion or a record, which is the same for every building. Once set, a record is held as its samples."""
 
     hidden: bool = False
+    samples_g: tuple[float, ...] | None = None
 
     @model_validator(mode="after")
     def _the_same_for_all(self) -> Self:
-        if self.kind not in KINDS:
-            raise ValueError(f"kind: an assignment takes one of {', '.join(KINDS)}")
         if self.frequency_ratio:
             raise ValueError("frequency_ratio: every group gets the same motions, so give a frequency or a soil period")
         return self
 
     def motion(self) -> Motion:
-        options = self.model_dump(exclude_none=True, exclude={"kind", "hidden", "tuned_to", "time_scale"})
-        return make_motion(self.kind, **options).scaled(self.time_scale)
+        options = self.model_dump(exclude_none=True, exclude={"kind", "hidden", "samples_g", "tuned_to", "time_scale"})
+        return make_motion(self.samples_g or self.kind, **options).scaled(self.time_scale)
+
+    @property
+    def in_a_file(self) -> bool:
+        return self.kind not in KINDS and not self.samples_g
+
+    def fixed(self) -> Self:
+        """With its seed drawn or its record read, so that it is the same on every computer."""
+        if self.hidden and self.seed is None and self.kind in _RANDOM_KINDS:
+            return self.model_copy(update={"seed": secrets.randbelow(2**31)})
+        if not self.in_a_file:
+            return self
+        record = self.motion()
+        samples_g = tuple(float(f"{value:.5g}") for value in record.accel_m_s2 / G_M_S2)
+        return type(self)(
+            kind=Path(self.kind).name, hidden=self.hidden, samples_g=samples_g, dt_s=record.dt_s, unit="g"
+        )
 
 
 class Goal(Section):
@@ -83,6 +100,8 @@ class Assignment(Section):
             raise ValueError("motions: the groups need at least one that is not hidden")
         if self.building and any(getattr(self.building, part) for part in (*PARTS, "braces")):
             raise ValueError("building: give the bare frame, with no braces, isolator, damper or motor")
+        if self.homework_seed is not None and any(motion.in_a_file for motion in self.motions):
+            raise ValueError(f"motions: one that has been set names no file. Set it again, or use {', '.join(KINDS)}")
         return self
 
     @property
@@ -111,7 +130,12 @@ def load_assignment(assignment: str | Path = SHIPPED) -> Assignment:
     if not data.keys() & {"goal", "budget", "prices"}:
         raise InputError("this is not a design assignment.", "Give the file that your teacher wrote.", path)
     refuse_newer(data, ASSIGNMENT_FORMAT, path)
-    return validated(Assignment, data, path, text)
+    found = validated(Assignment, data, path, text)
+    motions = [
+        each.model_copy(update={"kind": str((path.parent / each.kind).absolute())}) if each.in_a_file else each
+        for each in found.motions
+    ]
+    return found.model_copy(update={"motions": tuple(motions)})
 
 
 def set_assignment(assignment: Assignment, path: str | Path, phrase: str, overwrite: bool = False) -> str:
@@ -124,11 +148,13 @@ def set_assignment(assignment: Assignment, path: str | Path, phrase: str, overwr
         "homework_seed": secrets.randbelow(10**9),
         "class_code": Homework(phrase, 1, assignment.building).class_code,
         "phrase": phrase,
-        "motions": tuple(map(_with_seed, assignment.motions)),
+        "motions": tuple(motion.fixed() for motion in assignment.motions),
     }
     key = assignment.model_copy(update=drawn)
     for motion in key.motions:
         motion.motion()  # so that a slip shows now, and not when the class has handed in
+    if sum(len(motion.samples_g or ()) for motion in key.motions) > _MOST_SAMPLES:
+        raise InputError(f"Its records have over {_MOST_SAMPLES:,} samples.", "Cut them with start_s and duration_s.")
     _write(key, key_path, overwrite)
     _write(key.model_copy(update={"phrase": None, "motions": key.shown}), path, overwrite)
     with suppress(InputError, OSError):  # `collect` then asks for the key
@@ -143,12 +169,6 @@ def set_assignment(assignment: Assignment, path: str | Path, phrase: str, overwr
 def keys_folder() -> Path:
     """Where the keys of the assignments that this user has set are kept for `collect`."""
     return remembered_folder() / "assignments"
-
-
-def _with_seed(motion: AssignedMotion) -> AssignedMotion:
-    if motion.hidden and motion.seed is None and motion.kind in _RANDOM_KINDS:
-        return motion.model_copy(update={"seed": secrets.randbelow(2**31)})
-    return motion
 
 
 def _write(assignment: Assignment, path: Path, overwrite: bool) -> None:
