@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from shearframe import eurocode_8, modes
+from support.window import wait
 
 
 def test_braces_and_yielding_are_fitted_by_ticks_and_dials(teacher):
@@ -34,7 +35,8 @@ def test_braces_and_yielding_are_fitted_by_ticks_and_dials(teacher):
     teacher.type(design.dials["yield_shear_n"].box, 0.4)
     assert "storey 1 collapses" in teacher.reads()
     teacher.go("Motion")
-    assert "collapses" in teacher.reads() and not teacher.window.motion.go.isEnabled()
+    wait(lambda: "collapses" in teacher.reads())  # the check follows an edit a moment later
+    assert not teacher.window.motion.go.isEnabled()
 
 
 def test_a_new_damper_is_untuned_until_den_hartog_is_asked(teacher):
@@ -67,3 +69,10 @@ def test_a_motion_is_matched_to_the_code_that_is_drawn(teacher):
     teacher.press("Draw ductility")
     spectra = teacher.window.chosen.preview.spectra
     assert np.all(spectra.yielding.yield_g < spectra.curve.psa_g)
+
+
+def test_a_file_that_changes_only_the_model_says_so(teacher, tmp_path):
+    stiffer = tmp_path / "stiffer.toml"
+    stiffer.write_text('extends = "classroom-3"\n[building]\nstiffness_n_per_m = 1950\n')
+    teacher.session.open_rig(stiffer)
+    assert "changes stiffness_n_per_m only in the model" in teacher.reads()

@@ -12,6 +12,7 @@ from shaketable.bench.process.messages import Ports, SineState, Stopped
 from shaketable.core.errors import InputError
 from shaketable.core.offload import WorkerPool, heavy
 from shaketable.rig import DEFAULT_RIG, Rig, load_rig, shipped_rigs
+from shaketable.rig.store import model_only_notes
 from shaketable.ui.app.equipment import Equipment, equipment_called
 from shaketable.ui.app.settings import Settings
 from shaketable.ui.widgets.notices import Notice, explain
@@ -168,7 +169,8 @@ class RigSession(LiveSession):
         if not self.job and rig.building != self.rig.building:
             self.traces = None
         self.saved_rig = rig
-        self.notify(None)
+        edits = model_only_notes(origin) if self.ports.simulated else []
+        self.notify(Notice(" ".join(edits), "warning") if edits else None)
         self.set_rig(rig)
 
     def keep_pictures(self, comparison: Comparison) -> None:

@@ -12,7 +12,8 @@ from shaketable.analysis.run_traces import Pose
 from shaketable.core.arrays import Array
 from shaketable.core.levels import DAMPER, RAFT
 from shaketable.rig.building import Building
-from shaketable.ui.plots.building_shapes import DEPTH_SLOPE, Slab, draw_heap, draw_spring, draw_storeys
+from shaketable.rig.parts import BraceSpec
+from shaketable.ui.plots.building_shapes import DEPTH_SLOPE, Slab, draw_brace, draw_heap, draw_spring, draw_storeys
 from shaketable.ui.plots.strokes import LineStyle
 from shaketable.ui.widgets.theme import BANDS, SMALL, theme
 
@@ -69,6 +70,7 @@ class BuildingPicture(QWidget):
         self._size = 1.5 if large else 1.0
         self._building: Building | None = None
         self._levels: tuple[str, ...] = ()
+        self._braces: Sequence[BraceSpec] = ()
         self._height_m = 1.0
         self._storeys = np.ones(1)
         self._room = _USUAL_SWAY
@@ -85,6 +87,7 @@ class BuildingPicture(QWidget):
         if building is not self._building:
             self._building = building
             self._levels = building.levels
+            self._braces = building.braces or ()
             self._height_m = sum(building.heights_m)
             self._storeys = np.array(building.heights_m) / self._height_m
             self.restyle()
@@ -272,6 +275,10 @@ class BuildingPicture(QWidget):
             across = across[1:]
         bands = np.zeros(len(storeys), np.intp) if pose is None else pose.bands
         draw_storeys(painter, across[: len(down)], down, slab, columns, bands, 85 if ghost else 205)
+        for brace in self._braces:
+            foot = (across[brace.storey - 1] - scene.width / 2, down[brace.storey - 1])
+            head = (across[brace.storey] + scene.width / 2, down[brace.storey] + slab.thickness)
+            draw_brace(painter, foot, head, columns, absorbs=bool(brace.damping_n_s_per_m or brace.slip_n))
         if DAMPER in self._levels:
             size = 0.75 * _DAMPER * scene.height
             mass = Slab(0.25 * scene.width, 0.3 * scene.depth, size, slab.fill, ink)

@@ -149,6 +149,17 @@ def _wall_brush(band: int, shade: int, opacity: int) -> QBrush:
     return QBrush(colour)
 
 
+def draw_brace(
+    painter: QPainter, foot: tuple[float, float], head: tuple[float, float], line: LineStyle, absorbs: bool
+) -> None:
+    """Draw a diagonal. One that ``absorbs`` energy, in a dashpot or a friction joint, is thick in its middle."""
+    x, y = np.linspace(foot, head, 6).T
+    stroke(painter, [polygon(x[[0, -1]], y[[0, -1]])], line)
+    if absorbs:
+        painter.setPen(QPen(QColor(line.colour), 3 * line.width, c=Qt.PenCapStyle.FlatCap))
+        painter.drawPolyline(polygon(x[2:4], y[2:4]))
+
+
 def draw_spring(painter: QPainter, start_x: float, end_x: float, y: float, size: float, line: LineStyle) -> None:
     """Draw a level zigzag, ``size`` high, whose start is fixed on a post."""
     x = np.r_[start_x, np.linspace(start_x, end_x, 9)]
