@@ -86,6 +86,7 @@ def set_up(extra: str) -> None:
             "If a package has no version for this Python, use Python 3.13."
         )
     succeeds(PYTHON, "-m", "compileall", "-q", "host", "models", quiet=True)  # pip does this only for what it copies
+    succeeds(PYTHON, "-m", "shearframe.precompile", quiet=True)
     stamp.write_text(wanted, encoding="utf-8")
 
 

@@ -71,6 +71,8 @@ Section
     ; The program knows by this file that it was installed, and so keeps its runs under Documents.
     WriteUninstaller "$INSTDIR\Uninstall shaketable.exe"
     !insertmacro EditPath add
+    DetailPrint "Compiling the solver for this computer"
+    ExecWait '"$INSTDIR\pythonw.exe" -I -m shearframe.precompile'
 
     SetOutPath "$DOCUMENTS\shaketable"  ; the folder that the shortcut starts in
     CreateShortcut "${SHORTCUT}" "$INSTDIR\pythonw.exe" "-I -m shaketable" "$INSTDIR\shaketable.ico" 0

@@ -6,8 +6,10 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import winreg
 from ctypes import wintypes
+from importlib.metadata import distributions
 from pathlib import Path
 
 import platformdirs
@@ -15,6 +17,7 @@ import pytest
 
 import shaketable
 from shaketable.core.log import log_files
+from support.classroom import LOOPBACK, TOWER_HZ, Pupil, phone_logs
 from support.processes import INTERRUPTIBLE, press_ctrl_c, wait_for
 
 INSTALLED = Path(sys.prefix)
@@ -22,7 +25,6 @@ DOCUMENTS = platformdirs.user_documents_path() / "shaketable"
 SHORTCUT = Path(os.environ["APPDATA"], "Microsoft/Windows/Start Menu/Programs/shaketable.lnk")
 APP_ENTRY = r"Software\Microsoft\Windows\CurrentVersion\Uninstall\shaketable"
 LESSON = Path(__file__).parents[1] / "fixtures" / "format1" / "lesson.toml"
-OPENCV = "opencv-python-headless"
 WM_CLOSE = 0x10
 user32 = ctypes.windll.user32
 
@@ -59,8 +61,11 @@ def test_it_is_in_the_list_of_apps_with_its_icon_licences_and_bytecode():
     assert Path(registry(APP_ENTRY, "UninstallString").strip('"')).is_file()
     assert registry("Environment", "Path").split(";").count(str(INSTALLED / "command")) == 1
     listing = (INSTALLED / "licences" / "README.txt").read_text(encoding="utf-8")
-    for name in ("python", "numpy", "scipy", "PySide6_Essentials", "matplotlib", "pyserial", "shaketable", OPENCV):
-        assert f"\n{name} " in listing and any((INSTALLED / "licences" / name).iterdir())
+    packages = {each.name for each in distributions(path=[sysconfig.get_path("purelib")])}
+    assert packages >= {"shaketable", "PySide6_Essentials", "opencv-python-headless", "numba", "llvmlite", "uvicorn"}
+    for name in ("python", *packages):
+        assert f"\n{name} " in listing
+        assert {file.name for file in (INSTALLED / "licences" / name).iterdir()} - {"METADATA"}, name
     assert Path(shaketable.__file__).is_relative_to(INSTALLED)
     unchecked_hash = 1
     assert Path(shaketable.__cached__).read_bytes()[4] == unchecked_hash
@@ -87,6 +92,26 @@ def test_a_film_is_written_and_measured_under_any_name():
     assert command("film", "shaken", "Grün 塔.mp4").returncode == 0
     filmed = command("import", "Grün 塔.mp4", "--marks", "Grün 塔.toml", "--json")
     assert json.loads(filmed.stdout)["structure"]["frequency_hz"] == pytest.approx(2.957, rel=0.003), filmed.stderr
+
+
+def test_a_frame_that_yields_finds_its_solver_compiled():
+    Path("weak.toml").write_text('extends = "classroom-3"\nbuilding = { yield_shear_n = 2, hardening_ratio = 0.1 }\n')
+    telling = os.environ | {"NUMBA_DEBUG_CACHE": "1"}
+    for arguments in (("predict", "quake", "--rig", "weak.toml"), ("spectrum", "quake", "--ductility", "4")):
+        done = command(*arguments, env=telling)
+        assert done.returncode == 0 and "data loaded" in done.stdout and "data saved" not in done.stdout, done.stderr
+
+
+def test_the_class_page_is_served_and_measures_a_tower():
+    words = [shutil.which("shaketable"), "class", "--host", LOOPBACK, "--http-port", "0"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, **INTERRUPTIBLE) as process:
+        try:
+            pupil = Pupil(process.stdout.readline().strip())
+            assert "<title>" in pupil.get("").text
+            (measured,) = pupil.join().measure("Straws", **phone_logs())["measured"]
+        finally:
+            press_ctrl_c(process)
+    assert float(dict(measured["table"]["rows"])["Natural frequency, Hz"]) == pytest.approx(TOWER_HZ, rel=0.02)
 
 
 def test_ctrl_c_passes_through_the_command_and_stops_the_table():
