@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
+from shaketable import make_motion, shake
 from shaketable.analysis.comparison import compare
 from shaketable.analysis.live import LiveComparison
 from shaketable.analysis.scores import nrmse
@@ -110,3 +111,12 @@ def test_a_stiff_frame_at_a_low_rate_is_predicted_without_loss():
 def test_a_senseless_window_or_filter_is_refused(quake, options):
     with pytest.raises(InputError):
         compare(quake, **options)
+
+
+def test_a_table_that_was_stopped_scores_as_it_would_have_until_then():
+    motion = make_motion("quake", duration_s=8)
+    whole = shake(motion, fast=True).table
+    stopped = shake(motion, fast=True, faults=["stop-button@2"])  # while the quake is gentle beside the jolt
+    until = slice(0, round(1.7 * stopped.run.rate_hz))
+    error = np.linalg.norm((whole.achieved_m_s2 - whole.target_m_s2)[until]) / np.linalg.norm(whole.target_m_s2[until])
+    assert stopped.table_nrmse == pytest.approx(error, rel=0.15)

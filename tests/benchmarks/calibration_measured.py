@@ -18,7 +18,7 @@ from scipy.signal import resample_poly
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from shaketable import Rig, calibrate, compare, import_logs, open_run, what_changed
-from shaketable.analysis.comparison import aligned_acceleration
+from shaketable.analysis.tracing import aligned_acceleration
 from support.calibrating import lab_run
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"

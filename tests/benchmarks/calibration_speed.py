@@ -18,7 +18,7 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from shaketable import make_motion, shake
-from shaketable.analysis.comparison import aligned_acceleration
+from shaketable.analysis.tracing import aligned_acceleration
 from shaketable.workflows.calibrate import calibrate
 from support.buildings import building
 from support.calibrating import lab_run

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from shaketable import compare, import_logs, load_rig
-from shaketable.analysis.comparison import aligned_acceleration
+from shaketable.analysis.tracing import aligned_acceleration
 from shaketable.core.messages import spell
 from shaketable.present.verdict import model_verdict
 from support.rigs import as_built, shaken

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from shaketable.analysis.cautions import drift_cautions, levels_passed, run_cautions, sensor_cautions
-from shaketable.analysis.drift import is_driven, run_drift, samples_stood
 from shaketable.analysis.fidelity import table_spectra
 from shaketable.analysis.hybrid import HybridScores, hybrid_cautions, score_hybrid
 from shaketable.analysis.match import Match, match_of
@@ -20,40 +19,36 @@ from shaketable.analysis.positions import (
     position_structure,
     position_traces,
 )
-from shaketable.analysis.prediction import PredictedSpans, predicted_spans, spans_in
-from shaketable.analysis.scores import nrmse, table_in_band
-from shaketable.analysis.structure import Structure, TableAndRoof, TracePeaks, measure_structure, roof_among
+from shaketable.analysis.prediction import predicted_spans, spans_in
+from shaketable.analysis.structure import Structure, TracePeaks, measure_structure, roof_among
 from shaketable.analysis.swings import Swings, swings_of
 from shaketable.analysis.traces import (
     AccelerationTrace,
     DriftTrace,
     TableTrace,
-    above_noise,
-    noise_rms_m_s2,
     sensor_lags_s,
+)
+from shaketable.analysis.tracing import (
+    acceleration_traces,
+    aligned_acceleration,
+    drift_traces,
+    highest_useful_hz,
+    table_and_roof,
+    table_as_drawn,
+    table_trace,
 )
 from shaketable.core.arrays import Array, peak
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, option
 from shaketable.core.offload import heavy
 from shaketable.core.terms import HIGHPASS
-from shaketable.model import model_of
 from shaketable.model.errors import collapse_words
 from shaketable.rig import TABLE, Rig, load_rig
-from shaketable.rig.spans import Span, spans_between
 from shaketable.runs import Run, open_run
-from shaketable.signals.alignment import on_sensor_clock
-from shaketable.signals.drift import lowpassed
-from shaketable.signals.interpolation import between_samples
-from shearframe.measure.drift import USUAL_CORNER_HZ
 from shearframe.response import Collapse
 
 FROM = option("from_s", "--from", "From")
 TO = option("to_s", "--to", "To")
-
-_SECOND_MODE = 3.0  # over the first, in a shear frame
-_PAST_THE_TOP = 1.5  # a low-pass this far above a frequency leaves 96 % of it
-_BRAKING_S = 0.3  # a stop, and how far back the filter smears it
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,25 +164,6 @@ class Comparison:
         }
 
 
-def aligned_acceleration(run: Run, lags_s: Array | None = None) -> Array:
-    """(samples, sensors) at the ticks themselves: each sensor's read offset and filter delay is taken out.
-
-    ``lags_s`` is how much later still each sensor reads, where a calibration has found that.
-    """
-    late_s = np.array([-channel.offset_s for channel in run.manifest.channels])
-    if lags_s is not None:
-        late_s += lags_s
-    columns = zip(run.acceleration_m_s2.T, late_s * run.rate_hz, strict=True)
-    return np.column_stack([between_samples(column, shift) for column, shift in columns])
-
-
-def table_and_roof(run: Run, measured_m_s2: Array) -> TableAndRoof:
-    """The two sensors that show the structure, from `aligned_acceleration`, for as long as it stood."""
-    standing = measured_m_s2[: samples_stood(run)]
-    standing = standing - standing.sum(axis=0) / max(len(standing), 1)
-    return TableAndRoof.of(standing, run.levels, run.rate_hz, is_driven(run), run.missing[: len(standing)])
-
-
 def scored_window(run: Run, from_s: float | None, to_s: float | None) -> slice:
     """The samples between two times. None is the run's own start or end."""
     length_s = run.samples / run.rate_hz
@@ -246,17 +222,15 @@ def compare(
         fallen = [f"{collapse_words(predicted)} So no prediction is drawn."]
         predicted = None
     if swings is None:
-        top_hz = _highest_useful_hz(run, table_roof)
-        drifts, corner_hz = _drift_traces(run, spans, measured, predicted, fixed_hz, window)
+        top_hz = highest_useful_hz(run, table_roof)
+        drifts, corner_hz = drift_traces(run, spans, measured, predicted, fixed_hz, window)
     else:
         top_hz = swings.rate_hz / 2
         drifts, corner_hz = position_traces(run, swings, spans, predicted, fixed_hz, window), fixed_hz or 0.0
-    accelerations = _acceleration_traces(run, spans, measured, predicted, top_hz, window)
+    accelerations = acceleration_traces(run, spans, measured, predicted, top_hz, window)
 
-    table = _table_trace(run, table_m_s2, window)
-    # Above a driven table's band there is only the motor's buzz, which can be several times a gentle motion.
-    table_top_hz = top_hz if table is None else _PAST_THE_TOP * run.rig.table.band_hz[1]
-    in_band_m_s2 = lowpassed(table_m_s2[:, None], run.rate_hz, table_top_hz)[:, 0]
+    table = table_trace(run, table_m_s2, window)
+    in_band_m_s2 = table_as_drawn(run, table_m_s2, top_hz, driven=table is not None)
     warnings = [*fallen, *run_cautions(run, rig), *sensor_cautions(drifts), *drift_cautions(drifts)]
     if swings is not None:
         warnings += position_cautions(run, swings, drifts)
@@ -318,67 +292,6 @@ def _without_lengths(run: Run, rig: Rig, swings: Swings, window: slice) -> Compa
     )
 
 
-def measured_drifts(run: Run) -> list[DriftTrace]:
-    """The drifts of a whole run, with no prediction and no fixed corner."""
-    spans = spans_between(run.levels, run.rig.building)
-    measured_m_s2 = aligned_acceleration(run, sensor_lags_s(run.manifest, run.rig))
-    return _drift_traces(run, spans, measured_m_s2, None, None, slice(0, run.samples))[0]
-
-
-def _drift_traces(
-    run: Run,
-    spans: tuple[Span, ...],
-    measured_m_s2: Array,
-    predicted: PredictedSpans | None,
-    fixed_hz: float | None,
-    window: slice,
-) -> tuple[list[DriftTrace], float]:
-    """With their lowest corner. The prediction is worked out from its accelerations too, behind the same filter."""
-    if not spans:
-        return [], fixed_hz or USUAL_CORNER_HZ
-    drift = run_drift(run, measured_m_s2, spans, window, fixed_hz)
-    predicted_m = np.full_like(drift.drift_m, np.nan)
-    if predicted is not None:
-        levels_m_s2 = np.column_stack([predicted.table_m_s2, predicted.top_m_s2])
-        predicted_m = drift.filter.predicted(levels_m_s2, predicted.drift_m)
-    traces = [
-        DriftTrace(
-            span,
-            drift.drift_m[:, i],
-            predicted_m[:, i],
-            window,
-            float(drift.noise_m[i]),
-            drift.peaks[i],
-            drift.places[i],
-            float(drift.gain_excess[i]),
-            float(drift.lag_s[i]),
-        )
-        for i, span in enumerate(spans)
-    ]
-    return traces, fixed_hz or float(f"{min(drift.filter.corners_hz):.2g}")
-
-
-def _acceleration_traces(
-    run: Run,
-    spans: tuple[Span, ...],
-    measured_m_s2: Array,
-    predicted: PredictedSpans | None,
-    top_hz: float,
-    window: slice,
-) -> list[AccelerationTrace]:
-    """At the top of each span, up to ``top_hz``."""
-    tops = [run.levels.index(span.upper) for span in spans]
-    measured = lowpassed(measured_m_s2[:, tops], run.rate_hz, top_hz)
-    modelled = np.full_like(measured, np.nan)
-    if predicted is not None:
-        modelled = lowpassed(predicted.top_m_s2, run.rate_hz, top_hz)
-    noise_m_s2 = [noise_rms_m_s2(measured_m_s2[:, top], run.rate_hz, top_hz) for top in tops]
-    return [
-        AccelerationTrace(span.upper, measured[:, i], modelled[:, i], window, noise_m_s2[i])
-        for i, span in enumerate(spans)
-    ]
-
-
 def _fixed_corner_hz(run: Run, highpass_hz: float | None) -> float | None:
     if highpass_hz is None:
         return run.manifest.highpass_hz if run.manifest.highpass_from == "user" else None
@@ -386,35 +299,3 @@ def _fixed_corner_hz(run: Run, highpass_hz: float | None) -> float | None:
         cure = f"Choose between 0.01 and {run.rate_hz / 4:g} Hz; about a third of the first mode is usual."
         raise InputError(f"a corner of {highpass_hz:g} Hz is not possible.", cure, place=HIGHPASS)
     return highpass_hz
-
-
-def _highest_useful_hz(run: Run, table_roof: TableAndRoof) -> float:
-    """Above the modes and the table's band there is only noise."""
-    model = model_of(run.rig)
-    highest_mode_hz = 0.0 if model is None else float(model.modes.frequencies_hz[-1])
-    measured_mode_hz = 0.0 if table_roof.mode is None else table_roof.mode.frequency_hz
-    return _PAST_THE_TOP * max(run.rig.table.band_hz[1], highest_mode_hz, _SECOND_MODE * measured_mode_hz)
-
-
-def _table_trace(run: Run, table_m_s2: Array, window: slice) -> TableTrace | None:
-    target = run.motion.get("target_m_s2")
-    if TABLE not in run.levels or target is None or not target.any():
-        return None
-    band_hz = run.rig.table.band_hz
-    if not run.manifest.on_ticks:
-        target = on_sensor_clock(target, table_m_s2, run.rate_hz, band_hz)
-    target_peak_m_s2 = peak(target[: run.samples][window])
-    target, achieved = table_in_band(target, table_m_s2, run.rate_hz, band_hz)
-    followed = slice(window.start, min(window.stop, _samples_followed(run)))
-    score = np.nan
-    if above_noise(peak(target[followed]), noise_rms_m_s2(table_m_s2, run.rate_hz, band_hz[1])):
-        score = nrmse(achieved[followed], target[followed])
-    return TableTrace(target, achieved, score, target_peak_m_s2)
-
-
-def _samples_followed(run: Run) -> int:
-    """How long the table was told to follow its target. One that was stopped has not strayed from it."""
-    steps = np.flatnonzero(np.diff(run.position_steps))
-    if run.outcome == "completed" or not len(steps):
-        return run.samples
-    return max(0, int(steps[-1]) - round(_BRAKING_S * run.rate_hz))

@@ -31,7 +31,8 @@ def run_drift(
     blind = TABLE not in run.levels and is_driven(run)
     columns = [run.levels.index(TABLE) if TABLE in run.levels else tops[0], *tops]
     levels_m_s2 = measured_m_s2[:, columns] * [TABLE in run.levels or blind, *[True] * len(tops)]
-    braking = _samples_braking(run)
+    # Braking leaves half a jolt in the last samples, which no filter can carry on. A fall has cut them off already.
+    braking = 0 if run.manifest.cause == "fallen" else run.samples - samples_followed(run)
     stood = slice(0, samples_stood(run) - braking)
     drift = measure_drift(
         levels_m_s2[stood, 0] if TABLE in run.levels or blind else None,
@@ -92,16 +93,16 @@ def samples_stood(run: Run) -> int:
     return max(0, run.samples - round(_FALL_S * run.rate_hz)) if run.manifest.cause == "fallen" else run.samples
 
 
-def _samples_braking(run: Run) -> int:
-    """The last samples of a run that was cut short. They hold half a jolt, which no filter can carry on."""
+def samples_followed(run: Run) -> int:
+    """For how many samples the table kept to its setpoints. In a run that was cut short, it then braked."""
     steps = run.motion.get("steps")
-    if run.outcome == "completed" or run.manifest.cause == "fallen" or steps is None or len(steps) < run.samples:
-        return 0
+    if run.outcome == "completed" or steps is None or len(steps) < run.samples:
+        return run.samples
     tail = slice(max(0, run.samples - round(_LONGEST_BRAKING_S * run.rate_hz)), run.samples)
     # The position that comes with a sample is the setpoint before it.
     planned = np.diff(steps, prepend=[0, 0])[tail]
     strayed = np.flatnonzero(np.diff(run.position_steps, prepend=0)[tail] != planned)
-    return tail.stop - tail.start - int(strayed[0]) + 1 if len(strayed) and tail.start else 0
+    return tail.start + int(strayed[0]) - 1 if len(strayed) and tail.start else run.samples
 
 
 def _clocks(run: Run, measured_m_s2: Array) -> list[Clock] | None:

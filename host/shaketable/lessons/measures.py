@@ -9,12 +9,13 @@ from functools import cached_property
 import numpy as np
 from scipy.fft import next_fast_len
 
-from shaketable.analysis.comparison import Comparison, aligned_acceleration, compare
+from shaketable.analysis.comparison import Comparison, compare
 from shaketable.analysis.drift import setup_of
 from shaketable.analysis.ranges import ROOF_SWAY, drift_name, known_mm, largest, range_cautions
 from shaketable.analysis.response import ringing, roof_displacement
 from shaketable.analysis.scores import nrmse
 from shaketable.analysis.traces import DriftTrace, noise_rms_m_s2
+from shaketable.analysis.tracing import aligned_acceleration
 from shaketable.core.arrays import Array, peak
 from shaketable.core.ranges import Range
 from shaketable.core.units import G_M_S2, TICK_HZ

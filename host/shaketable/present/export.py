@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from shaketable.analysis.comparison import Comparison, aligned_acceleration, compare
+from shaketable.analysis.comparison import Comparison, compare
 from shaketable.analysis.ranges import range_m
 from shaketable.analysis.response import base_shear, floor_displacements
+from shaketable.analysis.tracing import aligned_acceleration
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.files import check_target, writing

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from shaketable.analysis.cautions import levels_passed
-from shaketable.analysis.comparison import measured_drifts
+from shaketable.analysis.tracing import measured_drifts
 from shaketable.core.errors import InputError
 from shaketable.runs import Run, open_run
 from shaketable.runs.manifest import write_manifest

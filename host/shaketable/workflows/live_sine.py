@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from shaketable.analysis.comparison import Comparison, aligned_acceleration
+from shaketable.analysis.comparison import Comparison
+from shaketable.analysis.tracing import aligned_acceleration
 from shaketable.bench.jobs.live_sine import PlayLiveSine, SineDemand
 from shaketable.bench.jobs.recorder import Label
 from shaketable.core.levels import DAMPER, TABLE

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from shaketable.analysis.comparison import aligned_acceleration
 from shaketable.analysis.swings import swings_of
+from shaketable.analysis.tracing import aligned_acceleration
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, Term

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from shaketable.analysis.comparison import aligned_acceleration
+from shaketable.analysis.tracing import aligned_acceleration
 from shaketable.bench.sources.phones import BY_THE_NETWORK
 from shaketable.core.errors import InputError
 from shaketable.core.levels import TABLE, Level

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from shaketable.analysis.cautions import run_cautions
-from shaketable.analysis.comparison import Comparison, aligned_acceleration, compare
+from shaketable.analysis.comparison import Comparison, compare
+from shaketable.analysis.tracing import aligned_acceleration
 from shaketable.bench.process.messages import Stopped
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.files import check_target
