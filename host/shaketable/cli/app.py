@@ -30,7 +30,7 @@ from shaketable.cli import (
     run,
     tune,
 )
-from shaketable.cli.common import print_json, say
+from shaketable.cli.common import print_json, progress, say
 from shaketable.cli.terminal import dropped_closed_output, expanded, prepare_streams
 from shaketable.core.defects import Defect, alert_without_console, as_ours
 from shaketable.core.errors import RigError
@@ -56,6 +56,7 @@ COMMAND_GROUPS = {
     ),
     "Setting up a table": ("ports", "flash", "doctor", "tune", "sim", "support"),
 }
+_SERVING = ("gui", "class", "sim")  # these go on until they are ended, so their silence is no wait
 
 
 class _GroupedCommands(TyperGroup):
@@ -79,12 +80,16 @@ def build_app() -> typer.Typer:
     )
 
     @app.callback(invoke_without_command=True)
-    def root(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    def root(
+        context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+    ) -> None:
         if version:
             from shaketable import __version__
 
             say(f"shaketable {__version__}")
             raise typer.Exit
+        if context.invoked_subcommand not in _SERVING:
+            context.with_resource(progress())
 
     on_the_table = gui, run, hybrid, listen, importing, labels, compare, calibrate, tune, lesson, contest, classroom
     for module in (*on_the_table, assignment, film, motion, model, forces, pendulum, board):

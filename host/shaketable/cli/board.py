@@ -13,6 +13,8 @@ from shaketable.cli.common import (
     JsonOption,
     PortOption,
     RigOption,
+    ask,
+    confirm,
     interactive,
     print_json,
     progress,
@@ -111,7 +113,7 @@ def doctor(
         if saved and save is not None:  # before the ruler, which may be given up
             check.save(save, rig or DEFAULT_RIG, force)
         offer = asks and interactive() and not as_json
-        if check.can_swing and (ruler or (offer and typer.confirm("Check the drift with a ruler?", err=True))):
+        if check.can_swing and (ruler or (offer and confirm("Check the drift with a ruler?"))):
             _ruler_check(check, asks, as_json)
     say(_conclusion(check, save, saved), stderr=as_json)
     if as_json:
@@ -130,7 +132,7 @@ def _belt_off_test(connection: "Connection", unattended: bool, as_json: bool) ->
     for step in belt_off_steps(connection.rig):
         if attended:
             say(step.about + (" Use Ctrl-C." if step.key == "stop" else ""), stderr=True)
-            typer.confirm("Start?", default=True, abort=True, err=True)
+            confirm("Start?", default=True, abort=True)
         if needs_hands(step) and not attended:
             findings.append(Finding(step.title.lower(), "skipped", "It needs somebody at a real table and a terminal."))
         else:
@@ -144,7 +146,7 @@ def _belt_off_test(connection: "Connection", unattended: bool, as_json: bool) ->
 
 
 def _ask_first(question: str, skip: bool) -> None:
-    if not skip and interactive() and not typer.confirm(question, err=True):
+    if not skip and interactive() and not confirm(question):
         say("Nothing was changed, and nothing has moved.", stderr=True)
         raise typer.Exit(130)
 
@@ -162,17 +164,14 @@ def _ruler_check(check: "Doctor", asks: bool, as_json: bool) -> None:
     say(RULER.about, stderr=True)
     asks = asks and interactive()
     while True:
-        if asks and not typer.confirm("Start?", default=True, err=True):
+        if asks and not confirm("Start?", default=True):
             return
         with progress(RULER.title) as report:
             swing = check.swing(report)
         if not asks:
             say(swing.text + " Compare that with your ruler.", as_json)
             return
-        readings = [
-            typer.prompt(f"Travel of the {part} in mm (0 to swing again)", type=float, err=True)
-            for part in ("table", "floor")
-        ]
+        readings = [ask(f"Travel of the {part} in mm (0 to swing again)", type=float) for part in ("table", "floor")]
         if all(0 < reading < 1000 for reading in readings):
             _show(check.judge_ruler(*readings), as_json)
             return

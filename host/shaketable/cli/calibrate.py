@@ -14,6 +14,7 @@ from shaketable.cli.common import (
     OutDirOption,
     RigOption,
     ToOption,
+    ask,
     interactive,
     print_json,
     progress,
@@ -192,7 +193,7 @@ def _ask_for_mass(floor: int) -> str:
     from shaketable.workflows.masses import mass_kg
 
     while True:
-        answer: str = typer.prompt(f"Mass of floor {floor}, such as 350 g or 0.35 kg", err=True)
+        answer: str = ask(f"Mass of floor {floor}, such as 350 g or 0.35 kg")
         try:
             mass_kg(answer)
         except InputError as error:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from shaketable.cli.terminal import is_terminal
+from shaketable.cli.waiting import LINE
 from shaketable.core.messages import Message, spell
 
 if TYPE_CHECKING:
@@ -69,7 +70,8 @@ def console(stderr: bool = False) -> "Console":
 
 
 def say(text: str = "", stderr: bool = False) -> None:
-    print(spell(text, "terminal"), file=sys.stderr if stderr else sys.stdout, flush=True)
+    with LINE.aside():
+        print(spell(text, "terminal"), file=sys.stderr if stderr else sys.stdout, flush=True)
 
 
 def warn(*warnings: str) -> None:
@@ -108,7 +110,8 @@ def print_table(table: "ResultTable", stderr: bool = False) -> None:
         drawn.add_row(*row)
     if table.title:
         say(table.title, stderr)
-    console(stderr).print(drawn)
+    with LINE.aside():
+        console(stderr).print(drawn)
 
 
 def say_each(*texts: str) -> None:
@@ -123,22 +126,38 @@ def interactive() -> bool:
 
 
 @contextmanager
+def _asking() -> Iterator[None]:
+    try:
+        with LINE.aside():
+            yield
+    except typer.Abort:  # Ctrl-C, which typer would end with the status of a failure
+        raise KeyboardInterrupt from None
+
+
+def confirm(question: str, default: bool | None = False, abort: bool = False) -> bool:
+    """Ask for a yes or a no. With no ``default``, Enter alone is not an answer."""
+    with _asking():
+        return typer.confirm(question, default=default, abort=abort, err=True)
+
+
+def ask(question: str, **options: Any) -> Any:
+    """Ask for a line of text. The options are those of `typer.prompt`."""
+    with _asking():
+        return typer.prompt(question, **options, err=True)
+
+
+@contextmanager
 def progress(label: str = "Working") -> Iterator[Callable[[str, float], None]]:
-    """Yield ``report(stage, fraction)``: a bar on a terminal's standard error, else a line for each stage."""
-    if not is_terminal(sys.stderr):
-        stages = [""]
+    """Name a wait, and yield ``report(stage, fraction)``: a bar on a terminal, else a line for each stage reported."""
+    on_terminal = is_terminal(sys.stderr)
+    logged = ""
 
-        def log(stage: str, fraction: float) -> None:
-            if stage != stages[-1]:
-                stages.append(stage)
-                say(f"{stage}...", stderr=True)
+    def report(stage: str, fraction: float) -> None:
+        nonlocal logged
+        wait.stage, wait.fraction = spell(stage, "terminal"), fraction
+        if not on_terminal and stage != logged:
+            logged = stage
+            say(f"{stage}...", stderr=True)
 
-        yield log
-        return
-
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
-    with Progress(*columns, console=console(True), transient=True, refresh_per_second=4, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=1.0)
-        yield lambda stage, fraction: bar.update(task, description=stage, completed=fraction)
+    with LINE.waiting(label) as wait:
+        yield report

@@ -8,14 +8,16 @@ import typer
 from shaketable.cli.common import (
     JsonOption,
     RigOption,
+    ask,
     interactive,
     print_json,
     print_table,
+    progress,
     say,
     warn,
 )
 from shaketable.cli.results import EXIT_STATUS
-from shaketable.cli.table_options import Conversation, TableOptions, with_table
+from shaketable.cli.table_options import TableOptions, with_table
 
 if TYPE_CHECKING:
     from shaketable.contests import Contest, Standing
@@ -24,29 +26,26 @@ if TYPE_CHECKING:
 _WORDS = {"fell": "it fell", "redo": "redo that shake", "undo": "undo your ruling", "skip": "skip the team for now"}
 
 
-class _Judge(Conversation):
-    """The person at the terminal. A shake needs its own letter, so that a stray Enter moves nothing."""
+def _order(held: "Contest", standing: "Standing") -> "Order":
+    """Ask the judge at the terminal. A shake needs its own letter, so that a stray Enter moves nothing."""
+    from shaketable.contests.results import attempt_words
 
-    def order(self, held: "Contest", standing: "Standing") -> "Order":
-        from shaketable.contests.results import attempt_words
-
-        self.hide_bar()
-        if standing.last is None:
-            say(f"\nFix the tower of {standing.team.name} to the table. If it falls, press Ctrl-C.", stderr=True)
-        else:
-            say(f"\n{standing.team.name}: {attempt_words(standing.last, held.record)}", stderr=True)
-        going_on = "next team" if standing.done else f"next level, {standing.next_g:g} g, with hands clear"
-        words = _WORDS | {"next": going_on, "quit": "quit"}
-        orders: list[Order] = ["next", *standing.rulings]
-        orders += ["quit"] if standing.done else ["skip", "quit"]
-        letters = {order[0]: order for order in orders}
-        question = "; ".join(f"{letter}: {words[order]}" for letter, order in letters.items())
-        try:
-            while (typed := typer.prompt(question, err=True).strip().lower()) not in letters:
-                say(f"Type one of {', '.join(letters)}.", stderr=True)
-        except typer.Abort:
-            return "quit"
-        return letters[typed]
+    if standing.last is None:
+        say(f"\nFix the tower of {standing.team.name} to the table. If it falls, press Ctrl-C.", stderr=True)
+    else:
+        say(f"\n{standing.team.name}: {attempt_words(standing.last, held.record)}", stderr=True)
+    going_on = "next team" if standing.done else f"next level, {standing.next_g:g} g, with hands clear"
+    words = _WORDS | {"next": going_on, "quit": "quit"}
+    orders: list[Order] = ["next", *standing.rulings]
+    orders += ["quit"] if standing.done else ["skip", "quit"]
+    letters = {order[0]: order for order in orders}
+    question = "; ".join(f"{letter}: {words[order]}" for letter, order in letters.items())
+    try:
+        while (typed := ask(question).strip().lower()) not in letters:
+            say(f"Type one of {', '.join(letters)}.", stderr=True)
+    except KeyboardInterrupt:
+        return "quit"
+    return letters[typed]
 
 
 @with_table()
@@ -67,20 +66,16 @@ def contest(
     from shaketable.contests import judging
     from shaketable.contests.results import standings_table
 
-    judge = _Judge()
-    judge.ask_with_no_bar(table)
-    try:
+    with progress() as report:
         held = judging.contest(
             file,
             rig,
             out=out,
             **table,
             redo=redo,
-            judge=judge.order if table["port"] is not None and interactive() else None,
-            progress=judge.progress,
+            judge=_order if table["port"] is not None and interactive() else None,
+            progress=report,
         )
-    finally:
-        judge.hide_bar()
     if held.reason:
         say("Error: " + held.reason, stderr=True)
     if as_json:

@@ -11,6 +11,8 @@ from shaketable.cli.common import (
     ForceOption,
     JsonOption,
     RigOption,
+    ask,
+    confirm,
     interactive,
     print_json,
     print_table,
@@ -19,7 +21,7 @@ from shaketable.cli.common import (
     say_each,
     warn,
 )
-from shaketable.cli.table_options import Conversation, TableOptions, with_table
+from shaketable.cli.table_options import TableOptions, with_table
 from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -42,22 +44,19 @@ def _print_results(heading: str, results: Sequence["Result"], stderr: bool = Fal
     print_table(ResultTable((heading, ""), [(found.label, found.text) for found in results]), stderr)
 
 
-class _Terminal(Conversation):
+class _Terminal:
     """A lesson's side of the conversation."""
 
     def __init__(self, lesson: "Lesson", as_json: bool) -> None:
-        super().__init__()
         self._lesson = lesson
         self._stderr = as_json
 
     def pause(self, index: int) -> bool:
-        self.hide_bar()
-        return typer.confirm(f"Step {index + 1} is done. Go on?", default=True, err=True)
+        return confirm(f"Step {index + 1} is done. Go on?", default=True)
 
     def ask_readings(self, sheet: "TaskSheet") -> dict[str, str]:
         from shaketable.lessons.handout import write_plots
 
-        self.hide_bar()
         _tell(f"Open {write_plots(self._lesson, sheet)} in a browser, and read your plots.", stderr=True)
         readings = {}
         for task in sheet.tasks:
@@ -67,17 +66,14 @@ class _Terminal(Conversation):
         return readings
 
     def on_step(self, index: int) -> None:
-        self.hide_bar()
         step = self._lesson.steps[index]
         _tell(f"Step {index + 1} of {len(self._lesson.steps)}: {step.title}. {step.text}", self._stderr)
 
     def by_hand(self, instruction: str) -> bool:
-        self.hide_bar()
         _tell(f"BY HAND: {instruction}", stderr=True)
-        return typer.confirm("Ready, and clear of the table?", default=None, err=True)
+        return confirm("Ready, and clear of the table?", default=None)
 
     def ask(self, prompt: "Prompt") -> str:
-        self.hide_bar()
         stderr = self._stderr or interactive()
         if prompt.results:
             _print_results("So far", prompt.results, stderr)
@@ -96,7 +92,7 @@ class _Terminal(Conversation):
 def _typed(question: str, check: Callable[[str], object]) -> str:
     """Ask until the answer passes ``check``."""
     while True:
-        typed: str = typer.prompt(question, "", show_default=False, err=True)
+        typed: str = ask(question, default="", show_default=False)
         try:
             check(typed)
         except InputError as error:
@@ -178,33 +174,27 @@ def lesson(
         prepare(chosen, described, physical=True, attended=interactive(), homework=homework)
 
     terminal = _Terminal(chosen, as_json)
-    terminal.ask_with_no_bar(table)
     say(chosen.title, as_json)
     _tell(chosen.introduction, as_json)
-    try:
-        if interactive() and not group:
-            group = typer.prompt("\nYour group's name", "", show_default=False, err=True)
-        with Connection(described, **table) as connection:
-            result = run_lesson(
-                chosen,
-                connection,
-                out,
-                group=group,
-                homework=homework,
-                prediction=prediction,
-                readings=readings,
-                ask=terminal.ask,
-                ask_readings=terminal.ask_readings if interactive() else None,
-                ask_logs=given_logs(chosen, [pair.split(",") for pair in logs]) if logs else None,
-                pause=terminal.pause if pause else None,
-                by_hand=terminal.by_hand if interactive() else None,
-                on_step=terminal.on_step,
-                progress=terminal.progress,
-            )
-    except typer.Abort:  # Ctrl-C at a question
-        raise KeyboardInterrupt from None
-    finally:
-        terminal.hide_bar()
+    if interactive() and not group:
+        group = ask("\nYour group's name", default="", show_default=False)
+    with progress() as report, Connection(described, **table) as connection:
+        result = run_lesson(
+            chosen,
+            connection,
+            out,
+            group=group,
+            homework=homework,
+            prediction=prediction,
+            readings=readings,
+            ask=terminal.ask,
+            ask_readings=terminal.ask_readings if interactive() else None,
+            ask_logs=given_logs(chosen, [pair.split(",") for pair in logs]) if logs else None,
+            pause=terminal.pause if pause else None,
+            by_hand=terminal.by_hand if interactive() else None,
+            on_step=terminal.on_step,
+            progress=report,
+        )
     _show(result, as_json)
 
 

@@ -3,12 +3,11 @@
 import functools
 import inspect
 from collections.abc import Callable
-from contextlib import ExitStack
 from typing import Annotated, Any, TypedDict
 
 import typer
 
-from shaketable.cli.common import CentredOption, Command, FastOption, PortOption, interactive, progress, with_parameters
+from shaketable.cli.common import CentredOption, Command, FastOption, PortOption, confirm, interactive, with_parameters
 from shaketable.core.errors import InputError
 from shaketable.core.terms import PHONES
 
@@ -81,32 +80,4 @@ def centring(centred: bool) -> bool | Callable[[], bool]:
     question = (
         "The table has no limit switches. Slide it to the middle of its travel. Is it there, and are hands clear?"
     )
-    return lambda: typer.confirm(question, err=True)
-
-
-class Conversation:
-    """The bar appears with the first report, and goes whenever there is something to read or type."""
-
-    def __init__(self) -> None:
-        self._bar = ExitStack()
-        self._report: Callable[[str, float], None] | None = None
-
-    def progress(self, stage: str, fraction: float) -> None:
-        self._report = self._report or self._bar.enter_context(progress())
-        self._report(stage, fraction)
-
-    def hide_bar(self) -> None:
-        self._bar.close()
-        self._report = None
-
-    def ask_with_no_bar(self, table: TableOptions) -> None:
-        """Have the bar hidden before the question whether the table is centred."""
-        confirm = table["centred"]
-        if isinstance(confirm, bool):
-            return
-
-        def ask() -> bool:
-            self.hide_bar()
-            return confirm()
-
-        table["centred"] = ask
+    return lambda: confirm(question)
