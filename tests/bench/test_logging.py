@@ -1,5 +1,6 @@
 """What the link and the bench log, from the bench's own process."""
 
+import json
 import logging
 import os
 import threading
@@ -44,7 +45,7 @@ def test_a_log_that_blocks_does_not_hold_up_the_run(caplog):
 def test_a_fault_is_logged_and_stored_in_the_words_of_the_window(caplog):
     run = shaken(faulty({"kind": "stop-button", "at_s": 0.5}), "sine", duration_s=2)
     assert "emergency stop was pressed" in caplog.text
-    stored = open_run(run.folder).manifest.reason
+    stored = json.loads((run.folder / "manifest.json").read_text(encoding="utf-8"))["reason"]
     assert "“Emergency stop”" in stored and "[table]" not in stored
     assert spell(run.manifest.reason, "window") == stored
-    assert "stop_sense under [table]" in spell(run.manifest.reason, "terminal")
+    assert "stop_sense under [table]" in spell(open_run(run.folder).manifest.reason, "terminal")

@@ -11,7 +11,7 @@ import numpy as np
 from shaketable.contests.description import check_levels
 from shaketable.core.errors import InputError
 from shaketable.core.files import writing
-from shaketable.core.messages import option, spell
+from shaketable.core.messages import option
 from shaketable.core.offload import heavy
 from shaketable.core.units import TICK_HZ
 from shaketable.lessons.description import LessonMotion
@@ -52,7 +52,7 @@ class Ladder:
                 name=plan.motion.name,
                 recipe=dict(plan.motion.recipe),
                 time_scale=plan.time_scale,
-                notes=tuple(spell(note, "window") for note in plan.notes),
+                notes=plan.notes,
             )
             for plan in self.plans
         )

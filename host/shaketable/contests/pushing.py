@@ -9,7 +9,6 @@ from shaketable.contests.description import MEASURED_UNIT
 from shaketable.contests.folder import Contest
 from shaketable.contests.record import STOPPED, Attempt
 from shaketable.core.errors import InputError
-from shaketable.core.messages import spell
 from shaketable.core.offload import heavy
 from shaketable.core.units import G_M_S2
 from shaketable.rig import TABLE
@@ -72,7 +71,7 @@ def _finding(run: Run, fell: bool) -> dict[str, object]:
     stood = slice(max(0, run.samples - round(_CALLED_WITHIN_S * run.rate_hz)))
     table_g = run.acceleration_m_s2[stood, table] / G_M_S2
     held_g = strongest_held_g(table_g, run.rate_hz)
-    cut_short = "" if run.outcome == "completed" else spell(run.manifest.reason, "window") or STOPPED
+    cut_short = "" if run.outcome == "completed" else run.manifest.reason or STOPPED
     if held_g is None:
         return {"reason": cut_short or f"It was too short to measure: a reading takes {READING_S:g} s. {_TYPE_IT}"}
     if held_g < STILL_G:

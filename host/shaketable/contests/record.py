@@ -8,6 +8,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from shaketable.contests.description import MEASURED_UNIT, ContestRules, Team
+from shaketable.core.formats import Words
 from shaketable.rig import Rig
 from shaketable.rig.section import NonNegative, Section
 from shaketable.runs.manifest import RecordedMotion, Source
@@ -33,7 +34,7 @@ class Attempt(Section):
     level: int = Field(ge=1)
     run: str  # the name of its folder, unless it is typed
     found: ShakeVerdict = "void"
-    reason: str = CUT_OFF
+    reason: Words = CUT_OFF
     ruling: Ruling | None = None
     table_g: float | None = None
     roof_g: float | None = None

@@ -6,6 +6,7 @@ from typing import Any
 from shaketable.analysis.ranges import DOUBTS
 from shaketable.contests.description import MEASURED_UNIT
 from shaketable.contests.record import Attempt, ContestRecord, Standing
+from shaketable.core.messages import joined
 from shaketable.core.ranges import Range
 from shaketable.present.html import pages
 from shaketable.present.spreadsheet import write_csv
@@ -49,7 +50,7 @@ def attempt_words(attempt: Attempt, record: ContestRecord) -> str:
         "limit": f"The table stopped at {level_g:g} g, so that level is not passed.",
         "void": f"The shake at {level_g:g} g does not count.",
     }[attempt.verdict]
-    return f"{headline} {_reason(attempt)}".strip()
+    return joined(" ", filter(None, (headline, _reason(attempt))))
 
 
 def warnings_of(record: ContestRecord) -> list[str]:
@@ -157,7 +158,7 @@ def _shakes_table(record: ContestRecord) -> ResultTable:
             _reading(attempt.table_g, ".2f"),
             _reading(attempt.roof_g, ".2f"),
             _sway_cell(attempt),
-            f"{_VERDICTS[attempt.verdict]}. {_reason(attempt)}".strip(),
+            joined(" ", filter(None, (f"{_VERDICTS[attempt.verdict]}.", _reason(attempt)))),
         ]
         for attempt in record.attempts
     ]
@@ -177,7 +178,7 @@ def _turns_table(record: ContestRecord) -> ResultTable:
 
 def _turn_words(attempt: Attempt, unit: str) -> str:
     if attempt.result is None or attempt.verdict == "void":
-        return f"That turn does not count. {attempt.reason if attempt.result is None else _reason(attempt)}"
+        return "That turn does not count. " + (attempt.reason if attempt.result is None else _reason(attempt))
     result = f"{_result(attempt)} {unit}"
     if attempt.typed:
         return f"The judge gave it {result}."

@@ -10,7 +10,6 @@ from shaketable.contests.folder import Contest
 from shaketable.contests.record import STOPPED, Attempt, ShakeVerdict
 from shaketable.contests.towers import check_towers, contest_rig
 from shaketable.core.errors import InputError, ShakeTableError
-from shaketable.core.messages import spell
 from shaketable.core.units import G_M_S2
 from shaketable.runs import Run, open_run
 from shaketable.runs.manifest import MANIFEST_FILE, without_secrets, write_manifest
@@ -117,7 +116,7 @@ def _finding(run: Run) -> tuple[ShakeVerdict, str]:
         return "collapsed", "The roof's sensor tipped over."
     if manifest.cause == "acceleration":
         return "limit", f"The roof passed the abort level of {run.rig.aborts.floor_g:g} g."
-    return "void", spell(manifest.reason, "window") or STOPPED
+    return "void", manifest.reason or STOPPED
 
 
 def _mark_collapsed(run: Run) -> None:

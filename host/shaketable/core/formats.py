@@ -2,28 +2,64 @@
 
 import csv
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter, ValidationError, WrapValidator
 from pydantic_core import to_json
 
+from shaketable.core.messages import Message, Term, spell
 from shaketable.core.text import storable
+
+_TERMS = "terms"  # the key under which a file keeps the pieces of its messages
+_PIECES = TypeAdapter(list[list[str | Term]])
+
+
+def _keep_message(value: Any, validate: Callable[[Any], str]) -> str:
+    return value if isinstance(value, Message) else validate(value)
+
+
+# A field that may hold a `Message`. Pydantic would make a plain string of it.
+Words = Annotated[str, WrapValidator(_keep_message)]
 
 
 def write_json(path: Path, model: BaseModel, indent: int | None = None, exclude: Any = None) -> None:
-    """Write ``model`` without its empty values, whatever its texts hold. ``exclude`` is pydantic's."""
-    data = _with_storable_texts(model.model_dump(exclude=exclude, exclude_none=True))
+    """Write ``model`` without its empty values, whatever its texts hold. ``exclude`` is pydantic's.
+
+    A message is spelled as in the window, and its terms are kept beside it for `with_terms`.
+    """
+    messages = []
+
+    def stored(text: str) -> str:
+        if isinstance(text, Message) and any(isinstance(part, Term) for part in text.parts):
+            messages.append([storable(part) if isinstance(part, str) else asdict(part) for part in text.parts])
+        return storable(spell(text, "window"))
+
+    data = _with_texts(model.model_dump(exclude=exclude, exclude_none=True), stored)
+    if messages:
+        data[_TERMS] = messages
     path.write_bytes(to_json(data, indent=indent, inf_nan_mode="null") + b"\n")
 
 
-def _with_storable_texts(value: Any) -> Any:
+def with_terms(data: dict[str, Any]) -> Any:
+    """What `write_json` wrote, with its messages as they were, so that each front end can spell them."""
+    rest = {key: value for key, value in data.items() if key != _TERMS}
+    try:
+        messages = [Message(*pieces) for pieces in _PIECES.validate_python(data.get(_TERMS, []))]
+    except ValidationError:  # the texts are whole without them
+        messages = []
+    as_stored = {spell(message, "window"): message for message in messages}
+    return _with_texts(rest, lambda text: as_stored.get(text, text)) if messages else rest
+
+
+def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
-        return {key: _with_storable_texts(item) for key, item in value.items()}
+        return {key: _with_texts(item, change) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_with_storable_texts(item) for item in value]
-    return storable(value) if isinstance(value, str) else value
+        return [_with_texts(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
 
 
 def write_number_csv(

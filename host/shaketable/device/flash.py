@@ -92,7 +92,7 @@ def flash_through(reset_and_open: Opener, name: str, progress: Progress) -> Flas
                 raise InputError(f"this board's chip is {chip}, so nothing was written.", cure, name)
             _program(bootloader, image, progress)
         except RigError as error:
-            raise RigError(f"Flashing {name} failed part way. {error.problem}", _AGAIN) from None
+            raise RigError(f"Flashing {name} failed part way. " + error.problem, _AGAIN) from None
     progress("Greeting the firmware", 0.95)
     try:
         with closing(reset_and_open(BAUD_RATES)) as port:

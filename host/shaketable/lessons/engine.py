@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from shaketable.core.errors import InputError, RigError
-from shaketable.core.messages import Message, option, spell
+from shaketable.core.messages import Message, option
 from shaketable.lessons.description import Lesson, Step
 from shaketable.lessons.evidence import evidence_of
 from shaketable.lessons.findings import Account, Findings, LessonResult, prompt_of
@@ -270,10 +270,14 @@ def _account(runner: LessonRunner, findings: Findings, withheld: set[str]) -> Ac
         )
     for observed in runner.observations.values():
         for text in dict.fromkeys(observed.warnings):
-            told = _QUANTITY.sub("…", spell(text, "window")) if withheld else text
+            told = _without_quantities(text) if withheld else text
             warnings.append(Message(observed.step.title, ": ", told))
     discuss = tuple(map(shown.filled, lesson.discuss))
     return Account(tuple(shown.results.values()), shown.filled(lesson.explanation), discuss, tuple(warnings), pictures)
+
+
+def _without_quantities(text: str) -> Message:
+    return Message(*(_QUANTITY.sub("…", part) if isinstance(part, str) else part for part in Message(text).parts))
 
 
 def _marked(lesson: Lesson, findings: Findings, readings: Mapping[str, float | None]) -> tuple[MarkedTask, ...]:

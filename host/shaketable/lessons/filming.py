@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from shaketable.core.errors import InputError
+from shaketable.core.messages import joined
 from shaketable.core.units import TICK_HZ
 from shaketable.film.container import is_film
 from shaketable.lessons.description import Step
@@ -34,7 +35,7 @@ def import_film(step: Step, files: Sequence[str | Path], out: Path, progress: Pr
     observed.warnings += observed.comparison.warnings
     if math.isnan(observed.natural_hz):
         cure = "Pull the roof aside, let go, and film until it has nearly stopped."
-        raise InputError("This film shows no natural frequency.", " ".join([*run.manifest.warnings, cure]))
+        raise InputError("This film shows no natural frequency.", joined(" ", [*run.manifest.warnings, cure]))
     return observed
 
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from shaketable.core.errors import InputError
+from shaketable.core.formats import with_terms
 from shaketable.core.messages import Message, Parameter, Term, joined
 from shaketable.core.text import read_text
 from shaketable.rig.labels import fields_of, key_label, models_in, section_term, with_key_terms
@@ -173,4 +174,5 @@ def read_stored(schema: type[Schema], path: Path, supported: int) -> Schema:
         raise InputError(f"this is damaged ({error.msg}).", cure, path, f"line {error.lineno}") from None
     if isinstance(data, dict):
         refuse_newer(data, supported, path)
+        data = with_terms(data)
     return validated(schema, data, path)

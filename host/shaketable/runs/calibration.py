@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from shaketable import __version__
+from shaketable.core.formats import Words
 from shaketable.core.levels import Level
 from shaketable.rig import Rig
 from shaketable.rig.parts import Amplitude, Calibrated
@@ -188,7 +189,7 @@ class Calibration(_CalibrationPart):
     diagnoses: tuple[str, ...] = ()
     force_misfit: tuple[NonNegative, ...] | None = None
     sensors: tuple[SensorFit, ...]
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Words, ...] = ()
     notes: tuple[str, ...] = ()
     rig: Rig
     transfer: TransferCurves

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from shaketable.core.errors import InputError
 from shaketable.core.files import storing
-from shaketable.core.formats import write_json
+from shaketable.core.formats import with_terms, write_json
 from shaketable.core.names import CALIBRATION_FILE
 from shaketable.core.text import read_text
 from shaketable.rig import Rig, load_rig, save_rig
@@ -57,7 +57,7 @@ def load_calibration(path: Calibration | str | Path) -> Calibration:
         refuse_newer(data, CALIBRATION_FORMAT, file)
     if not isinstance(data, dict) or "stiffness_ci95_n_per_m" not in data:
         raise InputError("this is not a calibration, or it is damaged.", cure, file)
-    calibration = validated(Calibration, data, file)
+    calibration = validated(Calibration, with_terms(data), file)
     run_dirs = (*calibration.run_dirs[:-1], file.parent)  # the folder may have been moved or handed in since
     warnings = (*_doubts_of_masses(calibration), *calibration.warnings)
     return calibration.model_copy(update={"run_dirs": run_dirs, "warnings": warnings})

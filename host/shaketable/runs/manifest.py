@@ -14,7 +14,7 @@ from shaketable import __version__
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.files import replacing
-from shaketable.core.formats import write_json
+from shaketable.core.formats import Words, write_json
 from shaketable.core.messages import Message
 from shaketable.core.names import MANIFEST_FILE as MANIFEST_FILE
 from shaketable.core.terms import IMPORT, LISTEN, SHAKE
@@ -89,7 +89,7 @@ class RecordedMotion(_ManifestPart):
     recipe: dict[str, Any] = {}
     time_scale: float = 1.0
     amplitude_scale: float = 1.0
-    notes: tuple[str, ...] = ()
+    notes: tuple[Words, ...] = ()
 
 
 class RecordedHybrid(_ManifestPart):
@@ -174,7 +174,7 @@ class Manifest(_ManifestPart):
     versions: dict[str, str] = Field(default_factory=_versions)
     source: Source
     outcome: Outcome = "interrupted"  # until the run has ended in some better way
-    reason: str = ""
+    reason: Words = ""
     cause: Cause | None = None  # of an abort, if it lay with the building and not with the equipment
     title: str = ""
     group: str = ""
@@ -191,7 +191,7 @@ class Manifest(_ManifestPart):
     positions: RecordedPositions | None = None
     film: RecordedFilm | None = None
     noise_seed: int | None = None
-    warnings: tuple[str, ...] = ()
+    warnings: tuple[Words, ...] = ()
     rig: Rig
     rig_chosen: bool = False  # for an import. Earlier ones took the default building, or the window's, unasked
 

@@ -134,7 +134,7 @@ class Changes:
         for warning in dict.fromkeys([*before.warnings, *after.warnings]):
             which = "Before" if warning in before.warnings else "After"
             both = warning in before.warnings and warning in after.warnings
-            sentences.append(f"{'Both times' if both else which}: {warning}")
+            sentences.append(f"{'Both times' if both else which}: " + warning)
         return tuple(sentences)
 
     def summary(self) -> dict[str, Any]:

@@ -252,9 +252,8 @@ class Connection:
         if run.outcome != manifest.outcome:  # the disk was too full even for the closing manifest
             return replace(run, manifest=manifest.model_copy(update={"rig": run.rig}))
         run = finished(run)
-        # The folder has these in the window's words. The bench's own still have their terms.
-        said = {"reason": manifest.reason or run.manifest.reason, "warnings": manifest.warnings}
-        return replace(run, manifest=run.manifest.model_copy(update=said))
+        # On a full disk the folder may lack the last of these.
+        return replace(run, manifest=run.manifest.model_copy(update={"warnings": manifest.warnings}))
 
     def shake(
         self,

@@ -145,7 +145,7 @@ def import_logs(
         highpass_from="guess",
         channels=tuple(channels),
         positions=known,
-        warnings=tuple(spell(warning, "window") for warning in (*logs.warnings, *warnings)),
+        warnings=(*logs.warnings, *warnings),
         rig=described,
         rig_chosen=True,
     )

@@ -9,7 +9,7 @@ from shaketable.analysis.tracing import aligned_acceleration
 from shaketable.bench.sources.phones import BY_THE_NETWORK
 from shaketable.core.errors import InputError
 from shaketable.core.levels import TABLE, Level
-from shaketable.core.messages import Message, spell
+from shaketable.core.messages import Message
 from shaketable.core.names import MANIFEST_FILE, SAMPLES_FILE, phone_log
 from shaketable.core.terms import PHONES, RIG
 from shaketable.device.phones.remote import PhoneAddress
@@ -90,8 +90,8 @@ def line_up(folder: Path) -> Manifest:
             for name in (SAMPLES_FILE, MANIFEST_FILE):
                 (imported.folder / name).replace(folder / name)
     except (InputError, OSError) as error:
-        why = spell(error.problem, "window") if isinstance(error, InputError) else f"{error.strerror}."
-        kept = f"The samples are those of the live picture, since the phones' logs could not be used: {why}"
+        why = error.problem if isinstance(error, InputError) else f"{error.strerror}."
+        kept = "The samples are those of the live picture, since the phones' logs could not be used: " + why
         manifest = live.model_copy(update={"warnings": (*live.warnings, kept)})
         with suppress(OSError, InputError):
             write_manifest(folder, manifest)

@@ -17,7 +17,7 @@ from shaketable.bench.process.session import Session
 from shaketable.bench.safety.symptoms import Abort
 from shaketable.bench.sources.base import Feed
 from shaketable.core.errors import InputError, RigError, ShakeTableError
-from shaketable.core.messages import Message, spell
+from shaketable.core.messages import Message
 from shaketable.rig import Rig
 from shaketable.runs import Manifest, RunWriter
 from shaketable.runs.manifest import RecordedMotion
@@ -76,7 +76,7 @@ class Recorder:
         self._writes: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._disk_error: OSError | None = None
         try:
-            self._writer = RunWriter(folder, _as_stored(manifest))
+            self._writer = RunWriter(folder, manifest)
             self._writer.store_motion(motion or {})
         except OSError as error:
             raise InputError(
@@ -146,7 +146,7 @@ class Recorder:
         changes["warnings"] = (*self.manifest.warnings, *closing.get("warnings", ()))
         self.manifest = self.manifest.model_copy(update=changes)
         try:
-            self._writer.finish(_as_stored(self.manifest))
+            self._writer.finish(self.manifest)
         except OSError as error:
             reason = reason or f"The disk is full or cannot be written ({error.strerror})."
             self.manifest = self.manifest.model_copy(update={"outcome": "fault", "reason": reason})
@@ -176,8 +176,3 @@ def _reason(error: Exception) -> str:
     if not isinstance(error, ShakeTableError):
         return str(error).replace("\n", " ")
     return Message(*(part.replace("\n", " ") if isinstance(part, str) else part for part in error.message.parts))
-
-
-def _as_stored(manifest: Manifest) -> Manifest:
-    warnings = tuple(spell(warning, "window") for warning in manifest.warnings)
-    return manifest.model_copy(update={"reason": spell(manifest.reason, "window"), "warnings": warnings})

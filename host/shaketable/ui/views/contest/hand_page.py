@@ -11,10 +11,11 @@ from shaketable.contests.description import MEASURED_UNIT
 from shaketable.contests.entry import typed_result
 from shaketable.contests.pushing import push_turn, type_turn
 from shaketable.contests.results import attempt_words
+from shaketable.core.messages import Message
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.contest.judge_page import JOB, JudgePage
 from shaketable.ui.views.push_guide import PushGuide
-from shaketable.ui.widgets.basic import button, label, row
+from shaketable.ui.widgets.basic import button, label, row, set_lines
 from shaketable.workflows.connection import Connection
 
 
@@ -58,7 +59,7 @@ class HandPage(JudgePage):
         self.guide.reading.setVisible(self._measures)
         for control in (self.typed, self.keep):
             control.setEnabled(not job)
-        self.state.setText(self._words(standing))
+        set_lines(self.state, self._words(standing))
 
     def _words(self, standing: Standing) -> str:
         record = self.contest.record
@@ -66,9 +67,9 @@ class HandPage(JudgePage):
             return "Push gently, then a little harder every few seconds." if self.guide.running else "Measuring…"
         if standing.last is not None:
             return attempt_words(standing.last, record) + (" The contest is over." if record.finished else "")
-        before = [f"{each.team}: {attempt_words(each, record)}\n" for each in record.attempts[-1:]]
+        before = [f"{each.team}: " + attempt_words(each, record) + "\n" for each in record.attempts[-1:]]
         then = "press Start" if self._measures else "shake it, and type its result"
-        return "".join(before) + f"Fix the tower of {standing.team.name} to the table, and {then}."
+        return Message(*before, f"Fix the tower of {standing.team.name} to the table, and {then}.")
 
     def _pressed(self) -> None:
         if self.guide.running:

@@ -7,7 +7,7 @@ from shaketable.contests.results import attempt_words
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.contest.judge_page import JOB, JudgePage
 from shaketable.ui.views.contest.tower_display import TowerDisplay
-from shaketable.ui.widgets.basic import button, row
+from shaketable.ui.widgets.basic import button, row, set_lines
 from shaketable.ui.widgets.notices import Notice
 from shaketable.workflows.connection import Connection
 
@@ -24,7 +24,7 @@ class LadderPage(JudgePage):
     def _show_team(self, standing: Standing) -> None:
         self.go.setText("▶  Next level" if standing.done else f"▶  Next level: {standing.next_g:g} g")
         self.go.setEnabled(not self._session.job and not standing.done)
-        self.state.setText(self._words(standing))
+        set_lines(self.state, self._words(standing))
         self.tower.show_team(standing, self.contest.folder, shaking=self._shaking is not None)
 
     def _words(self, standing: Standing) -> str:
@@ -52,7 +52,7 @@ class LadderPage(JudgePage):
         if self._called.is_set() and attempt.verdict != "collapsed":  # the call came as the shake was being stored
             self._rule("fell")
         elif attempt.is_fault:
-            words = f"{attempt.reason}\nThat does not count against the team. Mend it, then press Next level again."
+            words = attempt.reason + "\nThat does not count against the team. Mend it, then press Next level again."
             self._session.notify(Notice(words, "danger"))
 
     def _end_turn(self) -> None:
