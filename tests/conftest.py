@@ -79,14 +79,14 @@ class Outcome:
 
 @pytest.fixture
 def cli(capsys):
-    """The command line, in this process. A run's two pictures take half its time, so they are drawn only on request."""
+    """The command line, in this process. A run's pictures take half its time, so they are drawn only on request."""
     from shaketable.cli import main
 
     def call(*arguments, pictures=False):
         capsys.readouterr()
         with pytest.MonkeyPatch.context() as patch:
-            if not pictures and arguments[:1] in [("run",), ("repeat",), ("listen",)]:
-                patch.setattr("shaketable.present.figures.run_folder.save_run_pictures", lambda comparison: [])
+            for saver in () if pictures else ("save_run_pictures", "save_analysis_pictures"):
+                patch.setattr(f"shaketable.present.figures.run_folder.{saver}", lambda result: [])
             status = main([str(argument) for argument in arguments])
         return Outcome(status, *capsys.readouterr())
 

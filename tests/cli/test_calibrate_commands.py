@@ -28,7 +28,8 @@ def coloured(path):
 def test_calibrate_save_and_compare(cli, monkeypatch):
     shorten_sweeps(monkeypatch)
     Path("mine.toml").write_text(MINE, encoding="utf-8")
-    result = cli("calibrate", "--rig", "mine.toml", "--fast", "--out", "cal", "--save", "new.toml", "--json")
+    options = ("--rig", "mine.toml", "--fast", "--out", "cal", "--save", "new.toml", "--json")
+    result = cli("calibrate", *options, pictures=True)
     assert result.status == 0 and result.json["source"] == "simulated" and result.json["warnings"] == []
     assert result.json["stiffness_n_per_m"] == pytest.approx([540, 570], rel=0.005)
     assert [len(result.json[key]) for key in ("stiffness_ci95_n_per_m", "frequencies_hz", "damping_ratios")] == [2] * 3
@@ -40,7 +41,6 @@ def test_calibrate_save_and_compare(cli, monkeypatch):
 
     changes = cli("changes", "cal/probe", "cal", "--save", "changes.png")
     assert changes.status == 0 and "No storey changed" in changes.out and Path("changes.png").stat().st_size > 5000
-    monkeypatch.setattr("shaketable.present.figures.run_folder.save_analysis_pictures", lambda result: [])
     shown = cli("calibrate", "cal", "--from", "2", "--to", "12.5")
     assert [run.name for run in load_calibration("cal").run_dirs] == ["probe", "sweeps"]
     assert shown.status == 0 and "±" in shown.out and "passes straight into the stiffness" in shown.out
@@ -49,7 +49,8 @@ def test_calibrate_save_and_compare(cli, monkeypatch):
 
 
 def test_pluck_writes_the_table_of_peaks(cli):
-    result = cli("pluck", "--fast", "--seconds", "6", "--floor", "2", "--out", "run", "--save", "peaks.csv")
+    options = ("--fast", "--seconds", "6", "--floor", "2", "--out", "run", "--save", "peaks.csv")
+    result = cli("pluck", *options, pictures=True)
     assert result.status == 0 and "floor 2 (simulated)" in result.out and "Frequency 2.95" in result.out
     with Path("peaks.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))

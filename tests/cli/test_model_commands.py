@@ -145,7 +145,8 @@ def test_a_damper_calms_the_same_wind(cli):
 
 def test_motor_on_the_simulated_rig_agrees_with_the_model_alone(cli):
     options = "motor", "--to", "10", "--duration", "2", "--json"
-    run, model = cli(*options, "--fast", "--out", "run").json, cli(*options, "--model-only").json
+    run = cli(*options, "--fast", "--out", "run", pictures=True).json
+    model = cli(*options, "--model-only").json
     assert (run["source"], run["outcome"], model["source"]) == ("simulated", "completed", "model")
     assert_allclose([storey["measured_peak_m"] for storey in run["storeys"]], model["peak_drift_m"], rtol=0.1)
     assert Path("run/overlay.png").exists()

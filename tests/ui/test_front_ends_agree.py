@@ -53,7 +53,6 @@ def test_a_run_reads_the_same_everywhere(teacher, cli, monkeypatch):
 
 def test_a_calibration_reads_the_same_everywhere(teacher, cli, monkeypatch):
     sketch_the_large_pictures(monkeypatch)
-    monkeypatch.setattr("shaketable.present.figures.run_folder.save_analysis_pictures", lambda result: [])
     below_the_second_mode = make_motion("sine", frequency_hz=2.6, pga_g=0.04, duration_s=8)
     folder = shake(below_the_second_mode, fast=True).run.folder
     terminal = cli("calibrate", folder).out

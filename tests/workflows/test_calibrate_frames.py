@@ -28,7 +28,6 @@ def imported(data, name):
 
 
 def test_joints_are_saved_and_then_a_damper_is_measured_on_that_frame(cli, monkeypatch):
-    monkeypatch.setattr("shaketable.present.figures.run_folder.save_analysis_pictures", lambda result: [])
     Path("bolted.toml").write_text(BOLTED, encoding="utf-8")
     shake(make_motion("noise", duration_s=12, pga_g=0.15), "bolted.toml", out="bare", fast=True)
     result = cli("calibrate", "bare", "--save", "fitted.toml", "--json").json
@@ -58,8 +57,7 @@ def test_the_sweeps_have_two_strengths():
     assert 0.35 < np.median(up) / np.median(down) < 0.6
 
 
-def test_a_failed_fit_is_not_saved(cli, monkeypatch):
-    monkeypatch.setattr("shaketable.present.figures.run_folder.save_analysis_pictures", lambda result: [])
+def test_a_failed_fit_is_not_saved(cli):
     rig = load_rig().updated({"building": {"mass_kg": [0.35, 0.35, 1.5]}, "simulated": {"mass_kg": [0.35, 0.35, 0.3]}})
     shake(make_motion("noise", duration_s=8, pga_g=0.1), rig, out="run", fast=True)
     result = cli("calibrate", "run", "--model", "shear", "--save", "fitted.toml")
@@ -73,8 +71,7 @@ def test_a_failed_fit_is_not_saved(cli, monkeypatch):
         save_calibrated_rig(stored, "fitted.toml")
 
 
-def test_a_light_roof_is_blamed_and_saved_with_its_mass_corrected(cli, cases, monkeypatch):
-    monkeypatch.setattr("shaketable.present.figures.run_folder.save_analysis_pictures", lambda result: [])
+def test_a_light_roof_is_blamed_and_saved_with_its_mass_corrected(cli, cases):
     import_logs(cases / "drift" / "light-roof.csv", cases / "drift" / "light-roof.toml", out="run")
     found = cli("calibrate", "run", "--mass-uncertainty", "2g", "--save", "fitted.toml", "--json").json
     assert found["model"] == ["mass"] and len(found["warnings"]) == 1 and "floor 3" in found["warnings"][0]

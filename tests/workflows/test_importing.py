@@ -22,7 +22,7 @@ def files(*columns):
 def test_logs_of_the_described_building_match_its_model(cli):
     files(0, 1, 2, 3)
     rig = "[building]\nmass_kg = [0.35, 0.35, 0.3]\nstiffness_n_per_m = [650, 650, 650]\ndamping_ratio = 0.015\n"
-    result = cli("import", "log*.csv", "--rig", saved(rig, "rig.toml"), "--out", "run", "--json")
+    result = cli("import", "log*.csv", "--rig", saved(rig, "rig.toml"), "--out", "run", "--json", pictures=True)
     found = result.json
     assert (result.status, found["source"], found["outcome"], found["warnings"]) == (0, "imported", "completed", [])
     assert (found["run_dir"], found["samples"], found["samples_lost"], found["rate_hz"]) == ("run", len(T), 0, 100)

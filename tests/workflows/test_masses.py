@@ -49,7 +49,6 @@ def test_a_terminal_asks_until_it_has_each_mass(cli, log, monkeypatch):
     answers = iter(["140", "140 g", "0,14", "heavy", "0.12"])
     monkeypatch.setattr("shaketable.cli.calibrate.interactive", lambda: True)
     monkeypatch.setattr("typer.prompt", lambda *words, **options: next(answers))
-    monkeypatch.setattr("shaketable.present.figures.run_folder.save_analysis_pictures", lambda result: [])
     result = cli("calibrate", "run", "--json")
     assert result.json["stiffness_n_per_m"] == STIFFNESS and "grams" in result.err
 
