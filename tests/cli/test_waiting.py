@@ -1,7 +1,8 @@
-"""The line that shows a wait, as a terminal gets it."""
+"""Waits in the terminal: the line that shows them, and what a command does not wait for."""
 
 import io
 import re
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -83,3 +84,14 @@ def test_no_command_prints_or_asks_behind_its_back():
     for file in Path(commands.__file__).parent.glob("*.py"):
         if file.name not in ("common.py", "terminal.py"):
             assert not re.search(r"typer\.(prompt|confirm|echo)|\b(print|input)\(", file.read_text("utf-8")), file.name
+
+
+def test_a_shake_loads_no_library_that_it_has_no_use_for():
+    unused = ["numba", "cv2", "PySide6", "wakepy", "scipy.signal", "scipy.stats", "shaketable.records"]
+    script = (
+        "import sys; from shaketable.cli import main; "
+        "assert main(['run', '--fast', '--duration', '3']) == 0; "
+        f"sys.exit(' '.join(set({unused}) & set(sys.modules)) or 0)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr

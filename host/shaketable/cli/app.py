@@ -1,9 +1,12 @@
 """Gathers the commands, and turns errors into messages and exit statuses."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import typer
@@ -39,6 +42,7 @@ from shaketable.core.messages import spell
 from shaketable.core.units import DISCLAIMER
 
 INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 COMMAND_GROUPS = {
     "Everyday": ("gui", "run", "calibrate", "compare", "report", "lesson"),
     "More experiments": ("repeat", "pluck", "changes", "listen", "hybrid", "motor", "film"),
@@ -126,13 +130,25 @@ def _report(raised: Exception, as_json: bool) -> int:
     return error.exit_status
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Most objects are those of the libraries, which last. Searching them for garbage took a sixth of a command."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # spares the last search, of memory that the system takes back anyway
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Do one command, and return its exit status."""
     arguments = list(sys.argv[1:] if argv is None else argv)
     prepare_streams()
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # as in a script's background job; it must still stop a table
         signal.signal(signal.SIGINT, signal.default_int_handler)
-    with logging_to_disk():
+    with logging_to_disk(), _collecting_seldom():
         try:
             _run_command(arguments or _default_command())
         except SystemExit as done:

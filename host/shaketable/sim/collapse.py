@@ -16,7 +16,8 @@ class Breakage:
         self.broken = False
         self._plant = plant
         self._armed = False
-        self._storeys = [index for index, level in enumerate(plant.levels) if Level(level).is_floor]
+        storeys = [Level(level).is_floor for level in plant.levels]
+        self._to_drift = np.diff(np.eye(len(storeys) + 1), axis=0)[storeys]
         heights_m = built_heights_m(rig)
         breaks_m = (rig.simulated.collapse_drift_ratio or np.inf) * heights_m
         self._limits_m = np.minimum(breaks_m, collapse_drift(built_frame(rig), heights_m))
@@ -29,5 +30,5 @@ class Breakage:
     def watch(self) -> None:
         """Called at every tick."""
         if self._armed and not self.broken:
-            drifts_m = np.diff(self._plant.displacement_m)[self._storeys]
-            self.broken = bool(np.any(np.abs(drifts_m) > self._limits_m))
+            drifts_m = self._to_drift.dot(self._plant.displacement_m)
+            self.broken = bool((np.abs(drifts_m) > self._limits_m).any())

@@ -13,6 +13,8 @@ _SILENT_TICKS = 100
 _LOW = int(StatusFlag.LOW_SWITCH)
 _HIGH = int(StatusFlag.HIGH_SWITCH)
 _STOP = int(StatusFlag.STOP_PRESSED)
+_KNOWN = int(StatusFlag.POSITION_KNOWN)
+_HELD = int(StatusFlag.MOTOR_HELD)
 _LOSES_POSITION = {Fault.LIMIT, Fault.STOP_PRESSED, Fault.HOMING, Fault.WATCHDOG, Fault.LATE}
 
 
@@ -39,9 +41,9 @@ class Drive:
     @property
     def flags(self) -> int:
         if self.known:
-            return self.inputs | StatusFlag.POSITION_KNOWN | StatusFlag.MOTOR_HELD
+            return self.inputs | _KNOWN | _HELD
         if self.state in IN_MOTION:
-            return self.inputs | StatusFlag.MOTOR_HELD
+            return self.inputs | _HELD
         return self.inputs
 
     def configure(self, setup: DriveSetup) -> ReplyCode:

@@ -32,6 +32,8 @@ def with_faults(rig: Rig, specs: Sequence[str]) -> Rig:
 
 def in_force(faults: Sequence[InjectedFault], time_s: float) -> tuple[InjectedFault, ...]:
     """The faults that hold at this time in a run."""
+    if not faults:
+        return ()
     return tuple(f for f in faults if 0 <= time_s - f.at_s < (f.for_s or _BRIEF_S.get(f.kind, math.inf)))
 
 
@@ -74,7 +76,7 @@ class SerialLine:
         """The bytes that have arrived, at most ``most``."""
         while self._under_way and self._under_way[0][0] <= self._clock():  # bytes never overtake
             self._waiting += self._under_way.popleft()[1]
-        if any(fault.kind == "stall-link" for fault in faults):
+        if not self._waiting or (faults and any(fault.kind == "stall-link" for fault in faults)):
             return b""
         data = bytes(self._waiting[:most])
         del self._waiting[:most]

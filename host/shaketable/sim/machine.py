@@ -19,6 +19,7 @@ from shaketable.sim.sketch import Sketch
 
 _LOW = int(StatusFlag.LOW_SWITCH)
 _HIGH = int(StatusFlag.HIGH_SWITCH)
+_REVERSE = int(DriveFlag.REVERSE)  # plain integers, since arithmetic on flags is slow
 _FALLEN = (InjectedFault(kind="fallen-building"),)
 
 
@@ -100,7 +101,7 @@ class SimulatedRig:
         if abs(self.motor_steps) >= self._switch_steps:
             inputs |= _HIGH if self.motor_steps > 0 else _LOW
         steps = self.device.step(inputs)
-        if steps and bool(self.device.drive.setup.flags & DriveFlag.REVERSE) != self.rig.table.reverse:
+        if steps and bool(self.device.drive.setup.flags & _REVERSE) != self.rig.table.reverse:
             steps = -steps
         steps *= self._motor_turns
         self.motor_steps += steps

@@ -1,4 +1,7 @@
-"""What makes a real frame awkward: storeys that soften or yield, and friction in their joints and braces."""
+"""What makes a real frame awkward: storeys that soften or yield, and friction in their joints and braces.
+
+A load is asked a thousand times a second, for a few numbers. There ``dot`` is far quicker than ``@``.
+"""
 
 import numpy as np
 
@@ -41,15 +44,16 @@ class _Yielding:
         if frame.isolator:
             hardening[0] = frame.isolator.hardening_ratio
         self._band_n_per_m = frame.level_stiffness_n_per_m * hardening / (1 - hardening)
+        self._return_n_per_m = self._to_shear.diagonal() + self._band_n_per_m
         self._strength_n = frame.level_yield_shear_n
         self._offset_m = np.zeros(len(frame.levels))
 
     def __call__(self, time_s: float, place_m: Array, speed_m_s: Array) -> Array:
-        trial_n = self._to_shear @ (self._to_drift @ place_m - self._offset_m) - self._band_n_per_m * self._offset_m
-        excess_n = trial_n - trial_n.clip(-self._strength_n, self._strength_n)
+        trial_n = self._to_shear.dot(self._to_drift.dot(place_m) - self._offset_m) - self._band_n_per_m * self._offset_m
+        excess_n = trial_n - np.minimum(np.maximum(trial_n, -self._strength_n), self._strength_n)
         # Exact with rigid joints. Where they turn, the next holds take up what one storey passes to another.
-        self._offset_m += excess_n / (self._to_shear.diagonal() + self._band_n_per_m)
-        return np.asarray(self._to_shear @ self._offset_m @ self._to_drift)
+        self._offset_m += excess_n / self._return_n_per_m
+        return np.asarray(self._to_shear.dot(self._offset_m).dot(self._to_drift))
 
 
 class _FrictionBraces:
@@ -62,9 +66,9 @@ class _FrictionBraces:
         self._slipped_m = np.zeros(len(braces))
 
     def __call__(self, time_s: float, place_m: Array, speed_m_s: Array) -> Array:
-        drift_m = self._to_drift @ place_m
-        self._slipped_m = self._slipped_m.clip(drift_m - self._reach_m, drift_m + self._reach_m)
-        return np.asarray(self._spring_n_per_m * self._slipped_m @ self._to_drift)
+        drift_m = self._to_drift.dot(place_m)
+        self._slipped_m = np.minimum(np.maximum(self._slipped_m, drift_m - self._reach_m), drift_m + self._reach_m)
+        return np.asarray((self._spring_n_per_m * self._slipped_m).dot(self._to_drift))
 
 
 def _softening_and_friction(built: Simulated, frame: ShearFrame) -> Load:
@@ -80,8 +84,8 @@ def _softening_and_friction(built: Simulated, frame: ShearFrame) -> Load:
     creep_m_s = max(4 * built.friction_n * _HOLD_S / float(frame.level_mass_kg.min()), 1e-9)
 
     def load(time_s: float, place_m: Array, speed_m_s: Array) -> Array:
-        drift_m = to_drift @ place_m
+        drift_m = to_drift.dot(place_m)
         relief_n = lost_n_per_m * (drift_m - knee_m * np.tanh(drift_m / knee_m))
-        return np.asarray((relief_n - built.friction_n * np.tanh(to_drift @ speed_m_s / creep_m_s)) @ to_drift)
+        return np.asarray((relief_n - built.friction_n * np.tanh(to_drift.dot(speed_m_s) / creep_m_s)).dot(to_drift))
 
     return load

@@ -100,13 +100,13 @@ class Plant:
         state[self.motor_speed] = motor_speed_m_s
         if not self.loads:
             state[self.forces] = 0
-            self.state = self._tick @ state
+            self.state = self._tick.dot(state)  # for so few numbers, much quicker than @
             return start
         for i in range(_SUBSTEPS):
-            place, speed = (self._halfway @ state).reshape(2, -1)
+            place, speed = self._halfway.dot(state).reshape(2, -1)
             middle_s = time_s + (i + 0.5) / TICK_HZ / _SUBSTEPS
             state[self.forces] = sum(load(middle_s, place, speed) for load in self.loads)
-            state = self._substep @ state
+            state = self._substep.dot(state)
         self.state = state
         return start
 

@@ -98,7 +98,7 @@ class SensorBank:
         if self._row == _NOISE_ROWS:
             self._offsets = self._zero + self._noise * self._rng.standard_normal((_NOISE_ROWS, len(self._zero)))
             self._row = 0
-        signal = self._observer @ state
+        signal = self._observer.dot(state)  # for so few numbers, much quicker than @
         offsets = self._offsets[self._row]
         self._row += 1
         missing = 0

@@ -1,4 +1,7 @@
-"""Phones as a rig's sensors: which is where, and making a run's samples from the logs that they gave."""
+"""Phones as a rig's sensors: which is where, and making a run's samples from the logs that they gave.
+
+Every connection comes by here, so the readers of logs are loaded only once there are phones.
+"""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -6,22 +9,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from shaketable.analysis.tracing import aligned_acceleration
-from shaketable.bench.sources.phones import BY_THE_NETWORK
 from shaketable.core.errors import InputError
 from shaketable.core.levels import TABLE, Level
 from shaketable.core.messages import Message
 from shaketable.core.names import MANIFEST_FILE, SAMPLES_FILE, phone_log
 from shaketable.core.terms import PHONES, RIG
-from shaketable.device.phones.remote import PhoneAddress
-from shaketable.records.tables.headings import level_named
 from shaketable.rig import Rig
 from shaketable.rig.roof import ROOF, floors_with_sensors
 from shaketable.rig.sensors import MAX_SENSORS
 from shaketable.runs import Manifest, Run, open_run
 from shaketable.runs.manifest import write_manifest
 from shaketable.signals.alignment import on_sensor_clock
-from shaketable.workflows.importing import import_logs
-from shaketable.workflows.placing import levels_of
 
 Placed = tuple[tuple[str, str], ...]
 
@@ -44,6 +42,11 @@ _ITS_OWN = (
 
 def placed_phones(phones: Mapping[str, str]) -> Placed:
     """Each phone's level and address, as people type them, made plain. Raises InputError."""
+    if not phones:
+        return ()
+    from shaketable.device.phones.remote import PhoneAddress
+    from shaketable.records.tables.headings import level_named
+
     if not isinstance(phones, Mapping) or len(phones) > MAX_SENSORS:
         raise InputError(f"give up to {MAX_SENSORS} phones, each with its level and its address.", place=PHONES)
     levels = [" ".join(str(level).lower().split()) for level in phones]
@@ -57,6 +60,8 @@ def with_phones(rig: Rig, phones: Placed) -> Rig:
     """The rig with these phones in place of its own sensors, if there are any. Raises InputError."""
     if not phones:
         return rig
+    from shaketable.workflows.placing import levels_of
+
     sensors = {"kind": "phones", "columns": [level for level, _ in phones]}
     if not rig.building.described and rig.building.floors < floors_with_sensors(sensors):
         rig = rig.updated({"building": {"storey_count": floors_with_sensors(sensors)}})
@@ -79,6 +84,8 @@ def line_up(folder: Path) -> Manifest:
     The logs have what came too late for the live picture, and their shaking matches the clocks better than the
     network did. If they cannot be imported, the live samples stay.
     """
+    from shaketable.workflows.importing import import_logs
+
     run = open_run(folder)
     live = run.manifest
     logs = [folder / phone_log(level) for level in live.levels]
@@ -99,6 +106,8 @@ def line_up(folder: Path) -> Manifest:
 
 
 def _taken_over(imported: Run, run: Run) -> Manifest:
+    from shaketable.bench.sources.phones import BY_THE_NETWORK
+
     live = run.manifest
     own = [*_ITS_OWN, *(("highpass_hz", "highpass_from") if live.highpass_from == "user" else ())]
     sign = -1.0 if _faces_backwards(imported, run) else 1.0

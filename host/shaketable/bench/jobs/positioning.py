@@ -34,6 +34,7 @@ class Connect(Job[DeviceInfo]):
     ports: Ports
     fast: bool = False
     watched: bool = True
+    keeps_awake = False  # it is brief, and the request to the system would take longer
 
     def run(self, session: Session) -> DeviceInfo:
         session.fast = self.fast

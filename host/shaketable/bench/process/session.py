@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
-from typing import Generic, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from shaketable.bench.process.messages import Done, Health, JobEvent, Ports, Stage, Stop, Stopped
 from shaketable.bench.sources.base import Source, open_source
@@ -37,6 +37,8 @@ _log = logging.getLogger(__name__)
 
 class Job(ABC, Generic[Result_co]):
     """Work that is sent to the bench. It is pickled, so it holds plain data."""
+
+    keeps_awake: ClassVar[bool] = True
 
     @abstractmethod
     def run(self, session: "Session") -> Result_co:
@@ -265,7 +267,7 @@ class Session:
         self._moved = False
         try:
             self.check()
-            with self._awake():
+            with self._awake(job):
                 return Done(job.run(self))
         except ShakeTableError as error:
             _log.warning("%s ended: %s", name, error.problem)
@@ -280,9 +282,9 @@ class Session:
         finally:
             self._make_safe()
 
-    def _awake(self) -> AbstractContextManager[object]:
+    def _awake(self, job: Job[object]) -> AbstractContextManager[object]:
         """Keeps the computer from sleeping: a busy port does not count as activity."""
-        if self.fast:
+        if self.fast or not job.keeps_awake:
             return nullcontext()
         from wakepy import keep
 
