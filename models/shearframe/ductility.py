@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shearframe.arguments import GRAVITY_M_S2, Array, ModelError, number
+from shearframe.brief import brief
 from shearframe.parts import hardening_ratios
 from shearframe.spectrum import band_limited, band_limited_share, response_spectrum, spectrum_arguments
 
@@ -36,6 +37,9 @@ class DuctilitySpectrum:
     ductility: float
     yield_g: Array
     elastic_g: Array
+
+    def __repr__(self) -> str:
+        return brief(self, periods=self.periods_s.size, damping_ratio=self.damping_ratio, ductility=self.ductility)
 
     @property
     def sd_m(self) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shearframe.arguments import Array, ModelError, series
+from shearframe.brief import brief
 from shearframe.response import Response
 from shearframe.sliders import sliders_of
 
@@ -29,6 +30,9 @@ class Energy:
     dashpots_j: Array
     yielding_j: Array
     friction_j: Array
+
+    def __repr__(self) -> str:
+        return brief(self, **{name: total[-1] for name, total in vars(self).items()})
 
 
 def energy_balance(response: Response, accel_m_s2: ArrayLike) -> Energy:

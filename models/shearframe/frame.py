@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from shearframe.amplitude import AmplitudeCurve
 from shearframe.arguments import MAX_STOREYS, Array, ModelError, frozen, one_each, series, whole
+from shearframe.brief import brief
 from shearframe.joints import columns_for, joint_ratios, storey_stiffness_matrix
 from shearframe.parts import Brace, Damper, Isolator, Slip, hardening_ratios
 
@@ -139,6 +140,17 @@ class ShearFrame:
         )
         self._check_places()
         _ = self.damping_matrix  # so that a frame that cannot be solved is refused here
+
+    def __repr__(self) -> str:
+        parts = [name for name in ("isolator", "damper", "braces", "slips") if getattr(self, name)]
+        return brief(
+            self,
+            mass_kg=self.mass_kg,
+            stiffness_n_per_m=self.stiffness_n_per_m,
+            damping_ratio=self.damping_ratio,
+            parts=parts or None,
+            yield_shear_n=self.yield_shear_n,
+        )
 
     @property
     def floors(self) -> int:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shearframe.arguments import GRAVITY_M_S2, Array, ModelError, one_each
+from shearframe.brief import brief
 from shearframe.spectrum import band_limited, exact_displacement, response_spectrum, spectrum_arguments
 
 Indices = NDArray[np.intp]
@@ -43,6 +44,9 @@ class Matched:
     accel_m_s2: Array
     dt_s: float
     misfit: float
+
+    def __repr__(self) -> str:
+        return brief(self, samples=len(self.accel_m_s2), dt_s=self.dt_s, misfit=self.misfit)
 
 
 def match_spectrum(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shearframe.arguments import Array
+from shearframe.brief import brief
 from shearframe.frame import ShearFrame, eigenpairs
 
 
@@ -30,6 +31,9 @@ class Modes:
     modal_mass_kg: Array
     effective_mass_kg: Array
     damping_ratios: Array
+
+    def __repr__(self) -> str:
+        return brief(self, frequencies_hz=self.frequencies_hz, damping_ratios=self.damping_ratios)
 
     @property
     def periods_s(self) -> Array:

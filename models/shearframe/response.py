@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shearframe.arguments import Array
+from shearframe.brief import brief
 from shearframe.frame import ShearFrame
 from shearframe.sliders import sliders_of
 
@@ -39,6 +40,14 @@ class Response:
     level_acceleration_m_s2: Array
     slip_m: Array | None = None
     collapse: Collapse | None = None
+
+    def __repr__(self) -> str:
+        return brief(
+            self,
+            levels=len(self.frame.levels),
+            samples=len(self.time_s),
+            collapsed_storey=self.collapse and self.collapse.storey,
+        )
 
     @property
     def displacement_m(self) -> Array:

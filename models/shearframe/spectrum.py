@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shearframe.arguments import GRAVITY_M_S2, Array, ModelError, number, series
+from shearframe.brief import brief
 from shearframe.newmark import time_step
 
 # Published spectra join the samples with straight lines, which lose (π Δt / T)² / 3 of a wave: 0.8 % at 20 samples a
@@ -30,6 +31,11 @@ class Spectrum:
     periods_s: Array
     damping_ratio: float
     sd_m: Array
+
+    def __repr__(self) -> str:
+        return brief(
+            self, periods=self.periods_s.size, damping_ratio=self.damping_ratio, highest_psa_g=self.psa_g.max()
+        )
 
     @property
     def psv_m_s(self) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from shearframe.arguments import Array, ModelError, series
+from shearframe.brief import brief
 from shearframe.frame import ShearFrame
 
 
@@ -23,6 +24,9 @@ class StateSpace(NamedTuple):
     B: Array
     C: Array
     D: Array
+
+    def __repr__(self) -> str:
+        return brief(self, states=len(self.A), inputs=self.D.shape[1], outputs=len(self.D))
 
 
 def state_space(frame: ShearFrame) -> StateSpace:

@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from shaketable.analysis.cautions import drift_cautions, levels_passed, run_cautions, sensor_cautions
-from shaketable.analysis.fidelity import table_spectra
 from shaketable.analysis.hybrid import HybridScores, hybrid_cautions, score_hybrid
 from shaketable.analysis.match import Match, match_of
 from shaketable.analysis.one_storey import one_storey_rig
@@ -41,10 +38,12 @@ from shaketable.core.arrays import Array, peak
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, option
 from shaketable.core.offload import heavy
+from shaketable.core.results import Result
 from shaketable.core.terms import HIGHPASS
 from shaketable.model.errors import collapse_words
-from shaketable.rig import TABLE, Rig, load_rig
-from shaketable.runs import Run, open_run
+from shaketable.rig import TABLE, Rig, RigLike, load_rig
+from shaketable.runs import Run, RunLike, open_run
+from shearframe.brief import brief
 from shearframe.response import Collapse
 
 FROM = option("from_s", "--from", "From")
@@ -52,10 +51,12 @@ TO = option("to_s", "--to", "To")
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Result):
     """What a run measured, beside what a model predicts from the table's measured motion.
 
     Traces cover the whole run. Peaks and scores cover ``window_s``.
+
+    `plot` draws "drift", "table", "spectra", and where they apply "loops" and "hybrid".
 
     Attributes:
         run: The stored run.
@@ -90,6 +91,12 @@ class Comparison:
     structure: Structure | None = None
     hybrid: HybridScores | None = None
     fixed_highpass_hz: float | None = None
+
+    def __repr__(self) -> str:
+        run = self.run
+        return brief(
+            self, run=run.name, rig=self.rig.name, source=run.source, outcome=run.outcome, warnings=len(self.warnings)
+        )
 
     @property
     def time_s(self) -> Array:
@@ -134,35 +141,6 @@ class Comparison:
         """
         return one_storey_rig(self.run, self.structure, mass_kg, height_m)
 
-    def summary(self) -> dict[str, Any]:
-        """The peaks, scores and warnings, in SI, as the commands print them in JSON."""
-        from shaketable.present.verdict import model_verdict
-
-        run = self.run
-        spectra = table_spectra(self)
-        verdict = model_verdict(self)
-        return {
-            "run_dir": str(run.folder),
-            "source": run.source,
-            "outcome": run.outcome,
-            "reason": run.manifest.reason,
-            "rig": self.rig.name,
-            "samples": run.samples,
-            "samples_lost": run.samples_lost,
-            "rate_hz": run.rate_hz,
-            "highpass_hz": self.highpass_hz,
-            "window_s": list(self.window_s),
-            "warnings": list(self.warnings),
-            "storeys": [drift.summary() for drift in self.storeys],
-            **{drift.span.kind: drift.summary() for drift in self.drifts if drift.span.kind != "storey"},
-            "accelerations": [trace.summary() for trace in self.accelerations],
-            "structure": None if self.structure is None else self.structure.summary(),
-            **({} if self.table is None else {"table_nrmse": self.table.nrmse}),
-            **({} if self.hybrid is None else {"hybrid": self.hybrid.summary()}),
-            **({} if spectra is None else {"table_spectra": spectra.summary()}),
-            "verdict": {"kind": verdict.kind, "text": verdict.text},
-        }
-
 
 def scored_window(run: Run, from_s: float | None, to_s: float | None) -> slice:
     """The samples between two times. None is the run's own start or end."""
@@ -181,8 +159,8 @@ def scored_window(run: Run, from_s: float | None, to_s: float | None) -> slice:
 
 @heavy
 def compare(
-    run: Run | str | Path,
-    rig: Rig | str | Path | None = None,
+    run: RunLike,
+    rig: RigLike | None = None,
     *,
     from_s: float | None = None,
     to_s: float | None = None,
@@ -191,8 +169,10 @@ def compare(
     """Measure a run's drift, and score a model against it.
 
     Args:
-        run: A run, or its folder.
-        rig: The rig whose building is the model: a rig, a file or a shipped rig's name. By default the run's own.
+        run: A run, its folder, or a result that has one. A `Comparison` keeps its own model, window and filter,
+            but for those that are given.
+        rig: The rig whose building is the model: a rig, a calibration, a file or a shipped rig's name. By default
+            the run's own.
         from_s: Where the scored part starts, in s. By default at the start.
         to_s: Where it ends, in s. By default at the end.
         highpass_hz: A fixed corner in Hz, below which the drifts keep nothing. By default any that was fixed for
@@ -204,6 +184,13 @@ def compare(
     Raises:
         InputError: The run or rig cannot be read, they do not suit each other, or an option is out of range.
     """
+    if isinstance(run, Comparison):
+        if all(option is None for option in (rig, from_s, to_s, highpass_hz)):
+            return run
+        rig = run.rig if rig is None else rig
+        highpass_hz = run.fixed_highpass_hz if highpass_hz is None else highpass_hz
+        if from_s is None and to_s is None and run.window_s != (0, run.run.samples / run.run.rate_hz):
+            from_s, to_s = run.window_s
     run = open_run(run)
     rig = run.rig if rig is None else load_rig(rig)
     window = scored_window(run, from_s, to_s)

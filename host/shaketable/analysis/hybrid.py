@@ -17,6 +17,7 @@ from shaketable.runs import Run
 from shaketable.runs.manifest import RecordedHybrid
 from shaketable.signals.drift import filtered
 from shaketable.substructuring.split import Split
+from shearframe.brief import brief
 from shearframe.measure.filters import drift_gain
 from shearframe.measure.noise import noise_density
 
@@ -58,6 +59,9 @@ class HybridScores:
     tracking_noise: float
     no_feedback_m: Array | None
     no_feedback_nrmse: float
+
+    def __repr__(self) -> str:
+        return brief(self, tracking_nrmse=self.tracking_nrmse, tracking_delay_s=self.tracking_delay_s)
 
     def summary(self) -> dict[str, Any]:
         """The scores as the commands print them in JSON."""

@@ -11,6 +11,7 @@ from shaketable.analysis.traces import noise_rms_m_s2, range_summary
 from shaketable.core.arrays import Array
 from shaketable.core.levels import TABLE, Level
 from shearframe.arguments import Mask
+from shearframe.brief import brief
 from shearframe.measure.drift import Peak
 from shearframe.measure.first_mode import Resonance, first_mode
 from shearframe.measure.free_modes import Aliases
@@ -45,6 +46,11 @@ class Structure:
     table_peak_m_s2: float
     roof: str
     aliases: Aliases
+
+    def __repr__(self) -> str:
+        return brief(
+            self, frequency_hz=self.frequency_hz, damping_ratio=self.damping_ratio, amplification=self.amplification
+        )
 
     @property
     def sway_peak_m(self) -> float:

@@ -11,6 +11,7 @@ from shaketable.core.arrays import Array, peak
 from shaketable.rig import Rig
 from shaketable.rig.spans import Span
 from shaketable.runs import Manifest
+from shearframe.brief import brief
 from shearframe.measure import Estimate
 from shearframe.measure.drift import Cause, Peak
 from shearframe.measure.drift.peak import crest
@@ -59,6 +60,16 @@ class DriftTrace:
     gain_excess: float = 0.0
     lag_s: float = 0.0
     permanent: Estimate[float] | None = None
+
+    def __repr__(self) -> str:
+        measured = {"measured_peak_m": self.measured_peak_m} if self.resolved else {"peak_range_m": self.peak_range_m}
+        return brief(
+            self,
+            name=self.span.name,
+            **measured,
+            predicted_peak_m=self.predicted_peak_m,
+            nrmse=self.nrmse if self.scored else None,
+        )
 
     @property
     def permanent_m(self) -> float | None:
@@ -132,6 +143,14 @@ class AccelerationTrace:
     window: slice
     noise_m_s2: float
 
+    def __repr__(self) -> str:
+        return brief(
+            self,
+            level=self.level,
+            measured_peak_m_s2=self.measured_peak_m_s2,
+            predicted_peak_m_s2=self.predicted_peak_m_s2,
+        )
+
     @property
     def measured_peak_m_s2(self) -> float:
         """The largest measured acceleration either way, in m/s²."""
@@ -173,6 +192,9 @@ class TableTrace:
     achieved_m_s2: Array
     nrmse: float
     target_peak_m_s2: float
+
+    def __repr__(self) -> str:
+        return brief(self, target_peak_m_s2=self.target_peak_m_s2, nrmse=self.nrmse)
 
     @property
     def scored(self) -> bool:

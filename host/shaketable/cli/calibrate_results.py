@@ -1,10 +1,10 @@
 """How a calibration, a pluck test and a change look in the terminal."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shaketable.cli.common import print_table, say, say_each, warn
+from shaketable.cli.common import say, warn
+from shaketable.cli.results import show_sheet
 from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -12,46 +12,23 @@ if TYPE_CHECKING:
     from shaketable.workflows.changes import Changes
     from shaketable.workflows.pluck import Pluck
 
-PEAKS_SHOWN = 12
-
 
 def show_calibration(calibration: "Calibration") -> None:
-    from shaketable.present.calibration import calibration_results
+    from shaketable.present.calibration import calibration_sheet
 
-    results = calibration_results(calibration)
-    say(results.title)
-    print_table(results.storeys)
-    if results.intervals is not None:
-        print_table(results.intervals)
-    print_table(results.modes)
-    if results.parts is not None:
-        print_table(results.parts)
-    say_each(*results.findings, results.verdict.text, *results.notes)
-    warn(*results.warnings)
+    show_sheet(calibration_sheet(calibration))
 
 
 def show_pluck(pluck: "Pluck") -> None:
-    from shaketable.present.calibration import pluck_results
+    from shaketable.present.calibration import pluck_sheet
 
-    results = pluck_results(pluck)
-    peaks = results.peaks.rows
-    say(results.title)
-    print_table(replace(results.peaks, rows=peaks[:PEAKS_SHOWN]))
-    if len(peaks) > PEAKS_SHOWN:
-        say(f"These are the first of {len(peaks)} peaks; --save PEAKS.csv writes them all.")
-    print_table(results.by_amplitude)
-    say_each(*results.answer, *results.notes)
-    warn(*results.warnings)
+    show_sheet(pluck_sheet(pluck))
 
 
 def show_changes(changes: "Changes") -> None:
-    from shaketable.present.calibration import changes_results
+    from shaketable.present.calibration import changes_sheet
 
-    results = changes_results(changes)
-    say(results.title)
-    print_table(results.storeys)
-    say(results.verdict.text)
-    warn(*results.warnings)
+    show_sheet(changes_sheet(changes))
 
 
 def keep_pictures(result: "Calibration | Pluck", quiet: bool) -> list[Path]:

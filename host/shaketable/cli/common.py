@@ -2,7 +2,6 @@
 
 import inspect
 import json
-import math
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +12,8 @@ import typer
 
 from shaketable.cli.terminal import is_terminal
 from shaketable.cli.waiting import LINE
-from shaketable.core.messages import Message, spell
+from shaketable.core.messages import spell
+from shaketable.core.results import plain
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -79,23 +79,9 @@ def warn(*warnings: str) -> None:
         say("Warning: " + text, stderr=True)
 
 
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, Message):
-        return spell(value, "terminal")
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None  # JSON has no NaN
-    return str(value) if isinstance(value, Path) else value
-
-
 def print_json(result: Mapping[str, Any]) -> None:
     """Arrays and paths are converted, and a number that is not finite becomes null."""
-    say(json.dumps(_plain(result)))
+    say(json.dumps(plain(result)))
 
 
 def print_table(table: "ResultTable", stderr: bool = False) -> None:

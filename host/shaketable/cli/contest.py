@@ -33,7 +33,7 @@ def _order(held: "Contest", standing: "Standing") -> "Order":
     if standing.last is None:
         say(f"\nFix the tower of {standing.team.name} to the table. If it falls, press Ctrl-C.", stderr=True)
     else:
-        say(f"\n{standing.team.name}: {attempt_words(standing.last, held.record)}", stderr=True)
+        say(f"\n{standing.team.name}: " + attempt_words(standing.last, held.record), stderr=True)
     going_on = "next team" if standing.done else f"next level, {standing.next_g:g} g, with hands clear"
     words = _WORDS | {"next": going_on, "quit": "quit"}
     orders: list[Order] = ["next", *standing.rulings]

@@ -1,7 +1,7 @@
 """`lesson`, `answer-key` and `collect`: lessons and homework."""
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -26,7 +26,6 @@ from shaketable.core.errors import InputError
 
 if TYPE_CHECKING:
     from shaketable.lessons import Lesson, LessonResult, Prompt, TaskSheet
-    from shaketable.lessons.findings import Result
 
 _PHRASE = typer.Option("--phrase", metavar="TEXT", help="For homework: the class phrase that the teacher chose.")
 
@@ -36,12 +35,6 @@ def _tell(text: str, stderr: bool) -> None:
 
     for paragraph in paragraphs(text):
         say(f"\n{textwrap.fill(paragraph, 100)}", stderr)
-
-
-def _print_results(heading: str, results: Sequence["Result"], stderr: bool = False) -> None:
-    from shaketable.present.values import ResultTable
-
-    print_table(ResultTable((heading, ""), [(found.label, found.text) for found in results]), stderr)
 
 
 class _Terminal:
@@ -74,9 +67,11 @@ class _Terminal:
         return confirm("Ready, and clear of the table?", default=None)
 
     def ask(self, prompt: "Prompt") -> str:
+        from shaketable.lessons.findings import results_table
+
         stderr = self._stderr or interactive()
         if prompt.results:
-            _print_results("So far", prompt.results, stderr)
+            print_table(results_table("So far", prompt.results), stderr)
         _tell(f"Question: {prompt.text}", stderr)
         for number, choice in enumerate(prompt.choices, 1):
             say(f"  {number}. {choice}" if prompt.numbered else f"  - {choice}", stderr)
@@ -214,15 +209,11 @@ def _show(result: "LessonResult", as_json: bool) -> None:
     if as_json:
         print_json(result.summary())
     else:
-        _print_results(f"Results ({result.source})", result.results)
-        for label, text in (("Your prediction", result.prediction), ("The answer", result.answer)):
-            if text:
-                say(f"{label}: {text}")
-        say_each(*result.task_lines)
+        print_table(result.table)
+        say_each(*result.answer_lines, *result.task_lines)
         if blank := [f"--reading {task.prompt.name}=NUMBER" for task in result.tasks if task.typed is None]:
             say(f"Read the handout's plots, and run this again with {' '.join(blank)}")
-        further = "".join(f"\n\nThink further: {question}" for question in result.discuss)
-        _tell(f"{result.verdict}\n\n{result.explanation}{further}", stderr=False)
+        _tell(result.conclusion, stderr=False)
         warn(*result.warnings)
     if result.afterwards:
         _tell(f"BY HAND, to leave the rig as its file describes it: {result.afterwards}", stderr=True)

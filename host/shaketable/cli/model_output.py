@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from shaketable.cli.common import print_json, print_table, say, say_each, warn
+from shaketable.cli.common import print_json, say, warn
+from shaketable.cli.results import show_sheet
 from shaketable.core.errors import InputError
 from shaketable.core.units import DISCLAIMER
 
 if TYPE_CHECKING:
     from shaketable.present.charts import Chart
-    from shaketable.present.model import ModelResults
+    from shaketable.present.values import Sheet
     from shaketable.workflows.predict import Prediction
 
 OutFileOption = Annotated[
@@ -56,11 +57,9 @@ def finish(written: Path | None, *warnings: str) -> None:
     say(DISCLAIMER)
 
 
-def show_results(results: "ModelResults", written: Path | None) -> None:
-    for table in results.tables:
-        print_table(table)
-    say_each(*results.notes)
-    finish(written, *results.warnings)
+def show_results(results: "Sheet", written: Path | None) -> None:
+    show_sheet(results)
+    finish(written)
 
 
 def show_prediction(prediction: "Prediction", out: Path | None, force: bool, as_json: bool) -> None:

@@ -24,7 +24,7 @@ def register(app: typer.Typer) -> None:
         """Describe a motion and check it against the rig, or write it for another table."""
         from shaketable.motion import plan_motion, write_motion
         from shaketable.motion.writers import rig_for
-        from shaketable.present.motion import motion_data, motion_text, plan_data, plan_text
+        from shaketable.present.motion import motion_data, motion_text, plan_text
         from shaketable.rig import load_rig
 
         loaded = rig_for(out or "", load_rig(rig))
@@ -32,7 +32,7 @@ def register(app: typer.Typer) -> None:
         plan = plan_motion(made, loaded, fit=motion.fit, time_scale=motion.time_scale)
         written = out and write_motion(made, loaded, out, fit=motion.fit, time_scale=motion.time_scale, overwrite=force)
         if as_json:
-            print_json(motion_data(made) | {"rig": loaded.name, "check": plan_data(plan), "out": out})
+            print_json(motion_data(made, loaded, plan) | {"out": out})
             return
         say(motion_text(made) + "\n\n" + plan_text(plan, title=f"On the rig {loaded.name}"))
         if loaded.building.full_scale:

@@ -11,36 +11,28 @@ from shaketable.core.errors import InputError
 if TYPE_CHECKING:
     from shaketable.analysis.comparison import Comparison
     from shaketable.analysis.witnesses import Witnesses
+    from shaketable.present.values import Sheet
     from shaketable.runs import Run
 
 EXIT_STATUS = {"fault": 3, "interrupted": 130, "stopped": 130}
 
 
+def show_sheet(sheet: "Sheet") -> None:
+    say_each(sheet.title)
+    for table in sheet.tables:
+        print_table(table)
+    say_each(*sheet.notes)
+    warn(*sheet.warnings)
+
+
 def show_comparison(comparison: "Comparison", as_json: bool, extra: Mapping[str, Any] | None = None) -> None:
-    from shaketable.analysis.fidelity import table_spectra
-    from shaketable.present.hybrid import hybrid_results
-    from shaketable.present.run import NRMSE_MEANING, run_results, table_verdict
+    from shaketable.present.run import comparison_data, comparison_sheet
 
     if as_json:
-        print_json(comparison.summary() | dict(extra or {}))
-        return
-    results = run_results(comparison)
-    say(f"\n{results.title}")
-    if comparison.has_model or len(comparison.drifts) > 1 or any(drift.permanent for drift in comparison.drifts):
-        print_table(results.drifts)
-    if comparison.has_model:
-        print_table(results.accelerations)
-    if results.structure.rows:
-        print_table(results.structure)
-    say_each(*results.structure_notes)
-    if (hybrid := hybrid_results(comparison)) is not None:
-        print_table(hybrid.scores)
-        say(hybrid.about)
-    say_each(results.sampling, table_verdict(comparison, table_spectra(comparison)).text)
-    if results.verdict.kind == "off":
-        say(NRMSE_MEANING)
-    say_each(results.verdict.text)
-    warn(*results.warnings)
+        print_json(comparison_data(comparison) | dict(extra or {}))
+    else:
+        say()
+        show_sheet(comparison_sheet(comparison))
 
 
 def show_witnesses(both: "Witnesses", as_json: bool) -> None:

@@ -1,5 +1,6 @@
 """`tune`: making a soft table play true."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,13 +11,12 @@ from shaketable.cli.common import (
     JsonOption,
     RigOption,
     print_json,
-    print_table,
     progress,
     say,
     warn,
 )
 from shaketable.cli.motion_options import MotionOptions, with_motion
-from shaketable.cli.results import EXIT_STATUS
+from shaketable.cli.results import EXIT_STATUS, show_sheet
 from shaketable.cli.table_options import TableOptions, with_table
 from shaketable.core.errors import InputError
 
@@ -69,23 +69,18 @@ def tune(
     if as_json:
         print_json(result.summary() | {"out": saved})
     else:
-        _show(result, described.name, saved)
+        _show(result, saved)
     if result.outcome in EXIT_STATUS:
         raise typer.Exit(EXIT_STATUS[result.outcome])
 
 
-def _show(result: "TuneResult", rig_name: str, saved: Path | None) -> None:
-    from shaketable.present.tuning import tuning_table, tuning_verdict
+def _show(result: "TuneResult", saved: Path | None) -> None:
+    from shaketable.present.tuning import tuning_sheet
 
-    table = tuning_table(result, rig_name)
-    if table.rows:
-        say()
-        print_table(table)
-    if result.outcome == "completed":
-        say(result.reason)
-    warn(*result.warnings)
+    say()
+    # The reason for any other ending has been given as an error.
+    show_sheet(tuning_sheet(result if result.outcome == "completed" else replace(result, reason="")))
     if saved:
-        say(tuning_verdict(result).text)
         say(f"Saved as {saved}. Give that to `shaketable run` as the motion, with the same rig and load.")
 
 

@@ -7,14 +7,18 @@ from typing import Any
 from shaketable.contests.description import ContestRules, Team
 from shaketable.contests.ladder import Ladder, load_ladder, make_ladder
 from shaketable.contests.record import RECORD_FORMAT, Attempt, ContestRecord, Ruling, Standing
-from shaketable.contests.results import summary_of, warnings_of, write_page, write_table
+from shaketable.contests.results import standings_table, summary_of, warnings_of, write_page, write_table
 from shaketable.core.errors import InputError
 from shaketable.core.files import writing
 from shaketable.core.formats import write_json
+from shaketable.core.results import Result, plain
+from shaketable.present.values import Sheet
+from shaketable.present.view import View, view_of
 from shaketable.rig import Rig
 from shaketable.rig.problems import read_stored
 from shaketable.runs import claim_folder
 from shaketable.runs.manifest import without_secrets
+from shearframe.brief import brief
 
 RECORD_FILE = "contest.json"
 LADDER_FILE = "ladder.npz"
@@ -22,7 +26,7 @@ TABLE_FILE = "results.csv"
 PAGE_FILE = "results.html"
 
 
-class Contest:
+class Contest(Result):
     """A contest that is under way or over.
 
     Args:
@@ -43,6 +47,14 @@ class Contest:
         self.outcome = "completed" if self.record.finished else "stopped"
         self.reason = ""
         self.warnings: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return brief(
+            self,
+            title=self.record.rules.title,
+            outcome=self.outcome,
+            standings=[each.team.name for each in self.standings],
+        )
 
     @classmethod
     def begin(
@@ -83,7 +95,7 @@ class Contest:
         """The result as plain data, as the command prints it in JSON."""
         files = {"folder": str(self.folder), "csv": str(self.table_file), "html": str(self.page_file)}
         ending = {"outcome": self.outcome, "reason": self.reason}
-        return summary_of(self.record, self.folder) | ending | files | {"warnings": self.all_warnings}
+        return plain(summary_of(self.record, self.folder) | ending | files | {"warnings": self.all_warnings})
 
     def standing(self, name: str) -> Standing:
         """How far the team called ``name`` has got."""
@@ -190,3 +202,10 @@ def _read_record(folder: Path) -> ContestRecord:
     if not path.is_file():
         raise InputError(f"this is not a contest's folder: it has no {RECORD_FILE}.", "Choose one that has.", folder)
     return read_stored(ContestRecord, path, RECORD_FORMAT)
+
+
+@view_of.register
+def _view(contest: Contest) -> View:
+    return View(
+        contest.summary, lambda: Sheet([standings_table(contest.record)], [contest.reason], contest.all_warnings)
+    )

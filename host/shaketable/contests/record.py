@@ -12,6 +12,7 @@ from shaketable.core.formats import Words
 from shaketable.rig import Rig
 from shaketable.rig.section import NonNegative, Section
 from shaketable.runs.manifest import RecordedMotion, Source
+from shearframe.brief import brief
 from shearframe.measure.drift import Cause
 
 RECORD_FORMAT = 2  # which added contests by hand, and the ranges of sways
@@ -81,6 +82,16 @@ class Standing:
     mass_kg: float | None
     last: Attempt | None
     result: float | None = None
+
+    def __repr__(self) -> str:
+        return brief(
+            self,
+            team=self.team.name,
+            place=self.place,
+            status=self.status,
+            survived_g=None if self.result is not None else self.survived_g,
+            result=self.result,
+        )
 
     @property
     def done(self) -> bool:

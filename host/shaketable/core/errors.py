@@ -53,3 +53,8 @@ class RigError(ShakeTableError):
     """The rig or its link failed."""
 
     exit_status = 3
+
+
+def wrong_kind(given: object, wanted: str, cure: str) -> InputError:
+    """For an argument of a type that a function does not take. ``wanted`` is such as "a run"."""
+    return InputError(f"This needs {wanted}, and was given an object of type {type(given).__name__}.", cure)

@@ -5,9 +5,11 @@ import math
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
+from shaketable.core import results
 from shaketable.core.errors import InputError
 from shaketable.core.messages import spell
 from shaketable.core.ranges import Range
@@ -16,8 +18,10 @@ from shaketable.lessons.description import Lesson, Question
 from shaketable.lessons.formulas import evaluate, names_in
 from shaketable.lessons.measures import Observation
 from shaketable.lessons.tasks import MarkedTask
-from shaketable.present.values import Picture, fixed
+from shaketable.present.values import Picture, ResultTable, Sheet, fixed
+from shaketable.present.view import View, view_of
 from shaketable.runs import Run
+from shearframe.brief import brief
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _LARGEST = 1e15  # beyond it, a value is a slip in a formula, and cannot be drawn
@@ -203,8 +207,10 @@ class Account:
 
 
 @dataclass(frozen=True, eq=False)
-class LessonResult:
+class LessonResult(results.Result):
     """A lesson that has been done.
+
+    `plot` draws "figure 1", "figure 2" and so on of its handout.
 
     Attributes:
         lesson: The lesson's file, as read.
@@ -257,10 +263,36 @@ class LessonResult:
     handout: Path
     created: str
 
+    def __repr__(self) -> str:
+        return brief(
+            self,
+            lesson=self.lesson.name,
+            source=self.source,
+            answer=self.answer or None,
+            matched=self.matched,
+            warnings=len(self.warnings),
+        )
+
     @property
     def values(self) -> dict[str, float]:
         """Each result by its name; NaN if it was not measured. One that has a ``range`` may be far off."""
         return {result.name: result.value for result in self.results}
+
+    @property
+    def table(self) -> ResultTable:
+        """The results, to read."""
+        return results_table(f"Results ({self.source})", self.results)
+
+    @property
+    def answer_lines(self) -> list[str]:
+        """The prediction and the answer, where there are any."""
+        told = (("Your prediction", self.prediction), ("The answer", self.answer))
+        return [f"{label}: {text}" for label, text in told if text]
+
+    @property
+    def conclusion(self) -> str:
+        """The verdict, the explanation and the further questions, as paragraphs."""
+        return "\n\n".join([self.verdict, self.explanation, *(f"Think further: {each}" for each in self.discuss)])
 
     @property
     def task_lines(self) -> list[str]:
@@ -298,9 +330,23 @@ class LessonResult:
 
     def summary(self) -> dict[str, Any]:
         """The result as plain data, as the command prints it in JSON."""
-        return self.record(self) | {
+        data = self.record(self) | {
             "warnings": list(self.warnings),
             "marks": {} if self.homework else {task.prompt.name: task.right for task in self.tasks},
             "handout": str(self.handout),
             "run_dirs": [str(run.folder) for run in self.runs],
         }
+        return results.plain(data)
+
+
+def results_table(heading: str, found: Sequence[Result]) -> ResultTable:
+    """A row for each result."""
+    return ResultTable((heading, ""), [(each.label, each.text) for each in found])
+
+
+@view_of.register
+def _view(result: LessonResult) -> View:
+    notes = [*result.answer_lines, *result.task_lines, *result.conclusion.split("\n\n")]
+    sheet = Sheet([result.table], notes, result.warnings, result.lesson.title)
+    charts = {f"figure {i}": partial(getattr, picture, "chart") for i, picture in enumerate(result.pictures, 1)}
+    return View(result.summary, lambda: sheet, charts)

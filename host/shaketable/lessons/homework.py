@@ -7,7 +7,6 @@ the building is written out here rather than taken from a shipped rig, and none 
 import hashlib
 import unicodedata
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, option
 from shaketable.core.terms import RIG
 from shaketable.lessons.description import Lesson, Weakened
-from shaketable.rig import Rig, load_rig
+from shaketable.rig import Rig, RigLike, load_rig
 from shaketable.rig.building import Building
 from shaketable.rig.problems import validated
 
@@ -136,7 +135,7 @@ class Homework:
         return lesson.model_copy(update={"steps": tuple(steps)})
 
 
-def homework_of(phrase: str | None, number: int | None, rig: Rig | str | Path | None) -> Homework | None:
+def homework_of(phrase: str | None, number: int | None, rig: RigLike | None) -> Homework | None:
     """The homework that the options ask for, on the frame of ``rig`` if it is given, or else None."""
     if phrase is None and number is None:
         return None

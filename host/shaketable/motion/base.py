@@ -1,7 +1,7 @@
 """A ground motion as it was made or read, before it meets a table."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +9,15 @@ from numpy.typing import NDArray
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message
+from shaketable.core.results import Result, plain
 from shaketable.core.terms import TIME_SCALE
 from shaketable.core.units import G_M_S2
+from shearframe.brief import brief
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from shaketable.rig import RigLike
 
 Steps = NDArray[np.int64]
 
@@ -18,7 +25,7 @@ STRONGEST_G = 1e6  # past any sensor's raw counts taken for g, and far from over
 
 
 @dataclass(frozen=True, eq=False)
-class Motion:
+class Motion(Result):
     """Ground acceleration at even steps. Get one from `make_motion`.
 
     Attributes:
@@ -49,6 +56,25 @@ class Motion:
         if not 0 < self.dt_s < np.inf:
             raise InputError(f"{self.name} has a time step of {self.dt_s:g} s.", "Give a step above zero.")
         object.__setattr__(self, "accel_m_s2", accel)
+
+    def summary(self, rig: "RigLike | None" = None) -> dict[str, Any]:
+        """The motion as plain data, as its command prints it: with its check against ``rig`` or classroom-3."""
+        return plain(self._view(rig=rig).data())
+
+    def plot(self, chart: str | None = None, rig: "RigLike | None" = None) -> "Figure":
+        """Draw the motion with matplotlib.
+
+        Args:
+            chart: "motion", which is the default, or its response "spectrum".
+            rig: Draw it as this rig's table would play it, with its travel, as the window does. By default as it is.
+
+        Returns:
+            A new figure of pyplot's.
+        """
+        return self._view(rig=rig).figure(chart)
+
+    def __repr__(self) -> str:
+        return brief(self, name=self.name, duration_s=self.duration_s, dt_s=self.dt_s, pga_m_s2=self.pga_m_s2)
 
     @property
     def duration_s(self) -> float:

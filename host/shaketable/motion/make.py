@@ -1,7 +1,7 @@
 """A motion from its name, file or array, and its options."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shaketable.core.arrays import Array
-from shaketable.core.errors import InputError
+from shaketable.core.errors import InputError, wrong_kind
 from shaketable.core.messages import Message, joined
 from shaketable.core.units import ACCELERATION_UNITS, G_M_S2
 from shaketable.motion import synthesis
@@ -175,6 +175,8 @@ def _recorded(path: Path, options: dict[str, Any]) -> Motion:
 
 
 def _from_array(values: ArrayLike, options: dict[str, Any]) -> Motion:
+    if not isinstance(values, Sized):
+        raise wrong_kind(values, "a motion", 'Give a kind such as "quake", a file, or an array of accelerations.')
     missing = [each.parameter for each in (DT, UNIT) if each.name not in options]
     if missing:
         problem = "An array of accelerations needs " + joined(" and ", missing) + "."

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shaketable.core.arrays import Array
+from shaketable.core.messages import Message, Term
 from shaketable.model import FrameModel
-from shaketable.present.values import NOT_MEASURED, Cell, Estimate, Reading, ResultTable, Verdict
+from shaketable.present.values import NOT_MEASURED, Cell, Estimate, Reading, ResultTable, Sheet, Verdict
 from shaketable.rig.spans import level_name
 from shaketable.runs.calibration import Calibration
 from shaketable.workflows.changes import Changes
@@ -20,6 +21,8 @@ FITTED_DAMPING = "Damping, %"
 
 MEASURED_SHAPES = "A measured shape is how far each sensor swung at that resonance, with no help from the model."
 _INTERVALS = "Each ± is a 95 % interval."
+_PEAKS_SHOWN = 12
+_ALL_PEAKS = Term(".decay.peaks has", "--save PEAKS.csv writes", "the window lists")
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,13 @@ def calibration_results(calibration: Calibration) -> CalibrationResults:
         notes=(_INTERVALS, *calibration.notes),
         warnings=calibration.warnings,
     )
+
+
+def calibration_sheet(calibration: Calibration) -> Sheet:
+    """The same for a terminal or a notebook."""
+    results = calibration_results(calibration)
+    tables = [table for table in (results.storeys, results.intervals, results.modes, results.parts) if table]
+    return Sheet(tables, (*results.findings, results.verdict.text, *results.notes), results.warnings, results.title)
 
 
 def damping_cell(ratio: float, ci95: float) -> Cell:
@@ -240,6 +250,17 @@ def pluck_results(pluck: Pluck) -> PluckResults:
     )
 
 
+def pluck_sheet(pluck: Pluck) -> Sheet:
+    """The same for a terminal or a notebook, with only the first peaks."""
+    results = pluck_results(pluck)
+    peaks = results.peaks.rows
+    notes = [*results.answer, *results.notes]
+    if len(peaks) > _PEAKS_SHOWN:
+        notes.append(Message(f"The table has the first of {len(peaks)} peaks; ", _ALL_PEAKS, " them all."))
+    first = replace(results.peaks, rows=peaks[:_PEAKS_SHOWN])
+    return Sheet((first, results.by_amplitude), notes, results.warnings, results.title)
+
+
 @dataclass(frozen=True)
 class ChangesResults:
     """What every front end shows of two calibrations of one building.
@@ -285,3 +306,9 @@ def changes_results(changes: Changes) -> ChangesResults:
         verdict=Verdict(kind, changes.verdict),
         warnings=changes.warnings,
     )
+
+
+def changes_sheet(changes: Changes) -> Sheet:
+    """The same for a terminal or a notebook."""
+    results = changes_results(changes)
+    return Sheet([results.storeys], [results.verdict.text], results.warnings, results.title)

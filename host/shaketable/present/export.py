@@ -18,15 +18,15 @@ from shaketable.core.formats import write_number_csv
 from shaketable.core.messages import spell
 from shaketable.core.offload import heavy
 from shaketable.core.units import DISCLAIMER
-from shaketable.rig import Rig
-from shaketable.runs import Run
+from shaketable.rig import RigLike
+from shaketable.runs import RunLike
 
 
 @heavy
 def export(
-    run: Run | str | Path,
+    run: RunLike,
     path: str | Path,
-    rig: Rig | str | Path | None = None,
+    rig: RigLike | None = None,
     *,
     highpass_hz: float | None = None,
     overwrite: bool = False,
@@ -34,10 +34,10 @@ def export(
     """Write a run's traces, its picture or its report.
 
     Args:
-        run: A run, or its folder.
+        run: A run, its folder, or a result that has one, as for `compare`.
         path: The file to write: .csv, .mat or .npz for the traces in SI units, .png for the
             overlay, or .html for the report.
-        rig: The model, as a rig, a shipped rig's name or a rig file. By default the run's own.
+        rig: The model, as a rig, a calibration, a shipped rig's name or a rig file. By default the run's own.
         highpass_hz: The drift filter's corner, in Hz. By default the run's own.
         overwrite: Whether an existing file may be replaced.
 

@@ -1,7 +1,6 @@
 """What the model alone gives: a prediction, the modes, and a response spectrum."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from shaketable.core.units import G_M_S2
 from shaketable.model import required_model
 from shaketable.motion.codes import FOR_TEACHING
 from shaketable.present.peaks import gravities, millimetres
-from shaketable.present.values import Cell, Reading, ResultTable
+from shaketable.present.values import Cell, Reading, ResultTable, Sheet
 from shaketable.present.yielding import energy_words, yielding_table
 from shaketable.rig import Rig
 from shaketable.rig.building import Building
@@ -26,19 +25,10 @@ _KILONEWTONS_FROM_N = 10_000
 _DESIGN_HEADINGS = {"yield_g": "Yield strength, g", "code_psa_g": "Design spectrum, g"}
 
 
-@dataclass(frozen=True)
-class ModelResults:
-    """Tables of the model's results, and the sentences that go under them."""
-
-    tables: tuple[ResultTable, ...]
-    notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
-
-
-def prediction_results(prediction: Prediction) -> ModelResults:
+def prediction_results(prediction: Prediction) -> Sheet:
     """Each storey's predicted peaks."""
     if prediction.response.collapse:
-        return ModelResults((), warnings=prediction.warnings)
+        return Sheet((), warnings=prediction.warnings)
     peaks = prediction.summary()
     edges = [f"{100 * band:g}" for band in prediction.rig.building.drift_bands]
     between = [f"{edges[i]} to {edges[i + 1]}" for i in range(len(edges) - 1)]
@@ -74,7 +64,7 @@ def prediction_results(prediction: Prediction) -> ModelResults:
         tables.append(yielding_table(prediction))
     if prediction.energy is not None and prediction.energy.input_j[-1] > 0:
         notes.append(energy_words(prediction.energy))
-    return ModelResults(tuple(tables), tuple(notes), prediction.warnings)
+    return Sheet(tables, notes, prediction.warnings)
 
 
 def modes_data(rig: Rig) -> dict[str, Any]:
@@ -85,7 +75,7 @@ def modes_data(rig: Rig) -> dict[str, Any]:
     return {"source": "model", "rig": rig.name, **vars(required_model(rig.building).modes), **storeys, **parts}
 
 
-def modes_results(rig: Rig) -> ModelResults:
+def modes_results(rig: Rig) -> Sheet:
     """The frequency and participation of each mode, and the lowest shapes."""
     frame = rig.building.frame()
     found = required_model(rig.building).modes
@@ -134,7 +124,7 @@ def modes_results(rig: Rig) -> ModelResults:
         for name, part in (("bearing", frame.isolator), ("damper", frame.damper))
         if part
     )
-    return ModelResults((frequencies, shape_table), (*notes, *frame_notes(rig.building)))
+    return Sheet((frequencies, shape_table), (*notes, *frame_notes(rig.building)))
 
 
 def frame_notes(building: Building) -> Iterator[str]:
@@ -184,7 +174,7 @@ def _amount(value: float) -> Reading:
     return Reading(value, ",.0f" if value >= 1000 else ".4g")
 
 
-def spectrum_results(result: MotionSpectrum, every_period: bool) -> ModelResults:
+def spectrum_results(result: MotionSpectrum, every_period: bool) -> Sheet:
     """A response spectrum at about a dozen periods, or at all of them, and at the building's modes."""
     curve = result.curve
     count = curve.periods_s.size
@@ -205,7 +195,7 @@ def spectrum_results(result: MotionSpectrum, every_period: bool) -> ModelResults
     )
     headings: tuple[str, ...] = ("", "Period, s", "Pseudo-acceleration, g", "Displacement, mm")
     headings += tuple(_DESIGN_HEADINGS[name] for name in more)
-    return ModelResults((ResultTable(headings, rows, title),), spectrum_notes(result), result.warnings)
+    return Sheet((ResultTable(headings, rows, title),), spectrum_notes(result), result.warnings)
 
 
 def spectrum_notes(result: MotionSpectrum) -> tuple[str, ...]:

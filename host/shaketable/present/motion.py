@@ -8,19 +8,36 @@ from shaketable.core.units import G_M_S2
 from shaketable.motion.base import Motion
 from shaketable.motion.check import LimitCheck
 from shaketable.motion.plan import Plan
+from shaketable.present.values import Cell, Reading, ResultTable, Sheet
+from shaketable.rig import Rig
 
 _BAR = 20
+
+
+def _peak_time_s(motion: Motion) -> float:
+    return int(abs(motion.accel_m_s2).argmax()) * motion.dt_s
 
 
 def motion_text(motion: Motion) -> str:
     """A motion's length and peak, on one line."""
     size = f"{len(motion.accel_m_s2):,} samples {motion.dt_s:g} s apart ({motion.duration_s:g} s)"
-    peak_at_s = int(abs(motion.accel_m_s2).argmax()) * motion.dt_s
-    return f"{motion.name}: {size}, peak {motion.pga_m_s2 / G_M_S2:.4g} g at {peak_at_s:g} s"
+    return f"{motion.name}: {size}, peak {motion.pga_m_s2 / G_M_S2:.4g} g at {_peak_time_s(motion):g} s"
 
 
-def motion_data(motion: Motion) -> dict[str, Any]:
-    """The same as plain data."""
+def motion_sheet(motion: Motion) -> Sheet:
+    """The same as a table, with what was assumed in making it."""
+    rows: list[list[Cell]] = [
+        ["Samples", Reading(len(motion.accel_m_s2), ",")],
+        ["Time step, s", Reading(motion.dt_s, "g")],
+        ["Length, s", Reading(motion.duration_s, "g")],
+        ["Peak, g", Reading(motion.pga_m_s2 / G_M_S2, ".4g")],
+        ["Time of the peak, s", Reading(_peak_time_s(motion), "g")],
+    ]
+    return Sheet([ResultTable((), rows)], motion.notes, title=motion.name)
+
+
+def motion_data(motion: Motion, rig: Rig, plan: Plan) -> dict[str, Any]:
+    """The same as plain data, with the check of its ``plan`` for ``rig``."""
     return {
         "name": motion.name,
         "dt_s": motion.dt_s,
@@ -29,6 +46,8 @@ def motion_data(motion: Motion) -> dict[str, Any]:
         "pga_m_s2": motion.pga_m_s2,
         "recipe": motion.recipe,
         "notes": list(motion.notes),
+        "rig": rig.name,
+        "check": plan_data(plan),
     }
 
 

@@ -1,4 +1,4 @@
-"""The tables that only a report has: the set-up and the building."""
+"""The set-up and the building, as a report has them. A notebook shows a rig in the same way."""
 
 from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
@@ -6,11 +6,14 @@ from string import ascii_uppercase
 from shaketable.analysis.comparison import Comparison
 from shaketable.core.messages import joined
 from shaketable.model import required_model
-from shaketable.present.model import frame_notes
+from shaketable.present.hybrid import virtual_words
+from shaketable.present.model import brace_lines, frame_notes
 from shaketable.present.run import filter_words
-from shaketable.present.values import ResultTable
+from shaketable.present.values import ResultTable, Sheet
+from shaketable.rig import Rig
 from shaketable.rig.building import Building
 from shaketable.rig.spans import level_name
+from shaketable.rig.table import TableSpec
 from shaketable.runs import Run
 from shaketable.runs.calibration_files import has_calibration
 
@@ -65,19 +68,16 @@ def _model(comparison: Comparison) -> str:
     return "the rig's own"
 
 
-def _rig(run: Run) -> str:
-    building = run.rig.building
+def _rig(rig: Rig) -> str:
+    building = rig.building
     if not building.described:
-        return f"{run.rig.name}, with no building described"
+        return f"{rig.name}, with no building described"
     storeys = "1 storey" if building.floors == 1 else f"{building.floors} storeys"
     parts = [name for name in ("isolator", "damper", "motor") if getattr(building, name)]
-    return ", ".join([run.rig.name, storeys, *parts])
+    return ", ".join([rig.name, storeys, *parts])
 
 
-def _table_limits(run: Run) -> str:
-    if run.manifest.motion is None:
-        return ""
-    table = run.rig.table
+def _table_limits(table: TableSpec) -> str:
     return (
         f"±{table.stroke_mm:g} mm, {table.speed_mm_s:g} mm/s, {table.acceleration_g:g} g, "
         f"{table.band_hz[0]:g} to {table.band_hz[1]:g} Hz"
@@ -98,10 +98,10 @@ def _setup(comparison: Comparison) -> dict[str, str]:
         "Source": run.source,
         "Date": date,
         "Outcome": joined(". ", filter(None, (run.outcome, manifest.reason))),
-        "Rig": _rig(run),
+        "Rig": _rig(run.rig),
         "Model": _model(comparison),
         "Motion": _motion(run),
-        "Table's limits": _table_limits(run),
+        "Table's limits": "" if manifest.motion is None else _table_limits(run.rig.table),
         "Sensors": _sensors(run),
         "Samples": f"{run.samples} at {run.rate_hz:g} Hz ({length_s:.1f} s), {run.samples_lost} lost",
         "Filter": filter_words(comparison),
@@ -145,3 +145,18 @@ def building_notes(building: Building) -> Iterator[str]:
             f"A motor on floor {building.motor_floor} spins {1000 * motor.eccentric_mass_kg:g} g at "
             f"{1000 * motor.eccentricity_m:g} mm from its shaft."
         )
+
+
+def rig_sheet(rig: Rig) -> Sheet:
+    """A rig as it is described. The simulated building is left out, since it may be a lesson's secret."""
+    rows = [
+        ["Description", rig.description],
+        ["Table's limits", _table_limits(rig.table)],
+        ["Sensors", ", ".join(level_name(channel.level) for channel in rig.channels)],
+        ["Virtual part", virtual_words(rig.virtual) if rig.virtual else ""],
+    ]
+    setup = ResultTable((), [row for row in rows if row[1]])
+    if not rig.building.described:
+        return Sheet([setup], title=_rig(rig))
+    notes = [*brace_lines(rig.building), *building_notes(rig.building)]
+    return Sheet([setup, building_table(rig.building)], notes, title=_rig(rig))

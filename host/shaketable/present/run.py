@@ -1,15 +1,17 @@
 """One run against its model: the peaks, the scores, and what they mean."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from shaketable.analysis.comparison import Comparison
-from shaketable.analysis.fidelity import TableSpectra
+from shaketable.analysis.fidelity import TableSpectra, table_spectra
 from shaketable.analysis.traces import AccelerationTrace, DriftTrace, TableTrace
 from shaketable.core.messages import Message
 from shaketable.core.terms import TUNE, WIRING_CHECK
+from shaketable.present.hybrid import hybrid_results
 from shaketable.present.peaks import NO_SCORE, gravities, millimetres, peak_cell
 from shaketable.present.structure import protection_note, structure_note, structure_table
-from shaketable.present.values import Cell, Estimate, Reading, ResultTable, Verdict
+from shaketable.present.values import Cell, Estimate, Reading, ResultTable, Sheet, Verdict
 from shaketable.present.verdict import model_verdict
 from shaketable.rig import TABLE
 from shaketable.rig.spans import level_name
@@ -60,6 +62,54 @@ def run_results(comparison: Comparison, calibration: Calibration | None = None) 
         sampling=_sampling(comparison),
         warnings=comparison.warnings,
     )
+
+
+def comparison_sheet(comparison: Comparison) -> Sheet:
+    """The tables that have something to say, with the verdicts on the table and on the model."""
+    results = run_results(comparison)
+    tables = []
+    if comparison.has_model or len(comparison.drifts) > 1 or any(drift.permanent for drift in comparison.drifts):
+        tables.append(results.drifts)
+    if comparison.has_model:
+        tables.append(results.accelerations)
+    if results.structure.rows:
+        tables.append(results.structure)
+    notes = list(results.structure_notes)
+    if (hybrid := hybrid_results(comparison)) is not None:
+        tables.append(hybrid.scores)
+        notes.append(hybrid.about)
+    notes += [results.sampling, table_verdict(comparison, table_spectra(comparison)).text]
+    if results.verdict.kind == "off":
+        notes.append(NRMSE_MEANING)
+    return Sheet(tables, [*notes, results.verdict.text], results.warnings, results.title)
+
+
+def comparison_data(comparison: Comparison) -> dict[str, Any]:
+    """The peaks, scores, verdict and warnings, in SI, for JSON."""
+    run = comparison.run
+    spectra = table_spectra(comparison)
+    verdict = model_verdict(comparison)
+    return {
+        "run_dir": str(run.folder),
+        "source": run.source,
+        "outcome": run.outcome,
+        "reason": run.manifest.reason,
+        "rig": comparison.rig.name,
+        "samples": run.samples,
+        "samples_lost": run.samples_lost,
+        "rate_hz": run.rate_hz,
+        "highpass_hz": comparison.highpass_hz,
+        "window_s": list(comparison.window_s),
+        "warnings": list(comparison.warnings),
+        "storeys": [drift.summary() for drift in comparison.storeys],
+        **{drift.span.kind: drift.summary() for drift in comparison.drifts if drift.span.kind != "storey"},
+        "accelerations": [trace.summary() for trace in comparison.accelerations],
+        "structure": None if comparison.structure is None else comparison.structure.summary(),
+        **({} if comparison.table is None else {"table_nrmse": comparison.table.nrmse}),
+        **({} if comparison.hybrid is None else {"hybrid": comparison.hybrid.summary()}),
+        **({} if spectra is None else {"table_spectra": spectra.summary()}),
+        "verdict": {"kind": verdict.kind, "text": verdict.text},
+    }
 
 
 def _sampling(comparison: Comparison) -> str:

@@ -1,17 +1,21 @@
 """The shakes that tuned a drive, and what they gained."""
 
-from shaketable.present.values import Cell, Reading, ResultTable, Verdict
+from shaketable.present.values import Cell, Reading, ResultTable, Sheet, Verdict
 from shaketable.workflows.tune import TuneResult
 
 
-def tuning_table(result: TuneResult, rig_name: str) -> ResultTable:
-    """How closely the table followed its target in each shake."""
+def tuning_sheet(result: TuneResult) -> Sheet:
+    """How closely the table followed its target in each shake, and why tuning ended."""
+    shakes = zip(result.tuning.shakes, result.comparisons, strict=True)
     rows: list[list[Cell]] = [
-        [f"{number} {shake['role']}", Reading(shake["table_nrmse"], ".3f"), shake["run_dir"]]
-        for number, shake in enumerate(result.summary()["shakes"], 1)
+        [f"{number} {shake.role}", Reading(shake.table_nrmse, ".3f"), str(comparison.run.folder)]
+        for number, (shake, comparison) in enumerate(shakes, 1)
     ]
-    title = f"Tuning on {rig_name}: {result.source}, {result.outcome}"
-    return ResultTable(("Shake", "Table's nrmse", "Run"), rows, title)
+    tables = []
+    if rows:
+        title = f"Tuning on {result.comparisons[0].rig.name}: {result.source}, {result.outcome}"
+        tables.append(ResultTable(("Shake", "Table's nrmse", "Run"), rows, title))
+    return Sheet(tables, [result.reason, tuning_verdict(result).text], result.warnings)
 
 
 def tuning_verdict(result: TuneResult) -> Verdict:

@@ -107,6 +107,23 @@ class ResultTable:
 
 
 @dataclass(frozen=True)
+class Sheet:
+    """A result as a terminal and a notebook show it.
+
+    Attributes:
+        tables: In order.
+        notes: The sentences that go under them. Those that are empty are not shown.
+        warnings: What to know before trusting the rest.
+        title: What it is all of, or "" where the tables say so.
+    """
+
+    tables: Sequence[ResultTable]
+    notes: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+    title: str = ""
+
+
+@dataclass(frozen=True)
 class Verdict:
     """A judgement of a result.
 

@@ -8,6 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 from shaketable.core.errors import InputError
 from shaketable.core.levels import DAMPER, RAFT, TABLE, Level
 from shaketable.core.messages import Message, Term
+from shaketable.core.results import Result
 from shaketable.core.units import CLOCK_COLUMNS
 from shaketable.rig.building import YIELDING, Building, without_replaced
 from shaketable.rig.labels import key_term
@@ -19,6 +20,7 @@ from shaketable.rig.simulated import SIMULATED_BUILDING, Simulated
 from shaketable.rig.table import TableSpec
 from shaketable.rig.virtual import Virtual, inherited_virtual
 from shaketable.rig.wiring_check import WiringCheck, wiring_fingerprint
+from shearframe.brief import brief
 
 RIG_FORMAT = 1
 _MODEL_ONLY = Term(
@@ -39,10 +41,12 @@ class Aborts(Section):
     still_building: bool = True  # stop if the table moves and the building does not
 
 
-class Rig(Section):
+class Rig(Result, Section):
     """A shake table with its building and sensors, as a rig file describes them. Get one from `load_rig`.
 
     A rig is frozen; `updated` gives a changed copy. docs/files.md lists every key with its unit.
+
+    `plot` draws its model's "modes", and `summary` is what the command of that name prints.
 
     Attributes:
         format: The version of the file's format.
@@ -68,6 +72,15 @@ class Rig(Section):
     aborts: Aborts = Aborts()
     wiring_check: WiringCheck | None = None
     simulated: Simulated = Simulated()
+
+    def __repr__(self) -> str:
+        return brief(
+            self,
+            name=self.name,
+            floors=self.building.floors,
+            has_model=self.building.described,
+            sensors=len(self.channels),
+        )
 
     @model_validator(mode="before")
     @classmethod

@@ -1,16 +1,17 @@
 """Reading and writing rig files."""
 
 import difflib
+import os
 import re
 from collections.abc import Mapping, MutableMapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import tomlkit
 from tomlkit.exceptions import ParseError, TOMLKitError
 from tomlkit.items import AoT
 
-from shaketable.core.errors import InputError
+from shaketable.core.errors import InputError, wrong_kind
 from shaketable.core.files import bundled, writing
 from shaketable.core.text import read_text
 from shaketable.rig.building import YIELDING, without_replaced
@@ -22,6 +23,20 @@ DEFAULT_RIG = "classroom-3"
 # What word processors and web pages make of quotes, spaces and minus signs.
 _AS_TYPED = str.maketrans("“”„\xa0\u202f\u3000−", '"""   -')
 _PER_FLOOR = ("mass_kg", "stiffness_n_per_m", "damping_ratio", "height_m", "joint_ratio", "wall_mass_kg", *YIELDING)
+
+
+@runtime_checkable
+class Fitted(Protocol):
+    """A calibration, which stands for the rig that it gives."""
+
+    @property
+    def failures(self) -> tuple[str, ...]: ...
+
+    @property
+    def calibrated_rig(self) -> Rig: ...
+
+
+RigLike = Rig | Fitted | str | Path
 
 
 def shipped_rigs() -> list[str]:
@@ -44,12 +59,12 @@ def find_rig(name: str | Path, beside: Path = Path()) -> Path:
     raise InputError("there is no such rig.", cure, name)
 
 
-def load_rig(rig: Rig | str | Path | None = None) -> Rig:
+def load_rig(rig: RigLike | None = None) -> Rig:
     """Read and validate the description of a rig.
 
     Args:
-        rig: A rig file's path, or the name of a shipped rig. A `Rig` is returned as it is, and None gives
-            ``classroom-3``.
+        rig: A rig file's path, or the name of a shipped rig. A `Rig` is returned as it is, a `Calibration`
+            gives its calibrated rig, and None gives ``classroom-3``.
 
     Returns:
         The rig, with the values of any rig that it extends, and the defaults, filled in.
@@ -59,6 +74,12 @@ def load_rig(rig: Rig | str | Path | None = None) -> Rig:
     """
     if isinstance(rig, Rig):
         return rig
+    if isinstance(rig, Fitted):
+        if rig.failures:
+            raise InputError("This calibration failed, so it gives no rig.", rig.failures[0])
+        return rig.calibrated_rig
+    if not isinstance(rig, str | os.PathLike | None):
+        raise wrong_kind(rig, "a rig", "Give a shipped rig's name, a rig file, a Rig or a Calibration.")
     path = find_rig(rig or DEFAULT_RIG)
     text = read_text(path)
     data = parse_toml(text, path).unwrap()
@@ -67,9 +88,9 @@ def load_rig(rig: Rig | str | Path | None = None) -> Rig:
     return validated(Rig, _resolved(data, path), path, text)
 
 
-def model_only_notes(rig: Rig | str | Path | None) -> list[str]:
+def model_only_notes(rig: RigLike | None) -> list[str]:
     """Say which of a file's edits the simulated building does not follow, since it inherits values of its own."""
-    if isinstance(rig, Rig) or rig is None:
+    if not isinstance(rig, str | os.PathLike):
         return []
     path = find_rig(rig)
     data = parse_toml(read_text(path), path).unwrap()

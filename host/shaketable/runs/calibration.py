@@ -12,12 +12,14 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from shaketable import __version__
 from shaketable.core.formats import Words
 from shaketable.core.levels import Level
+from shaketable.core.results import Result, plain
 from shaketable.rig import Rig
 from shaketable.rig.parts import Amplitude, Calibrated
 from shaketable.rig.section import NonNegative, Positive
 from shaketable.rig.simulated import SIMULATED_BUILDING
 from shaketable.runs.manifest import Source
 from shearframe import Damper, Isolator, ShearFrame
+from shearframe.brief import brief
 from shearframe.fitted import PartFit, SlipFit
 
 CALIBRATION_FORMAT = 3  # format 1 held only plain frames, and 2 never corrected a mass. Both open as they are
@@ -90,8 +92,10 @@ class SensorFit(_CalibrationPart):
     delay_s: float
 
 
-class Calibration(_CalibrationPart):
+class Calibration(Result, _CalibrationPart):
     """A building as measured. Lists run from the lowest floor or mode, and both count from 1.
+
+    `plot` draws "fit", "before-after", "shapes" or "amplitude". Given as a rig, it stands for `calibrated_rig`.
 
     Attributes:
         format: The version of the stored form.
@@ -193,6 +197,17 @@ class Calibration(_CalibrationPart):
     notes: tuple[str, ...] = ()
     rig: Rig
     transfer: TransferCurves
+
+    def __repr__(self) -> str:
+        return brief(
+            self,
+            rig=self.rig.name,
+            source=self.source,
+            floors=len(self.mass_kg),
+            model=self.model or None,
+            failed=bool(self.failures),
+            warnings=len(self.warnings),
+        )
 
     @model_validator(mode="before")
     @classmethod
@@ -317,7 +332,7 @@ class Calibration(_CalibrationPart):
     def summary(self) -> dict[str, Any]:
         """The result as plain data, with the keys of the command's JSON."""
         inner = {"format", "created", "version", "rig", "transfer", "likeliest_n_per_m", "likeliest_ci95_n_per_m"}
-        data = self.model_dump(mode="json", exclude=inner | {"masses_checked"})
+        data = self.model_dump(exclude=inner | {"masses_checked"})
         data |= {fit.pop("part"): fit for fit in data.pop("parts")}
-        peaks = [peak.model_dump(mode="json") for peak in self.transfer.peaks]
-        return {"run_dir": str(self.run_dir), "rig": self.rig.name, **data, "measured_peaks": peaks}
+        peaks = [peak.model_dump() for peak in self.transfer.peaks]
+        return plain({"run_dir": self.run_dir, "rig": self.rig.name, **data, "measured_peaks": peaks})

@@ -1,25 +1,28 @@
 """A stored run, opened. Only raw values are stored; all else is worked out here."""
 
+import os
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, cast
 
 import numpy as np
 import scipy  # scipy.interpolate loads on first use, which most runs never need
 from numpy.typing import NDArray
 
-from shaketable.core.errors import InputError
+from shaketable.core.errors import InputError, wrong_kind
 from shaketable.core.names import MANIFEST_FILE, MOTION_FILE, SAMPLES_FILE
+from shaketable.core.results import Result
 from shaketable.rig import Rig
 from shaketable.runs.manifest import Manifest, read_manifest
 from shaketable.runs.samples import LONGEST_GAP, read_records
 from shaketable.signals.clipping import KnownRanges, pinned_samples
 from shaketable.signals.drift import lowpassed
 from shaketable.signals.gaps import bridged, without_jitter
+from shearframe.brief import brief
 from shearframe.measure.positions import clear_up_to_hz
 
 _ROUNDING_S = 0.00075  # even samples stamped in whole milliseconds stray this far, and are best left alone
@@ -29,11 +32,13 @@ _FREE_END = [(3, 0.0), (4, 0.0)]  # the natural spline, whose ends magnify noise
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class Run(Result):
     """A stored run, as `open_run` gives it.
 
     Arrays are (samples, sensors), from the table upward, with a row for every tick, lost or not.
     `acceleration_m_s2` is the one to work with; sensors that measure position also give `displacement_m`.
+
+    Its table, `plot` and `summary` are those of its `Comparison` with its own model.
 
     Attributes:
         folder: Where it is stored.
@@ -54,6 +59,11 @@ class Run:
     motion: Mapping[str, NDArray[Any]]
     warnings: tuple[str, ...] = ()
     stamps_s: NDArray[np.float64] | None = None
+
+    def __repr__(self) -> str:
+        return brief(
+            self, name=self.name, source=self.source, outcome=self.outcome, samples=self.samples, levels=self.levels
+        )
 
     @property
     def rig(self) -> Rig:
@@ -181,11 +191,55 @@ class Run:
         return np.pad(path(held_s[rows], derivative), (rows.start, self.samples - rows.stop))
 
 
-def open_run(run: Run | str | Path) -> Run:
+class HasRun(Protocol):
+    """A result that holds its run, as a comparison or an import does."""
+
+    @property
+    def run(self) -> Run: ...
+
+
+class HasRunDir(Protocol):
+    """A result that knows its run's folder, as a calibration or a pluck test does."""
+
+    @property
+    def run_dir(self) -> Path: ...
+
+
+class HasRuns(Protocol):
+    """A result that holds several runs, as a lesson's does."""
+
+    @property
+    def runs(self) -> Sequence[Run]: ...
+
+
+RunLike = Run | HasRun | HasRunDir | str | Path
+RunsLike = RunLike | HasRuns | Iterable[RunLike | HasRuns]
+
+
+def run_or_folder(given: RunLike) -> Run | Path:
+    """The run that an argument stands for, or its folder if it is not open."""
+    found = getattr(given, "run", getattr(given, "run_dir", given))
+    if isinstance(found, Run):
+        return found
+    if isinstance(found, str | os.PathLike):
+        return Path(found)
+    raise wrong_kind(given, "one run", "Give a run, its folder, or a result that has one, such as that of shake.")
+
+
+def each_run(given: RunsLike) -> list[RunLike]:
+    """The runs in an argument that takes one or several. A result that was made from several stands for them all."""
+    several = getattr(given, "runs", getattr(given, "run_dirs", given))
+    # A rig can be iterated over too, but is no list of runs.
+    if isinstance(several, Collection | Iterator) and not isinstance(several, str | bytes):
+        return [run for each in several for run in each_run(each)]
+    return [cast(RunLike, given)]
+
+
+def open_run(run: RunLike) -> Run:
     """Open a run folder, whatever its outcome.
 
     Args:
-        run: The folder, or its manifest.json. A `Run` is returned as it is.
+        run: The folder, or its manifest.json. A `Run` is returned as it is, and so is that of a result.
 
     Returns:
         The run, with its samples.
@@ -193,9 +247,9 @@ def open_run(run: Run | str | Path) -> Run:
     Raises:
         InputError: It is no run, its manifest is damaged, or a newer shaketable made it.
     """
-    if isinstance(run, Run):
-        return run
-    folder = Path(run)
+    folder = run_or_folder(run)
+    if isinstance(folder, Run):
+        return folder
     if folder.name == MANIFEST_FILE:
         folder = folder.parent
     manifest = read_manifest(folder)

@@ -16,8 +16,8 @@ from shaketable.core.messages import Message, Term, joined, option
 from shaketable.core.offload import heavy
 from shaketable.core.terms import OUT, PORT, SENSOR_PORT, WIRING_CHECK
 from shaketable.motion import Plan
-from shaketable.rig import TABLE, Rig, load_rig
-from shaketable.runs import Run, open_run
+from shaketable.rig import TABLE, Rig, RigLike, load_rig
+from shaketable.runs import Run, RunsLike, each_run, open_run, run_or_folder
 from shaketable.runs.calibration import Calibration
 from shaketable.runs.calibration_files import PROBE_FOLDER, SWEEPS_FOLDER, runs_in, store_calibration
 from shaketable.workflows.calibration_data import calibration_of, shaking_of, table_warnings
@@ -39,7 +39,7 @@ class CalibrationCancelled(Stopped):
 
 
 def calibrate(
-    *runs: Run | str | Path | Sequence[Run | str | Path],
+    *runs: RunsLike,
     rig: RigOrConnection = None,
     masses_kg: Masses | None = None,
     mass_uncertainty_kg: float | str | None = None,
@@ -59,8 +59,8 @@ def calibrate(
     that do not fit on an isolator are scaled together.
 
     Args:
-        *runs: Stored runs of one building, or their folders, one by one or in a list. With none,
-            the table shakes the building first.
+        *runs: Stored runs of one building, their folders, or results that have them, one by one or in a list.
+            With none, the table shakes the building first.
         rig: A shipped rig's name, a rig file, a `Rig` or an open `Connection`. By default the first
             run's own rig, or with no run classroom-3.
         masses_kg: Each floor's mass with its sensor, lowest first, in place of the rig's. A rig with no
@@ -93,7 +93,7 @@ def calibrate(
     stored: dict[Term, object] = {FROM: from_s, TO: to_s}
     refuse_unused(bool(runs), stored, live={OUT: out, PORT: port, SENSOR_PORT: sensor_port})
     if runs:  # an empty list too, which must not set the table going
-        each = [run for given in runs for run in _as_list(given)]
+        each = [run for given in runs for run in each_run(given)]
         described = None if rig is None else rig_of(rig)
         return calibrate_runs(
             each,
@@ -118,15 +118,11 @@ def calibrate(
         )
 
 
-def _as_list(runs: Run | str | Path | Sequence[Run | str | Path]) -> list[Run | str | Path]:
-    return [runs] if isinstance(runs, Run | str | Path) else list(runs)
-
-
 @heavy
 def calibrate_runs(
-    runs: Run | str | Path | Sequence[Run | str | Path],
+    runs: RunsLike,
     *,
-    rig: Rig | str | Path | None = None,
+    rig: RigLike | None = None,
     masses_kg: Masses | None = None,
     mass_uncertainty_kg: float | str | None = None,
     from_s: float | None = None,
@@ -140,7 +136,8 @@ def calibrate_runs(
 
     The window applies to each run. With ``store`` the result is kept in the last run's folder.
     """
-    given = [run for name in _as_list(runs) for run in ([name] if isinstance(name, Run) else runs_in(name))]
+    named = map(run_or_folder, each_run(runs))
+    given = [run for name in named for run in ([name] if isinstance(name, Run) else runs_in(name))]
     opened = list({run.folder.resolve(): run for run in map(open_run, given)}.values())  # twice is no more evidence
     if not opened:
         raise InputError("There is no run to calibrate from.", "Give at least one run's folder.")

@@ -8,19 +8,24 @@ import numpy as np
 
 from shaketable.core.errors import InputError
 from shaketable.core.offload import heavy
+from shaketable.core.results import Result, plain
+from shaketable.runs import Run, RunLike, run_or_folder
 from shaketable.runs.calibration import Calibration
 from shaketable.runs.calibration_files import has_calibration, load_calibration
 from shaketable.runs.manifest import MANIFEST_FILE
 from shaketable.workflows.calibrate import calibrate_runs
 from shaketable.workflows.masses import MASSES, Masses
+from shearframe.brief import brief
 from shearframe.identify import StoreyChange
 from shearframe.identify.change import Condition, FrameChange, compare_frames
 from shearframe.identify.verdict import listed
 
 
 @dataclass(frozen=True, eq=False)
-class Changes:
+class Changes(Result):
     """Two calibrations of one building, compared.
+
+    `plot` draws the "changes".
 
     Attributes:
         before: The first calibration.
@@ -34,6 +39,16 @@ class Changes:
     after: Calibration
     storeys: tuple[StoreyChange, ...]
     whole: FrameChange
+
+    def __repr__(self) -> str:
+        return brief(
+            self,
+            source=self.source,
+            weakened=self.weakened,
+            unplaced=self.unplaced,
+            undetermined=self.undetermined or None,
+            warnings=len(self.warnings),
+        )
 
     @property
     def undetermined(self) -> tuple[int, ...]:
@@ -141,7 +156,7 @@ class Changes:
         """The result as plain data, with the keys of the command's JSON."""
         values = zip(self.storeys, self.before.stiffness_n_per_m, self.after.stiffness_n_per_m, strict=True)
         unknown = dict.fromkeys(("change", "ci95", "threshold"))
-        return {
+        data = {
             "source": self.source,
             "storeys": [
                 {**asdict(storey), "significant": storey.significant, "before_n_per_m": before, "after_n_per_m": after}
@@ -160,26 +175,25 @@ class Changes:
             "verdict": self.verdict,
             "warnings": list(self.warnings),
         }
+        return plain(data)
 
 
 @heavy
-def what_changed(
-    before: Calibration | str | Path, after: Calibration | str | Path, *, masses_kg: Masses | None = None
-) -> Changes:
+def what_changed(before: RunLike, after: RunLike, *, masses_kg: Masses | None = None) -> Changes:
     """Compare two calibrations of one building: which storey lost stiffness, and by how much.
 
     Args:
-        before: A calibration, its file, or a run's folder. A run that has none yet is calibrated.
+        before: A calibration, its file, or a run as for `compare`. A run that has none yet is calibrated.
         after: The same, from after the change.
         masses_kg: For a run that is not yet calibrated, as in `calibrate`.
 
     Returns:
         Each storey's change as a fraction of its stiffness, and a verdict in words.
     """
-    if masses_kg is not None and not any(map(_uncalibrated, (before, after))):
+    both = [_calibration_or_path(given) for given in (before, after)]
+    if masses_kg is not None and not any(map(_uncalibrated, both)):
         raise InputError("both are calibrated already.", "Leave this out, or calibrate them again.", place=MASSES)
-    first = _calibration(before, masses_kg)
-    second = _calibration(after, masses_kg)
+    first, second = (_calibration(given, masses_kg) for given in both)
     if len(first.mass_kg) != len(second.mass_kg):
         raise InputError(
             f"this building has {len(second.mass_kg)} storeys, but the first has {len(first.mass_kg)}.",
@@ -211,11 +225,18 @@ def _condition(calibration: Calibration) -> Condition:
     )
 
 
-def _uncalibrated(given: Calibration | str | Path) -> bool:
-    return not isinstance(given, Calibration) and not has_calibration(given) and (Path(given) / MANIFEST_FILE).is_file()
+def _calibration_or_path(given: RunLike) -> Calibration | Path:
+    if isinstance(given, Calibration):
+        return given
+    found = run_or_folder(given)
+    return found.folder if isinstance(found, Run) else found
 
 
-def _calibration(given: Calibration | str | Path, masses_kg: Masses | None) -> Calibration:
+def _uncalibrated(given: Calibration | Path) -> bool:
+    return not isinstance(given, Calibration) and not has_calibration(given) and (given / MANIFEST_FILE).is_file()
+
+
+def _calibration(given: Calibration | Path, masses_kg: Masses | None) -> Calibration:
     if not isinstance(given, Calibration) and _uncalibrated(given):
         return calibrate_runs(given, masses_kg=masses_kg)
     return load_calibration(given)

@@ -24,7 +24,7 @@ from shaketable.core.terms import CENTRED, PHONES, PORT, SENSOR_PORT
 from shaketable.device.link.discovery import resolve_port
 from shaketable.device.link.port import Port
 from shaketable.motion import Motion, Plan, make_motion, plan_motion
-from shaketable.rig import Rig, load_rig
+from shaketable.rig import Rig, RigLike, load_rig
 from shaketable.runs import Manifest, Run, open_run
 from shaketable.runs.labels import read_labels, relabel
 from shaketable.runs.manifest import RecordedMotion
@@ -32,6 +32,7 @@ from shaketable.runs.writer import claimed
 from shaketable.workflows.finishing import finished
 from shaketable.workflows.masses import NO_MODEL
 from shaketable.workflows.phones import line_up, placed_phones, with_phones
+from shearframe.brief import brief
 
 Progress = Callable[[str, float], None]
 Centred = bool | Callable[[], bool]
@@ -91,7 +92,7 @@ class Connection:
 
     def __init__(
         self,
-        rig: Rig | str | Path | None = None,
+        rig: RigLike | None = None,
         port: str | Port | None = None,
         *,
         sensor_port: str | None = None,
@@ -128,6 +129,9 @@ class Connection:
             self.close()
             raise
         self.in_process = port is None and not phones
+
+    def __repr__(self) -> str:
+        return brief(self, rig=self.rig.name, source=self.source)
 
     def __enter__(self) -> Self:
         return self
@@ -304,7 +308,7 @@ class Connection:
         return self.record(out, title or recorded.name, work)
 
 
-RigOrConnection = Rig | str | Path | Connection | None
+RigOrConnection = RigLike | Connection | None
 
 
 def rig_of(rig: RigOrConnection) -> Rig:

@@ -11,6 +11,7 @@ from shaketable.core.errors import InputError
 from shaketable.core.levels import Level
 from shaketable.core.messages import Message, Parameter, joined, spell
 from shaketable.core.offload import heavy
+from shaketable.core.results import Result
 from shaketable.core.terms import LEVELS, TIME_STEP, UNIT
 from shaketable.film.container import is_film
 from shaketable.film.marks import Marks
@@ -18,7 +19,7 @@ from shaketable.records import read_logs
 from shaketable.records.options import AXIS, COLUMNS, SAME_CLOCK
 from shaketable.records.tables.naming import Columns
 from shaketable.records.tables.positions import TRACKER
-from shaketable.rig import TABLE, Rig, load_rig
+from shaketable.rig import TABLE, RigLike, load_rig
 from shaketable.runs import Run
 from shaketable.runs.manifest import Manifest, RecordedChannel, default_highpass_hz
 from shaketable.runs.writer import claimed, store_run
@@ -27,11 +28,14 @@ from shaketable.workflows.finishing import open_new_run
 from shaketable.workflows.masses import NO_MODEL
 from shaketable.workflows.placing import levels_of, place_sensors, with_enough_floors
 from shaketable.workflows.position_logs import from_rest
+from shearframe.brief import brief
 
 
 @dataclass(frozen=True)
-class Imported:
+class Imported(Result):
     """The result of `import_logs`.
+
+    Its table, `plot` and `summary` are those of its run, with the assumptions.
 
     Attributes:
         run: The stored run. Its manifest holds the warnings.
@@ -42,11 +46,16 @@ class Imported:
     run: Run
     assumptions: tuple[str, ...]
 
+    def __repr__(self) -> str:
+        return brief(
+            self, run=self.run.name, samples=self.run.samples, levels=self.run.levels, assumptions=len(self.assumptions)
+        )
+
 
 @heavy
 def import_logs(
     files: str | Path | Sequence[str | Path],
-    rig: Rig | str | Path | None = None,
+    rig: RigLike | None = None,
     *,
     out: str | Path | None = None,
     levels: Sequence[str] | None = None,

@@ -18,18 +18,20 @@ from shaketable.core.formats import write_number_csv
 from shaketable.core.levels import Level
 from shaketable.core.messages import Term, joined
 from shaketable.core.offload import heavy
+from shaketable.core.results import Result, plain
 from shaketable.core.terms import OUT, PHONES, PORT, SENSOR_PORT
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.motion import still_plan
 from shaketable.motion.limits import abort_drift_m
 from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import level_name
-from shaketable.runs import Run, open_run
+from shaketable.runs import RunLike, open_run
 from shaketable.sim.as_built import built_frame, built_heights_m
 from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, completed, connected, rig_of
 from shaketable.workflows.listen import SECONDS, listen_on
 from shaketable.workflows.measured import refuse_unused, sample_warnings, trusted
 from shearframe import ModelError
+from shearframe.brief import brief
 from shearframe.identify import Decay, free_decay
 from shearframe.measure.decrement import DecayPeak
 
@@ -41,8 +43,10 @@ PULL_G = 1.0  # the jolt that the release gives the roof
 
 
 @dataclass(frozen=True, eq=False)
-class Pluck:
+class Pluck(Result):
     """The result of a pluck test.
+
+    `plot` draws its "decay".
 
     Attributes:
         source: "simulated", "emulated", "hardware" or "imported".
@@ -60,6 +64,16 @@ class Pluck:
     warnings: tuple[str, ...]
     has_lengths: bool = True
 
+    def __repr__(self) -> str:
+        return brief(
+            self,
+            level=self.level,
+            source=self.source,
+            frequency_hz=self.decay.frequency_hz,
+            damping_ratio=self.decay.damping_ratio,
+            warnings=len(self.warnings),
+        )
+
     @property
     def amplitude_unit(self) -> tuple[str, float]:
         """What amplitudes are shown in, and its size."""
@@ -69,7 +83,7 @@ class Pluck:
         """The result as plain data, with the keys of the command's JSON."""
         keys = ("frequency_hz", "frequency_ci95_hz", "damping_ratio", "damping_ci95")
         unknown = {} if self.has_lengths else {"amplitude_m_s2": None}
-        return {
+        data = {
             "run_dir": str(self.run_dir),
             "source": self.source,
             "level": self.level,
@@ -78,10 +92,11 @@ class Pluck:
             "by_amplitude": [asdict(point) | unknown for point in self.decay.by_amplitude],
             "warnings": list(self.warnings),
         }
+        return plain(data)
 
 
 def pluck(
-    run: Run | str | Path | None = None,
+    run: RunLike | None = None,
     *,
     rig: RigOrConnection = None,
     floor: int | None = None,
@@ -99,8 +114,8 @@ def pluck(
     """Measure the first mode's frequency and damping from a free decay.
 
     Args:
-        run: A stored run, or its folder. With none, a pluck is recorded first: a person pulls a
-            real building aside and lets go, and the simulator plucks its own.
+        run: A stored run, its folder, or a result that has one. With none, a pluck is recorded first: a person
+            pulls a real building aside and lets go, and the simulator plucks its own.
         rig: For a new recording: a shipped rig's name, a rig file, a `Rig` or an open `Connection`.
         floor: The floor whose sensor is used, from 1. By default the highest.
         from_s: Use the stored run from this time on, in seconds.
@@ -135,7 +150,7 @@ def pluck(
 
 @heavy
 def pluck_run(
-    run: Run | str | Path, *, level: str | None = None, from_s: float | None = None, to_s: float | None = None
+    run: RunLike, *, level: str | None = None, from_s: float | None = None, to_s: float | None = None
 ) -> Pluck:
     """Measure the strongest free decay in a run, on the highest floor that has a sensor unless ``level`` is given."""
     run = open_run(run)

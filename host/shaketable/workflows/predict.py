@@ -12,6 +12,7 @@ import numpy as np
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, option
+from shaketable.core.results import Result, plain
 from shaketable.core.units import G_M_S2
 from shaketable.model import Model, Runner, longest_step_s, required_model, steps_per_sample
 from shaketable.model.errors import collapse_words, naming
@@ -19,8 +20,9 @@ from shaketable.model.runner import in_sequence
 from shaketable.motion import Motion, make_motion, plan_motion
 from shaketable.motion.plan import WITHOUT_VIRTUAL
 from shaketable.motion.synthesis import quake_from_hz
-from shaketable.rig import Rig, load_rig
+from shaketable.rig import Rig, RigLike, load_rig
 from shearframe import Energy, Response, ShearFrame, energy_balance, wind_force
+from shearframe.brief import brief
 from shearframe.spectrum import band_limited, band_limited_share, substeps
 
 STEP = option("step_s", "--step", "Step")
@@ -42,11 +44,13 @@ _FREE_PERIODS = 5  # of the first mode, after the motion: a damper takes a few t
 
 
 @dataclass(frozen=True, eq=False)
-class Prediction:
+class Prediction(Result):
     """What a model does under a motion or forces. Peaks are over every step; the histories keep every few steps.
 
     Arrays whose names say "level" have a value for each of ``frame.levels``: any raft, the floors, any damper.
     If ``response.collapse`` is set, the histories are NaN from then on, and the peaks are infinite.
+
+    `plot` draws "drift", and for a building that has braces or can yield, "loops" and "energy".
 
     Attributes:
         rig: The rig whose building is the model.
@@ -78,6 +82,11 @@ class Prediction:
     warnings: tuple[str, ...]
     peak_shear_n: Array
     level_permanent_m: Array
+
+    def __repr__(self) -> str:
+        return brief(
+            self, name=self.name, rig=self.rig.name, peak_drift_m=self.peak_drift_m, warnings=len(self.warnings)
+        )
 
     @property
     def frame(self) -> ShearFrame:
@@ -111,7 +120,7 @@ class Prediction:
         frame = self.frame
         building = self.rig.building
         drift = self.peak_drift_m
-        return {
+        data = {
             "source": "model",
             "rig": self.rig.name,
             "motion": self.name,
@@ -127,6 +136,7 @@ class Prediction:
             **self._yielding_summary(),
             "warnings": list(self.warnings),
         }
+        return plain(data)
 
     def _yielding_summary(self) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -147,7 +157,7 @@ def absorbs(frame: ShearFrame) -> bool:
 
 def predict(
     motion: Motion | str | Path = "quake",
-    rig: Rig | str | Path | None = None,
+    rig: RigLike | None = None,
     *,
     step_s: float | None = None,
     fit: bool = False,
@@ -229,7 +239,7 @@ def predict_forces(rig: Rig, name: str, force_n: Array, step_s: float) -> Predic
 
 
 def predict_wind(
-    rig: Rig | str | Path | None = None,
+    rig: RigLike | None = None,
     *,
     peak_n: float | None = None,
     frequency_hz: float | None = None,

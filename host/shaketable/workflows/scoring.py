@@ -12,7 +12,7 @@ from shaketable.core.messages import Message
 from shaketable.core.offload import heavy
 from shaketable.rig import Rig
 from shaketable.rig.store import save_rig
-from shaketable.runs import Run
+from shaketable.runs import RunLike
 
 
 @heavy
@@ -22,9 +22,9 @@ def score_run(folder: Path, rig: Rig | Path | None = None, highpass_hz: float | 
 
 
 @heavy
-def witnesses(run: Comparison | Run | str | Path, other: Run | str | Path) -> Witnesses:
+def witnesses(run: RunLike, other: RunLike) -> Witnesses:
     """Line up two runs of one shake, such as a film and accelerometers."""
-    return witnesses_of(run if isinstance(run, Comparison) else compare(run), compare(other))
+    return witnesses_of(compare(run), compare(other))
 
 
 def compare_or_model(

@@ -11,7 +11,7 @@ from shaketable.core.terms import HYBRID, RIG
 from shaketable.motion import Motion, Plan, plan_from_arrays
 from shaketable.rig import Rig
 from shaketable.rig.store import model_only_notes
-from shaketable.runs import Run, open_run
+from shaketable.runs import Run, RunLike, open_run
 from shaketable.sim.faults import with_faults
 from shaketable.workflows.connection import (
     Centred,
@@ -152,7 +152,7 @@ def repeat_on(
 
 
 def repeat(
-    run: Run | str | Path,
+    run: RunLike,
     rig: RigOrConnection = None,
     *,
     out: str | Path | None = None,
@@ -168,7 +168,7 @@ def repeat(
     """Play a stored run's setpoints again, and compare the new run with the rig's model.
 
     Args:
-        run: A run's folder, or a `Run`.
+        run: A run, its folder, or a result that has one.
         rig: A shipped rig's name, a rig file, a `Rig` or an open `Connection`. By default the run's own rig.
         out: A new folder for the run. By default one under runs/.
         port: The table's serial port, or "auto" to find it. Without it, the rig is simulated.

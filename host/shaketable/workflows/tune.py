@@ -15,10 +15,12 @@ from shaketable.bench.process.messages import Stopped
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.files import check_target
 from shaketable.core.messages import Message, Term, joined
+from shaketable.core.results import Result, plain
 from shaketable.motion import Motion, Plan
 from shaketable.motion.tuned import write_tuned
 from shaketable.motion.tuning import DEFAULT_SHAKES, ENDINGS, Tuning, TuningShake, check_tunable, tune_drive
 from shaketable.rig import TABLE, Rig
+from shaketable.runs import Run
 from shaketable.workflows.connection import (
     TEXT_SENSORS,
     Centred,
@@ -29,6 +31,7 @@ from shaketable.workflows.connection import (
     planned,
     rig_of,
 )
+from shearframe.brief import brief
 
 _RIG_TROUBLE = ("incoherent", "reversed")
 _CHANNEL = 'a channel with level = "table"'
@@ -36,8 +39,10 @@ _TABLE_CHANNEL = Term(_CHANNEL, _CHANNEL, "one under Connect")
 
 
 @dataclass(frozen=True, eq=False)
-class TuneResult:
+class TuneResult(Result):
     """What `tune` found.
+
+    `plot` draws the table against its target, "tuned" or "untuned".
 
     Attributes:
         tuning: Each shake's drive and error, and why tuning ended.
@@ -57,11 +62,28 @@ class TuneResult:
     reason: str
     warnings: tuple[str, ...]
 
+    def __repr__(self) -> str:
+        return brief(
+            self,
+            source=self.source,
+            outcome=self.outcome,
+            untuned_table_nrmse=self.untuned_table_nrmse,
+            table_nrmse=self.table_nrmse,
+            warnings=len(self.warnings),
+        )
+
     @property
     def best(self) -> Comparison | None:
         """The shake in which the table followed its target most closely."""
         best = self.tuning.best
         return self.comparisons[self.tuning.shakes.index(best)] if best else None
+
+    @property
+    def run(self) -> Run:
+        """The run of that shake. Raises InputError if there is none."""
+        if self.best is None:
+            raise InputError("Tuning ended before the motion was played, so it has no run.", self.reason)
+        return self.best.run
 
     @property
     def table_nrmse(self) -> float | None:
@@ -95,7 +117,7 @@ class TuneResult:
             {"role": shake.role, "table_nrmse": shake.table_nrmse, "run_dir": str(comparison.run.folder)}
             for shake, comparison in zip(self.tuning.shakes, self.comparisons, strict=True)
         ]
-        return {
+        data = {
             "source": self.source,
             "outcome": self.outcome,
             "reason": self.reason,
@@ -104,6 +126,7 @@ class TuneResult:
             "table_nrmse": self.table_nrmse,
             "warnings": list(self.warnings),
         }
+        return plain(data)
 
 
 def check_tuned_name(path: str | Path, overwrite: bool = False) -> Path:

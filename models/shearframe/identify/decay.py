@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shearframe.arguments import ModelError, number
+from shearframe.brief import brief
 from shearframe.identify.guard import guarded
 from shearframe.identify.shaking import Shaking
 from shearframe.measure.decrement import Decrement, Disturbance, decrement
@@ -46,6 +47,15 @@ class Decay(Decrement):
 
     warnings: tuple[str, ...]
     aliases: Aliases
+
+    def __repr__(self) -> str:
+        return brief(
+            self,
+            frequency_hz=self.frequency_hz,
+            damping_ratio=self.damping_ratio,
+            peaks=len(self.peaks),
+            warnings=len(self.warnings),
+        )
 
 
 @guarded

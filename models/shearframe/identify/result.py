@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from shearframe.arguments import Array, ComplexArray
+from shearframe.brief import brief
 from shearframe.fitted import PartFit, SlipFit
 from shearframe.frame import ShearFrame
 from shearframe.identify.bins import FftBins
@@ -105,6 +106,15 @@ class Identification:
     warnings: tuple[str, ...]
     parts: tuple[PartFit, ...] = ()
     slipping: SlipFit | None = None
+
+    def __repr__(self) -> str:
+        return brief(
+            self,
+            floors=len(self.stiffness_n_per_m),
+            model=self.model or None,
+            failed=bool(self.failures),
+            warnings=len(self.warnings),
+        )
 
     @property
     def stiffness_ci95_n_per_m(self) -> Array:

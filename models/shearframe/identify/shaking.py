@@ -6,6 +6,7 @@ import numpy as np
 import scipy  # its subpackages load on first use, and some take a second
 
 from shearframe.arguments import Array
+from shearframe.brief import brief
 from shearframe.measure.ringing import true_runs
 from shearframe.measure.spectra import Segment
 
@@ -25,6 +26,9 @@ class Shaking:
     table_m_s2: Array  # (samples,)
     floors_m_s2: Array  # (samples, sensors), absolute, lowest first
     dt_s: float
+
+    def __repr__(self) -> str:
+        return brief(self, samples=len(self.table_m_s2), dt_s=self.dt_s)
 
 
 def segments(shaking: Shaking) -> list[Segment]:

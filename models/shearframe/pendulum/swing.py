@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from shearframe.arguments import Array, ModelError, number
+from shearframe.brief import brief
 from shearframe.pendulum.forcing import KINDS, Forcing
 from shearframe.pendulum.model import SAME, Pendulum
 from shearframe.pendulum.solutions import exact_motion, linear_motion, particular_motion, piece_spans
@@ -52,6 +53,9 @@ class Swing:
     steady_amplitude_rad: float | None
     phase_lag_rad: float | None
     warnings: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return brief(self, forcing=self.forcing.kind, samples=len(self.time_s), warnings=len(self.warnings))
 
 
 def swing(

@@ -9,11 +9,12 @@ from shaketable.core.messages import Message
 from shaketable.core.terms import RIG
 from shaketable.motion.base import Motion
 from shaketable.motion.conditioning import TICK_S
+from shaketable.motion.make import make_motion
 from shaketable.motion.plan import Plan, plan_motion
 from shaketable.motion.writers.gcode import with_printer_limits, write_gcode
 from shaketable.motion.writers.text import write_at2, write_csv, write_plain
 from shaketable.motion.writers.wav import write_wav
-from shaketable.rig import Rig
+from shaketable.rig import Rig, RigLike, load_rig
 
 _PLAIN = ".txt"
 _WRITERS: dict[str, Callable[[Path, Plan, Rig], str]] = {
@@ -31,13 +32,19 @@ def rig_for(path: str | Path, rig: Rig) -> Rig:
 
 
 def write_motion(
-    motion: Motion, rig: Rig, path: str | Path, *, fit: bool = False, time_scale: float = 1.0, overwrite: bool = False
+    motion: Motion | str | Path,
+    rig: RigLike,
+    path: str | Path,
+    *,
+    fit: bool = False,
+    time_scale: float = 1.0,
+    overwrite: bool = False,
 ) -> str:
     """Write a motion to a file, for another table or another program.
 
     Args:
-        motion: The motion, from `make_motion`.
-        rig: The rig whose table is to play it, from `load_rig`.
+        motion: A `Motion`, a kind such as "quake", or a record's file.
+        rig: The rig whose table is to play it: a `Rig`, a rig file or a shipped rig's name.
         path: Its ending picks the format. .csv (displacement), .at2, .wav and .gcode drive a table, so they
             hold the conditioned motion. .txt is the plain acceleration, conditioned only with ``fit``.
         fit: Bring the motion within the rig's limits: band first, then time, then amplitude.
@@ -55,7 +62,8 @@ def write_motion(
         cure = "End it in .csv (displacement), .at2, .wav, .gcode or .txt (plain acceleration)."
         raise InputError("this name does not say which format to write.", cure, path)
     check_target(path, overwrite)
-    rig = rig_for(path, rig)
+    rig = rig_for(path, load_rig(rig))
+    motion = motion if isinstance(motion, Motion) else make_motion(motion)
     if suffix == _PLAIN and not fit:
         with writing(path, overwrite) as scratch:
             return write_plain(scratch, motion.scaled(time_scale))

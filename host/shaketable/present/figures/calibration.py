@@ -205,10 +205,15 @@ def amplitude_chart(calibration: Calibration) -> Chart | None:
     )
 
 
+def fitted_run_chart(calibration: Calibration, run: Run | Path) -> Chart:
+    """`before_after_chart` of a stored run."""
+    before, after = (compare(run, rig) for rig in (calibration.rig, calibration.calibrated_rig))
+    return before_after_chart(calibration, before, after)
+
+
 def calibration_charts(calibration: Calibration, run: Run | Path) -> list[Chart]:
     """What is kept of a calibration: the fit, a run before and after it, and any change with amplitude."""
-    before, after = (compare(run, rig) for rig in (calibration.rig, calibration.calibrated_rig))
-    charts = [calibration_chart(calibration), before_after_chart(calibration, before, after)]
+    charts = [calibration_chart(calibration), fitted_run_chart(calibration, run)]
     if calibration.amplitude is not None and (amplitude := amplitude_chart(calibration)):
         charts.append(amplitude)
     return charts

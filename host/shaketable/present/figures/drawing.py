@@ -1,4 +1,4 @@
-"""The one way that a chart becomes a file or a picture in a page."""
+"""The one way that a chart becomes a file, a picture in a page, or a figure in a notebook."""
 
 import io
 import threading
@@ -14,6 +14,7 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.artist import getp
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.font_manager import get_font_names
@@ -97,10 +98,33 @@ def save_chart(chart: Chart, path: str | Path, overwrite: bool = False) -> Path:
     return path
 
 
-def figure_of(chart: Chart) -> Figure:
+class _PyplotFigure(Figure):
+    """A figure that its user draws, long after it was made."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        with _settings():
+            super().draw(renderer)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, object]:
+        """A notebook is showing it as a cell's value, so pyplot must not show it again when the cell ends."""
+        from matplotlib import pyplot
+
+        if "inline" in pyplot.get_backend():
+            pyplot.close(self)
+        return {}  # the picture itself is left to the notebook's own formats
+
+
+def pyplot_figure(chart: Chart) -> Figure:
+    """The chart as a figure that pyplot knows, and so can show. It picks a backend as for any other."""
+    from matplotlib import pyplot
+
+    return figure_of(chart, pyplot.figure(FigureClass=_PyplotFigure, layout="none"))
+
+
+def figure_of(chart: Chart, empty: Figure | None = None) -> Figure:
     """The chart as a matplotlib figure, with axes for each panel in their order."""
     with _settings():
-        figure = Figure(dpi=_WIDTH_PX / chart.width_in)
+        figure = empty or Figure(dpi=_WIDTH_PX / chart.width_in)
         for panel in chart.panels:
             _draw_panel(figure.add_axes((0, 0, 1, 1)), panel)
         _share(figure, chart)

@@ -7,7 +7,7 @@ import numpy as np
 
 from shaketable.core.arrays import Array
 from shaketable.core.units import DISCLAIMER, G_M_S2
-from shaketable.motion import Plan
+from shaketable.motion import Motion, Plan
 from shaketable.motion.codes import FOR_TEACHING
 from shaketable.present.charts import Axis, Band, Bars, Chart, Layer, Line, Marks, Panel, Points
 from shaketable.present.figures.hysteresis import energy_panel, predicted_loops
@@ -169,15 +169,22 @@ def planned_spectrum_chart(preview: MotionPreview) -> Chart:
     return Chart([panel], source="planned")
 
 
+def _history_panel(title: str, unit: str, values: Array, dt_s: float, length_s: float, note: str = "") -> Panel:
+    line = Line(dt_s * np.arange(len(values), dtype=np.float64), values)
+    return Panel(time_axis(length_s), centred_axis("", unit, values), [line], title, note=note)
+
+
 def plan_chart(plan: Plan) -> Chart:
     """The acceleration and the travel that a motion asks of the table."""
-
-    def panel(title: str, unit: str, values: Array, note: str = "") -> Panel:
-        line = Line(np.arange(len(values)) / plan.rate_hz, values)
-        return Panel(time_axis(plan.duration_s), centred_axis("", unit, values), [line], title, note=note)
-
+    times = 1 / plan.rate_hz, plan.duration_s
     panels = [
-        panel("Table acceleration", "g", plan.target_m_s2 / G_M_S2, plain_name(plan.motion.name)),
-        panel("Table travel", "mm", 1000 * plan.displacement_m),
+        _history_panel("Table acceleration", "g", plan.target_m_s2 / G_M_S2, *times, plain_name(plan.motion.name)),
+        _history_panel("Table travel", "mm", 1000 * plan.displacement_m, *times),
     ]
     return Chart(stacked(panels), source="planned")
+
+
+def motion_chart(motion: Motion) -> Chart:
+    """The same before it meets a table. It has no travel yet, since that depends on the table's band."""
+    panel = _history_panel("Ground acceleration", "g", motion.accel_m_s2 / G_M_S2, motion.dt_s, motion.duration_s)
+    return Chart([panel], motion.name, heights_in=[2.4])

@@ -22,6 +22,7 @@ from shearframe import response_spectrum
 from shearframe.measure.drift import USUAL_CORNER_HZ
 from shearframe.measure.spectra import fourier_amplitude, shown_range_hz
 
+FEWEST_SAMPLES = 16  # a shorter run has no charts
 _CLOSE_UP_SWINGS = 18
 _LEGIBLE_SWINGS = 80  # more than these across a page run together
 _TABLE_CLOSE_UP_S = 3.0

@@ -1,6 +1,8 @@
 """HTML pages that stand alone: templates that escape all text, and pictures inside the file."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -14,6 +16,7 @@ from shaketable.core.files import check_target, writing
 from shaketable.core.messages import Message, spell
 from shaketable.core.text import storable
 from shaketable.core.units import DISCLAIMER
+from shaketable.present.values import Sheet
 
 SOURCES = {
     "simulated": "Simulated data: a computer stood in for the table, the building and the sensors.",
@@ -58,6 +61,21 @@ def render(template: str, **values: Any) -> str:
     """Fill one of the templates, and return the page."""
     page = _templates().get_template(template).render(today=f"{datetime.now():%Y-%m-%d %H:%M}", **values)
     return storable(page)
+
+
+def notebook_html(sheet: Sheet) -> str:
+    """A fragment for a notebook's cell, which names parameters as Python does."""
+
+    def spelled(texts: Iterable[str]) -> list[str]:
+        return [spell(text, "python") for text in texts if text]
+
+    return render(
+        "sheet.html",
+        title=sheet.title,
+        tables=[replace(table, rows=table.texts) for table in sheet.tables],
+        notes=spelled(sheet.notes),
+        warnings=spelled(sheet.warnings),
+    )
 
 
 def html_target(path: str | Path, overwrite: bool) -> Path:

@@ -15,30 +15,34 @@ from shaketable.present.calibration import calibration_results
 from shaketable.present.figures.calibration import calibration_charts
 from shaketable.present.figures.drawing import picture
 from shaketable.present.figures.hysteresis import measured_loops_chart
-from shaketable.present.figures.run import close_up_chart, hybrid_chart, overlay_chart, spectra_chart, table_chart
+from shaketable.present.figures.run import (
+    FEWEST_SAMPLES,
+    close_up_chart,
+    hybrid_chart,
+    overlay_chart,
+    spectra_chart,
+    table_chart,
+)
 from shaketable.present.figures.side_by_side import peaks_chart, traces_chart
 from shaketable.present.html.pages import html_target, render, write_page
 from shaketable.present.hybrid import hybrid_results
 from shaketable.present.plain import plain_name
 from shaketable.present.response import response_notes, response_table
 from shaketable.present.run import filter_line, run_results
-from shaketable.rig import Rig
-from shaketable.runs import Run
+from shaketable.rig import RigLike
+from shaketable.runs import Run, RunsLike, each_run
 from shaketable.runs.calibration import Calibration
 from shaketable.runs.calibration_files import has_calibration, load_calibration
 from shaketable.runs.film import open_filmed
 
 MOST_RUNS = 6  # more columns do not fit on paper
-_FEWEST_SAMPLES = 16
-
-AnyRun = Comparison | Run | str | Path
 
 
 @heavy
 def write_report(
-    runs: AnyRun | Sequence[AnyRun],
+    runs: RunsLike,
     path: str | Path,
-    rig: Rig | str | Path | None = None,
+    rig: RigLike | None = None,
     *,
     highpass_hz: float | None = None,
     title: str = "",
@@ -49,9 +53,9 @@ def write_report(
     """Write the report of a run, or of several side by side, as one HTML file.
 
     Args:
-        runs: One to six runs, their folders, or comparisons. A Comparison keeps its own model and filter.
+        runs: One to six runs, their folders, or results that have them, as for `compare`.
         path: The file to write, ending in .html.
-        rig: The model, as a rig, a shipped rig's name or a rig file. By default each run's own.
+        rig: The model, as a rig, a calibration, a shipped rig's name or a rig file. By default each run's own.
         highpass_hz: The drift filter's corner, in Hz. By default each run's own.
         title: The page's heading. By default the run's name.
         author: Who made it, for under the heading.
@@ -61,10 +65,10 @@ def write_report(
     Returns:
         The path of the file.
     """
-    given = [runs] if isinstance(runs, AnyRun) else runs
+    given = each_run(runs)
     _require_count(len(given))
     path = html_target(path, overwrite)
-    comparisons = [run if isinstance(run, Comparison) else compare(run, rig, highpass_hz=highpass_hz) for run in given]
+    comparisons = [compare(run, rig, highpass_hz=highpass_hz) for run in given]
     return write_page(report_html(comparisons, title, author, predicted), path, overwrite)
 
 
@@ -139,7 +143,7 @@ def _section(comparison: Comparison, calibration: Calibration | None) -> dict[st
     if comparison.has_model:
         section["building"] = report_tables.building_table(building)
         section["building_notes"] = list(report_tables.building_notes(building))
-    if run.samples < _FEWEST_SAMPLES:
+    if run.samples < FEWEST_SAMPLES:
         return section
     results = run_results(comparison, calibration)
     if not run.manifest.has_lengths:
