@@ -94,11 +94,13 @@ def test_rig_and_lesson_files_have_the_same_keys(release):
         assert not set(released) - set(current[kind]), kind
 
 
-def test_commands_print_the_same_json_keys(release):
-    current = interface.json_keys(release["json_keys"])
-    for line, released in release["json_keys"].items():
-        shown = {key for key in released if JSON_KEYS_NOT_IN_THE_MANUAL.isdisjoint(key.split("."))}
-        assert not shown - set(current[line]), line
+def test_commands_print_the_same_json_keys():
+    releases = [json.loads(path.read_bytes())["json_keys"] for path in RELEASES]
+    current = interface.json_keys(dict.fromkeys(line for release in releases for line in release))
+    for release in releases:
+        for line, released in release.items():
+            shown = {key for key in released if JSON_KEYS_NOT_IN_THE_MANUAL.isdisjoint(key.split("."))}
+            assert not shown - set(current[line]), line
 
 
 def has(value, attributes):

@@ -60,6 +60,8 @@ COMMANDS = (
     "verify",
     "ports",
     "doctor --yes",
+    "hybrid pulse --pga 0.1 --duration 2 --rig soil-3 --fast",
+    "contest contest --fast",
 )
 
 
@@ -128,6 +130,7 @@ def _schema_keys(schema, definitions, prefix=""):
 def json_keys(lines):
     """Run each command line here, and give the paths of the keys that it prints."""
     shutil.copy(FORMAT_1 / "lesson.toml", "lesson.toml")
+    shutil.copytree(FORMAT_1.with_name("contest1"), "contest")
     stored = shaketable.open_run(FORMAT_1 / "run")
     header = ",".join(["time", *stored.levels])
     np.savetxt("log.csv", np.c_[stored.time_s, stored.acceleration_m_s2], delimiter=",", header=header, comments="")
