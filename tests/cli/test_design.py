@@ -87,12 +87,20 @@ def test_a_code_has_the_motions_time_scale(cli):
         "Period (s);Sa (g)\r\n0;0,4\r\n0,2;1,0\r\n1;0,6\r\n",
         "T [s],Sa [m/s2]\n1,5.88399\n0.2,9.80665\n0,3.92266\n",
         "Frequency (Hz),PSA\n1,0.6\n5,1\n10,0.7\n",
+        "sa_g,period_s\n0.4,0\n1,0.2\n0.6,1\n",
+        "Sa,T\n0.4,0\n1,0.2\n0.6,1\n",
     ],
 )
 def test_a_users_own_curve(cli, text):
     Path("own.csv").write_text(text)
     found = printed(cli, "spectrum", "--code", "own.csv", "--periods", "0.1,0.6,2")["code_psa_g"]
     assert found[:2] == pytest.approx([0.7, 0.8]) and found[2] is None
+
+
+def test_a_curve_whose_columns_may_be_mixed_up_is_refused(cli):
+    Path("own.csv").write_text("0.4 0.05\n1 0.2\n0.6 1\n")
+    outcome = cli("spectrum", "--code", "own.csv")
+    assert outcome.status == 2 and "not in order" in outcome.err
 
 
 @pytest.mark.parametrize(
