@@ -65,7 +65,8 @@ def test_a_model_that_collapses_under_a_stored_run_is_not_drawn_on(cli):
     weak = shaketable.load_rig(rig_file("[building]\nyield_shear_n = 0.3\n"))
     found = shaketable.compare(run, weak)
     assert not found.has_model and "collapses" in found.warnings[0] and found.storeys[0].resolved
-    assert cli("compare", run.folder, "--rig", "mine.toml").status == 0
+    shown = cli("compare", run.folder, "--rig", "mine.toml")
+    assert shown.status == 0 and "since the model collapses" in shown.out
 
 
 def test_predict_with_fit_is_what_the_check_says(cli):

@@ -78,6 +78,10 @@ def _without_model(comparison: Comparison) -> Verdict:
     if not comparison.run.manifest.has_lengths:
         words = "This film has no size, so it shows no length. For drift, mark the tower's corners and give its size."
         return Verdict("no model", words, "Frequency and damping only")
+    if comparison.rig.building.described:
+        return Verdict(
+            "no model", "Nothing is predicted, since the model collapses in this run.", "The model collapses"
+        )
     text: str = "Nothing is predicted, since the rig describes no building."
     if comparison.rig.building.floors > 1:
         text = Message(text, " Weigh its floors, and ", CALIBRATE, " fits a model to them.")
