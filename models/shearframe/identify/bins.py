@@ -50,10 +50,9 @@ class FftBins:
 
     @cached_property
     def end_samples(self) -> ComplexArray:
-        """The FFT of each sensor's first sample, then of its last, as (bins, sensors, columns)."""
-        sensors = self.floors.shape[1]
-        first = np.broadcast_to(np.eye(sensors), (len(self.numbers), sensors, sensors))
-        return np.concatenate([first, first / self.back[:, :, None]], axis=2)
+        """The FFT of a sensor's first sample and of its last, (2, sensors, bins)."""
+        ends = np.array([np.ones(len(self.back)), self.back[:, 0].conj()])
+        return np.broadcast_to(ends[:, None], (2, *self.floors.T.shape))
 
 
 def transform(segment: Segment) -> FftBins:

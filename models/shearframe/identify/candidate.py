@@ -7,7 +7,7 @@ from typing import Literal, Self, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shearframe.arguments import Array, Mask
+from shearframe.arguments import GRAVITY_M_S2, Array, Mask
 from shearframe.frame import consistent_mass, from_drifts
 from shearframe.identify.bins import FftBins
 from shearframe.identify.first_mode import SwayGrid
@@ -16,7 +16,7 @@ from shearframe.identify.model import FrequencyResponse
 from shearframe.joints import hanging_weight_stiffness, storey_stiffness_matrix
 
 # Each is a run of entries in a candidate's vector, scaled to suit one step length. Zero leaves an effect out.
-# They run from the modes to the sensors, so that a nudge of one leaves the work on those before it as it is.
+# Those before "damping" give the modes, and those from "gain" to "mount" each act on one sensor's reading alone.
 Block = Literal[
     "stiffness",  # ln of each storey's columns
     "mass",  # ln of each floor's over the entered one. Their mean has no effect, since no shaking shows it
@@ -124,10 +124,14 @@ class Candidate:
         return self.vector[self.layout.blocks[block]]
 
     def moved(self, vector: Array) -> Self:
-        return replace(self, vector=vector)
+        moved = replace(self, vector=vector)
+        frame = slice(self.layout.blocks["damping"].start)
+        if "modes" in vars(self) and (vector[frame] == self.vector[frame]).all():
+            vars(moved).update(modes=self.modes, participating_shapes=self.participating_shapes)
+        return moved
 
-    def response(self, bins: FftBins, near: FrequencyResponse | None = None) -> FrequencyResponse:
-        return FrequencyResponse(self, bins, near)
+    def response(self, bins: FftBins) -> FrequencyResponse:
+        return FrequencyResponse(self, bins)
 
     def with_block(self, block: Block, values: ArrayLike) -> Self:
         vector = self.vector.copy()
@@ -227,6 +231,32 @@ class Candidate:
         """Each mode's shape times its participation factor, (floors, modes)."""
         shapes = self.modes[1]
         return np.asarray(shapes * (self.mass_kg @ shapes))
+
+    @cached_property
+    def sensed_shapes(self) -> Array:
+        """What perfect sensors read of each mode, (3, sensors, modes).
+
+        That is of its forced acceleration, of its forced displacement, and of its free vibration.
+        """
+        omega, shapes = self.modes
+        floors = list(self.layout.floors)
+        sensed = np.array([self.participating_shapes[floors], np.zeros((len(floors), len(omega))), shapes[floors]])
+        if self["tilt"].any():
+            # A sensor that turns with its storey reads some gravity.
+            per_drift = (GRAVITY_M_S2 * self["tilt"] / self.layout.height_m[floors])[:, None]
+            sensed[1] = per_drift * np.diff(self.participating_shapes, axis=0, prepend=0)[floors]
+            sensed[2] -= per_drift * np.diff(shapes, axis=0, prepend=0)[floors] / omega**2
+        return sensed
+
+    @property
+    def sensed_first_shape(self) -> Array:
+        """What they read of the first mode near its resonance, times its participation."""
+        return np.asarray(self.sensed_shapes[0, :, 0] - self.sensed_shapes[1, :, 0] / self.modes[0][0] ** 2)
+
+    @property
+    def first_mode(self) -> Array:
+        """Its unknowns, as `SteppedMode` takes them."""
+        return np.concatenate([np.log(self.modes[0][:1]), self["damping"][:1], self["amplitude"], self["memory"]])
 
     @property
     def frequencies_hz(self) -> Array:

@@ -1,6 +1,6 @@
 """From the measurements to the frame that is reported: the likeliest model, refined for drift where it misfits."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +9,7 @@ import numpy as np
 from shearframe.amplitude import AmplitudeCurve
 from shearframe.arguments import Array
 from shearframe.frame import ShearFrame
+from shearframe.identify import progress
 from shearframe.identify.candidate import Block, Candidate
 from shearframe.identify.drift import DriftErrors, refine
 from shearframe.identify.effects import DIAGNOSES, is_needed, rival, select_effects
@@ -116,14 +117,11 @@ class ChosenModel:
         )
 
 
-def choose_model(
-    likelihood: Likelihood, plain: FrameFit, allowed: Sequence[Block], progress: Callable[[str, float], None]
-) -> ChosenModel:
+def choose_model(likelihood: Likelihood, plain: FrameFit, allowed: Sequence[Block]) -> ChosenModel:
     """The simplest model that the data supports, among those with the ``allowed`` effects."""
     frame_effects = [effect for effect in allowed if effect != "timing"]
-    selected = select_effects(
-        likelihood, plain, frame_effects, lambda done: progress("Trying joints and amplitude", 0.3 + 0.35 * done)
-    )
+    progress.stage("Trying joints and amplitude", 0.45, 0.75)
+    selected = select_effects(likelihood, plain, frame_effects)
     likeliest, alternative = _weighed_up(selected, rival(likelihood, selected, allowed))
     if likeliest is not selected and alternative is None:  # the winner has rivals of its own
         likeliest, alternative = _weighed_up(likeliest, rival(likelihood, likeliest, allowed))
@@ -139,12 +137,7 @@ def choose_model(
             trials += ["joints", "uneven joints"]
         # With this much misfit the fitted gains stand in for the model's own error, and the overlay leaves them out.
         start = final.without("gain") if misfits else final
-        final, kept = refine(
-            likelihood,
-            start,
-            [effect for effect in trials if effect in allowed],
-            lambda done: progress("Refining for drift", 0.65 + 0.25 * done),
-        )
+        final, kept = refine(likelihood, start, [effect for effect in trials if effect in allowed])
         effects = [*kept, *(effect for effect in effects if effect in ("mass", "wall mass"))]
         unexplained = drift.unexplained(final, likeliest.errors.noise)
     if "timing" in allowed and _timing_matters(likelihood, likeliest, final, drift):

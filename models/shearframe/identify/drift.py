@@ -4,19 +4,23 @@ By Parseval's theorem the squared error of the filtered drift in time is a weigh
 minimises the overlay's own score.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from shearframe.arguments import Array, ComplexArray
+from shearframe.identify import progress
 from shearframe.identify.bins import FftBins
 from shearframe.identify.candidate import JOINT_SCALE, Block, Candidate, with_dependants
+from shearframe.identify.columns import Columns, products
 from shearframe.identify.effects import with_sway_grid
 from shearframe.identify.estimate import FRAME, Likelihood
-from shearframe.identify.solver import Solution, Unknowns, evaluate, solve
+from shearframe.identify.projection import Projection, Unknowns
+from shearframe.identify.solver import Solution, solve
 from shearframe.identify.start import tuned
 from shearframe.identify.validation import held_out_cost
+from shearframe.identify.weights import Weights
 from shearframe.measure.filters import drift_gain
 
 # Drift is nearly all first mode, and left alone it would trade the higher modes away. So acceleration counts too,
@@ -33,6 +37,23 @@ LEAST_MEMORY = 0.002
 TRIAL_JOINT_RATIO = 40.0
 
 
+@dataclass(frozen=True, eq=False)
+class _DriftWeights:
+    bins: FftBins
+    gains: Array  # (drifts, bins)
+
+    def weigh(self, errors: ComplexArray, band: slice) -> ComplexArray:
+        errors[:, 1:] -= errors[:, :-1]
+        errors *= self.gains[:, band]
+        return errors
+
+    def products(self, columns: Columns, band: slice) -> Array:
+        return products(self.weigh(columns.in_full(), band))
+
+    def table(self, errors: ComplexArray) -> ComplexArray:
+        return self.bins.table
+
+
 class DriftErrors:
     """Turns errors of acceleration into errors of drift, between each sensor and the next, over that drift's size."""
 
@@ -46,22 +67,21 @@ class DriftErrors:
         drifts = (np.diff(bins.floors, axis=1, prepend=bins.table[:, None]) * self._filter[bins] for bins in parts)
         self._sizes = np.sqrt(sum((np.abs(drift) ** 2).sum(axis=0) for drift in drifts) + 1e-300)
 
-    def __call__(self, bins: FftBins, transfer: ComplexArray, errors: ComplexArray) -> ComplexArray:
-        return np.asarray(np.diff(errors, axis=1, prepend=0) * (self._filter[bins] / self._sizes)[:, :, None])
+    def __call__(self, bins: FftBins, transfer: ComplexArray) -> Weights:
+        return _DriftWeights(bins, self._filter[bins].T / self._sizes[:, None])
 
     def unexplained(self, candidate: Unknowns, noise: float) -> Array:
         """Each drift's nrmse that is left once the sensors' noise is generously allowed for."""
-        errors, _ = evaluate(candidate, self._parts, self)
-        squares = (np.abs(np.concatenate(errors)) ** 2).sum(axis=0)
+        squares = np.zeros(len(self._sizes))
         for bins in self._parts:
-            through = np.abs(np.diff(candidate.response(bins).transfer, axis=1, prepend=0)) ** 2
+            fitted = Projection(candidate, bins, self)
+            squares += (np.abs(fitted.errors) ** 2).sum(axis=0)
+            through = np.abs(np.diff(fitted.response.transfer, axis=1, prepend=0)) ** 2
             squares -= 2 * noise * ((2 + through) * (self._filter[bins] / self._sizes) ** 2).sum(axis=0)
         return np.asarray(np.sqrt(np.maximum(squares, 0)))
 
 
-def refine(
-    likelihood: Likelihood, start: Candidate, effects: Sequence[Block], progress: Callable[[float], None]
-) -> tuple[Candidate, tuple[Block, ...]]:
+def refine(likelihood: Likelihood, start: Candidate, effects: Sequence[Block]) -> tuple[Candidate, tuple[Block, ...]]:
     """The frame with the least drift error near ``start``, and those of ``effects`` that it needs.
 
     The sensors stay as they are in ``start``. Drift alone would misuse their timing, to turn the first mode's phase.
@@ -90,16 +110,16 @@ def refine(
         return solve(frame, likelihood.parts, errors, freed, penalty=off_frequency, steps=25, tolerance=1e-3)
 
     def blind_errors(solution: Solution[Candidate]) -> Array:
-        costs = held_out_cost(solution, likelihood.parts)
+        costs = held_out_cost(solution)
         return np.asarray(costs + np.sum(off_frequency(solution.candidate) ** 2) / len(costs))
 
     def undamped(solution: Solution[Candidate]) -> bool:
         """A fit that takes all damping out of the first mode has bent its unknowns round an error of the model."""
         return bool(prior.at_bounds(solution.candidate.vector)[0][layout.blocks["damping"].start])
 
+    progress.stage("Refining for drift", 0.75, 0.9)
     best = fitted(start, kept)
-    for done, effect in enumerate(tuple(kept)):
-        progress((done + 1) / (len(WORTH_KEEPING) + 1))
+    for effect in tuple(kept):
         rest = [other for other in kept if other not in with_dependants(effect)]
         simpler = fitted(best.candidate.without(effect), rest)
         # The median, since a span that alone holds the strongest or the weakest motion cannot be predicted at all

@@ -1,6 +1,6 @@
 """Choose the simplest model that the data supports: add effects one by one, and keep those that predict."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from shearframe.arguments import Array, Mask
 from shearframe.identify.candidate import JOINT_SCALE, NEEDS, Block, Candidate, Instrumentation, with_dependants
 from shearframe.identify.estimate import FrameFit, Likelihood, coarse_fits
 from shearframe.identify.first_mode import SwayGrid
-from shearframe.identify.solver import Solution, errors_in_variables, evaluate, solve
+from shearframe.identify.solver import Solution, errors_of, solve
 from shearframe.identify.start import jointed_starts
 from shearframe.identify.validation import held_out_cost
 
@@ -59,9 +59,7 @@ def with_sway_grid(candidate: Candidate, likelihood: Likelihood) -> Candidate:
     return replace(candidate, sway=grid)
 
 
-def select_effects(
-    likelihood: Likelihood, plain: FrameFit, allowed: Sequence[Block], progress: Callable[[float], None]
-) -> FrameFit:
+def select_effects(likelihood: Likelihood, plain: FrameFit, allowed: Sequence[Block]) -> FrameFit:
     """Add the most promising effect while one helps, then drop any that a later one has made needless."""
     fit = plain
     if "joints" in allowed and not plain.errors.fits:
@@ -70,8 +68,7 @@ def select_effects(
         if is_needed(first, richer, plain.candidate, likelihood):
             fit = richer
     untried = [effect for effect in allowed if effect not in fit.effects]
-    for trial in range(_MOST_TRIALS):
-        progress((trial + 1) / (_MOST_TRIALS + 1))
+    for _ in range(_MOST_TRIALS):
         effect = _most_promising(likelihood, fit, untried)
         if effect is None:
             break
@@ -188,7 +185,7 @@ def _newton_step(slopes: Solution[Candidate], free: Mask) -> tuple[Array, float]
 
 def _excess(likelihood: Likelihood, candidate: Candidate, noise: float) -> float:
     """Twice the squared error beyond the noise, which is a sum of squares once it is divided by a variance."""
-    errors = np.concatenate(evaluate(candidate, likelihood.parts, errors_in_variables)[0])
+    errors = np.concatenate(errors_of(candidate, likelihood.parts))
     return 2 * max(float(np.sum(np.abs(errors) ** 2)) - noise * errors.size, 0.0)
 
 
@@ -204,4 +201,4 @@ def is_needed(effect: Block, richer: FrameFit, simpler: Candidate, likelihood: L
     unknowns = int(simpler.layout.mask(effect).sum())
     if without.cost - richer.solution.cost < _chance(unknowns):
         return False
-    return bool(held_out_cost(richer.solution, likelihood.parts).sum() < held_out_cost(without, likelihood.parts).sum())
+    return bool(held_out_cost(richer.solution).sum() < held_out_cost(without).sum())

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from shearframe.arguments import ModelError
+from shearframe.identify import progress
 from shearframe.identify.bins import FftBins, thinned, within
 from shearframe.identify.candidate import Block, Candidate
 from shearframe.identify.misfit import ErrorModel, error_model, white_noise
 from shearframe.identify.priors import Prior, frame_prior
-from shearframe.identify.solver import Solution, errors_in_variables, evaluate, solve
+from shearframe.identify.solver import Solution, errors_of, solve
 from shearframe.identify.start import distinct, isospectral
 from shearframe.measure.peaks import Peak
 from shearframe.measure.spectra import Spectra
@@ -50,7 +51,7 @@ class Likelihood:
 
     def white(self, candidate: Candidate) -> ErrorModel:
         """The weighting that takes all of this candidate's error for noise."""
-        errors = evaluate(candidate, self.parts, errors_in_variables)[0]
+        errors = errors_of(candidate, self.parts)
         return white_noise(self.parts, float(np.mean(np.abs(np.concatenate(errors)) ** 2)) + 1e-30)
 
     def fit(self, start: Candidate, effects: tuple[Block, ...] = ()) -> FrameFit:
@@ -58,7 +59,7 @@ class Likelihood:
         prior = self.freeing(start, effects)
         solution = solve(start, self.parts, self.white(start), prior, tolerance=1e-3)
         for _ in range(2):
-            left = evaluate(solution.candidate, self.parts, errors_in_variables)[0]
+            left = errors_of(solution.candidate, self.parts)
             errors = error_model(self.parts, left, self.spectra)
             solution = solve(solution.candidate, self.parts, errors, prior, tolerance=1e-5 if errors.fits else 1e-3)
         return FrameFit(solution, effects, errors)
@@ -74,6 +75,7 @@ def plain_fit(
 ) -> tuple[Likelihood, FrameFit, tuple[Candidate, ...]]:
     """The most likely plain shear frame; and, where sensors are missing, others that fit as well."""
     layout = starts[0].layout
+    progress.stage("Finding the modes", 0.05, 0.25)
     coarse = coarse_fits(everything, starts, shared_clock)
     best = coarse[0]
     low_hz, high_hz = best.frequencies_hz[[0, -1]]
@@ -83,6 +85,7 @@ def plain_fit(
     parts = band(everything, low_hz, high_hz, layout.storeys)
     prior = frame_prior(best, max(bins.dt_s for bins in everything), shared_clock)
     likelihood = Likelihood(parts, spectra, peaks, prior, shared_clock)
+    progress.stage("Fitting stiffness and damping", 0.25, 0.45)
     fit = likelihood.fit(best)
     if layout.complete:
         return likelihood, fit, ()

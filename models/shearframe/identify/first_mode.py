@@ -15,6 +15,7 @@ import scipy
 from shearframe.amplitude import VaryingMode
 from shearframe.arguments import Array, ComplexArray
 from shearframe.identify.bins import FftBins
+from shearframe.identify.projection import STEP
 from shearframe.measure.spectra import Segment
 
 KNOTS = 6
@@ -146,46 +147,54 @@ def _prewarped(omega: Array, ratio: Array, step_s: float) -> Array:
 
 
 class SteppedMode:
-    """The mode's response through one segment, and how it changes when the unknowns are nudged."""
+    """The mode's response through one segment, and how it changes with the unknowns.
 
-    def __init__(
-        self, grid: SwayGrid, bins: FftBins, omega: float, ratio: float, unknowns: Array, memory: float
-    ) -> None:
+    Those are ln ω, ln ζ, the unknowns of `SwayGrid.factors`, and the memory.
+
+    Attributes:
+        beyond_linear: The bins of the mode's absolute acceleration, less the linear mode's.
+    """
+
+    def __init__(self, grid: SwayGrid, bins: FftBins, unknowns: Array) -> None:
         self._grid = grid
-        self._memory = memory
         self._bins = bins
+        self._unknowns = unknowns
+        self._memory = float(unknowns[-1])
         self._record = grid.records[bins.segment]
-        self._values = self._at_knots(omega, ratio, unknowns)
-        self._omega = float(_prewarped(np.array(omega), np.array(ratio), self._record.step_s)[0])
+        self._values = self._at_knots(unknowns)
+        self._omega = float(_prewarped(np.exp(unknowns[0]), np.exp(unknowns[1]), self._record.step_s)[0])
         omegas, ratios = self._values
-        self._history = _stepped(VaryingMode(self._omega, grid.knots_m, omegas, ratios, 1 + memory), self._record)
-        self._acceleration = self._transform(self._history[:, 2:] - self._record.load[:, None])[:, 0]
-        self._table = self._transform(-self._record.load[:, None])[:, 0]
+        mode = VaryingMode(self._omega, grid.knots_m, omegas, ratios, 1 + self._memory)
+        self._history = _stepped(mode, self._record)
+        load = self._record.load
+        acceleration, self._table = self._transform(np.array([self._history[:, 2] - load, -load]))
         self._warped_s = 2 / self._record.step_s * np.tanh(bins.s[:, 0] * self._record.step_s / 2)
+        self.beyond_linear: ComplexArray = acceleration - self._linear(unknowns)
 
-    def beyond_linear(self, omega: float, ratio: float, unknowns: Array, memory: float) -> ComplexArray:
-        """The bins of the mode's absolute acceleration, less the linear mode's. It is exact at the unknowns
-        that the mode was stepped with, and true to first order near them."""
-        acceleration = self._acceleration
-        change = np.append(self._at_knots(omega, ratio, unknowns) - self._values, memory - self._memory)
-        if change.any():
-            acceleration = acceleration + self._slopes @ change
-        warped, warped_ratio = _prewarped(np.array(omega), np.array(ratio), self._record.step_s)
-        passed = warped**2 + 2 * warped_ratio * warped * self._warped_s
-        return np.asarray(acceleration - passed / (passed + self._warped_s**2) * self._table)
+    def slopes(self) -> ComplexArray:
+        """The change of ``beyond_linear`` with each unknown, (unknowns, bins)."""
+        nudged = self._unknowns + STEP * np.eye(len(self._unknowns))
+        changes = [np.append(self._at_knots(each) - self._values, each[-1] - self._memory) for each in nudged]
+        slopes = np.array(changes) @ self._by_knots()
+        slopes[:2] -= np.array([self._linear(each) for each in nudged[:2]]) - self._linear(self._unknowns)
+        return np.asarray(slopes / STEP)
 
-    def _at_knots(self, omega: float, ratio: float, unknowns: Array) -> Array:
-        frequency, damping = self._grid.factors(unknowns)
-        return _prewarped(omega * frequency, ratio * damping, self._record.step_s)
+    def _linear(self, unknowns: Array) -> ComplexArray:
+        omega, ratio = _prewarped(np.exp(unknowns[0]), np.exp(unknowns[1]), self._record.step_s)
+        passed = omega**2 + 2 * ratio * omega * self._warped_s
+        return np.asarray(passed / (passed + self._warped_s**2) * self._table)
 
-    def _transform(self, columns: Array) -> ComplexArray:
-        """Columns of values at each step, as the bins have them. Bins that the step cannot carry are zero."""
-        spectrum = np.fft.rfft(columns, axis=0, norm="forward") * np.sqrt(self._bins.segment.duration_s)
-        spectrum[-1] = 0
-        return np.asarray(spectrum[np.minimum(self._bins.numbers, len(spectrum) - 1)])
+    def _at_knots(self, unknowns: Array) -> Array:
+        omegas, ratios = np.exp(unknowns[:2, None]) * self._grid.factors(unknowns[2:-1])
+        return _prewarped(omegas, ratios, self._record.step_s)
 
-    @cached_property
-    def _slopes(self) -> ComplexArray:
+    def _transform(self, rows: Array) -> ComplexArray:
+        """Rows of values at each step, as the bins have them. Bins that the step cannot carry are zero."""
+        spectrum = np.fft.rfft(rows, norm="forward") * np.sqrt(self._bins.segment.duration_s)
+        spectrum[:, -1] = 0
+        return np.asarray(spectrum.take(self._bins.numbers, axis=1, mode="clip"))
+
+    def _by_knots(self) -> ComplexArray:
         """The change of the acceleration's bins with ω, then ζ, at each knot; and with the memory.
 
         The linearised Newmark steps are one banded system in (δq, δv, δa) of every step. It leaves out
@@ -221,4 +230,4 @@ class SteppedMode:
         changes = scipy.linalg.solve_banded(
             (5, 1), band.reshape(7, -1), forces.reshape(3 * len(q), -1), check_finite=False
         )
-        return self._transform(changes[2::3])
+        return self._transform(changes[2::3].T)

@@ -20,6 +20,7 @@ from shearframe.identify.guard import guarded
 from shearframe.identify.intervals import intervals
 from shearframe.identify.masses import usual_uncertainty_kg
 from shearframe.identify.prepare import Prepared, prepare, spectra_of_motion
+from shearframe.identify.progress import reported_to, stage
 from shearframe.identify.result import Identification, transfer_functions, typical_amplitude, unit_shapes
 from shearframe.identify.shaking import Shaking
 from shearframe.identify.start import starts
@@ -84,7 +85,7 @@ def identify(
             plain linear frame.
         height_m: The storey height, one value or one for each storey.
         wall_mass_kg: As for `ShearFrame`, if it is known.
-        progress: Called with the name of each stage and the fraction done.
+        progress: Called often with the stage's name and the fraction done. What it raises ends the fit.
 
     Returns:
         Each storey's stiffness and each mode's damping, with intervals and warnings.
@@ -118,23 +119,23 @@ def identify(
         fitted = plain_fit(everything, guesses, spectra, found, shared_clock=shared_clock)
         return _FirstFit(ready, everything, *fitted)
 
-    progress("Taking the FFT", 0.0)
-    ready = prepare(shakings, floors, line_up_clocks=not shared_clock)
-    progress("Fitting stiffness and damping", 0.1)
-    first = first_fit(ready)
-    if ready.shifted and not first.plain.errors.fits:
-        # Heavy damping passes for an offset between clocks, so the fit must bear the offset out.
-        with suppress(ModelError):
-            first = min(first, first_fit(prepare(shakings, floors, line_up_clocks=False)), key=_FirstFit.error)
-    allowed: list[Block] = []
-    if model == "auto":
-        allowed += possible_effects(first.plain.candidate.layout)
-    if model == "auto" and first.ready.lags_s is not None:
-        allowed.append("timing")
-    chosen = choose_model(first.likelihood, first.plain, allowed, progress)
+    with reported_to(progress):
+        stage("Taking the FFT", 0.0, 0.05)
+        ready = prepare(shakings, floors, line_up_clocks=not shared_clock)
+        first = first_fit(ready)
+        if ready.shifted and not first.plain.errors.fits:
+            # Heavy damping passes for an offset between clocks, so the fit must bear the offset out.
+            with suppress(ModelError):
+                first = min(first, first_fit(prepare(shakings, floors, line_up_clocks=False)), key=_FirstFit.error)
+        allowed: list[Block] = []
+        if model == "auto":
+            allowed += possible_effects(first.plain.candidate.layout)
+        if model == "auto" and first.ready.lags_s is not None:
+            allowed.append("timing")
+        chosen = choose_model(first.likelihood, first.plain, allowed)
 
-    progress("Working out the uncertainty", 0.9)
-    return _result(chosen, first.alternatives, first.everything, first.ready.warnings)
+        stage("Working out the uncertainty", 0.9, 1.0)
+        return _result(chosen, first.alternatives, first.everything, first.ready.warnings)
 
 
 def _result(

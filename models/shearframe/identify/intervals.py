@@ -9,7 +9,8 @@ from shearframe.arguments import Array, Mask
 from shearframe.identify.candidate import Candidate
 from shearframe.identify.choice import ChosenModel
 from shearframe.identify.estimate import FRAME
-from shearframe.identify.solver import STEP, solve
+from shearframe.identify.projection import STEP
+from shearframe.identify.solver import nudges, solve
 from shearframe.measure.peaks import Peak
 
 Z95 = 1.96
@@ -158,10 +159,7 @@ def _slopes(candidate: Candidate, free: Mask) -> Array:
     """Their change with each entry of the vector, along a last axis."""
     logs = _logs(candidate)
     slopes = np.zeros((*logs.shape, len(free)))
-    for entry in np.flatnonzero(free):
-        nudged = candidate.vector.copy()
-        nudged[entry] += STEP
-        slopes[:, :, entry] = (_logs(candidate.moved(nudged)) - logs) / STEP
+    slopes[:, :, free] = np.stack([_logs(trial) - logs for trial in nudges(candidate, free)], axis=2) / STEP
     return slopes
 
 

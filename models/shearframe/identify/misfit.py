@@ -8,8 +8,9 @@ import numpy as np
 from shearframe.arguments import Array, ComplexArray, Mask
 from shearframe.identify.bins import FftBins
 from shearframe.identify.candidate import Candidate
-from shearframe.identify.model import FrequencyResponse
-from shearframe.identify.solver import errors_in_variables, evaluate
+from shearframe.identify.projection import Projection
+from shearframe.identify.solver import errors_of
+from shearframe.identify.weights import ErrorsInVariables, Weights
 from shearframe.measure.noise import by_chance, most_noise, only_noise
 from shearframe.measure.spectra import Spectra
 
@@ -29,10 +30,10 @@ class ErrorModel:
     misfit: dict[FftBins, Array]
     above_noise: dict[FftBins, Mask]  # a bin of pure noise would pass for information, so it gets no weight
 
-    def __call__(self, bins: FftBins, transfer: ComplexArray, errors: ComplexArray) -> ComplexArray:
+    def __call__(self, bins: FftBins, transfer: ComplexArray) -> Weights:
         # 2: a real and an imaginary part share a variance
         scale = np.sqrt(2 / (self.noise + self.misfit[bins])) * self.above_noise[bins]
-        return np.asarray(errors_in_variables(bins, transfer, errors) * scale[:, None, None])
+        return ErrorsInVariables(bins, transfer, scale)
 
     @property
     def fits(self) -> bool:
@@ -71,7 +72,7 @@ def error_model(parts: Sequence[FftBins], errors: Sequence[ComplexArray], spectr
 
 def unexplained_motion(candidate: Candidate, parts: Sequence[FftBins], noise: float) -> float:
     """The rms error beyond the noise, with resonance weighted out, over the floors' rms acceleration."""
-    errors = np.concatenate(evaluate(candidate, parts, errors_in_variables)[0])
+    errors = np.concatenate(errors_of(candidate, parts))
     excess = max(float(np.sum(np.abs(errors) ** 2)) - noise * errors.size, 0.0)
     return float(np.sqrt(excess / sum(np.sum(np.abs(bins.floors) ** 2) for bins in parts)))
 
@@ -87,15 +88,18 @@ def unexplained_shear(candidate: Candidate, parts: Sequence[FftBins], noise: flo
     above = np.triu(np.ones_like(shapes))  # adds up the forces on the floors above each storey
     unexplained = np.zeros(len(omega))
     whole = np.zeros(len(omega))
-    for bins, transient in zip(parts, evaluate(candidate, parts, errors_in_variables)[1], strict=True):
-        response = FrequencyResponse(candidate, bins)
-        dynamic = 1 + (omega**2 + 2 * candidate.damping_ratios * omega * bins.s) / bins.s**2
-        to_shear = (above @ inertia * dynamic[:, None, :]) @ inertia.T
-        forces = (to_shear @ (bins.floors - response.predicted(transient))[:, :, None])[:, :, 0]
-        from_table = (to_shear @ response.transfer[:, :, None])[:, :, 0]
-        from_noise = noise * (np.sum(np.abs(to_shear) ** 2, axis=2) + np.abs(from_table) ** 2)
+    # The shears are ``outer @ diag(dynamic) @ inertia.T`` times the errors. That is never formed for every bin.
+    outer = above @ inertia
+    overlaps = outer[:, :, None] * outer[:, None, :] * (inertia.T @ inertia)
+    for bins in parts:
+        fitted = Projection(candidate, bins, ErrorsInVariables)
         heard = bins.frequency_hz > LOWEST_HEARD * candidate.frequencies_hz[0]
-        unexplained += (np.abs(forces) ** 2 - from_noise)[heard].sum(axis=0)
+        s = bins.s[heard]
+        dynamic = 1 + (omega**2 + 2 * candidate.damping_ratios * omega * s) / s**2
+        forces = ((bins.floors - fitted.predicted)[heard] @ inertia * dynamic) @ outer.T
+        from_table = (fitted.response.transfer[heard] @ inertia * dynamic) @ outer.T
+        from_floors = (overlaps * (dynamic.conj().T @ dynamic).real).sum(axis=(1, 2))
+        unexplained += (np.abs(forces) ** 2 - noise * np.abs(from_table) ** 2).sum(axis=0) - noise * from_floors
         whole += (np.abs(bins.floors[heard] * candidate.mass_kg @ above.T) ** 2).sum(axis=0)
     return np.asarray(np.sqrt(np.maximum(unexplained, 0) / (whole + 1e-300)))
 

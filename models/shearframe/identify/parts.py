@@ -17,9 +17,10 @@ from shearframe.identify.misfit import ErrorModel, error_model, white_noise
 from shearframe.identify.parts_model import PartsCandidate
 from shearframe.identify.prepare import spectra_of_motion
 from shearframe.identify.priors import GAIN_BELIEF, Prior, timing_belief
+from shearframe.identify.progress import reported_to, stage
 from shearframe.identify.result import Identification, transfer_functions, typical_amplitude, unit_shapes
 from shearframe.identify.shaking import Shaking, segments
-from shearframe.identify.solver import Solution, errors_in_variables, evaluate, solve
+from shearframe.identify.solver import Solution, errors_of, solve
 from shearframe.identify.verdict import NO_FIT, POOR_FIT
 from shearframe.measure.spectra import Spectra
 
@@ -48,7 +49,7 @@ def identify_parts(
         frame: The known frame, at its typical amplitude. Of its parts only the masses are used.
         sensor_levels: Where the sensors are, among ``frame.levels``. One at least is on a floor.
         shared_clock: False for loggers that each keep their own time.
-        progress: Called with the name of each stage and the fraction done.
+        progress: Called often with the stage's name and the fraction done. What it raises ends the fit.
 
     Returns:
         The result, whose ``parts`` has the values in SI units and whose ``frame`` carries them.
@@ -58,27 +59,28 @@ def identify_parts(
     """
     shakings = [shakings] if isinstance(shakings, Shaking) else list(shakings)
     _check(shakings, frame, sensor_levels)
-    progress("Taking the FFT", 0.0)
-    unbroken = [segment for shaking in shakings for segment in segments(shaking)]
-    spectra = spectra_of_motion(unbroken)
-    everything = [transform(segment) for segment in unbroken]
-    bare_hz = frame.bare_modes[0] / (2 * np.pi)
-    lowest_hz = bare_hz[0] / 2 if frame.isolator else bare_hz[0]
-    parts = band(everything, lowest_hz, bare_hz[-1], len(frame.levels))
+    with reported_to(progress):
+        stage("Taking the FFT", 0.0, 0.1)
+        unbroken = [segment for shaking in shakings for segment in segments(shaking)]
+        spectra = spectra_of_motion(unbroken)
+        everything = [transform(segment) for segment in unbroken]
+        bare_hz = frame.bare_modes[0] / (2 * np.pi)
+        lowest_hz = bare_hz[0] / 2 if frame.isolator else bare_hz[0]
+        parts = band(everything, lowest_hz, bare_hz[-1], len(frame.levels))
 
-    progress("Fitting stiffness and damping", 0.1)
-    blank = PartsCandidate(frame, tuple(map(frame.levels.index, sensor_levels)), np.zeros(0))
-    prior = _prior(blank, max(bins.dt_s for bins in parts), shared_clock)
-    start = blank.moved(prior.centre)
-    storeys = np.repeat([False, True, False, False], [len(block) for block in start.blocks])
-    held, errors = _settled(_best_start(start, parts, prior), parts, spectra, prior.only(~storeys))
+        stage("Fitting stiffness and damping", 0.1, 0.7)
+        blank = PartsCandidate(frame, tuple(map(frame.levels.index, sensor_levels)), np.zeros(0))
+        prior = _prior(blank, max(bins.dt_s for bins in parts), shared_clock)
+        start = blank.moved(prior.centre)
+        storeys = np.repeat([False, True, False, False], [len(block) for block in start.blocks])
+        held, errors = _settled(_best_start(start, parts, prior), parts, spectra, prior.only(~storeys))
 
-    progress("Working out the uncertainty", 0.7)
-    freed, _ = _settled(held.candidate, parts, spectra, prior)
-    misfit = DriftErrors(parts, lowest_hz, acceleration_weight=1.0).unexplained(held.candidate, errors.noise)
-    # Under an isolator the storeys' own drift is lost in the noise, so only the first sensor's is judged.
-    worst = float(misfit[0] if frame.isolator else misfit.max())
-    return _result(held, freed, prior, worst, everything, spectra)
+        stage("Working out the uncertainty", 0.7, 1.0)
+        freed, _ = _settled(held.candidate, parts, spectra, prior)
+        misfit = DriftErrors(parts, lowest_hz, acceleration_weight=1.0).unexplained(held.candidate, errors.noise)
+        # Under an isolator the storeys' own drift is lost in the noise, so only the first sensor's is judged.
+        worst = float(misfit[0] if frame.isolator else misfit.max())
+        return _result(held, freed, prior, worst, everything, spectra)
 
 
 def _check(shakings: Sequence[Shaking], frame: ShearFrame, levels: Sequence[str]) -> None:
@@ -133,7 +135,7 @@ def _settled(
 ) -> tuple[Solution[PartsCandidate], ErrorModel]:
     """Fit three times, each with weights from the errors that the time before left."""
     for _ in range(3):
-        errors = error_model(parts, evaluate(start, parts, errors_in_variables)[0], spectra)
+        errors = error_model(parts, errors_of(start, parts), spectra)
         solution = solve(start, parts, errors, prior, tolerance=1e-4)
         start = solution.candidate
     return solution, errors

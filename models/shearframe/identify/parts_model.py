@@ -3,6 +3,7 @@
 Their dashpots couple the modes, so this works with the complex modes of the state matrix.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -12,6 +13,7 @@ import numpy as np
 from shearframe.arguments import Array, ComplexArray
 from shearframe.frame import ShearFrame, from_drifts
 from shearframe.identify.bins import FftBins
+from shearframe.identify.projection import STEP, Slopes
 from shearframe.parts import Damper, Isolator
 
 
@@ -59,7 +61,7 @@ class PartsCandidate:
     def moved(self, vector: Array) -> Self:
         return replace(self, vector=vector)
 
-    def response(self, bins: FftBins, near: object = None) -> "PartsResponse":
+    def response(self, bins: FftBins) -> "PartsResponse":
         return PartsResponse(self, bins)
 
     @cached_property
@@ -86,6 +88,7 @@ class PartsResponse:
         levels = len(frame.levels)
         poles, vectors = np.linalg.eig(candidate.state_matrix)
         _, _, gains, delays_ms = candidate.blocks
+        self.states = len(poles)
         self._bins = bins
         self._sensors = np.exp(gains - bins.s * delays_ms / 1000)
         self._to_modes = np.linalg.inv(vectors)
@@ -96,13 +99,22 @@ class PartsResponse:
         self.transfer: ComplexArray = self._sensors * (1 + relative)
         self.forced: ComplexArray = self.transfer * bins.table[:, None]
 
-    def transient_basis(self) -> ComplexArray:
-        """The free vibration from each entry of the state, then the sensors' end samples."""
-        free = (self._sensed * self._ringing[:, None, :]) @ self._to_modes
-        return np.concatenate([self._sensors[:, :, None] * free, self._bins.end_samples], axis=2)
+    def free_vibration(self, band: slice) -> ComplexArray:
+        """For a unit of each entry of the state, (states, sensors, bins)."""
+        modal = self._sensed.T[:, :, None] * self._ringing[band].T[:, None]
+        return np.asarray(np.tensordot(self._to_modes.T, modal, 1) * self._sensors[band].T)
 
-    def predicted(self, transient: Array) -> ComplexArray:
-        """The sensors' bins, given the coefficients of ``transient_basis``."""
-        states = len(self._to_modes)
-        free = (self._ringing * (self._to_modes @ transient[:states])) @ self._sensed.T
-        return np.asarray(self.forced + self._sensors * free + self._bins.end_samples @ transient[states:])
+    def predicted(self, state: Array) -> ComplexArray:
+        """The sensors' bins, with the free vibration from this state."""
+        return np.asarray(self.forced + self._sensors * ((self._ringing * (self._to_modes @ state)) @ self._sensed.T))
+
+    def slopes(self, nudged: Sequence[PartsCandidate], state: Array, table: ComplexArray) -> Slopes:
+        """The change of `predicted` with each of these nudges, if the table had moved as ``table``."""
+
+        def read(response: PartsResponse) -> ComplexArray:
+            return np.asarray(response.predicted(state) + response.transfer * (table - self._bins.table)[:, None]).T
+
+        slopes = np.array([read(trial.response(self._bins)) for trial in nudged], dtype=complex)
+        slopes -= read(self)
+        slopes /= STEP
+        return Slopes(lambda band: slopes[:, :, band], slopes[:0], np.arange(len(slopes)))

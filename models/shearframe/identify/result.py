@@ -10,7 +10,8 @@ from shearframe.brief import brief
 from shearframe.fitted import PartFit, SlipFit
 from shearframe.frame import ShearFrame
 from shearframe.identify.bins import FftBins
-from shearframe.identify.solver import Unknowns, errors_in_variables, evaluate
+from shearframe.identify.projection import Projection, Unknowns
+from shearframe.identify.weights import ErrorsInVariables
 from shearframe.measure.peaks import Peak
 from shearframe.measure.spectra import Spectra, welch
 
@@ -128,8 +129,7 @@ def transfer_functions(
     """The measured ones, and those of what each segment's model predicts, up to a little above ``top_hz``."""
     modelled = []
     for model, bins in zip(models, everything, strict=True):
-        transient = evaluate(model, [bins], errors_in_variables)[1][0]
-        spectrum = np.pad(model.response(bins).predicted(transient), ((1, 0), (0, 0)))
+        spectrum = np.pad(Projection(model, bins, ErrorsInVariables).predicted, ((1, 0), (0, 0)))
         measured = bins.segment.accel_m_s2
         floors = np.fft.irfft(spectrum, len(measured), axis=0) * np.sqrt(len(measured) / bins.dt_s)
         modelled.append(replace(bins.segment, accel_m_s2=np.column_stack([measured[:, 0], floors])))

@@ -2,56 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Generic, Protocol, Self, TypeVar
+from functools import cached_property, lru_cache
+from typing import Generic, TypeVar
 
 import numpy as np
 from scipy.optimize import least_squares
 
 from shearframe.arguments import Array, ComplexArray, Mask
+from shearframe.identify import progress
 from shearframe.identify.bins import FftBins
 from shearframe.identify.priors import Prior
-
-# (bins, the candidate's transfer function, errors of shape (bins, sensors, columns)) -> weighted errors
-Weighting = Callable[[FftBins, ComplexArray, ComplexArray], ComplexArray]
-STEP = 1e-6
-
-
-class BinResponse(Protocol):
-    """What a model does at the bins of one segment. See `FrequencyResponse`."""
-
-    transfer: ComplexArray
-    forced: ComplexArray
-
-    def transient_basis(self) -> ComplexArray: ...
-
-    def predicted(self, transient: Array) -> ComplexArray: ...
-
-
-class Unknowns(Protocol):
-    """Values for what a fit looks for."""
-
-    @property
-    def vector(self) -> Array: ...
-
-    def moved(self, vector: Array) -> Self: ...
-
-    def response(self, bins: FftBins, near: Any = None) -> BinResponse:
-        """``near`` is the response of values that differ by one nudge, from which work may be saved."""
-
+from shearframe.identify.projection import STEP, Projection, Unknowns
+from shearframe.identify.weights import ErrorsInVariables, Weighting
 
 Values = TypeVar("Values", bound=Unknowns)
-
-
-def errors_in_variables(bins: FftBins, transfer: ComplexArray, errors: ComplexArray) -> ComplexArray:
-    """The weighting of greatest likelihood when the table's sensor is as noisy as the floors'.
-
-    The table's noise reaches the errors along H, so their covariance is I + H H*; this is its inverse square root.
-    Without it the noise passes for damping. It also widens the valley round each resonance, so a rough start will do.
-    """
-    root = np.sqrt(1 + (np.abs(transfer) ** 2).sum(axis=1))
-    along = transfer.conj()[:, None, :] @ errors
-    return np.asarray(errors - (transfer / (root * (1 + root))[:, None])[:, :, None] * along)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,24 +24,19 @@ class Solution(Generic[Values]):
 
     Attributes:
         candidate: The values.
-        free: Which entries of its vector were fitted. The three arrays of slopes run over these.
+        free: Which entries of its vector were fitted. The information and the gradient run over these.
         cost: The sum of squares, the prior's included.
-        errors: Weighted, one array (bins, channels) a segment.
-        jacobian: Of the errors, as real and imaginary parts in turn; then of the penalty and the prior.
-        gradient: Half the slope of the cost.
+        segments: The candidate against each.
+        information: Half the curvature of the cost.
+        gradient: Half its slope.
     """
 
     candidate: Values
     free: Mask
     cost: float
-    errors: list[ComplexArray]
-    jacobian: Array
+    segments: list[Projection]
+    information: Array
     gradient: Array
-
-    @cached_property
-    def information(self) -> Array:
-        """Half the curvature of the cost."""
-        return self.jacobian.T @ self.jacobian
 
     @cached_property
     def covariance(self) -> Array:
@@ -87,12 +46,16 @@ class Solution(Generic[Values]):
         return covariance
 
 
-def evaluate(
-    candidate: Unknowns, parts: Sequence[FftBins], weighting: Weighting
-) -> tuple[list[ComplexArray], list[Array]]:
-    """The weighted errors and the best transient of each segment."""
-    fitted = [_Projection(candidate, bins, weighting) for bins in parts]
-    return [part.errors for part in fitted], [part.transient for part in fitted]
+def errors_of(
+    candidate: Unknowns, parts: Sequence[FftBins], weighting: Weighting = ErrorsInVariables
+) -> list[ComplexArray]:
+    """The weighted errors of each segment, (bins, channels)."""
+    return [Projection(candidate, bins, weighting).errors for bins in parts]
+
+
+def nudges(candidate: Values, free: Mask) -> list[Values]:
+    """The candidate with each free entry of its vector in turn raised by `STEP`."""
+    return [candidate.moved(vector) for vector in candidate.vector + STEP * np.eye(len(free))[free]]
 
 
 def solve(
@@ -105,87 +68,61 @@ def solve(
     steps: int = 40,
     tolerance: float = 1e-5,
 ) -> Solution[Values]:
-    """Minimise the weighted errors, the penalty and the distance from the prior. One step only takes the slopes."""
-    free = np.flatnonzero(prior.spread > 0)
-    latest: dict[bytes, list[_Projection]] = {}
+    """Minimise the weighted errors, the penalty and the distance from the prior. One step only takes the slopes.
 
-    def candidate(values: Array) -> Values:
-        vector = start.vector.copy()
-        vector[free] = values
-        return start.moved(vector)
-
-    def project(values: Array) -> list[_Projection]:
-        if values.tobytes() not in latest:
-            latest.clear()
-            trial = candidate(values)
-            latest[values.tobytes()] = [_Projection(trial, bins, weighting) for bins in parts]
-        return latest[values.tobytes()]
-
-    def residuals(values: Array) -> Array:
-        uncertainties = (values - prior.centre[free]) / prior.spread[free]
-        return np.concatenate(
-            [*(_flat(part.errors) for part in project(values)), penalty(candidate(values)), uncertainties]
-        )
-
-    def jacobian(values: Array) -> Array:
-        nudged = [candidate(values + nudge) for nudge in STEP * np.eye(len(values))]
-        penalties = (np.array([penalty(trial) for trial in nudged]) - penalty(candidate(values))).T / STEP
-        return np.vstack(
-            [*(part.slopes(nudged) for part in project(values)), penalties, np.diag(1 / prior.spread[free])]
-        )
-
+    The search is given the errors on axes of their own: the first lies along them, and one more for each
+    unknown holds the rest of their slopes. It takes the same steps as with a row for each error.
+    """
+    free = prior.spread > 0
     lower = prior.lower[free]
     upper = prior.upper[free]
     first = np.clip(start.vector[free], lower + 2 * STEP, upper - 2 * STEP)
+    accepted: list[Projection] = []
+
     # Solving for the step from the start makes the first trust region a unit one, whatever the units of stiffness.
+    @lru_cache(maxsize=1)
+    def tried(*step: float) -> tuple[Values, list[Projection]]:
+        vector = start.vector.copy()
+        vector[free] = first + step
+        candidate = start.moved(vector)
+        return candidate, [Projection(candidate, bins, weighting) for bins in parts]
+
+    def residuals(step: Array) -> Array:
+        candidate, segments = tried(*step)
+        uncertainties = (candidate.vector - prior.centre)[free] / prior.spread[free]
+        return np.concatenate([[_length(segments)], np.zeros(len(step)), penalty(candidate), uncertainties])
+
+    def jacobian(step: Array) -> Array:
+        progress.step()
+        candidate, accepted[:] = tried(*step)
+        nudged = nudges(candidate, free)
+        linearised = (segment.linearised(nudged) for segment in accepted)
+        products = np.sum([each.projected(each.whole()[None])[0] for each in linearised], axis=0)
+        along = -products[-1, :-1] / _length(accepted)
+        across = _square_root(products[:-1, :-1] - np.outer(along, along))
+        penalties = (np.array([penalty(trial) for trial in nudged]) - penalty(candidate)).T / STEP
+        return np.vstack([along, across, penalties, np.diag(1 / prior.spread[free])])
+
     found = least_squares(
-        lambda step: residuals(first + step),
-        np.zeros(len(free)),
-        lambda step: jacobian(first + step),
+        residuals,
+        np.zeros(len(first)),
+        jacobian,
         bounds=(lower - first, upper - first),
         max_nfev=steps,
         ftol=tolerance,
         xtol=1e-7,
     )
-    final = project(first + found.x)
-    return Solution(
-        candidate(first + found.x),
-        prior.spread > 0,
-        2 * float(found.cost),
-        [part.errors for part in final],
-        found.jac,
-        found.grad,
-    )
+    vector = start.vector.copy()
+    vector[free] = first + found.x
+    return Solution(start.moved(vector), free, 2 * float(found.cost), accepted, found.jac.T @ found.jac, found.grad)
 
 
-def _flat(errors: ComplexArray) -> Array:
-    return np.ascontiguousarray(errors).view(float).ravel()
+def _length(segments: Sequence[Projection]) -> float:
+    return float(np.linalg.norm([np.linalg.norm(segment.errors) for segment in segments])) + 1e-150
 
 
-class _Projection:
-    """One segment's errors once the best transient has been taken out (variable projection)."""
-
-    def __init__(self, candidate: Unknowns, bins: FftBins, weighting: Weighting) -> None:
-        self._bins = bins
-        self._weighting = weighting
-        response = self._response = candidate.response(bins)
-        unexplained = bins.floors - response.forced
-        stacked = np.concatenate([response.transient_basis(), unexplained[:, :, None]], axis=2)
-        weighted = weighting(bins, response.transfer, stacked)
-        columns = np.stack([weighted.real, weighted.imag], axis=2).reshape(-1, weighted.shape[2])
-        self._basis = columns[:, :-1]
-        gram = self._basis.T @ self._basis
-        sizes = np.outer(*[np.sqrt(np.diag(gram)) + 1e-150] * 2)
-        self._inverse = np.linalg.inv(gram / sizes + 1e-11 * np.eye(len(gram))) / sizes
-        self.transient: Array = self._inverse @ (self._basis.T @ columns[:, -1])
-        self.errors = self._errors(response)
-
-    def _errors(self, response: BinResponse) -> ComplexArray:
-        errors = self._bins.floors - response.predicted(self.transient)
-        return self._weighting(self._bins, response.transfer, errors[:, :, None])[:, :, 0]
-
-    def slopes(self, nudged: Sequence[Unknowns]) -> Array:
-        """Kaufman's Jacobian: differences with the transient held, less what the transient could take up."""
-        changes = [_flat(self._errors(trial.response(self._bins, self._response)) - self.errors) for trial in nudged]
-        held = np.array(changes).T / STEP
-        return np.asarray(held - self._basis @ (self._inverse @ (self._basis.T @ held)))
+def _square_root(products: Array) -> Array:
+    """Rows whose columns have these products. They may be singular, which Cholesky's method cannot take."""
+    sizes = np.sqrt(np.abs(np.diag(products))) + 1e-150
+    squares, directions = np.linalg.eigh(products / np.outer(sizes, sizes))
+    return np.asarray(np.sqrt(np.maximum(squares, 0))[:, None] * directions.T * sizes)

@@ -40,7 +40,8 @@ def failures(model: ChosenModel, spread: Intervals, strays: Sequence[Peak]) -> l
         ]
     if model.misfit > NO_FIT:
         return ["no shear frame moves as this did. Check the number of floors, and where each sensor is."]
-    if not model.likelihood.peaks and spread.undetermined.all():
+    beyond_samples = final.frequencies_hz[0] > 0.5 / min(bins.dt_s for bins in model.likelihood.parts)
+    if not model.likelihood.peaks and (spread.undetermined.all() or beyond_samples):
         return ["no resonance was measured. Shake through the building's modes, and check where each sensor is."]
     low, high = model.likelihood.prior.at_bounds(final.vector)
     bound = low | high

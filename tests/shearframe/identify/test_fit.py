@@ -217,5 +217,6 @@ def test_odd_data_gives_words_and_no_numpy_warning(shaking):
     floor = shaking.floors_m_s2[:1200, :1].copy()
     floor[9] = np.inf
     with warnings.catch_warnings(action="error"):
-        assert "no resonance" in identify(Shaking(table, table[:, None], 0.005), [1.0]).failures[0]
+        for rigid in shaking.table_m_s2[:3600].reshape(3, -1):
+            assert "no resonance" in identify(Shaking(rigid, rigid[:, None], 0.005), [1.0]).failures[0]
         assert identify(Shaking(table, floor, 0.005), [1.0]).warnings

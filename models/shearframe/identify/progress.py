@@ -1,0 +1,52 @@
+"""How far a fit has come. The caller hears of it often, and ends the fit by raising from its callback."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+# A search does not know how many steps it needs, so each one goes this part of the way to its stage's end.
+_STRIDE = 0.12
+
+
+@dataclass
+class _Listener:
+    callback: Callable[[str, float], None]
+    stage: str = ""
+    done: float = 0.0
+    until: float = 0.0
+
+
+_listener: ContextVar[_Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def reported_to(callback: Callable[[str, float], None]) -> Iterator[None]:
+    """Within this block, the stage's name and the fraction done go to ``callback``. The fraction never falls."""
+    token = _listener.set(_Listener(callback))
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+def stage(name: str, start: float, until: float) -> None:
+    """Begin a stage, which has this part of the whole."""
+    if listener := _listener.get():
+        listener.stage = name
+        listener.done = max(listener.done, start)
+        listener.until = max(listener.done, until)
+    still_working()
+
+
+def step() -> None:
+    """A search has taken a step."""
+    if listener := _listener.get():
+        listener.done += _STRIDE * (listener.until - listener.done)
+    still_working()
+
+
+def still_working() -> None:
+    """Give the caller a chance to end the fit."""
+    if listener := _listener.get():
+        listener.callback(listener.stage, listener.done)
