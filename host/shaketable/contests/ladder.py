@@ -1,7 +1,5 @@
 """One motion at rising peaks. It is made and checked once, and stored, so that every tower gets the same setpoints."""
 
-import zipfile
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +9,7 @@ import numpy as np
 from shaketable.contests.description import check_levels
 from shaketable.core.errors import InputError
 from shaketable.core.files import writing
+from shaketable.core.formats import read_arrays
 from shaketable.core.messages import option
 from shaketable.core.offload import heavy
 from shaketable.core.units import TICK_HZ
@@ -109,9 +108,9 @@ def make_ladder(wanted: LessonMotion, levels_g: tuple[float, ...], rig: Rig) -> 
 def load_ladder(path: Path, levels_g: tuple[float, ...], motions: Sequence[RecordedMotion], rig: Rig) -> Ladder:
     """A stored ladder, checked afresh against the table of ``rig``."""
     try:
-        with np.load(path, allow_pickle=False) as stored:
-            levels = list(zip(motions, stored["target_m_s2"], stored["displacement_m"], strict=True))
-    except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile, zlib.error):
+        stored = read_arrays(path)
+        levels = list(zip(motions, stored["target_m_s2"], stored["displacement_m"], strict=True))
+    except (OSError, ValueError, KeyError):
         raise InputError("this is missing or damaged.", "Copy a contest's whole folder.", path) from None
     table = rig.undescribed()
     plans = [

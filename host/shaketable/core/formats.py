@@ -1,12 +1,16 @@
-"""The JSON that we store, and CSV files of numbers."""
+"""The JSON and the arrays that we store, and CSV files of numbers."""
 
 import csv
 import math
+import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, BinaryIO
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, TypeAdapter, ValidationError, WrapValidator
 from pydantic_core import to_json
 
@@ -60,6 +64,17 @@ def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, list | tuple):
         return [_with_texts(item, change) for item in value]
     return change(value) if isinstance(value, str) else value
+
+
+def read_arrays(source: Path | BinaryIO) -> dict[str, NDArray[Any]]:
+    """All of an .npz file. Raises OSError if it cannot be read, and ValueError if it is damaged or of another kind."""
+    try:
+        with np.lib.npyio.NpzFile(source, allow_pickle=False) as stored:  # type: ignore[arg-type]
+            if stored.zip and (name := stored.zip.testzip()):  # numpy may stop short of the checksum
+                raise zipfile.BadZipFile(name)
+            return dict(stored)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:  # the last for an unknown packing
+        raise ValueError(f"a damaged .npz file ({error})") from error
 
 
 def write_number_csv(

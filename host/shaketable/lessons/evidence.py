@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
+from shaketable.core.formats import read_arrays
 from shaketable.lessons.actions import compare_with_first, forecast
 from shaketable.lessons.description import Lesson, Step
 from shaketable.lessons.findings import Findings
@@ -121,8 +122,7 @@ def _packed(**arrays: Any) -> str:
 
 
 def _unpacked(text: str) -> dict[str, Any]:
-    with np.load(io.BytesIO(base64.b64decode(text)), allow_pickle=False) as arrays:
-        return dict(arrays)
+    return read_arrays(io.BytesIO(base64.b64decode(text)))
 
 
 def _run(recording: _Recording, rig: Rig, name: str) -> Run:

@@ -1,13 +1,12 @@
 """The .npz that ``shaketable tune`` writes: a target, and the drive that makes one loaded table follow it."""
 
-import zipfile
-import zlib
 from pathlib import Path
 
 import numpy as np
 
 from shaketable.core.errors import InputError
 from shaketable.core.files import writing
+from shaketable.core.formats import read_arrays
 from shaketable.core.messages import Message
 from shaketable.core.terms import TUNE
 from shaketable.core.units import TICK_HZ
@@ -39,17 +38,17 @@ def read_tuned(path: Path) -> Motion:
     """The tuned motion that `write_tuned` saved."""
     cure = Message("Give a file that was saved by ", TUNE, ".")
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as stored:
-            if int(stored["format"]) > FORMAT:
-                raise InputError("a newer shaketable wrote this file.", "Upgrade, or tune again.", path)
-            target, drive, band = (np.asarray(stored[key], float) for key in ("target_m_s2", "drive_m", "band_hz"))
-            name, rig, source = (str(stored[key]) for key in _LABELS)
-            rate_hz = float(stored["rate_hz"])
+        stored = read_arrays(path)
+        if int(stored["format"]) > FORMAT:
+            raise InputError("a newer shaketable wrote this file.", "Upgrade, or tune again.", path)
+        target, drive, band = (np.asarray(stored[key], float) for key in ("target_m_s2", "drive_m", "band_hz"))
+        name, rig, source = (str(stored[key]) for key in _LABELS)
+        rate_hz = float(stored["rate_hz"])
     except InputError:
         raise
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror or error}).", cure, path) from error
-    except (KeyError, ValueError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except (KeyError, ValueError, TypeError) as error:
         raise InputError("this is not a tuned motion, or it is damaged.", cure, path) from error
     shaped = rate_hz == TICK_HZ and target.ndim == 1 and len(target) > 2 and drive.shape == target.shape
     if not shaped or not np.all(np.abs([target, drive]) < 1e3) or drive[0] or drive[-1]:

@@ -1,8 +1,6 @@
 """What a run keeps of a film. A film can show pupils, so it is the tracks and the tower alone unless more is asked."""
 
 import shutil
-import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +9,7 @@ import numpy as np
 
 from shaketable.core.errors import InputError
 from shaketable.core.files import storing
+from shaketable.core.formats import read_arrays
 from shaketable.core.names import MARKS_FILE, TRACKS_FILE
 from shaketable.film.container import SUFFIXES
 from shaketable.film.marks import Marks, read_marks, write_marks
@@ -67,11 +66,11 @@ def open_filmed(run: Run) -> Filmed | None:
         return None
     try:
         marks = read_marks(run.folder / MARKS_FILE)
-        with np.load(run.folder / TRACKS_FILE, allow_pickle=False) as stored:
-            names = tuple(name for name, _ in marks.points)
-            tracks = Tracks(names, stored["stamps_s"], stored["positions_px"], stored["states"])
-            first, peak = (Patch(stored[name], *stored[f"{name}_at"].tolist()) for name in ("first", "peak"))
-    except (InputError, OSError, KeyError, ValueError, EOFError, zipfile.BadZipFile, zlib.error):
+        stored = read_arrays(run.folder / TRACKS_FILE)
+        names = tuple(name for name, _ in marks.points)
+        tracks = Tracks(names, stored["stamps_s"], stored["positions_px"], stored["states"])
+        first, peak = (Patch(stored[name], *stored[f"{name}_at"].tolist()) for name in ("first", "peak"))
+    except (InputError, OSError, KeyError, ValueError):
         return None
     if tracks.positions_px.shape != (len(tracks.stamps_s), len(names), 2):  # the marks have been edited since
         return None

@@ -1,8 +1,6 @@
 """A stored run, opened. Only raw values are stored; all else is worked out here."""
 
 import os
-import zipfile
-import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +12,7 @@ import scipy  # scipy.interpolate loads on first use, which most runs never need
 from numpy.typing import NDArray
 
 from shaketable.core.errors import InputError, wrong_kind
+from shaketable.core.formats import read_arrays
 from shaketable.core.names import MANIFEST_FILE, MOTION_FILE, SAMPLES_FILE
 from shaketable.core.results import Result
 from shaketable.rig import Rig
@@ -267,9 +266,8 @@ def open_run(run: RunLike) -> Run:
 
     motion = {}
     try:
-        with np.load(folder / MOTION_FILE, allow_pickle=False) as stored:
-            motion = dict(stored)
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error):
+        motion = read_arrays(folder / MOTION_FILE)
+    except (OSError, ValueError):
         if manifest.motion is not None:
             warnings.append(f"{MOTION_FILE} is missing or damaged, so the motion that was asked for is not known.")
     return Run(
