@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from shaketable.core.errors import InputError
+from shaketable.core.errors import CancelledError, InputError
 from shaketable.core.messages import spell
 from shaketable.core.offload import WorkerLost, WorkerPool
 from support import heavy_work
@@ -38,6 +38,21 @@ def test_progress_comes_back_cancel_goes_out_and_other_work_does_not_wait(pool):
     with pool.serving():
         assert heavy_work.wait_to_be_cancelled(progress=progress, cancel=cancel)
     assert heard == [("Waiting", 0.5)]
+
+
+@pytest.mark.parametrize("by_progress", [False, True])
+def test_interrupted_work_leaves_no_part_of_its_file(pool, tmp_path, by_progress):
+    interrupt = threading.Event()
+
+    def progress(*_):
+        assert list(tmp_path.iterdir())
+        if by_progress:
+            raise CancelledError("Cancelled.")
+        interrupt.set()
+
+    with pool.serving(interrupt), pytest.raises(CancelledError):
+        heavy_work.write_for_ever(tmp_path / "long.csv", progress=progress)
+    assert not list(tmp_path.iterdir())
 
 
 def test_an_error_arrives_with_its_terms(pool):

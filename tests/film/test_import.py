@@ -11,8 +11,8 @@ from pytest import approx
 
 import shaketable
 from shaketable.analysis.run_traces import StoredTraces
+from shaketable.core.errors import CancelledError
 from shaketable.film.marks import Marks, write_marks
-from shaketable.film.tracks import CancelledError
 from shaketable.runs.film import open_filmed
 from support.film_truth import building, exported_scores
 from support.pages import Page, sketch_the_large_pictures

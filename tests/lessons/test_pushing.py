@@ -1,10 +1,11 @@
 from pathlib import Path
 
 import numpy as np
-from pytest import approx
+from pytest import approx, raises
 from scipy import signal
 
 import shaketable
+from shaketable.bench.process.messages import Stopped
 from shaketable.lessons import run_lesson
 from support import logs, records
 from support.buildings import building
@@ -46,6 +47,19 @@ def test_two_phones_measure_a_tower_that_nobody_has_described(cli, monkeypatch):
     with shaketable.Connection(fast=True) as connection:
         again = run_lesson("phones", connection, ask_logs=ask_logs)
     assert refusals == [False, True, True, False] and again.values == results
+
+
+def test_reading_a_steps_files_shows_progress_and_can_be_stopped():
+    bare = pushed("bare", 4.4)
+    heard = []
+    with shaketable.Connection(fast=True) as connection, raises(Stopped):
+
+        def progress(stage, fraction):
+            heard.append(stage)
+            connection.stop()
+
+        run_lesson("phones", connection, ask_logs=lambda *_: bare, progress=progress)
+    assert heard == ["Reading the logs"] and not list(Path().rglob("manifest.json"))
 
 
 def test_a_simulated_hand_stands_in_for_a_rehearsal(monkeypatch):

@@ -139,13 +139,14 @@ class Teacher:
         if not self.session.job:
             self.settle()
 
-    def file(self, path):
+    def file(self, path, settle=True):
         """Answer the file dialog that is open."""
         dialog = self.dialog
         assert isinstance(dialog, QFileDialog)
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
-        self.settle()
+        if settle:
+            self.settle()
 
     def drop(self, *paths):
         data = QMimeData()

@@ -81,6 +81,12 @@ def test_from_a_dropped_film_to_its_replay_and_report(teacher, shaken, tmp_path)
     )
 
     teacher.press("Save as a film…")
+    teacher.file(tmp_path / "replay.mp4", settle=False)
+    wait(lambda: "%" in teacher.notice)
+    teacher.press("Cancel")
+    assert not teacher.notice and not list(tmp_path.glob("*.mp4")) + list(tmp_path.glob(".*.mp4"))
+
+    teacher.press("Save as a film…")
     teacher.file(tmp_path / "replay.mp4")
     assert open_film(tmp_path / "replay.mp4").duration_s == pytest.approx(comparison.time_s[-1], abs=0.1)
     assert "The tower at its peak" in report_html([comparison])

@@ -55,6 +55,10 @@ class RigError(ShakeTableError):
     exit_status = 3
 
 
+class CancelledError(ShakeTableError):
+    """The user stopped work that does not use the table."""
+
+
 def wrong_kind(given: object, wanted: str, cure: str) -> InputError:
     """For an argument of a type that a function does not take. ``wanted`` is such as "a run"."""
     return InputError(f"This needs {wanted}, and was given an object of type {type(given).__name__}.", cure)

@@ -4,11 +4,13 @@ A function marked `heavy` runs in a worker when its caller's thread is `WorkerPo
 place otherwise. So the workflows are the same in a script, a terminal and the window.
 """
 
+import _thread
 import functools
 import importlib
 import os
 import pickle
 import queue
+import signal
 import threading
 import traceback
 from collections.abc import Callable, Iterator
@@ -16,9 +18,10 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import TimeoutExpired
 from typing import IO, Any, BinaryIO, ParamSpec, TypeVar, cast
 
-from shaketable.core.errors import ShakeTableError
+from shaketable.core.errors import CancelledError, ShakeTableError
 from shaketable.core.processes import pipes_to_parent, start_child
 
 Arguments = ParamSpec("Arguments")
@@ -26,8 +29,11 @@ Result = TypeVar("Result")
 
 _MOST_WORKERS = 3  # a slider's preview must not wait behind a fit and a report
 _CANCEL = "cancel"
+_INTERRUPT = "interrupt"
 _CANCEL_POLL_S = 0.05
+_TIDY_S = 3.0  # for an interrupted worker to remove what it has half written
 _pool: ContextVar["WorkerPool | None"] = ContextVar("pool", default=None)
+_interrupt: ContextVar[threading.Event | None] = ContextVar("interrupt", default=None)
 
 
 def heavy(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -35,7 +41,7 @@ def heavy(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
 
     Its arguments, result and errors must survive pickling, and it must not use the table. Two
     keyword arguments stay connected to the caller: ``progress``, a callback, and ``cancel``, an
-    Event.
+    Event. An error that ``progress`` raises ends the work, in a worker as it does in place.
     """
 
     @functools.wraps(function)
@@ -83,13 +89,17 @@ class WorkerPool:
         self._closed = False
 
     @contextmanager
-    def serving(self) -> Iterator[None]:
-        """Within this block, this thread's calls of `heavy` functions go to the workers."""
-        token = _pool.set(self)
+    def serving(self, interrupt: threading.Event | None = None) -> Iterator[None]:
+        """Within this block, this thread's calls of `heavy` functions go to the workers.
+
+        Setting ``interrupt`` ends such a call as Ctrl-C would, and it raises CancelledError.
+        """
+        pool_before, interrupt_before = _pool.set(self), _interrupt.set(interrupt)
         try:
             yield
         finally:
-            _pool.reset(token)
+            _pool.reset(pool_before)
+            _interrupt.reset(interrupt_before)
 
     def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         """Call a module-level function in a worker, and wait for its result."""
@@ -127,7 +137,7 @@ class WorkerPool:
         try:
             yield worker
         except BaseException:
-            worker.end()  # its answer would be taken for that of the next call
+            worker.interrupt()  # its answer would be taken for that of the next call
             raise
         finally:
             with self._changed:
@@ -169,19 +179,28 @@ class _Worker:
         progress: Callable[..., object] | None,
         cancel: threading.Event | None,
     ) -> _Answer:
+        interrupt = _interrupt.get()
         self._send(call)
         while True:
+            if interrupt is not None and interrupt.is_set():
+                raise CancelledError("Cancelled.")
             if cancel is not None and cancel.is_set():
                 self._send(_CANCEL)
                 cancel = None
             try:
-                reply = self._replies.get(timeout=None if cancel is None else _CANCEL_POLL_S)
+                reply = self._replies.get(timeout=_CANCEL_POLL_S if cancel or interrupt else None)
             except queue.Empty:
                 continue
             if isinstance(reply, _Answer):
                 return reply
             if progress is not None:
                 progress(*reply.args)
+
+    def interrupt(self) -> None:
+        self._send(_INTERRUPT)
+        with suppress(TimeoutExpired):
+            self._process.wait(_TIDY_S)
+        self.end()
 
     def end(self) -> None:
         self._process.kill()
@@ -213,16 +232,21 @@ class _Worker:
 
 def main() -> None:
     """The worker process: answer calls until the parent goes."""
-    inward, outward = pipes_to_parent()
-    calls: queue.SimpleQueue[tuple[_Call, threading.Event]] = queue.SimpleQueue()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # even if the parent ignores it
+    with suppress(KeyboardInterrupt):
+        _serve(*pipes_to_parent())
+    os._exit(0)
+
+
+def _serve(inward: BinaryIO, outward: BinaryIO) -> None:
+    calls: queue.SimpleQueue[tuple[_Call, threading.Event] | None] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(inward, calls), daemon=True).start()
 
     def send(reply: _Progress | _Answer) -> None:
         outward.write(pickle.dumps(reply))
         outward.flush()
 
-    while True:
-        call, cancel = calls.get()
+    for call, cancel in iter(calls.get, None):
         kwargs = dict(call.kwargs)
         if call.reports_progress:
             kwargs["progress"] = lambda *args: send(_Progress(args))
@@ -238,7 +262,7 @@ def main() -> None:
             send(_Answer(error=error))
 
 
-def _listen(pipe: BinaryIO, calls: "queue.SimpleQueue[tuple[_Call, threading.Event]]") -> None:
+def _listen(pipe: BinaryIO, calls: "queue.SimpleQueue[tuple[_Call, threading.Event] | None]") -> None:
     cancel = threading.Event()
     try:
         while True:
@@ -246,6 +270,9 @@ def _listen(pipe: BinaryIO, calls: "queue.SimpleQueue[tuple[_Call, threading.Eve
             if isinstance(message, _Call):
                 cancel = threading.Event()
                 calls.put((message, cancel))
+            elif message == _INTERRUPT:
+                _thread.interrupt_main()
+                calls.put(None)  # wakes a worker that had already answered, or that caught the interrupt
             else:
                 cancel.set()
     finally:

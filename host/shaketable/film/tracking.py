@@ -8,14 +8,14 @@ from typing import cast
 
 import numpy as np
 
-from shaketable.core.errors import InputError
+from shaketable.core.errors import CancelledError, InputError
 from shaketable.film.decoding import Film
 from shaketable.film.geometry import floor_slope
 from shaketable.film.marks import Marks
 from shaketable.film.opencv import Picture, cv2
 from shaketable.film.patch import Shape, contrast
 from shaketable.film.target import Target
-from shaketable.film.tracks import CancelledError, State, Tracks
+from shaketable.film.tracks import State, Tracks
 
 WORKING_SIDE_PX = 1920  # larger pictures are shrunk: compression, not the pixel, sets the noise
 GOOD_CONTRAST = 3.0  # grey levels a pixel: about ten times a blank wall's

@@ -7,11 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shaketable.core.arrays import Array
-from shaketable.core.errors import ShakeTableError
-
-
-class CancelledError(ShakeTableError):
-    """The user stopped the work."""
 
 
 class State(IntEnum):

@@ -1,6 +1,7 @@
 """Marks and a ranking for designs, each built on its group's true building and shaken by the hidden motions."""
 
 import math
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -103,6 +104,7 @@ def _mark(entry: Entry, number: int, keys: Sequence[Assignment]) -> Marked:
 
 def _rank(marked: Sequence[Marked]) -> None:
     """Within each assignment: by marks, and then the cheaper first. Equals share a place."""
-    scores = [(each.homework_seed, (-each.cells["marks"], each.cells["cost"])) for each in marked]
-    for each, (own_seed, own) in zip(marked, scores, strict=True):
-        each.cells["rank"] = 1 + sum(seed == own_seed and score < own for seed, score in scores)
+    scores = [(each.homework_seed, -each.cells["marks"], each.cells["cost"]) for each in marked]
+    order = sorted(scores)
+    for each, score in zip(marked, scores, strict=True):
+        each.cells["rank"] = 1 + bisect_left(order, score) - bisect_left(order, score[:1])

@@ -71,9 +71,9 @@ def listen_to_pushes(step: Step, rig: Rig, connection: Connection, out: Path, pr
     return _observed(step, run, simulated=connection.in_process)
 
 
-def import_pushes(step: Step, logs: Sequence[str | Path], out: Path) -> Observation:
+def import_pushes(step: Step, logs: Sequence[str | Path], out: Path, progress: Progress | None = None) -> Observation:
     """Take the step from the ``logs`` of the table's phone and the roof's. InputError if they show no frequency."""
-    imported = import_logs(logs, "tower", out=out, levels=[TABLE, "roof"], title=step.title)
+    imported = import_logs(logs, "tower", out=out, levels=[TABLE, "roof"], title=step.title, progress=progress)
     observed = _observed(step, imported.run, simulated=False)
     if math.isnan(observed.natural_hz):
         raise InputError(

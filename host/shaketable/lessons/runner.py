@@ -135,26 +135,28 @@ class LessonRunner:
         self.go_on(True)
         if dialogue.on_step is not None:
             dialogue.on_step(index)
-        if dialogue.ask_logs is not None:
-            return self._import(step, dialogue.ask_logs, _folders(self.runs, index, step))
-        if instruction := self.planner.by_hand(step, self.on_table):
-            self._wait_for_hands(instruction)
-        if step.do != "forecast":
-            self.on_table = step
         seconds = [expected_s(other) if self.planner.possible(other) else 0 for other in self.planner.lesson.steps]
 
         def progress(stage: str, fraction: float) -> None:
+            if dialogue.ask_logs is not None or self.planner.lesson.filmed:  # no job on the bench hears of a Stop
+                self.go_on(True)
             if dialogue.progress is not None:
                 dialogue.progress(stage, (sum(seconds[:index]) + fraction * seconds[index]) / sum(seconds))
 
         folders = _folders(self.runs, index, step)
+        if dialogue.ask_logs is not None:
+            return self._import(step, dialogue.ask_logs, folders, progress)
+        if instruction := self.planner.by_hand(step, self.on_table):
+            self._wait_for_hands(instruction)
+        if step.do != "forecast":
+            self.on_table = step
         while True:
             try:
                 return perform(step, self.planner, self.connection, next(folders), self.observations, progress)
             except MissedPluck:
                 self._wait_for_hands(f"That recording holds no clean ringing, so try again. {PLUCK}")
 
-    def _import(self, step: Step, ask: AskLogs, folders: Iterator[Path]) -> Observation:
+    def _import(self, step: Step, ask: AskLogs, folders: Iterator[Path], progress: Progress) -> Observation:
         """Ask until the files will do."""
         read = import_film if self.planner.lesson.filmed else import_pushes
         refusal = None
@@ -162,7 +164,7 @@ class LessonRunner:
             logs = ask(step, refusal)
             self.go_on(logs is not None)
             try:
-                observed = read(step, logs or (), next(folders))
+                observed = read(step, logs or (), next(folders), progress)
             except InputError as error:
                 refusal = error
                 continue

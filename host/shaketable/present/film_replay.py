@@ -1,6 +1,6 @@
 """A filmed run with its model drawn on it: any instant, the peak, or a short film. It loads OpenCV."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -62,7 +62,13 @@ class Replay:
         self._frames = iter(())
         self._frame = None
 
-    def write(self, path: str | Path, speed: float = 1.0, overwrite: bool = False) -> None:
+    def write(
+        self,
+        path: str | Path,
+        speed: float = 1.0,
+        overwrite: bool = False,
+        progress: Callable[[str, float], None] | None = None,
+    ) -> None:
         """Write an .mp4 with the roof's sway under the picture. Of a long run, it has the part around the peak."""
         own = Replay(self.comparison, self.film.path if self.film else None)  # this one may be playing meanwhile
         if self.film is not None and Path(path).resolve() == self.film.path.resolve():
@@ -70,9 +76,15 @@ class Replay:
         end_s = float(self.comparison.time_s[-1])
         length_s = min(end_s, LONGEST_S * speed)
         start_s = float(np.clip(self.peak_s - length_s / 2, 0, end_s - length_s))
-        pictures = (own._with_trace(time_s) for time_s in np.arange(start_s, start_s + length_s, speed / RATE_HZ))
+
+        def pictures() -> Iterator[Picture]:
+            for time_s in np.arange(start_s, start_s + length_s, speed / RATE_HZ):
+                if progress is not None:
+                    progress("Drawing the frames", (time_s - start_s) / length_s)
+                yield own._with_trace(time_s)
+
         height, width = own._with_trace(start_s).shape[:2]
-        write_film(path, enumerate(pictures), RATE_HZ, (width, height), overwrite=overwrite)
+        write_film(path, enumerate(pictures()), RATE_HZ, (width, height), overwrite=overwrite)
 
     def _with_trace(self, time_s: float) -> Picture:
         picture = self.picture(time_s)

@@ -86,6 +86,8 @@ class RigSession(LiveSession):
         self.origin = origin
         self.fault_shown = False
         self._question: Notice | None = None
+        self._waits: list[Notice] = []
+        self._notice: Notice | None = None
         self._saving_pictures = threading.Lock()
         self._picture_workers = WorkerPool()  # nobody waits for pictures, so nothing may wait behind them
         self.subscribe(self._hear)
@@ -148,9 +150,20 @@ class RigSession(LiveSession):
 
     def notify(self, notice: Notice | None) -> None:
         """Show a notice under the top bar. None removes the one on show."""
-        notice = notice or self._question  # a job waits for its answer, so it comes back when another notice goes
+        # A job waits for its answer, and long work for its Cancel, so these come back when another notice goes.
+        self._notice = notice = notice or self._question or next(reversed(self._waits), None)
         self.fault_shown = notice is not None and notice.tone == "danger"
         self.notified.emit(notice)
+
+    def replace_wait(self, old: Notice | None, new: Notice | None) -> None:
+        """Begin, renew or end the notice of long work. It never hides a fault or a question, nor later news."""
+        if old is not None:
+            at = self._waits.index(old)
+            self._waits[at : at + 1] = [new] if new else []
+        elif new is not None:
+            self._waits.append(new)
+        if self._notice is old or (old is None and not self.fault_shown):
+            self.notify(None)
 
     def notify_error(self, error: BaseException) -> None:
         """Show an error as a notice."""

@@ -11,6 +11,7 @@ from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import TextLine, column, row
 from shaketable.ui.widgets.notices import Notice, one_line
 
+_NOTICED_S = 1.0
 _ON_SHOW = {
     "simulated": "Simulated data",
     "emulated": "An emulated board's data",
@@ -62,10 +63,10 @@ class StatusBar(QFrame):
         if unused:
             self.state.set("")
             self.link.set("")
-            self._progress.hide()
         else:
             self._show_state()
             self._show_link()
+        self._show_progress()
         self._report_trouble()
 
     @property
@@ -117,8 +118,14 @@ class StatusBar(QFrame):
             self.state.set("Fault: " + spell(session.health.trouble, "window"), "danger")
         else:
             self.state.set("Ready", "good")
-        self._progress.setVisible(bool(session.job) and session.fraction > 0)
+
+    def _show_progress(self) -> None:
+        """A job's fraction; with no job, a bar with no end for any work that lasts."""
+        session = self._session
+        working = not session.job and session.tasks.waited_s > _NOTICED_S
+        self._progress.setVisible(working or (bool(session.job) and session.fraction > 0))
         self._progress.setUpdatesEnabled(False)  # or it paints at once, and splits a frame in two
+        self._progress.setMaximum(0 if working else 1000)
         self._progress.setValue(round(1000 * session.fraction))
         self._progress.setUpdatesEnabled(True)
 

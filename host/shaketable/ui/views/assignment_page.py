@@ -1,6 +1,7 @@
 """A design assignment in the window: the forms that set and open one, and the page on which a group designs."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,7 @@ from shaketable.ui.widgets.dial import Dial, NumberBox
 from shaketable.ui.widgets.dialogs import FormDialog, open_files, save_file
 from shaketable.ui.widgets.notices import Notice, explain
 from shaketable.ui.widgets.table import TableWidget
+from shaketable.ui.widgets.waiting import Wait
 
 _FILES = "Assignments (*.toml)"
 
@@ -133,8 +135,11 @@ class AssignmentPage(QWidget):
                 self._work = work
                 self._turn_here()
                 return
-            session.notify(Notice("Shaking your simulated building, to calibrate a model of it…"))
-            session.tasks.run(lambda: calibrated_model(homework), lambda found: self._begin(work, *found))
+            wait = Wait(session)
+            calibrate = partial(calibrated_model, homework, progress=wait.report)
+            wait.run(
+                "Calibrating a model of your simulated building", calibrate, lambda found: self._begin(work, *found)
+            )
 
         words = f"“{assignment.title}”. Your own simulated building is shaken first, to calibrate your model."
         fields: dict[str, QWidget] = {"Group's name": name, "Class phrase": phrase, "Group number": number}

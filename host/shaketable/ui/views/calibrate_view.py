@@ -17,6 +17,7 @@ from shaketable.ui.views.run_display import LiveRunDisplay
 from shaketable.ui.widgets.basic import Tabs, button, card, column, group, label, pages, painted_later, row
 from shaketable.ui.widgets.dialogs import open_files
 from shaketable.ui.widgets.notices import Notice
+from shaketable.ui.widgets.waiting import Wait
 from shaketable.workflows.before_after import BeforeAfter, before_and_after, blind_test_run
 from shaketable.workflows.calibrate import calibrate_live, calibrate_runs
 from shaketable.workflows.connection import Connection
@@ -87,7 +88,7 @@ class CalibrateView(QWidget):
     def pluck_from(self, folder: Path) -> None:
         """Read a stored run as a pluck test."""
         self.mode.choose(PLUCK)
-        self._session.tasks.run(lambda: pluck_run(folder), self._plucked)
+        Wait(self._session).run("Reading the pluck test", lambda: pluck_run(folder), self._plucked)
 
     def _ask_for_logs(self) -> None:
         def imported(run: Run) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -144,9 +145,11 @@ class ImportForm(FormDialog):
                 self.close()
             announce(session, result, self._made)
 
+        cancelled = Event()
+        self.finished.connect(lambda: cancelled.set())
         self.go.setEnabled(False)
         work = partial(import_into, session.runs_folder, self._paths(), self._rig, **self._options())
-        session.tasks.run(work, imported, self._refused)
+        session.tasks.run(work, imported, self._refused, cancelled)
 
 
 def import_into(parent: Path, paths: Sequence[Path], rig: Rig, **options: Any) -> Imported:

@@ -12,7 +12,7 @@ from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import choice, menu_button
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import FormDialog, open_folder, save_file
-from shaketable.ui.widgets.notices import Notice
+from shaketable.ui.widgets.waiting import Wait
 
 LESSON_FILES = "Lessons (*.toml)"
 _MOST_REMARKS = 4  # in a notice; the table has them all
@@ -74,16 +74,17 @@ class TeacherTools:
             if not words.strip():
                 raise InputError("a class phrase is needed.", "Make one up: the groups' buildings are drawn from it.")
             Homework(words, count, frame)  # which refuses here, while the form is open
+            wait = Wait(self._session)
 
             def write(path: Path) -> str:
-                key = set_homework(origin, path, words, count, frame=frame, overwrite=True, progress=self._report)
+                key = set_homework(origin, path, words, count, frame=frame, overwrite=True, progress=wait.report)
                 return (
                     f"Give each group {path.name}, the phrase and a number from 1 to {count}. "
                     f"Keep {key.name}, beside it in {path.parent}, to yourself."
                 )
 
             name = f"{lesson.name}-homework.toml"
-            save_file(self._view, self._session, "Save the students' file", name, LESSON_FILES, write)
+            save_file(self._view, self._session, "Save the students' file", name, LESSON_FILES, write, wait=wait)
 
         words = (
             f"“{lesson.title}” as homework. Every group is told of the same frame, and gets its own simulated building "
@@ -92,24 +93,17 @@ class TeacherTools:
         fields: dict[str, QWidget] = {"Class phrase": phrase, "Groups": groups, "Frame": frames}
         FormDialog(self._view, self._session, "Set as homework", words, fields, "Save…", choose_file)
 
-    def _report(self, stage: str, fraction: float) -> None:
-        """For the thread that writes the key."""
-        self._session.tasks.post(lambda: self._session.notify(Notice(f"Writing the answer key. {stage}…")))
-
-    def _report_marking(self, stage: str, fraction: float) -> None:
-        """For the thread that collects."""
-        self._session.tasks.post(lambda: self._session.notify(Notice(f"{stage}: {fraction:.0%}")))
-
     def _ask_to_collect(self) -> None:
         def choose_file(folder: Path) -> None:
+            wait = Wait(self._session)
+
             def write(path: Path) -> str:
-                found = collect_handouts(folder, path, overwrite=True, progress=self._report_marking)
+                found = collect_handouts(folder, path, overwrite=True, progress=wait.report)
                 notes = [*found.remarks, *("Left out " + text for text in found.skipped)]
                 more = [f"And {len(notes) - _MOST_REMARKS} more."] if len(notes) > _MOST_REMARKS else []
                 return joined("\n", [found.description, *notes[:_MOST_REMARKS], *more])
 
-            save_file(
-                self._view, self._session, "Save the class's results", "results.csv", "Spreadsheet (*.csv)", write
-            )
+            title = "Save the class's results"
+            save_file(self._view, self._session, title, "results.csv", "Spreadsheet (*.csv)", write, wait=wait)
 
         open_folder(self._view, self._session, "The folder of handouts", choose_file)

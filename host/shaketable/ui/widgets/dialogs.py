@@ -13,6 +13,7 @@ from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.basic import button, column, finish_typing, label, row, set_lines
 from shaketable.ui.widgets.notices import Notice, explain
 from shaketable.ui.widgets.theme import apply_style, theme
+from shaketable.ui.widgets.waiting import Wait
 from shearframe import ModelError
 
 RIG_FILES = "Rig files (*.toml);;All files (*)"
@@ -75,6 +76,7 @@ def save_file(
     kinds: str,
     write: Callable[[Path], object],
     saved: Callable[[Path], object] = lambda path: None,
+    wait: Wait | None = None,
 ) -> None:
     """Ask where to save a file, and write it off the window's thread.
 
@@ -87,6 +89,7 @@ def save_file(
         write: Writes the file, and may replace one: the user has been asked. Text that it
             returns is shown in place of the usual notice.
         saved: Called on the window's thread once the file is written.
+        wait: The one to which ``write`` reports its progress, if it does.
     """
     dialog = _file_dialog(parent, session, title, kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -110,8 +113,7 @@ def save_file(
             action = "Open it" if path.suffix == ".html" else ""
             session.notify(Notice(words, "good", action, lambda: show_file(path)))
 
-        session.notify(Notice(f"Writing {path.name}…"))
-        session.tasks.run(lambda: write(path), written)
+        (wait or Wait(session)).run(f"Writing {path.name}", lambda: write(path), written)
 
     dialog.accepted.connect(accepted)
     _present(dialog, session)

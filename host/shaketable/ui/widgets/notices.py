@@ -28,14 +28,14 @@ class Notice:
         tone: Its colour.
         action: The words on its button, or "" for none.
         act: What that button does.
-        refuse: For a question: what Cancel does.
+        refuse: For a question or a wait: what Cancel does.
     """
 
     text: str
     tone: Literal["info", "good", "warning", "danger"] = "info"
     action: str = ""
     act: Callable[[], object] = lambda: None
-    refuse: Callable[[], object] | None = None  # for a question, which is cancelled instead of closed
+    refuse: Callable[[], object] | None = None
 
 
 def one_line(text: str) -> str:

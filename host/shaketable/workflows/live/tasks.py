@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -28,16 +29,13 @@ class Tasks:
         workers: The worker processes, if they are shared.
         post: Makes the caller's thread the home thread, as a window's is: from any thread, it has that one make a
             call. Without it, the home thread is a new one.
-
-    Attributes:
-        pending: How many pieces of work have not yet been delivered.
     """
 
     def __init__(
         self, failed: OnError, workers: WorkerPool | None = None, post: Callable[[Call], object] | None = None
     ) -> None:
         self.failed = failed
-        self.pending = 0
+        self._began_s: list[float] = []
         self._owns_workers = workers is None
         self._workers = workers or WorkerPool()
         self._threads: list[threading.Thread] = []
@@ -46,6 +44,16 @@ class Tasks:
         self._own_home = ThreadPoolExecutor(1)  # which has no thread until it is used
         self._post: Callable[[Call], object] = post or (lambda call: self._own_home.submit(_logging_defects, call))
         self._home = threading.get_ident() if post else self._own_home.submit(threading.get_ident).result()
+
+    @property
+    def pending(self) -> int:
+        """How many pieces of work have not yet been delivered."""
+        return len(self._began_s)
+
+    @property
+    def waited_s(self) -> float:
+        """For how long the oldest of them has been under way, or 0."""
+        return max((time.monotonic() - began_s for began_s in tuple(self._began_s)), default=0.0)
 
     def post(self, call: Call) -> None:
         """From any thread: have the home thread make a call, after those that wait already."""
@@ -65,24 +73,30 @@ class Tasks:
         work: Callable[[], Result],
         done: Callable[[Result], object] = lambda result: None,
         failed: OnError | None = None,
+        interrupt: threading.Event | None = None,
     ) -> None:
-        """Run ``work`` on a thread. Its result goes to ``done``, or its error to ``failed``."""
+        """Run ``work`` on a thread. Its result goes to ``done``, or its error to ``failed``.
+
+        Setting ``interrupt`` ends its ``heavy`` functions with a CancelledError.
+        """
+
+        began_s = time.monotonic()
 
         def deliver(answer: Call) -> None:
             with self._counting:
-                self.pending -= 1
+                self._began_s.remove(began_s)
             answer()
 
         def attempt() -> None:
             try:
-                with self._workers.serving():
+                with self._workers.serving(interrupt):
                     answer = partial(done, work())
             except Exception as error:
                 answer = partial(failed or self.failed, error)
             self.post(partial(deliver, answer))
 
         with self._counting:
-            self.pending += 1
+            self._began_s.append(began_s)
             self._threads = [thread for thread in self._threads if thread.is_alive()]
             self._threads.append(threading.Thread(target=attempt, daemon=True))
             self._threads[-1].start()

@@ -1,5 +1,6 @@
 """A filmed run: the film with the tracks and the model on it, in step with the traces."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from shaketable.ui.views.run_display import RunDisplay
 from shaketable.ui.widgets.basic import button, column, group, label, row, set_lines
 from shaketable.ui.widgets.dialogs import save_file
 from shaketable.ui.widgets.notices import explain
+from shaketable.ui.widgets.waiting import Wait
 
 if TYPE_CHECKING:
     from shaketable.present.film_replay import Replay
@@ -105,4 +107,6 @@ class FilmReplay(RunDisplay):
             return
         speed = self.playback.rate
         name = f"{replay.comparison.run.folder.name}-replay.mp4"
-        save_file(self, self._owner, "Save as a film", name, "Film (*.mp4)", lambda to: replay.write(to, speed, True))
+        wait = Wait(self._owner)
+        write = partial(replay.write, speed=speed, overwrite=True, progress=wait.report)
+        save_file(self, self._owner, "Save as a film", name, "Film (*.mp4)", write, wait=wait)

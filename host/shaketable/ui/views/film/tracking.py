@@ -7,9 +7,9 @@ from threading import Event
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QWidget
 from shiboken6 import isValid
 
+from shaketable.core.errors import CancelledError
 from shaketable.film.decoding import Film, Frame
 from shaketable.film.marks import Marks
-from shaketable.film.tracks import CancelledError
 from shaketable.rig import load_rig
 from shaketable.runs import Run
 from shaketable.ui.app.rig_session import RigSession
