@@ -281,7 +281,7 @@ def _without_lengths(run: Run, rig: Rig, swings: Swings, window: slice) -> Compa
 
 def _fixed_corner_hz(run: Run, highpass_hz: float | None) -> float | None:
     if highpass_hz is None:
-        return run.manifest.highpass_hz if run.manifest.highpass_from == "user" else None
+        return run.manifest.fixed_highpass_hz
     if not 0.01 <= highpass_hz < run.rate_hz / 4:
         cure = f"Choose between 0.01 and {run.rate_hz / 4:g} Hz; about a third of the first mode is usual."
         raise InputError(f"a corner of {highpass_hz:g} Hz is not possible.", cure, place=HIGHPASS)

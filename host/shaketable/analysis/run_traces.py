@@ -82,7 +82,7 @@ class RunTraces:
         self.expected = expected
         self.rate_hz = manifest.rate_hz
         self.highpass_hz = manifest.highpass_hz
-        self.name = manifest.title or (manifest.motion.name if manifest.motion else folder.name)
+        self.name = manifest.name(folder)
         self.spans = spans_between(manifest.levels, rig.building) if manifest.has_lengths else ()
         model = model_of(rig) if manifest.has_lengths else None
         self.has_model = model is not None

@@ -12,6 +12,7 @@ from shaketable.motion.kinds import MotionOption as MotionOption
 from shaketable.motion.kinds import kind_of as kind_of
 from shaketable.motion.limits import Usage as Usage
 from shaketable.motion.make import make_motion as make_motion
+from shaketable.motion.make import plain_name as plain_name
 from shaketable.motion.plan import Plan as Plan
 from shaketable.motion.plan import plan_from_arrays as plan_from_arrays
 from shaketable.motion.plan import plan_motion as plan_motion

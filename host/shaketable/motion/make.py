@@ -1,6 +1,7 @@
 """A motion from its name, file or array, and its options."""
 
 import os
+import re
 from collections.abc import Callable, Sequence, Sized
 from dataclasses import replace
 from difflib import get_close_matches
@@ -164,6 +165,11 @@ def _name(kind: Kind, options: dict[str, Any], magnitude: float | None, with_pea
     if "seed" in options:
         parts.append(f"seed {options['seed']}")
     return ", ".join(parts)
+
+
+def plain_name(name: str) -> str:
+    """A motion's name without its seed, which means nothing to a class. It is not for a name that a user gave."""
+    return re.sub(r", seed \d+", "", name)
 
 
 def _recorded(path: Path, options: dict[str, Any]) -> Motion:

@@ -13,7 +13,6 @@ from shaketable.core.messages import Message, option
 from shaketable.core.ranges import Range
 from shaketable.core.units import G_M_S2
 from shaketable.present.peaks import gravities, millimetres, peak_cell
-from shaketable.present.plain import plain_name
 from shaketable.present.response import scored
 from shaketable.present.values import NOT_MEASURED, Cell, Reading, ResultTable
 from shaketable.runs.calibration_files import has_calibration
@@ -128,7 +127,7 @@ def blind_scores(comparisons: Sequence[Comparison], predicted: Predicted | None 
     notes = []
     for i, comparison in enumerate(comparisons):
         run = comparison.run
-        name = run.manifest.title or plain_name(run.name)
+        name = run.plain_name
         roof = roof_displacement(comparison)
         structure = comparison.structure
         if roof is None or structure is None or structure.sway is None or not structure.roof_peak_m_s2 > 0:

@@ -1,7 +1,6 @@
 """A run in words that a class can read, with the technical ones kept for its details."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -24,11 +23,6 @@ ERROR_MEANING = "An error of 0 % is a perfect prediction; 100 % is no better tha
 _SWAY_MEANING = "The furthest that the roof moved from its place above the table"
 
 
-def plain_name(name: str) -> str:
-    """A motion's name without its seed."""
-    return re.sub(r", seed \d+", "", name)
-
-
 def predicted_lines(check: LimitCheck) -> list[str]:
     """What the check before a run predicts of the building. Nothing, if there is no model."""
     if check.collapses:
@@ -45,7 +39,7 @@ def predicted_lines(check: LimitCheck) -> list[str]:
 
 def run_title(traces: RunTraces) -> str:
     """The source and the name of a run, and its outcome if it did not complete."""
-    name = traces.manifest.title or plain_name(traces.name)
+    name = traces.manifest.plain_name(traces.folder)
     title = f"{traces.manifest.source.capitalize()}: {name}"
     if traces.comparison is None or traces.manifest.outcome == "completed":
         return title

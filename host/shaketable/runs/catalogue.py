@@ -24,6 +24,7 @@ class Entry:
     Attributes:
         folder: Where it is stored.
         name: Its title, or else the name of its motion or its folder.
+        plain_name: The same without the motion's seed.
         created: When it was made.
         facts: Its source and rig, and how it ended if not well.
         calibrated: Whether a calibration is stored with it.
@@ -33,6 +34,7 @@ class Entry:
 
     folder: Path
     name: str
+    plain_name: str
     created: datetime
     facts: str
     calibrated: bool = False
@@ -42,7 +44,15 @@ class Entry:
     @property
     def caption(self) -> str:
         """Its group and its name, on one line."""
-        return " ".join(": ".join(filter(None, (self.group, self.name))).split())
+        return self._after_group(self.name)
+
+    @property
+    def plain_caption(self) -> str:
+        """The same without the motion's seed."""
+        return self._after_group(self.plain_name)
+
+    def _after_group(self, name: str) -> str:
+        return " ".join(": ".join(filter(None, (self.group, name))).split())
 
     def matches(self, search: str) -> bool:
         """Whether each word of ``search`` is in its labels or its facts.
@@ -99,12 +109,12 @@ def _entry(folder: Path, written_s: float) -> Entry:
     try:
         manifest = read_manifest(folder)
     except InputError:
-        return Entry(folder, folder.name, created, "cannot be opened")
+        return Entry(folder, folder.name, folder.name, created, "cannot be opened")
     with suppress(ValueError, OverflowError, OSError):
         created = datetime.fromisoformat(manifest.created).astimezone()
-    name = manifest.title or (manifest.motion.name if manifest.motion else folder.name)
     ending = "" if manifest.outcome == "completed" else f"{manifest.outcome}, "
     facts = f"{ending}{manifest.source}, {manifest.rig.name}"
     if parts := [words for key, words in _PARTS.items() if getattr(manifest.rig.building, key)]:
         facts += f" with {' and '.join(parts)}"
-    return Entry(folder, name, created, facts, group=manifest.group, notes=manifest.notes)
+    names = manifest.name(folder), manifest.plain_name(folder)
+    return Entry(folder, *names, created, facts, group=manifest.group, notes=manifest.notes)

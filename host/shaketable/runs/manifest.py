@@ -19,6 +19,7 @@ from shaketable.core.messages import Message
 from shaketable.core.names import MANIFEST_FILE as MANIFEST_FILE
 from shaketable.core.terms import IMPORT, LISTEN, SHAKE
 from shaketable.model import model_of
+from shaketable.motion import plain_name
 from shaketable.rig import Rig
 from shaketable.rig.building import YIELDING
 from shaketable.rig.problems import read_stored
@@ -202,6 +203,19 @@ class Manifest(_ManifestPart):
             if len(counts) > 1:
                 raise ValueError("positions: every channel must be a displacement, with its noise and its timing")
         return self
+
+    def name(self, folder: Path) -> str:
+        """The run's title, or else the name of its motion or its ``folder``."""
+        return self.title or (self.motion.name if self.motion else folder.name)
+
+    def plain_name(self, folder: Path) -> str:
+        """The same without the motion's seed."""
+        return self.title or (plain_name(self.motion.name) if self.motion else folder.name)
+
+    @property
+    def fixed_highpass_hz(self) -> float | None:
+        """The filter's corner, if the user fixed it."""
+        return self.highpass_hz if self.highpass_from == "user" else None
 
     @property
     def has_lengths(self) -> bool:

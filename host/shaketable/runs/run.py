@@ -92,8 +92,12 @@ class Run(Result):
     @property
     def name(self) -> str:
         """Its title, or else the name of its motion or its folder."""
-        motion = self.manifest.motion
-        return self.manifest.title or (motion.name if motion else self.folder.name)
+        return self.manifest.name(self.folder)
+
+    @property
+    def plain_name(self) -> str:
+        """The same without the motion's seed, as the window shows it."""
+        return self.manifest.plain_name(self.folder)
 
     @property
     def samples(self) -> int:

@@ -144,7 +144,7 @@ def repeat_on(
         out,
         title=title or run.manifest.title,
         notes=notes,
-        highpass_hz=run.manifest.highpass_hz if run.manifest.highpass_from == "user" else None,
+        highpass_hz=run.manifest.fixed_highpass_hz,
         forces=forces,
         noise_seed=run.manifest.noise_seed,
         progress=progress,

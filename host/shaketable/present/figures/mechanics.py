@@ -7,12 +7,11 @@ import numpy as np
 
 from shaketable.core.arrays import Array
 from shaketable.core.units import DISCLAIMER, G_M_S2
-from shaketable.motion import Motion, Plan
+from shaketable.motion import Motion, Plan, plain_name
 from shaketable.motion.codes import FOR_TEACHING
 from shaketable.present.charts import Axis, Band, Bars, Chart, Layer, Line, Marks, Panel, Points
 from shaketable.present.figures.hysteresis import energy_panel, predicted_loops
 from shaketable.present.figures.parts import centred_axis, period_axis, stacked, time_axis
-from shaketable.present.plain import plain_name
 from shaketable.rig.building import Building
 from shaketable.workflows.predict import Prediction
 from shaketable.workflows.preview import MotionPreview

@@ -26,7 +26,6 @@ from shaketable.present.figures.run import (
 from shaketable.present.figures.side_by_side import peaks_chart, traces_chart
 from shaketable.present.html.pages import html_target, render, write_page
 from shaketable.present.hybrid import hybrid_results
-from shaketable.present.plain import plain_name
 from shaketable.present.response import response_notes, response_table
 from shaketable.present.run import filter_line, run_results
 from shaketable.rig import RigLike
@@ -101,7 +100,7 @@ def report_html(
     return render(
         "report.html",
         kind="Shake table report",
-        title=title or (f"{len(comparisons)} runs side by side" if several else _heading(comparisons[0].run)),
+        title=title or (f"{len(comparisons)} runs side by side" if several else comparisons[0].run.plain_name),
         sources=list(dict.fromkeys(comparison.run.source for comparison in comparisons)),
         warnings=warnings,
         setup=report_tables.setup_table(comparisons),
@@ -116,10 +115,6 @@ def report_html(
         together=together,
         runs=sections,
     )
-
-
-def _heading(run: Run) -> str:
-    return run.manifest.title or plain_name(run.name)
 
 
 def _stored_calibration(run: Run) -> tuple[Calibration | None, list[str]]:

@@ -6,9 +6,9 @@ import time
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from shaketable.motion import plain_name
 from shaketable.present.figures.hysteresis import energy_chart, loops_chart, predicted_loops
 from shaketable.present.model import frame_notes
-from shaketable.present.plain import plain_name
 from shaketable.present.sensors import sensor_remark
 from shaketable.present.yielding import yielding_lines
 from shaketable.rig.history import BuildingHistory

@@ -20,7 +20,6 @@ from shaketable.present.figures.calibration import (
     shapes_chart,
     transfer_chart,
 )
-from shaketable.present.plain import plain_name
 from shaketable.present.run import filter_words
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
@@ -132,7 +131,7 @@ class CalibrationPanel(QWidget):
     def _draw_charts(self, result: BeforeAfter) -> None:
         run = result.after.run
         part_in_fit = "which the fit never saw" if result.blind else "which was used in the fit"
-        self._about.set(f"{run.manifest.title or plain_name(run.name)}, {part_in_fit}; {filter_words(result.after)}")
+        self._about.set(f"{run.plain_name}, {part_in_fit}; {filter_words(result.after)}")
         calibration = result.calibration
         self.before_after.show_chart(before_after_chart(calibration, result.before, result.after))
         self.before_after.setMinimumHeight(_STOREY_EMS * theme().em * len(result.after.drifts))

@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QWidget
 
 from shaketable.present.calibration import changes_results
 from shaketable.present.figures.calibration import changes_chart
-from shaketable.present.plain import plain_name
 from shaketable.runs.catalogue import Entry, catalogue
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
@@ -48,7 +47,7 @@ class ChangesPanel(QWidget):
     def _listed(self, entries: list[Entry]) -> None:
         if entries != self._entries:
             self._entries = entries
-            names = [f"{each.created:%d %b %H:%M:%S}, {plain_name(each.caption)}, {each.facts}" for each in entries]
+            names = [f"{each.created:%d %b %H:%M:%S}, {each.plain_caption}, {each.facts}" for each in entries]
             for box, first in ((self.before, 1), (self.after, 0)):
                 box.clear()
                 box.addItems(names)

@@ -9,7 +9,6 @@ from shaketable.core.arrays import peak
 from shaketable.core.levels import DAMPER, Level
 from shaketable.present.charts import Chart
 from shaketable.present.figures.hysteresis import measured_loops_chart
-from shaketable.present.plain import plain_name
 from shaketable.present.response import response_notes, response_table
 from shaketable.present.values import ResultTable
 from shaketable.ui.plots.chart_view import ChartView
@@ -47,7 +46,7 @@ class FloorsPanel(QWidget):
     def show_run(self, comparison: Comparison) -> None:
         """Draw a run, in place of the last one."""
         run = comparison.run
-        self._title.set(f"{run.source.capitalize()}: {run.manifest.title or plain_name(run.name)}")
+        self._title.set(f"{run.source.capitalize()}: {run.plain_name}")
         self.warnings.set(comparison.warnings)
         self._loops = measured_loops_chart(comparison)
         self._show_page()

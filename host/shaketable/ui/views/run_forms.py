@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from shaketable.analysis.comparison import Comparison
 from shaketable.core.errors import InputError
 from shaketable.present.blind import typed_predictions
-from shaketable.present.plain import plain_name
 from shaketable.present.side_by_side import motions_differ
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.rig_pickers import on_table_in_use
@@ -31,7 +30,7 @@ def ask_to_export(parent: QWidget, session: RigSession, comparisons: Sequence[Co
     first = comparisons[0]
     endings = list(_KINDS) if len(comparisons) == 1 else [".html"]
     several = "Predicted against measured" if motions_differ(comparisons) else "Before and after"
-    title = QLineEdit(plain_name(first.run.name) if len(comparisons) == 1 else several)
+    title = QLineEdit(first.run.plain_name if len(comparisons) == 1 else several)
     predicted = QLineEdit(placeholderText="Optional: roof mm/g for each run, as 12.5/0.8; 20/1.3")
     author = QLineEdit(first.run.manifest.group, placeholderText="Your name, or your group's")
 

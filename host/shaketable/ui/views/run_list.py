@@ -7,7 +7,6 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit, QWidget
 
 from shaketable.core.errors import InputError
-from shaketable.present.plain import plain_name
 from shaketable.runs.catalogue import Entry
 from shaketable.runs.labels import relabel
 from shaketable.ui.app.rig_session import RigSession
@@ -70,7 +69,7 @@ class RunList(QWidget):
         with QSignalBlocker(self.list):
             self.list.clear()
             self.list.addItems(
-                [f"{plain_name(each.caption)}\n{each.created:%d %b %H:%M}, {each.facts}" for each in self.entries]
+                [f"{each.plain_caption}\n{each.created:%d %b %H:%M}, {each.facts}" for each in self.entries]
             )
             self.list.setCurrentRow(at)
         for each in (self.rename, self.delete):
@@ -84,7 +83,7 @@ class RunList(QWidget):
     def _ask_to_label(self) -> None:
         if (entry := self.current) is None:
             return
-        name = QLineEdit(plain_name(entry.name))
+        name = QLineEdit(entry.plain_name)
         name.selectAll()
         group = QLineEdit(entry.group)
         notes = QPlainTextEdit(entry.notes, tabChangesFocus=True)
@@ -92,7 +91,7 @@ class RunList(QWidget):
 
         def act() -> None:
             self._refuse_while_busy()
-            title = None if name.text() == plain_name(entry.name) else name.text()
+            title = None if name.text() == entry.plain_name else name.text()
             relabel(entry.folder, title=title, group=group.text(), notes=notes.toPlainText())
             self.edited.emit(entry.folder)
 
@@ -103,7 +102,7 @@ class RunList(QWidget):
     def _ask_to_delete(self) -> None:
         if (entry := self.current) is None:
             return
-        caption = plain_name(entry.caption)
+        caption = entry.plain_caption
 
         def act() -> None:
             self._refuse_while_busy()

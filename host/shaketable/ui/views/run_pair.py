@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QWidget
 
 from shaketable.analysis.run_traces import RunTraces
 from shaketable.core.arrays import peak
-from shaketable.present.plain import plain_name
 from shaketable.present.run import filter_words
 from shaketable.present.side_by_side import NOTES, pair_names, pair_results, peak_quantities
 from shaketable.present.values import NOT_MEASURED
@@ -57,7 +56,7 @@ class RunPair(QWidget):
         self.table.show_table(results.table)
         warnings = list(results.warnings)
         for name, run, picture, title in zip(captions, runs, self.pictures, self._titles, strict=True):
-            title.set(f"{name}: {run.manifest.title or run.manifest.group or plain_name(run.name)}")
+            title.set(f"{name}: {run.manifest.title or run.manifest.group or run.manifest.plain_name(run.folder)}")
             picture.set_building(run.rig.building)
             picture.scale_for_sway(max(each.sway_m for each in runs))
             warnings += [f"{name}: " + each for each in run.comparison.warnings] if run.comparison else []

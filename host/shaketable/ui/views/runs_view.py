@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 from shaketable.analysis.comparison import compare
 from shaketable.analysis.run_traces import StoredTraces
 from shaketable.film.container import is_film
-from shaketable.present.plain import plain_name
 from shaketable.rig import Rig
 from shaketable.runs import Run, open_run
 from shaketable.runs.calibration_files import load_calibration
@@ -204,7 +203,7 @@ class RunsView(QWidget):
         self.beside.clear()
         self.beside.addItem("nothing")
         for entry in entries:
-            self.beside.addItem(f"{entry.created:%H:%M:%S} {plain_name(entry.caption)[:60]} ({entry.facts[:60]})")
+            self.beside.addItem(f"{entry.created:%H:%M:%S} {entry.plain_caption[:60]} ({entry.facts[:60]})")
         self.beside.view().setMinimumWidth(self.beside.view().sizeHintForColumn(0) + 30)
         self.run_list.show_entries(entries, wanted)
 
