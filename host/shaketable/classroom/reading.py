@@ -6,13 +6,17 @@ import sys
 from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import psutil
 from pydantic import BaseModel, ConfigDict, Field
 
 from shaketable.classroom.messages import Measured
 from shaketable.core.messages import spell
+from shaketable.core.names import MARKS_FILE
+
+if TYPE_CHECKING:
+    from shaketable.film.marks import Marks
 
 REPORT_FILE = "report.html"
 FILM = "film"
@@ -76,8 +80,7 @@ def measure(files: Mapping[str, Path], taps: Taps | None, group: str, runs: Path
         logs = [files[level] for level in levels]
         import_logs(logs, out=draft, levels=levels, title="Tower, by phone", progress=progress)
     else:
-        marks = _write_marks(taps, draft.with_name("marks.toml"))
-        import_logs(files[FILM], out=draft, marks=marks, title="Tower, on film", progress=progress)
+        import_logs(files[FILM], out=draft, marks=_marks(taps), title="Tower, on film", progress=progress)
     relabel(draft, group=group)
     comparison = compare(draft)
     notes = tuple(spell(note, "window") for note in (structure_note(comparison), *comparison.warnings) if note)
@@ -94,10 +97,10 @@ def report(measured: Measured) -> None:
     write_report(measured.run, measured.run / REPORT_FILE, author=measured.group)
 
 
-def _write_marks(taps: Taps, path: Path) -> Path:
-    import tomlkit
+def _marks(taps: Taps) -> "Marks":
+    from shaketable.film.marks import Marks
+    from shaketable.rig.problems import validated
 
-    marks = taps.model_dump(mode="json")
+    marks = taps.model_dump()
     marks["levels"] = {level: marks.pop(level) for level in LOGS}
-    path.write_text(tomlkit.dumps({"format": 1, **marks}), encoding="utf-8")
-    return path
+    return validated(Marks, marks, MARKS_FILE)

@@ -5,17 +5,15 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Self
 
-import tomlkit
 from pydantic import AfterValidator, Field, model_validator
 
 from shaketable.core.errors import InputError
-from shaketable.core.files import writing
 from shaketable.core.text import read_text
+from shaketable.core.toml_files import parse_toml, write_toml
 from shaketable.lessons.description import LessonMotion
 from shaketable.motion import KINDS
 from shaketable.rig.problems import refuse_newer, validated
 from shaketable.rig.section import NonNegative, Positive, Section
-from shaketable.rig.store import parse_toml
 
 CONTEST_FORMAT = 2  # which added by_hand
 MEASURED_UNIT = "g"
@@ -155,6 +153,5 @@ def save_rules(rules: ContestRules, path: str | Path, overwrite: bool = False) -
     folder = path.absolute().parent
     if rules.motion and (record := Path(rules.motion.kind)).is_relative_to(folder):  # so that both can be moved
         data["motion"]["kind"] = record.relative_to(folder).as_posix()
-    with writing(path, overwrite) as scratch:
-        scratch.write_text(tomlkit.dumps(data), encoding="utf-8")
+    write_toml(data, path, overwrite)
     return path

@@ -1,20 +1,17 @@
 """The marks file: where the tower is in a film's first frame, and how large it is."""
 
 import re
-import tomllib
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
-import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from shaketable.core.arrays import Array
-from shaketable.core.errors import InputError
-from shaketable.core.files import writing
 from shaketable.core.levels import TABLE
 from shaketable.core.text import read_text
+from shaketable.core.toml_files import parse_toml, write_toml
 from shaketable.rig.problems import refuse_newer, validated
 
 FORMAT = 1
@@ -126,11 +123,7 @@ def _is_upright_face(corners: tuple[Point, ...]) -> bool:
 def read_marks(path: str | Path) -> Marks:
     """Read a marks file, or raise an InputError that names the line at fault."""
     text = read_text(path, MAX_FILE_BYTES)
-    try:
-        data = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        cure = "Correct that line, or mark the film again in the window."
-        raise InputError(f"this is not a valid marks file: {error}.", cure, path) from None
+    data = parse_toml(text, path).unwrap()
     refuse_newer(data, FORMAT, path)
     return validated(Marks, data, path, text)
 
@@ -138,5 +131,4 @@ def read_marks(path: str | Path) -> Marks:
 def write_marks(marks: Marks, path: str | Path, overwrite: bool = False) -> None:
     """Write a marks file, without the keys that have their default."""
     data = {"format": FORMAT, **marks.model_dump(mode="json", exclude_defaults=True)}
-    with writing(path, overwrite) as scratch:
-        scratch.write_text(tomlkit.dumps(data), encoding="utf-8")
+    write_toml(data, path, overwrite)

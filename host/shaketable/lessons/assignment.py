@@ -5,12 +5,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Self
 
-import tomlkit
 from pydantic import Field, model_validator
 
 from shaketable.core.errors import InputError
-from shaketable.core.files import check_target, writing
+from shaketable.core.files import check_target
 from shaketable.core.text import read_text
+from shaketable.core.toml_files import parse_toml, write_toml
 from shaketable.core.units import G_M_S2
 from shaketable.lessons.description import LessonMotion, Words
 from shaketable.lessons.homework import PHRASE, Homework
@@ -20,7 +20,6 @@ from shaketable.motion import KINDS, Motion, make_motion
 from shaketable.rig.building import Building
 from shaketable.rig.problems import refuse_newer, validated
 from shaketable.rig.section import NonNegative, Positive, Section
-from shaketable.rig.store import parse_toml
 
 ASSIGNMENT_FORMAT = 1
 SHIPPED = Path(__file__).parent / "assignments" / "halve-the-drift.toml"
@@ -173,5 +172,4 @@ def keys_folder() -> Path:
 
 def _write(assignment: Assignment, path: Path, overwrite: bool) -> None:
     data = {"format": ASSIGNMENT_FORMAT} | assignment.model_dump(mode="json", exclude_defaults=True)
-    with writing(path, overwrite) as scratch:
-        scratch.write_text(tomlkit.dumps(data), encoding="utf-8")
+    write_toml(data, path, overwrite)

@@ -12,13 +12,13 @@ from shaketable.core.errors import InputError
 from shaketable.core.files import writing
 from shaketable.core.messages import Message, Term
 from shaketable.core.text import read_text
+from shaketable.core.toml_files import parse_toml
 from shaketable.lessons.description import LESSON_FORMAT, FigureRule, Lesson, Question
 from shaketable.lessons.findings import PLACEHOLDER
 from shaketable.lessons.formulas import names_in
 from shaketable.lessons.measures import MEASURES
 from shaketable.rig.building import Building
 from shaketable.rig.problems import refuse_newer, validated
-from shaketable.rig.store import parse_toml
 
 _LARGEST_BYTES = 200_000
 _COPY = Term(

@@ -2,26 +2,23 @@
 
 import difflib
 import os
-import re
 from collections.abc import Mapping, MutableMapping
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 import tomlkit
-from tomlkit.exceptions import ParseError, TOMLKitError
 from tomlkit.items import AoT
 
 from shaketable.core.errors import InputError, wrong_kind
-from shaketable.core.files import bundled, writing
+from shaketable.core.files import bundled
 from shaketable.core.text import read_text
+from shaketable.core.toml_files import parse_toml, write_toml
 from shaketable.rig.building import YIELDING, without_replaced
 from shaketable.rig.description import RIG_FORMAT, Rig, merged
 from shaketable.rig.problems import refuse_newer, validated
 from shaketable.rig.virtual import inherited_virtual
 
 DEFAULT_RIG = "classroom-3"
-# What word processors and web pages make of quotes, spaces and minus signs.
-_AS_TYPED = str.maketrans("“”„\xa0\u202f\u3000−", '"""   -')
 _PER_FLOOR = ("mass_kg", "stiffness_n_per_m", "damping_ratio", "height_m", "joint_ratio", "wall_mass_kg", *YIELDING)
 
 
@@ -112,25 +109,6 @@ def model_only_notes(rig: RigLike | None) -> list[str]:
     ]
 
 
-def parse_toml(text: str, file: str | Path) -> tomlkit.TOMLDocument:
-    if text.startswith("{\\rtf"):
-        cure = "Save it as plain text. In TextEdit, choose Make Plain Text from the Format menu first."
-        raise InputError("this is rich text, not plain text.", cure, file)
-    try:
-        return tomlkit.parse(text)
-    except (TOMLKitError, RecursionError, ValueError) as error:
-        if (typed := text.translate(_AS_TYPED)) != text:
-            return parse_toml(typed, file)
-        cure = 'Write each line as key = value, with a point for decimals, lists in [ ] and words in straight "quotes".'
-        place = f"line {error.line}" if isinstance(error, ParseError) else ""
-        if isinstance(error, ParseError) and re.search(
-            r'".*\\', "".join(text.split("\n")[error.line - 1 : error.line])
-        ):
-            cure = "Write the folders of a file's name with /, even on Windows."
-        reason = str(error).split(" at line ")[0].rstrip(".")
-        raise InputError(f"this is not valid TOML ({reason}).", cure, file, place) from None
-
-
 def _resolved(data: dict[str, Any], path: Path, chain: tuple[Path, ...] = ()) -> dict[str, Any]:
     """A file's values laid over those of the rig that it extends."""
     refuse_newer(data, RIG_FORMAT, path)
@@ -200,8 +178,7 @@ def save_rig(
         document.pop("extends", None)
     if not document:
         document["building"] = "unknown"  # every value is a default, and an empty file would not open
-    with writing(path, overwrite) as scratch:
-        scratch.write_text(tomlkit.dumps(document), encoding="utf-8")
+    write_toml(document, path, overwrite)
 
 
 def _opens_as(document: tomlkit.TOMLDocument, path: Path, rig: Rig) -> bool:
