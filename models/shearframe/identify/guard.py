@@ -5,6 +5,7 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from shearframe.arguments import ModelError
 
@@ -18,7 +19,8 @@ def guarded(analysis: Callable[Arguments, Answer]) -> Callable[Arguments, Answer
     @wraps(analysis)
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Answer:
         try:
-            with np.errstate(all="ignore"):
+            # On matrices this small, BLAS's threads wait for each other: up to five times the time on a busy computer.
+            with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
                 return analysis(*args, **kwargs)
         except np.linalg.LinAlgError:
             raise ModelError(
