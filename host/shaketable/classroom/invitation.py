@@ -24,7 +24,7 @@ from shaketable.classroom.polls import HEADINGS, Answer, Question, csv_rows
 from shaketable.classroom.questions import NOT_FINISHED, SWAY, lesson_answer, lesson_question, sway_answer
 from shaketable.classroom.watching import Watching
 from shaketable.core.errors import InputError, ShakeTableError
-from shaketable.core.processes import start_child
+from shaketable.core.processes import end_child, received, send, start_child
 from shaketable.lessons import LessonResult, Prompt
 from shaketable.present.spreadsheet import write_csv
 from shaketable.present.values import ResultTable
@@ -202,7 +202,7 @@ class Invitation:
 
     def _listen(self, opening: Opening) -> tuple[str, int]:
         try:
-            self._send(opening)
+            send(self._outward, opening)
             reply: tuple[str, int] | OSError = pickle.load(self._inward)
         except (EOFError, OSError):
             raise ShakeTableError("The pupils' page could not be started.", "Install shaketable again.") from None
@@ -210,10 +210,6 @@ class Invitation:
             cure = "Choose an address that this computer has, and a port that no other program uses."
             raise InputError(f"The page cannot be served: {reply.strerror}.", cure)
         return reply
-
-    def _send(self, message: Opening | Order) -> None:
-        self._outward.write(pickle.dumps(message))
-        self._outward.flush()
 
     def _tell(self) -> None:
         watching = Watching(None)
@@ -226,7 +222,7 @@ class Invitation:
                     if isinstance(order, Watching):
                         watching = order
                     else:
-                        self._send(order)
+                        send(self._outward, order)
                 try:
                     sights = list(watching.sights())
                 except Exception:  # a defect in the picture must not cost the class its answers and uploads
@@ -234,16 +230,17 @@ class Invitation:
                     watching = Watching(None)
                     continue
                 for sight in sights:
-                    self._send(sight)
+                    send(self._outward, sight)
 
     def _hear(self) -> None:
-        with suppress(EOFError, OSError, ValueError, pickle.UnpicklingError):
-            while True:
-                self.overview = pickle.load(self._inward)
+        try:
+            for overview in received(self._inward):
+                self.overview = overview
                 self._keep_csv()
                 self._changed()
-        self.serving = False
-        self._changed()
+        finally:
+            self.serving = False
+            self._changed()
 
     def _keep_csv(self) -> None:
         rows = csv_rows(self.overview.polls, self.overview.pupils)
@@ -256,11 +253,7 @@ class Invitation:
             self._unsaved = error.message
 
     def _end(self) -> None:
-        self._process.kill()
-        self._process.wait()
-        for pipe in (self._inward, self._outward):
-            with suppress(OSError):
-                pipe.close()
+        end_child(self._process)
         shutil.rmtree(self._scratch, ignore_errors=True)
         with suppress(OSError):
             self.folder.rmdir()  # only if nothing was kept

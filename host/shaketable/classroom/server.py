@@ -18,7 +18,7 @@ from shaketable.classroom.room import Room
 from shaketable.classroom.uploads import Uploads
 from shaketable.classroom.web import HEADERS, Site
 from shaketable.core.log import logging_to_disk
-from shaketable.core.processes import pipes_to_parent
+from shaketable.core.processes import pipes_to_parent, received, send
 
 _TELL_EVERY_S = 0.2  # so that no number of requests can keep the window busy
 _TELLINGS_A_LOOK = 25  # at this computer's addresses
@@ -35,7 +35,7 @@ def main() -> None:
         except OSError as error:
             failure = error
     else:
-        return _send(outward, failure)
+        return send(outward, failure)
     with logging_to_disk():
         asyncio.run(_serve(opening, listener, inward, outward))
 
@@ -60,11 +60,9 @@ async def _serve(opening: Opening, listener: socket.socket, inward: BinaryIO, ou
     ended = asyncio.Event()
 
     def listen() -> None:
-        try:
-            while True:
-                loop.call_soon_threadsafe(room.obey, pickle.load(inward))
-        except (EOFError, OSError, pickle.UnpicklingError):
-            loop.call_soon_threadsafe(ended.set)
+        for order in received(inward):
+            loop.call_soon_threadsafe(room.obey, order)
+        loop.call_soon_threadsafe(ended.set)
 
     def overview() -> Overview:
         return replace(room.overview(), measured=tuple(uploads.measured), reading=uploads.reading)
@@ -77,15 +75,15 @@ async def _serve(opening: Opening, listener: socket.socket, inward: BinaryIO, ou
                 there = await _has_address(opening.host)
             uploads.sweep()
             if (now := replace(overview(), address_lost=was_there and not there)) != told:
-                _send(outward, told := now)
+                send(outward, told := now)
             await asyncio.sleep(_TELL_EVERY_S)
 
     try:
-        _send(outward, listener.getsockname())
+        send(outward, listener.getsockname())
         threading.Thread(target=listen, daemon=True).start()
         parts = (uvicorn.Server(config).serve([listener]), tell(), ended.wait())
         await asyncio.wait([asyncio.create_task(part) for part in parts], return_when=asyncio.FIRST_COMPLETED)
-        _send(outward, overview())
+        send(outward, overview())
     finally:
         uploads.close()
         os._exit(0)  # a stream of events never ends by itself, so no connection is waited for
@@ -108,8 +106,3 @@ def _impatient(silence_s: float) -> type[asyncio.Protocol]:
 
 async def _has_address(host: str) -> bool:
     return any(network.host == host for network in await asyncio.to_thread(networks))
-
-
-def _send(pipe: BinaryIO, message: object) -> None:
-    pipe.write(pickle.dumps(message))
-    pipe.flush()

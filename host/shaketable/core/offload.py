@@ -8,7 +8,6 @@ import _thread
 import functools
 import importlib
 import os
-import pickle
 import queue
 import signal
 import threading
@@ -22,7 +21,7 @@ from subprocess import TimeoutExpired
 from typing import IO, Any, BinaryIO, ParamSpec, TypeVar, cast
 
 from shaketable.core.errors import CancelledError, ShakeTableError
-from shaketable.core.processes import pipes_to_parent, start_child
+from shaketable.core.processes import pipes_to_parent, received, send, start_child, tell_child
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -209,16 +208,12 @@ class _Worker:
             self._outward.close()
 
     def _send(self, message: _Call | str) -> None:
-        data = pickle.dumps(message)
-        with suppress(OSError, ValueError):  # its end is reported by the reader
-            self._outward.write(data)
-            self._outward.flush()
+        tell_child(self._process, message)
 
     def _read(self) -> None:
         try:
-            with self._inward, suppress(EOFError, OSError, pickle.UnpicklingError):
-                while True:
-                    reply = pickle.load(self._inward)
+            with self._inward:
+                for reply in received(self._inward):
                     self.started = True
                     self._replies.put(reply)
         finally:
@@ -242,31 +237,26 @@ def _serve(inward: BinaryIO, outward: BinaryIO) -> None:
     calls: queue.SimpleQueue[tuple[_Call, threading.Event] | None] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(inward, calls), daemon=True).start()
 
-    def send(reply: _Progress | _Answer) -> None:
-        outward.write(pickle.dumps(reply))
-        outward.flush()
-
     for call, cancel in iter(calls.get, None):
         kwargs = dict(call.kwargs)
         if call.reports_progress:
-            kwargs["progress"] = lambda *args: send(_Progress(args))
+            kwargs["progress"] = lambda *args: send(outward, _Progress(args))
         if call.cancellable:
             kwargs["cancel"] = cancel
         try:
             os.chdir(call.folder)
             function = getattr(importlib.import_module(call.module), call.name)
-            send(_Answer(function(*call.args, **kwargs)))
+            send(outward, _Answer(function(*call.args, **kwargs)))
         except Exception as error:
             if not isinstance(error, ShakeTableError):
                 error.add_note(traceback.format_exc())  # a traceback does not survive pickling
-            send(_Answer(error=error))
+            send(outward, _Answer(error=error))
 
 
 def _listen(pipe: BinaryIO, calls: "queue.SimpleQueue[tuple[_Call, threading.Event] | None]") -> None:
     cancel = threading.Event()
     try:
-        while True:
-            message = pickle.load(pipe)
+        for message in received(pipe):
             if isinstance(message, _Call):
                 cancel = threading.Event()
                 calls.put((message, cancel))

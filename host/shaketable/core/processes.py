@@ -1,9 +1,12 @@
 """Child processes that exchange pickles with their parent through pipes."""
 
 import os
+import pickle
 import subprocess
 import sys
-from typing import BinaryIO
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import IO, Any, BinaryIO, cast
 
 
 def start_child(module: str) -> "subprocess.Popen[bytes]":
@@ -27,6 +30,39 @@ def start_child(module: str) -> "subprocess.Popen[bytes]":
         start_new_session=sys.platform != "win32",
         creationflags=flags,
     )
+
+
+def tell_child(child: "subprocess.Popen[bytes]", message: object) -> None:
+    """`send`, unless the child has ended, which whoever reads from it will notice."""
+    data = pickle.dumps(message)
+    with suppress(OSError, ValueError):
+        _write(cast(IO[bytes], child.stdin), data)
+
+
+def end_child(child: "subprocess.Popen[bytes]") -> None:
+    """End a child, whatever it is doing, and close its pipes."""
+    child.kill()
+    child.wait()
+    for pipe in (child.stdin, child.stdout):
+        with suppress(OSError):
+            cast(IO[bytes], pipe).close()
+
+
+def send(pipe: IO[bytes], message: object) -> None:
+    """Send one message whole. Raises OSError if the other end has gone."""
+    _write(pipe, pickle.dumps(message))
+
+
+def _write(pipe: IO[bytes], data: bytes) -> None:
+    pipe.write(data)
+    pipe.flush()
+
+
+def received(pipe: IO[bytes]) -> Iterator[Any]:
+    """Each message, until the pipe ends, breaks or is closed."""
+    with suppress(EOFError, OSError, ValueError, pickle.UnpicklingError):
+        while True:
+            yield pickle.load(pipe)
 
 
 def pipes_to_parent() -> tuple[BinaryIO, BinaryIO]:

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import pickle
 import queue
 import signal
 import threading
@@ -14,7 +13,7 @@ from typing import BinaryIO
 from shaketable.bench.process.messages import Stop
 from shaketable.bench.process.session import Session
 from shaketable.bench.process.suspension import on_suspension
-from shaketable.core.processes import pipes_to_parent
+from shaketable.core.processes import pipes_to_parent, received, send
 
 
 def main() -> None:
@@ -40,11 +39,10 @@ def main() -> None:
 
 def _listen(pipe: BinaryIO, session: Session, suspended: Callable[[], bool]) -> None:
     try:
-        with suppress(EOFError, OSError, pickle.UnpicklingError):
-            while True:
-                session.receive(pickle.load(pipe))
-                if suspended():  # a job that was already in the pipe
-                    session.receive(Stop("interrupted"))
+        for message in received(pipe):
+            session.receive(message)
+            if suspended():  # a job that was already in the pipe
+                session.receive(Stop("interrupted"))
     finally:
         session.receive(None)
 
@@ -52,5 +50,4 @@ def _listen(pipe: BinaryIO, session: Session, suspended: Callable[[], bool]) -> 
 def _send(pipe: BinaryIO, events: "queue.SimpleQueue[object]") -> None:
     with suppress(OSError):
         while (event := events.get()) is not None:
-            pipe.write(pickle.dumps(event))
-            pipe.flush()
+            send(pipe, event)

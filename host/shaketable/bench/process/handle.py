@@ -1,19 +1,19 @@
 """The main process's hold on a bench."""
 
 import logging
-import pickle
 import queue
 import subprocess
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, TypeVar, cast
+from functools import partial
+from typing import TypeVar, cast
 
 from shaketable.bench.process.messages import Done, Health, JobEvent, Stop, Stopped
 from shaketable.bench.process.session import Job, Session
 from shaketable.bench.process.suspension import pass_on_suspension
 from shaketable.core.errors import RigError
-from shaketable.core.processes import start_child
+from shaketable.core.processes import end_child, received, start_child, tell_child
 from shaketable.device.link.port import Port
 
 Result = TypeVar("Result")
@@ -44,7 +44,7 @@ class Bench:
         else:
             self._process = start_child("shaketable.bench.process.child")
             pass_on_suspension(self._process)
-            self._post = self._write
+            self._post = partial(tell_child, self._process)
             self._thread = threading.Thread(target=self._read, daemon=True)
         self._thread.start()
 
@@ -98,11 +98,7 @@ class Bench:
         if self._process is not None:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(1.0)
-            self._process.kill()
-            self._process.wait()
-            for pipe in (self._process.stdin, self._process.stdout):
-                with suppress(OSError):
-                    cast(IO[bytes], pipe).close()
+            end_child(self._process)
 
     def _next_event(self) -> JobEvent | Done:
         while True:
@@ -127,18 +123,10 @@ class Bench:
         self._ended = True
         self.health = Health()
 
-    def _write(self, message: object) -> None:
-        assert self._process is not None and self._process.stdin is not None
-        data = pickle.dumps(message)
-        with suppress(OSError, ValueError):  # its end is reported by the reader
-            self._process.stdin.write(data)
-            self._process.stdin.flush()
-
     def _read(self) -> None:
         assert self._process is not None and self._process.stdout is not None
         try:
-            with suppress(EOFError, OSError, ValueError, pickle.UnpicklingError):
-                while True:
-                    self._deliver(pickle.load(self._process.stdout))
+            for event in received(self._process.stdout):
+                self._deliver(event)
         finally:
             self._end()
