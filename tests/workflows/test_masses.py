@@ -77,7 +77,7 @@ def test_a_rig_in_grams_is_refused_with_the_cause(log):
     assert "in grams" in load_calibration("run").warnings[0]
 
 
-@pytest.mark.parametrize("given", ["", "g", "0", -1, "nan", "inf", "3 lb", 350, "1,2,3"])
+@pytest.mark.parametrize("given", ["", "g", "0", -1, "nan", "inf", "3 lb", 350, "1,2,3", "1,200 g"])
 def test_what_is_no_clear_mass_is_refused(given):
     with pytest.raises(InputError, match="masses_kg"):
         mass_kg(given)

@@ -8,11 +8,16 @@ _NUMBER = re.compile(r"[-+]?([0-9]{1,12}([.,][0-9]*)?|[.,][0-9]+)")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")  # 1,200 could be either of two numbers
 
 
+def may_be_thousands(number: str) -> bool:
+    """Whether its comma could as well part thousands as decimals."""
+    return bool(_THOUSANDS.fullmatch(number.strip()))
+
+
 def typed_number(typed: str, unit: str) -> str:
     """The digits of a number in ``unit``, which may follow it, with a point for any decimal comma."""
     typed = " ".join(typed.split())
     number = typed.casefold().removesuffix(unit.casefold()).strip()
-    if not _NUMBER.fullmatch(number) or _THOUSANDS.fullmatch(number):
+    if not _NUMBER.fullmatch(number) or may_be_thousands(number):
         wanted = f"a number in {unit}" if unit else "a number"
         raise InputError(f'"{typed[:60]}" is not a plain number.', f"Give {wanted}, written like 2 or 2.5.")
     return number.replace(",", ".")

@@ -10,6 +10,7 @@ from shaketable.core.errors import InputError
 from shaketable.core.levels import Level
 from shaketable.core.messages import Message, option
 from shaketable.core.terms import RIG
+from shaketable.core.typed import may_be_thousands
 from shaketable.rig import Rig, load_rig
 from shaketable.rig.editing import with_building
 from shaketable.runs import Run
@@ -32,6 +33,8 @@ class MassesNeeded(InputError):
 def _in_kg(given: float | str) -> tuple[float, bool]:
     """A number of kg, or text such as "0,35" or "350 g"; NaN if it is neither. Then whether it had a unit."""
     number, unit = re.split(r"(kg|g|)\Z", str(given).strip().lower(), maxsplit=1)[:2]
+    if unit == "g" and may_be_thousands(number):
+        return math.nan, True
     try:
         value = float(number.replace(",", "."))
     except ValueError:
