@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-import unicodedata
 from collections import deque
 from dataclasses import asdict, dataclass, field, replace
 from http import HTTPStatus
@@ -12,12 +11,10 @@ from shaketable.classroom.limits import Allowance, Limits, Refused
 from shaketable.classroom.messages import Lock, Measured, Order, Overview, Remove, Sight
 from shaketable.classroom.polls import Answer, Poll, Prediction, Question
 from shaketable.core.errors import InputError
-from shaketable.core.typed import typed_number
+from shaketable.core.typed import JOINERS, typed_name, typed_number
 from shaketable.present.values import ResultTable
 
 _KEPT_SIGHTS = 600  # a minute of a run, for those who come late
-_JOINERS = "\u200c\u200d"  # invisible, but Persian, Indian scripts and emoji need them
-_UNPRINTABLE = ("Cc", "Cf", "Cs", "Co")
 
 
 @dataclass(eq=False)
@@ -80,10 +77,8 @@ class Room:
         return pupil
 
     def name(self, typed: str, what: str) -> str:
-        """A name on one line, without what would hide it or turn the text around it."""
-        spaced = " ".join(unicodedata.normalize("NFC", typed).split())
-        kept = (each for each in spaced if each in _JOINERS or unicodedata.category(each) not in _UNPRINTABLE)
-        name = " ".join("".join(kept).split()).strip(_JOINERS + " ")
+        """A name that can be shown, or a refusal that asks for ``what``."""
+        name = typed_name(typed).strip(JOINERS + " ")
         if not 0 < len(name) <= self.limits.name_letters:
             raise Refused(HTTPStatus.BAD_REQUEST, f"Type {what} of up to {self.limits.name_letters} letters.")
         return name

@@ -1,6 +1,5 @@
 """What a contest file holds, and reading and writing one."""
 
-import unicodedata
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Self
@@ -10,6 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 from shaketable.core.errors import InputError
 from shaketable.core.text import read_text
 from shaketable.core.toml_files import parse_toml, write_toml
+from shaketable.core.typed import typed_name
 from shaketable.lessons.description import LessonMotion
 from shaketable.motion import KINDS
 from shaketable.rig.problems import refuse_newer, validated
@@ -24,10 +24,7 @@ _LARGEST_BYTES = 200_000
 
 
 def _one_line(text: str) -> str:
-    printable = "".join(
-        letter for letter in text if letter.isprintable() or letter.isspace() or letter in "\u200c\u200d"
-    )
-    name = " ".join(unicodedata.normalize("NFC", printable).split())
+    name = typed_name(text)
     if not name:
         raise ValueError("this needs some words")
     if len(name) > _LONGEST_NAME:
@@ -119,7 +116,7 @@ class ContestRules(Section):
 
     def team(self, name: str) -> Team:
         """The team of that name, whatever its case and spacing."""
-        wanted = " ".join(unicodedata.normalize("NFC", name).split()).casefold()
+        wanted = typed_name(name).casefold()
         for team in self.teams:
             if team.name.casefold() == wanted:
                 return team
