@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from shaketable.analysis.ranges import ROOF_SWAY, drift_name, range_cautions
 from shaketable.analysis.traces import DriftTrace
 from shaketable.core.messages import Message, joined
@@ -13,6 +11,7 @@ from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import level_name, spans_between
 from shaketable.runs import Run
 from shearframe.measure.free_modes import Aliases
+from shearframe.measure.ringing import true_runs
 
 _FAULTY_GAIN = 0.15  # between two sensors; the poorest parts are within 10 %
 _FAULTY_LAG_S = 0.008  # more than lining two logs up leaves
@@ -34,10 +33,10 @@ def run_cautions(run: Run, model: Rig) -> Iterator[str]:
     yield from manifest.warnings
     yield from run.warnings
     if run.samples_lost:
-        edges = np.flatnonzero(np.diff(run.lost, prepend=False, append=False))
+        longest = max(stop - start for start, stop in true_runs(run.lost))
         yield (
             f"{run.samples_lost} of {run.samples} samples were lost and are bridged; the longest gap is "
-            f"{1000 * np.diff(edges)[::2].max() / run.rate_hz:.0f} ms. Drift near a long gap is not reliable."
+            f"{1000 * longest / run.rate_hz:.0f} ms. Drift near a long gap is not reliable."
         )
     for level, count in zip(run.levels, run.clipped.sum(axis=0), strict=True):
         if count:

@@ -104,6 +104,11 @@ class Comparison(Result):
         return self.run.time_s
 
     @property
+    def window(self) -> slice:
+        """The samples that peaks and scores cover."""
+        return slice(*(round(time_s * self.run.rate_hz) for time_s in self.window_s))
+
+    @property
     def storeys(self) -> tuple[DriftTrace, ...]:
         """The ``drifts`` of storeys alone, without a bearing or damper."""
         return tuple(drift for drift in self.drifts if drift.span.kind == "storey")
@@ -111,9 +116,8 @@ class Comparison(Result):
     @property
     def table_peak_m_s2(self) -> float:
         """The table's largest acceleration, in m/s²; NaN if it has no sensor."""
-        window = slice(*(round(time_s * self.run.rate_hz) for time_s in self.window_s))
         measured = TABLE in self.run.levels and self.run.manifest.has_lengths
-        return peak(self.table_in_band_m_s2[window]) if measured else np.nan
+        return peak(self.table_in_band_m_s2[self.window]) if measured else np.nan
 
     @property
     def table_nrmse(self) -> float | None:

@@ -54,13 +54,12 @@ def table_spectra(comparison: "Comparison") -> TableSpectra | None:
     """Over the scored window. None if the run had no target there, or no sensor on the table."""
     trace = comparison.table
     run = comparison.run
-    window = slice(*(round(time_s * run.rate_hz) for time_s in comparison.window_s))
     if trace is None or not trace.scored:
         return None
     low_hz, high_hz = run.rig.table.band_hz
     periods_s = np.geomspace(1 / high_hz, 1 / low_hz, _PERIODS)
 
     def psa_g(accel_m_s2: Array) -> Array:
-        return response_spectrum(accel_m_s2[window], 1 / run.rate_hz, periods_s, DAMPING_RATIO).psa_g
+        return response_spectrum(accel_m_s2[comparison.window], 1 / run.rate_hz, periods_s, DAMPING_RATIO).psa_g
 
     return TableSpectra(periods_s, psa_g(trace.target_m_s2), psa_g(trace.achieved_m_s2))

@@ -109,7 +109,7 @@ def match_of(comparison: "Comparison") -> Match | None:
 def _diagnose(comparison: "Comparison") -> Diagnosis:
     """Faults of the measurement come first, since they spoil whatever else it would show."""
     run = comparison.run
-    window = comparison.drifts[0].window
+    window = comparison.window
     clipped = run.clipped[window].sum(axis=0)
     if clipped.any():
         return Diagnosis("clipped", run.levels[int(clipped.argmax())])

@@ -116,7 +116,7 @@ def ringing_after_shaking(comparison: Comparison) -> RingingTime | None:
     roof = roof_displacement(comparison)
     if roof is None or not (roof.peak.resolved or any(drift.can_judge for drift in comparison.drifts)):
         return None
-    window = comparison.drifts[0].window
+    window = comparison.window
     sway_m = roof.measured_m[window]
     level_m = _RUNG_OUT * peak(sway_m)
     if level_m < _NOISE_PEAK * roof.noise_floor_m:

@@ -19,6 +19,7 @@ from shaketable.motion.check import rounded_down
 from shaketable.motion.limits import HIGHEST, LOWEST
 from shaketable.rig import Rig
 from shaketable.runs.manifest import RecordedMotion
+from shaketable.workflows.connection import recorded_motion
 
 LEVELS = option("levels_g", "levels_g", "Levels")
 _FAINT_G = 0.001  # so weak that fitting it can change nothing but its frequencies
@@ -46,15 +47,7 @@ class Ladder:
     @property
     def motions(self) -> tuple[RecordedMotion, ...]:
         """How each level was made, as a run stores it."""
-        return tuple(
-            RecordedMotion(
-                name=plan.motion.name,
-                recipe=dict(plan.motion.recipe),
-                time_scale=plan.time_scale,
-                notes=plan.notes,
-            )
-            for plan in self.plans
-        )
+        return tuple(map(recorded_motion, self.plans))
 
     def require(self) -> None:
         """Refuse a ladder of which any level is past the table's limits. No level is ever weakened to fit."""

@@ -13,7 +13,6 @@ from shaketable.core.messages import Message, option
 from shaketable.core.ranges import Range
 from shaketable.core.units import G_M_S2
 from shaketable.present.peaks import gravities, millimetres, peak_cell
-from shaketable.present.response import scored
 from shaketable.present.values import NOT_MEASURED, Cell, Reading, ResultTable
 from shaketable.runs.calibration_files import has_calibration
 from shearframe.measure.drift import Peak
@@ -140,7 +139,7 @@ def blind_scores(comparisons: Sequence[Comparison], predicted: Predicted | None 
             notes.append(Message(f"{name} is left out: no model predicts it. Give ", PREDICTED, "."))
         else:
             top = next(trace for trace in comparison.accelerations if trace.level == roof.level)
-            sway_m = crest(roof.predicted_m[scored(comparison)])
+            sway_m = crest(roof.predicted_m[comparison.window])
             rows.append(RoofPeaks(name, structure.sway, sway_m, structure.roof_peak_m_s2, top.predicted_peak_m_s2))
             if comparison.rig.building.calibrated and has_calibration(run.folder):
                 notes.append(f"{name} has been used for a calibration, so its prediction may not be blind.")

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from shaketable.analysis.comparison import Comparison
+from shaketable.analysis.response import roof_displacement
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.levels import Level
@@ -88,14 +89,11 @@ class Replay:
 
     def _with_trace(self, time_s: float) -> Picture:
         picture = self.picture(time_s)
-        drifts = [drift for drift in self.comparison.drifts if drift.span.kind != "damper"]
-        if not drifts:
+        if (roof := roof_displacement(self.comparison)) is None:
             return picture
-        measured_m = np.sum([drift.measured_m for drift in drifts], axis=0)
-        predicted_m = np.sum([drift.predicted_m for drift in drifts], axis=0)
-        name = f"Sway of {Level(drifts[-1].span.upper).label}"
+        name = f"Sway of {Level(roof.level).label}"
         return np.vstack(
-            [picture, self.overlay.strip(name, measured_m, predicted_m, time_s / self.comparison.time_s[-1])]
+            [picture, self.overlay.strip(name, roof.measured_m, roof.predicted_m, time_s / self.comparison.time_s[-1])]
         )
 
     def _words(self, index: int) -> str:

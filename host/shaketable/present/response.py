@@ -16,14 +16,9 @@ RINGING_MEANING = (
 RMS_MEANING = "A peak is one moment; the rms is the typical size, here over the length of the shortest run."
 
 
-def scored(comparison: Comparison) -> slice:
-    """The samples that the peaks and scores cover."""
-    return slice(*(round(time_s * comparison.run.rate_hz) for time_s in comparison.window_s))
-
-
 def response_table(comparison: Comparison) -> ResultTable:
     """Each level's displacement against the table, lowest first, and the base shear if it is known."""
-    window = scored(comparison)
+    window = comparison.window
     rows: list[list[Cell]] = []
     for each in floor_displacements(comparison):
         label = f"{Level(each.level).label.capitalize()}, mm"
@@ -44,7 +39,7 @@ def ringing_cell(rang: RingingTime) -> Reading | Range:
 
 def response_notes(comparison: Comparison) -> tuple[str, ...]:
     """The ringing time, and where the base shear comes from or why there is none."""
-    window = scored(comparison)
+    window = comparison.window
     notes = []
     if (rang := ringing_after_shaking(comparison)) is not None:
         notes.append(f"It rang on for {ringing_cell(rang)} s. {RINGING_MEANING}")

@@ -15,7 +15,7 @@ from shaketable.core.messages import Message
 from shaketable.core.ranges import Range
 from shaketable.core.terms import HIGHPASS
 from shaketable.present.peaks import gravities, millimetres, peak_cell
-from shaketable.present.response import RINGING_MEANING, RMS_MEANING, ringing_cell, scored
+from shaketable.present.response import RINGING_MEANING, RMS_MEANING, ringing_cell
 from shaketable.present.values import NOT_MEASURED, Reading, ResultTable
 from shaketable.runs import Run
 
@@ -78,7 +78,7 @@ def _overall(comparison: Comparison, length_s: float) -> Quantities:
     if _fell(comparison):
         return {}
     rate_hz = comparison.run.rate_hz
-    window = scored(comparison)
+    window = comparison.window
     common = slice(window.start, window.start + round(length_s * rate_hz))
 
     def rms_mm(trace_m: Array, resolved: bool) -> Quantity:

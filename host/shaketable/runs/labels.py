@@ -5,7 +5,7 @@ from pathlib import Path
 
 from shaketable.core.errors import InputError
 from shaketable.core.files import storing
-from shaketable.core.text import read_text
+from shaketable.core.text import read_text, storable
 from shaketable.runs.manifest import MANIFEST_FILE, Manifest, read_manifest
 
 
@@ -30,7 +30,7 @@ def relabel(folder: Path, *, title: str | None = None, group: str | None = None,
     data = json.loads(read_text(path))
     for key, text in (("title", title), ("group", group), ("notes", notes)):
         if text is not None:
-            text = text.encode("utf-8", "replace").decode("utf-8")
+            text = storable(text)
             data[key] = text.strip() if key == "notes" else " ".join(text.split())
     with storing(path) as scratch:
         scratch.write_text(json.dumps(data, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
