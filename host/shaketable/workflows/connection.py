@@ -35,6 +35,7 @@ from shaketable.workflows.phones import line_up, placed_phones, with_phones
 from shearframe.brief import brief
 
 Progress = Callable[[str, float], None]
+OnEvent = Callable[[JobEvent], None]
 Centred = bool | Callable[[], bool]
 Result = TypeVar("Result")
 
@@ -100,7 +101,7 @@ class Connection:
         fast: bool = False,
         centred: Centred = False,
         seed: int = 0,
-        on_event: Callable[[JobEvent], None] | None = None,
+        on_event: OnEvent | None = None,
     ) -> None:
         if fast and isinstance(port, str):
             cure = Message("Leave out ", FAST, ", or ", PORT, ".")
@@ -119,7 +120,7 @@ class Connection:
         ports = Ports(resolve_port(port) if isinstance(port, str) else None, sensor_port, self._phones)
         self.runs_folder = runs_folder()
         self.group = ""
-        self.on_event: Callable[[JobEvent], None] = on_event or (lambda event: None)
+        self.on_event: OnEvent = on_event or (lambda event: None)
         self._centred = centred
         self._seeds = np.random.default_rng([seed % 2**32, 1])
         self._bench = Bench(in_thread=fast, port=None if isinstance(port, str) else port)
@@ -197,8 +198,11 @@ class Connection:
         """Each run of a simulated rig draws new sensor noise."""
         return int(self._seeds.integers(2**31))
 
-    def call(self, job: Job[Result], progress: Progress | None = None) -> Result:
-        """Do ``job`` in the bench and wait for its result, telling ``progress`` how far it is."""
+    def call(self, job: Job[Result], progress: Progress | None = None, on_event: OnEvent | None = None) -> Result:
+        """Do ``job`` in the bench and wait for its result, telling ``progress`` how far it is.
+
+        ``on_event`` hears this job's events in place of the connection's own listener.
+        """
         stage = ""
         expected = None
         fraction = 0.0
@@ -211,14 +215,16 @@ class Connection:
                 expected = event.samples
             elif isinstance(event, Block) and expected:
                 fraction = min(1.0, (int(event.records["index"][-1]) + 1) / expected)
-            self.on_event(event)
+            (on_event or self.on_event)(event)
             if progress is not None and stage and not isinstance(event, Began):
                 progress(stage, fraction)
 
         return self._bench.call(job, follow)
 
-    def drive(self, job: Callable[[bool], Job[Result]], progress: Progress | None = None) -> Result:
-        """`call` for ``job(centred)``, which moves the table, with ``progress`` as there.
+    def drive(
+        self, job: Callable[[bool], Job[Result]], progress: Progress | None = None, on_event: OnEvent | None = None
+    ) -> Result:
+        """`call` for ``job(centred)``, which moves the table.
 
         The user's word that the table is centred holds once: after a lost position it must be given again.
         """
@@ -226,11 +232,11 @@ class Connection:
         if centred:
             self._centred = False
         try:
-            return self.call(job(centred), progress)
+            return self.call(job(centred), progress, on_event)
         except NotCentred:
             if not (callable(self._centred) and self._centred()):
                 raise
-        return self.call(job(True), progress)
+        return self.call(job(True), progress, on_event)
 
     def record(self, out: str | Path | None, name: str, work: Callable[[Path], Manifest]) -> Run:
         """Claim ``out`` or a folder called after ``name``, let ``work`` record into it, and open the run.

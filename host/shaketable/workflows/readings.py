@@ -24,16 +24,10 @@ def watch_phones(connection: Connection, show: Callable[[PhoneTraces], object], 
 
 
 def _watch(connection: Connection, job: Job[None], kind: type[Shown], show: Callable[[Shown], object]) -> None:
-    others = connection.on_event
-
     def follow(event: JobEvent) -> None:
         if isinstance(event, kind):
             show(event)
         else:
-            others(event)
+            connection.on_event(event)
 
-    connection.on_event = follow
-    try:
-        connection.call(job)
-    finally:
-        connection.on_event = others
+    connection.call(job, on_event=follow)

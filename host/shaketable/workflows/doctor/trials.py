@@ -47,19 +47,16 @@ class Trials:
     def call(self, job: Callable[[bool], Job[Result]], moves: bool = True) -> Result:
         """Do ``job(centred)``, and report its progress."""
         connection = self.connection
-        others = self.connection.on_event
 
         def follow(event: JobEvent) -> None:
             if isinstance(event, Stage):
                 self.progress(event.name, event.fraction if isinstance(event, Advance) else 0.0)
             if not isinstance(event, Advance):
-                others(event)
+                connection.on_event(event)
 
-        connection.on_event = follow
-        try:
-            return connection.drive(job) if moves else connection.call(job(False))
-        finally:
-            connection.on_event = others
+        if moves:
+            return connection.drive(job, on_event=follow)
+        return connection.call(job(False), on_event=follow)
 
     def play(
         self, stage: str, sensors: Sequence[ExaminedSensor], steps: Steps, limit_g: float = GENTLE_G
