@@ -8,7 +8,7 @@ from shaketable.core.errors import InputError
 from shaketable.lessons.description import Lesson, Step
 from shaketable.lessons.measures import Observation
 from shaketable.lessons.planner import Planner
-from shaketable.rig import TABLE, Rig
+from shaketable.rig import NO_MODEL, TABLE, Rig
 from shaketable.runs import Run
 from shaketable.sim.as_built import built_frame
 from shaketable.workflows.connection import Connection, Progress, completed
@@ -73,7 +73,7 @@ def listen_to_pushes(step: Step, rig: Rig, connection: Connection, out: Path, pr
 
 def import_pushes(step: Step, logs: Sequence[str | Path], out: Path, progress: Progress | None = None) -> Observation:
     """Take the step from the ``logs`` of the table's phone and the roof's. InputError if they show no frequency."""
-    imported = import_logs(logs, "tower", out=out, levels=[TABLE, "roof"], title=step.title, progress=progress)
+    imported = import_logs(logs, NO_MODEL, out=out, levels=[TABLE, "roof"], title=step.title, progress=progress)
     observed = _observed(step, imported.run, simulated=False)
     if math.isnan(observed.natural_hz):
         raise InputError(

@@ -19,6 +19,7 @@ from shaketable.rig.problems import refuse_newer, validated
 from shaketable.rig.virtual import inherited_virtual
 
 DEFAULT_RIG = "classroom-3"
+NO_MODEL = "tower"  # the shipped rig that describes no building
 _PER_FLOOR = ("mass_kg", "stiffness_n_per_m", "damping_ratio", "height_m", "joint_ratio", "wall_mass_kg", *YIELDING)
 
 

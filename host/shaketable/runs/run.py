@@ -24,6 +24,7 @@ from shaketable.signals.gaps import bridged, without_jitter
 from shearframe.brief import brief
 from shearframe.measure.positions import clear_up_to_hz
 
+FORCES = ("force_n", "hand_force_n")  # the arrays of a run's motion that push on floors: a motor's, and a finger's
 _ROUNDING_S = 0.00075  # even samples stamped in whole milliseconds stray this far, and are best left alone
 _PAST_THE_MOTION = 1.4  # a corner so far above a frequency keeps 94 % of it
 _SPLINE_DEGREE = 5  # at six samples a cycle its curvature is within 1 %, where a second difference is 9 % low

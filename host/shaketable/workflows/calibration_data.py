@@ -10,6 +10,7 @@ from shaketable.rig import TABLE, Rig
 from shaketable.rig.parts import Amplitude
 from shaketable.runs import Run
 from shaketable.runs.calibration import Calibration, FloorCurve, MeasuredPeak, SensorFit, TransferCurves
+from shaketable.runs.run import FORCES
 from shaketable.workflows.measured import trusted
 from shearframe.arguments import ComplexArray
 from shearframe.identify import Identification, Shaking
@@ -32,7 +33,7 @@ def shaking_of(run: Run, window: slice) -> Shaking:
     else:
         # The table reaches each setpoint a tick after it is due.
         table = planned(np.r_[0.0, run.motion.get("target_m_s2", np.zeros(1))])
-    for key in {"force_n", "hand_force_n"} & set(run.motion):  # a push on a floor is no part of the fitted model
+    for key in run.motion.keys() & FORCES:  # a push on a floor is no part of the fitted model
         table = np.where(planned(np.abs(run.motion[key]).sum(axis=1)) > 0, np.nan, table)
     return Shaking(table, acceleration[:, [level != TABLE for level in run.levels]], found.dt_s)
 

@@ -24,13 +24,12 @@ from shaketable.core.terms import CENTRED, PHONES, PORT, SENSOR_PORT
 from shaketable.device.link.discovery import resolve_port
 from shaketable.device.link.port import Port
 from shaketable.motion import Motion, Plan, make_motion, plan_motion
-from shaketable.rig import Rig, RigLike, load_rig
+from shaketable.rig import NO_MODEL, Rig, RigLike, load_rig
 from shaketable.runs import Manifest, Run, open_run
 from shaketable.runs.labels import read_labels, relabel
 from shaketable.runs.manifest import RecordedMotion
 from shaketable.runs.writer import claimed
 from shaketable.workflows.finishing import finished
-from shaketable.workflows.masses import NO_MODEL
 from shaketable.workflows.phones import line_up, placed_phones, with_phones
 from shearframe.brief import brief
 

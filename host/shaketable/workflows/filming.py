@@ -17,6 +17,7 @@ from shaketable.film.container import check_writable_kind
 from shaketable.film.marks import write_marks
 from shaketable.rig import Rig
 from shaketable.runs import Run, open_run
+from shaketable.runs.run import FORCES
 from shaketable.sim.as_built import built_heights_m, built_steps_per_m
 from shaketable.sim.true_motion import true_motion
 
@@ -41,7 +42,7 @@ def film_run(
     if not shaken or rig.simulated.faults or rig.simulated.secret:
         cure = Message("Make one with ", SHAKE, ". Homework, and a run with an injected fault, will not do.")
         raise InputError("only a shake of the simulated rig can be filmed.", cure, run.folder)
-    forces_n = [run.motion[key] for key in ("force_n", "hand_force_n") if key in run.motion]
+    forces_n = [run.motion[key] for key in FORCES if key in run.motion]
     motor_m = run.position_steps / built_steps_per_m(rig)
     return film_motion(rig, motor_m, forces_n, path, overwrite=overwrite, progress=progress)
 

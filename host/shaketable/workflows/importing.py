@@ -19,13 +19,12 @@ from shaketable.records import read_logs
 from shaketable.records.options import AXIS, COLUMNS, SAME_CLOCK
 from shaketable.records.tables.naming import Columns
 from shaketable.records.tables.positions import TRACKER
-from shaketable.rig import TABLE, RigLike, load_rig
+from shaketable.rig import NO_MODEL, TABLE, RigLike, load_rig
 from shaketable.runs import Run
 from shaketable.runs.manifest import Manifest, RecordedChannel, default_highpass_hz
 from shaketable.runs.writer import claimed, store_run
 from shaketable.workflows.film_import import KEEP_FILM, MARKS, store_film
 from shaketable.workflows.finishing import open_new_run
-from shaketable.workflows.masses import NO_MODEL
 from shaketable.workflows.placing import levels_of, place_sensors, with_enough_floors
 from shaketable.workflows.position_logs import from_rest
 from shearframe.brief import brief

@@ -11,7 +11,7 @@ from shaketable.core.levels import Level
 from shaketable.core.messages import Message, option
 from shaketable.core.terms import RIG
 from shaketable.core.typed import may_be_thousands
-from shaketable.rig import Rig, load_rig
+from shaketable.rig import NO_MODEL, Rig, load_rig
 from shaketable.rig.editing import with_building
 from shaketable.runs import Run
 from shaketable.runs.calibration import HEAVIEST_MODEL_FLOOR_KG
@@ -19,7 +19,6 @@ from shaketable.runs.calibration_files import has_shipped_masses
 
 MASSES = option("masses_kg", "--masses", "Floor masses")
 MASS_UNCERTAINTY = option("mass_uncertainty_kg", "--mass-uncertainty", "Mass uncertainty")
-NO_MODEL = "tower"
 
 Masses = Sequence[float | str]
 

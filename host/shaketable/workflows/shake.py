@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from shaketable.analysis.comparison import Comparison, compare
-from shaketable.bench.jobs.shake import FORCES
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, Term, option
 from shaketable.core.terms import HYBRID, RIG
@@ -12,6 +11,7 @@ from shaketable.motion import Motion, Plan, plan_from_arrays
 from shaketable.rig import Rig
 from shaketable.rig.store import model_only_notes
 from shaketable.runs import Run, RunLike, open_run
+from shaketable.runs.run import FORCES
 from shaketable.sim.faults import with_faults
 from shaketable.workflows.connection import (
     Centred,

@@ -61,7 +61,6 @@ class SmoothSpectra:
 
     Attributes:
         frequency_hz: The middle of each band.
-        width_hz: The step from each band to the next.
         table: Of the table's acceleration.
         roof: Of the roof's.
         relative: Of the roof's less the table's.
@@ -69,7 +68,6 @@ class SmoothSpectra:
     """
 
     frequency_hz: Array
-    width_hz: Array
     table: Array
     roof: Array
     relative: Array
@@ -95,7 +93,7 @@ def smooth_spectra(table_m_s2: Array, roof_m_s2: Array, rate_hz: float) -> Smoot
     )
     # A computed record has no noise, and rounding must not pass for motion.
     noise = max(noise_density(roof_m_s2, rate_hz).value, 1e-8 * float(roof.max()), TINY)
-    return SmoothSpectra(frequency_hz, (_BAND_STEP - 1) * frequency_hz, table, roof, relative, noise)
+    return SmoothSpectra(frequency_hz, table, roof, relative, noise)
 
 
 def windowed_spectra(signals: Array, dt_s: float, length: int, hop: int) -> tuple[Array, ComplexArray]:

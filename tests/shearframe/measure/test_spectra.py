@@ -28,7 +28,7 @@ def test_the_smooth_spectra_of_white_noise_are_its_density():
     spectra = smooth_spectra(table, roof, 200)
     for density, variance in [(spectra.table, 0.04), (spectra.roof, 0.01), (spectra.relative, 0.05)]:
         # The taper takes a sixteenth of the power.
-        assert np.average(density, weights=spectra.width_hz) == pytest.approx(variance / 100 * 15 / 16, rel=0.03)
+        assert np.average(density, weights=spectra.frequency_hz) == pytest.approx(variance / 100 * 15 / 16, rel=0.03)
 
 
 def test_the_resonances_are_the_prominent_peaks_of_scipy():

@@ -121,4 +121,4 @@ class _SinePlayback(RecordedPlayback):
         cap_m_s2, reason = self._sine.cap(frequency_hz)
         amplitude_g = self._sine.swing_m(phase) * (2 * math.pi * frequency_hz) ** 2 / G_M_S2
         capped = self._demand.amplitude_g * G_M_S2 > cap_m_s2
-        self.session.emit(SineState(frequency_hz, amplitude_g, cap_m_s2 / G_M_S2, reason if capped else ""))
+        self.session.emit(SineState(frequency_hz, amplitude_g, reason if capped else ""))

@@ -26,8 +26,8 @@ from shaketable.core.units import TICK_HZ
 from shaketable.device.terms import SKETCH_COLUMNS
 from shaketable.rig import TABLE, Rig
 from shaketable.runs import Manifest
+from shaketable.runs.run import FORCES
 
-FORCES = ("force_n", "hand_force_n")
 UNSETTLED = "The building was still moving when the run began, and the model starts from rest."
 _OWN_CLOCK_LEAD_S = 1.0  # samples on another clock are recorded from about this long before the motion
 

@@ -93,7 +93,6 @@ class SineState:
 
     frequency_hz: float
     amplitude_g: float
-    cap_g: float
     capped_by: str
 
 

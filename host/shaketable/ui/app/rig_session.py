@@ -11,7 +11,7 @@ from shaketable.analysis.comparison import Comparison
 from shaketable.bench.process.messages import Ports, SineState, Stopped
 from shaketable.core.errors import InputError
 from shaketable.core.offload import WorkerPool, heavy
-from shaketable.rig import DEFAULT_RIG, Rig, load_rig, shipped_rigs
+from shaketable.rig import DEFAULT_RIG, NO_MODEL, Rig, load_rig, shipped_rigs
 from shaketable.rig.store import model_only_notes
 from shaketable.ui.app.equipment import Equipment, equipment_called
 from shaketable.ui.app.settings import Settings
@@ -19,7 +19,6 @@ from shaketable.ui.widgets.notices import Notice, explain
 from shaketable.workflows.live import events
 from shaketable.workflows.live.session import LiveSession
 from shaketable.workflows.live.tasks import Call
-from shaketable.workflows.masses import NO_MODEL
 
 
 class _Signals(QObject):

@@ -15,7 +15,7 @@ from shiboken6 import isValid
 from shaketable.core.messages import joined
 from shaketable.core.units import ACCELERATION_UNITS
 from shaketable.records import MissingOption
-from shaketable.rig import Rig, load_rig
+from shaketable.rig import NO_MODEL, Rig, load_rig
 from shaketable.runs import Run, claim_folder
 from shaketable.runs.labels import relabel
 from shaketable.ui.app.rig_session import RigSession
@@ -27,7 +27,6 @@ from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.ui.widgets.notices import Notice, explain, missing_words
 from shaketable.workflows.importing import Imported, import_logs
 from shaketable.workflows.log_preview import LogsPreview, level_choices, preview_logs
-from shaketable.workflows.masses import NO_MODEL
 
 _PATH = Qt.ItemDataRole.UserRole
 

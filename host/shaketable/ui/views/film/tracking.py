@@ -10,14 +10,13 @@ from shiboken6 import isValid
 from shaketable.core.errors import CancelledError
 from shaketable.film.decoding import Film, Frame
 from shaketable.film.marks import Marks
-from shaketable.rig import load_rig
+from shaketable.rig import NO_MODEL, load_rig
 from shaketable.runs import Run
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.film.form import MarksForm
 from shaketable.ui.views.import_form import announce, import_into
 from shaketable.ui.widgets.basic import choice, label, set_tooltip
 from shaketable.workflows.importing import Imported
-from shaketable.workflows.masses import NO_MODEL
 
 
 class TrackingForm(MarksForm):
