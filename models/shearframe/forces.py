@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shearframe.arguments import Array, ModelError, number, series, whole
+from shearframe.measure.filters import end_taper
 from shearframe.newmark import time_step
 
 
@@ -79,6 +80,5 @@ def wind_force(
     power = 0.5 ** ((2 * (frequencies - centre) / (width * centre)) ** 2)
     power[0] = 0
     gusts = np.fft.irfft(np.sqrt(power) * np.exp(1j * phases), samples)
-    from_an_end = np.minimum(np.arange(samples), np.arange(samples)[::-1]) / samples
-    gusts *= np.sin(np.pi / 2 * np.minimum(1, from_an_end / 0.1)) ** 2
+    gusts *= end_taper(samples, 0.1 * samples)
     return np.outer(peak * gusts / np.abs(gusts).max(), np.sqrt(elevation / elevation[-1]))

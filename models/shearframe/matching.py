@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from shearframe.arguments import GRAVITY_M_S2, Array, ModelError, one_each
 from shearframe.brief import brief
+from shearframe.measure.filters import end_taper
 from shearframe.spectrum import band_limited, exact_displacement, response_spectrum, spectrum_arguments
 
 Indices = NDArray[np.intp]
@@ -109,8 +110,7 @@ class _Matcher:
         self._omegas = 2 * np.pi / periods_s
         self._target_m = psa_g * GRAVITY_M_S2 / self._omegas**2
         time_s = np.arange(samples, dtype=float) * dt_s
-        ends_s = np.minimum(time_s, time_s[-1] - time_s)
-        self._taper = np.sin(np.pi / 2 * np.minimum(1, ends_s / (periods_s[-1] / 5))) ** 2
+        self._taper = end_taper(samples, periods_s[-1] / 5 / dt_s)
         # The two broadest pushes that can take away what is left of the velocity and the displacement.
         self._pushes = np.sin(np.pi * time_s / time_s[-1]) ** 2 * np.array([time_s[::-1], time_s])
         self._leftovers = np.array([np.ones(samples), time_s[::-1]])

@@ -12,6 +12,7 @@ from shaketable.core.arrays import Array
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.motion.base import Steps
 from shaketable.rig.table import TableSpec
+from shearframe.measure.filters import end_taper
 
 SHARE = 0.6  # the rest is for the ramps and for rounding to steps
 UNPROVEN_SHARE = 0.35  # while the table may move half as far again as it is told, or its sensors may mislead
@@ -59,23 +60,18 @@ def sweep(frequency_hz: Array, amplitude: Array, fade_s: float) -> Array:
     window = np.hanning(round(_SMOOTHING_S * TICK_HZ) | 1)
     envelope = np.convolve(np.pad(amplitude, len(window) // 2, mode="edge"), window / window.sum(), mode="valid")
     angle = 2 * np.pi * np.cumsum(frequency_hz) / TICK_HZ
-    return np.asarray(_fade(len(angle), fade_s) * envelope * np.sin(angle))
+    return np.asarray(end_taper(len(angle), fade_s * TICK_HZ) * envelope * np.sin(angle))
 
 
 def tone(amplitude: float, frequency_hz: float, steady_s: float = 0.0, ramp_cycles: float = 2.0) -> Array:
     """The table's place at each tick of a sine that fades in and out over ``ramp_cycles``."""
     ramp_s = ramp_cycles / frequency_hz
     time_s = np.arange(0, 2 * ramp_s + steady_s, 1 / TICK_HZ)
-    return np.asarray(amplitude * _fade(len(time_s), ramp_s) * np.sin(2 * np.pi * frequency_hz * time_s))
+    return np.asarray(amplitude * end_taper(len(time_s), ramp_s * TICK_HZ) * np.sin(2 * np.pi * frequency_hz * time_s))
 
 
 def with_rests(place: Array, before_s: float, after_s: float) -> Array:
     return np.pad(place, (round(before_s * TICK_HZ), round(after_s * TICK_HZ)))
-
-
-def _fade(ticks: int, ramp_s: float) -> Array:
-    from_end_s = np.minimum(np.arange(ticks), np.arange(ticks)[::-1]) / TICK_HZ
-    return np.asarray(np.sin(np.pi / 2 * np.minimum(from_end_s / ramp_s, 1)) ** 2)
 
 
 @dataclass(frozen=True)

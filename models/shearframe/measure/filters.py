@@ -1,4 +1,4 @@
-"""The gain of the drift filter, which measured and predicted drift both pass."""
+"""The gain of the drift filter, which measured and predicted drift both pass; and the taper of a record's ends."""
 
 import numpy as np
 
@@ -27,3 +27,9 @@ def integrating(frequency_hz: Array, gain: Array) -> Array:
 def drift_gain(frequency_hz: Array, corner_hz: float) -> Array:
     """From acceleration to high-passed displacement."""
     return integrating(frequency_hz, highpass_gain(frequency_hz, corner_hz))
+
+
+def end_taper(count: int, ramp: float) -> Array:
+    """Weights that rise from 0 to 1 over the first ``ramp`` samples, and fall over the last: Tukey's window."""
+    from_end = np.minimum(np.arange(count), np.arange(count)[::-1])
+    return np.asarray(np.sin(np.pi / 2 * np.minimum(from_end / ramp, 1)) ** 2)

@@ -8,6 +8,7 @@ import scipy  # its subpackages load on first use
 
 from shearframe.arguments import Array
 from shearframe.measure import Estimate
+from shearframe.measure.filters import end_taper
 from shearframe.measure.spectra import fourier_amplitude, windowed_spectra
 
 SHOWS_PEAKS_HZ = 200  # at this rate a sampled peak at 10 Hz is within 1.3 % of the true one
@@ -35,9 +36,7 @@ def finer(rate_hz: float) -> int:
 
 def speed(position: Array) -> Array:
     """The change in each step, tapered at both ends. Tapering the position would leak a lean that stays."""
-    count = len(position)
-    to_end = np.minimum(np.arange(count), np.arange(count)[::-1]) / count
-    taper = np.sin(np.pi / 2 * np.minimum(to_end / _TAPERED, 1)) ** 2
+    taper = end_taper(len(position), _TAPERED * len(position))
     return np.asarray((np.diff(position, axis=0, prepend=position[:1]).T * taper).T)
 
 

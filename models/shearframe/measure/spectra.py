@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from shearframe.arguments import Array, ComplexArray, Mask
 from shearframe.measure import TINY
+from shearframe.measure.filters import end_taper
 from shearframe.measure.noise import noise_density, noise_floor
 
 LONGEST_WINDOW_S = 16.0
@@ -78,8 +79,7 @@ def smooth_spectra(table_m_s2: Array, roof_m_s2: Array, rate_hz: float) -> Smoot
     """The spectra of a record of at least 16 samples, from 0.2 Hz or three cycles in it, to 0.42 of its rate."""
     count = len(roof_m_s2)
     signals = np.array([table_m_s2, roof_m_s2, roof_m_s2 - table_m_s2])
-    to_end = np.minimum(np.arange(count), np.arange(count)[::-1]) / count
-    taper = np.sin(np.pi / 2 * np.minimum(to_end / _TAPERED, 1)) ** 2
+    taper = end_taper(count, _TAPERED * count)
     _, amplitude = fourier_amplitude((signals - signals.mean(axis=1, keepdims=True)) * taper, rate_hz)
     density = 2 * rate_hz / count * amplitude**2
     bin_hz = rate_hz / count

@@ -8,6 +8,7 @@ from scipy import fft
 
 from shearframe.arguments import Array, ComplexArray
 from shearframe.measure.continuation import extended
+from shearframe.measure.filters import end_taper
 from shearframe.measure.noise import noise_density
 
 FEWEST_SAMPLES = 32
@@ -41,8 +42,7 @@ class Record:
         self.rate_hz = rate_hz
         self.count = acceleration_m_s2.shape[1]
         self.duration_s = self.count / rate_hz
-        from_end = np.minimum(np.arange(self.count), np.arange(self.count)[::-1])
-        self.taper = np.sin(np.pi / 2 * np.minimum(from_end / min(_TAPER_S * rate_hz, self.count / 8), 1)) ** 2
+        self.taper = end_taper(self.count, min(_TAPER_S * rate_hz, self.count / 8))
         bias_m_s2 = acceleration_m_s2 @ self.taper / self.taper.sum()
         self.acceleration_m_s2: Array = acceleration_m_s2 - bias_m_s2[:, None]
         self._margin = min(round(_MARGIN_S * rate_hz), 2 * self.count)
