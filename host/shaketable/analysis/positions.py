@@ -19,7 +19,7 @@ from shaketable.runs import Run
 from shaketable.signals.drift import filtered
 from shearframe.measure import Estimate
 from shearframe.measure.drift import Allowance, Cause, Peak
-from shearframe.measure.drift.peak import SIGMAS, spread
+from shearframe.measure.drift.peak import RANGE_SIGMAS, spread
 from shearframe.measure.first_mode import ROCKING, first_mode
 from shearframe.measure.free_modes import Aliases
 from shearframe.measure.positions import released_mode, settled
@@ -74,10 +74,10 @@ def _peak(run: Run, swings: Swings, weights: Array, window: slice) -> Peak:
     noise_m = math.sqrt(np.square(known.noise_m) @ weights**2)
     # If the two are read at different moments, the speed of the lower one passes for drift.
     lower_m_s = np.gradient(run.displacement_m @ (weights < 0), 1 / run.rate_hz)[window]
-    scale_m = SIGMAS * known.scale_error * value_m
+    scale_m = RANGE_SIGMAS * known.scale_error * value_m
     allowances = [
-        spread(Cause.NOISE, trace_m, SIGMAS * noise_m),
-        spread(Cause.CAMERA, trace_m, SIGMAS * np.abs(lower_m_s * (known.timing_error_s @ weights))),
+        spread(Cause.NOISE, trace_m, RANGE_SIGMAS * noise_m),
+        spread(Cause.CAMERA, trace_m, RANGE_SIGMAS * np.abs(lower_m_s * (known.timing_error_s @ weights))),
         Allowance(Cause.CAMERA, scale_m, scale_m),
     ]
     gaps = true_runs(run.missing[window] @ (weights != 0))

@@ -27,7 +27,7 @@ from shaketable.runs.calibration import Calibration
 from shaketable.workflows.changes import Changes
 from shaketable.workflows.pluck import Pluck
 from shearframe.measure.drift import Allowance, Cause, Peak
-from shearframe.measure.drift.peak import SIGMAS
+from shearframe.measure.drift.peak import RANGE_SIGMAS
 from shearframe.measure.spectra import fourier_amplitude, sine_amplitude
 
 NAN = math.nan
@@ -113,8 +113,8 @@ class Observation:
         squared = (2 * np.pi * found_hz) ** 2
         sway_m, table_m, roof_m = amplitudes[:, fft_bin] / squared
         gain_error = setup_of(run.manifest, tuple(drift.span for drift in self.comparison.drifts)).gain_error
-        gains_m = SIGMAS * gain_error * math.hypot(table_m, roof_m)
-        noise_m = SIGMAS * noise_rms_m_s2(roof - table, run.rate_hz, _HANN_BINS * run.rate_hz / count) / squared
+        gains_m = RANGE_SIGMAS * gain_error * math.hypot(table_m, roof_m)
+        noise_m = RANGE_SIGMAS * noise_rms_m_s2(roof - table, run.rate_hz, _HANN_BINS * run.rate_hz / count) / squared
         errors = [Allowance(Cause.GAINS, gains_m, gains_m), Allowance(Cause.NOISE, noise_m, noise_m)]
         return found_hz, Peak.of(sway_m, errors)
 

@@ -16,7 +16,7 @@ from shaketable.present.verdict import model_verdict
 from shaketable.rig import TABLE
 from shaketable.rig.spans import level_name
 from shaketable.runs.calibration import Calibration
-from shearframe.measure.drift.peak import SIGMAS
+from shearframe.measure.drift.peak import RANGE_SIGMAS
 
 _PERMANENT = "Permanent, mm"
 POOR_TABLE_NRMSE = 0.25
@@ -169,7 +169,7 @@ def _drift_row(drift: DriftTrace) -> list[Cell]:
         ratio,
         _score_cell(drift),
         millimetres(drift.noise_floor_m),
-        "" if left is None else Estimate(1000 * left.value, 1000 * SIGMAS * left.error),
+        "" if left is None else Estimate(1000 * left.value, 1000 * RANGE_SIGMAS * left.error),
     ]
 
 

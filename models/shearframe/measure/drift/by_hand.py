@@ -11,7 +11,7 @@ import numpy as np
 
 from shearframe.arguments import Array
 from shearframe.measure import TINY
-from shearframe.measure.drift.peak import SIGMAS, Allowance, Cause, Peak, crest, shift, spans_and_places
+from shearframe.measure.drift.peak import RANGE_SIGMAS, Allowance, Cause, Peak, crest, shift, spans_and_places
 from shearframe.measure.drift.record import Record
 from shearframe.measure.drift.setup import Setup
 from shearframe.measure.drift.span_fit import band_top_hz
@@ -58,7 +58,7 @@ def table_is_still(record: Record, roof: int) -> bool:
     gain = bandpass_gain(record.frequency_hz, frequency_hz / 4, 2 * frequency_hz)
     table, top, turned = record.traces(record.spectra[[0, roof, roof]] * gain * np.array([[1], [1], [1j]]))
     noise_m_s2 = record.noise_rms(gain, record.noise_density[0])
-    if table.std() > ROCKING * top.std() + SIGMAS * noise_m_s2:
+    if table.std() > ROCKING * top.std() + RANGE_SIGMAS * noise_m_s2:
         return False
     return bool(abs(table @ turned) <= _DRIVING * np.linalg.norm(table) * np.linalg.norm(turned))
 
@@ -172,7 +172,7 @@ def _with_release(record: Record, relative_m_s2: Array, release: _Release, corne
 
 def _released(release: _Release, value_m: float, gained_m: float, brief_m: float, tilt: float, setup: Setup) -> Peak:
     ringing = release.ringing
-    gains_m = SIGMAS * setup.gain_error * gained_m
+    gains_m = RANGE_SIGMAS * setup.gain_error * gained_m
     misfit_m = ringing.misfit * gained_m
     allowances = [
         Allowance(Cause.GAINS, gains_m, gains_m),
@@ -187,8 +187,8 @@ def _released(release: _Release, value_m: float, gained_m: float, brief_m: float
 
 def _driven(trace_m: Array, hidden_m: Array, noise_m: float, setup: Setup) -> Peak:
     value_m = crest(trace_m)
-    gains_m = SIGMAS * math.sqrt(2) * setup.gain_error * value_m
-    noise = Allowance(Cause.NOISE, _NOISE_CREST * noise_m, SIGMAS * noise_m)
+    gains_m = RANGE_SIGMAS * math.sqrt(2) * setup.gain_error * value_m
+    noise = Allowance(Cause.NOISE, _NOISE_CREST * noise_m, RANGE_SIGMAS * noise_m)
     return Peak.of(value_m, [Allowance(Cause.GAINS, gains_m, gains_m), noise, shift(Cause.FILTER, trace_m, hidden_m)])
 
 

@@ -12,7 +12,7 @@ from shearframe.arguments import Array
 from shearframe.measure import TINY
 
 RESOLVED_WITHIN = 0.10
-SIGMAS = 2.0  # the half-width of each error in a range: 95 %
+RANGE_SIGMAS = 2.0  # the half-width of each error in a range: 95 %
 
 _CANDIDATES = 24  # of the largest samples, near one of which the crest lies
 _REACH = 16  # samples each side that interpolate to within 1 % up to 0.4 of the rate
@@ -130,7 +130,7 @@ def spread(cause: Cause, trace: Array, error: Array | float) -> Allowance:
     rivals = size + 2 * error >= size.max()
     crests = max(int(np.count_nonzero(rivals[1:] & ~rivals[:-1])), 1)
     # Of many crests that are about equal, the largest is the one that the error raised most.
-    luck = np.sqrt(1 + 2 * np.log(crests) / SIGMAS**2)
+    luck = np.sqrt(1 + 2 * np.log(crests) / RANGE_SIGMAS**2)
     return Allowance(cause, float(size.max() - (size - luck * error).max()), float((size + error).max() - size.max()))
 
 

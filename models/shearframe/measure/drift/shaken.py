@@ -9,7 +9,7 @@ from shearframe.arguments import Array, Mask
 from shearframe.measure.drift.departure import Departure, Kinks
 from shearframe.measure.drift.elastic import carried
 from shearframe.measure.drift.gain import Tilt
-from shearframe.measure.drift.peak import SIGMAS, Allowance, Cause, Peak, crest, shift, spread
+from shearframe.measure.drift.peak import RANGE_SIGMAS, Allowance, Cause, Peak, crest, shift, spread
 from shearframe.measure.drift.record import Record
 from shearframe.measure.drift.setup import Setup, cantilever_tilt
 from shearframe.measure.drift.span_fit import SENSOR_TERMS, SpanFit, band_top_hz, fit_span
@@ -114,7 +114,7 @@ def peak_across(spans: list[SpanDrift], window: slice) -> Peak:
     """The peak of the spans' sum: one span's drift, or the sway of several."""
     trace_m = np.sum([span.drift_m[window] for span in spans], axis=0)
     value_m = crest(trace_m)
-    scale_m = SIGMAS * max(span.scale_error for span in spans) * value_m
+    scale_m = RANGE_SIGMAS * max(span.scale_error for span in spans) * value_m
     allowances = [Allowance(Cause.GAINS, scale_m, scale_m)]
     for span in spans:
         allowances += [spread(cause, trace_m, error_m[window]) for cause, error_m in span.spreads]
@@ -163,8 +163,8 @@ def _span_drift(
     raised = departure.densities[octave] > _RAISED * sensor_density
     noise_cause = _cause_of_raised_noise(record, upper, missing) if raised else Cause.NOISE
     spreads = (
-        (noise_cause, SIGMAS * noise_m * departure.strength),
-        (Cause.CLOCKS if timing_m.max() > scatter_m.max() / 2 else noise_cause, SIGMAS * scatter_m),
+        (noise_cause, RANGE_SIGMAS * noise_m * departure.strength),
+        (Cause.CLOCKS if timing_m.max() > scatter_m.max() / 2 else noise_cause, RANGE_SIGMAS * scatter_m),
         (Cause.FILTER, _SLOW_ERROR * np.abs(slow_m)),
     )
 

@@ -6,7 +6,7 @@ Each level's own travel needs no common clock. Drift lies between the difference
 import numpy as np
 
 from shearframe.arguments import Array
-from shearframe.measure.drift.peak import SIGMAS, Allowance, Cause, Peak, crest
+from shearframe.measure.drift.peak import RANGE_SIGMAS, Allowance, Cause, Peak, crest
 from shearframe.measure.drift.record import Record
 from shearframe.measure.drift.setup import Setup
 from shearframe.measure.filters import drift_gain
@@ -25,7 +25,7 @@ def unaligned_drift(record: Record, setup: Setup, window: slice) -> tuple[Array,
     places_m = record.traces(record.spectra * to_place)
     travels_m = np.array([crest(place_m[window]) for place_m in places_m])
     noises_m = record.noise_rms(to_place) * np.sqrt(record.noise_density)
-    errors_m = np.hypot(SIGMAS * setup.gain_error * travels_m, _NOISE_CREST * noises_m)
+    errors_m = np.hypot(RANGE_SIGMAS * setup.gain_error * travels_m, _NOISE_CREST * noises_m)
     tilt = setup.most_tilt(1 / (2 * np.pi * _BELOW_MOTION * corner_hz) ** 2)
 
     def between(lower: int, upper: int) -> Peak:
