@@ -84,6 +84,14 @@ def print_json(result: Mapping[str, Any]) -> None:
     say(json.dumps(plain(result)))
 
 
+def say_written(file: Path, as_json: bool, more: str = "") -> None:
+    """The whole answer of a command that writes one file."""
+    if as_json:
+        print_json({"file": file})
+    else:
+        say(f"Wrote {file}. {more}".strip())
+
+
 def print_table(table: "ResultTable", stderr: bool = False) -> None:
     """Draw a table under its title: the labels to the left, and the rest to the right."""
     from rich import box

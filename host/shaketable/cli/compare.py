@@ -16,6 +16,7 @@ from shaketable.cli.common import (
     print_json,
     print_table,
     say,
+    say_written,
     warn,
 )
 from shaketable.cli.results import show_comparison, show_witnesses
@@ -95,10 +96,7 @@ def export(
     from shaketable.present.export import export as write
 
     write(run, file, rig, highpass_hz=highpass, overwrite=force)
-    if as_json:
-        print_json({"file": file})
-    else:
-        say(f"Wrote {file}.")
+    say_written(file, as_json)
 
 
 def report(
@@ -126,10 +124,7 @@ def report(
         predicted=typed_predictions(predicted),
         overwrite=force,
     )
-    if as_json:
-        print_json({"file": out})
-    else:
-        say(f"Wrote {out}.")
+    say_written(out, as_json)
 
 
 def register(app: typer.Typer) -> None:

@@ -19,6 +19,7 @@ from shaketable.cli.common import (
     progress,
     say,
     say_each,
+    say_written,
     warn,
 )
 from shaketable.cli.table_options import TableOptions, with_table
@@ -154,10 +155,10 @@ def lesson(
             raise InputError("No lesson is named.", "Give its name first; `shaketable lesson` lists them.")
         return _list(as_json)
     if worksheet is not None:
-        return _wrote(write_worksheet(name, worksheet, force), as_json, "Open it in a browser to print it.")
+        return say_written(write_worksheet(name, worksheet, force), as_json, "Open it in a browser to print it.")
     if copy is not None:
         copy_lesson(name, copy, force)
-        return _wrote(copy, as_json, f"Change it in a text editor, then run: shaketable lesson {copy}")
+        return say_written(copy, as_json, f"Change it in a text editor, then run: shaketable lesson {copy}")
     chosen = load_lesson(name)
     homework = homework_of(phrase, number, rig)
     readings = _named(reading, "--reading", "storey_hz=6.5") if reading else None
@@ -220,13 +221,6 @@ def _show(result: "LessonResult", as_json: bool) -> None:
     say(f"\nThe handout is {result.handout}", as_json)
 
 
-def _wrote(file: Path, as_json: bool, more: str = "") -> None:
-    if as_json:
-        print_json({"file": file})
-    else:
-        say(f"Wrote {file}. {more}".strip())
-
-
 def answer_key(
     phrase: Annotated[str, _PHRASE],
     groups: Annotated[int, typer.Option("--groups", metavar="N", help="How many groups the class has.")],
@@ -245,7 +239,7 @@ def answer_key(
     frame = None if rig is None else load_rig(rig).building
     with progress() as report:
         write_answer_key(phrase, groups, out, lesson=name, frame=frame, overwrite=force, progress=report)
-    _wrote(out, as_json, "Open it in a browser to print it.")
+    say_written(out, as_json, "Open it in a browser to print it.")
 
 
 def collect(
