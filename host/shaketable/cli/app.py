@@ -39,6 +39,7 @@ from shaketable.core.defects import Defect, alert_without_console, as_ours
 from shaketable.core.errors import RigError
 from shaketable.core.log import logging_to_disk
 from shaketable.core.messages import spell
+from shaketable.core.processes import ONE_THREAD
 from shaketable.core.units import DISCLAIMER
 
 INTERRUPTED = 130
@@ -145,6 +146,8 @@ def _collecting_seldom() -> Iterator[None]:
 def main(argv: Sequence[str] | None = None) -> int:
     """Do one command, and return its exit status."""
     arguments = list(sys.argv[1:] if argv is None else argv)
+    for name, value in ONE_THREAD.items():
+        os.environ.setdefault(name, value)
     prepare_streams()
     if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:  # as in a script's background job; it must still stop a table
         signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any, BinaryIO, cast
 
+# Our matrices are small, so more threads only spin, and take a core from the bench. It must be set before numpy loads.
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}
+
 
 def start_child(module: str) -> "subprocess.Popen[bytes]":
     """Run ``main()`` of ``module`` in a child that sees the same packages, with pipes for its input and output.
@@ -26,7 +29,7 @@ def start_child(module: str) -> "subprocess.Popen[bytes]":
         [sys.executable, *options, "-c", boot, *map(str, sys.path)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        env=os.environ | ONE_THREAD,
         start_new_session=sys.platform != "win32",
         creationflags=flags,
     )
