@@ -5,7 +5,7 @@
 Times are in units of `python -c "import scipy.signal"`, by the clock and by the processor, children included. Each
 command runs on a pseudo-terminal, so this needs Linux or macOS. "Silent" is the longest time for which the terminal got
 nothing. With --interrupt, each large input gets Ctrl-C halfway through. Sources are compiled first, as an installation
-has them. calibration_speed.py has the fit of tall frames, and window.py the window's buttons.
+has them. calibration_speed.py has the fit of tall frames, and buttons.py the window's buttons.
 """
 
 import argparse
@@ -19,7 +19,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -139,7 +139,7 @@ def task(size, path):
 
 @kept(".toml")
 def design(size, path):
-    command("assignment", task(1), "--phrase", "otter", "--number", 1, "--design", path)
+    command("assignment", task(1), *GROUP, "--design", path)
     with path.open("a") as file:
         file.write("\n[[building.braces]]\nstorey = 1\nstiffness_n_per_m = 300\nslip_n = 1\n")
 
@@ -147,10 +147,10 @@ def design(size, path):
 @kept()
 def designs(size, path):
     path.mkdir()
-    command("assignment", task(1), "--phrase", "otter", "--number", 1, "--design", design(1), "--out", path / "1.html")
+    command("assignment", task(1), *GROUP, "--design", design(1), "--reasons", "A brace", "--out", path / "1.html")
     page = (path / "1.html").read_text("utf-8")
-    for number in range(2, 30 * size + 1):
-        own, changed = re.subn(r'"group_number": ?1\b', f'"group_number": {number}', page)
+    for number in range(2, 300 * size + 1):
+        own, changed = re.subn(r'"group_number": ?1\b', f'"group_number": {1 + number % 999}', page)
         assert changed == 1
         (path / f"{number}.html").write_text(own, "utf-8")
 
@@ -328,6 +328,18 @@ def time_function(name, call):
     print(line, flush=True)
 
 
+@contextmanager
+def scratch_folder(inputs):
+    """Work in a folder that is then removed. So are the inputs, unless they are given one of their own."""
+    global INPUTS
+    with tempfile.TemporaryDirectory() as scratch:
+        INPUTS = (inputs or Path(scratch) / "inputs").absolute()
+        INPUTS.mkdir(exist_ok=True)
+        os.environ["XDG_STATE_HOME"] = os.environ["XDG_DATA_HOME"] = str(INPUTS / "home")  # for logs and keys
+        os.chdir(scratch)
+        yield Path(scratch)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
@@ -339,11 +351,7 @@ if __name__ == "__main__":
         compileall.compile_dir(Path(package.__file__).parent, quiet=1)
     UNIT = unit()
     print(f"One unit is {UNIT[0]:.2f} s, and {UNIT[1]:.2f} s of CPU.\n{'':22}  usual   CPU   x 10   CPU")
-    with tempfile.TemporaryDirectory() as scratch:
-        INPUTS = (asked.inputs or Path(scratch) / "inputs").absolute()
-        INPUTS.mkdir(exist_ok=True)
-        os.environ["XDG_STATE_HOME"] = os.environ["XDG_DATA_HOME"] = str(INPUTS / "home")  # for logs and keys
-        os.chdir(scratch)
+    with scratch_folder(asked.inputs):
         for name, case in (FUNCTIONS if asked.python else OF_ONE_SIZE | COMMANDS).items():
             if asked.names and name not in asked.names:
                 continue

@@ -1,5 +1,6 @@
 """The list of stored runs: search it, label a run, and put one in the bin."""
 
+import os
 from pathlib import Path
 
 from PySide6.QtCore import QFile, QSignalBlocker, Qt, Signal
@@ -124,4 +125,8 @@ class RunList(QWidget):
 
 def newest_in(entries: list[Entry], folder: Path | None) -> Entry | None:
     """The first of the entries that is ``folder``, or lies in it."""
-    return next((entry for entry in entries if folder in (entry.folder, *entry.folder.parents)), None)
+    if folder is None:
+        return None
+    # Path.parents would take a tenth of a second over a term's runs.
+    start = os.path.normcase(folder / "_")[:-1]
+    return next((entry for entry in entries if os.path.normcase(f"{entry.folder}{os.sep}").startswith(start)), None)

@@ -1,10 +1,12 @@
 """A list to choose from, in which each entry is a name with a few words under it."""
 
+from functools import lru_cache
+
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import QListWidget, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from shaketable.ui.widgets.theme import SMALL, theme
+from shaketable.ui.widgets.theme import SMALL, Theme, theme
 
 _Index = QModelIndex | QPersistentModelIndex
 _PAD = 6
@@ -47,10 +49,11 @@ class _TwoLineDelegate(QStyledItemDelegate):
             top += box.height()
 
     def _boxes(self, index: _Index) -> list[QRect]:
-        room = QRect(0, 0, self._listing.width() - 2 * _PAD - 12, 0)  # with room for a scroll bar
-        return [
-            QFontMetrics(theme().font(SMALL if i else 1, bold=not i)).boundingRect(
-                room, Qt.TextFlag.TextWordWrap, words
-            )
-            for i, words in enumerate(index.data().split("\n", 1))
-        ]
+        width = self._listing.width() - 2 * _PAD - 12  # with room for a scroll bar
+        return [_box(words, not i, width, theme()) for i, words in enumerate(index.data().split("\n", 1))]
+
+
+@lru_cache(maxsize=16_384)  # each letter of a search lays the whole list out again
+def _box(words: str, is_name: bool, width: int, look: Theme) -> QRect:
+    metrics = QFontMetrics(look.font(1 if is_name else SMALL, bold=is_name))
+    return metrics.boundingRect(QRect(0, 0, width, 0), Qt.TextFlag.TextWordWrap, words)
