@@ -160,10 +160,15 @@ def changes(
     as_json: JsonOption = False,
 ) -> None:
     """Compare two calibrations: which storey lost stiffness, and by how much."""
-    from shaketable.workflows.changes import what_changed
+    from shaketable.workflows.changes import Changes, what_changed
 
     _check_save(save, force, ".png", ".svg", ".pdf")
-    result = _with_masses(lambda masses_kg: what_changed(before, after, masses_kg=masses_kg), masses)
+
+    def work(masses_kg: list[str] | None) -> Changes:
+        with progress("Comparing") as report:
+            return what_changed(before, after, masses_kg=masses_kg, progress=report)
+
+    result = _with_masses(work, masses)
     if save is not None:
         from shaketable.present.figures.calibration import changes_chart
         from shaketable.present.figures.drawing import save_chart

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shaketable.cli.common import say, warn
+from shaketable.cli.common import progress, say, warn
 from shaketable.cli.results import show_sheet
 from shaketable.core.errors import InputError
 
@@ -36,7 +36,8 @@ def keep_pictures(result: "Calibration | Pluck", quiet: bool) -> list[Path]:
     from shaketable.present.figures.run_folder import save_analysis_pictures
 
     try:
-        pictures = save_analysis_pictures(result)
+        with progress("Drawing the pictures"):
+            pictures = save_analysis_pictures(result)
     except InputError as error:
         warn(f"No picture was kept: {error.file} " + error.problem)
         return []

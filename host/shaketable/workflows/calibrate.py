@@ -155,8 +155,7 @@ def calibrate_runs(
         warnings += [*sample_warnings(run, window), *table_warnings(run)]
 
     def report(stage: str, fraction: float) -> None:
-        if cancel is not None and cancel.is_set():
-            raise CalibrationCancelled("The calibration was cancelled.")
+        _end_if_set(cancel)
         if progress is not None:
             progress(stage, fraction)
 
@@ -188,6 +187,7 @@ def calibrate_runs(
     if masses_kg is None and calibration.grams_warning:
         cure = Message("Correct them in the rig. If they are right, give them with their unit in ", MASSES, ".")
         raise InputError(calibration.grams_warning, cure, described.name)
+    _end_if_set(cancel)
     if store:
         try:
             store_calibration(calibration)
@@ -198,9 +198,16 @@ def calibrate_runs(
 
 
 @heavy
-def main_plan(rig: Rig, probe_run: Run, masses_kg: Masses | None = None) -> Plan:
+def main_plan(
+    rig: Rig,
+    probe_run: Run,
+    masses_kg: Masses | None = None,
+    *,
+    progress: Progress | None = None,
+    cancel: Event | None = None,
+) -> Plan:
     """The sweeps for the building that the probe found, whatever the rig says of it."""
-    probed = calibrate_runs(probe_run, rig=rig, masses_kg=masses_kg, store=False)
+    probed = calibrate_runs(probe_run, rig=rig, masses_kg=masses_kg, store=False, progress=progress, cancel=cancel)
     sensors_sound = TABLE in probe_run.levels and len(probed.sensors) == len(_floors(probe_run))
     if probed.failures or probed.unmeasured_storeys or probed.bounded_modes or not sensors_sound:
         return blind_plan(rig)  # an uncertain fit must not license stronger shaking
@@ -239,8 +246,7 @@ def calibrate_live(
             if progress is not None:
                 progress(doing if stage == SHAKING else stage, start + span * fraction)
 
-        if cancel is not None and cancel.is_set():
-            raise CalibrationCancelled("The calibration was cancelled.")
+        _end_if_set(cancel)
         try:
             if shake is not None:
                 return completed(shake(plan))
@@ -252,9 +258,14 @@ def calibrate_live(
         if progress is not None:
             progress(stage, 0.95 + 0.05 * fraction)
 
+    def sizing(stage: str, fraction: float) -> None:
+        if progress is not None:
+            progress("Sizing the sweeps", 0.2 + 0.05 * fraction)
+
     probe = play(probe_plan(rig), PROBE_FOLDER, "Probing gently", 0.0, 0.2)
     try:
-        sweeps = play(main_plan(rig, probe, masses_kg), SWEEPS_FOLDER, "Sweeping through the modes", 0.2, 0.75)
+        plan = main_plan(rig, probe, masses_kg, progress=sizing, cancel=cancel)
+        sweeps = play(plan, SWEEPS_FOLDER, "Sweeping through the modes", 0.25, 0.7)
         return calibrate_runs(
             [probe, sweeps],
             rig=rig,
@@ -276,6 +287,11 @@ def require_calibratable(
     weighed(rig, masses_kg, mass_uncertainty_kg)
     if not any(Level(channel.level).is_floor for channel in rig.channels):
         raise InputError("there is no sensor on any floor.", "Put one on the roof at least.", rig.name)
+
+
+def _end_if_set(cancel: Event | None) -> None:
+    if cancel is not None and cancel.is_set():
+        raise CalibrationCancelled("The calibration was cancelled.")
 
 
 def _require_one_building(runs: Sequence[Run], rig: Rig) -> None:

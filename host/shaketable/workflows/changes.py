@@ -14,6 +14,7 @@ from shaketable.runs.calibration import Calibration
 from shaketable.runs.calibration_files import has_calibration, load_calibration
 from shaketable.runs.manifest import MANIFEST_FILE
 from shaketable.workflows.calibrate import calibrate_runs
+from shaketable.workflows.connection import Progress
 from shaketable.workflows.masses import MASSES, Masses
 from shearframe.brief import brief
 from shearframe.identify import StoreyChange
@@ -179,13 +180,16 @@ class Changes(Result):
 
 
 @heavy
-def what_changed(before: RunLike, after: RunLike, *, masses_kg: Masses | None = None) -> Changes:
+def what_changed(
+    before: RunLike, after: RunLike, *, masses_kg: Masses | None = None, progress: Progress | None = None
+) -> Changes:
     """Compare two calibrations of one building: which storey lost stiffness, and by how much.
 
     Args:
         before: A calibration, its file, or a run as for `compare`. A run that has none yet is calibrated.
         after: The same, from after the change.
         masses_kg: For a run that is not yet calibrated, as in `calibrate`.
+        progress: Likewise.
 
     Returns:
         Each storey's change as a fraction of its stiffness, and a verdict in words.
@@ -193,7 +197,7 @@ def what_changed(before: RunLike, after: RunLike, *, masses_kg: Masses | None = 
     both = [_calibration_or_path(given) for given in (before, after)]
     if masses_kg is not None and not any(map(_uncalibrated, both)):
         raise InputError("both are calibrated already.", "Leave this out, or calibrate them again.", place=MASSES)
-    first, second = (_calibration(given, masses_kg) for given in both)
+    first, second = (_calibration(given, masses_kg, progress) for given in both)
     if len(first.mass_kg) != len(second.mass_kg):
         raise InputError(
             f"this building has {len(second.mass_kg)} storeys, but the first has {len(first.mass_kg)}.",
@@ -236,7 +240,7 @@ def _uncalibrated(given: Calibration | Path) -> bool:
     return not isinstance(given, Calibration) and not has_calibration(given) and (given / MANIFEST_FILE).is_file()
 
 
-def _calibration(given: Calibration | Path, masses_kg: Masses | None) -> Calibration:
+def _calibration(given: Calibration | Path, masses_kg: Masses | None, progress: Progress | None) -> Calibration:
     if not isinstance(given, Calibration) and _uncalibrated(given):
-        return calibrate_runs(given, masses_kg=masses_kg)
+        return calibrate_runs(given, masses_kg=masses_kg, progress=progress)
     return load_calibration(given)

@@ -11,7 +11,7 @@ from shearframe.identify.bins import FftBins, thinned, within
 from shearframe.identify.candidate import Block, Candidate
 from shearframe.identify.misfit import ErrorModel, error_model, white_noise
 from shearframe.identify.priors import Prior, frame_prior
-from shearframe.identify.solver import Solution, errors_of, solve
+from shearframe.identify.solver import Solution, errors_of, mean_squared_error, solve
 from shearframe.identify.start import distinct, isospectral
 from shearframe.measure.peaks import Peak
 from shearframe.measure.spectra import Spectra
@@ -51,8 +51,7 @@ class Likelihood:
 
     def white(self, candidate: Candidate) -> ErrorModel:
         """The weighting that takes all of this candidate's error for noise."""
-        errors = errors_of(candidate, self.parts)
-        return white_noise(self.parts, float(np.mean(np.abs(np.concatenate(errors)) ** 2)) + 1e-30)
+        return white_noise(self.parts, mean_squared_error(candidate, self.parts) + 1e-30)
 
     def fit(self, start: Candidate, effects: tuple[Block, ...] = ()) -> FrameFit:
         """Fit with even weights, then twice with weights from the errors that are left."""

@@ -197,8 +197,8 @@ class SteppedMode:
     def _by_knots(self) -> ComplexArray:
         """The change of the acceleration's bins with ω, then ζ, at each knot; and with the memory.
 
-        The linearised Newmark steps are one banded system in (δq, δv, δa) of every step. It leaves out
-        that a nudge also moves the largest amplitude so far, whose effect is tiny.
+        The linearised Newmark steps are one triangular banded system in (δa, δv, δq) of every step. It
+        leaves out that a nudge also moves the largest amplitude so far, whose effect is tiny.
         """
         q, v, _ = self._history.T
         before = np.vstack([self._history[:1], self._history[:-1]])
@@ -216,18 +216,17 @@ class SteppedMode:
         by_amplitude = (by_omega * rises[0] + by_ratio * rises[1]) / squared
 
         half = self._record.step_s / 2
-        band = np.zeros((7, len(q), 3))  # row i and column j are at band[1 + i − j], under column j
-        band[1] = 1
-        band[0, 1:, 1:] = -half  # δq − δq₀ = half (δv + δv₀), and likewise δv
-        band[3, :, 1:] = -half
-        band[4, :, :2] = -1
-        band[3, :, 0] = omega**2  # the equation of motion
-        band[2, :, 1] = 2 * ratio * omega
-        band[6, :-1, 0] = (by_amplitude * before[:, 0])[1:]
-        band[5, :-1, 1] = (by_amplitude * before[:, 1] / self._omega**2)[1:]
-        forces = np.zeros((len(q), 3, 2 * KNOTS + 1))
-        forces[:, 2] = -np.column_stack([hats * by_omega[:, None], hats * by_ratio[:, None], by_omega * omega * rested])
-        changes = scipy.linalg.solve_banded(
-            (5, 1), band.reshape(7, -1), forces.reshape(3 * len(q), -1), check_finite=False
-        )
-        return self._transform(changes[2::3].T)
+        stiffness = omega**2
+        damping = 2 * ratio * omega
+        band = np.zeros((len(q), 3, 6))  # row i and column j are at [i − j], under column j
+        band[:, 0, 0] = 1 + half * damping + half**2 * stiffness  # the equation of motion, in δa and the step before
+        band[:-1, 0, 3] = (half * damping + half**2 * stiffness)[1:]
+        band[:-1, 1, 2] = (damping + 2 * half * stiffness + by_amplitude * before[:, 1] / self._omega**2)[1:]
+        band[:-1, 2, 1] = (stiffness + by_amplitude * before[:, 0])[1:]
+        band[:, 1:, 0] = 1  # δv − δv₀ = half (δa + δa₀), and likewise δq
+        band[:, 1:, 3] = -1
+        band[:, :2, 1] = band[:, :2, 4] = -half
+        forces = np.zeros((2 * KNOTS + 1, len(q), 3))
+        forces[:, :, 0] = -np.vstack([hats.T * by_omega, hats.T * by_ratio, by_omega * omega * rested])
+        changes, _ = scipy.linalg.lapack.dtbtrs(band.reshape(-1, 6).T, forces.reshape(len(forces), -1).T, uplo="L")
+        return self._transform(changes[::3].T)

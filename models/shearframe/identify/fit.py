@@ -23,6 +23,7 @@ from shearframe.identify.prepare import Prepared, prepare, spectra_of_motion
 from shearframe.identify.progress import reported_to, stage
 from shearframe.identify.result import Identification, transfer_functions, typical_amplitude, unit_shapes
 from shearframe.identify.shaking import Shaking
+from shearframe.identify.solver import mean_squared_error
 from shearframe.identify.start import starts
 from shearframe.measure.peaks import Peak, peaks
 from shearframe.measure.spectra import Spectra
@@ -40,6 +41,21 @@ LISTED: dict[Block, str] = {
     "timing": "timing",
 }
 NEAR_PEAK = 0.25
+CLEARLY_NEARER = 0.5  # of a start's squared error
+
+
+class _Outset(NamedTuple):
+    """The measurements as they were prepared, and the frames to start from."""
+
+    ready: Prepared
+    everything: list[FftBins]
+    spectra: Spectra
+    peaks: tuple[Peak, ...]
+    starts: list[Candidate]
+
+    def error(self) -> float:
+        """The mean squared error of a bin, for the best start."""
+        return min(mean_squared_error(start, self.everything) for start in self.starts)
 
 
 class _FirstFit(NamedTuple):
@@ -53,7 +69,7 @@ class _FirstFit(NamedTuple):
 
     def error(self) -> float:
         """The mean squared error of a bin."""
-        return self.likelihood.white(self.plain.candidate).noise
+        return mean_squared_error(self.plain.candidate, self.likelihood.parts)
 
 
 @guarded
@@ -108,25 +124,34 @@ def identify(
         uncertainty = one_each("mass_uncertainty_kg", mass_uncertainty_kg, len(mass), "floor", "non-negative")
     proportions = np.ones(len(mass)) if described is None else described
 
-    def first_fit(ready: Prepared) -> _FirstFit:
+    def outset(line_up_clocks: bool) -> _Outset:
+        ready = prepare(shakings, floors, line_up_clocks=line_up_clocks)
         spectra = spectra_of_motion(ready.segments)
         found = peaks(spectra)
         everything = [transform(segment) for segment in ready.segments]
         top_hz = found[: len(mass)][-1].frequency_hz if found else spectra.frequency_hz[spectra.moving][-1]
         shifts_s = 0.0 if ready.lags_s is None else ready.lags_s
         layout = Instrumentation(mass, uncertainty, proportions, ready.floors, heights, walls, top_hz, shifts_s)
-        guesses = starts(layout, spectra, found)
-        fitted = plain_fit(everything, guesses, spectra, found, shared_clock=shared_clock)
-        return _FirstFit(ready, everything, *fitted)
+        return _Outset(ready, everything, spectra, found, starts(layout, spectra, found))
+
+    def first_fit(given: _Outset) -> _FirstFit:
+        fitted = plain_fit(given.everything, given.starts, given.spectra, given.peaks, shared_clock=shared_clock)
+        return _FirstFit(given.ready, given.everything, *fitted)
 
     with reported_to(progress):
         stage("Taking the FFT", 0.0, 0.05)
-        ready = prepare(shakings, floors, line_up_clocks=not shared_clock)
-        first = first_fit(ready)
-        if ready.shifted and not first.plain.errors.fits:
-            # Heavy damping passes for an offset between clocks, so the fit must bear the offset out.
+        likelier = outset(line_up_clocks=not shared_clock)
+        # Heavy damping, or a wave's way up a tall frame, passes for an offset between clocks. A fit must bear it out.
+        as_stamped = None
+        if likelier.ready.shifted:
             with suppress(ModelError):
-                first = min(first, first_fit(prepare(shakings, floors, line_up_clocks=False)), key=_FirstFit.error)
+                as_stamped = outset(line_up_clocks=False)
+        if as_stamped and as_stamped.error() < CLEARLY_NEARER * likelier.error():
+            likelier, as_stamped = as_stamped, None
+        first = first_fit(likelier)
+        if as_stamped and not first.plain.errors.fits:
+            with suppress(ModelError):
+                first = min(first, first_fit(as_stamped), key=_FirstFit.error)
         allowed: list[Block] = []
         if model == "auto":
             allowed += possible_effects(first.plain.candidate.layout)

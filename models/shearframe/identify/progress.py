@@ -1,5 +1,6 @@
 """How far a fit has come. The caller hears of it often, and ends the fit by raising from its callback."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 
 # A search does not know how many steps it needs, so each one goes this part of the way to its stage's end.
 _STRIDE = 0.12
+_BETWEEN_REPORTS_S = 0.05
 
 
 @dataclass
@@ -15,6 +17,11 @@ class _Listener:
     stage: str = ""
     done: float = 0.0
     until: float = 0.0
+    told_s: float = 0.0
+
+    def tell(self) -> None:
+        self.told_s = time.monotonic()
+        self.callback(self.stage, self.done)
 
 
 _listener: ContextVar[_Listener | None] = ContextVar("listener", default=None)
@@ -36,17 +43,17 @@ def stage(name: str, start: float, until: float) -> None:
         listener.stage = name
         listener.done = max(listener.done, start)
         listener.until = max(listener.done, until)
-    still_working()
+        listener.tell()
 
 
 def step() -> None:
     """A search has taken a step."""
     if listener := _listener.get():
         listener.done += _STRIDE * (listener.until - listener.done)
-    still_working()
+        listener.tell()
 
 
 def still_working() -> None:
     """Give the caller a chance to end the fit."""
-    if listener := _listener.get():
-        listener.callback(listener.stage, listener.done)
+    if (listener := _listener.get()) and time.monotonic() > listener.told_s + _BETWEEN_REPORTS_S:
+        listener.tell()

@@ -53,6 +53,11 @@ def errors_of(
     return [Projection(candidate, bins, weighting).errors for bins in parts]
 
 
+def mean_squared_error(candidate: Unknowns, parts: Sequence[FftBins]) -> float:
+    """Of one sensor at one bin, with resonance weighted out."""
+    return float(np.mean(np.abs(np.concatenate(errors_of(candidate, parts))) ** 2))
+
+
 def nudges(candidate: Values, free: Mask) -> list[Values]:
     """The candidate with each free entry of its vector in turn raised by `STEP`."""
     return [candidate.moved(vector) for vector in candidate.vector + STEP * np.eye(len(free))[free]]

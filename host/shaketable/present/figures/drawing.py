@@ -230,10 +230,13 @@ def _draw_points(axes: Axes, points: Points, look: dict[str, Any]) -> None:
 
 
 def _draw_marks(axes: Axes, marks: Marks, look: dict[str, Any]) -> None:
-    rule = axes.axvline if marks.axis == "x" else axes.axhline
-    for place in marks.at:
-        rule(place, linestyle=_DASHES[marks.dash], linewidth=marks.width, **look)
-        look["label"] = ""  # one entry in the legend serves them all
+    # One broken line for them all, since a tall frame has every mode marked in every panel.
+    places, across = np.repeat(marks.at, 3), np.tile([0, 1, np.nan], len(marks.at))
+    line: dict[str, Any] = {"linestyle": _DASHES[marks.dash], "linewidth": marks.width, **look}
+    if len(places) and marks.axis == "x":
+        axes.plot(places, across, transform=axes.get_xaxis_transform(), scaley=False, **line)
+    elif len(places):
+        axes.plot(across, places, transform=axes.get_yaxis_transform(), scalex=False, **line)
     words: dict[str, Any] = {"textcoords": "offset points", "fontsize": SMALL_PT, "color": look["color"]}
     for place, text in zip(marks.at, map(storable, marks.texts), strict=False):
         if marks.axis == "x":

@@ -3,6 +3,7 @@
 import math
 import textwrap
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -158,6 +159,7 @@ def _lines(text: str) -> int:
     return len(text.splitlines())
 
 
+@lru_cache(maxsize=1000)  # the panels of a chart share most of their words
 def _width_in(text: str, size_pt: float = SMALL_PT, bold: bool = False) -> float:
     font = FontProperties(size=size_pt, weight="bold" if bold else "normal")
     widths_pt = (text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.splitlines())

@@ -1,7 +1,6 @@
 """The pictures that are kept in a run's folder."""
 
 from contextlib import suppress
-from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,11 +38,9 @@ def save_analysis_pictures(result: "Calibration | Pluck") -> list[Path]:
 
     if isinstance(result, Pluck):
         return [save_chart(pluck_chart(result), result.run_dir / PLUCK_FILE, overwrite=True)]
-    saved = []
-    for name, chart in zip_longest(CALIBRATION_FILES, calibration_charts(result, result.run_dir)):
-        if chart is not None:
-            saved.append(save_chart(chart, result.run_dir / name, overwrite=True))
-        else:
-            with suppress(OSError):  # an earlier calibration's, which no longer holds
-                (result.run_dir / name).unlink()
-    return saved
+    paths = [result.run_dir / name for name in CALIBRATION_FILES]
+    for path in paths:  # an earlier calibration's must go first, in case this is cut short
+        with suppress(OSError):
+            path.unlink()
+    charts = zip(calibration_charts(result, result.run_dir), paths, strict=False)
+    return [save_chart(chart, path, overwrite=True) for chart, path in charts if chart is not None]
