@@ -22,7 +22,7 @@ from shaketable.workflows.doctor.at_rest import judge_rest, sort_found
 from shaketable.workflows.doctor.ruler import judge_ruler
 from shaketable.workflows.doctor.signals import tone
 from support.emulator import LockstepPort, emulated
-from support.miswired import EVERY_KIND, examined, gain_errors, scrambled, true_wiring, wiring
+from support.miswired import EVERY_KIND, ISOLATED, examined, gain_errors, scrambled, true_wiring, wiring
 from support.rigs import faulty
 
 CLASSROOM = load_rig()
@@ -132,6 +132,13 @@ def test_steady_open_pins_are_not_counted_on_the_reference_rig():
     with Connection(CLASSROOM, LockstepPort(emulated(), read_s=0.02)) as connection:
         (doctor := Doctor(connection)).do("rest")
     assert {one.verdict for one in doctor.findings} == {"ok"} and "pin" not in said(doctor, "ok")
+
+
+def test_a_gain_that_is_left_uncorrected_counts_in_what_is_claimed():
+    rig = scrambled(CLASSROOM.updated(ISOLATED), 7)
+    doctor = examined(rig)
+    assert 0.02 < np.abs(gain_errors(rig, doctor.rig)).max() <= doctor.gain_uncertainty < 0.05
+    assert f"±{100 * doctor.gain_uncertainty:.1f} %" in doctor.findings[-1].text
 
 
 def test_one_coarse_sensor_does_not_stop_the_others_being_matched():

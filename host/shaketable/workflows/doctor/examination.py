@@ -38,7 +38,7 @@ class _Known:
     pins: tuple[ExaminedSensor, ...] = ()  # analog pins that may hold a sensor
     wiring: Wiring | None = None
     steps_per_mm: float = 0.0  # only a cautious bound until the table has been homed
-    gain_uncertainty: float | None = None  # two standard errors; known once the scale has been measured
+    gain_uncertainty: float | None = None  # at 95 %; known once the scale has been measured
 
 
 _Outcome = tuple[_Known | None, Iterable[Finding]]  # None: the later steps have nothing to stand on
@@ -92,7 +92,7 @@ class Doctor:
 
     @property
     def gain_uncertainty(self) -> float | None:
-        """The fraction by which a measured gain may be off, or None before the gains are measured."""
+        """The fraction by which a gain of `rig` may be off, or None before the gains are measured."""
         return next((known.gain_uncertainty for known, _ in reversed(self._done) if known), None)
 
     @property
@@ -278,8 +278,8 @@ class Doctor:
         settled = scale.settled_steps_per_mm(
             table.steps_per_mm, 1 / measured.mm_per_step[0], wiring, 0.03 + 3 * measured.errors[0]
         )
-        wiring, gains = scale.match_gains(wiring, settled, measured)
-        known = replace(known, wiring=wiring, steps_per_mm=settled, gain_uncertainty=measured.uncertainty)
+        wiring, gains, left = scale.match_gains(wiring, settled, measured)
+        known = replace(known, wiring=wiring, steps_per_mm=settled, gain_uncertainty=left)
         return known, [scale.judge_steps(table.steps_per_mm, settled, measured), gains]
 
 

@@ -117,8 +117,8 @@ def judge_steps(described: float, settled: float, scale: Scale) -> Finding:
     return Finding("steps per mm", "corrected", text, cure)
 
 
-def match_gains(wiring: Wiring, steps_per_mm: float, scale: Scale) -> tuple[Wiring, Finding]:
-    """Correct each sensor's gain, with the motor's steps as the standard."""
+def match_gains(wiring: Wiring, steps_per_mm: float, scale: Scale) -> tuple[Wiring, Finding, float]:
+    """Correct each sensor's gain, with the motor's steps as the standard. Also gives how far one may still be off."""
     sensors = wiring.sensors
     gains = 1 / (scale.mm_per_step * steps_per_mm)
     names = [level_name(sensor.channel.level) for sensor in sensors]
@@ -128,7 +128,8 @@ def match_gains(wiring: Wiring, steps_per_mm: float, scale: Scale) -> tuple[Wiri
     ]:
         cure = "Fix each sensor square and firm, and tighten the belt. An analog sensor may need its "
         cure += Message(_SENSITIVITY, ".")
-        return wiring, Finding("gains", "failed", f"Of the table's motion, the sensors read {listed(wild)}.", cure)
+        text = f"Of the table's motion, the sensors read {listed(wild)}."
+        return wiring, Finding("gains", "failed", text, cure), scale.uncertainty
 
     before = np.array([sensor.channel.gain for sensor in sensors]) / gains
     mismatch = float(np.ptp(before) / 2)
@@ -143,6 +144,7 @@ def match_gains(wiring: Wiring, steps_per_mm: float, scale: Scale) -> tuple[Wiri
         for sensor, gain, take in zip(sensors, gains, believed, strict=True)
     ]
     wiring = replace(wiring, sensors=tuple(matched))
+    left = float(np.max(uncertainties + np.where(believed, 0, np.abs(before - 1))))
     better = ""
     worst = int(uncertainties.argmax())
     if uncertainty > MATCHED and sensors[worst].channel.part != "mpu6050":
@@ -153,11 +155,10 @@ def match_gains(wiring: Wiring, steps_per_mm: float, scale: Scale) -> tuple[Wiri
             "use a table with limit switches, which may sway further."
         )
     if real:
-        text = f"The gains were ±{100 * mismatch:.1f} % apart. They are now matched to ±{100 * uncertainty:.1f} %."
-        return wiring, Finding("gains", "corrected", text, better)
+        text = f"The gains were ±{100 * mismatch:.1f} % apart. They are now matched to ±{100 * left:.1f} %."
+        return wiring, Finding("gains", "corrected", text, better), left
     if better:
-        text = f"The gains agree as far as this rig can show, which is to ±{100 * uncertainty:.1f} %."
-        return wiring, Finding("gains", "warning", text, better)
-    return wiring, Finding(
-        "gains", "ok", f"The gains agree to ±{100 * mismatch:.1f} %, measured to ±{100 * uncertainty:.1f} %."
-    )
+        text = f"The gains agree as far as this rig can show, which is to ±{100 * left:.1f} %."
+        return wiring, Finding("gains", "warning", text, better), left
+    text = f"The gains agree to ±{100 * mismatch:.1f} %, measured to ±{100 * uncertainty:.1f} %."
+    return wiring, Finding("gains", "ok", text), left
