@@ -193,6 +193,10 @@ class RigSession(LiveSession):
 
     def close(self) -> None:
         super().close()
+        for wait in self._waits:  # what has still not ended is cancelled, so that it leaves no part of a file
+            if wait.refuse is not None:
+                wait.refuse()
+        self.tasks.close()
         self._picture_workers.close()
 
     def _hear(self, event: events.Event) -> None:
