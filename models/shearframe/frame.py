@@ -201,9 +201,14 @@ class ShearFrame:
 
     @property
     def level_yield_drift_m(self) -> Array:
-        """The drift at that shear, or NaN."""
+        """The drift at that shear; for a storey with slips instead, their mean drift by share; or NaN."""
         shear = self.level_yield_shear_n
-        return np.where(np.isfinite(shear), shear / self.level_stiffness_n_per_m, np.nan)
+        drift_m = np.where(np.isfinite(shear), shear / self.level_stiffness_n_per_m, np.nan)
+        for storey in {slip.storey for slip in self.slips} - {0}:
+            if np.isnan(drift_m[self.link(storey)]):
+                shares, drifts_m = np.array([(s.share, s.drift_m) for s in self.slips if s.storey == storey]).T
+                drift_m[self.link(storey)] = np.average(drifts_m, weights=shares)
+        return drift_m
 
     @cached_property
     def column_stiffness_n_per_m(self) -> Array:

@@ -61,28 +61,26 @@ def sliders_of(frame: ShearFrame) -> Sliders:
         hardening[0] = frame.isolator.hardening_ratio
     # A yielding storey is a hinge in series with its columns, so that it limits their shear also where joints turn.
     hinges = np.flatnonzero(np.isfinite(frame.level_yield_shear_n))
-    behind_hinges = np.diag((springs * hardening / (1 - hardening))[hinges])
+    behind_hinges = (springs * hardening / (1 - hardening))[hinges]
 
     links = [frame.link(slip.storey) for slip in frame.slips]
-    stiffness = [slip.share * springs[link] for slip, link in zip(frame.slips, links, strict=True)]
-    strength = [slip.drift_m * spring for slip, spring in zip(frame.slips, stiffness, strict=True)]
-    for brace in frame.braces:
-        if brace.slip_n is not None:
-            links.append(frame.link(brace.storey))
-            stiffness.append(brace.stiffness_n_per_m)
-            strength.append(brace.slip_n)
+    shares = np.array([slip.share for slip in frame.slips])
+    braces = [brace for brace in frame.braces if brace.slip_n is not None]
+    grips = [brace.stiffness_n_per_m for brace in braces]
+    strength = np.r_[shares * springs[links] * [slip.drift_m for slip in frame.slips], [b.slip_n for b in braces]]
 
-    from_slip = np.diag(np.r_[np.zeros(hinges.size), stiffness])
-    from_slip[: hinges.size, : hinges.size] = frame.link_matrix[np.ix_(hinges, hinges)] + behind_hinges
-    side_by_side = np.eye(len(springs))[links] * np.reshape(stiffness, (-1, 1))
-    # A share of a storey's own spring is in series with that storey's hinge too.
-    shares = slice(hinges.size, hinges.size + len(frame.slips))
-    from_slip[shares, : hinges.size] = side_by_side[: len(frame.slips), hinges]
-    from_slip[: hinges.size, shares] = from_slip[shares, : hinges.size].T
+    # A share that slips offsets its storey by that share of its slip, as a hinge does by all of it.
+    offsets = np.eye(len(springs))[[*hinges, *links]] * np.r_[np.ones(hinges.size), shares][:, None]
+    own = slice(len(offsets))
+    slipping = slice(hinges.size, len(offsets))
+    from_slip = np.diag(np.r_[behind_hinges, shares * springs[links], grips])
+    from_slip[own, own] += offsets @ frame.link_matrix @ offsets.T
+    from_slip[slipping, slipping] -= offsets[slipping] * springs @ offsets[slipping].T
+    across = np.eye(len(springs))[[frame.link(brace.storey) for brace in braces]] * np.reshape(grips, (-1, 1))
     return Sliders(
-        from_drift=np.vstack([frame.link_matrix[hinges], side_by_side]),
+        from_drift=np.vstack([offsets @ frame.link_matrix, across]),
         from_slip=from_slip,
         strength_n=np.r_[frame.level_yield_shear_n[hinges], strength],
-        in_brace=np.arange(len(from_slip)) >= shares.stop,
+        in_brace=np.arange(len(from_slip)) >= len(offsets),
         elastic=frame.link_matrix + np.diag(frame.brace_stiffness_n_per_m),
     )

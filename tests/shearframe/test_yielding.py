@@ -137,3 +137,12 @@ def test_bad_values_are_named(changes):
 def test_a_linear_frame_does_not_load_numba():
     code = "import sys, shearframe as sf; sf.respond(sf.ShearFrame(1, 1), 1, 1); assert 'numba' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_one_slip_in_each_storey_is_a_bilinear_frame_also_where_joints_turn():
+    frame = sf.ShearFrame([1.0, 1.0], [900.0, 700.0], joint_ratio=3)
+    table = 8 * np.sin(np.linspace(0, 60, 2000))
+    hinged = sf.respond(replace(frame, yield_shear_n=[9, 3.5], hardening_ratio=[0.1, 0.3]), table, 0.002)
+    slipping = sf.respond(replace(frame, slips=[sf.Slip(1, 0.9, 0.01), sf.Slip(2, 0.7, 0.005)]), table, 0.002)
+    assert hinged.ductility.min() > 2 and slipping.ductility == pytest.approx(hinged.ductility)
+    assert slipping.drift_m == pytest.approx(hinged.drift_m, abs=1e-9)

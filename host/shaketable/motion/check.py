@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
+import numpy as np
+
 from shaketable.core.arrays import Array, peak
 from shaketable.core.errors import InputError
 from shaketable.core.levels import DAMPER, RAFT, TABLE, Level
@@ -12,6 +14,7 @@ from shaketable.core.messages import Message, Term
 from shaketable.core.terms import FIT
 from shaketable.core.units import G_M_S2, TICK_HZ
 from shaketable.model import model_of, worst_peaks
+from shaketable.model.calibrated_range import beyond_calibration
 from shaketable.motion.base import Motion, Steps
 from shaketable.motion.conditioning import second_derivative
 from shaketable.motion.limits import Usage, band_usages, building_usages, drive_usages, sensor_usages
@@ -34,6 +37,7 @@ class LimitCheck:
         peak_g: The table's peak acceleration, in g.
         peak_bearing_travel_m: The isolator's peak travel, in m, if there is one.
         peak_damper_stroke_m: The damper's peak stroke, in m, if there is one.
+        warnings: Where those peaks lie beyond the amplitudes at which the model was calibrated.
         building_at: The building's usages under this motion times a factor, unless they are in proportion to it.
     """
 
@@ -42,6 +46,7 @@ class LimitCheck:
     peak_g: float
     peak_bearing_travel_m: float | None = None
     peak_damper_stroke_m: float | None = None
+    warnings: tuple[str, ...] = ()
     building_at: Callable[[float], tuple[Usage, ...]] | None = field(default=None, compare=False, repr=False)
 
     def __getitem__(self, name: str) -> Usage:
@@ -174,6 +179,7 @@ def check_motion(
         peak_g=peak(target_m_s2) / G_M_S2,
         peak_bearing_travel_m=drifts_m.get(RAFT),
         peak_damper_stroke_m=drifts_m.get(DAMPER),
+        warnings=tuple(beyond_calibration(rig.building, np.array([*drifts_m.values()]))),
         building_at=None if model is None or model.linear else partial(_scaled_usages, rig, base_m_s2),
     )
 

@@ -35,7 +35,7 @@ class CalibrationResults:
         intervals: What each storey's interval is made of, or None if no storey has one.
         modes: Each mode's frequency, damping and fitted shape.
         shapes: Each mode's shape as the sensors measured it, scaled like the fitted one.
-        parts: The isolator's and the damper's spring and dashpot, or None if they were not fitted.
+        parts: The isolator's and the damper's spring and dashpot, or the strength of the storeys that yield; or None.
         findings: What the model holds, and over which amplitudes.
         verdict: "measured"; "partial" if a stiffness or a damping is only a guess; or "failed".
         notes: How to read the tables.
@@ -67,7 +67,7 @@ def calibration_results(calibration: Calibration) -> CalibrationResults:
         intervals=_intervals_table(calibration),
         modes=_modes_table(calibration),
         shapes=_shapes_table(calibration),
-        parts=_parts_table(calibration),
+        parts=_parts_table(calibration) or _yielding_table(calibration),
         findings=calibration.findings,
         verdict=verdict,
         notes=(_INTERVALS, *calibration.notes),
@@ -192,6 +192,19 @@ def _parts_table(calibration: Calibration) -> ResultTable | None:
             label = f"{fit.part.capitalize()} {name}"
             rows.append([label, Reading(was, ".4g"), "undetermined" if calibration.failures else fitted])
     return ResultTable(("Part", "Described", "Fitted"), rows) if rows else None
+
+
+def _yielding_table(calibration: Calibration) -> ResultTable | None:
+    rows: list[list[Cell]] = [
+        [
+            f"Storey {fit.storey}",
+            Estimate(fit.shear_n, fit.shear_ci95_n),
+            Estimate(100 * fit.hardening_ratio, 100 * fit.hardening_ci95),
+            Reading(fit.ductility, ".1f"),
+        ]
+        for fit in (calibration.slipping.storeys if calibration.slipping else ())
+    ]
+    return ResultTable(("Yielding", "Yields at, N", "Stiffness after, %", "Ductility"), rows) if rows else None
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ def check_text(check: LimitCheck) -> str:
     ):
         if peak_m is not None:
             lines.append(f"  Predicted {part}: {1000 * peak_m:.1f} mm each way. See that it has the room.")
-    return "\n".join(lines)
+    return "\n".join([*lines, *(f"  {warning}" for warning in check.warnings)])
 
 
 def plan_text(plan: Plan, title: str = "") -> str:
@@ -104,4 +104,5 @@ def plan_data(plan: Plan) -> dict[str, Any]:
         "peak_drift_m": list(plan.check.peak_drift_m),
         **{key: peak_m for key, peak_m in parts.items() if peak_m is not None},
         "notes": list(plan.notes),
+        "warnings": list(plan.check.warnings),
     }

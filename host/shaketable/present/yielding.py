@@ -55,9 +55,10 @@ def yielding_lines(prediction: Prediction) -> list[str]:
         return [collapse_words(collapse)]
     if not prediction.frame.hysteretic:
         return []
+    ductility = ", ".join("elastic" if np.isnan(each) else f"{each:.2g}" for each in prediction.ductility)
+    yields = [] if np.isnan(prediction.ductility).all() else [f"ductility {ductility}"]
     if np.isnan(prediction.permanent_drift_m).all():
-        return ["A model with fitted slips cannot predict the permanent drift."]
+        unknown = "A model with fitted slips cannot predict the permanent drift."
+        return [*(f"From the lowest storey: {words}." for words in yields), unknown]
     stays = ", ".join(str(millimetres(abs(drift_m))) for drift_m in prediction.permanent_drift_m)
-    ductility = ", ".join(f"{each:.2g}" for each in prediction.ductility)
-    yields = "" if prediction.frame.yield_shear_n is None else f"ductility {ductility}; "
-    return [f"From the lowest storey: {yields}permanent drift {stays} mm."]
+    return [f"From the lowest storey: {'; '.join([*yields, f'permanent drift {stays} mm'])}."]

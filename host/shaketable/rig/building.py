@@ -120,6 +120,8 @@ class Building(Section):
             raise ValueError(f"soft_storey.storey is {self.soft_storey.storey}, but there are {self.floors} storeys.")
         if self.motor_floor > self.floors:
             raise ValueError(f"motor.floor is {self.motor_floor}, but there are {self.floors} floors.")
+        if self.calibrated and self.calibrated.drift_m and len(self.calibrated.drift_m) != self.floors:
+            raise ValueError(f"calibrated.drift_m needs a value for each of the {self.floors} storeys.")
         if self.hardening_ratio and self.yield_shear_n is None:
             raise ValueError("hardening_ratio is the stiffness after yield, so give yield_shear_n too.")
         _ = self.heights_m, self.safe_drifts_m

@@ -242,6 +242,8 @@ class Calibrated(Section):
 
     sway_m: tuple[NonNegative, NonNegative] | None = None  # the roof's amplitudes that the fit rests on
     source: Literal["simulated", "emulated", "hardware", "imported"] | None = None
+    drift_m: tuple[Positive, ...] | None = None  # the largest of each storey in the fit, if that found any to yield
+    travel_m: Positive | None = None  # the same of a bearing that slides
 
     @model_validator(mode="after")
     def _rises(self) -> Self:

@@ -14,6 +14,7 @@ from shaketable.core.formats import Words
 from shaketable.core.levels import Level
 from shaketable.core.results import Result, plain
 from shaketable.rig import Rig
+from shaketable.rig.building import YIELDING
 from shaketable.rig.parts import Amplitude, Calibrated
 from shaketable.rig.section import NonNegative, Positive
 from shaketable.rig.simulated import SIMULATED_BUILDING
@@ -110,7 +111,7 @@ class Calibration(Result, _CalibrationPart):
         mass_uncertainty_kg: The half-widths of their 95 % intervals.
         masses_checked: False if it was stored before lent masses and grams were refused.
         model: The effects that were fitted beyond the plain shear frame: any of "mass", "joints",
-            "wall_mass", "amplitude", "memory" and "timing"; or else "isolator" and "damper", and "slips".
+            "wall_mass", "amplitude", "memory", "timing" and "yielding"; or else "isolator" and "damper", and "slips".
         findings: What was found, and over which amplitudes it holds, in words.
         failures: Why the fit failed, in words. A failed fit changes no rig.
         stiffness_n_per_m: A pull on the roof over each storey's drift, at the typical amplitude.
@@ -139,8 +140,8 @@ class Calibration(Result, _CalibrationPart):
         amplitude: How the first mode changes with amplitude, or None.
         parts: The isolator and the damper, if those were fitted. The storeys and modes are then
             the rig's own, or those scaled together, and were not measured.
-        slipping: The bearing that slides, or None. The other values are
-            then those of the nearest model in which nothing slips.
+        slipping: The bearing that slides or the storeys that yield, or None. The other values are then those of
+            the nearest model in which the bearing does not slide, or those before the storeys yield.
         diagnoses: Causes of misfit that no frame can hold: any of "bending", "tilt" and "mount".
         force_misfit: The fraction of each storey's shear that nothing fitted accounts for.
         sensors: Each floor sensor's gain and delay.
@@ -305,13 +306,14 @@ class Calibration(Result, _CalibrationPart):
             return self.rig
         rig = self.rig_with_model
         described = rig.building
-        mark = Calibrated(sway_m=self.sway_range_m, source=self.source)
         if self.parts:
-            return rig.model_copy(update={"building": described.with_frame(self.frame, described.calibrated or mark)})
+            return rig.model_copy(update={"building": described.with_frame(self.frame, self._mark)})
         sensors = self.rig.sensors.model_copy(update={"lag_ms": self._lags_ms})
         corrected = "mass" in self.model
         weighed = described.with_storeys([float(f"{kg:.5g}") for kg in self.mass_kg]) if corrected else described
-        rig = rig.model_copy(update={"building": weighed.with_frame(self.frame, mark), "sensors": sensors})
+        if self.slipping:
+            weighed = weighed.model_copy(update=dict.fromkeys(YIELDING))
+        rig = rig.model_copy(update={"building": weighed.with_frame(self.frame, self._mark), "sensors": sensors})
         if self.source not in ("simulated", "emulated") or rig.simulated.secret:
             return rig
         # A simulated building that was built as described must not change along with its description.
@@ -319,8 +321,21 @@ class Calibration(Result, _CalibrationPart):
         built = {"stiffness_n_per_m": frame.stiffness_n_per_m, "damping_ratio": frame.bare_damping_ratios.round(12)}
         if corrected:
             built["mass_kg"] = frame.mass_kg
+        if self.slipping and frame.yield_shear_n is not None:
+            built |= {"yield_shear_n": frame.yield_shear_n, "hardening_ratio": frame.hardening_ratio}
         unstated = {key: values.tolist() for key, values in built.items() if getattr(rig.simulated, key) is None}
         return rig.updated({"simulated": unstated})
+
+    @property
+    def _mark(self) -> Calibrated:
+        """Over which amplitudes the model holds. A fit of the parts keeps what is known of the frame."""
+        mark = Calibrated(sway_m=self.sway_range_m, source=self.source)
+        slipping = self.slipping
+        if self.parts:
+            travel_m = slipping and slipping.travel_m and float(f"{slipping.travel_m:.4g}")
+            return (self.rig.building.calibrated or mark).model_copy(update={"travel_m": travel_m})
+        drift_m = slipping and slipping.drift_m and tuple(float(f"{each:.4g}") for each in slipping.drift_m)
+        return mark.model_copy(update={"drift_m": drift_m})
 
     @property
     def _lags_ms(self) -> dict[str, float] | None:

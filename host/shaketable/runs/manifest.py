@@ -37,6 +37,7 @@ _RIG_KEYS_SINCE_FORMAT_1: dict[str, Any] = {
     "aborts": {"sway_mm": True},
     "building": {
         **dict.fromkeys(("safe_drift_m", "extra_levels", "mass_uncertainty_kg", "braces", "slips", *YIELDING), True),
+        "calibrated": {"drift_m": True, "travel_m": True},
         "columns": {"yield_stress_pa": True},
         "isolator": dict.fromkeys(YIELDING, True),
     },

@@ -71,7 +71,7 @@ def calibrate(
         to_s: Use each stored run up to this time.
         model: "auto" chooses the simplest model that the data supports, among a wrong mass, joints
             that turn, wall mass, a first mode that changes with amplitude, the sensors' timing,
-            and a bearing that slides. "shear" forces the plain linear frame.
+            storeys that yield, and a bearing that slides. "shear" forces the plain linear frame.
         port: The table's serial port, or "auto" to find it. Without it, the rig is simulated.
         sensor_port: The port of a second board, whose sketch prints the sensors as text.
         fast: Run the simulated rig without waiting for the clock.

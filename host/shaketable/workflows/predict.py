@@ -15,6 +15,7 @@ from shaketable.core.messages import Message, option
 from shaketable.core.results import Result, plain
 from shaketable.core.units import G_M_S2
 from shaketable.model import Model, Runner, longest_step_s, required_model, steps_per_sample
+from shaketable.model.calibrated_range import beyond_calibration
 from shaketable.model.errors import collapse_words, naming
 from shaketable.model.runner import in_sequence
 from shaketable.motion import Motion, make_motion, plan_motion
@@ -36,7 +37,6 @@ _WIND_OPTIONS = (
     _DURATION,
 )
 
-_BEYOND_CALIBRATION = 2.0
 _MOST_STEPS = 30_000_000
 _MOST_KEPT = 100_000  # samples of each history
 _MASS_THAT_MATTERS = 0.99  # modes beyond those that hold this much of the mass add little to any peak
@@ -66,7 +66,7 @@ class Prediction(Result):
         warnings: What to know before trusting the numbers.
         peak_shear_n: The largest force in each storey's columns and braces, without that of damping, in N.
         level_permanent_m: The drift that stays under each level once the building is at rest, in m. It is
-            NaN if a calibration found the slips, since accelerations do not show what stays.
+            NaN for a model with slips, since the accelerations that they were fitted to do not show what stays.
     """
 
     rig: Rig
@@ -313,19 +313,13 @@ def _integrate(
     last_band = rig.building.drift_bands[-1]
     if collapse := response.collapse:
         warnings.append(collapse_words(collapse))
-    elif ratio >= last_band and response.frame.yield_shear_n is None:
+    elif ratio >= last_band and np.isnan(response.frame.level_yield_drift_m[floors]).all():
         warnings.append(
             f"Drift reaches {100 * ratio:.1f} % of a storey's height, past the last band of {100 * last_band:g} %. "
             f"The model stays {'linear' if model.linear else 'elastic'}; a full-scale frame would not."
         )
-    sway_m = float(peaks.displacement_m[floors][-1])
-    mark = rig.building.calibrated
-    if not collapse and mark and mark.sway_m and sway_m > _BEYOND_CALIBRATION * mark.sway_m[1]:
-        warnings.append(
-            f"The roof sways {1000 * sway_m:.3g} mm, and the model was calibrated only up to "
-            f"{1000 * mark.sway_m[1]:.3g} mm. Real joints may behave otherwise there."
-        )
-    no_set = collapse or (mark and response.frame.slips)
+    warnings += beyond_calibration(rig.building, peaks.drift_m, float(peaks.displacement_m[floors][-1]))
+    no_set = collapse or response.frame.slips
     table_m_s2, force_n = loads_then_none(np.rint(response.time_s / step_s))
     return Prediction(
         rig=rig,

@@ -1,8 +1,12 @@
 """What a sound fit found, in words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from shearframe.amplitude import AmplitudeCurve
+from shearframe.arguments import Array
+from shearframe.frame import ShearFrame
 from shearframe.identify.choice import ChosenModel
 
 
@@ -19,31 +23,39 @@ def findings(model: ChosenModel) -> list[str]:
         modes = ", ".join(f"{frequency_hz:.3g}" for frequency_hz in model.reported.frequencies_hz)
         found.append(f"With all storeys scaled together, the model's modes are at {modes} Hz.")
     if frame.joint_ratio is not None:
-        lost = 1 - np.mean(frame.stiffness_n_per_m / frame.column_stiffness_n_per_m)
-        lowest = frame.joint_ratio.min()
-        highest = frame.joint_ratio.max()
-        ratio = f"{lowest:.3g} to {highest:.3g}" if "uneven joints" in model.effects else f"{lowest:.3g}"
-        if "bending" in model.diagnoses:
-            found.append(f"Joints that turn, with a joint ratio of {ratio}, stand in for the building's bending.")
-        else:
-            found.append(
-                f"The joints turn: their joint ratio is {ratio}, which takes {lost:.0%} off the stiffness that the "
-                "columns would have if they were clamped."
-            )
+        found.append(joints_finding(frame, "uneven joints" in model.effects, "bending" in model.diagnoses))
     if "wall mass" in model.effects:
         found.append(f"The walls weigh about {frame.wall_mass_kg[0]:.2g} kg a storey, of the floors' mass.")
     if model.curve is not None:
         found += _amplitude(model.curve, model.final.frequencies_hz[0], model.final.damping_ratios[0])
     if "timing" in model.effects:
-        sensors = zip(model.final.layout.floors, 1e3 * model.final.lags_s, strict=True)
-        each = ", ".join(f"floor {floor + 1} by {delay_ms:+z.1f} ms" for floor, delay_ms in sensors)
-        found.append(f"The sensors lag the table's: {each}. The calibrated rig takes that out of the measured drift.")
+        found.append(timing_finding(model.final.layout.floors, model.final.lags_s))
     low_mm, typical_mm, high_mm = (_rounded(1000 * sway_m) for sway_m in model.roof_sway)
     found.append(
         f"The model holds for a roof sway of {low_mm} to {high_mm} mm, as measured. The values are those at "
         f"{typical_mm} mm."
     )
     return found
+
+
+def joints_finding(frame: ShearFrame, uneven: bool = False, bends: bool = False) -> str:
+    """Of a frame whose joints turn."""
+    ratios = np.asarray(frame.joint_ratio)
+    ratio = f"{ratios.min():.3g} to {ratios.max():.3g}" if uneven else f"{ratios.min():.3g}"
+    if bends:
+        return f"Joints that turn, with a joint ratio of {ratio}, stand in for the building's bending."
+    lost = 1 - np.mean(frame.stiffness_n_per_m / frame.column_stiffness_n_per_m)
+    return (
+        f"The joints turn: their joint ratio is {ratio}, which takes {lost:.0%} off the stiffness that the "
+        "columns would have if they were clamped."
+    )
+
+
+def timing_finding(floors: Sequence[int], lags_s: Array) -> str:
+    """Of the sensors on these floors, which count from 0."""
+    sensors = zip(floors, 1e3 * lags_s, strict=True)
+    each = ", ".join(f"floor {floor + 1} by {delay_ms:+z.1f} ms" for floor, delay_ms in sensors)
+    return f"The sensors lag the table's: {each}. The calibrated rig takes that out of the measured drift."
 
 
 def _amplitude(curve: AmplitudeCurve, frequency_hz: float, ratio: float) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shearframe.arguments import Array, ModelError, one_each
+from shearframe.frame import ShearFrame
 from shearframe.identify import verdict
 from shearframe.identify.bins import FftBins, transform
 from shearframe.identify.candidate import Block, Candidate, Instrumentation
@@ -25,6 +26,7 @@ from shearframe.identify.result import Identification, transfer_functions, typic
 from shearframe.identify.shaking import Shaking
 from shearframe.identify.solver import mean_squared_error
 from shearframe.identify.start import starts
+from shearframe.identify.storey_yield import with_yielding_storeys
 from shearframe.measure.peaks import Peak, peaks
 from shearframe.measure.spectra import Spectra
 
@@ -160,7 +162,11 @@ def identify(
         chosen = choose_model(first.likelihood, first.plain, allowed)
 
         stage("Working out the uncertainty", 0.9, 1.0)
-        return _result(chosen, first.alternatives, first.everything, first.ready.warnings)
+        found = _result(chosen, first.alternatives, first.everything, first.ready.warnings)
+        if model == "shear":
+            return found
+        known = ShearFrame(mass, found.stiffness_n_per_m, height_m=heights, wall_mass_kg=walls)
+        return with_yielding_storeys(found, shakings, known, shared_clock=shared_clock)
 
 
 def _result(

@@ -32,8 +32,8 @@ class Identification:
 
     Attributes:
         frame: The fitted frame, with every effect that was kept.
-        model: Those effects: any of "mass", "joints", "wall_mass", "amplitude", "memory" and "timing";
-            or from `identify_parts`, "isolator" and "damper".
+        model: Those effects: any of "mass", "joints", "wall_mass", "amplitude", "memory", "timing"
+            and "yielding"; or from `identify_parts`, "isolator" and "damper".
         findings: The same in words, with the amplitudes over which they hold.
         failures: Why the fit failed, in words. If there are any, every storey is undetermined.
         entered_mass_kg: The masses that were given. Those of ``frame`` differ if "mass" is in ``model``.
@@ -68,7 +68,7 @@ class Identification:
         force_misfit: The fraction of each storey's shear that no fitted effect accounts for, beyond the noise.
         warnings: What limits the result, in words.
         parts: From `identify_parts`, the isolator and the damper. The storeys and modes are then those given.
-        slipping: What to put on ``frame``, if "slips" is in ``model``.
+        slipping: What to put on ``frame``, if "slips" or "yielding" is in ``model``.
     """
 
     frame: ShearFrame

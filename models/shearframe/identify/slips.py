@@ -20,8 +20,6 @@ from shearframe.parts import Isolator, Slip
 
 SLIPS_AT = np.geomspace(0.03, 0.75, 5)  # of the peak drift
 FIRST_STRENGTH = 0.04  # of each slider, over the linear spring's force at the peak
-LEAST_SHARE = 1e-3
-WORTH_KEEPING = 0.8  # the most that it may leave of the squared error, in data that it was not fitted to
 STOREY_WEIGHT = 0.1  # on a bearing, the storeys' own drift is small and noisy
 TRIAL_SCALES = np.geomspace(1 / 30, 30, 13)  # of the described storeys
 NO_BEARING = 0.35  # nrmse of the travel, beyond which a failed fit stays failed
@@ -69,7 +67,7 @@ def with_sliding_bearing(
     shared = np.column_stack([np.clip(plain.vector - [0, 1, 0], low, high), low, high])[1:]
     start, low, high = np.vstack([shared, (-0.3, -4.0, 2.0), *[(FIRST_STRENGTH, 0.0, 2.0)] * len(SLIPS_AT)]).T
     fit = fit_in_time(overlay, sliding, start, (low, high))
-    slides = _earns_its_place(fit, plain.blind_costs)
+    slides = fit.predicts_better(plain.blind_costs)
     misfit = float(overlay.nrmse(fit.frame if slides else plain.frame)[0])
     if found.failures:
         if misfit > NO_BEARING or plain.ci95[0] > UNKNOWN_STIFFNESS or not (slides or scaled):
@@ -94,12 +92,6 @@ def _swing_hz(parts: Sequence[Segment]) -> float:
     part = max(parts, key=lambda part: np.sum(part.accel_m_s2[:, 1:] ** 2))
     power = np.cumsum(np.abs(np.fft.rfft(part.accel_m_s2[:, 1:].mean(axis=1))) ** 2)
     return max(int(np.searchsorted(power, power[-1] / 2)), 1) / part.duration_s
-
-
-def _earns_its_place(fit: TimeFit, simpler_costs: Array) -> bool:
-    """In the whole, and in most spans of time."""
-    left = max(fit.blind_costs.sum() / simpler_costs.sum(), np.median(fit.blind_costs / simpler_costs))
-    return bool(left < WORTH_KEEPING)
 
 
 def _mended(found: Identification, plain: TimeFit, misfit: float, scaled: bool) -> Identification:
@@ -127,14 +119,7 @@ def _mended(found: Identification, plain: TimeFit, misfit: float, scaled: bool) 
 
 
 def _with_slips(found: Identification, frame: ShearFrame, peak_m: float, misfit: float) -> Identification:
-    slips = tuple(
-        Slip(slip.storey, float(f"{slip.share:.5g}"), float(f"{slip.drift_m:.5g}"))
-        for slip in frame.slips
-        if slip.share >= LEAST_SHARE
-    )
-    part = frame.isolator
-    bearing = None if part is None else (float(part.stiffness_n_per_m), float(part.damping_n_s_per_m))
-    slipping = SlipFit(tuple(frame.stiffness_n_per_m.tolist()), tuple(frame.damping_ratio.tolist()), bearing, slips)
+    slipping = SlipFit.of(frame, travel_m=peak_m)
     findings = (
         f"The bearing slides. With that the model misses {misfit:.0%} of the travel, without it {found.misfit:.0%}.",
         f"The model holds up to a travel of {1000 * peak_m:.3g} mm, as measured. It cannot predict a permanent set.",

@@ -155,7 +155,8 @@ class MotionView(QWidget):
         self.bars.set(check.usages)
         set_lines(self.problem, "" if check.ok else "Past the limits. " + check.cure)
         protection = protection_note(self._motion.session.rig)
-        set_lines(self.notes, *plan.notes, *predicted_lines(check), protection, *spectrum_notes(preview.spectra))
+        predicted = (*predicted_lines(check), *check.warnings)
+        set_lines(self.notes, *plan.notes, *predicted, protection, *spectrum_notes(preview.spectra))
         for name, tick in self.ticks.items():  # the Shake view sets the peak too
             tick.setChecked(name in self._motion.request.options)
         if isinstance(dial := self.controls.get("pga_g"), Dial) and not self._motion.previewing:
