@@ -9,6 +9,7 @@ import pytest
 
 from shaketable import InputError, compare, import_logs, load_rig
 from shaketable.analysis.live_traces import LiveTraces
+from shaketable.analysis.tracing import measured_mode
 from shaketable.core.arrays import peak
 from shearframe.measure.spectra import fourier_amplitude, shown_range_hz
 from support.rigs import shaken, true_drift
@@ -42,7 +43,10 @@ def tower(described_hz, built_hz, **aborts):
 )
 def test_an_undescribed_tower_is_measured_from_its_logs(kind, frequency_hz, damping_ratio, storeys):
     log = tower_log(kind, frequency_hz, damping_ratio, seed=101, storeys=storeys)
-    found = compare(imported(log)).structure
+    run = imported(log)
+    found = compare(run).structure
+    mode = measured_mode(run)  # which lessons mark by, so it must be what the report says
+    assert (mode.frequency_hz, mode.damping_ratio) == (found.frequency_hz, found.damping_ratio)
     assert found.frequency_hz == pytest.approx(frequency_hz, rel=0.02)
     assert found.damping_ratio == pytest.approx(damping_ratio, rel=0.25)
     assert found.sway_peak_m == pytest.approx(log.sway_peak_m, rel=0.1)

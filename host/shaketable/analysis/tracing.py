@@ -5,7 +5,7 @@ import numpy as np
 from shaketable.analysis.drift import is_driven, run_drift, samples_followed, samples_stood
 from shaketable.analysis.prediction import PredictedSpans
 from shaketable.analysis.scores import nrmse, table_in_band
-from shaketable.analysis.structure import TableAndRoof
+from shaketable.analysis.structure import TableAndRoof, roof_among
 from shaketable.analysis.traces import (
     AccelerationTrace,
     DriftTrace,
@@ -23,6 +23,7 @@ from shaketable.signals.alignment import on_sensor_clock
 from shaketable.signals.drift import lowpassed
 from shaketable.signals.interpolation import between_samples
 from shearframe.measure.drift import USUAL_CORNER_HZ
+from shearframe.measure.first_mode import Resonance
 
 _SECOND_MODE = 3.0  # over the first, in a shear frame
 _PAST_THE_TOP = 1.5  # a low-pass this far above a frequency leaves 96 % of it
@@ -46,6 +47,13 @@ def table_and_roof(run: Run, measured_m_s2: Array) -> TableAndRoof:
     standing = measured_m_s2[: samples_stood(run)]
     standing = standing - standing.sum(axis=0) / max(len(standing), 1)
     return TableAndRoof.of(standing, run.levels, run.rate_hz, is_driven(run), run.missing[: len(standing)])
+
+
+def measured_mode(run: Run) -> Resonance | None:
+    """The first mode of a whole run of accelerations, as `compare` gives it, without the cost of the drifts."""
+    if roof_among(run.levels) is None:
+        return None
+    return table_and_roof(run, aligned_acceleration(run, sensor_lags_s(run.manifest, run.rig))).mode
 
 
 def measured_drifts(run: Run) -> list[DriftTrace]:

@@ -14,8 +14,9 @@ from shaketable.analysis.drift import setup_of
 from shaketable.analysis.ranges import ROOF_SWAY, drift_name, known_mm, largest, range_cautions
 from shaketable.analysis.response import ringing, roof_displacement
 from shaketable.analysis.scores import nrmse
+from shaketable.analysis.structure import Structure
 from shaketable.analysis.traces import DriftTrace, noise_rms_m_s2
-from shaketable.analysis.tracing import aligned_acceleration
+from shaketable.analysis.tracing import aligned_acceleration, measured_mode
 from shaketable.core.arrays import Array, peak
 from shaketable.core.ranges import Range
 from shaketable.core.units import G_M_S2, TICK_HZ
@@ -28,6 +29,7 @@ from shaketable.workflows.changes import Changes
 from shaketable.workflows.pluck import Pluck
 from shearframe.measure.drift import Allowance, Cause, Peak
 from shearframe.measure.drift.peak import RANGE_SIGMAS
+from shearframe.measure.first_mode import Resonance
 from shearframe.measure.spectra import fourier_amplitude, sine_amplitude
 
 NAN = math.nan
@@ -145,17 +147,23 @@ class Observation:
             return self.pluck.decay.frequency_hz
         if self.step.do not in ("push", "sweep"):
             return NAN
-        fitted_hz = self.structure("frequency_hz")
+        fitted_hz = NAN if self.mode is None else self.mode.frequency_hz
         if self.step.do == "push" or math.isfinite(fitted_hz):
             return fitted_hz
         # With no sensor on the table, or joints that rub, the top of the drawn curve is all that there is to read.
         frequency_hz, gain = self.response
         return float(frequency_hz[gain.argmax()])
 
-    def structure(self, name: str) -> float:
-        """One of the values that the table's sensor and the roof's give by themselves."""
+    @cached_property
+    def mode(self) -> Resonance | Structure | None:
+        """What the table's sensor and the roof's show. Marking a class's handouts would wait for whole comparisons."""
+        assert self.run is not None
+        return measured_mode(self.run) if self.run.manifest.positions is None else self.comparison.structure
+
+    @property
+    def amplification(self) -> float:
         structure = self.comparison.structure
-        return NAN if structure is None else float(getattr(structure, name))
+        return NAN if structure is None else structure.amplification
 
     @property
     def played(self) -> str:
@@ -244,7 +252,7 @@ def _damping(observed: Observation) -> float:
         return observed.pluck.decay.damping_ratio
     if observed.calibration:
         return observed.calibration.damping_ratios[0]
-    return observed.structure("damping_ratio")
+    return NAN if observed.mode is None else observed.mode.damping_ratio
 
 
 def _swing_s(observed: Observation, part: int) -> float:
@@ -289,7 +297,7 @@ MEASURES = {
     "table_g": Measure("Table's peak, g", _SENSED, _table_g),
     "roof_g": Measure("Roof's peak, g", _SENSED, lambda observed, _: peak(observed.roof_m_s2) / G_M_S2),
     "sway_mm": Measure("Largest sway, mm", _SENSED, _sway),
-    "amplification": Measure("Roof ÷ table", _SENSED, lambda observed, _: observed.structure("amplification")),
+    "amplification": Measure("Roof ÷ table", _SENSED, lambda observed, _: observed.amplification),
     "drift_mm": Measure("Largest drift, mm", _ANY, lambda observed, _: observed.peak_of(observed.comparison.storeys)),
     "driftN_mm": Measure("Storey's drift, mm", _ANY, _span("drift{}")),
     "bearing_mm": Measure("Bearing's travel, mm", _ANY, _span("bearing")),
