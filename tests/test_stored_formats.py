@@ -57,6 +57,15 @@ def test_a_calibration_of_format_3_keeps_its_corrected_masses():
     assert frame.stiffness_n_per_m == approx([540, 570, 730], rel=0.01)
 
 
+def test_a_calibration_of_format_3_keeps_its_storey_that_yields():
+    stored = load_calibration(FIXTURES / "calibration3/yielding.json")
+    (storey,) = stored.slipping.storeys
+    assert (stored.model, storey.storey) == (("yielding",), 1) and storey.shear_n == approx(1.6, rel=0.03)
+    save_calibrated_rig(stored, "fitted.toml")
+    (slip,) = load_rig("fitted.toml").building.slips
+    assert (slip.storey, slip.share, slip.drift_m) == approx((1, 0.8, 1.6 / 540), rel=0.03)
+
+
 def test_a_contest_of_format_2_carries_on():
     held = Contest(copy_of("contest2"))
     assert held.record.rules == load_rules("contest2/rules.toml")
