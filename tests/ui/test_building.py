@@ -53,7 +53,7 @@ def test_all_storeys_shows_the_range_and_the_grid_each_value(teacher):
     type_in_grid(teacher, 0, 2, "812,5")
     assert teacher.session.rig.building.stiffness_n_per_m == (650, 650, 812.5)
     assert editor.dials["stiffness_n_per_m"].box.text() == "650–812.5 N/m"
-    for wrong in ("heavy", "-1", "nan"):
+    for wrong in ("heavy", "-1", "nan", "1,200"):
         type_in_grid(teacher, 2, 1, wrong)
         assert "Not changed" in teacher.reads() and editor.grid.item(2, 1).text() == "0.35"
     teacher.type(mass, 0.325)

@@ -26,6 +26,14 @@ def typed_number(typed: str, unit: str) -> str:
     return number.replace(",", ".")
 
 
+def typed_float(typed: str) -> float | None:
+    """Any number, with a point or a comma for decimals. None if it is none, or could be either of two."""
+    try:
+        return None if may_be_thousands(typed) else float(typed.replace(",", "."))
+    except ValueError:
+        return None
+
+
 def typed_name(typed: str) -> str:
     """A name on one line, without what would hide it or turn the text around it."""
     shown = (

@@ -76,7 +76,7 @@ class BuildingEditor(QWidget):
         self.drag: object = None
         self.grid = StoreyGrid()
         self.grid.typed.connect(self._typed_in_grid)
-        self.grid.refused.connect(lambda text: self._refuse(f"“{text}” is not a number."))
+        self.grid.refused.connect(lambda text: self._refuse(f"“{text}” is not a number such as 1200 or 1.2."))
         self.floors = Dial("Storeys", "", (1, 10), 3, (1, MAX_STOREYS), whole=True)
         self.floors.turned.connect(self._resize)
         self.storey = choice((), lambda _: self._show(recentre=True))

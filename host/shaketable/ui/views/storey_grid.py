@@ -3,6 +3,7 @@
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTableWidgetItem, QWidget
 
+from shaketable.core.typed import typed_float
 from shaketable.rig.building import Building
 from shaketable.rig.fields import storey_values
 from shaketable.rig.labels import form_field
@@ -44,9 +45,7 @@ class StoreyGrid(TableWidget):
 
     def _typed(self, item: QTableWidgetItem) -> None:
         field = list(_COLUMNS)[item.column() - 1]
-        try:
-            shown = float(item.text().replace(",", "."))
-        except ValueError:
+        if (shown := typed_float(item.text())) is None:
             self.refused.emit(item.text())
             return
         storey = self.rowCount() - 1 - item.row()

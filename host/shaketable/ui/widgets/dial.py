@@ -3,10 +3,11 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QValidator
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QSlider, QToolTip, QWidget
 
+from shaketable.core.typed import typed_float
 from shaketable.ui.widgets.basic import column, label, row
 from shaketable.ui.widgets.theme import theme
 
@@ -14,7 +15,10 @@ _STEPS = 1000
 
 
 class NumberBox(QDoubleSpinBox):
-    """Shows no more figures than the number has, and takes a point or a comma for decimals."""
+    """Shows no more figures than the number has, and takes a point or a comma for decimals.
+
+    What is typed is taken whole or not at all.
+    """
 
     def __init__(self, low: float, high: float, unit: str = "", whole: bool = False) -> None:
         self.range_text = ""  # shown in place of the value, while the box stands for several that differ
@@ -39,14 +43,38 @@ class NumberBox(QDoubleSpinBox):
         return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.7f}".rstrip("0").rstrip(".")
 
     def valueFromText(self, text: str) -> float:
-        return super().valueFromText(self._local(text))
+        number = self._number_in(text)
+        return self.value() if number is None else number
 
     def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
-        return super().validate(self._local(text), position)[0], text, position
+        """Never Invalid, for which Qt drops the key, and so makes 13 of "1e3"."""
+        state = QValidator.State.Intermediate if self._number_in(text) is None else QValidator.State.Acceptable
+        return state, text, position
 
-    def _local(self, text: str) -> str:
-        point = self.locale().decimalPoint()
-        return text.replace(",", ".").replace(".", point)
+    def fixup(self, text: str) -> str:
+        """Say why the old value comes back. Qt's own would drop commas, and so make 15 of "1,5"."""
+        if (typed := self._without_unit(text)) in ("", self.range_text, self.specialValueText()):
+            return text
+        kind = "a number" if self.decimals() else "a whole number"
+        if typed_float(typed) is None:
+            wanted = f"{kind} alone, with no mark between thousands"
+        else:
+            wanted = f"{kind} from {self.minimum():g} to {self.maximum():g}{self.suffix()}"
+        below = self.mapToGlobal(self.rect().bottomLeft())
+        # Later, since a change of focus hides a tip.
+        QTimer.singleShot(0, self, lambda: QToolTip.showText(below, f"Not changed. Give {wanted}."))
+        return text
+
+    def _number_in(self, text: str) -> float | None:
+        """None unless the box can take it."""
+        number = typed_float(self._without_unit(text))
+        if number is None or not self.minimum() <= number <= self.maximum():
+            return None
+        return number if self.decimals() or number.is_integer() else None
+
+    def _without_unit(self, text: str) -> str:
+        """Qt adds the unit, which the user may have typed too."""
+        return text.removesuffix(self.suffix()).strip().removesuffix(self.suffix().strip()).strip()
 
 
 class Dial(QWidget):
