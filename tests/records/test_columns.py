@@ -120,6 +120,18 @@ def test_what_is_not_stated_is_asked_for(content, needs):
     np.testing.assert_allclose(read_record(saved(content), unit="m/s2", dt_s=DT_S).accel_m_s2, A, atol=1e-6)
 
 
+def test_a_rate_whose_comma_may_part_thousands_is_asked_for():
+    def titled(rate):
+        return saved(f"Sample rate: {rate}\nacc (m/s2)\n" + rows("{:.6f}", A))
+
+    for rate in ("2,048 Hz", "1,000 Hz", "50,000 Hz"):
+        with pytest.raises(MissingOption, match="time step"):
+            read_record(titled(rate))
+    assert read_record(titled("2,048 Hz"), dt_s=1 / 2048).dt_s == 1 / 2048
+    for rate, rate_hz in {"62,5 Hz": 62.5, "200,000 Hz": 200, "50.000 Hz": 50, "2,048 kHz": 2048}.items():
+        assert read_record(titled(rate)).dt_s == pytest.approx(1 / rate_hz)
+
+
 def test_an_option_that_contradicts_the_file_is_refused():
     path = saved(write.columns(A))
     for option, words in (

@@ -26,6 +26,8 @@ _STEP = re.compile(
 _RATE = re.compile(
     rf"(?:\bfs|(?:sampl\w+|update|output)[ _]?(?:rate|freq[a-z]*)(?:_hz)?|sampled at|tasa de muestreo){_GAP}{_VALUE}"
 )
+# With a comma for its point: 2,048 or 50,000 could be either of two rates, where 200,000 is too fast for shaking.
+_HZ_OR_KHZ = re.compile(r"[1-9]\d?\.\d{3}")
 _COUNT = re.compile(
     r"(?:\bnpts|(?:number|no\.?|num\.?)(?: of)? (?:data )?(?:points|samples|data)|sample_count)[ \t:=]+(\d{1,20})\b"
 )
@@ -64,6 +66,8 @@ def stated_step_s(lines: Iterable[str]) -> float | None:
         if match and (found := number(match[2])):
             word = match[1] or match[3]
             is_rate = match.re is _RATE and word not in TIMES_S
+            if is_rate and word != "khz" and _HZ_OR_KHZ.fullmatch(match[2]) and match[2] not in line:
+                return None
             steps_s.append(1 / (found * (1000 if word == "khz" else 1)) if is_rate else found * TIMES_S.get(word, 1.0))
     return steps_s[0] if steps_s and max(steps_s) < 1.05 * min(steps_s) else None
 
