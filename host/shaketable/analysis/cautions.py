@@ -45,7 +45,7 @@ def run_cautions(run: Run, model: Rig) -> Iterator[str]:
     if TABLE not in run.levels:
         yield "There is no sensor on the table, so the ground is taken as still."
     for level in run.levels:
-        if level not in (TABLE, *model.building.levels):
+        if level not in model.building.sensor_levels:
             yield f"The model has no {level}, so that sensor is left out."
     if model.building.floors != run.rig.building.floors:
         yield f"The model has {model.building.floors} floors, but the run was made with {run.rig.building.floors}."

@@ -97,7 +97,7 @@ class RunTraces:
             self.virtual_m = np.zeros((expected or 0, 1 + len(manifest.rig.virtual.mass_kg)))
         self._peaks_m = np.zeros((0, 2, len(self.spans)))
         # Where one span covers several storeys, they are drawn with equal fractions of it.
-        order = (TABLE, *rig.building.levels)
+        order = rig.building.sensor_levels
         self._to_levels = np.zeros((len(self.spans), len(order) - 1))
         for fractions, span in zip(self._to_levels, self.spans, strict=True):
             lower = order.index(span.lower)

@@ -47,7 +47,7 @@ def variant(rig: Rig, step: Step, physical: bool) -> Rig:
         data["simulated"]["secret"] = True  # or the run's folder would give the answer away
     building = validated(Building, data["building"])
     data["virtual"] = step.virtual and step.virtual.under(building).model_dump(exclude_none=True)
-    levels = (TABLE, *building.levels)
+    levels = building.sensor_levels
     if physical:  # the sensors stay wired as they are
         data["sensors"]["channels"] = [channel.model_dump(exclude_none=True) for channel in rig.channels]
     elif not set(levels) <= {TABLE, *rig.building.levels}:  # new levels come with sensors

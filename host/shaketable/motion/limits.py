@@ -115,7 +115,7 @@ def abort_travel_m(rig: Rig) -> Array:
 
 def abort_level_m(rig: Rig, span: Span) -> float:
     """The sum of the abort levels of all that lies between two sensors."""
-    order = (TABLE, *rig.building.levels)
+    order = rig.building.sensor_levels
     return float(abort_travel_m(rig)[order.index(span.lower) : order.index(span.upper)].sum())
 
 

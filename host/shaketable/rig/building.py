@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 import shearframe
 from shaketable.core.errors import InputError
-from shaketable.core.levels import DAMPER, RAFT, Level
+from shaketable.core.levels import DAMPER, RAFT, TABLE, Level
 from shaketable.core.messages import Message, Term
 from shaketable.rig.parts import (
     Amplitude,
@@ -159,6 +159,11 @@ class Building(Section):
             self.floors, self.isolator is not None or RAFT in extra, self.damper is not None or DAMPER in extra
         )
         return tuple(map(Level, names))
+
+    @property
+    def sensor_levels(self) -> tuple[Level, ...]:
+        """Every level that can have a sensor, from the table upward."""
+        return (TABLE, *self.levels)
 
     @property
     def heights_m(self) -> tuple[float, ...]:

@@ -130,7 +130,7 @@ class Rig(Result, Section):
     @property
     def channels(self) -> tuple[Channel, ...]:
         """The sensors that are read, from the table upward."""
-        order = (TABLE, *self.building.levels)
+        order = self.building.sensor_levels
         printed = [Channel(level=name, mux_channel=i % 8) for i, name in enumerate(self.sensors.text_levels)]
         given = self.sensors.channels or printed or reference_channels(self.building.levels)
         read = [channel for channel in given if channel.level not in (self.sensors.spare or ())]

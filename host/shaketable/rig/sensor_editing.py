@@ -20,7 +20,7 @@ def wired_sensors(rig: Rig) -> list[Channel]:
 def free_levels(rig: Rig) -> list[Level]:
     """The levels that have no sensor."""
     taken = [channel.level for channel in wired_sensors(rig)]
-    return [level for level in (TABLE, *rig.building.levels) if level not in taken]
+    return [level for level in rig.building.sensor_levels if level not in taken]
 
 
 def with_sensor_changed(rig: Rig, index: int, changes: Mapping[str, Any]) -> Rig:

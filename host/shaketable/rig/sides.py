@@ -5,7 +5,6 @@ Either can be exchanged without a change to the other.
 
 from typing import Any
 
-from shaketable.core.levels import TABLE
 from shaketable.rig.building import Building
 from shaketable.rig.description import Rig
 from shaketable.rig.problems import validated
@@ -52,7 +51,7 @@ def with_spare_sensors(data: dict[str, Any], before: Rig, building: Building) ->
     A sensor on a level that the building lacks is kept as a spare, with its wiring and its gain,
     and is read again once the level is back.
     """
-    levels = (TABLE, *building.levels)
+    levels = building.sensor_levels
     sensors = before.sensors
     spare = sensors.spare or ()
     wired = [channel.level for channel in (*(sensors.channels or ()), *(before.simulated.channels or ()))]

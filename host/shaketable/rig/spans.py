@@ -44,7 +44,7 @@ def level_name(level: str) -> str:
 
 def spans_between(levels: Sequence[str], building: Building) -> tuple[Span, ...]:
     """The spans between sensors on ``levels``. The table is always an end, taken as still if it has no sensor."""
-    order = (TABLE, *building.levels)
+    order = building.sensor_levels
     if unknown := [level for level in levels if Level(level).is_floor and level not in order]:
         raise InputError(
             f"the run has a sensor on {level_name(unknown[-1])}, but the rig's building has {building.floors} floors.",

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from shaketable.core.levels import Level
 from shaketable.core.units import G_M_S2, TICK_HZ
-from shaketable.rig import TABLE, Channel, Rig
+from shaketable.rig import Channel, Rig
 from shaketable.rig.building import YIELDING, Building
 from shaketable.sim.joints import jointed_matrices
 from shearframe import ShearFrame
@@ -84,7 +84,7 @@ def built_sensors(rig: Rig) -> tuple[BuiltSensor, ...]:
     """The sensors as they are wired, each with its own gain error and bias."""
     sensors = []
     for wiring in rig.simulated.channels or rig.channels:
-        if wiring.level not in (TABLE, *rig.building.levels):
+        if wiring.level not in rig.building.sensor_levels:
             continue  # a spare, which stands on nothing that is simulated
         # Errors belong to the part at a place on the bus, however the rig file orders or corrects it.
         place = [rig.simulated.seed, 8 if wiring.mux_channel is None else wiring.mux_channel, wiring.bus_address]

@@ -18,7 +18,7 @@ from shaketable.rig import Rig
 from shaketable.runs.film import store_filmed
 from shaketable.runs.manifest import Manifest, RecordedChannel, RecordedFilm, RecordedPositions, default_highpass_hz
 from shaketable.runs.writer import claimed, store_run
-from shaketable.workflows.placing import levels_of, named_levels
+from shaketable.workflows.placing import named_levels
 
 if TYPE_CHECKING:
     from shaketable.film.result import Measurement
@@ -82,7 +82,7 @@ def _by_percent(progress: Callable[[str, float], None]) -> Callable[[float], Non
 def _placed(marks: Marks, rig: Rig, file: str | Path | None) -> tuple[Rig, list[str]]:
     """The rig, with enough floors if nobody has described it, and its level for each mark from the bottom up."""
     rig, levels = named_levels(rig, marks.names)
-    known = levels_of(rig)
+    known = rig.building.sensor_levels
     if levels == [TABLE]:
         raise InputError("only the table is marked.", "Mark the roof too.", file, "levels")
     if [level for level in known if level in levels] != levels:

@@ -25,7 +25,7 @@ from shaketable.runs.manifest import Manifest, RecordedChannel, default_highpass
 from shaketable.runs.writer import claimed, store_run
 from shaketable.workflows.film_import import KEEP_FILM, MARKS, store_film
 from shaketable.workflows.finishing import open_new_run
-from shaketable.workflows.placing import levels_of, place_sensors, with_enough_floors
+from shaketable.workflows.placing import place_sensors, with_enough_floors
 from shaketable.workflows.position_logs import from_rest
 from shearframe.brief import brief
 
@@ -128,7 +128,7 @@ def import_logs(
         *remarks.assumptions,
         *logs.assumptions,
     ]
-    upward = np.argsort([levels_of(described).index(level) for level in placed])
+    upward = np.argsort([described.building.sensor_levels.index(level) for level in placed])
     placed, accel_m_s2, lost = [placed[i] for i in upward], logs.accel_m_s2[:, upward], logs.lost[:, upward]
     if "unknown" not in logs.clocks:  # an unknown lag can turn any phase, and so feign any sign
         decided, findings, backwards = _check_order(np.where(lost, np.nan, accel_m_s2), placed, logs.rate_hz)

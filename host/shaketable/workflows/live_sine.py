@@ -10,7 +10,7 @@ from shaketable.analysis.comparison import Comparison
 from shaketable.analysis.tracing import aligned_acceleration
 from shaketable.bench.jobs.live_sine import PlayLiveSine, SineDemand
 from shaketable.bench.jobs.recorder import Label
-from shaketable.core.levels import DAMPER, TABLE
+from shaketable.core.levels import DAMPER
 from shaketable.core.offload import heavy
 from shaketable.model import model_of
 from shaketable.rig import Rig
@@ -53,7 +53,7 @@ def measured_modes(comparison: Comparison) -> dict[int, float]:
     if comparison.structure is None or math.isnan(comparison.structure.frequency_hz):
         return {}
     found = {}
-    if run.levels == (TABLE, *run.rig.building.levels):
+    if run.levels == run.rig.building.sensor_levels:
         for peak in peaks(welch([Segment(aligned_acceleration(run), 1 / run.rate_hz)])):
             found[int(np.count_nonzero(np.diff(peak.shape > 0)))] = peak.frequency_hz
     if DAMPER in run.rig.building.levels:  # it splits the first mode into two, which may show as one between them

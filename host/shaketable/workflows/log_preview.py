@@ -16,7 +16,7 @@ from shaketable.records.logs.sensorlog import open_log
 from shaketable.records.tables.clock import find_time_columns
 from shaketable.records.tables.naming import SKIP
 from shaketable.rig import Rig
-from shaketable.workflows.placing import levels_of, place_sensors, with_enough_floors
+from shaketable.workflows.placing import place_sensors, with_enough_floors
 
 TIME = "time"
 STEP = "step"
@@ -96,7 +96,7 @@ def level_choices(rig: Rig, preview: LogsPreview) -> dict[str, str]:
         shown = [Level(column.word).floor or 0 for columns in preview.files.values() for column in columns]
         floors = [Level.of_floor(number) for number in range(1, max(rig.building.floors, _USUAL_FLOORS, *shown) + 1)]
         return {TABLE: TABLE.label} | {floor: floor.label for floor in floors} | {"roof": "roof"}
-    labels = {level: Level(level).label for level in levels_of(rig)}
+    labels: dict[str, str] = {level: level.label for level in rig.building.sensor_levels}
     labels[Level.of_floor(rig.building.floors)] += " (roof)"
     return labels
 

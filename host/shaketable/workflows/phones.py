@@ -60,12 +60,10 @@ def with_phones(rig: Rig, phones: Placed) -> Rig:
     """The rig with these phones in place of its own sensors, if there are any. Raises InputError."""
     if not phones:
         return rig
-    from shaketable.workflows.placing import levels_of
-
     sensors = {"kind": "phones", "columns": [level for level, _ in phones]}
     if not rig.building.described and rig.building.floors < floors_with_sensors(sensors):
         rig = rig.updated({"building": {"storey_count": floors_with_sensors(sensors)}})
-    known = levels_of(rig)
+    known = rig.building.sensor_levels
     levels = [Level.of_floor(rig.building.floors) if level == ROOF else level for level, _ in phones]
     for i, level in enumerate(levels):
         if level not in known:

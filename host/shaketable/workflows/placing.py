@@ -27,11 +27,6 @@ _TABLE_FILE = re.compile(r"(.*[\W_])?(table|base|ground)\.\w+", re.I)  # *.csv p
 _DESCRIBE = Message("Describe your building with ", RIG, ", or say where each sensor was with ", LEVELS, ".")
 
 
-def levels_of(rig: Rig) -> tuple[str, ...]:
-    """Every level that can have a sensor, from the table upward."""
-    return (TABLE, *rig.building.levels)
-
-
 def with_enough_floors(rig: Rig, logs: Logs, told: Sequence[str] | None) -> Rig:
     """The rig; if nobody has described its building, with as many floors as the logs show, and any raft or damper."""
     return _with_floors_for(rig, logs.levels if told is None else _told_levels(told))
@@ -74,14 +69,14 @@ def place_sensors(logs: Logs, rig: Rig, told: Sequence[str] | None) -> tuple[lis
     elif by_user and (twice := _named_twice(logs, headed)):
         first, second = twice
         problem = f"{logs.names[first]} and {logs.names[second]} are both on {headed[first]}, since {_has(rig)}."
-        cure = "Name a different level for each sensor. " + _settle(logs, levels_of(rig))
+        cure = "Name a different level for each sensor. " + _settle(logs, rig.building.sensor_levels)
         raise InputError(problem, cure, place=COLUMNS)
     else:
         by_user = False
         placed = _by_place(logs, rig, headed)
     file = logs.sensors[-1].file
-    if strangers := [level for level in placed if level not in levels_of(rig)]:
-        cure = _DESCRIBE + " " + _settle(logs, levels_of(rig))
+    if strangers := [level for level in placed if level not in rig.building.sensor_levels]:
+        cure = _DESCRIBE + " " + _settle(logs, rig.building.sensor_levels)
         raise InputError(f"there is a sensor on {strangers[0]}, but {_has(rig)}.", cure, file)
     if placed == [TABLE]:
         cure = Message("Add a floor's log. To play this one on the table, use ", SHAKE, ".")
@@ -113,7 +108,7 @@ def _named_twice(logs: Logs, headed: list[str | None]) -> tuple[int, int] | None
 def _by_place(logs: Logs, rig: Rig, headed: list[str | None]) -> list[str]:
     """The rig's levels, table first, for sensors whose headings do not name them all."""
     count = len(logs.names)
-    known = levels_of(rig)
+    known = rig.building.sensor_levels
     file = logs.sensors[-1].file
     _check_all_are_sensors(logs, known)
     plans = [known, tuple(channel.level for channel in rig.channels)]
@@ -219,4 +214,4 @@ def _found(logs: Logs) -> str:
 
 
 def _has(rig: Rig) -> str:
-    return f"the rig {rig.name} has the levels {', '.join(levels_of(rig))}"
+    return f"the rig {rig.name} has the levels {', '.join(rig.building.sensor_levels)}"

@@ -52,7 +52,7 @@ def read_wiring(trials: Trials, sensors: Sequence[ExaminedSensor], steps_per_mm:
     moving, columns, remarks = _choose_axes(sensors, lines)
     lines = lines.of(columns)
     table = _find_table(moving, lines)
-    levels = (TABLE, *rig.building.levels)
+    levels = rig.building.sensor_levels
     as_filed = sorted(
         range(len(moving)),
         key=lambda i: (i != table, levels.index(own.level) if (own := moving[i].described) else len(levels)),
