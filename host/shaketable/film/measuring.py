@@ -47,22 +47,19 @@ def measure_tracks(film: Film, marks: Marks, tracks: Tracks) -> Measurement:
     readout, sway_hz = _readout(kept)
     size = pixel_size(marks)
     as_filmed = whole.complete().as_filmed()
-    frames_a_cycle = kept.rate_hz / sway_hz
-    still = positions.samples_at_rest(as_filmed, frames_a_cycle, REST_PX * size)
-    grounded = marks.with_ground(as_filmed)
-    held = still > 0 and positions.was_held_aside(grounded[:, 0], grounded[:, -1], frames_a_cycle)
-    rested = still > 0 and not held
+    start = positions.start_of(as_filmed, marks.with_ground(as_filmed)[:, 0], kept.rate_hz / sway_hz, REST_PX * size)
+    rested = start.rest is not None
 
     finer = positions.finer(kept.rate_hz)
-    time_s = kept.clock(finer, readout.time_s, from_rest=still > 0 and kept.times_s[0] == 0)
+    time_s = kept.clock(finer, readout.time_s, from_rest=start.still and kept.times_s[0] == 0)
     places = kept.places(readout.time_s, time_s)
     sideways = places[..., 0]
-    zero = as_filmed[:still].mean(axis=0) if rested else positions.final_centre(sideways, finer * kept.rate_hz, sway_hz)
+    zero = positions.final_centre(sideways, finer * kept.rate_hz, sway_hz) if start.rest is None else start.rest
     noise = np.hypot(positions.position_noise(sideways[::finer]), MIN_NOISE_PX * size)
     if hand_held and not steadies_fully(marks):
         findings.append(Finding(Kind.FEW_FIXED_MARKS))
     if not rested:
-        findings.append(Finding(Kind.HELD_ASIDE if held else Kind.MOVING_AT_START))
+        findings.append(Finding(Kind.HELD_ASIDE if start.held else Kind.MOVING_AT_START))
 
     result = Measurement(film, marks, tracks, time_s, sideways - zero, kept.rate_hz, noise, sway_hz, readout)
     findings += doubts(result, places[..., 1])

@@ -46,11 +46,10 @@ def from_rest(
     ground_m = position_m[:, 0] if levels[0] == TABLE else np.zeros(len(position_m))
     sway_hz = positions.swing_hz(position_m[:, -1] - ground_m, rate_hz)
     noise_m = np.hypot(positions.position_noise(position_m), [_rounding_m(column) for column in position_m.T])
-    still = positions.samples_at_rest(position_m, rate_hz / sway_hz, _REST_SIGMAS * noise_m + TINY)
-    held = still > 0 and positions.was_held_aside(ground_m, position_m[:, -1], rate_hz / sway_hz)
-    rested = still > 0 and not held
-    zero_m = position_m[:still].mean(axis=0) if rested else positions.final_centre(position_m, rate_hz, sway_hz)
-    warnings = [] if rested else [Finding(Kind.HELD_ASIDE if held else Kind.MOVING_AT_START).text]
+    start = positions.start_of(position_m, ground_m, rate_hz / sway_hz, _REST_SIGMAS * noise_m + TINY)
+    rested = start.rest is not None
+    zero_m = positions.final_centre(position_m, rate_hz, sway_hz) if start.rest is None else start.rest
+    warnings = [] if rested else [Finding(Kind.HELD_ASIDE if start.held else Kind.MOVING_AT_START).text]
     if by_camera and len(levels) > 1:
         warnings.append(_ROLLING)
 

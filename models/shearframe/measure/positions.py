@@ -3,6 +3,8 @@
 Arrays are (samples, levels) on an even clock, in any one unit of length. Nothing here is integrated or high-passed.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import scipy  # its subpackages load on first use
 
@@ -87,7 +89,28 @@ def clear_up_to_hz(position: Array, rate_hz: float, noise_density: float) -> flo
     return float(frequency_hz[clear].max(initial=0))
 
 
-def samples_at_rest(position: Array, samples_a_cycle: float, tolerance: Array) -> int:
+class Start(NamedTuple):
+    """How a record begins.
+
+    Attributes:
+        still: Whether nothing moves in its first samples.
+        held: Whether that is because the structure was held aside.
+        rest: Where each level rested, if it was still and not held.
+    """
+
+    still: bool
+    held: bool
+    rest: Array | None
+
+
+def start_of(position: Array, ground: Array, samples_a_cycle: float, tolerance: Array) -> Start:
+    """The last level is the top. Each is still while it stays within its ``tolerance``."""
+    count = _samples_at_rest(position, samples_a_cycle, tolerance)
+    held = count > 0 and _was_held_aside(ground, position[:, -1], samples_a_cycle)
+    return Start(count > 0, held, position[:count].mean(axis=0) if count and not held else None)
+
+
+def _samples_at_rest(position: Array, samples_a_cycle: float, tolerance: Array) -> int:
     """How many of the first samples stay within each level's ``tolerance``; 0 if the record starts in motion."""
     moved = (np.abs(position - position[0]) / tolerance).max(axis=1)
     early = moved[: max(round(samples_a_cycle / 4), 2) + 1].max()
@@ -96,7 +119,7 @@ def samples_at_rest(position: Array, samples_a_cycle: float, tolerance: Array) -
     return int(np.argmax(np.append(moved, np.inf) > 1))
 
 
-def was_held_aside(ground: Array, top: Array, samples_a_cycle: float) -> bool:
+def _was_held_aside(ground: Array, top: Array, samples_a_cycle: float) -> bool:
     """Whether a structure that is still in the first sample was being held there.
 
     Let go, it swings on still ground and never gets back past its start. From its true rest it swings to both
