@@ -1,9 +1,11 @@
 """Making a run from the logs of other sensors."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
+from typing import Any
 
 import numpy as np
 
@@ -19,10 +21,10 @@ from shaketable.records import read_logs
 from shaketable.records.options import AXIS, COLUMNS, SAME_CLOCK
 from shaketable.records.tables.naming import Columns
 from shaketable.records.tables.positions import TRACKER
-from shaketable.rig import NO_MODEL, TABLE, RigLike, load_rig
+from shaketable.rig import NO_MODEL, TABLE, Rig, RigLike, load_rig
 from shaketable.runs import Run
 from shaketable.runs.manifest import Manifest, RecordedChannel, default_highpass_hz
-from shaketable.runs.writer import claimed, store_run
+from shaketable.runs.writer import claim_folder, claimed, store_run
 from shaketable.workflows.film_import import KEEP_FILM, MARKS, store_film
 from shaketable.workflows.finishing import open_new_run
 from shaketable.workflows.placing import place_sensors, with_enough_floors
@@ -160,6 +162,16 @@ def import_logs(
     with claimed(out, paths[0].stem) as folder:
         store_run(folder, manifest, values, lost)
     return Imported(open_new_run(folder), tuple(assumptions))
+
+
+def import_into(parent: Path, paths: Sequence[Path], rig: Rig, **options: Any) -> Imported:
+    """`import_logs` to a new folder in ``parent``. A refusal leaves none."""
+    folder = claim_folder(None, paths[0].stem, parent)
+    try:
+        return import_logs(paths, rig, out=folder, **options)
+    finally:
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def _one_film(paths: list[Path], of_logs: Mapping[Parameter, object]) -> Path:

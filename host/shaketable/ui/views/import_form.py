@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from threading import Event
@@ -16,7 +15,7 @@ from shaketable.core.messages import joined
 from shaketable.core.units import ACCELERATION_UNITS
 from shaketable.records import MissingOption
 from shaketable.rig import NO_MODEL, Rig, load_rig
-from shaketable.runs import Run, claim_folder
+from shaketable.runs import Run
 from shaketable.runs.labels import relabel
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.app.tasks import LatestTask
@@ -25,7 +24,7 @@ from shaketable.ui.widgets.basic import choice, set_lines
 from shaketable.ui.widgets.dial import NumberBox
 from shaketable.ui.widgets.dialogs import FormDialog
 from shaketable.ui.widgets.notices import Notice, explain, missing_words
-from shaketable.workflows.importing import Imported, import_logs
+from shaketable.workflows.importing import Imported, import_into
 from shaketable.workflows.log_preview import LogsPreview, level_choices, preview_logs
 
 _PATH = Qt.ItemDataRole.UserRole
@@ -149,16 +148,6 @@ class ImportForm(FormDialog):
         self.go.setEnabled(False)
         work = partial(import_into, session.runs_folder, self._paths(), self._rig, **self._options())
         session.tasks.run(work, imported, self._refused, cancelled)
-
-
-def import_into(parent: Path, paths: Sequence[Path], rig: Rig, **options: Any) -> Imported:
-    """`import_logs` to a new folder in ``parent``. A refusal leaves none."""
-    folder = claim_folder(None, paths[0].stem, parent)
-    try:
-        return import_logs(paths, rig, out=folder, **options)
-    finally:
-        with suppress(OSError):
-            folder.rmdir()
 
 
 def announce(session: RigSession, result: Imported, made: Callable[[Run], object]) -> None:

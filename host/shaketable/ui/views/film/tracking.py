@@ -14,9 +14,9 @@ from shaketable.rig import NO_MODEL, load_rig
 from shaketable.runs import Run
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.views.film.form import MarksForm
-from shaketable.ui.views.import_form import announce, import_into
+from shaketable.ui.views.import_form import announce
 from shaketable.ui.widgets.basic import choice, label, set_tooltip
-from shaketable.workflows.importing import Imported
+from shaketable.workflows.importing import Imported, import_into
 
 
 class TrackingForm(MarksForm):
