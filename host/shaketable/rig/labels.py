@@ -57,6 +57,10 @@ class FormField:
     allowed: tuple[float, float]
     usual: tuple[float, float] | None
 
+    def stored(self, shown: float) -> float:
+        """A value on screen as the file has it, without the stray digits of a division."""
+        return float(f"{shown / self.scale:.9g}")
+
 
 @cache
 def form_field(key: str) -> FormField:

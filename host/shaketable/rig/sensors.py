@@ -112,6 +112,11 @@ class Channel(Section):
         return self.counts_per_g or nominal[self.part]
 
     @property
+    def count_m_s2(self) -> float:
+        """One count along the table's travel, with the sign and the gain."""
+        return self.sign * self.gain * G_M_S2 / self.sensitivity
+
+    @property
     def count_limits(self) -> tuple[int, int]:
         """The readings at which the sensor clips."""
         full = {"mpu6050": 32768, "adxl345": 256 * self.range_g}.get(self.part)

@@ -73,7 +73,7 @@ def _sensor_player(session: Session, rig: Rig) -> Callable[[Burst], BurstRespons
     owners = [i for i, own in enumerate(axes) for _ in own]
     slots = [(axis - channel.axis_index) % 3 for channel, own in zip(channels, axes, strict=True) for axis in own]
     per_g = np.array([channel.sensitivity for channel in channels])
-    count_m_s2 = np.array([channel.sign * channel.gain for channel in channels]) * G_M_S2 / per_g
+    count_m_s2 = np.array([channel.count_m_s2 for channel in channels])
 
     def play(burst: Burst) -> BurstResponse:
         playback = TrialPlayback(session, TRIAL_RUN, burst.steps, rest, per_g[owners], _LIMIT_G)

@@ -9,7 +9,7 @@ from shaketable.bench.process.session import SILENCE_S, Session
 from shaketable.bench.sources.base import Feed, Source
 from shaketable.core.messages import Message
 from shaketable.core.terms import WIRING_CHECK
-from shaketable.core.units import G_M_S2, TICK_HZ
+from shaketable.core.units import TICK_HZ
 from shaketable.device.firmware_notes import RENEW_FIRMWARE, known_defect
 from shaketable.rig import Rig
 from shaketable.runs import RecordedChannel
@@ -41,7 +41,7 @@ class _DeviceFeed(Feed):
             RecordedChannel(
                 level=sensor.channel.level,
                 part=sensor.channel.part,
-                scale_m_s2=sensor.channel.sign * sensor.channel.gain * G_M_S2 / sensor.channel.sensitivity,
+                scale_m_s2=sensor.channel.count_m_s2,
                 offset_s=sensor.offset_s - sensor.channel.delay_s,
                 clips_at=sensor.channel.count_limits,
             )

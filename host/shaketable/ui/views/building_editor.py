@@ -187,7 +187,7 @@ class BuildingEditor(QWidget):
 
     def _turned(self, key: str, shown: float) -> None:
         field = _DIALS[key]
-        value = round(shown) if field.kind == "integer" else float(f"{shown / field.scale:.9g}")
+        value = round(shown) if field.kind == "integer" else field.stored(shown)
         self._edit(lambda building: field_change(building, key, self._chosen_storey, value))
 
     def _ticked(self, part: str, on: bool) -> None:

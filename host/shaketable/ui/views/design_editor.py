@@ -66,7 +66,7 @@ class DesignEditor(QWidget):
         return chosen if chosen < self.storey.count() - 1 else None
 
     def _turned(self, key: str, shown: float) -> None:
-        value = float(f"{shown / _FIELDS[key].scale:.9g}")
+        value = _FIELDS[key].stored(shown)
         self._edit(lambda building: design_change(building, key, self._chosen_storey, value))
 
     def _ticked(self, key: str) -> None:

@@ -49,7 +49,7 @@ class StoreyGrid(TableWidget):
             self.refused.emit(item.text())
             return
         storey = self.rowCount() - 1 - item.row()
-        self.typed.emit(field, storey, float(f"{shown / _COLUMNS[field].scale:.9g}"))
+        self.typed.emit(field, storey, _COLUMNS[field].stored(shown))
 
 
 class _CentredEditor(QStyledItemDelegate):

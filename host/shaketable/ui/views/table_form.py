@@ -96,7 +96,7 @@ class TableForm(QWidget):
             if isinstance(control, QCheckBox):
                 value: float = control.isChecked()
             else:
-                value = float(f"{control.value() / setting.field.scale:.9g}")
+                value = setting.field.stored(control.value())
             if abs(value - before) > 1e-6:
                 changes.setdefault(setting.section, {})[setting.key] = value
         return changes
