@@ -196,7 +196,7 @@ class Observation:
         if self.run is None and (self.step.do != "forecast" or self.described is None):
             return NAN
         storey = re.search(r"\d+", name)
-        return MEASURES[re.sub(r"\d+", "N", name)].read(self, int(storey[0]) if storey else 0)
+        return MEASURES[measure_key(name)].read(self, int(storey[0]) if storey else 0)
 
 
 @dataclass(frozen=True)
@@ -209,6 +209,11 @@ class Measure:
     label: str
     actions: tuple[str, ...]
     read: Callable[[Observation, int], float | Peak]
+
+
+def measure_key(name: str) -> str:
+    """Its key in `MEASURES`, where N stands for a storey's number."""
+    return re.sub(r"\d+", "N", name)
 
 
 def _span(key: str) -> Callable[[Observation, int], float | Peak]:

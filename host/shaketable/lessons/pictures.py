@@ -1,6 +1,5 @@
 """The figures that a lesson's file can ask for. Each is meant to show one point to a class."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -11,7 +10,7 @@ from shaketable.core.ranges import Range
 from shaketable.core.units import G_M_S2
 from shaketable.lessons.description import FigureRule, Lesson
 from shaketable.lessons.findings import Findings
-from shaketable.lessons.measures import MEASURES, Observation
+from shaketable.lessons.measures import MEASURES, Observation, measure_key
 from shaketable.present.charts import Axis, Chart, Layer, Line, Marks, Panel, Points
 from shaketable.present.figures.calibration import changes_chart
 from shaketable.present.figures.parts import (
@@ -90,7 +89,7 @@ def _graph(rule: FigureRule, observed: Observations, _: Findings) -> Chart:
     known = [[found.known(name) for found in observed] for name in names]
     (x, x_high), (y, y_high) = (_drawn_ends(values) for values in known)
     across, up = (
-        Axis(MEASURES[re.sub(r"\d+", "N", name)].label, low=0, high=1.2 * np.nan_to_num(values).max())
+        Axis(MEASURES[measure_key(name)].label, low=0, high=1.2 * np.nan_to_num(values).max())
         for name, values in zip(names, (x_high, y_high), strict=True)
     )
     texts = [str(value) if isinstance(value, Range) else f"{value:.3g}" for value in known[1]]

@@ -1,7 +1,6 @@
 """Finding, reading and copying lesson files."""
 
 import difflib
-import re
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +15,7 @@ from shaketable.core.toml_files import parse_toml
 from shaketable.lessons.description import LESSON_FORMAT, FigureRule, Lesson, Question
 from shaketable.lessons.findings import PLACEHOLDER
 from shaketable.lessons.formulas import names_in
-from shaketable.lessons.measures import MEASURES
+from shaketable.lessons.measures import MEASURES, measure_key
 from shaketable.rig.building import Building
 from shaketable.rig.problems import refuse_newer, validated
 
@@ -190,7 +189,7 @@ class _References:
     def _measure(self, step: str, measure: str, written: str) -> None:
         action = self.steps[step].do
         offered = [name for name, known in MEASURES.items() if action in known.actions]
-        self._known(re.sub(r"\d+", "N", measure), offered, f'"{action}" step\'s measure', written)
+        self._known(measure_key(measure), offered, f'"{action}" step\'s measure', written)
 
     def _known(self, name: str, names: Collection[str], what: str, written: str = "") -> None:
         if name not in names:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QCheckBox, QFrame, QLayout, QLineEdi
 from shaketable.core.errors import InputError
 from shaketable.lessons import Lesson, LessonResult, Prompt, Result, save_handout
 from shaketable.present.charts import Chart
+from shaketable.present.html.pages import paragraphs
 from shaketable.present.values import Picture
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.plots.chart_view import ChartView
@@ -37,7 +38,7 @@ _EMS_OF_WORDS = 2  # a line over a panel, or under the lowest
 
 def flowing(text: str) -> str:
     """Lines are broken for the file's sake; only a blank one ends a paragraph."""
-    return "\n\n".join(" ".join(paragraph.split()) for paragraph in text.strip().split("\n\n"))
+    return "\n\n".join(paragraphs(text))
 
 
 def _page(*parts: Item) -> QLayout:
