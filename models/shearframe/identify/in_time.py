@@ -26,6 +26,8 @@ PRIOR_WEIGHT = 0.01  # what counts as an error of drift, for an unknown that is 
 SENSOR_WEIGHT = 0.01  # likewise, for a gain or a delay that is off by its spread
 LONGEST_STEP = 0.7  # of a refit: beyond a factor of two, a logarithm's slope says little
 WORTH_KEEPING = 0.8  # the most that an effect may leave of the squared error, in data that it was not fitted to
+NO_FIT = 0.35  # nrmse of one drift, beyond which the fit says nothing of the building
+_WIDEST_LN = 5.0  # of an interval, so that it stays finite
 
 
 class Overlay:
@@ -168,6 +170,11 @@ class TimeFit:
     def ci95(self) -> Array:
         """The half-width of each unknown's 95 % interval, by the jackknife."""
         return np.asarray(scipy.special.stdtrit(FOLDS - 1, 0.975) * np.sqrt((FOLDS - 1) * self.refits.var(axis=0)))
+
+    @property
+    def relative_ci95(self) -> Array:
+        """For an unknown that is a logarithm, the same as a fraction of its value."""
+        return np.asarray(np.expm1(np.minimum(self.ci95, _WIDEST_LN)))
 
     def predicts_better(self, simpler_costs: Array) -> bool:
         """Whether it earns its place against a simpler model: in the whole, and in most spans of time."""

@@ -11,7 +11,7 @@ import numpy as np
 import scipy
 
 from shearframe.arguments import Array
-from shearframe.measure.filters import drift_gain, highpass_gain
+from shearframe.measure.filters import drift_gain, end_taper, highpass_gain
 from shearframe.measure.spectra import Segment
 
 YIELDS_AT = np.geomspace(0.05, 0.95, 19)  # of the peak drift. A slip that starts sooner is friction
@@ -101,7 +101,6 @@ def _in_band(part: Segment, columns: Array, first_hz: float) -> Array:
 def tapered_spectrum(columns: Array, dt_s: float) -> tuple[Array, Array, int]:
     """The frequencies as a column, the FFT of (samples, columns) with their ends faded, and its length."""
     size = scipy.fft.next_fast_len(len(columns), real=True)
-    to_end = np.minimum(np.arange(len(columns)), np.arange(len(columns))[::-1]) / len(columns)
-    taper = np.sin(np.pi / 2 * np.minimum(2 * to_end / TAPERED, 1)) ** 2
+    taper = end_taper(len(columns), TAPERED / 2 * len(columns))
     spectrum = scipy.fft.rfft(columns * taper[:, None], size, axis=0)
     return np.fft.rfftfreq(size, dt_s).astype(float)[:, None], spectrum, size

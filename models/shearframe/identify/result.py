@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from shearframe.identify.bins import FftBins
 from shearframe.identify.projection import Projection, Unknowns
 from shearframe.identify.weights import ErrorsInVariables
 from shearframe.measure.peaks import Peak
-from shearframe.measure.spectra import Spectra, welch
+from shearframe.measure.spectra import Segment, Spectra, welch
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,13 @@ class TransferFunctions:
     measured: ComplexArray
     fitted: ComplexArray
     coherence: Array
+
+    @classmethod
+    def of(cls, measured: Spectra, modelled: Sequence[Segment], top_hz: float) -> Self:
+        """Up to ``top_hz``, from the segments as the model predicts them."""
+        shown = measured.frequency_hz <= max(top_hz, measured.frequency_hz[0])
+        fitted = welch(modelled).transfer[shown]
+        return cls(measured.frequency_hz[shown], measured.transfer[shown], fitted, measured.coherence[shown])
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,9 +141,7 @@ def transfer_functions(
         measured = bins.segment.accel_m_s2
         floors = np.fft.irfft(spectrum, len(measured), axis=0) * np.sqrt(len(measured) / bins.dt_s)
         modelled.append(replace(bins.segment, accel_m_s2=np.column_stack([measured[:, 0], floors])))
-    shown = spectra.frequency_hz <= max(1.5 * top_hz, spectra.frequency_hz[0])
-    fitted = welch(modelled).transfer[shown]
-    return TransferFunctions(spectra.frequency_hz[shown], spectra.transfer[shown], fitted, spectra.coherence[shown])
+    return TransferFunctions.of(spectra, modelled, 1.5 * top_hz)
 
 
 def unit_shapes(columns: Array) -> Array:

@@ -9,7 +9,7 @@ from shearframe.arguments import Array
 from shearframe.fitted import SlipFit
 from shearframe.frame import ShearFrame
 from shearframe.identify.guard import guarded
-from shearframe.identify.in_time import Overlay, TimeFit, fit_in_time
+from shearframe.identify.in_time import NO_FIT, Overlay, TimeFit, fit_in_time
 from shearframe.identify.intervals import UNKNOWN_STIFFNESS
 from shearframe.identify.parts import part_finding, part_fit
 from shearframe.identify.result import Identification
@@ -22,7 +22,6 @@ SLIPS_AT = np.geomspace(0.03, 0.75, 5)  # of the peak drift
 FIRST_STRENGTH = 0.04  # of each slider, over the linear spring's force at the peak
 STOREY_WEIGHT = 0.1  # on a bearing, the storeys' own drift is small and noisy
 TRIAL_SCALES = np.geomspace(1 / 30, 30, 13)  # of the described storeys
-NO_BEARING = 0.35  # nrmse of the travel, beyond which a failed fit stays failed
 
 
 @guarded
@@ -70,7 +69,7 @@ def with_sliding_bearing(
     slides = fit.predicts_better(plain.blind_costs)
     misfit = float(overlay.nrmse(fit.frame if slides else plain.frame)[0])
     if found.failures:
-        if misfit > NO_BEARING or plain.ci95[0] > UNKNOWN_STIFFNESS or not (slides or scaled):
+        if misfit > NO_FIT or plain.ci95[0] > UNKNOWN_STIFFNESS or not (slides or scaled):
             return found
         found = _mended(found, plain, float(overlay.nrmse(plain.frame)[0]), scaled)
     return _with_slips(found, fit.frame, peak_m, misfit) if slides else found
@@ -98,7 +97,7 @@ def _mended(found: Identification, plain: TimeFit, misfit: float, scaled: bool) 
     """A failed fit of a bearing, with the spring and dashpot that were fitted in time. Their misfit widens both."""
     frame = plain.frame
     link = np.array([frame.level_stiffness_n_per_m[0], frame.dashpots_n_s_per_m[0]])
-    part = part_fit(frame, "isolator", link, np.expm1(np.minimum(plain.ci95[:2], 5.0)) + misfit)
+    part = part_fit(frame, "isolator", link, plain.relative_ci95[:2] + misfit)
     guessed = (
         "The storeys did not fit as the rig describes them, so they were scaled together to suit the bearing, and "
         "their drift is only a guess. To measure them, calibrate the bare frame first."

@@ -26,7 +26,6 @@ MOST_HARDENING = 0.9
 MOST_ROUNDING = 0.9
 JOINT_RATIOS = (0.5, 1000.0)
 REACH = 1.5  # in ln, of a stiffness or a strength from its start
-NO_FRAME = 0.35  # nrmse in one storey, beyond which the fit says nothing of the building
 DAMPING_REACH = 0.2  # how far a damping ratio may be wrong, in units of the misfit
 NEAR_PEAK = 0.15  # in ln frequency
 
@@ -113,7 +112,7 @@ def stepped_result(linear: Identification, storeys: Storeys, fit: TimeFit, overl
     frame = replace(fit.frame, slips=())
     stiffness = frame.stiffness_n_per_m
     misfit = overlay.misfit(fit.frame)
-    statistical, damping = (np.expm1(np.minimum(ci95, 5.0)) for ci95 in storeys.split(fit.ci95)[:2])
+    statistical, damping = storeys.split(fit.relative_ci95)[:2]
     # What the model misses in a storey may all be taken for the storey's own spring.
     allowance = misfit * (1 + frame.brace_stiffness_n_per_m / stiffness)
     by_masses = float(linear.mass_uncertainty_kg.sum() / linear.entered_mass_kg.sum())
@@ -126,6 +125,9 @@ def stepped_result(linear: Identification, storeys: Storeys, fit: TimeFit, overl
     late = np.abs(np.diff(delays_s, prepend=0)).max() > max(LEAST_DELAY_S, misfit / omega[0])
     peak_m = overlay.peak_drift_m(fit.frame)
     sway_m = float(np.abs(overlay.drift_m.sum(axis=1)).max())
+
+    shown_hz = linear.transfer.frequency_hz[-1]
+    transfer = TransferFunctions.of(welch(overlay.segments), overlay.predicted(fit.frame), shown_hz)
 
     findings = [joints_finding(frame)] if storeys.joints else []
     if late:
@@ -166,7 +168,7 @@ def stepped_result(linear: Identification, storeys: Storeys, fit: TimeFit, overl
             peak if peak and abs(np.log(peak.frequency_hz / own_hz)) < NEAR_PEAK else None
             for peak, own_hz in zip(linear.peaks, frequencies_hz, strict=True)
         ),
-        transfer=_transfer(overlay, fit.frame, linear.transfer.frequency_hz[-1]),
+        transfer=transfer,
         misfit=misfit,
         refined=True,
         likeliest_n_per_m=frame.column_stiffness_n_per_m,
@@ -185,7 +187,7 @@ def _slip_fit(storeys: Storeys, fit: TimeFit, peak_m: Array, misfit: float, by_m
     ci95 = storeys.split(fit.ci95)
     shear_n = np.exp(found.strength)
     # No fit shows an error in the gain of the table's own sensor.
-    shear_ci95_n = shear_n * (np.expm1(np.minimum(ci95.strength, 5.0)) + misfit + GAIN_SPREAD + by_masses)
+    shear_ci95_n = shear_n * (storeys.split(fit.relative_ci95).strength + misfit + GAIN_SPREAD + by_masses)
     ductility = (peak_m * frame.stiffness_n_per_m)[storeys.yields] / shear_n
     rows = np.column_stack([shear_n, shear_ci95_n, found.hardening, ci95.hardening + misfit, ductility]).tolist()
     return SlipFit.of(
@@ -193,10 +195,3 @@ def _slip_fit(storeys: Storeys, fit: TimeFit, peak_m: Array, misfit: float, by_m
         storeys=tuple(StoreyYield(storey, *row) for storey, row in zip(numbered(storeys.yields), rows, strict=True)),
         drift_m=tuple(peak_m.tolist()),
     )
-
-
-def _transfer(overlay: Overlay, frame: ShearFrame, top_hz: float) -> TransferFunctions:
-    measured = welch(overlay.segments)
-    shown = measured.frequency_hz <= max(top_hz, measured.frequency_hz[0])
-    fitted = welch(overlay.predicted(frame)).transfer[shown]
-    return TransferFunctions(measured.frequency_hz[shown], measured.transfer[shown], fitted, measured.coherence[shown])

@@ -12,11 +12,11 @@ from shearframe.arguments import Array
 from shearframe.frame import ShearFrame
 from shearframe.identify import progress
 from shearframe.identify.choice import WORTH_REFINING
-from shearframe.identify.in_time import TimeFit
+from shearframe.identify.in_time import NO_FIT, TimeFit
 from shearframe.identify.restoring import loops
 from shearframe.identify.result import Identification
 from shearframe.identify.shaking import Shaking, segments
-from shearframe.identify.stepped import NO_FRAME, Storeys, overlay_of, stepped_result, with_further_effects
+from shearframe.identify.stepped import Storeys, overlay_of, stepped_result, with_further_effects
 from shearframe.identify.verdict import listed, numbered
 
 SHOWS = 0.5  # the most that yielding may leave of some storey's error in shear, for the frame to be stepped at all
@@ -36,7 +36,7 @@ def with_yielding_storeys(
     parts = [segment for shaking in shakings for segment in segments(shaking)]
     shown = loops(parts, known.mass_kg, float(found.frequencies_hz[0]))
     stiffness, drift_m, hardening, left = np.array(shown).T
-    if not (stiffness.min() > 0 and left.min() < (MAY_SHOW if found.failures or found.misfit > NO_FRAME else SHOWS)):
+    if not (stiffness.min() > 0 and left.min() < (MAY_SHOW if found.failures or found.misfit > NO_FIT else SHOWS)):
         return found
 
     progress.stage("Trying storeys that yield", 0.9, 1.0)
@@ -54,7 +54,7 @@ def with_yielding_storeys(
         storeys = Storeys(known, yielded)
         fit = fitted(storeys)
     storeys, fit = with_further_effects(storeys, fit, overlay)
-    if overlay.misfit(fit.frame) > NO_FRAME or not fit.predicts_better(overlay.costs(found.frame)):
+    if overlay.misfit(fit.frame) > NO_FIT or not fit.predicts_better(overlay.costs(found.frame)):
         return found
 
     result = stepped_result(found, storeys, fit, overlay)
