@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from shaketable.analysis.comparison import compare
-from shaketable.bench.process.messages import Block, Stopped
-from shaketable.core.errors import InputError
+from shaketable.bench.process.messages import Block
+from shaketable.core.errors import InputError, Stopped
 from shaketable.motion import make_motion, plan_motion
 from shaketable.rig import load_rig
 from shaketable.runs import open_run

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from shaketable.core.errors import CancelledError, InputError
+from shaketable.core.errors import InputError, Stopped
 from shaketable.core.messages import spell
 from shaketable.core.offload import WorkerLost, WorkerPool
 from support import heavy_work
@@ -47,10 +47,10 @@ def test_interrupted_work_leaves_no_part_of_its_file(pool, tmp_path, by_progress
     def progress(*_):
         assert list(tmp_path.iterdir())
         if by_progress:
-            raise CancelledError("Cancelled.")
+            raise Stopped("Cancelled.")
         interrupt.set()
 
-    with pool.serving(interrupt), pytest.raises(CancelledError):
+    with pool.serving(interrupt), pytest.raises(Stopped):
         heavy_work.write_for_ever(tmp_path / "long.csv", progress=progress)
     assert not list(tmp_path.iterdir())
 

@@ -11,7 +11,7 @@ from pytest import approx
 
 import shaketable
 from shaketable.analysis.run_traces import StoredTraces
-from shaketable.core.errors import CancelledError
+from shaketable.core.errors import Stopped
 from shaketable.film.marks import Marks, write_marks
 from shaketable.runs.film import open_filmed
 from support.film_truth import building, exported_scores
@@ -107,7 +107,7 @@ def test_nothing_is_stored_after_a_mistake_or_a_cancel(cli, shaken):
         done = cli("import", path, *options)
         assert done.status == 2 and words in done.err
     cancel = Event()
-    with pytest.raises(CancelledError):
+    with pytest.raises(Stopped):
         shaketable.import_logs(path, marks=marks, out="a", cancel=cancel, progress=lambda *_: cancel.set())
     assert {each.name for each in Path().iterdir()} == {"a.toml", "b.toml"}
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from shaketable.bench.process.messages import Began, Stopped
-from shaketable.core.errors import InputError, RigError
+from shaketable.bench.process.messages import Began
+from shaketable.core.errors import InputError, RigError, Stopped
 from shaketable.lessons import Prompt, load_lesson, run_lesson, shipped_lessons
 from shaketable.lessons.collect import collect_handouts
 from shaketable.lessons.engine import lesson

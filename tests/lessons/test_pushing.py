@@ -5,7 +5,7 @@ from pytest import approx, raises
 from scipy import signal
 
 import shaketable
-from shaketable.bench.process.messages import Stopped
+from shaketable.core.errors import Stopped
 from shaketable.lessons import run_lesson
 from support import logs, records
 from support.buildings import building

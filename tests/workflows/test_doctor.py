@@ -9,9 +9,8 @@ import pytest
 from shaketable.bench.jobs.positioning import NotCentred
 from shaketable.bench.jobs.survey import Found
 from shaketable.bench.jobs.trial import Trial
-from shaketable.bench.process.messages import Stopped
 from shaketable.cli import board as commands
-from shaketable.core.errors import InputError, RigError
+from shaketable.core.errors import InputError, RigError, Stopped
 from shaketable.device.wire.codes import State
 from shaketable.rig import Channel, load_rig
 from shaketable.sim.port import SimulatedPort

@@ -10,8 +10,8 @@ import pytest
 from shaketable import load_rig, make_motion, open_run
 from shaketable.analysis.live import LiveComparison
 from shaketable.analysis.live_traces import LiveTraces
-from shaketable.bench.process.messages import Ports, Stopped
-from shaketable.core.errors import InputError
+from shaketable.bench.process.messages import Ports
+from shaketable.core.errors import InputError, Stopped
 from shaketable.workflows.live import events
 from shaketable.workflows.live.session import LiveSession
 

@@ -4,14 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, get_args
 
-from shaketable.bench.process.messages import Stopped
 from shaketable.contests.description import ContestRules, load_rules
 from shaketable.contests.folder import RECORD_FILE, Contest
 from shaketable.contests.ladder import make_ladder
 from shaketable.contests.record import RULINGS, RulingOrder, Standing
 from shaketable.contests.shaking import require_same_table, shake_next
 from shaketable.contests.towers import check_towers
-from shaketable.core.errors import InputError, RigError
+from shaketable.core.errors import InputError, RigError, Stopped
 from shaketable.core.messages import spell
 from shaketable.core.terms import OUT
 from shaketable.rig import Rig

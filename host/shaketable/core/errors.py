@@ -55,8 +55,10 @@ class RigError(ShakeTableError):
     exit_status = 3
 
 
-class CancelledError(ShakeTableError):
-    """The user stopped work that does not use the table."""
+class Stopped(ShakeTableError):
+    """The user stopped or cancelled the work, or it was interrupted."""
+
+    exit_status = 130
 
 
 def wrong_kind(given: object, wanted: str, cure: str) -> InputError:

@@ -20,7 +20,7 @@ from pathlib import Path
 from subprocess import TimeoutExpired
 from typing import IO, Any, BinaryIO, ParamSpec, TypeVar, cast
 
-from shaketable.core.errors import CancelledError, ShakeTableError
+from shaketable.core.errors import ShakeTableError, Stopped
 from shaketable.core.processes import pipes_to_parent, received, send, start_child, tell_child
 
 Arguments = ParamSpec("Arguments")
@@ -91,7 +91,7 @@ class WorkerPool:
     def serving(self, interrupt: threading.Event | None = None) -> Iterator[None]:
         """Within this block, this thread's calls of `heavy` functions go to the workers.
 
-        Setting ``interrupt`` ends such a call as Ctrl-C would, and it raises CancelledError.
+        Setting ``interrupt`` ends such a call as Ctrl-C would, and it raises Stopped.
         """
         pool_before, interrupt_before = _pool.set(self), _interrupt.set(interrupt)
         try:
@@ -182,7 +182,7 @@ class _Worker:
         self._send(call)
         while True:
             if interrupt is not None and interrupt.is_set():
-                raise CancelledError("Cancelled.")
+                raise Stopped("Cancelled.")
             if cancel is not None and cancel.is_set():
                 self._send(_CANCEL)
                 cancel = None

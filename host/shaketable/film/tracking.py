@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from shaketable.core.errors import CancelledError, InputError
+from shaketable.core.errors import InputError, Stopped
 from shaketable.film.decoding import Film
 from shaketable.film.geometry import floor_slope
 from shaketable.film.marks import Marks
@@ -42,7 +42,7 @@ def track(film: Film, marks: Marks, progress: Progress | None = None, cancel: Ev
     with closing(film.frames(marks.start_s, marks.end_s, grey=True)) as frames:
         for stamp_s, picture in frames:
             if cancel is not None and cancel.is_set():
-                raise CancelledError("Tracking was cancelled.")
+                raise Stopped("Tracking was cancelled.")
             grey = _shrunk(picture, shrink)
             targets = targets or _targets(film, marks, grey, shrink)
             fixed = [target.follow(grey, camera_px + step_px) for target in targets[levels:]]

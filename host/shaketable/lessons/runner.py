@@ -6,8 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from shaketable.analysis.comparison import Comparison
-from shaketable.bench.process.messages import Stopped
-from shaketable.core.errors import InputError
+from shaketable.core.errors import InputError, Stopped
 from shaketable.core.offload import heavy
 from shaketable.lessons.actions import MissedPluck, expected_s, perform
 from shaketable.lessons.description import Lesson, Step

@@ -9,8 +9,8 @@ import numpy as np
 
 from shaketable.analysis.comparison import FROM, TO, compare, scored_window
 from shaketable.analysis.prediction import spans_in
-from shaketable.bench.process.messages import SHAKING, Stopped
-from shaketable.core.errors import InputError, RigError
+from shaketable.bench.process.messages import SHAKING
+from shaketable.core.errors import InputError, RigError, Stopped
 from shaketable.core.levels import Level
 from shaketable.core.messages import Message, Term, joined, option
 from shaketable.core.offload import heavy

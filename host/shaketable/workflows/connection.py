@@ -14,9 +14,9 @@ from shaketable.bench.jobs.positioning import Centre, Connect, Home, Jog, NotCen
 from shaketable.bench.jobs.recorder import Label
 from shaketable.bench.jobs.shake import Shake
 from shaketable.bench.process.handle import Bench
-from shaketable.bench.process.messages import Began, Block, Health, JobEvent, Ports, Stage, Stopped
+from shaketable.bench.process.messages import Began, Block, Health, JobEvent, Ports, Stage
 from shaketable.bench.process.session import Job
-from shaketable.core.errors import InputError, RigError
+from shaketable.core.errors import InputError, RigError, Stopped
 from shaketable.core.messages import Message, Term, option
 from shaketable.core.names import MANIFEST_FILE
 from shaketable.core.places import runs_folder

@@ -11,8 +11,7 @@ import numpy as np
 from shaketable.analysis.cautions import run_cautions
 from shaketable.analysis.comparison import Comparison, compare
 from shaketable.analysis.tracing import aligned_acceleration
-from shaketable.bench.process.messages import Stopped
-from shaketable.core.errors import InputError, RigError
+from shaketable.core.errors import InputError, RigError, Stopped
 from shaketable.core.files import check_target
 from shaketable.core.messages import Message, Term, joined
 from shaketable.core.results import Result, plain

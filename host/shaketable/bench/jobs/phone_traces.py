@@ -7,9 +7,10 @@ from typing import cast
 
 import numpy as np
 
-from shaketable.bench.process.messages import PhoneTrace, PhoneTraces, Stopped
+from shaketable.bench.process.messages import PhoneTrace, PhoneTraces
 from shaketable.bench.process.session import Job, Session
 from shaketable.bench.sources.phones import Phones, trouble_words
+from shaketable.core.errors import Stopped
 from shaketable.core.units import G_M_S2
 from shaketable.device.phones.phone import Phone
 from shaketable.rig import Rig

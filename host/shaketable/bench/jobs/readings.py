@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from shaketable.bench.jobs.listen import undriven_feed
 from shaketable.bench.jobs.recorder import Label
-from shaketable.bench.process.messages import SensorReadings, Stopped
+from shaketable.bench.process.messages import SensorReadings
 from shaketable.bench.process.session import Job, Session
 from shaketable.bench.sources.base import Feed
+from shaketable.core.errors import Stopped
 from shaketable.core.units import G_M_S2
 from shaketable.rig import Rig
 

@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.bench.process.messages import Began, Block, Stopped
+from shaketable.bench.process.messages import Began, Block
 from shaketable.bench.process.session import Session
 from shaketable.bench.safety.symptoms import Abort
 from shaketable.bench.sources.base import Feed
-from shaketable.core.errors import InputError, RigError, ShakeTableError
+from shaketable.core.errors import InputError, RigError, ShakeTableError, Stopped
 from shaketable.core.messages import Message
 from shaketable.rig import Rig
 from shaketable.runs import Manifest, RunWriter

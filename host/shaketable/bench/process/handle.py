@@ -9,10 +9,10 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar, cast
 
-from shaketable.bench.process.messages import Done, Health, JobEvent, Stop, Stopped
+from shaketable.bench.process.messages import Done, Health, JobEvent, Stop
 from shaketable.bench.process.session import Job, Session
 from shaketable.bench.process.suspension import pass_on_suspension
-from shaketable.core.errors import RigError
+from shaketable.core.errors import RigError, Stopped
 from shaketable.core.processes import end_child, received, start_child, tell_child
 from shaketable.device.link.port import Port
 

@@ -7,14 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from shaketable.core.errors import ShakeTableError
 from shaketable.runs import Manifest
-
-
-class Stopped(ShakeTableError):
-    """The user stopped the work, or it was interrupted."""
-
-    exit_status = 130
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from dataclasses import replace
 from typing import ClassVar, Generic, TypeVar
 
-from shaketable.bench.process.messages import Done, Health, JobEvent, Ports, Stage, Stop, Stopped
+from shaketable.bench.process.messages import Done, Health, JobEvent, Ports, Stage, Stop
 from shaketable.bench.sources.base import Source, open_source
-from shaketable.core.errors import InputError, RigError, ShakeTableError
+from shaketable.core.errors import InputError, RigError, ShakeTableError, Stopped
 from shaketable.core.messages import Message
 from shaketable.core.terms import LISTEN, PORT, SENSOR_PORT
 from shaketable.device.link.controller import Controller

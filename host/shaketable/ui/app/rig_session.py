@@ -8,8 +8,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 
 from shaketable.analysis.comparison import Comparison
-from shaketable.bench.process.messages import Ports, SineState, Stopped
-from shaketable.core.errors import InputError
+from shaketable.bench.process.messages import Ports, SineState
+from shaketable.core.errors import InputError, Stopped
 from shaketable.core.offload import WorkerPool, heavy
 from shaketable.rig import DEFAULT_RIG, NO_MODEL, Rig, load_rig, shipped_rigs
 from shaketable.rig.store import model_only_notes

@@ -9,9 +9,8 @@ from typing import Literal
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFrame, QWidget
 
-from shaketable.bench.process.messages import Stopped
 from shaketable.core.defects import Defect, as_ours
-from shaketable.core.errors import InputError
+from shaketable.core.errors import InputError, Stopped
 from shaketable.core.messages import spell
 from shaketable.ui.widgets.basic import TextLine, button, column, label, row, scrolling
 from shaketable.ui.widgets.theme import apply_style, theme

@@ -5,7 +5,7 @@ from functools import partial
 from threading import Event
 from typing import TypeVar
 
-from shaketable.core.errors import CancelledError
+from shaketable.core.errors import Stopped
 from shaketable.ui.app.rig_session import RigSession
 from shaketable.ui.widgets.notices import Notice
 
@@ -33,7 +33,7 @@ class Wait:
 
         def failed(error: Exception) -> None:
             self._show(None)
-            if not isinstance(error, CancelledError):
+            if not isinstance(error, Stopped):
                 session.notify_error(error)
 
         self._cancel = Event()
@@ -44,7 +44,7 @@ class Wait:
     def report(self, stage: str, fraction: float) -> None:
         """The ``progress`` for the work's thread. It ends work that has been cancelled."""
         if self._cancel.is_set():
-            raise CancelledError("Cancelled.")
+            raise Stopped("Cancelled.")
         said = f"{self._words}… {stage}: {fraction:.0%}"
         if said != self._said:
             self._said = said

@@ -1,8 +1,7 @@
 """The first test of a new table: with the belt off, prove that each way of stopping the motor works."""
 
 from shaketable.bench.jobs.belt_off import RockMotor
-from shaketable.bench.process.messages import Stopped
-from shaketable.core.errors import RigError
+from shaketable.core.errors import RigError, Stopped
 from shaketable.core.messages import Message
 from shaketable.core.terms import FLASH
 from shaketable.device.link.faults import fault_in

@@ -14,18 +14,8 @@ from shaketable.analysis.live_traces import LiveTraces
 from shaketable.analysis.run_traces import RunTraces, StoredTraces
 from shaketable.bench.jobs.listen import EndListening
 from shaketable.bench.jobs.live_sine import SineDemand
-from shaketable.bench.process.messages import (
-    Began,
-    Block,
-    Health,
-    JobEvent,
-    Ports,
-    SineState,
-    Stage,
-    Stopped,
-    VirtualBlock,
-)
-from shaketable.core.errors import RigError
+from shaketable.bench.process.messages import Began, Block, Health, JobEvent, Ports, SineState, Stage, VirtualBlock
+from shaketable.core.errors import RigError, Stopped
 from shaketable.core.offload import WorkerPool
 from shaketable.core.places import runs_folder
 from shaketable.motion import Plan

@@ -77,7 +77,7 @@ class Tasks:
     ) -> None:
         """Run ``work`` on a thread. Its result goes to ``done``, or its error to ``failed``.
 
-        Setting ``interrupt`` ends its ``heavy`` functions with a CancelledError.
+        Setting ``interrupt`` ends its ``heavy`` functions with Stopped.
         """
 
         began_s = time.monotonic()

@@ -7,7 +7,7 @@ from threading import Event
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QWidget
 from shiboken6 import isValid
 
-from shaketable.core.errors import CancelledError
+from shaketable.core.errors import Stopped
 from shaketable.film.decoding import Film, Frame
 from shaketable.film.marks import Marks
 from shaketable.rig import NO_MODEL, load_rig
@@ -84,5 +84,5 @@ class TrackingForm(MarksForm):
     def _failed(self, error: Exception) -> None:
         if isValid(self):
             self._set_working(False)
-        if not isinstance(error, CancelledError):
+        if not isinstance(error, Stopped):
             self.refuse(error)
