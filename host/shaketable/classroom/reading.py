@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from shaketable.classroom.messages import Measured
 from shaketable.core.messages import spell
 from shaketable.core.names import MARKS_FILE
+from shaketable.core.progress import Progress
 
 if TYPE_CHECKING:
     from shaketable.film.marks import Marks
@@ -23,7 +24,6 @@ FILM = "film"
 LOGS = ("table", "roof")
 _NICENESS = 10
 
-Progress = Callable[[str, float], None]
 Point = tuple[float, float]
 
 

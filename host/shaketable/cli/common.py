@@ -13,6 +13,7 @@ import typer
 from shaketable.cli.terminal import is_terminal
 from shaketable.cli.waiting import LINE
 from shaketable.core.messages import spell
+from shaketable.core.progress import Progress
 from shaketable.core.results import plain
 
 if TYPE_CHECKING:
@@ -141,7 +142,7 @@ def ask(question: str, **options: Any) -> Any:
 
 
 @contextmanager
-def progress(label: str = "Working") -> Iterator[Callable[[str, float], None]]:
+def progress(label: str = "Working") -> Iterator[Progress]:
     """Name a wait, and yield ``report(stage, fraction)``: a bar on a terminal, else a line for each stage reported."""
     on_terminal = is_terminal(sys.stderr)
     logged = ""

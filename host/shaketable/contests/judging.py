@@ -12,9 +12,10 @@ from shaketable.contests.shaking import require_same_table, shake_next
 from shaketable.contests.towers import check_towers
 from shaketable.core.errors import InputError, RigError, Stopped
 from shaketable.core.messages import spell
+from shaketable.core.progress import Progress
 from shaketable.core.terms import OUT
 from shaketable.rig import Rig
-from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, connected, rig_of
+from shaketable.workflows.connection import Centred, Connection, RigOrConnection, connected, rig_of
 
 # "next" shakes the next level, or turns to the next team once this one is done.
 Order = Literal["next", RulingOrder, "skip", "quit"]

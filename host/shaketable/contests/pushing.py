@@ -10,11 +10,12 @@ from shaketable.contests.folder import Contest
 from shaketable.contests.record import STOPPED, Attempt
 from shaketable.core.errors import InputError
 from shaketable.core.offload import heavy
+from shaketable.core.progress import Progress
 from shaketable.core.units import G_M_S2
 from shaketable.rig import TABLE
 from shaketable.runs import Run
 from shaketable.runs.manifest import without_secrets
-from shaketable.workflows.connection import Connection, Progress
+from shaketable.workflows.connection import Connection
 from shaketable.workflows.listen import listen_on
 
 LONGEST_TURN_S = 600

@@ -10,10 +10,11 @@ from shaketable.contests.folder import Contest
 from shaketable.contests.record import STOPPED, Attempt, ShakeVerdict
 from shaketable.contests.towers import check_towers, contest_rig
 from shaketable.core.errors import InputError, ShakeTableError
+from shaketable.core.progress import Progress
 from shaketable.core.units import G_M_S2
 from shaketable.runs import Run, open_run
 from shaketable.runs.manifest import MANIFEST_FILE, without_secrets, write_manifest
-from shaketable.workflows.connection import Connection, Interrupted, Progress
+from shaketable.workflows.connection import Connection, Interrupted
 
 _IN_PROCESS = "the simulated table"
 _ON_A_PORT = {"simulated": "a simulator on a port", "emulated": "an emulated board", "hardware": "a real table"}

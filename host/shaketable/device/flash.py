@@ -11,6 +11,7 @@ from intelhex import IntelHex, IntelHexError
 from shaketable.core.errors import InputError, RigError, ShakeTableError
 from shaketable.core.files import bundled
 from shaketable.core.messages import Message
+from shaketable.core.progress import Progress
 from shaketable.core.terms import LIST_PORTS, WIRING_CHECK
 from shaketable.device.link.bootloader import PAGE_BYTES, Bootloader, find_bootloader
 from shaketable.device.link.device import Device
@@ -19,7 +20,6 @@ from shaketable.device.link.port import Port
 from shaketable.device.link.serial_port import SerialPort
 from shaketable.device.wire.codes import BAUD_RATES
 
-Progress = Callable[[str, float], None]
 Opener = Callable[[Sequence[int]], Port]  # resets the board, and opens its port at the first of these rates
 
 FLASH_WARNING = (

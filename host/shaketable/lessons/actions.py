@@ -7,6 +7,7 @@ from pathlib import Path
 from shaketable.analysis.cautions import run_cautions
 from shaketable.bench.jobs.shake import UNSETTLED
 from shaketable.core.errors import InputError, RigError
+from shaketable.core.progress import Progress
 from shaketable.lessons.description import Step
 from shaketable.lessons.filming import film_a_pluck
 from shaketable.lessons.measures import MOTOR_MARGIN_S, Observation
@@ -19,7 +20,7 @@ from shaketable.runs.manifest import MANIFEST_FILE
 from shaketable.substructuring.plan import on_ground
 from shaketable.workflows.calibrate import calibrate_live
 from shaketable.workflows.changes import what_changed
-from shaketable.workflows.connection import Connection, Progress, completed
+from shaketable.workflows.connection import Connection, completed
 from shaketable.workflows.hybrid import hybrid_on
 from shaketable.workflows.motor import motor_on
 from shaketable.workflows.pluck import pluck_live, pluck_run

@@ -8,6 +8,7 @@ import numpy as np
 
 from shaketable.core.files import check_target
 from shaketable.core.offload import heavy
+from shaketable.core.progress import Progress
 from shaketable.lessons.description import Lesson
 from shaketable.lessons.engine import measure_only
 from shaketable.lessons.homework import Homework
@@ -17,7 +18,6 @@ from shaketable.model import required_model
 from shaketable.present.html.pages import html_target, render, write_page
 from shaketable.present.values import ResultTable
 from shaketable.rig.building import Building
-from shaketable.workflows.connection import Progress
 
 _WIDE_COLUMNS = 6
 _NARROW_COLUMNS = 8

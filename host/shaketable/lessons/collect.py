@@ -14,6 +14,7 @@ from shaketable.core.errors import InputError
 from shaketable.core.files import check_target
 from shaketable.core.messages import Message, joined, spell
 from shaketable.core.offload import heavy
+from shaketable.core.progress import Progress
 from shaketable.core.ranges import Range
 from shaketable.core.text import read_text
 from shaketable.lessons.design_marks import mark_designs
@@ -23,7 +24,6 @@ from shaketable.lessons.marking import Marker
 from shaketable.lessons.tasks import Key, is_right, unseal
 from shaketable.present.spreadsheet import write_csv
 from shaketable.rig.problems import refuse_newer
-from shaketable.workflows.connection import Progress
 
 _LARGEST_BYTES = 50_000_000
 _RECORD = re.compile(rf"""<script\b[^<>]{{0,200}}\bid=["']?{RECORD_ID}[^<>]{{0,200}}>([^<]*)</script>""", re.IGNORECASE)

@@ -13,6 +13,7 @@ from pydantic import Field
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.messages import joined, option
 from shaketable.core.offload import heavy
+from shaketable.core.progress import Progress
 from shaketable.core.units import G_M_S2
 from shaketable.lessons.assignment import AssignedMotion, Assignment, Prices
 from shaketable.lessons.handout import HANDOUT_FORMAT, RECORD_ID
@@ -27,7 +28,7 @@ from shaketable.rig.parts import BraceSpec, DamperSpec, part_data
 from shaketable.rig.problems import validated
 from shaketable.rig.section import Positive, Section
 from shaketable.workflows.calibrate import calibrate_live
-from shaketable.workflows.connection import Connection, Progress
+from shaketable.workflows.connection import Connection
 from shaketable.workflows.predict import predict
 
 REASONS = option("reasons", "--reasons", "Our reasons")

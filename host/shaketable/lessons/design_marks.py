@@ -13,11 +13,11 @@ import numpy as np
 
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message
+from shaketable.core.progress import Progress
 from shaketable.lessons.assignment import Assignment, keys_folder, load_assignment
 from shaketable.lessons.design import Entry, Trial, part_lines, peaks_of
 from shaketable.rig.problems import validated
 from shaketable.sim.as_built import built_storeys
-from shaketable.workflows.connection import Progress
 from shearframe import ModelError
 
 _DESIGN_MARKS = 80

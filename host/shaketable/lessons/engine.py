@@ -11,6 +11,7 @@ from typing import Any
 
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.messages import Message, option
+from shaketable.core.progress import Progress
 from shaketable.lessons.description import Lesson, Step
 from shaketable.lessons.evidence import evidence_of
 from shaketable.lessons.findings import Account, Findings, LessonResult, prompt_of
@@ -23,7 +24,7 @@ from shaketable.lessons.store import load_lesson, remember
 from shaketable.lessons.tasks import MarkedTask, checked_readings
 from shaketable.rig import Rig
 from shaketable.runs import claim_folder
-from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, connected, rig_of
+from shaketable.workflows.connection import Centred, Connection, RigOrConnection, connected, rig_of
 
 _LOGS = option("logs", "--logs", "Two phones record it")
 _QUANTITY = re.compile(r"\d+\.\d+|\d+(?= ?(%|Hz|N/m|mm))")  # a warning may quote what a task asks for

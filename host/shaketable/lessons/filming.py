@@ -9,13 +9,14 @@ import numpy as np
 
 from shaketable.core.errors import InputError
 from shaketable.core.messages import joined
+from shaketable.core.progress import Progress
 from shaketable.core.units import TICK_HZ
 from shaketable.film.container import is_film
 from shaketable.lessons.description import Step
 from shaketable.lessons.measures import Observation
 from shaketable.rig import Rig
 from shaketable.sim.as_built import built_frame, built_heights_m
-from shaketable.workflows.connection import Connection, Progress
+from shaketable.workflows.connection import Connection
 from shaketable.workflows.filming import film_motion
 from shaketable.workflows.importing import import_logs
 

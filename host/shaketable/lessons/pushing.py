@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from shaketable.core.errors import InputError
+from shaketable.core.progress import Progress
 from shaketable.lessons.description import Lesson, Step
 from shaketable.lessons.measures import Observation
 from shaketable.lessons.planner import Planner
 from shaketable.rig import NO_MODEL, TABLE, Rig
 from shaketable.runs import Run
 from shaketable.sim.as_built import built_frame
-from shaketable.workflows.connection import Connection, Progress, completed
+from shaketable.workflows.connection import Connection, completed
 from shaketable.workflows.importing import import_logs
 from shaketable.workflows.listen import listen_on
 

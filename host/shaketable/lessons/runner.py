@@ -8,6 +8,7 @@ from pathlib import Path
 from shaketable.analysis.comparison import Comparison
 from shaketable.core.errors import InputError, Stopped
 from shaketable.core.offload import heavy
+from shaketable.core.progress import Progress
 from shaketable.lessons.actions import MissedPluck, expected_s, perform
 from shaketable.lessons.description import Lesson, Step
 from shaketable.lessons.filming import import_film
@@ -18,7 +19,7 @@ from shaketable.lessons.pushing import import_pushes
 from shaketable.lessons.tasks import TaskPrompt, TaskSheet, task_prompts
 from shaketable.present.values import Picture
 from shaketable.runs.labels import relabel
-from shaketable.workflows.connection import Connection, Progress
+from shaketable.workflows.connection import Connection
 
 Ask = Callable[[Prompt], str | None]
 AskReadings = Callable[[TaskSheet], Mapping[str, str | float] | None]

@@ -1,6 +1,6 @@
 """A filmed run with its model drawn on it: any instant, the peak, or a short film. It loads OpenCV."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ from shaketable.analysis.response import roof_displacement
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.levels import Level
+from shaketable.core.progress import Progress
 from shaketable.film.decoding import STAMP_TOLERANCE_S, Film, Frame, open_film
 from shaketable.film.encoding import write_film
 from shaketable.film.opencv import Picture
@@ -68,7 +69,7 @@ class Replay:
         path: str | Path,
         speed: float = 1.0,
         overwrite: bool = False,
-        progress: Callable[[str, float], None] | None = None,
+        progress: Progress | None = None,
     ) -> None:
         """Write an .mp4 with the roof's sway under the picture. Of a long run, it has the part around the peak."""
         own = Replay(self.comparison, self.film.path if self.film else None)  # this one may be playing meanwhile

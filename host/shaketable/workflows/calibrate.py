@@ -14,6 +14,7 @@ from shaketable.core.errors import InputError, RigError, Stopped
 from shaketable.core.levels import Level
 from shaketable.core.messages import Message, Term, joined, option
 from shaketable.core.offload import heavy
+from shaketable.core.progress import Progress
 from shaketable.core.terms import OUT, PORT, SENSOR_PORT, WIRING_CHECK
 from shaketable.motion import Plan
 from shaketable.rig import TABLE, Rig, RigLike, load_rig
@@ -21,7 +22,7 @@ from shaketable.runs import Run, RunsLike, each_run, open_run, run_or_folder
 from shaketable.runs.calibration import Calibration
 from shaketable.runs.calibration_files import PROBE_FOLDER, SWEEPS_FOLDER, runs_in, store_calibration
 from shaketable.workflows.calibration_data import calibration_of, shaking_of, table_warnings
-from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, completed, connected, rig_of
+from shaketable.workflows.connection import Centred, Connection, RigOrConnection, completed, connected, rig_of
 from shaketable.workflows.excitation import blind_plan, probe_plan, sized_plan
 from shaketable.workflows.masses import MASSES, Masses, own_rig, weighed
 from shaketable.workflows.measured import refuse_unused, sample_warnings

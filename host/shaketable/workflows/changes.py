@@ -8,13 +8,13 @@ import numpy as np
 
 from shaketable.core.errors import InputError
 from shaketable.core.offload import heavy
+from shaketable.core.progress import Progress
 from shaketable.core.results import Result, plain
 from shaketable.runs import Run, RunLike, run_or_folder
 from shaketable.runs.calibration import Calibration
 from shaketable.runs.calibration_files import has_calibration, load_calibration
 from shaketable.runs.manifest import MANIFEST_FILE
 from shaketable.workflows.calibrate import calibrate_runs
-from shaketable.workflows.connection import Progress
 from shaketable.workflows.masses import MASSES, Masses
 from shearframe.brief import brief
 from shearframe.identify import StoreyChange

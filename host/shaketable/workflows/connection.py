@@ -20,6 +20,7 @@ from shaketable.core.errors import InputError, RigError, Stopped
 from shaketable.core.messages import Message, Term, option
 from shaketable.core.names import MANIFEST_FILE
 from shaketable.core.places import runs_folder
+from shaketable.core.progress import Progress
 from shaketable.core.terms import CENTRED, PHONES, PORT, SENSOR_PORT
 from shaketable.device.link.discovery import resolve_port
 from shaketable.device.link.port import Port
@@ -33,7 +34,6 @@ from shaketable.workflows.finishing import finished
 from shaketable.workflows.phones import line_up, placed_phones, with_phones
 from shearframe.brief import brief
 
-Progress = Callable[[str, float], None]
 OnEvent = Callable[[JobEvent], None]
 Centred = bool | Callable[[], bool]
 Result = TypeVar("Result")

@@ -11,6 +11,7 @@ import numpy as np
 from shaketable.core.errors import InputError
 from shaketable.core.levels import TABLE, Level
 from shaketable.core.messages import Message, option
+from shaketable.core.progress import Progress
 from shaketable.core.terms import RIG
 from shaketable.film.findings import OPEN_ENDED, Kind
 from shaketable.film.marks import Marks, read_marks
@@ -41,7 +42,7 @@ def store_film(
     keep_film: bool,
     title: str,
     notes: str,
-    progress: Callable[[str, float], None] | None,
+    progress: Progress | None,
     cancel: Event | None,
 ) -> tuple[Path, tuple[str, ...]]:
     """Measure a film and store it as a run. Returns the run's folder, and what was assumed."""
@@ -66,7 +67,7 @@ def store_film(
     return folder, assumptions
 
 
-def _by_percent(progress: Callable[[str, float], None]) -> Callable[[float], None]:
+def _by_percent(progress: Progress) -> Callable[[float], None]:
     """A report for every frame would flood a worker's pipe."""
     reported = -1
 

@@ -1,6 +1,6 @@
 """Filming the simulated rig, so that a film can be tried with no table and no camera."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from shaketable.core.errors import InputError
 from shaketable.core.files import check_target
 from shaketable.core.messages import Message
 from shaketable.core.offload import heavy
+from shaketable.core.progress import Progress
 from shaketable.core.terms import SHAKE
 from shaketable.core.units import TICK_HZ
 from shaketable.film.container import check_writable_kind
@@ -33,7 +34,7 @@ def film_run(
     path: str | Path,
     *,
     overwrite: bool = False,
-    progress: Callable[[str, float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Path:
     """Film what the simulated table and building did in a run, from a tripod. Returns the file of its marks."""
     run = open_run(run)
@@ -56,7 +57,7 @@ def film_motion(
     camera: "Camera | None" = None,
     *,
     overwrite: bool = False,
-    progress: Callable[[str, float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Path:
     """The same for a motion and forces at the ticks, as `true_motion` takes them."""
     check_writable_kind(path)

@@ -8,6 +8,7 @@ from shaketable.analysis.hybrid import GROUND
 from shaketable.bench.jobs.hybrid import ClosedLoop, PlayHybrid, TimeTheLoop
 from shaketable.bench.jobs.recorder import Label
 from shaketable.core.offload import heavy
+from shaketable.core.progress import Progress
 from shaketable.core.units import TICK_HZ
 from shaketable.motion import Motion, make_motion
 from shaketable.rig import Rig
@@ -16,15 +17,7 @@ from shaketable.runs.manifest import RecordedHybrid
 from shaketable.substructuring.plan import HybridPlan, calibration_advice, plan_hybrid
 from shaketable.substructuring.probe import plan_probe
 from shaketable.substructuring.rehearsal import rehearse
-from shaketable.workflows.connection import (
-    Centred,
-    Connection,
-    Progress,
-    RigOrConnection,
-    connected,
-    recorded_motion,
-    rig_of,
-)
+from shaketable.workflows.connection import Centred, Connection, RigOrConnection, connected, recorded_motion, rig_of
 from shaketable.workflows.preview import MotionRequest
 from shaketable.workflows.shake import rig_with_faults
 

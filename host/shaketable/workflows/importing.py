@@ -1,6 +1,6 @@
 """Making a run from the logs of other sensors."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +13,7 @@ from shaketable.core.errors import InputError
 from shaketable.core.levels import Level
 from shaketable.core.messages import Message, Parameter, joined, spell
 from shaketable.core.offload import heavy
+from shaketable.core.progress import Progress
 from shaketable.core.results import Result
 from shaketable.core.terms import LEVELS, TIME_STEP, UNIT
 from shaketable.film.container import is_film
@@ -69,7 +70,7 @@ def import_logs(
     keep_film: bool = False,
     title: str = "",
     notes: str = "",
-    progress: Callable[[str, float], None] | None = None,
+    progress: Progress | None = None,
     cancel: Event | None = None,
 ) -> Imported:
     """Store a film or sensor logs as a run: one log with a column for each level, or one for each, table first.

@@ -9,8 +9,9 @@ from shaketable.bench.jobs.listen import Listen
 from shaketable.bench.jobs.recorder import Label
 from shaketable.core.errors import InputError
 from shaketable.core.messages import option
+from shaketable.core.progress import Progress
 from shaketable.runs import Manifest, Run
-from shaketable.workflows.connection import Connection, Progress, RigOrConnection, connected
+from shaketable.workflows.connection import Connection, RigOrConnection, connected
 
 LONGEST_S = 4 * 3600
 SECONDS = option("seconds", "--seconds", "Record")

@@ -12,11 +12,12 @@ from shaketable.bench.jobs.live_sine import PlayLiveSine, SineDemand
 from shaketable.bench.jobs.recorder import Label
 from shaketable.core.levels import DAMPER
 from shaketable.core.offload import heavy
+from shaketable.core.progress import Progress
 from shaketable.model import model_of
 from shaketable.rig import Rig
 from shaketable.runs import Manifest, Run
 from shaketable.runs.manifest import RecordedMotion
-from shaketable.workflows.connection import Connection, Progress
+from shaketable.workflows.connection import Connection
 from shearframe.measure.peaks import peaks
 from shearframe.measure.spectra import Segment, welch
 

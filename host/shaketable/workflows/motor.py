@@ -9,6 +9,7 @@ from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.levels import Level
 from shaketable.core.messages import Message, Term, option, rig_key
+from shaketable.core.progress import Progress
 from shaketable.core.terms import PORT
 from shaketable.core.units import TICK_HZ
 from shaketable.model import Peaks, required_model
@@ -16,7 +17,7 @@ from shaketable.motion import REST_AFTER_S, REST_BEFORE_S, Motion, plan_from_arr
 from shaketable.motion.limits import building_usages
 from shaketable.rig import Rig, load_rig
 from shaketable.runs import Run
-from shaketable.workflows.connection import Connection, Progress
+from shaketable.workflows.connection import Connection
 from shaketable.workflows.predict import Prediction, forced_step_s, predict_forces
 from shearframe import unbalance_force
 

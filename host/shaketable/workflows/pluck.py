@@ -18,6 +18,7 @@ from shaketable.core.formats import write_number_csv
 from shaketable.core.levels import Level
 from shaketable.core.messages import Term, joined
 from shaketable.core.offload import heavy
+from shaketable.core.progress import Progress
 from shaketable.core.results import Result, plain
 from shaketable.core.terms import OUT, PHONES, PORT, SENSOR_PORT
 from shaketable.core.units import G_M_S2, TICK_HZ
@@ -27,7 +28,7 @@ from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import level_name
 from shaketable.runs import RunLike, open_run
 from shaketable.sim.as_built import built_frame, built_heights_m
-from shaketable.workflows.connection import Centred, Connection, Progress, RigOrConnection, completed, connected, rig_of
+from shaketable.workflows.connection import Centred, Connection, RigOrConnection, completed, connected, rig_of
 from shaketable.workflows.listen import SECONDS, listen_on
 from shaketable.workflows.measured import refuse_unused, sample_warnings, trusted
 from shearframe import ModelError

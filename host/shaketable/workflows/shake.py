@@ -6,6 +6,7 @@ from pathlib import Path
 from shaketable.analysis.comparison import Comparison, compare
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message, Term, option
+from shaketable.core.progress import Progress
 from shaketable.core.terms import HYBRID, RIG
 from shaketable.motion import Motion, Plan, plan_from_arrays
 from shaketable.rig import Rig
@@ -13,15 +14,7 @@ from shaketable.rig.store import model_only_notes
 from shaketable.runs import Run, RunLike, open_run
 from shaketable.runs.run import FORCES
 from shaketable.sim.faults import with_faults
-from shaketable.workflows.connection import (
-    Centred,
-    Connection,
-    Progress,
-    RigOrConnection,
-    connected,
-    planned,
-    rig_of,
-)
+from shaketable.workflows.connection import Centred, Connection, RigOrConnection, connected, planned, rig_of
 
 _FAULTS = option("faults", "--fault", "Faults")
 _SERVE = Term("`shaketable sim`", "`shaketable sim`", "the simulated rig")

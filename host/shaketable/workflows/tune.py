@@ -14,6 +14,7 @@ from shaketable.analysis.tracing import aligned_acceleration
 from shaketable.core.errors import InputError, RigError, Stopped
 from shaketable.core.files import check_target
 from shaketable.core.messages import Message, Term, joined
+from shaketable.core.progress import Progress
 from shaketable.core.results import Result, plain
 from shaketable.motion import Motion, Plan
 from shaketable.motion.tuned import write_tuned
@@ -24,7 +25,6 @@ from shaketable.workflows.connection import (
     TEXT_SENSORS,
     Centred,
     Connection,
-    Progress,
     RigOrConnection,
     connected,
     planned,

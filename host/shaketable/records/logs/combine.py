@@ -1,7 +1,7 @@
 """Sensor logs, in one file or a file for each level, brought on to one clock and one even grid."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.messages import Message
+from shaketable.core.progress import Progress
 from shaketable.core.terms import SHAKE
 from shaketable.records.detect import PROVIDER
 from shaketable.records.logs.axes import find_directions
@@ -81,7 +82,7 @@ def read_logs(
     unit: str | None = None,
     dt_s: float | None = None,
     same_clock: bool = False,
-    progress: Callable[[str, float], None] | None = None,
+    progress: Progress | None = None,
 ) -> Logs:
     """Read logs, the table's first. The options are those of `shaketable.import_logs`."""
     files = _distinct(paths)

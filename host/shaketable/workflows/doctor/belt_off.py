@@ -3,12 +3,13 @@
 from shaketable.bench.jobs.belt_off import RockMotor
 from shaketable.core.errors import RigError, Stopped
 from shaketable.core.messages import Message
+from shaketable.core.progress import Progress
 from shaketable.core.terms import FLASH
 from shaketable.device.link.faults import fault_in
 from shaketable.device.wire.codes import IN_MOTION, Fault
 from shaketable.device.wire.reports import Status
 from shaketable.rig import Rig
-from shaketable.workflows.connection import Connection, Progress
+from shaketable.workflows.connection import Connection
 from shaketable.workflows.doctor.findings import CheckStep, Finding
 
 BELT_OFF_INTRO = (

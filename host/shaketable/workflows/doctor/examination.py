@@ -10,12 +10,13 @@ from shaketable.bench.jobs.survey import FindSensors, ReadAtRest
 from shaketable.bench.jobs.trial import TrialHome
 from shaketable.core.errors import InputError, RigError
 from shaketable.core.messages import Message
+from shaketable.core.progress import Progress
 from shaketable.core.terms import LISTEN
 from shaketable.device.firmware_notes import RENEW_FIRMWARE, known_defect
 from shaketable.device.terms import REVERSE, STROKE
 from shaketable.rig import Channel, Rig, save_rig
 from shaketable.rig.sensors import MAX_SENSORS
-from shaketable.workflows.connection import Connection, Progress
+from shaketable.workflows.connection import Connection
 from shaketable.workflows.doctor import ruler, scale
 from shaketable.workflows.doctor.at_rest import ExaminedSensor, judge_found, judge_rest, noise_trouble, sort_found
 from shaketable.workflows.doctor.findings import STEPS, Finding

@@ -12,9 +12,10 @@ from shaketable.bench.process.messages import JobEvent, Stage
 from shaketable.bench.process.session import Job
 from shaketable.core.arrays import Array
 from shaketable.core.errors import RigError
+from shaketable.core.progress import Progress
 from shaketable.motion.base import Steps
 from shaketable.rig import Rig
-from shaketable.workflows.connection import Connection, Progress
+from shaketable.workflows.connection import Connection
 from shaketable.workflows.doctor.at_rest import ExaminedSensor
 from shaketable.workflows.doctor.signals import lines_of, mm_per_g, tone
 from shearframe.measure.gains import Gains
