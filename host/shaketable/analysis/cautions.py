@@ -11,7 +11,7 @@ from shaketable.rig import TABLE, Rig
 from shaketable.rig.spans import level_name, spans_between
 from shaketable.runs import Run
 from shearframe.measure.free_modes import Aliases
-from shearframe.measure.ringing import true_runs
+from shearframe.measure.gaps import true_runs
 
 _FAULTY_GAIN = 0.15  # between two sensors; the poorest parts are within 10 %
 _FAULTY_LAG_S = 0.008  # more than lining two logs up leaves

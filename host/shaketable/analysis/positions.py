@@ -22,8 +22,8 @@ from shearframe.measure.drift import Allowance, Cause, Peak
 from shearframe.measure.drift.peak import RANGE_SIGMAS, spread
 from shearframe.measure.first_mode import ROCKING, first_mode
 from shearframe.measure.free_modes import Aliases
+from shearframe.measure.gaps import true_runs
 from shearframe.measure.positions import released_mode, settled
-from shearframe.measure.ringing import true_runs
 
 _STILL_SIGMAS = 8  # from the lowest reading of a still table to the highest
 _BRIDGED_CYCLES = 0.4  # a longer gap may hide a peak

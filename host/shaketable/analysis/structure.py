@@ -15,7 +15,7 @@ from shearframe.brief import brief
 from shearframe.measure.drift import Peak
 from shearframe.measure.first_mode import Resonance, first_mode
 from shearframe.measure.free_modes import Aliases
-from shearframe.measure.ringing import true_runs
+from shearframe.measure.gaps import true_runs
 
 _LONGEST_S = 120.0  # of a longer record, the strongest part of this length shows the mode
 _BRIDGED_S = 0.05  # the longest gap that a fit may cross

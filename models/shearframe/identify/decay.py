@@ -11,7 +11,8 @@ from shearframe.identify.guard import guarded
 from shearframe.identify.shaking import Shaking
 from shearframe.measure.decrement import Decrement, Disturbance, decrement
 from shearframe.measure.free_modes import Aliases
-from shearframe.measure.ringing import FEWEST_PEAKS, FEWEST_SAMPLES, filled, find_ringing, was_pushed
+from shearframe.measure.gaps import filled
+from shearframe.measure.ringing import FEWEST_PEAKS, FEWEST_SAMPLES, find_ringing, was_pushed
 
 _ENOUGH_PEAKS = 6  # with fewer, Student's t alone widens an interval by more than half
 _MOSTLY = 0.5  # of the roof's energy

@@ -7,7 +7,7 @@ import scipy  # its subpackages load on first use, and some take a second
 
 from shearframe.arguments import Array
 from shearframe.brief import brief
-from shearframe.measure.ringing import true_runs
+from shearframe.measure.gaps import true_runs
 from shearframe.measure.spectra import Segment
 
 SHORTEST_SEGMENT = 96  # samples; a shorter one is used up by its own unknown start

@@ -8,6 +8,7 @@ from scipy import fft
 
 from shearframe.arguments import Array, Mask
 from shearframe.measure.free_modes import Aliases, without_folds
+from shearframe.measure.gaps import filled, true_runs
 from shearframe.measure.noise import noise_rms
 from shearframe.measure.peaks import resonances, summit
 from shearframe.measure.spectra import coherence, cross_spectra, fourier_amplitude, power
@@ -217,23 +218,6 @@ def was_pushed(floor_m_s2: Array, table_m_s2: Array, dt_s: float) -> bool:
     size = _span(dt_s)
     sway = np.sqrt(np.abs(scipy.ndimage.uniform_filter1d(floor**2, size)))
     return bool(((sway[size:] > _LEAP * sway[:-size]) & (sway[size:] > _LEAP_TO * sway.max())).any())
-
-
-def filled(values: Array) -> Array:
-    """A signal without its mean, and with a curve drawn through each NaN."""
-    known = np.flatnonzero(np.isfinite(values))
-    if len(known) <= 1:
-        return np.zeros_like(values)
-    if len(known) == len(values):
-        return np.asarray(values - values.mean())
-    curve = scipy.interpolate.CubicSpline(known, values[known])(np.clip(np.arange(len(values)), known[0], known[-1]))
-    return np.asarray(np.clip(curve, values[known].min(), values[known].max()) - values[known].mean())
-
-
-def true_runs(mask: Mask) -> list[tuple[int, int]]:
-    """The start and the stop of each unbroken run of True."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
-    return list(zip(edges[::2].tolist(), edges[1::2].tolist(), strict=True))
 
 
 def _drives(table: Array, floor: Array, dt_s: float) -> bool:

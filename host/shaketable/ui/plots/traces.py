@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QGraphicsItem, QGraphicsRectItem, QStyleOptionGrap
 from shaketable.core.arrays import Array
 from shaketable.ui.plots.strokes import Kind, line_style, pen, polygon, stroke
 from shaketable.ui.widgets.theme import TINY, theme
+from shearframe.measure.gaps import true_runs
 
 if TYPE_CHECKING:
     from shaketable.ui.plots.plot import Plot
@@ -84,8 +85,7 @@ class Curve(PaintedItem):
         if self._in_order and len(x) > 2 * self.rect().width():
             x, y = _extremes_of_columns(x, y)
         present = (np.abs(x) < _FAR_PIXELS) & ~np.isnan(y)
-        edges = np.flatnonzero(np.diff(present, prepend=False, append=False))
-        lines = [polygon(x[start:end], y[start:end]) for start, end in edges.reshape(-1, 2)]
+        lines = [polygon(x[start:end], y[start:end]) for start, end in true_runs(present)]
         stroke(painter, lines, line_style(self.kind, self._plot.weight))
 
 

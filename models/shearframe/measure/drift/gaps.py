@@ -11,7 +11,7 @@ from scipy import fft
 
 from shearframe.arguments import Array, Mask
 from shearframe.measure import TINY
-from shearframe.measure.ringing import true_runs
+from shearframe.measure.gaps import true_runs
 
 _REACH_S = 0.5
 _NEIGHBOURS = 24  # each side: the nearest samples, and then ever fewer out to the reach
