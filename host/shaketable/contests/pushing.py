@@ -10,7 +10,6 @@ from shaketable.contests.folder import Contest
 from shaketable.contests.record import STOPPED, Attempt
 from shaketable.core.errors import InputError
 from shaketable.core.offload import heavy
-from shaketable.core.progress import Progress
 from shaketable.core.units import G_M_S2
 from shaketable.rig import TABLE
 from shaketable.runs import Run
@@ -23,9 +22,7 @@ _CALLED_WITHIN_S = 1.0  # the pushes between a fall and the judge's press were n
 _TYPE_IT = "Type the result instead."
 
 
-def push_turn(
-    contest: Contest, connection: Connection, name: str, *, fell: Callable[[], bool], progress: Progress | None = None
-) -> Attempt:
+def push_turn(contest: Contest, connection: Connection, name: str, *, fell: Callable[[], bool]) -> Attempt:
     """Record while a team's tower is pushed harder and harder, and store the strength that it stood through.
 
     Args:
@@ -33,7 +30,6 @@ def push_turn(
         connection: The open sensors. ``connection.send(EndListening())`` ends the turn.
         name: The team.
         fell: Asked once the turn has ended: whether the judge has called a collapse.
-        progress: Called with the stage in words and the fraction done.
 
     Returns:
         The turn, as recorded. It is void if it was cut short with no call, or if its strength cannot be told.
@@ -50,7 +46,7 @@ def push_turn(
     folder = contest.folder / contest.run_name(team, "by-hand")
     connection.rig = own_rig.undescribed()
     try:
-        run = listen_on(connection, LONGEST_TURN_S, folder, open_ended=True, title=team, progress=progress)
+        run = listen_on(connection, LONGEST_TURN_S, folder, open_ended=True, title=team)
     finally:
         connection.rig = own_rig
     attempt = Attempt(team=team, level=1, run=folder.name).model_copy(update=_finding(run, fell()))

@@ -1,6 +1,6 @@
 """Calibrate a building: from stored runs, or by shaking it first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -232,9 +232,8 @@ def calibrate_live(
     model: ModelChoice = "auto",
     progress: Progress | None = None,
     cancel: Event | None = None,
-    shake: Callable[[Plan], Run] | None = None,
 ) -> Calibration:
-    """Probe, shake and fit. The two runs go under ``out`` if it is given. ``shake`` replaces how a plan is played."""
+    """Probe, shake and fit. The two runs go under ``out`` if it is given."""
     rig = session.rig
     require_calibratable(rig, masses_kg, mass_uncertainty_kg)
     if out is not None and Path(out).exists() and (not Path(out).is_dir() or any(Path(out).iterdir())):
@@ -249,8 +248,6 @@ def calibrate_live(
 
         _end_if_set(cancel)
         try:
-            if shake is not None:
-                return completed(shake(plan))
             return completed(session.shake(plan, out and Path(out) / folder, progress=follow))
         except Stopped as stop:
             raise CalibrationCancelled("The calibration was stopped.", stop.cure) from None

@@ -12,7 +12,6 @@ from shaketable.bench.jobs.live_sine import PlayLiveSine, SineDemand
 from shaketable.bench.jobs.recorder import Label
 from shaketable.core.levels import DAMPER
 from shaketable.core.offload import heavy
-from shaketable.core.progress import Progress
 from shaketable.model import model_of
 from shaketable.rig import Rig
 from shaketable.runs import Manifest, Run
@@ -22,26 +21,17 @@ from shearframe.measure.peaks import peaks
 from shearframe.measure.spectra import Segment, welch
 
 
-def live_sine(
-    connection: Connection,
-    out: str | Path | None = None,
-    *,
-    frequency_hz: float = 2.0,
-    amplitude_g: float = 0.02,
-    title: str = "",
-    notes: str = "",
-    progress: Progress | None = None,
-) -> Run:
+def live_sine(connection: Connection, *, frequency_hz: float, amplitude_g: float) -> Run:
     """Play and record a sine until it ends. Another thread steers it with ``connection.send(SineDemand(...))``."""
     rig = connection.rig
     first = SineDemand(frequency_hz, amplitude_g)
     seed = connection.fresh_seed()
-    label = Label(title, notes, motion=RecordedMotion(name="live sine", recipe={"kind": "live sine"}))
+    label = Label(motion=RecordedMotion(name="live sine", recipe={"kind": "live sine"}))
 
     def work(folder: Path) -> Manifest:
-        return connection.drive(lambda centred: PlayLiveSine(rig, folder, {}, label, seed, centred, first), progress)
+        return connection.drive(lambda centred: PlayLiveSine(rig, folder, {}, label, seed, centred, first), None)
 
-    return connection.record(out, title or "live sine", work)
+    return connection.record(None, "live sine", work)
 
 
 @heavy

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import asdict, astuple, dataclass, fields, replace
 from pathlib import Path
-from threading import Event
 from typing import Any
 
 import numpy as np
@@ -181,7 +180,6 @@ def pluck_live(
     level: str | None = None,
     out: str | Path | None = None,
     progress: Progress | None = None,
-    cancel: Event | None = None,
 ) -> Pluck:
     """Record with the table still. A person plucks a real building; the simulator plucks its own."""
     rig = session.rig
@@ -193,8 +191,6 @@ def pluck_live(
     doing = "Plucking the simulated building" if session.in_process else "Pull the top floor aside, and let go"
 
     def follow(stage: str, fraction: float) -> None:
-        if cancel is not None and cancel.is_set() and not session.stopped:
-            session.stop()
         if progress is not None:
             progress(doing if stage in (SHAKING, LISTENING) else stage, fraction)
 
