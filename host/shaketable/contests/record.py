@@ -2,13 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
-from datetime import datetime
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from shaketable.contests.description import MEASURED_UNIT, ContestRules, Team
-from shaketable.core.formats import Words
+from shaketable.core.formats import Words, created_now
 from shaketable.rig import Rig
 from shaketable.rig.section import NonNegative, Section
 from shaketable.runs.manifest import RecordedMotion, Source
@@ -117,7 +116,7 @@ class ContestRecord(Section):
     """The rules, and every shake in order. ``source``, ``rehearsal`` and ``rig`` are settled by the first shake."""
 
     format: int = Field(RECORD_FORMAT, ge=1)
-    created: str = Field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
+    created: str = Field(default_factory=created_now)
     rules: ContestRules
     motions: tuple[RecordedMotion, ...] = ()
     source: Source | None = None

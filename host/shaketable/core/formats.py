@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO
 
@@ -27,6 +28,11 @@ def _keep_message(value: Any, validate: Callable[[Any], str]) -> str:
 
 # A field that may hold a `Message`. Pydantic would make a plain string of it.
 Words = Annotated[str, WrapValidator(_keep_message)]
+
+
+def created_now() -> str:
+    """The local time in ISO 8601, as a stored ``created`` has it."""
+    return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
 def write_json(path: Path, model: BaseModel, indent: int | None = None, exclude: Any = None) -> None:

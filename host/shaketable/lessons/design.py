@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, NamedTuple, Self
@@ -11,6 +10,7 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import Field
 
 from shaketable.core.errors import InputError, RigError
+from shaketable.core.formats import created_now
 from shaketable.core.messages import joined, option
 from shaketable.core.offload import heavy
 from shaketable.core.progress import Progress
@@ -238,7 +238,7 @@ def hand_in(
         "group_number": homework.number,
         "class_code": homework.class_code,
         "frame_code": homework.frame_code,
-        "created": datetime.now().astimezone().isoformat(timespec="seconds"),
+        "created": created_now(),
         "source": "simulated",
         "prediction": f"{entry.predicted_drift_mm:.3g} mm",
         "results": {"model_drift_ratio": trial.drift_ratio if math.isfinite(trial.drift_ratio) else None},

@@ -4,12 +4,12 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from shaketable.core.errors import InputError, RigError
+from shaketable.core.formats import created_now
 from shaketable.core.messages import Message, option
 from shaketable.core.progress import Progress
 from shaketable.lessons.description import Lesson, Step
@@ -255,7 +255,7 @@ def _conclude(
         runs=tuple(observed.run for observed in observations if observed.run),
         afterwards=planner.afterwards(runner.on_table),
         handout=handout,
-        created=datetime.now().astimezone().isoformat(timespec="seconds"),
+        created=created_now(),
     )
 
 

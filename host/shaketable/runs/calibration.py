@@ -1,7 +1,6 @@
 """A calibration: the building as measured, and the rig that it gives."""
 
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from shaketable import __version__
-from shaketable.core.formats import Words
+from shaketable.core.formats import Words, created_now
 from shaketable.core.levels import Level
 from shaketable.core.results import Result, plain
 from shaketable.rig import Rig
@@ -152,7 +151,7 @@ class Calibration(Result, _CalibrationPart):
     """
 
     format: int = Field(CALIBRATION_FORMAT, ge=1)
-    created: str = Field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
+    created: str = Field(default_factory=created_now)
     version: str = __version__
     source: Source
     run_dirs: tuple[Path, ...] = Field(min_length=1)

@@ -1,7 +1,6 @@
 """What a run was: everything but its samples."""
 
 import platform
-from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -14,7 +13,7 @@ from shaketable import __version__
 from shaketable.core.arrays import Array
 from shaketable.core.errors import InputError
 from shaketable.core.files import replacing
-from shaketable.core.formats import Words, write_json
+from shaketable.core.formats import Words, created_now, write_json
 from shaketable.core.messages import Message
 from shaketable.core.names import MANIFEST_FILE as MANIFEST_FILE
 from shaketable.core.terms import IMPORT, LISTEN, SHAKE
@@ -172,7 +171,7 @@ class Manifest(_ManifestPart):
     """The contents of manifest.json. See docs/files.md."""
 
     format: int = Field(1, ge=1)
-    created: str = Field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
+    created: str = Field(default_factory=created_now)
     versions: dict[str, str] = Field(default_factory=_versions)
     source: Source
     outcome: Outcome = "interrupted"  # until the run has ended in some better way
