@@ -223,7 +223,7 @@ class Connection:
     def drive(
         self, job: Callable[[bool], Job[Result]], progress: Progress | None = None, on_event: OnEvent | None = None
     ) -> Result:
-        """`call` for ``job(centred)``, which moves the table.
+        """`call` for ``job(centred)``, which moves the table, with the same ``progress`` and ``on_event``.
 
         The user's word that the table is centred holds once: after a lost position it must be given again.
         """

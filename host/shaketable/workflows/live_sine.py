@@ -29,7 +29,7 @@ def live_sine(connection: Connection, *, frequency_hz: float, amplitude_g: float
     label = Label(motion=RecordedMotion(name="live sine", recipe={"kind": "live sine"}))
 
     def work(folder: Path) -> Manifest:
-        return connection.drive(lambda centred: PlayLiveSine(rig, folder, {}, label, seed, centred, first), None)
+        return connection.drive(lambda centred: PlayLiveSine(rig, folder, {}, label, seed, centred, first))
 
     return connection.record(None, "live sine", work)
 
