@@ -1,4 +1,8 @@
-"""Lines a motion up in time with a measurement of it, by cross-correlation."""
+"""Lines a motion up in time with a measurement of it, by cross-correlation.
+
+Unlike `shearframe.measure.alignment.align` it knows the sign, and that the sensors started first. Without those, a
+steady sine would match as well half a cycle away.
+"""
 
 from typing import NamedTuple
 
@@ -10,15 +14,15 @@ from shaketable.core.arrays import Array
 from shaketable.core.units import TICK_HZ
 from shaketable.signals.drift import filtered
 from shaketable.signals.interpolation import between_samples
+from shearframe.measure.alignment import best_clock_ratio
 
 _CLOCK_ERROR = 0.015  # two ceramic resonators, or a rate measured by the host
 _LAGS_PER_SAMPLE = 8
 _LONGEST_DRIVE_LAG_S = 0.05
 
 
-class _Alignment(NamedTuple):
+class _Match(NamedTuple):
     correlation: float
-    clock_ratio: float
     delay_samples: float
 
 
@@ -46,16 +50,14 @@ def on_sensor_clock(target_m_s2: Array, table_m_s2: Array, rate_hz: float, band_
     def sampled(clock_ratio: float, delay_samples: float, samples: int) -> Array:
         return np.asarray(np.nan_to_num(curve((np.arange(samples) - delay_samples) * clock_ratio / rate_hz)))
 
-    def match(clock_ratio: float) -> _Alignment:
+    def match(clock_ratio: float) -> _Match:
         cross = measured * fft.rfft(sampled(clock_ratio, 0, length), size).conj()
         correlation = fft.irfft(cross, _LAGS_PER_SAMPLE * size)
         lag = int(np.argmax(correlation[: _LAGS_PER_SAMPLE * count]))  # the sensors started before the motion
-        return _Alignment(float(correlation[lag]) * clock_ratio**0.5, clock_ratio, lag / _LAGS_PER_SAMPLE)
+        return _Match(float(correlation[lag]) * clock_ratio**0.5, lag / _LAGS_PER_SAMPLE)
 
-    best = max(map(match, 1 + np.linspace(-_CLOCK_ERROR, _CLOCK_ERROR, 31)))
-    for width in (1e-3, 2e-4, 4e-5):
-        best = max(map(match, best.clock_ratio + np.linspace(-width, width, 9)))
-    return sampled(best.clock_ratio, best.delay_samples, count)
+    clock_ratio = best_clock_ratio(lambda ratio: match(ratio).correlation, _CLOCK_ERROR)
+    return sampled(clock_ratio, match(clock_ratio).delay_samples, count)
 
 
 def without_delay(target: Array, achieved: Array, rate_hz: float) -> Array:

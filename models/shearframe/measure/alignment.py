@@ -4,6 +4,7 @@
 other, which a single decaying swing also allows.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,8 @@ from shearframe.arguments import Array
 from shearframe.measure import TINY
 from shearframe.measure.peaks import summit
 
-_CLOCK_RATIOS = 1 + np.linspace(-0.012, 0.012, 25)  # a board with a ceramic resonator is up to about 0.5 % off
+_CLOCK_ERROR = 0.012  # a board with a ceramic resonator is up to about 0.5 % off
+_CLOCK_STEPS = (1e-3, 2e-4, 4e-5)  # of the ratio: the first search's step, and how far each finer one reaches
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,15 @@ def align(first: Array, first_hz: float, second: Array, second_hz: float) -> Ali
             rival=float(summit(sizes, others[0])[1] / whole) if others else 0.0,
         )
 
-    rough = max(map(at_ratio, _CLOCK_RATIOS), key=lambda found: found.likeness).clock_ratio
-    step = _CLOCK_RATIOS[1] - _CLOCK_RATIOS[0]
-    fine = scipy.optimize.minimize_scalar(lambda ratio: -at_ratio(ratio).likeness, bounds=(rough - step, rough + step))
-    return at_ratio(float(fine.x))
+    return at_ratio(best_clock_ratio(lambda ratio: at_ratio(ratio).likeness, _CLOCK_ERROR))
+
+
+def best_clock_ratio(score: Callable[[float], float], error: float) -> float:
+    """The ratio of two clocks, within about ``error`` of 1, that scores highest.
+
+    It searches ever finer grids, since the score jumps as the best delay moves from sample to sample.
+    """
+    best = max(1 + np.linspace(-error, error, 2 * round(error / _CLOCK_STEPS[0]) + 1), key=score)
+    for reach in _CLOCK_STEPS:
+        best = max(best + np.linspace(-reach, reach, 9), key=score)
+    return float(best)
