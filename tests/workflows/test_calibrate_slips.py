@@ -7,6 +7,7 @@ import pytest
 from scipy.signal import butter, sosfilt
 
 from shaketable import Rig, calibrate, compare, import_logs, predict
+from shaketable.core.errors import Stopped
 from shaketable.runs.calibration_files import load_calibration
 from shearframe import Isolator, ShearFrame, respond
 
@@ -38,6 +39,20 @@ def test_a_sliding_bearing_is_fitted_with_no_calibration_of_the_bare_frame(tmp_p
     assert load_calibration(tmp_path / "fitted").calibrated_rig == found.calibrated_rig
     assert np.isnan(predict(rig=found.calibrated_rig).level_permanent_m).all()
     assert compare(shaken(frame, ON_BEARING, tmp_path / "blind", 1), found.calibrated_rig).drifts[0].nrmse < 0.15
+
+
+def test_the_fit_of_a_sliding_bearing_is_reported_and_can_be_stopped(tmp_path):
+    fractions = []
+
+    def progress(stage, fraction):
+        fractions.append(fraction)
+        if "slides" in stage:
+            raise Stopped("Stopped.")
+
+    frame = replace(BARE, isolator=Isolator(1.0, 300.0, 1.0, yield_shear_n=1.0, hardening_ratio=0.2))
+    with pytest.raises(Stopped):
+        calibrate(shaken(frame, ON_BEARING, tmp_path / "run"), progress=progress)
+    assert fractions == sorted(fractions)
 
 
 def test_a_linear_bearing_on_an_unknown_frame_gets_no_slips(tmp_path):

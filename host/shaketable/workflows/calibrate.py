@@ -168,7 +168,7 @@ def calibrate_runs(
             found = identify_parts(shakings, frame, levels, shared_clock=shared_clock, progress=report)
             if model == "auto":
                 known = described.building.calibrated is not None
-                found = with_sliding_bearing(found, shakings, levels, frame_known=known)
+                found = with_sliding_bearing(found, shakings, levels, frame_known=known, progress=report)
         else:
             found = identify(
                 shakings,

@@ -75,7 +75,7 @@ def identify_parts(
         storeys = np.repeat([False, True, False, False], [len(block) for block in start.blocks])
         held, errors = _settled(_best_start(start, parts, prior), parts, spectra, prior.only(~storeys))
 
-        stage("Working out the uncertainty", 0.7, 1.0)
+        stage("Working out the uncertainty", 0.7, 0.9)
         freed, _ = _settled(held.candidate, parts, spectra, prior)
         misfit = DriftErrors(parts, lowest_hz, acceleration_weight=1.0).unexplained(held.candidate, errors.noise)
         # Under an isolator the storeys' own drift is lost in the noise, so only the first sensor's is judged.

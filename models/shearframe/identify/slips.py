@@ -1,6 +1,6 @@
 """A bearing that slides, as one more effect: tried where the fit is poor, and kept if it predicts what was left out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +12,7 @@ from shearframe.identify.guard import guarded
 from shearframe.identify.in_time import NO_FIT, Overlay, TimeFit, fit_in_time
 from shearframe.identify.intervals import UNKNOWN_STIFFNESS
 from shearframe.identify.parts import part_finding, part_fit
+from shearframe.identify.progress import reported_to, stage
 from shearframe.identify.result import Identification
 from shearframe.identify.shaking import Shaking, segments
 from shearframe.identify.verdict import POOR_FIT
@@ -26,17 +27,27 @@ TRIAL_SCALES = np.geomspace(1 / 30, 30, 13)  # of the described storeys
 
 @guarded
 def with_sliding_bearing(
-    found: Identification, shakings: Sequence[Shaking], levels: Sequence[str], *, frame_known: bool
+    found: Identification,
+    shakings: Sequence[Shaking],
+    levels: Sequence[str],
+    *,
+    frame_known: bool,
+    progress: Callable[[str, float], None],
 ) -> Identification:
     """The result of `identify_parts`, with a bearing that slides if that earns its place.
 
     If that fit failed, and the frame is not known from a calibration, its storeys are scaled together.
+    ``progress`` goes on from where that fit's ended.
     """
-    frame = found.frame
-    if frame.isolator is None or frame.damper or not (found.failures or found.misfit > POOR_FIT):
+    if found.frame.isolator is None or found.frame.damper or not (found.failures or found.misfit > POOR_FIT):
         return found
-    frame = replace(frame, slips=tuple(slip for slip in frame.slips if slip.storey))
-    scaled = bool(found.failures) and not frame_known
+    with reported_to(progress):
+        stage("Trying a bearing that slides", 0.9, 1.0)
+        return _tried(found, shakings, levels, scaled=bool(found.failures) and not frame_known)
+
+
+def _tried(found: Identification, shakings: Sequence[Shaking], levels: Sequence[str], scaled: bool) -> Identification:
+    frame = replace(found.frame, slips=tuple(slip for slip in found.frame.slips if slip.storey))
     raft_kg = float(frame.level_mass_kg[0])
     parts = [segment for shaking in shakings for segment in segments(shaking)]
     sensors = [frame.levels.index(level) for level in levels]
