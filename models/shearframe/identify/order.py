@@ -42,11 +42,6 @@ class SensorOrder:
         """Whether the sensors were shown to be right as they are."""
         return self.decided and not self.warnings
 
-    @property
-    def table_reversed(self) -> bool:
-        """Whether every floor opposes the table, so that the table's sensor is the one at fault."""
-        return len(self.signs) > 1 and all(sign < 0 for sign in self.signs)
-
 
 def check_sensor_order(
     table_m_s2: ArrayLike | None, floors_m_s2: ArrayLike, dt_s: float, *, names: Sequence[str] | None = None

@@ -20,7 +20,7 @@ def test_any_order_and_signs_are_put_right_and_a_right_one_passes(seed):
 def test_when_every_floor_opposes_the_table_it_is_the_table_that_is_named():
     shaking = measure(random_building(2), seconds=12)
     found = check_sensor_order(-shaking.table_m_s2, shaking.floors_m_s2, shaking.dt_s)
-    assert found.table_reversed and [warning[:18] for warning in found.warnings] == ["The table's sensor"]
+    assert set(found.signs) == {-1} and [warning[:18] for warning in found.warnings] == ["The table's sensor"]
 
 
 @pytest.mark.parametrize("samples", [0, 10, 2000])
