@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 
 from shaketable.analysis.comparison import compare
-from shaketable.core.errors import InputError, RigError
+from shaketable.core.errors import InputError, RigError, Stopped
 from shaketable.rig import load_rig
 from shaketable.runs import open_run
 from shaketable.runs.calibration_files import load_calibration
-from shaketable.workflows.calibrate import CalibrationCancelled, calibrate, calibrate_live
+from shaketable.workflows.calibrate import calibrate, calibrate_live
 from shaketable.workflows.changes import what_changed
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.excitation import blind_plan, probe_plan
@@ -119,7 +119,7 @@ def test_a_pluck_gives_the_first_mode_and_can_be_calibrated_from():
 
 def test_cancelling_stops_the_table_and_keeps_the_probe(tmp_path):
     cancel = Event()
-    with Connection() as connection, pytest.raises(CalibrationCancelled):
+    with Connection() as connection, pytest.raises(Stopped):
         calibrate_live(connection, out="run", cancel=cancel, progress=lambda stage, share: share > 0 and cancel.set())
     assert open_run("run/probe").outcome == "stopped" and not (tmp_path / "run" / "sweeps").exists()
 

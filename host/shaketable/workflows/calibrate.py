@@ -35,10 +35,6 @@ MODEL = option("model", "--model", "Model")
 SIZING_DAMPING = (0.003, 0.02)
 
 
-class CalibrationCancelled(Stopped):
-    """The caller's ``cancel`` was set."""
-
-
 def calibrate(
     *runs: RunsLike,
     rig: RigOrConnection = None,
@@ -250,7 +246,7 @@ def calibrate_live(
         try:
             return completed(session.shake(plan, out and Path(out) / folder, progress=follow))
         except Stopped as stop:
-            raise CalibrationCancelled("The calibration was stopped.", stop.cure) from None
+            raise Stopped("The calibration was stopped.", stop.cure) from None
 
     def fitting(stage: str, fraction: float) -> None:
         if progress is not None:
@@ -289,7 +285,7 @@ def require_calibratable(
 
 def _end_if_set(cancel: Event | None) -> None:
     if cancel is not None and cancel.is_set():
-        raise CalibrationCancelled("The calibration was cancelled.")
+        raise Stopped("The calibration was cancelled.")
 
 
 def _require_one_building(runs: Sequence[Run], rig: Rig) -> None:
