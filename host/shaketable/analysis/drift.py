@@ -31,8 +31,7 @@ def run_drift(
     blind = TABLE not in run.levels and is_driven(run)
     columns = [run.levels.index(TABLE) if TABLE in run.levels else tops[0], *tops]
     levels_m_s2 = measured_m_s2[:, columns] * [TABLE in run.levels or blind, *[True] * len(tops)]
-    # Braking leaves half a jolt in the last samples, which no filter can carry on. A fall has cut them off already.
-    braking = 0 if run.manifest.cause == "fallen" else run.samples - samples_followed(run)
+    braking = _samples_braking(run)
     stood = slice(0, samples_stood(run) - braking)
     drift = measure_drift(
         levels_m_s2[stood, 0] if TABLE in run.levels or blind else None,
@@ -98,11 +97,22 @@ def samples_followed(run: Run) -> int:
     steps = run.motion.get("steps")
     if run.outcome == "completed" or steps is None or len(steps) < run.samples:
         return run.samples
-    tail = slice(max(0, run.samples - round(_LONGEST_BRAKING_S * run.rate_hz)), run.samples)
+    moved = np.diff(run.position_steps, prepend=0)
+    # The record may go on after the stop, to see whether the building fell.
+    stopped = int(np.flatnonzero(moved).max(initial=0))
+    tail = slice(max(0, stopped - round(_LONGEST_BRAKING_S * run.rate_hz)), run.samples)
     # The position that comes with a sample is the setpoint before it.
     planned = np.diff(steps, prepend=[0, 0])[tail]
-    strayed = np.flatnonzero(np.diff(run.position_steps, prepend=0)[tail] != planned)
-    return tail.start + int(strayed[0]) - 1 if len(strayed) and tail.start else run.samples
+    strayed = np.flatnonzero(moved[tail] != planned)
+    return max(0, tail.start + int(strayed[0]) - 1) if len(strayed) else run.samples
+
+
+def _samples_braking(run: Run) -> int:
+    """Those that end the record in half a jolt, which no filter can carry on. A fall has cut them off already."""
+    longest = round(_LONGEST_BRAKING_S * run.rate_hz)
+    if run.manifest.cause == "fallen" or run.samples <= longest + 1:
+        return 0
+    return min(run.samples - samples_followed(run), longest + 1)
 
 
 def _clocks(run: Run, measured_m_s2: Array) -> list[Clock] | None:
