@@ -106,7 +106,9 @@ def only_free_decays(shaking: Shaking) -> tuple[Shaking, list[str]]:
     """
     roof = shaking.floors_m_s2[:, -1]
     table = shaking.table_m_s2 if np.nan_to_num(shaking.table_m_s2).any() else None
-    if np.isfinite(roof).sum() < FEWEST_SAMPLES or (table is not None and not was_pushed(roof, table, shaking.dt_s)):
+    if np.isfinite(roof).sum() < FEWEST_SAMPLES:
+        return shaking, []
+    if table is not None and not was_pushed(shaking.floors_m_s2, table, shaking.dt_s):
         return shaking, []
     free = np.zeros(len(roof), dtype=bool)
     if ringing := find_ringing(roof, table, shaking.dt_s):

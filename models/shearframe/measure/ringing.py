@@ -206,17 +206,20 @@ def find_ringing(
     return Ringing(trace, measured_table, fine_s, rough_hz, noise, crests * fine_s, amplitudes, decays, aliases)
 
 
-def was_pushed(floor_m_s2: Array, table_m_s2: Array, dt_s: float) -> bool:
+def was_pushed(floors_m_s2: Array, table_m_s2: Array, dt_s: float) -> bool:
     """Whether something other than the table set the building going: its sway leapt, and the table never moved.
 
     The whole record is judged, since at a resonance a table that seems still can drive the building hard.
     """
-    floor = filled(floor_m_s2)
+    lowest, roof = (filled(floors_m_s2[:, sensor]) for sensor in (0, -1))
     table = filled(table_m_s2)
-    if table.std() > _QUIET_RECORD * (noise_rms(table).value + STILL * floor.std()) or _drives(table, floor, dt_s):
+    if table.std() > _QUIET_RECORD * (noise_rms(table).value + STILL * roof.std()):
+        return False
+    # The roof of a tall frame follows too late, and in too few of the frequencies, to show it.
+    if _drives(table, roof, dt_s) or _drives(table, lowest, dt_s):
         return False
     size = _span(dt_s)
-    sway = np.sqrt(np.abs(scipy.ndimage.uniform_filter1d(floor**2, size)))
+    sway = np.sqrt(np.abs(scipy.ndimage.uniform_filter1d(roof**2, size)))
     return bool(((sway[size:] > _LEAP * sway[:-size]) & (sway[size:] > _LEAP_TO * sway.max())).any())
 
 
