@@ -64,9 +64,9 @@ def select_effects(likelihood: Likelihood, plain: FrameFit, allowed: Sequence[Bl
     fit = plain
     if "joints" in allowed and not plain.errors.fits:
         first, start = _far_start(likelihood, plain, allowed)
-        richer = likelihood.fit(start, (first,))
-        if is_needed(first, richer, plain.candidate, likelihood):
-            fit = richer
+        if not _is_trifling(first, start):
+            richer = likelihood.fit(start, (first,))
+            fit = richer if is_needed(first, richer, plain.candidate, likelihood) else plain
     untried = [effect for effect in allowed if effect not in fit.effects]
     for _ in range(_MOST_TRIALS):
         effect = _most_promising(likelihood, fit, untried)
@@ -189,11 +189,15 @@ def _excess(likelihood: Likelihood, candidate: Candidate, noise: float) -> float
     return 2 * max(float(np.sum(np.abs(errors) ** 2)) - noise * errors.size, 0.0)
 
 
+def _is_trifling(effect: Block, candidate: Candidate) -> bool:
+    if effect == "joints":
+        return bool(candidate[effect] < JOINT_SCALE / _RIGID_JOINT_RATIO)
+    return effect == "mass" and bool(np.ptp(candidate[effect]) < _LEAST_MASS_ERROR)
+
+
 def is_needed(effect: Block, richer: FrameFit, simpler: Candidate, likelihood: Likelihood) -> bool:
     """Whether a fit is better with an effect than without: beyond chance, and on data that it was not fitted to."""
-    if effect == "joints" and richer.candidate[effect] < JOINT_SCALE / _RIGID_JOINT_RATIO:
-        return False
-    if effect == "mass" and np.ptp(richer.candidate[effect]) < _LEAST_MASS_ERROR:
+    if _is_trifling(effect, richer.candidate):
         return False
     others = [other for other in richer.effects if other not in with_dependants(effect)]
     prior = likelihood.freeing(simpler, others).only(~simpler.layout.mask(effect))

@@ -112,7 +112,9 @@ def coarse_fits(
     frequencies_hz = np.array([start.frequencies_hz for start in starts])
     parts = band(everything, frequencies_hz.min(), frequencies_hz.max(), layout.storeys)
     parts = sorted(parts, key=lambda bins: -np.sum(np.abs(bins.floors) ** 2))[:3]
-    parts = [thinned(bins, (COARSE_BINS + 20 * layout.storeys) // len(parts)) for bins in parts]
+    # Many sensors tell the modes apart by their shapes, so fewer bins will do.
+    count = COARSE_BINS + layout.storeys * min(20, 100 // len(layout.floors))
+    parts = [thinned(bins, count // len(parts)) for bins in parts]
     weighting = white_noise(parts, 1e-4 * max(float(np.mean(np.abs(bins.floors) ** 2)) for bins in parts))
 
     def best_first(frames: Sequence[Candidate], blocks: Sequence[Block], steps: int) -> list[Candidate]:

@@ -18,6 +18,7 @@ BAND = 0.05  # misfit is taken to be one and the same error over this fraction o
 FEWEST_VALUES = 24  # in an average of squared errors
 QUIET_FRACTION = 0.25
 LOUDEST_NOISE = 10.0  # times the quietest part of the spectrum, which a sensor's own filter may have lowered
+_TRANSIENT_MOMENTS = 4  # at each end of a segment, where the fitted transient takes up the noise too
 LOWEST_HEARD = 0.7  # of the first mode; below, noise swamps the drift
 CLEAR_OF_NOISE = 4.0  # times the noise of one sensor, beyond what all the sensors' noise adds up to
 
@@ -110,6 +111,8 @@ def _noise_at_rest(errors: ComplexArray) -> float:
     Friction leaves errors at every frequency, just as noise does, but only while the building moves.
     """
     power = np.mean(np.abs(np.fft.ifft(errors, axis=0, norm="ortho")) ** 2, axis=1)
+    if len(power) > 4 * _TRANSIENT_MOMENTS:
+        power = power[_TRANSIENT_MOMENTS:-_TRANSIENT_MOMENTS]
     length = min(-(-FEWEST_VALUES // errors.shape[1]), len(power))
     return most_noise(power, length, errors.shape[1])
 

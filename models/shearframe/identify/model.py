@@ -65,13 +65,23 @@ class FrequencyResponse:
         of_sensor = (entries >= blocks["gain"].start) & (entries < blocks["mount"].stop)
         of_frame = [trial for trial, own in zip(nudged, of_sensor, strict=True) if not own]
         shares, curves = self._frame_slopes(of_frame, state, table)
+        # Those that leave the modes as they are use few of the curves, and not those of the others.
+        groups = np.split(shares, [np.count_nonzero(entries < blocks["damping"].start)])
+        used = [group.any(axis=(0, 1)) for group in groups]
+        terms = [(group.compress(own, axis=2), curves[own]) for group, own in zip(groups, used, strict=True)]
+
+        def shared(band: slice) -> ComplexArray:
+            slopes = np.concatenate([_summed(share, curve[:, band]) for share, curve in terms if len(share)])
+            slopes *= self._sensors[:, band]
+            return slopes
+
         # The kinds of a sensor's own unknowns, as far as the last that is nudged
         own_entries = entries - blocks["gain"].start
         sensors = len(self._sensors)
         kinds = own_entries[of_sensor].max(initial=-1) // sensors + 1
         read = self.predicted(state) + self.transfer * (table - self._bins.table)[:, None]
         return Slopes(
-            shared=lambda band: _summed(shares, curves[:, band]) * self._sensors[:, band],
+            shared=shared,
             own=self._by_sensor[:kinds, None] * read.T,
             places=np.where(of_sensor, own_entries - kinds * sensors, np.cumsum(~of_sensor) - 1),
         )
@@ -109,9 +119,7 @@ class FrequencyResponse:
             shares.append(np.array([trial.sensed_first_shape[:, None] for trial in nudged]) - shape)
             shares.append(shape * np.array([trial.first_mode - candidate.first_mode for trial in nudged])[:, None])
             curves += [self._stepped.beyond_linear[None], self._stepped.slopes()]
-        share = np.concatenate(shares, axis=2) / STEP
-        used = share.any(axis=(0, 1))
-        return np.ascontiguousarray(share[:, :, used]), np.concatenate(curves)[used]
+        return np.concatenate(shares, axis=2) / STEP, np.concatenate(curves)
 
     def _modes(self, omega: Array, ratios: Array) -> tuple[ComplexArray, ComplexArray]:
         """Each mode's displacement against the table's acceleration, and its free vibration: both (modes, bins)."""

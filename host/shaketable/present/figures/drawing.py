@@ -146,7 +146,8 @@ def _render(chart: Chart, file_format: str) -> bytes:
         figure = figure_of(chart)
         if file_format == "png":
             canvas: Any = FigureCanvasAgg(figure)
-            canvas.print_png(buffer, metadata={"Software": None})  # savefig would draw it twice
+            # Not savefig, which would draw it twice. The usual packing takes twice the time, to save 5 %.
+            canvas.print_png(buffer, metadata={"Software": None}, pil_kwargs={"compress_level": 3})
         else:
             figure.savefig(buffer, format=file_format)
     return buffer.getvalue()
