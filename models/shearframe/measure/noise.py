@@ -87,9 +87,12 @@ def noise_rms(readings: Array, apart: int = 1) -> Estimate[Array]:
     return Estimate(rms.reshape(shape), error.reshape(shape))
 
 
-def noise_floor(power: Array) -> float:
-    """The level of the quiet lines of an averaged spectrum, short of where a sensor's own filter hides its noise."""
-    unfiltered = power[: max(len(power) * 2 // 3, 1)]
+def noise_floor(power: Array, at_most: Array | float = math.inf) -> float:
+    """The level of the quiet lines of an averaged spectrum, short of where a sensor's own filter hides its noise.
+
+    ``at_most`` bounds the noise of each line, for a spectrum that may have no quiet ones.
+    """
+    unfiltered = np.minimum(power, at_most)[: max(len(power) * 2 // 3, 1)]
     return max(float(np.quantile(unfiltered, _QUIET_LINES)), _ROUNDING * float(power.max()))
 
 

@@ -16,6 +16,8 @@ LONGEST_WINDOW_S = 16.0
 CLEAR = 30.0  # power over the noise at which a bin of the spectrum is taken to be motion
 _DRIVES = 3.0  # the same for the table, whose coherence with the floors vouches for it
 _FOLLOWS = 0.85  # that coherence
+_UNSHARED_MARGIN = 4.0  # few windows, or one quieter sensor, put the lesser eigenvalues below the mean noise
+_ENOUGH_LINES = 200  # to find a noise floor in
 _VISIBLE = 0.05  # of the highest line, on a linear axis
 _LOWEST_HZ = 0.2
 _ROUND_RANGES_HZ = (5, 10, 15, 20, 30, 40, 60, 100, 200)
@@ -173,8 +175,15 @@ class Spectra:
 
     @cached_property
     def noise(self) -> float:
-        """The floors' power where they are quietest."""
-        return noise_floor(self.power[:, 1:].mean(axis=1))
+        """The floors' power where they are quietest. If they move at every frequency, what they do not share."""
+        floors = self.power[:, 1:]
+        if floors.shape[1] == 1:
+            return noise_floor(floors[:, 0])
+        lines = slice(None, None, 1 + len(floors) // _ENOUGH_LINES)
+        # One table drives them all, so at each frequency their motion is in the largest eigenvalue.
+        unshared = np.linalg.eigvalsh(self.cross[lines, 1:, 1:])[:, :-1].mean(axis=1)
+        at_most = np.repeat(_UNSHARED_MARGIN * unshared, lines.step)[: len(floors)]
+        return noise_floor(floors.mean(axis=1), at_most)
 
     @property
     def transfer(self) -> ComplexArray:
