@@ -3,6 +3,8 @@
 Away from its resonances a lightly damped building moves with the table or against it, so twice the phase between two
 levels is zero. A clock's offset adds a phase that grows with frequency, and the offset is the delay that removes it.
 Heavy damping looks like a delay too, except in slow shaking, which carries any building along as one body.
+A building that yields lets the shaking travel up as a wave, which is a true delay. But then it never turns from moving
+with the table to moving against it, as it does through a sharp resonance.
 """
 
 import math
@@ -45,6 +47,8 @@ _TRIFLING_S = 2 * _AGREES_S
 _BEYOND_DAMPING_S = 0.2  # no model's damping passes for so long a delay
 _SLOW_CONFIRMS = 0.3  # of the way from the best lag to the stamps', where slow shaking may put it
 _SLOW_REFUTES = 0.5  # of the way back
+_ERRORS = 3.0  # by which a lag must differ from the stamps', if no resonance shows that the damping is light
+_EITHER_WAY = 0.05  # of the frequencies, by weight: the fewest with the table and against it, that show a resonance
 
 # How a sensor's clock stands to the table's: one logger; or its own, aligned well, roughly, or not at all.
 Clock = Literal["shared", "aligned", "rough", "unknown"]
@@ -82,6 +86,7 @@ class _Phases:
     """Twice the phase between two series, once the second has been moved earlier by ``shift_s``."""
 
     frequency_hz: Array
+    phase_rad: Array
     doubled: ComplexArray  # as vectors, whose lengths are how far they can be trusted
     slow: Mask  # below the first mode
     shift_s: float
@@ -92,13 +97,19 @@ class _Phases:
         coherent = coherence(cross)[:, channel - 1]
         gain = np.sqrt(power(cross)[:, channel] / power(cross)[:, 0])
         as_one = np.logical_and.accumulate((gain > _ONE_BODY_GAIN[0]) & (gain < _ONE_BODY_GAIN[1]))
-        doubled = np.exp(2j * np.angle(cross[:, channel, 0])) * coherent**8
-        return cls(frequency_hz, doubled, as_one & (coherent > _ONE_BODY_COHERENCE), shift_s)
+        phase_rad = np.angle(cross[:, channel, 0])
+        doubled = np.exp(2j * phase_rad) * coherent**8
+        return cls(frequency_hz, phase_rad, doubled, as_one & (coherent > _ONE_BODY_COHERENCE), shift_s)
 
     def fits(self, lags_s: Array) -> Array:
         """1 for a lag that explains the phase at every frequency."""
         turns = np.exp(4j * np.pi * np.outer(lags_s - self.shift_s, self.frequency_hz))
         return np.asarray((turns @ self.doubled).real / (np.abs(self.doubled).sum() + TINY))
+
+    def turns_over(self, lag_s: float) -> bool:
+        """Whether with this lag the second moves with the first at some frequencies, and against it at others."""
+        against = np.cos(self.phase_rad + 2 * np.pi * self.frequency_hz * (lag_s - self.shift_s)) < 0
+        return bool(_EITHER_WAY < np.average(against, weights=np.abs(self.doubled) + TINY) < 1 - _EITHER_WAY)
 
     @property
     def mean_hz(self) -> float:
@@ -118,22 +129,33 @@ class _Match:
     fit: float
     phases: _Phases
 
+    @property
+    def error_s(self) -> float:
+        slow_s = self.phases.slow_lag_s(self.lag_s)
+        left_s = np.arccos(min(self.fit, 1.0)) / (4 * np.pi * self.phases.mean_hz)
+        return float(np.hypot(left_s, _AGREES_S if slow_s is None else slow_s - self.lag_s))
+
+    def is_more_than_damping(self, stamped_s: float) -> bool:
+        """Only a sharp resonance or slow shaking can show that."""
+        slow = self.phases.slow_lag_s(self.lag_s) is not None
+        return self.phases.turns_over(self.lag_s) or (slow and abs(self.lag_s - stamped_s) > _ERRORS * self.error_s)
+
     def judged(self, stamped_s: float) -> Lag:
         slow_s = self.phases.slow_lag_s(self.lag_s)
         from_slow_s = np.inf if slow_s is None else abs(slow_s - self.lag_s)
         from_stamps_s = abs(self.lag_s - stamped_s)
         sharp = self.fit > _GOOD_FIT or (self.fit > _FAIR_FIT and from_slow_s < _AGREES_S)
+        sharp = sharp and (self.phases.turns_over(self.lag_s) or self.error_s < _TRIFLING_S)
+        confirmed = sharp or from_slow_s < _SLOW_CONFIRMS * from_stamps_s
         if from_stamps_s < _TRIFLING_S or self.phases.fits(np.array([stamped_s]))[0] > _RULED_OUT * self.fit:
             stamps = Stamps.FIT
-        elif sharp or from_stamps_s > _BEYOND_DAMPING_S or from_slow_s < _SLOW_CONFIRMS * from_stamps_s:
+        elif from_stamps_s > _BEYOND_DAMPING_S or (confirmed and self.is_more_than_damping(stamped_s)):
             stamps = Stamps.WRONG
         elif slow_s is not None and abs(slow_s - stamped_s) < _SLOW_REFUTES * from_stamps_s:
             stamps = Stamps.FIT
         else:
             stamps = Stamps.UNCERTAIN
-        left_s = np.arccos(min(self.fit, 1.0)) / (4 * np.pi * self.phases.mean_hz)
-        error_s = float(np.hypot(left_s, _AGREES_S if slow_s is None else from_slow_s))
-        return Lag(self.lag_s if sharp or slow_s is None else slow_s, error_s, sharp, stamps)
+        return Lag(self.lag_s if sharp or slow_s is None else slow_s, self.error_s, sharp, stamps)
 
 
 def find_lag(table: Array, floor: Array, dt_s: float, stamped_s: float = 0.0) -> Lag | None:
@@ -169,7 +191,7 @@ def lags(spectra: Spectra, limit_s: float) -> Array:
         return found
     for floor in range(len(found)):
         match = _best(_Phases.of(frequency_hz, spectra.cross[spectra.driven], floor + 1), limit_s)
-        if match and match.phases.fits(np.zeros(1))[0] < match.fit - _BETTER:
+        if match and match.phases.fits(np.zeros(1))[0] < match.fit - _BETTER and match.is_more_than_damping(0.0):
             found[floor] = match.lag_s
     return found
 

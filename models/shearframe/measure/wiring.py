@@ -36,6 +36,8 @@ _AS_ONE_SPAN = 1.4  # in frequency: above the first mode, levels pass each other
 _AS_ONE_LINES = 4
 _PARTED = 2.0
 _OVERTAKEN = 1.2  # more than the sensors' gains can differ
+_MOST_LEAD_RAD = 0.3  # of a level over the base, by the sensors' clocks
+_MOST_LAG_RAD = 1.2  # more cannot be told from the lead of a reversed sensor
 _AROUND = 12  # lines each way, against which a peak stands out
 _RINGING = 1.5  # times its surroundings, and times as sharp as on the base
 _CALM = 3.0  # the sharpest that the spectrum of a quake or a sweep is by chance
@@ -261,7 +263,11 @@ def _first_parting(spectra: Spectra, size: Array) -> int | None:
         return None
     # A level that has been ahead of another, and is now behind, has passed a heavily damped first mode.
     calmest = over_calmest[parted[0]].argmin()
-    return None if over_calmest[: parted[0], calmest].max() > _OVERTAKEN else int(lines[parted[0]])
+    if over_calmest[: parted[0], calmest].max() > _OVERTAKEN:
+        return None
+    # So has one that follows another. A floor on a storey that yields is calmer than the table, but never sooner.
+    lead_rad = np.angle(spectra.cross[lines[parted[0]], :, calmest] ** 2) / 2  # whichever way the sensors face
+    return int(lines[parted[0]]) if np.all((lead_rad > -_MOST_LAG_RAD) & (lead_rad < _MOST_LEAD_RAD)) else None
 
 
 def _lowest_ringing(spectra: Spectra, size: Array) -> int | None:
