@@ -1,6 +1,7 @@
 """Calibration through the simulated rig, the emulated one, and on measured frames."""
 
 import json
+import signal
 from dataclasses import replace
 from pathlib import Path
 from threading import Event
@@ -13,7 +14,7 @@ from shaketable.core.errors import InputError, RigError, Stopped
 from shaketable.rig import load_rig
 from shaketable.runs import open_run
 from shaketable.runs.calibration_files import load_calibration
-from shaketable.workflows.calibrate import calibrate, calibrate_live
+from shaketable.workflows.calibrate import calibrate, calibrate_live, calibrate_runs
 from shaketable.workflows.changes import what_changed
 from shaketable.workflows.connection import Connection
 from shaketable.workflows.excitation import blind_plan, probe_plan
@@ -124,6 +125,25 @@ def test_cancelling_stops_the_table_and_keeps_the_probe(tmp_path):
     assert open_run("run/probe").outcome == "stopped" and not (tmp_path / "run" / "sweeps").exists()
 
 
+@pytest.mark.parametrize("when", ["Finding the modes", "Working out the uncertainty"])
+def test_a_fit_that_is_cancelled_or_interrupted_stores_nothing(found, when):
+    probe = found.run_dirs[0]
+    before = {path: path.stat().st_mtime_ns for path in probe.rglob("*")}
+    cancel = Event()
+    with pytest.raises(Stopped):
+        calibrate_runs(probe, cancel=cancel, progress=lambda stage, share: stage == when and cancel.set())
+    with pytest.raises(KeyboardInterrupt):
+        calibrate(probe, progress=lambda stage, share: stage == when and signal.raise_signal(signal.SIGINT))
+    assert {path: path.stat().st_mtime_ns for path in probe.rglob("*")} == before
+
+
+def test_cancelling_while_the_probe_is_fitted_starts_no_sweeps(tmp_path):
+    cancel = Event()
+    with Connection(fast=True) as connection, pytest.raises(Stopped):
+        calibrate_live(connection, out="run", cancel=cancel, progress=lambda now, _: "Sizing" in now and cancel.set())
+    assert [path.name for path in (tmp_path / "run").iterdir()] == ["probe"]
+
+
 def test_a_table_that_did_not_move_is_a_rig_fault_and_is_not_shaken_harder(tmp_path):
     rig = load_rig().updated({"simulated": {"faults": [{"kind": "stall-motor"}]}})
     with pytest.raises(RigError):
@@ -170,3 +190,9 @@ def test_the_swapped_floors_of_a_measured_frame_are_named(data):
 def test_an_empty_list_of_runs_does_not_start_the_table():
     with pytest.raises(InputError, match="no run to calibrate from"):
         calibrate([])
+
+
+def test_sweeps_under_the_motors_buzz_are_not_taken_for_a_push():
+    truth = building([0.496], [87.9], 0.013)
+    found = calibrated(rig_for(truth, 5), "run", 1_000_005)
+    assert found.stiffness_n_per_m == pytest.approx([87.9], rel=0.005)

@@ -225,7 +225,8 @@ def was_pushed(floors_m_s2: Array, table_m_s2: Array, dt_s: float) -> bool:
 
 def _drives(table: Array, floor: Array, dt_s: float) -> bool:
     """Shaking that fills the band looks like the table sensor's noise. But the floor follows it, and not noise."""
-    cross = cross_spectra(np.column_stack([table, floor]), dt_s, min(128, len(table) // 8))[1]
+    # The windows are long, since in short ones a lightly damped floor still rings from earlier shaking.
+    cross = cross_spectra(np.column_stack([table, floor]), dt_s, len(table) // 8)[1]
     table_power, floor_power = power(cross).T
     followed = coherence(cross)[:, 0] > _FOLLOWS
     return bool(np.sqrt(table_power[followed].sum() / floor_power.sum()) > _DRIVING)
