@@ -1,12 +1,16 @@
-"""Calibrate the measured frame that yields and the measured bearing, and score them on other quakes.
+"""Calibrate the measured frame that yields, the measured bearing and frames of OpenSeesPy; score them on other quakes.
 
-python tests/benchmarks/calibration_yielding.py [frame] [bearing]
+    python tests/benchmarks/calibration_yielding.py [frame] [bearing] [independent]
+
+The last needs `pip install openseespy`.
 """
 
 import sys
 import tempfile
 import time
 from pathlib import Path
+
+import numpy as np
 
 from shaketable import Rig, calibrate, compare, import_logs
 
@@ -40,9 +44,53 @@ def holds(out, folder, building, fitted, blind, counted, most):
     return met
 
 
+def imported(made, log, rate_hz, out):
+    floors = len(made.mass_kg)
+    headings = ",".join(["time (s)", "table (m/s^2)", *(f"floor{i + 1} (m/s^2)" for i in range(floors))])
+    path = out.with_suffix(".csv")
+    np.savetxt(path, np.c_[np.arange(len(log)) / rate_hz, log], "%.5f", ",", header=headings, comments="")
+    import_logs(path, Rig(building={"mass_kg": made.mass_kg.tolist(), "stiffness_n_per_m": 600}), out=out)
+    return out
+
+
+def independent(out, count=80):
+    """Whether every strength that was given lies within its interval, or within 10 %."""
+    from opensees_frames import RATE_HZ, made_frame
+
+    errors, inside, scores, seconds, failed = [], [], [], [], 0
+    for seed in range(count):
+        made = made_frame(seed)
+        fitted, blind = (imported(made, log, RATE_HZ, out / f"{seed}-{i}") for i, log in enumerate(made.logs))
+        start_s = time.process_time()
+        found = calibrate(fitted)
+        seconds.append(time.process_time() - start_s)
+        line = f"{seed}: {made.material}, ductility {made.ductility.round(1)}; {seconds[-1]:.1f} s; {found.model}"
+        if "yielding" not in found.model:
+            failed += bool(found.failures)
+            print(line, *found.warnings, sep="\n    ", flush=True)
+            continue
+        own = [each.shear_n / made.yield_shear_n[each.storey - 1] - 1 for each in found.slipping.storeys]
+        errors += own
+        inside += [
+            abs(each.shear_n - made.yield_shear_n[each.storey - 1]) <= each.shear_ci95_n
+            for each in found.slipping.storeys
+        ]
+        scores.append(max(drift.nrmse for drift in compare(blind, found.calibrated_rig).drifts))
+        print(f"{line}; strengths off by {np.round(own, 3)}; blind nrmse {scores[-1]:.2f}", flush=True)
+    errors = np.abs(errors)
+    print(f"Yielding found in {len(scores)} of {count}; {failed} fits failed; at most {max(seconds):.0f} s of CPU")
+    print(f"Strengths: median error {np.median(errors):.1%}, worst {errors.max():.1%}; ", end="")
+    print(f"{sum(inside)} of {len(inside)} in their intervals")
+    print(f"Blind nrmse of the worst storey: median {np.nanmedian(scores):.2f}, worst {np.nanmax(scores):.2f}")
+    return bool(np.all((errors < 0.1) | inside))
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        met = [holds(Path(folder), *CASES[name]) for name in sys.argv[1:] or CASES]
+        met = [
+            independent(Path(folder)) if name == "independent" else holds(Path(folder), *CASES[name])
+            for name in sys.argv[1:] or CASES
+        ]
     return 0 if all(met) else 1
 
 

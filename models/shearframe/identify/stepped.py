@@ -186,10 +186,13 @@ def _slip_fit(storeys: Storeys, fit: TimeFit, peak_m: Array, misfit: float, by_m
     found = storeys.split(fit.vector)
     ci95 = storeys.split(fit.ci95)
     shear_n = np.exp(found.strength)
-    # No fit shows an error in the gain of the table's own sensor.
-    shear_ci95_n = shear_n * (storeys.split(fit.relative_ci95).strength + misfit + GAIN_SPREAD + by_masses)
     ductility = (peak_m * frame.stiffness_n_per_m)[storeys.yields] / shear_n
-    rows = np.column_stack([shear_n, shear_ci95_n, found.hardening, ci95.hardening + misfit, ductility]).tolist()
+    # A rounded loop may still be bending where the shaking left off. Its two slopes would then meet higher.
+    unseen = storeys.rounding * found.hardening / np.maximum(ductility - 1, 1)
+    allowance = misfit + unseen * (ductility - 1) + by_masses + GAIN_SPREAD  # no fit shows the table sensor's gain
+    shear_ci95_n = shear_n * (storeys.split(fit.relative_ci95).strength + allowance)
+    hardening_ci95 = ci95.hardening + misfit + unseen
+    rows = np.column_stack([shear_n, shear_ci95_n, found.hardening, hardening_ci95, ductility]).tolist()
     return SlipFit.of(
         frame,
         storeys=tuple(StoreyYield(storey, *row) for storey, row in zip(numbered(storeys.yields), rows, strict=True)),

@@ -31,7 +31,9 @@ def with_yielding_storeys(
 
     Of ``known`` only the masses, heights and walls are used.
     """
-    if len(found.sensor_floors) < known.floors or not (found.failures or found.misfit > WORTH_REFINING):
+    # In the worst of many storeys, noise alone can pass for a misfit of the drift. It leaves no force unexplained.
+    misfits = found.misfit > WORTH_REFINING and found.force_misfit.any()
+    if len(found.sensor_floors) < known.floors or not (found.failures or misfits):
         return found
     parts = [segment for shaking in shakings for segment in segments(shaking)]
     shown = loops(parts, known.mass_kg, float(found.frequencies_hz[0]))
@@ -68,7 +70,7 @@ def _findings(storeys: Storeys, misfit: float, linear_misfit: float, peak_m: Arr
         f"the drift, without it {linear_misfit:.0%}. The stiffness and the modes are those before it yields."
     ]
     if storeys.rounding:
-        found.append("It yields gradually. Each strength is where the slopes before and after that meet.")
+        found.append("It yields gradually. Each strength is where its first and last slopes meet, and may be higher.")
     if elastic := numbered(~storeys.yields):
         found.append(f"No strength was reached in {listed('storey', elastic)}, where the model stays elastic.")
     drifts = ", ".join(f"{1000 * drift_m:.3g}" for drift_m in peak_m)

@@ -2,12 +2,15 @@
 
 import warnings
 from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
 import pytest
+from scipy import signal
 
-from shearframe import ModelError
+from shearframe import ModelError, ShearFrame, respond
 from shearframe.identify import Shaking, identify
+from shearframe.parts import Slip
 from support.buildings import building, measure, random_building
 
 CAMBRIDGE = building([1.83] * 3, [4200] * 3, 0.01)
@@ -212,6 +215,23 @@ def test_what_cannot_be_fitted_is_refused_in_words(shaking):
             identify(bad, masses)
 
 
+@pytest.mark.parametrize("rate_hz", [100, 200])  # at 100 Hz it moves at every frequency
+def test_a_tall_frame_is_recovered_and_its_noise_is_not_taken_for_misfit(rate_hz):
+    truth = building([0.3] * 26, 4000 * np.random.default_rng(0).uniform(0.8, 1.2, 26))
+    stages = []
+    tall = measure(truth, seconds=12, rate_hz=rate_hz, band_hz=(0.5, 45))
+    found = identify(tall, truth.mass_kg, shared_clock=False, progress=lambda stage, done: stages.append(stage))
+    assert found.stiffness_n_per_m == pytest.approx(truth.stiffness_n_per_m, rel=0.02)
+    assert not found.failures and not found.refined and "Trying storeys that yield" not in stages
+    assert [stage for stage, _ in groupby(stages)].count("Finding the modes") == 1
+
+
+def test_progress_rises_in_small_steps(shaking):
+    done = []
+    identify(shaking, CAMBRIDGE.mass_kg, progress=lambda stage, fraction: done.append(fraction))
+    assert done == sorted(done) and done[0] == 0 and done[-1] <= 1 and len(set(done)) > 15
+
+
 def test_odd_data_gives_words_and_no_numpy_warning(shaking):
     table = shaking.table_m_s2[:1200]
     floor = shaking.floors_m_s2[:1200, :1].copy()
@@ -220,3 +240,17 @@ def test_odd_data_gives_words_and_no_numpy_warning(shaking):
         for rigid in shaking.table_m_s2[:3600].reshape(3, -1):
             assert "no resonance" in identify(Shaking(rigid, rigid[:, None], 0.005), [1.0]).failures[0]
         assert identify(Shaking(table, floor, 0.005), [1.0]).warnings
+
+
+def test_a_loop_that_is_still_bending_leaves_room_for_a_higher_strength():
+    """The sliders slip about 10 mm, so the first and last slopes meet at 1.5 N."""
+    frame = ShearFrame([0.4], [150], 0.02, slips=[Slip(1, 0.95 / 9, m) for m in np.linspace(0.002, 0.018, 9)])
+    times_s = np.arange(0, 15, 0.005)
+    noise = np.random.default_rng(0).normal(size=(len(times_s), 3))
+    band = signal.butter(2, [1.2, 8], "band", fs=200, output="sos")
+    table = 4 * signal.sosfilt(band, noise[:, 0]) * np.interp(times_s, [1, 3, 9, 13], [0, 1, 1, 0])
+    roof = respond(frame, table, 0.005).acceleration_m_s2
+    found = identify(Shaking(table + 0.02 * noise[:, 1], roof + 0.02 * noise[:, 2:], 0.005), [0.4])
+    (storey,) = found.slipping.storeys
+    assert 0.2 < 1.5 - storey.shear_n < storey.shear_ci95_n
+    assert abs(storey.hardening_ratio - 0.05) < storey.hardening_ci95
