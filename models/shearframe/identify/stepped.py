@@ -1,4 +1,4 @@
-"""Storeys that are fitted in time, because they yield or carry braces: their unknowns, and what such a fit found."""
+"""Storeys that are fitted in time, because they yield: their unknowns, and what such a fit found."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -43,7 +43,7 @@ class Unknowns(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Storeys:
-    """What is fitted of a frame whose masses and braces are ``known``."""
+    """What is fitted of a frame whose masses are ``known``."""
 
     known: ShearFrame
     yields: Mask
@@ -94,9 +94,7 @@ def with_further_effects(storeys: Storeys, fit: TimeFit, overlay: Overlay) -> tu
 
     if storeys.known.floors > 1:
         storeys, fit = better(replace(storeys, joints=True), np.log(TRIAL_JOINT_RATIO))
-    if storeys.yields.any():
-        storeys, fit = better(replace(storeys, rounding=True), FIRST_ROUNDING)
-    return storeys, fit
+    return better(replace(storeys, rounding=True), FIRST_ROUNDING)
 
 
 def overlay_of(parts: Sequence[Segment], near: ShearFrame, *, shared_clock: bool) -> Overlay:
@@ -113,10 +111,8 @@ def stepped_result(linear: Identification, storeys: Storeys, fit: TimeFit, overl
     stiffness = frame.stiffness_n_per_m
     misfit = overlay.misfit(fit.frame)
     statistical, damping = storeys.split(fit.relative_ci95)[:2]
-    # What the model misses in a storey may all be taken for the storey's own spring.
-    allowance = misfit * (1 + frame.brace_stiffness_n_per_m / stiffness)
     by_masses = float(linear.mass_uncertainty_kg.sum() / linear.entered_mass_kg.sum())
-    undetermined = numbered((statistical > UNKNOWN_STIFFNESS) | (allowance > 1))
+    undetermined = numbered(statistical > UNKNOWN_STIFFNESS)
     unexcited = numbered(damping > UNKNOWN_DAMPING)
     omega, shapes = frame.bare_modes
     frequencies_hz = omega / (2 * np.pi)
@@ -152,10 +148,10 @@ def stepped_result(linear: Identification, storeys: Storeys, fit: TimeFit, overl
         warnings=tuple(warnings),
         stiffness_n_per_m=stiffness,
         statistical_ci95_n_per_m=stiffness * statistical,
-        model_allowance_n_per_m=stiffness * allowance,
-        mass_allowance_n_per_m=(stiffness + frame.brace_stiffness_n_per_m) * by_masses,
+        model_allowance_n_per_m=stiffness * misfit,
+        mass_allowance_n_per_m=stiffness * by_masses,
         frequencies_hz=frequencies_hz,
-        frequencies_ci95_hz=frequencies_hz * (statistical + allowance).max() / 2,
+        frequencies_ci95_hz=frequencies_hz * (statistical + misfit).max() / 2,
         damping_ratios=frame.damping_ratio,
         damping_ci95=frame.damping_ratio * damping + DAMPING_REACH * misfit,
         shapes=unit_shapes(shapes),
@@ -172,12 +168,12 @@ def stepped_result(linear: Identification, storeys: Storeys, fit: TimeFit, overl
         misfit=misfit,
         refined=True,
         likeliest_n_per_m=frame.column_stiffness_n_per_m,
-        likeliest_ci95_n_per_m=frame.column_stiffness_n_per_m * (statistical + allowance),
+        likeliest_ci95_n_per_m=frame.column_stiffness_n_per_m * (statistical + misfit),
         sway_m=None,
         sway_range_m=linear.sway_range_m and (min(linear.sway_range_m[0], sway_m), sway_m),
         diagnoses=(),
         force_misfit=np.full(frame.floors, misfit),
-        slipping=_slip_fit(storeys, fit, peak_m, misfit, by_masses) if storeys.yields.any() else None,
+        slipping=_slip_fit(storeys, fit, peak_m, misfit, by_masses),
     )
 
 
