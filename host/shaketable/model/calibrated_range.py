@@ -28,6 +28,6 @@ def beyond_calibration(building: Building, level_drift_m: Array, sway_m: float |
         passed.append(("The roof sways", sway_m, mark.sway_m[1], "Real joints"))
     return [
         f"{moves} {1000 * peak_m:.3g} mm, and the model was calibrated only up to {1000 * most_m:.3g} mm. "
-        f"{real} may behave otherwise there."
+        f"{real} may behave otherwise there, so calibrate as hard as you shake."
         for moves, peak_m, most_m, real in passed
     ]
