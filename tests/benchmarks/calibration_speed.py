@@ -1,8 +1,8 @@
-"""Time a calibration beside sdypy-EMA on the same samples.
+"""Time a calibration beside sdypy-EMA on the same samples, and the command on tall frames.
 
     python tests/benchmarks/calibration_speed.py [--peer PYTHON] [--repeats 5]
 
-PYTHON is the interpreter of an environment with `pip install sdypy-EMA`.
+PYTHON is the interpreter of an environment with `pip install sdypy-EMA`. A unit is `python -c "import scipy.signal"`.
 """
 
 import argparse
@@ -14,13 +14,15 @@ import time
 from pathlib import Path
 
 import numpy as np
+from waits import on_a_terminal, unit
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from shaketable import make_motion, shake
+from shaketable import Rig, import_logs, make_motion, shake
 from shaketable.analysis.tracing import aligned_acceleration
 from shaketable.workflows.calibrate import calibrate
 from support.buildings import building
+from support.buildings import measure as noisy_shaking
 from support.calibrating import lab_run
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
@@ -61,12 +63,34 @@ def row(name, frequencies_hz, ratios, seconds=None):
     print(f"  {name:<12} {listed} Hz; damping {damping} %" + ("" if seconds is None else f"; {seconds:.2f} s"))
 
 
+def time_command(folder, to_s, repeats):
+    tries = [on_a_terminal(["-m", "shaketable", "calibrate", folder, "--to", to_s], None) for _ in range(repeats)]
+    assert not any(each.status for each in tries), tries[0].printed
+    timed = sorted(tries, key=lambda each: each.wall_s)[repeats // 2]
+    print(
+        f"  the whole command, with start-up and both pictures: {timed.wall_s:.2f} s, {timed.wall_s / unit()[0]:.1f} "
+        f"units, {timed.memory_mb:.0f} MB; silent for {timed.silent_s:.1f} s"
+    )
+
+
+def tall(storeys, folder, repeats):
+    """30 s of noise at 200 Hz, with a sensor on every floor. The description is half as stiff as the frame."""
+    truth = building([0.3] * storeys, 3000 * np.random.default_rng(storeys).uniform(0.8, 1.2, storeys))
+    shaking = noisy_shaking(truth, band_hz=(0.5, 40))
+    rows = np.c_[np.arange(len(shaking.table_m_s2)) * shaking.dt_s, shaking.table_m_s2, shaking.floors_m_s2]
+    headings = ",".join(["time (s)", "table (m/s^2)", *(f"floor{i + 1} (m/s^2)" for i in range(storeys))])
+    np.savetxt(folder.with_suffix(".csv"), rows, "%.5f", ",", header=headings, comments="")
+    described = Rig(building={"mass_kg": truth.mass_kg.tolist(), "stiffness_n_per_m": 1500})
+    import_logs(folder.with_suffix(".csv"), described, out=folder)
+    error = np.abs(calibrate(folder).stiffness_n_per_m / truth.stiffness_n_per_m - 1).max()
+    print(f"{storeys} storeys, whose stiffness is found within {error:.2%}")
+    time_command(folder, 30, repeats)
+
+
 def measure(run, to_s, near_hz, peer, repeats):
     found, seconds = fastest(lambda: calibrate(run, to_s=to_s), repeats)
     row("shaketable", found.frequencies_hz, found.damping_ratios, seconds)
-    command = [sys.executable, "-m", "shaketable", "calibrate", str(run.folder), "--to", str(to_s), "--json"]
-    _, whole_s = fastest(lambda: subprocess.run(command, check=True, capture_output=True), repeats)
-    print(f"  the whole command, with start-up and both pictures: {whole_s:.2f} s")
+    time_command(run.folder, to_s, repeats)
     if peer:
         samples = run.folder / "for-peer.npz"
         accel = aligned_acceleration(run)[: round(to_s * run.rate_hz)]
@@ -92,6 +116,8 @@ def main():
             print("The measured flexible_3_story frame, first 47 s")
             row("reference", [3.68, 11.1, 16.55], [])
             measure(run, 47, [3.68, 11.1, 16.55], **options)
+        for storeys in (20, 30):
+            tall(storeys, Path(folder) / f"tall-{storeys}", options["repeats"])
     return 0 if seconds < 3 else 1
 
 

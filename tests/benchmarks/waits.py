@@ -258,6 +258,7 @@ class Timed:
     wall_s: float
     cpu_s: float
     silent_s: float
+    memory_mb: float
     status: int
     printed: str
 
@@ -290,7 +291,9 @@ def on_a_terminal(arguments, folder, interrupt_s=np.inf):
     os.close(ours)
     child.returncode = os.waitstatus_to_exitcode(status)
     cpu_s = used.ru_utime + used.ru_stime
-    return Timed(time.perf_counter() - began_s, cpu_s, silent_s, child.returncode, printed.decode(errors="replace"))
+    memory_mb = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    wall_s = time.perf_counter() - began_s
+    return Timed(wall_s, cpu_s, silent_s, memory_mb, child.returncode, printed.decode(errors="replace"))
 
 
 def unit():
