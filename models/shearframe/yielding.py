@@ -147,17 +147,20 @@ def _take_steps(step: _Step, mode: _FirstMode, inputs: Array, z: Array, unknowns
     a, from_inputs, from_unknowns, from_displacement, from_slip, strength_n, collapse_drift_m = step
     sliders, levels = from_displacement.shape
     states = 2 * levels
-    # How much force a slider sheds for each metre that it slips within the step.
-    resistance = np.empty(sliders)
-    for j in range(sliders):
-        resistance[j] = from_slip[j, j] - _dot(from_displacement[j], from_unknowns[j], 0)
-    own_q = _dot(mode.pattern, from_unknowns[sliders], 0)
-    own_v = _dot(mode.pattern, from_unknowns[sliders], levels)
-    x = np.empty(states)
-    offset = np.zeros(states)  # H r
+    # The iteration watches only the sliders' forces, and then the first mode's displacement and velocity.
+    q, v = sliders, sliders + 1
+    coupling = np.empty((sliders + 1, sliders + 2))  # what each unknown adds to those within the step
     for j in range(sliders + 1):
-        _add(offset, unknowns[j], from_unknowns, j)
-    slipped = np.empty(sliders)
+        for i in range(sliders):
+            coupling[j, i] = _dot(from_displacement[i], from_unknowns[j], 0) - (from_slip[i, j] if j < sliders else 0)
+        coupling[j, q] = _dot(mode.pattern, from_unknowns[j], 0)
+        coupling[j, v] = _dot(mode.pattern, from_unknowns[j], levels)
+    x = np.zeros(states)
+    offset = np.zeros(states)  # H r
+    relieved = np.zeros(sliders)  # the force that the slips have taken off each slider
+    watched = np.zeros(sliders + 2)
+    changes = unknowns.copy()
+    _take_up(changes, from_unknowns, from_slip, x, offset, relieved)
     stiffness = damping = 0.0
     for k in range(len(inputs)):
         for i in range(states):
@@ -165,36 +168,38 @@ def _take_steps(step: _Step, mode: _FirstMode, inputs: Array, z: Array, unknowns
         for j in range(inputs.shape[1]):
             _add(x, inputs[k, j], from_inputs, j)
         for j in range(sliders):
-            slipped[j] = 0.0
+            force = -relieved[j]
+            for i in range(levels):
+                force += from_displacement[j, i] * x[i]
+            watched[j] = force
         if mode.varies:
+            watched[q] = _dot(mode.pattern, x, 0)
+            watched[v] = _dot(mode.pattern, x, levels)
             stiffness, damping = mode_coefficients(mode.table, mode.last[0], mode.last[1])
             stiffness -= mode.linear[0]
             damping -= mode.linear[1]
 
         for _ in range(_MOST_SWEEPS):
             if mode.varies:
-                wanted = -stiffness * _dot(mode.pattern, x, 0) - damping * _dot(mode.pattern, x, levels)
-                change = (wanted - unknowns[sliders]) / (1 + stiffness * own_q + damping * own_v)
-                unknowns[sliders] += change
-                _add(x, change, from_unknowns, sliders)
-                _add(offset, change, from_unknowns, sliders)
+                wanted = -stiffness * watched[q] - damping * watched[v]
+                change = (wanted - unknowns[q]) / (1 + stiffness * coupling[q, q] + damping * coupling[q, v])
+                unknowns[q] += change
+                changes[q] += change
+                _add(watched, change, coupling, q)
             settled = True
             for j in range(sliders):
-                held = resistance[j] * slipped[j]  # its force, had it not slipped in this step
-                for i in range(levels):
-                    held += from_displacement[j, i] * x[i]
-                for i in range(sliders):
-                    held -= from_slip[j, i] * unknowns[i]
-                excess = held - min(max(held, -strength_n[j]), strength_n[j]) - resistance[j] * slipped[j]
+                shed = -coupling[j, j] * changes[j]
+                held = watched[j] + shed  # its force, had it not slipped in this step
+                excess = held - min(max(held, -strength_n[j]), strength_n[j]) - shed
                 if abs(excess) > _TOLERANCE * strength_n[j]:
                     settled = False
-                    change = excess / resistance[j]
-                    slipped[j] += change
+                    change = -excess / coupling[j, j]
                     unknowns[j] += change
-                    _add(x, change, from_unknowns, j)
-                    _add(offset, change, from_unknowns, j)
+                    changes[j] += change
+                    _add(watched, change, coupling, j)
             if settled:
                 break
+        _take_up(changes, from_unknowns, from_slip, x, offset, relieved)
 
         for i in range(states):
             history[k, i] = x[i]
@@ -207,8 +212,8 @@ def _take_steps(step: _Step, mode: _FirstMode, inputs: Array, z: Array, unknowns
                 carried += a[i, j] * x[j]
             z[i] += carried
         if mode.varies:
-            mode.last[0] = _dot(mode.pattern, x, 0)
-            mode.last[1] = _dot(mode.pattern, x, levels)
+            mode.last[0] = watched[q]
+            mode.last[1] = watched[v]
         below = 0.0
         for i in range(levels):
             if abs(x[i] - below) > collapse_drift_m[i]:
@@ -239,6 +244,19 @@ def oscillator_peaks(
             v[i] = 2 / dt_s * change - v[i]
             peaks[i] = max(peaks[i], abs(u[i]))
     return np.asarray(peaks)
+
+
+@njit(inline="always")
+def _take_up(changes: Array, from_unknowns: Array, from_slip: Array, x: Array, offset: Array, relieved: Array) -> None:
+    """Add what these changes of the unknowns do, and clear them."""
+    for j in range(changes.size):
+        if changes[j]:
+            _add(x, changes[j], from_unknowns, j)
+            _add(offset, changes[j], from_unknowns, j)
+            if j < relieved.size:
+                for i in range(relieved.size):
+                    relieved[i] += from_slip[i, j] * changes[j]
+            changes[j] = 0.0
 
 
 # Arrays this short are quicker in plain loops than through slices or BLAS.
