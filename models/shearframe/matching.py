@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from threadpoolctl import threadpool_limits
 
 from shearframe.arguments import GRAVITY_M_S2, Array, ModelError, one_each
 from shearframe.brief import brief
@@ -91,7 +92,8 @@ def match_spectrum(
         raise ModelError("accel_m_s2 is too long to match over these periods_s. Cut it.", "accel_m_s2", "periods_s")
     accel = band_limited(np.pad(accel - accel.mean(), room), parts)
     matcher = _Matcher(accel.size, step / parts, periods, target_at(periods), ratio)
-    accel = matcher.matched(accel, progress or (lambda fraction: None))
+    with threadpool_limits(1, "blas"):  # more would only spin between its short products
+        accel = matcher.matched(accel, progress or (lambda fraction: None))
     checked = _spaced(given[0], given[-1], math.sqrt(spacing))
     found_g = response_spectrum(accel, step / parts, checked, ratio).psa_g
     return Matched(accel, step / parts, float(np.abs(found_g / target_at(checked) - 1).max()))
