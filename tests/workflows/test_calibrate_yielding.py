@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from shaketable import Rig, calibrate, make_motion, predict, shake
+from shaketable import Rig, calibrate, compare, import_logs, make_motion, predict, shake
 from shaketable.motion import plan_motion
 from shaketable.present.calibration import calibration_results
 from shaketable.rig.editing import floors_change
@@ -62,3 +62,23 @@ def test_another_number_of_floors_drops_what_was_found(yielding):
     rig = yielding.calibrated_rig
     building = Rig(building=rig.building).updated({"building": floors_change(rig.building, 3)}).building
     assert building.calibrated is None and building.slips is None
+
+
+def test_the_true_model_matches_a_run_that_yields_and_one_too_strong_does_not():
+    true = rig_with(STOREYS | YIELDING)
+    comparison = shake(quake(1), rig=true, fast=True, fit=True)
+    assert max(storey.nrmse for storey in comparison.storeys) < 0.06
+    assert compare(comparison, rig_with(STOREYS | YIELDING | {"yield_shear_n": [2.1, 50]})).storeys[0].nrmse > 0.2
+
+
+def test_a_real_bearing_is_predicted_in_quakes_that_it_was_not_fitted_to(data):
+    building = {
+        "mass_kg": [68705, 71662, 105637, 109898, 60479],
+        "stiffness_n_per_m": 2e8,
+        "height_m": 4.27,
+        "isolator": {"mass_kg": 231916, "period_s": 2.5},
+    }
+    for name in ("LAC100", "SP100", "ICA50"):
+        import_logs(data / "lab/isolated" / f"{name}.csv", Rig(building=building), out=name)
+    rig = calibrate("LAC100").calibrated_rig
+    assert all(compare(name, rig).drifts[0].nrmse < 0.3 for name in ("SP100", "ICA50"))

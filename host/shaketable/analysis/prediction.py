@@ -23,6 +23,7 @@ class PredictedSpans:
     table_m_s2: Array
     top_m_s2: Array
     drift_m: Array
+    yields: bool
 
 
 def spans_in(run: Run, rig: Rig) -> tuple[Span, ...]:
@@ -56,6 +57,7 @@ def predicted_spans(run: Run, rig: Rig, table_m_s2: Array, spans: tuple[Span, ..
         table_m_s2=table_m_s2,
         top_m_s2=acceleration[:, [model.levels.index(span.upper) for span in spans]],
         drift_m=response.level_displacement_m @ differences(spans, model.levels),
+        yields=response.slip_m is not None and bool(response.slip_m.any()),
     )
 
 

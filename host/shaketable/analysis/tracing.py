@@ -78,7 +78,7 @@ def drift_traces(
     predicted_m = np.full_like(drift.drift_m, np.nan)
     if predicted is not None:
         levels_m_s2 = np.column_stack([predicted.table_m_s2, predicted.top_m_s2])
-        predicted_m = drift.filter.predicted(levels_m_s2, predicted.drift_m)
+        predicted_m = drift.filter.predicted(levels_m_s2, predicted.drift_m, yields=predicted.yields)
     traces = [
         DriftTrace(
             span,

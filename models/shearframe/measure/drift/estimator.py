@@ -7,7 +7,7 @@ import numpy as np
 
 from shearframe.arguments import Array, Mask
 from shearframe.measure.drift.by_hand import hand_drift, table_is_still
-from shearframe.measure.drift.elastic import DriftFilter
+from shearframe.measure.drift.drift_filter import DriftFilter
 from shearframe.measure.drift.gaps import long_gaps, refilled
 from shearframe.measure.drift.peak import Allowance, Cause, Peak, crest
 from shearframe.measure.drift.record import FEWEST_SAMPLES, Record, moving_mean
@@ -50,7 +50,7 @@ class Drift:
     @property
     def sway(self) -> Peak:
         """The peak of the highest floor against the table."""
-        return self.places[-1 - self.filter.damper]
+        return self.places[-1 - self.filter.setup.damper]
 
 
 def measure_drift(
@@ -91,7 +91,7 @@ def measure_drift(
         raise ValueError("highpass_hz must lie between 0 and half the rate")
     if len(table) < FEWEST_SAMPLES or not len(table[window]):
         return _unmeasured(
-            levels_m_s2.shape, DriftFilter(rate_hz, (highpass_hz or USUAL_CORNER_HZ,) * count, False, setup.damper)
+            levels_m_s2.shape, DriftFilter(rate_hz, (highpass_hz or USUAL_CORNER_HZ,) * count, False, setup)
         )
 
     nowhere = np.zeros(acceleration_m_s2.shape, bool)
@@ -146,7 +146,7 @@ def measure_drift(
         gain_excess=gain_excess,
         lag_s=lag_s,
         flexibility_s2=flexibility_s2,
-        filter=DriftFilter(rate_hz, tuple(corners_hz), restores_slow, setup.damper),
+        filter=DriftFilter(rate_hz, tuple(corners_hz), restores_slow, setup, tuple(record.noise_density)),
     )
 
 

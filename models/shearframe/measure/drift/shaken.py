@@ -60,14 +60,14 @@ class SpanDrift:
 
 def shaken_spans(record: Record, setup: Setup, missing: Mask) -> list[SpanDrift]:
     """The drift between each level and the next."""
-    fits, top_hz, corner_hz = _fits(record, setup)
+    fits, top_hz, corner_hz = span_fits(record, setup)
     # A sensor that faces backwards spoils every load that it is part of, and not only its own spans.
     signs, as_read_m_s2 = np.ones(len(record.spectra)), record.acceleration_m_s2
     for upper in range(1, len(signs)):
         if fits[upper - 1].excess.low > 1:
             signs[upper] = -1
             record = Record(signs[:, None] * as_read_m_s2, record.rate_hz)
-            fits, top_hz, corner_hz = _fits(record, setup)
+            fits, top_hz, corner_hz = span_fits(record, setup)
     moved_s = np.zeros(len(fits))
     # A fit takes a lag as a small turn of phase. After a larger one, the levels are moved in time and fitted again.
     for _ in range(_REALIGNMENTS):
@@ -76,7 +76,7 @@ def shaken_spans(record: Record, setup: Setup, missing: Mask) -> list[SpanDrift]
             break
         turns = np.exp(-1j * np.outer(np.cumsum([0.0, *lags_s]), record.omega))
         record = Record(record.traces(record.spectra * turns), record.rate_hz)
-        fits, top_hz, corner_hz = _fits(record, setup)
+        fits, top_hz, corner_hz = span_fits(record, setup)
         moved_s += lags_s
     kinks = Kinks(record, corner_hz)
     spans = [
@@ -88,7 +88,7 @@ def shaken_spans(record: Record, setup: Setup, missing: Mask) -> list[SpanDrift]
     ]
 
 
-def _fits(record: Record, setup: Setup) -> tuple[list[SpanFit], float, float]:
+def span_fits(record: Record, setup: Setup) -> tuple[list[SpanFit], float, float]:
     """Each span's, the top of their band, and the corner that suits them if they are elastic."""
     loads = carried(record.spectra, setup.damper)
     roof = len(loads) - setup.damper
@@ -134,16 +134,13 @@ def _span_drift(
     sensor_density = float(record.noise_density[upper - 1 : upper + 1].sum())
     departure = Departure.of(record, corrected + record.omega**2 * elastic, corner_hz, [upper - 1, upper])
 
-    def drift_m(gain: Array) -> Array:
-        return record.traces(integrating(frequency_hz, gain) * corrected + (1 - gain) * elastic)
-
     gains = [highpass_gain(frequency_hz, low_hz) for low_hz in departure.corners_hz]
     noises_m = [
         record.noise_rms(integrating(frequency_hz, gain), density)
         for gain, density in zip(gains, departure.densities, strict=True)
     ]
     octave = 0
-    bearable_m = _BEARABLE * np.abs(drift_m(gains[0])).max()
+    bearable_m = _BEARABLE * np.abs(fit.drift_m(record, gains[0])).max()
     kink_m, kink_at = kinks.largest(corrected, [upper - 1, upper])
     slip_m, slip_at = max((departure.slip_m, departure.slip_at), (_SLIP_PER_KINK * kink_m, kink_at))
     slips = departure.slip_m > bearable_m
@@ -173,7 +170,7 @@ def _span_drift(
     # A span that softens as it swings wider leaves its gain open too.
     tilts = setup.may_tilt and high > _MOST_MISMATCH * setup.gain_error
     gain_cause = Cause.YIELDING if slips else Cause.TILT if tilts else Cause.GAINS
-    trace_m = drift_m(gain)
+    trace_m = fit.drift_m(record, gain)
     scales = [1 + _upper_share(excess, setup) * excess for excess in fit.excess]
     ends_m = [
         scale * (trace_m + (excess - value) * per_excess_m) for scale, excess in zip(scales, fit.excess, strict=True)

@@ -15,6 +15,7 @@ from shearframe.measure.drift.elastic import elastic_terms
 from shearframe.measure.drift.gain import Excess, Tilt, likely_excess
 from shearframe.measure.drift.record import Record, moving_mean
 from shearframe.measure.drift.setup import Setup
+from shearframe.measure.filters import integrating
 
 SENSOR_TERMS = 3  # gain, lag and clock rate come first; the rest are the span's
 
@@ -74,6 +75,10 @@ class SpanFit:
     def elastic(self) -> ComplexArray:
         """The drift that the load accounts for."""
         return np.asarray(self.values[SENSOR_TERMS:] @ self.terms[SENSOR_TERMS:])
+
+    def drift_m(self, record: Record, gain: Array) -> Array:
+        """The double integral where this high-pass lets it through, and elsewhere the elastic drift."""
+        return record.traces(integrating(record.frequency_hz, gain) * self.corrected + (1 - gain) * self.elastic)
 
 
 def band_top_hz(record: Record, roof: int) -> float:
