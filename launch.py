@@ -2,7 +2,7 @@
 
 python3 launch.py              the window, or with no display a run in the terminal
 python3 launch.py run --help   any command of shaketable
-python3 launch.py --test       the tests; further arguments go to pytest
+python3 launch.py --test       the tests, but for the slow ones; or pytest with the further arguments
 python3 launch.py --lint       ruff, mypy and import-linter
 python3 launch.py --installer  builds the Windows installer, on Debian
 python3 launch.py --setup      only the set-up
@@ -114,7 +114,7 @@ def main(arguments: list[str]) -> int:
             "--dist",
             "loadfile",
             "--no-loadscope-reorder",
-            *arguments[1:],
+            *(arguments[1:] or ["-m", "not slow"]),
         ]
     elif mode == "--installer":
         command = [PYTHON, str(ROOT / "installer" / "build.py"), *arguments[1:]]

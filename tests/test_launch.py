@@ -10,6 +10,8 @@ import pytest
 
 from support.manual import ROOT
 
+pytestmark = pytest.mark.slow
+
 PINS = {"numpy": "2.0", "rich": "1.0", "PySide6_Essentials": "6.2", "shiboken6": "6.2"}
 
 

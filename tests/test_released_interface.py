@@ -11,6 +11,8 @@ import shaketable
 import shearframe as sf
 from support import interface
 
+pytestmark = pytest.mark.slow
+
 RELEASES = sorted((Path(__file__).parent / "fixtures" / "released").glob("*.json"))
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD", "VAR_POSITIONAL")
 # The manual shows these as results or errors. It names their attributes, and never calls them.

@@ -2,6 +2,8 @@ import pytest
 
 from support.endurance import back_to_back, with_a_random_fault
 
+pytestmark = pytest.mark.slow
+
 
 def test_runs_back_to_back_lose_no_sample_and_no_step(tmp_path):
     assert len(list(back_to_back(70, tmp_path))) >= 5

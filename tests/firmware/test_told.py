@@ -25,6 +25,8 @@ from support.emulator import LockstepPort, emulated, on_pty
 from support.firmware import too_short_for_a_dm542
 from support.overtravel import after_the_trial
 
+pytestmark = pytest.mark.slow
+
 # 8 mm at 2 Hz: up to 40 steps a tick, which takes two ticks to brake.
 SHAKE = ["run", "sine", "--frequency", "2", "--pga", "0.13", "--duration", "4"]
 SHAKE += ["--centred", "--rig", "rig.toml", "--out", "run"]

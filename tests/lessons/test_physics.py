@@ -13,6 +13,8 @@ from shaketable.runs import open_run
 from support.buildings import building
 from support.pages import Page
 
+pytestmark = pytest.mark.slow
+
 MASS_KG, STIFFNESS_N_PER_M, DAMPING = [0.35, 0.35, 0.30], [540, 570, 730], [0.018, 0.011, 0.008]
 BUILT = building(MASS_KG, STIFFNESS_N_PER_M, DAMPING)
 NATURAL_HZ = BUILT.frequencies_hz[0]
