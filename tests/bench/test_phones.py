@@ -47,7 +47,13 @@ MISHAPS = {
         (5, held(roof)),
         (6.2, held(roof, False)),
     ],
-    "android locked, iphone cleared": lambda table, roof: [(1.2, roof.clear), (6, table.lock), (7.2, table.unlock)],
+    "android locked, iphone cleared": lambda table, roof: [
+        (1.2, roof.clear),
+        (6, held(table)),  # as it locks, it stops a moment before it falls silent
+        (6.12, table.lock),
+        (7.1, held(table, False)),
+        (7.2, table.unlock),
+    ],
     "iphone locked, android cleared": lambda table, roof: [(1.0, table.clear), (6, roof.lock), (7.2, roof.unlock)],
     "gone for good": lambda table, roof: [(6.5, away(roof))],
 }

@@ -68,6 +68,7 @@ class Phone:
         self._status: Status | None = None  # None while the experiment is not known
         self._failure: Trouble | None = None  # of the last request
         self._stopped_by: Trouble | None = None
+        self._found_stopped_s = 0.0
         self._start_due_s = 0.0
         threading.Thread(target=self._serve, daemon=True).start()
 
@@ -168,6 +169,11 @@ class Phone:
             self._stopped_by = Trouble.LOCKED if was_away or status.session != before.session else Trouble.PAUSED
             for time_s in change.paused_s or [self.newest_s]:
                 self._note(time_s, self._stopped_by)
+            self._found_stopped_s = time.monotonic()
+        elif was_away and self._stopped_by is Trouble.PAUSED and self.asked_s < self._found_stopped_s + LATE_S:
+            # A lock stops it a moment before it silences it, so that was no pause.
+            self._stopped_by = Trouble.LOCKED
+            self.incidents = [*self.incidents[:-1], *((time_s, Trouble.LOCKED) for time_s, _ in self.incidents[-1:])]
         elif was_away:
             self._note(self.newest_s, Trouble.LINK_LOST)
         elif status.measuring:
