@@ -31,9 +31,9 @@ MIXED = CLASSROOM.updated(EVERY_KIND)
 class WatchedPort(SimulatedPort):
     """Keeps the true place of the table and of each level, and repeats its noise."""
 
-    def __init__(self, rig):
+    def __init__(self, rig, noise_seed=1):
         super().__init__(rig)
-        self.machine.arrange_next_run(noise_seed=1)
+        self.machine.arrange_next_run(noise_seed)
         self.places_mm = []
 
     def read(self):
@@ -135,8 +135,8 @@ def test_steady_open_pins_are_not_counted_on_the_reference_rig():
 
 def test_a_gain_that_is_left_uncorrected_counts_in_what_is_claimed():
     rig = scrambled(CLASSROOM.updated(ISOLATED), 7)
-    doctor, _ = examine(rig)
-    assert 0.015 < np.abs(gain_errors(rig, doctor.rig)).max() <= doctor.gain_uncertainty < 0.05
+    doctor = examined(rig, WatchedPort(rig, noise_seed=3))
+    assert 0.02 < np.abs(gain_errors(rig, doctor.rig)).max() <= doctor.gain_uncertainty < 0.05
     assert f"±{100 * doctor.gain_uncertainty:.1f} %" in doctor.findings[-1].text
 
 
