@@ -44,15 +44,15 @@ class DriftFilter:
             return np.zeros_like(drift_m)
         record = Record(acceleration_m_s2.T, self.rate_hz)
         gains = np.array([highpass_gain(record.frequency_hz, corner_hz) for corner_hz in self.corners_hz])
-        quick_m = record.traces(np.diff(record.spectra, axis=0) * integrating(record.frequency_hz, gains))
-        if not self.restores_slow:
-            return quick_m.T
-        if yields:
+        if yields and self.restores_slow:
             # It then has no one flexibility, and its slips pass in part for the sensors' mismatch. Only the same fit,
             # over the frequencies that stood clear of the sensors' noise, errs as that of the measurement does.
             record.noise_density = np.array(self.noise_density)
             fits = span_fits(record, self.setup)[0]
             return np.array([fit.drift_m(record, gain) for fit, gain in zip(fits, gains, strict=True)]).T
+        quick_m = record.traces(np.diff(record.spectra, axis=0) * integrating(record.frequency_hz, gains))
+        if not self.restores_slow:
+            return quick_m.T
         for span, load in enumerate(carried(record.spectra, self.setup.damper)):
             terms = record.traces(elastic_terms(record, span + 1, load, self.corners_hz[span]) * (1 - gains[span])).T
             values = np.linalg.lstsq(terms, drift_m[:, span] - quick_m[span], rcond=_NEGLIGIBLE)[0]
