@@ -234,7 +234,7 @@ def motion(size):
 FUNCTIONS = {
     "load_rig": lambda n: shaketable.load_rig(tall(n)),
     "make_motion": motion,
-    "write_motion": lambda n: shaketable.write_motion(motion(n), "out.csv", overwrite=True),
+    "write_motion": lambda n: shaketable.write_motion(motion(n), "classroom-3", "out.csv", fit=True, overwrite=True),
     "shake": lambda n: shaketable.shake(motion(n), fit=True, fast=True),
     "repeat": lambda n: shaketable.repeat(run(n), fast=True),
     "hybrid": lambda n: shaketable.hybrid(motion(n), "soil-3", fit=True, fast=True),
