@@ -18,12 +18,12 @@ from waits import on_a_terminal, unit
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from shaketable import Rig, import_logs, make_motion, shake
+from shaketable import make_motion, shake
 from shaketable.analysis.tracing import aligned_acceleration
 from shaketable.workflows.calibrate import calibrate
 from support.buildings import building
 from support.buildings import measure as noisy_shaking
-from support.calibrating import lab_run
+from support.calibrating import imported_floors, lab_run
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 
@@ -77,11 +77,8 @@ def tall(storeys, folder, repeats):
     """30 s of noise at 200 Hz, with a sensor on every floor. The description is half as stiff as the frame."""
     truth = building([0.3] * storeys, 3000 * np.random.default_rng(storeys).uniform(0.8, 1.2, storeys))
     shaking = noisy_shaking(truth, band_hz=(0.5, 40))
-    rows = np.c_[np.arange(len(shaking.table_m_s2)) * shaking.dt_s, shaking.table_m_s2, shaking.floors_m_s2]
-    headings = ",".join(["time (s)", "table (m/s^2)", *(f"floor{i + 1} (m/s^2)" for i in range(storeys))])
-    np.savetxt(folder.with_suffix(".csv"), rows, "%.5f", ",", header=headings, comments="")
-    described = Rig(building={"mass_kg": truth.mass_kg.tolist(), "stiffness_n_per_m": 1500})
-    import_logs(folder.with_suffix(".csv"), described, out=folder)
+    described = {"mass_kg": truth.mass_kg.tolist(), "stiffness_n_per_m": 1500}
+    imported_floors(np.c_[shaking.table_m_s2, shaking.floors_m_s2], shaking.dt_s, described, folder)
     error = np.abs(calibrate(folder).stiffness_n_per_m / truth.stiffness_n_per_m - 1).max()
     print(f"{storeys} storeys, whose stiffness is found within {error:.2%}")
     time_command(folder, 30, repeats)

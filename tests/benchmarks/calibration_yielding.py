@@ -12,7 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
 from shaketable import Rig, calibrate, compare, import_logs
+from support.calibrating import imported_floors
 
 LAB = Path(__file__).resolve().parents[3] / "shared" / "data" / "lab"
 FRAME = {"mass_kg": [1000] * 3, "stiffness_n_per_m": 4e5, "height_m": 2.0}  # its masses are not known
@@ -44,15 +47,6 @@ def holds(out, folder, building, fitted, blind, counted, most):
     return met
 
 
-def imported(made, log, rate_hz, out):
-    floors = len(made.mass_kg)
-    headings = ",".join(["time (s)", "table (m/s^2)", *(f"floor{i + 1} (m/s^2)" for i in range(floors))])
-    path = out.with_suffix(".csv")
-    np.savetxt(path, np.c_[np.arange(len(log)) / rate_hz, log], "%.5f", ",", header=headings, comments="")
-    import_logs(path, Rig(building={"mass_kg": made.mass_kg.tolist(), "stiffness_n_per_m": 600}), out=out)
-    return out
-
-
 def independent(out, count=80):
     """Whether every strength that was given lies within its interval, or within 10 %."""
     from opensees_frames import RATE_HZ, made_frame
@@ -60,7 +54,8 @@ def independent(out, count=80):
     errors, inside, scores, seconds, failed = [], [], [], [], 0
     for seed in range(count):
         made = made_frame(seed)
-        fitted, blind = (imported(made, log, RATE_HZ, out / f"{seed}-{i}") for i, log in enumerate(made.logs))
+        described = {"mass_kg": made.mass_kg.tolist(), "stiffness_n_per_m": 600}
+        fitted, blind = (imported_floors(made.logs[i], 1 / RATE_HZ, described, out / f"{seed}-{i}") for i in (0, 1))
         start_s = time.process_time()
         found = calibrate(fitted)
         seconds.append(time.process_time() - start_s)

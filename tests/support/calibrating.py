@@ -36,3 +36,13 @@ def lab_run(data, name, out):
     described = {"mass_kg": LAB_MASSES_KG[name.split("/")[0]], "stiffness_n_per_m": 1000, "height_m": 0.1524}
     import_logs(sorted((data / "lab" / "mdof").glob(f"{name}_floor*.csv")), Rig(building=described), out=out)
     return open_run(out)
+
+
+def imported_floors(accel_m_s2, dt_s, described, out):
+    """A run of the table and each floor above it, by way of a CSV beside ``out``."""
+    floors = (f"floor{number} (m/s^2)" for number in range(1, accel_m_s2.shape[1]))
+    rows = np.c_[np.arange(len(accel_m_s2)) * dt_s, accel_m_s2]
+    path = out.with_suffix(".csv")
+    np.savetxt(path, rows, "%.5f", ",", header=",".join(["time (s)", "table (m/s^2)", *floors]), comments="")
+    import_logs(path, Rig(building=described), out=out)
+    return out
