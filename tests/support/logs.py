@@ -57,3 +57,17 @@ def phyphox(times_s, accel, axis=0, seed=0):
 
 def csv(heading, *columns):
     return text([heading, *(",".join(f"{v:.9g}" for v in row) for row in np.column_stack(columns))])
+
+
+def yielding_log(yield_shear_n, seed):
+    """20 s at 200 Hz of the table and of three floors whose storeys have these strengths."""
+    from scipy import signal
+
+    from shearframe import ShearFrame, respond
+
+    frame = ShearFrame([0.4] * 3, [900] * 3, 0.02, yield_shear_n=yield_shear_n, hardening_ratio=0.05)
+    times_s = np.arange(0, 20, 0.005)
+    band = signal.butter(2, [1.2, 8], "band", fs=200, output="sos")
+    noise = np.random.default_rng(seed).normal(size=(len(times_s), 5))
+    table = 5 * signal.sosfilt(band, noise[:, 0]) * np.interp(times_s, [1, 3, 9, 16], [0, 1, 1, 0])
+    return np.c_[table, respond(frame, table, 0.005).acceleration_m_s2] + 0.02 * noise[:, 1:]

@@ -6,6 +6,7 @@ from scipy import signal
 
 from shearframe.measure.lag import Stamps, find_lag, lags
 from shearframe.measure.spectra import Segment, welch
+from support.logs import yielding_log
 
 
 def shaken(late_ms, damping_ratio=0.01):
@@ -45,3 +46,9 @@ def test_each_floor_has_its_own_lag_and_one_in_time_is_left_alone():
 def test_a_building_on_bearings_shows_no_false_lag(data):
     columns = np.loadtxt(data / "lab/isolated/ICA50.csv", delimiter=",", skiprows=1)[:, 1:]
     assert not lags(welch([Segment(columns, 0.02)]), 0.25).any()
+
+
+def test_storeys_that_yield_do_not_overrule_true_stamps():
+    logs = [yielding_log([3, 2.6, 1.8], seed).T for seed in range(20)]
+    found = [lag for table, *floors in logs for floor in floors if (lag := find_lag(table, floor, 0.005))]
+    assert len(found) > 20 and not any(lag.stamps is Stamps.WRONG for lag in found)

@@ -2,11 +2,9 @@
 
 import numpy as np
 import pytest
-from scipy import signal
 
-from shearframe import ShearFrame, respond
 from shearframe.measure.wiring import Lines, estimate_wiring, which_way_up
-from support.logs import building
+from support.logs import building, yielding_log
 
 HZ = np.arange(0.3, 20, 0.05)
 TIMES_S = np.arange(0, 22, 0.01)
@@ -91,13 +89,6 @@ def test_a_table_that_rings_is_found_with_the_true_order(columns):
 
 
 def test_nor_is_one_whose_lowest_floor_is_calmed_by_yielding():
-    frame = ShearFrame([0.4] * 3, [900] * 3, 0.02, yield_shear_n=[1.5, 1.4, 1.0], hardening_ratio=0.05)
-    times_s = np.arange(0, 20, 0.005)
-    band = signal.butter(2, [1.2, 8], "band", fs=200, output="sos")
-    bases = []
-    for seed in range(40):
-        noise = np.random.default_rng(seed).normal(size=(len(times_s), 5))
-        table = 5 * signal.sosfilt(band, noise[:, 0]) * np.interp(times_s, [1, 3, 9, 16], [0, 1, 1, 0])
-        accel = np.c_[table, respond(frame, table, 0.005).acceleration_m_s2] + 0.02 * noise[:, 1:]
-        bases += [found.order[0]] if (found := which_way_up(accel, 200)) else []
+    found = [which_way_up(yielding_log([1.5, 1.4, 1.0], seed), 200) for seed in range(40)]
+    bases = [each.order[0] for each in found if each]
     assert len(bases) > 10 and not any(bases)
